@@ -1,0 +1,275 @@
+//! The one type for every error, warning and note.
+
+use core::fmt;
+
+use crate::prelude::*;
+
+pub type Result<T, E = Diagnostic> = core::result::Result<T, E>;
+
+/// A range of bytes in a script or in an input's text.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Span {
+    pub start: usize,
+    pub end: usize,
+}
+
+impl Span {
+    pub const fn new(start: usize, end: usize) -> Self {
+        Self { start, end }
+    }
+
+    /// The smallest span that covers both.
+    pub fn to(self, other: Self) -> Self {
+        Self::new(self.start.min(other.start), self.end.max(other.end))
+    }
+}
+
+/// How much a [`Diagnostic`] matters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Severity {
+    /// Nothing ran, or nothing changed.
+    Error,
+    /// It ran, but perhaps not as meant.
+    Warning,
+    /// Worth knowing.
+    Note,
+}
+
+impl Severity {
+    /// `error`, `warning` or `note`.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Error => "error",
+            Self::Warning => "warning",
+            Self::Note => "note",
+        }
+    }
+}
+
+macro_rules! codes {
+    ($($(#[$doc:meta])* $variant:ident = $name:literal,)*) => {
+        /// The kind of a [`Diagnostic`].
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[non_exhaustive]
+        pub enum Code { $($(#[$doc])* $variant,)* }
+
+        impl Code {
+            #[doc(hidden)]
+            pub const ALL: &[Code] = &[$(Self::$variant,)*];
+
+            /// The name that users see, such as `unknown-column`.
+            pub fn as_str(self) -> &'static str {
+                match self { $(Self::$variant => $name,)* }
+            }
+        }
+    };
+}
+
+codes! {
+    /// The script does not parse.
+    Syntax = "syntax",
+    /// No input, view or window has this name.
+    UnknownTable = "unknown-table",
+    /// No column has this name, or several do.
+    UnknownColumn = "unknown-column",
+    /// No function has this name.
+    UnknownFunction = "unknown-function",
+    /// A value or column of the wrong type.
+    Type = "type",
+    /// An interval that no window can have.
+    Interval = "interval",
+    /// A missing, unknown or wrong argument, option or setting.
+    Argument = "argument",
+    /// A `KEEP` where none may stand.
+    Retention = "retention",
+    /// A primary key that is missing or can't be deduced.
+    Key = "key",
+    /// An adapter that can't run.
+    Adapter = "adapter",
+    /// Rows that can't be read.
+    Data = "data",
+    /// Work that is past a limit.
+    Limit = "limit",
+    /// Valid in another engine, but not here.
+    Unsupported = "unsupported",
+    /// A call on a pipeline that has ended or closed.
+    Closed = "closed",
+    /// A value that could not be computed, and is NULL.
+    Value = "value",
+    /// Which clock time retention ran on.
+    Clock = "clock",
+    /// State that grows for as long as rows arrive.
+    Unbounded = "unbounded",
+    /// A fault in tumblehop itself.
+    Internal = "internal",
+}
+
+/// A place in a script or in an input's text, as an editor counts it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Location {
+    /// The first UTF-16 unit.
+    pub start: usize,
+    /// One past the last UTF-16 unit.
+    pub end: usize,
+    /// The line, from 1.
+    pub line: usize,
+    /// The column, from 1, in UTF-16 units.
+    pub column: usize,
+    /// Two lines: the text around the place, and carets under it.
+    pub excerpt: String,
+}
+
+impl Location {
+    /// Characters shown on either side of the place, so that a long line stays readable.
+    const CONTEXT: usize = 60;
+
+    #[doc(hidden)]
+    pub fn find(text: &str, span: Span) -> Self {
+        let boundary = |at: usize| (0..=at.min(text.len())).rfind(|&i| text.is_char_boundary(i));
+        let start = boundary(span.start).unwrap_or(0);
+        let end = boundary(span.end).unwrap_or(0).max(start);
+        let (before, marked) = (&text[..start], &text[start..end]);
+        let units = |text: &str| text.chars().map(char::len_utf16).sum::<usize>();
+        let is_break = |c: char| c == '\n' || c == '\r';
+
+        let lead = before.rsplit(is_break).next().unwrap_or("");
+        let skipped = lead.chars().count().saturating_sub(Self::CONTEXT);
+        let indent = lead.chars().count() - skipped;
+        let rest = text[start..].chars().take_while(|&c| !is_break(c)).take(2 * Self::CONTEXT);
+        let shown = lead.chars().skip(skipped).chain(rest);
+        let mut excerpt: String = shown.map(|c| if c.is_control() { ' ' } else { c }).collect();
+        let width = marked.chars().take_while(|&c| !is_break(c)).take(2 * Self::CONTEXT).count();
+        excerpt.push('\n');
+        excerpt.push_str(&" ".repeat(indent));
+        excerpt.push_str(&"^".repeat(width.max(1)));
+
+        let bytes = before.as_bytes();
+        let ends_line = |i: &usize| match bytes[*i] {
+            b'\r' => bytes.get(i + 1) != Some(&b'\n'),
+            byte => byte == b'\n',
+        };
+        Self {
+            start: units(before),
+            end: units(before) + units(marked),
+            line: 1 + (0..bytes.len()).filter(ends_line).count(),
+            column: 1 + units(lead),
+            excerpt,
+        }
+    }
+}
+
+/// An error, warning or note: what is wrong, where, and what to do about it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Diagnostic(Box<Details>);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Details {
+    severity: Severity,
+    code: Code,
+    message: String,
+    hint: Option<String>,
+    input: Option<String>,
+    span: Option<Span>,
+    location: Option<Location>,
+}
+
+impl Diagnostic {
+    /// How much it matters.
+    pub fn severity(&self) -> Severity {
+        self.0.severity
+    }
+
+    /// Its kind.
+    pub fn code(&self) -> Code {
+        self.0.code
+    }
+
+    /// What is wrong, in one sentence.
+    pub fn message(&self) -> &str {
+        &self.0.message
+    }
+
+    /// What to do about it.
+    pub fn hint(&self) -> Option<&str> {
+        self.0.hint.as_deref()
+    }
+
+    /// The input's name, if the place is in data and not in the script.
+    pub fn input(&self) -> Option<&str> {
+        self.0.input.as_deref()
+    }
+
+    /// The place, if it is in text.
+    pub fn location(&self) -> Option<&Location> {
+        self.0.location.as_ref()
+    }
+}
+
+#[doc(hidden)]
+impl Diagnostic {
+    #[cold]
+    fn new(severity: Severity, code: Code, message: String) -> Self {
+        let (hint, input, span, location) = (None, None, None, None);
+        Self(Box::new(Details { severity, code, message, hint, input, span, location }))
+    }
+
+    pub fn error(code: Code, message: impl Into<String>) -> Self {
+        Self::new(Severity::Error, code, message.into())
+    }
+
+    pub fn warning(code: Code, message: impl Into<String>) -> Self {
+        Self::new(Severity::Warning, code, message.into())
+    }
+
+    pub fn note(code: Code, message: impl Into<String>) -> Self {
+        Self::new(Severity::Note, code, message.into())
+    }
+
+    pub fn at(mut self, span: Span) -> Self {
+        self.0.span = Some(span);
+        self
+    }
+
+    pub fn with_hint(mut self, hint: impl Into<String>) -> Self {
+        self.0.hint = Some(hint.into());
+        self
+    }
+
+    pub fn in_input(mut self, name: &str) -> Self {
+        self.0.input = Some(name.to_string());
+        self
+    }
+
+    pub fn span(&self) -> Option<Span> {
+        self.0.span
+    }
+
+    /// Works out line, column and excerpt from the text that the span counts in, unless known.
+    pub fn locate(mut self, text: &str) -> Self {
+        if self.0.location.is_none() {
+            self.0.location = self.0.span.map(|span| Location::find(text, span));
+        }
+        self
+    }
+
+    pub fn with_location(mut self, location: Location) -> Self {
+        self.0.location = Some(location);
+        self
+    }
+}
+
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.message())?;
+        if let Some(Location { line, column, excerpt, .. }) = self.location() {
+            write!(f, "\n  at {}:{line}:{column}", self.input().unwrap_or("script"))?;
+            for line in excerpt.lines() {
+                write!(f, "\n  | {line}")?;
+            }
+        }
+        self.hint().map_or(Ok(()), |hint| write!(f, "\n  hint: {hint}"))
+    }
+}
+
+impl core::error::Error for Diagnostic {}

@@ -1,0 +1,50 @@
+//! What the host chooses about a run.
+
+use crate::data::time::ZoneOffsets;
+use crate::prelude::*;
+
+/// How large a run may grow before it fails with a `limit` error.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Limits {
+    /// The windows that one row may be in.
+    pub windows_per_row: u64,
+    /// The rows of one result.
+    pub result_rows: u64,
+    /// The bytes that one pipeline holds.
+    pub memory_bytes: u64,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self { windows_per_row: 100_000, result_rows: 20_000_000, memory_bytes: 2 << 30 }
+    }
+}
+
+/// Lengths of time are in microseconds.
+#[derive(Clone, Debug, Default)]
+pub struct Config {
+    pub limits: Limits,
+    /// The outputs to compute, by position in the plan. Inputs are judged whether read or not.
+    pub outputs: Vec<usize>,
+    /// Whether outputs keep their rows for `read`.
+    pub store: bool,
+    /// Whether each commit works out its net changes.
+    pub report_changes: bool,
+    /// Results of final windows are deleted this far behind the watermark.
+    pub retain: Option<i64>,
+    /// After this long without a row, an input's watermark moves with the clock.
+    pub idle: Option<i64>,
+    /// A row this far ahead of the clock is rejected.
+    pub max_ahead: Option<i64>,
+    pub zones: Option<ZoneOffsets>,
+    /// Whether to record a trace. Needs the `trace` feature.
+    pub trace: bool,
+}
+
+impl Config {
+    /// For a one-shot query: one output, read once at the end.
+    pub fn once(output: usize) -> Self {
+        Self { outputs: vec![output], store: true, ..Self::default() }
+    }
+}

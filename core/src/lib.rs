@@ -1,0 +1,43 @@
+//! Stream windowing, with or without SQL.
+//!
+//! [`window`] is the arithmetic of TUMBLE, HOP, CUMULATE and SESSION, and [`retention`] the `KEEP`
+//! policies. Both stand alone.
+
+#![no_std]
+#![forbid(unsafe_code)]
+#![deny(missing_docs)]
+
+extern crate alloc;
+#[cfg(test)]
+extern crate std;
+
+pub mod retention;
+pub mod window;
+
+// The hidden modules serve the wasm binding and the playground. They may change in any release.
+#[doc(hidden)]
+pub mod data;
+#[doc(hidden)]
+pub mod diagnostic;
+#[doc(hidden)]
+pub mod engine;
+#[doc(hidden)]
+pub mod expr;
+#[doc(hidden)]
+pub mod plan;
+#[cfg(feature = "trace")]
+#[doc(hidden)]
+pub mod trace;
+
+pub use data::{Field, Type, Value};
+pub use diagnostic::{Code, Diagnostic, Location, Severity};
+
+/// What `std`'s prelude would bring.
+mod prelude {
+    pub(crate) use alloc::boxed::Box;
+    pub(crate) use alloc::string::{String, ToString};
+    pub(crate) use alloc::vec::Vec;
+    pub(crate) use alloc::{format, vec};
+
+    pub(crate) use crate::diagnostic::{Code, Diagnostic, Result, Span};
+}
