@@ -1,0 +1,19 @@
+// Builds the static site into www/dist.
+import { installPackages } from './support/npm.mjs';
+import { fromRoot, run } from './support/shell.mjs';
+import { step, type Mode } from './support/step.js';
+import { buildWasm } from './wasm.js';
+
+const GLUE = 'www/generated';
+
+export async function buildSite(mode: Mode): Promise<void> {
+  await buildWasm(
+    { crate: 'playground', target: 'no-modules', writes: GLUE, name: 'playground' },
+    mode,
+  );
+  installPackages('www');
+  const reads = ['www', 'docs', `${GLUE}/playground.js`, `${GLUE}/playground_bg.wasm`];
+  await step({ what: 'the site', reads, writes: 'www/dist', mode }, () =>
+    run('npm', ['run', '--silent', 'build'], { cwd: fromRoot('www') }),
+  );
+}

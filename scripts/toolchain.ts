@@ -1,0 +1,115 @@
+// Puts Rust for wasm, wasm-pack, wasm-bindgen and wasm-opt on PATH, installing what is missing.
+import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { delimiter, join } from 'node:path';
+import { Failure, fromRoot, outputOf, run, say, succeeds } from './support/shell.mjs';
+
+export const WASM_TARGET = 'wasm32-unknown-unknown';
+const CONDA_RUST = '1.96.0';
+const OLDEST_WASM_PACK = '0.13.1';
+const OLDEST_WASM_OPT = '119';
+
+/** Tools live outside the checkout, so that every clone shares them. */
+export const cacheFolder = join(
+  process.env.XDG_CACHE_HOME || join(homedir(), '.cache'),
+  'tumblehop',
+);
+const condaFolder = join(cacheFolder, 'toolchain');
+
+function putOnPath(folder: string): void {
+  process.env.PATH = folder + delimiter + process.env.PATH;
+}
+
+const versionOf = (program: string) => outputOf(program, ['--version'])?.match(/\d[\d.]*/)?.[0];
+
+function isAtLeast(program: string, oldest: string): boolean {
+  const version = versionOf(program);
+  return version !== undefined && version.localeCompare(oldest, 'en', { numeric: true }) >= 0;
+}
+
+function readSetting(file: string, pattern: RegExp): string {
+  const value = readFileSync(fromRoot(file), 'utf8').match(pattern)?.[1];
+  if (!value) throw new Failure(`${file} has nothing that matches ${pattern}.`);
+  return value;
+}
+
+/** The folder of the standard library for wasm, if it is installed. */
+export function wasmLibraries(): string | undefined {
+  const folder = outputOf('rustc', ['--print', 'target-libdir', '--target', WASM_TARGET]);
+  return folder && existsSync(folder) ? folder : undefined;
+}
+
+function addTargetWithRustup(): boolean {
+  if (!versionOf('rustup')) return false;
+  say(`Adding the ${WASM_TARGET} target with rustup`);
+  if (succeeds('rustup', ['target', 'add', WASM_TARGET], { stdio: 'ignore' })) return true;
+  say('rustup could not add it');
+  return false;
+}
+
+function installWithConda(oldestRust: string): void {
+  const conda = ['micromamba', 'mamba', 'conda'].find(versionOf);
+  if (!conda) {
+    throw new Failure(
+      `Building needs Rust ${oldestRust} or later with the ${WASM_TARGET} target.\n` +
+        'Install rustup (or run `rustup update`), or install micromamba, and try again.',
+    );
+  }
+  say(`Installing Rust ${CONDA_RUST}, wasm-pack and binaryen into ${condaFolder} with ${conda}`);
+  // An interrupted install leaves a folder that conda refuses to use.
+  rmSync(condaFolder, { recursive: true, force: true });
+  const rust = [`rust=${CONDA_RUST}`, `rust-std-${WASM_TARGET}=${CONDA_RUST}`];
+  const where = ['--prefix', condaFolder, '--override-channels', '--channel', 'conda-forge'];
+  run(conda, ['create', '--yes', '--quiet', ...where, ...rust, 'wasm-pack', 'binaryen']);
+}
+
+function setUpRust(): void {
+  const oldest = readSetting('Cargo.toml', /^rust-version = "(.+)"/m);
+  putOnPath(join(condaFolder, process.platform === 'win32' ? 'Library/bin' : 'bin'));
+  if (isAtLeast('rustc', oldest) && (wasmLibraries() || addTargetWithRustup())) return;
+  installWithConda(oldest);
+}
+
+function installCrate(crate: string, folder: string, args: string[]): void {
+  say(`Building ${crate} into ${folder}. This takes a few minutes, once`);
+  // Unoptimised, these tools are fast enough, and they build in a third of the time.
+  const install = ['install', crate, '--root', folder, '--debug', ...args];
+  const options = { env: { ...process.env, CARGO_PROFILE_DEV_DEBUG: 'false' } };
+  if (succeeds('cargo', [...install, '--locked'], options)) return;
+  say(`Building ${crate} again, with the versions that the registry has`);
+  run('cargo', install, options);
+}
+
+function setUpWasmPack(): void {
+  const folder = join(cacheFolder, 'wasm-pack');
+  putOnPath(join(folder, 'bin'));
+  if (!isAtLeast('wasm-pack', OLDEST_WASM_PACK)) installCrate('wasm-pack', folder, []);
+}
+
+/** The command must be of exactly the library's version. */
+function setUpWasmBindgen(): void {
+  const version = readSetting('Cargo.lock', /name = "wasm-bindgen"\s+version = "(.+)"/);
+  const folder = join(cacheFolder, `wasm-bindgen-${version}`);
+  putOnPath(join(folder, 'bin'));
+  if (versionOf('wasm-bindgen') === version) return;
+  installCrate('wasm-bindgen-cli', folder, ['--version', version, '--bin', 'wasm-bindgen']);
+}
+
+function setUpWasmOpt(): void {
+  const folder = join(cacheFolder, 'binaryen');
+  putOnPath(join(folder, 'node_modules', '.bin'));
+  if (isAtLeast('wasm-opt', OLDEST_WASM_OPT)) return;
+  say(`Installing binaryen into ${folder}`);
+  run('npm', ['install', '--prefix', folder, '--no-global', '--no-audit', '--no-fund', 'binaryen']);
+}
+
+let isReady = false;
+
+export function setUpToolchain(): void {
+  if (isReady) return;
+  setUpRust();
+  setUpWasmPack();
+  setUpWasmBindgen();
+  setUpWasmOpt();
+  isReady = true;
+}

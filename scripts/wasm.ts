@@ -1,0 +1,32 @@
+// Builds one crate of the workspace with wasm-pack.
+import { fromRoot, run } from './support/shell.mjs';
+import { step, type Mode } from './support/step.js';
+import { setUpToolchain } from './toolchain.js';
+
+interface WasmBuild {
+  /** The crate's folder. */
+  crate: string;
+  /** The kind of JavaScript glue. */
+  target: 'web' | 'no-modules';
+  /** Gets `<name>.js`, `<name>.d.ts` and `<name>_bg.wasm`. */
+  writes: string;
+  name: string;
+  /** Cargo's profile, unless the build is quick. */
+  profile?: string;
+  /** Files that the crate includes from outside its folder. */
+  reads?: string[];
+}
+
+export function buildWasm(build: WasmBuild, mode: Mode): Promise<void> {
+  const { crate, target, writes, name } = build;
+  const sources = ['core', crate].flatMap(folder => [`${folder}/src`, `${folder}/Cargo.toml`]);
+  const reads = ['Cargo.toml', 'Cargo.lock', '.cargo', ...sources, ...(build.reads ?? [])];
+  return step({ what: `the wasm of ${crate}/`, reads, writes, mode }, () => {
+    setUpToolchain();
+    const optimised = build.profile ? ['--profile', build.profile] : ['--release'];
+    const profile = mode === 'quick' ? ['--profile', 'quick', '--no-opt'] : optimised;
+    const output = ['--target', target, '--out-dir', fromRoot(writes), '--out-name', name];
+    const offline = ['--no-pack', '--mode', 'no-install'];
+    run('wasm-pack', ['--quiet', 'build', crate, ...profile, ...output, ...offline]);
+  });
+}
