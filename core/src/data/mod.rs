@@ -1,8 +1,15 @@
 //! Types, values, and the columns of changes that operators pass on. Knows nothing of SQL.
 
 mod batch;
+pub mod calendar;
 mod cell;
+pub mod decimal;
+pub mod names;
+pub mod parse;
+pub mod pattern;
 mod pool;
+pub mod print;
+mod spelling;
 pub mod time;
 mod types;
 mod value;
@@ -10,5 +17,6 @@ mod value;
 pub use batch::{Batch, Op};
 pub use cell::Cell;
 pub use pool::{Marks, Pool};
+pub use spelling::{DateOrder, EpochUnit, Spelling};
 pub use types::{Field, Type};
 pub use value::Value;

@@ -1,0 +1,105 @@
+//! Matching a name that a user wrote against the names that exist.
+
+use crate::prelude::*;
+
+/// What a name refers to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Found {
+    /// The position of the one candidate.
+    One(usize),
+    None,
+    /// More than one matches equally well.
+    Several,
+}
+
+impl Found {
+    pub fn position(self) -> Option<usize> {
+        if let Self::One(position) = self { Some(position) } else { None }
+    }
+
+    fn and(self, position: usize) -> Self {
+        if self == Self::None { Self::One(position) } else { Self::Several }
+    }
+}
+
+/// The candidate that is `name` exactly, or else the only one that is, ignoring case.
+pub fn find<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Found {
+    find_among(name, &mut candidates.into_iter())
+}
+
+/// The candidate that `name` most looks like a slip for, if any does.
+pub fn suggest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    suggest_among(name, &mut candidates.into_iter())
+}
+
+fn find_among(name: &str, candidates: &mut dyn Iterator<Item = &str>) -> Found {
+    let (mut exact, mut loose) = (Found::None, Found::None);
+    for (position, candidate) in candidates.enumerate() {
+        if candidate == name {
+            exact = exact.and(position);
+        } else if same_ignoring_case(candidate, name) {
+            loose = loose.and(position);
+        }
+    }
+    if exact == Found::None { loose } else { exact }
+}
+
+pub fn same_ignoring_case(a: &str, b: &str) -> bool {
+    if a.is_ascii() && b.is_ascii() { a.eq_ignore_ascii_case(b) } else { folded(a).eq(folded(b)) }
+}
+
+fn folded(name: &str) -> impl Iterator<Item = char> {
+    name.chars().flat_map(char::to_lowercase)
+}
+
+fn suggest_among<'a>(name: &str, candidates: &mut dyn Iterator<Item = &'a str>) -> Option<&'a str> {
+    // The cut keeps the quadratic distance cheap, whatever was pasted as a name.
+    let letters = |name| folded(name).filter(|c| !"_ -".contains(*c)).take(64).collect::<Vec<_>>();
+    let name = letters(name);
+    let scored = candidates.map(|candidate| (slips(&name, &letters(candidate)), candidate));
+    let (slips, nearest) = scored.min_by_key(|&(slips, _)| slips)?;
+    (slips <= (name.len() + 1) / 3).then_some(nearest)
+}
+
+/// How many letters must be added, dropped, replaced or swapped with a neighbour.
+fn slips(a: &[char], b: &[char]) -> usize {
+    let width = b.len() + 1;
+    let mut table = vec![0; (a.len() + 1) * width];
+    for at in 0..table.len() {
+        let (i, j) = (at / width, at % width);
+        table[at] = if i == 0 || j == 0 {
+            i + j
+        } else {
+            let replaced = table[at - width - 1] + usize::from(a[i - 1] != b[j - 1]);
+            let best = replaced.min(table[at - 1] + 1).min(table[at - width] + 1);
+            let swapped = i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1];
+            if swapped { best.min(table[at - 2 * width - 2] + 1) } else { best }
+        };
+    }
+    table[table.len() - 1]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_exact_match_wins_and_a_loose_one_must_be_alone() {
+        let names = ["id", "ID", "Größe", "n", "n"];
+        assert_eq!(find("ID", names), Found::One(1));
+        assert_eq!(find("Id", names), Found::Several);
+        assert_eq!(find("GRÖßE", names), Found::One(2));
+        assert_eq!(find("n", names), Found::Several);
+        assert_eq!(find("size", names), Found::None);
+    }
+
+    #[test]
+    fn only_near_misses_are_suggested() {
+        let names = ["amount", "Lot", "window_start", "k"];
+        assert_eq!(suggest("amont", names), Some("amount"));
+        assert_eq!(suggest("Lto", names), Some("Lot"));
+        assert_eq!(suggest("windowStart", names), Some("window_start"));
+        assert_eq!(suggest("x", names), None);
+        assert_eq!(suggest("price", names), None);
+    }
+}
