@@ -25,6 +25,8 @@ pub mod engine;
 pub mod expr;
 #[doc(hidden)]
 pub mod plan;
+#[doc(hidden)]
+pub mod syntax;
 #[cfg(feature = "trace")]
 #[doc(hidden)]
 pub mod trace;

@@ -1,0 +1,31 @@
+//! The words of the language. Few are reserved, because people name columns `end`, `order` or `key`.
+
+/// Never a name unless quoted.
+pub(super) const RESERVED: &str = "AND AS BETWEEN CASE CREATE DISTINCT ELSE FALSE FROM HAVING IN \
+    INTERSECT IS JOIN LIKE NOT NULL ON OR SELECT THEN TRUE UNION WHEN WHERE WITH";
+
+/// A name anywhere but as an alias without `AS`, where each starts the next clause.
+pub(super) const CLAUSE_WORDS: &str = "ANTI ASOF ATTACH CROSS EMIT EXCEPT FETCH FOR FULL GROUP \
+    INNER INSERT INTO KEEP LEFT LIMIT MATCHING MATCH_RECOGNIZE MINUS NATURAL OFFSET ORDER OUTER \
+    PIVOT QUALIFY RIGHT SEMI SET TABLESAMPLE UNPIVOT USING WINDOW";
+
+/// For highlighting, completion and "did you mean". Functions have their own table.
+#[rustfmt::skip]
+pub const KEYWORDS: &[&str] = &[
+    "ADAPTER", "ALL", "AND", "AS", "ASC", "ATTACH", "BETWEEN", "BIGINT", "BOOLEAN", "BY", "CASE",
+    "CAST", "CHANGES", "CREATE", "CROSS", "CUMULATE", "DATE", "DAY", "DECIMAL", "DEDUCED", "DELTA",
+    "DESC", "DESCRIPTOR", "DISTINCT", "DOUBLE", "ELSE", "EMIT", "END", "EVERY", "EXCEPT", "FALSE",
+    "FETCH", "FILTER", "FINAL", "FIRST", "FOR", "FROM", "FULL", "GROUP", "HAVING", "HOP", "HOUR",
+    "ILIKE", "IN", "INNER", "INPUT", "INSERT", "INTEGER", "INTERSECT", "INTERVAL", "INTO", "IS",
+    "JOIN", "KEEP", "KEY", "LAST", "LATENESS", "LEFT", "LIKE", "LIMIT", "LOCAL", "MILLISECOND",
+    "MINUTE", "NOT", "NULL", "NULLS", "OFFSET", "ON", "OR", "ORDER", "OUTER", "OUTPUT", "OVER",
+    "PARTITION", "PER", "PRIMARY", "PROPERTIES", "QUALIFY", "RIGHT", "ROWS", "SCHEMA", "SECOND",
+    "SELECT", "SESSION", "SET", "SLACK", "STREAM", "TABLE", "THEN", "TIMESTAMP", "TO", "TRUE",
+    "TUMBLE", "TYPE", "UNION", "USING", "VALUES", "VARCHAR", "VIEW", "WATERMARK", "WEEK", "WHEN",
+    "WHERE", "WINDOW", "WITH",
+];
+
+/// Whether `word` is in a list of words parted by spaces, ignoring case.
+pub(crate) fn is_among(word: &str, list: &str) -> bool {
+    list.as_bytes().split(|&byte| byte == b' ').any(|one| one.eq_ignore_ascii_case(word.as_bytes()))
+}
