@@ -75,7 +75,9 @@ impl Unit {
                 time.checked_sub(time.checked_sub(origin)?.rem_euclid(length))
             }
             Self::Months(count) => {
-                let month = month_number(time).div_euclid(count) * count;
+                // The 21st century began in 2001.
+                let origin = if count % 1200 == 0 { 12 } else { 0 };
+                let month = (month_number(time) - origin).div_euclid(count) * count + origin;
                 let year = month.div_euclid(12).try_into().ok()?;
                 Some(days(year, month.rem_euclid(12) as u32 + 1, 1)? * DAY)
             }

@@ -13,6 +13,7 @@ mod spelling;
 pub mod time;
 mod types;
 mod value;
+pub mod zone;
 
 pub use batch::{Batch, Op};
 pub use cell::Cell;

@@ -13,6 +13,7 @@ pub const EARLIEST: i64 = -719_162 * DAY;
 pub const LATEST: i64 = 2_932_897 * DAY - 1;
 /// The longest interval. A few times and intervals can be added without overflow.
 pub const LONGEST: i64 = LATEST - EARLIEST;
+pub const LONGEST_IN_MONTHS: i64 = 9999 * 12;
 
 pub fn in_range(time: i64) -> bool {
     (EARLIEST..=LATEST).contains(&time)

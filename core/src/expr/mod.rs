@@ -1,12 +1,20 @@
 //! Typed scalar expressions: their tree, the table of functions, and their evaluation.
+//!
+//! To add a function, add an entry to a table in `functions/`. That gives it type checking,
+//! messages, its line in `docs/functions.md` and the editor's completion.
 
+mod coerce;
+mod context;
+mod evaluate;
+mod functions;
+mod kernel;
+mod resolve;
+mod table;
 mod tree;
 
+pub use coerce::{cast, common_type, try_cast};
+pub use context::Context;
+pub use evaluate::{Evaluator, constant};
+pub use resolve::{call, check_zones};
+pub use table::{Description, Function, functions};
 pub use tree::{Expr, ExprKind};
-
-/// A scalar function or operator.
-#[derive(Debug)]
-pub struct Function {
-    /// In capitals, or the operator's sign.
-    pub name: &'static str,
-}

@@ -2,7 +2,7 @@
 
 use super::{Scanner, Unit, decimal};
 use crate::data::Value;
-use crate::data::time::{DAY, HOUR, LONGEST, MILLISECOND, MINUTE, SECOND, WEEK};
+use crate::data::time::{DAY, HOUR, LONGEST, LONGEST_IN_MONTHS, MILLISECOND, MINUTE, SECOND, WEEK};
 
 /// Why text is no interval.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,7 +30,6 @@ use IntervalFault::Unreadable;
 
 const YEAR: Unit = Unit::Months(12);
 const MONTH: Unit = Unit::Months(1);
-const LONGEST_IN_MONTHS: i64 = 9999 * 12;
 /// Amounts are read to this many places: exact to the microsecond even in weeks.
 const PLACES: u8 = 13;
 

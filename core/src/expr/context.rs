@@ -1,0 +1,71 @@
+//! What all of a pipeline's expressions share: the pool, the zones and the warnings.
+
+use crate::data::time::ZoneOffsets;
+use crate::data::zone::Zone;
+use crate::data::{DateOrder, Pool};
+use crate::prelude::*;
+
+pub struct Context {
+    pub pool: Pool,
+    /// For the owner to take.
+    pub warnings: Vec<Diagnostic>,
+    /// How `CAST` reads `3/4/2026`.
+    pub date_order: Option<DateOrder>,
+    /// Functions build no text once the pool holds more bytes than this. One batch could otherwise
+    /// use up all memory before its owner next looks.
+    pub pool_limit: usize,
+    /// Set when that has happened. Results are then wrong, and the owner must stop.
+    pub is_exhausted: bool,
+    pub(super) zones: Zones,
+    warned: Vec<Span>,
+}
+
+impl Context {
+    pub fn new(pool: Pool, zones: Option<ZoneOffsets>) -> Self {
+        Self {
+            pool,
+            warnings: Vec::new(),
+            date_order: None,
+            pool_limit: 1 << 29,
+            is_exhausted: false,
+            zones: Zones { host: zones, known: Vec::new() },
+            warned: Vec::new(),
+        }
+    }
+
+    /// Warns that the expression at `span` gave NULL, unless it has before. `fault` ends a sentence.
+    #[cold]
+    pub fn warn_once(&mut self, span: Span, fault: &str) {
+        if !self.has_warned(span) {
+            self.warned.push(span);
+            let message = format!("A value could not be computed and is NULL: {fault}.");
+            self.warnings.push(Diagnostic::warning(Code::Value, message).at(span));
+        }
+    }
+
+    pub(super) fn has_warned(&self, span: Span) -> bool {
+        self.warned.contains(&span)
+    }
+}
+
+/// The zones that have been named, in order of name.
+pub struct Zones {
+    host: Option<ZoneOffsets>,
+    known: Vec<Zone>,
+}
+
+impl Zones {
+    /// More than there are, but a column may spell each in many ways.
+    const MOST: usize = 1000;
+
+    pub fn get(&mut self, name: &str) -> Option<&mut Zone> {
+        if self.known.len() > Self::MOST {
+            self.known.clear();
+        }
+        let found = self.known.binary_search_by(|zone| zone.name().cmp(name));
+        if let Err(at) = found {
+            self.known.insert(at, Zone::new(name, self.host).ok()?);
+        }
+        self.known.get_mut(found.unwrap_or_else(|at| at))
+    }
+}

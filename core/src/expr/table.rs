@@ -1,0 +1,108 @@
+//! The shape of the table of functions, and looking things up in it.
+
+use super::Expr;
+use super::functions::{DESCRIPTIONS, TABLES};
+use super::kernel::Kernel;
+use crate::data::Type;
+use crate::prelude::*;
+
+/// A scalar function or operator, for the types that one kernel serves.
+#[derive(Debug)]
+pub struct Function {
+    /// In capitals, or the operator's sign.
+    pub name: &'static str,
+    /// All its names, with commas between them.
+    pub(super) names: &'static str,
+    /// What it takes and gives, such as `VARCHAR, BIGINT? -> VARCHAR`, with ` | ` between forms.
+    /// `?` marks an optional parameter and `...` one that repeats. Besides the types there are:
+    ///
+    /// - `ANY`: any type, as it is
+    /// - `SAME`: the type that all the `SAME` arguments have in common
+    /// - `UNIT`: a constant such as `'hour'`, which the kernel gets as an interval
+    /// - `ZONE`: the name of a time zone
+    pub(super) forms: &'static str,
+    pub(super) kernel: Kernel,
+    pub(super) rule: Option<Rule>,
+}
+
+/// What a form can't say: checks or rewrites constant arguments, and refines the result's type.
+pub(super) type Rule = fn(&mut Draft) -> Result<()>;
+
+/// A call whose arguments fit one of the function's forms.
+pub(super) struct Draft<'a> {
+    /// The name that it was called by.
+    pub name: &'a str,
+    pub args: Vec<Expr>,
+    pub result: Type,
+}
+
+/// What the docs and the editor say of a function. A build that never asks for it leaves it out.
+#[derive(Clone, Copy, Debug)]
+pub struct Description {
+    pub group: &'static str,
+    pub name: &'static str,
+    /// All its names, with commas between them.
+    pub names: &'static str,
+    /// How it is written.
+    pub signature: &'static str,
+    pub summary: &'static str,
+    /// An expression, and its value as text.
+    pub example: &'static str,
+    pub result: &'static str,
+}
+
+/// Every function and operator, in the order of the docs.
+pub fn functions() -> impl Iterator<Item = Description> {
+    let all = DESCRIPTIONS.iter().copied().flatten();
+    all.map(|description| Description { summary: description.summary.trim(), ..*description })
+}
+
+pub(super) fn all() -> impl Iterator<Item = &'static Function> + Clone {
+    TABLES.iter().copied().flatten()
+}
+
+pub(super) const fn first_name(names: &str) -> &str {
+    let mut end = 0;
+    while end < names.len() && names.as_bytes()[end] != b',' {
+        end += 1;
+    }
+    names.split_at(end).0
+}
+
+/// Makes a file's `TABLE` and `DESCRIPTIONS` from entries like this one:
+///
+/// ```text
+/// /// The summary.
+/// "NAME,ALIAS" as "NAME(how, written)", "NAME('an', 'example')" gives "its value" {
+///     "VARCHAR, VARCHAR -> VARCHAR" => Strict(kernel), optional_rule;
+/// }
+/// ```
+macro_rules! table {
+    (@rule) => { None };
+    (@rule $rule:expr) => { Some($rule) };
+    ($group:literal $(
+        $(#[doc = $summary:literal])+
+        $names:literal as $signature:literal, $example:literal gives $result:literal {
+            $($forms:expr => $kernel:expr $(, $rule:expr)?;)+
+        }
+    )+) => {
+        pub(super) static TABLE: &[$crate::expr::Function] = &[$($($crate::expr::Function {
+            name: $crate::expr::table::first_name($names),
+            names: $names,
+            forms: $forms,
+            kernel: $kernel,
+            rule: table!(@rule $($rule)?),
+        },)+)+];
+
+        pub(super) static DESCRIPTIONS: &[$crate::expr::Description] = &[$($crate::expr::Description {
+            group: $group,
+            name: $crate::expr::table::first_name($names),
+            names: $names,
+            signature: $signature,
+            summary: concat!($($summary),+),
+            example: $example,
+            result: $result,
+        },)+];
+    };
+}
+pub(super) use table;
