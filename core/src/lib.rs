@@ -30,6 +30,10 @@ pub mod syntax;
 #[cfg(feature = "trace")]
 #[doc(hidden)]
 pub mod trace;
+// Without the feature nothing reads the trace, and the code that records it is optimised away.
+#[cfg(not(feature = "trace"))]
+#[expect(dead_code)]
+mod trace;
 
 pub use data::{Field, Type, Value};
 pub use diagnostic::{Code, Diagnostic, Location, Severity};

@@ -1,9 +1,20 @@
-//! Runs a plan: rows in, changes out.
+//! Runs a plan: rows in, changes out. A one-shot query and a live pipeline differ only in how often
+//! they commit.
 
+mod accumulate;
+mod build;
 mod config;
+mod context;
+mod graph;
+mod operators;
+mod pipeline;
 mod records;
 mod report;
+mod sink;
+mod source;
+mod state;
 
 pub use config::{Config, Limits};
+pub use pipeline::Engine;
 pub use records::{Operation, Records};
 pub use report::{InputStats, Reason, Rejected, Shape, Stats};

@@ -122,6 +122,10 @@ impl<T> Retainer<T> {
             .filter_map(|entry| entry.row.as_ref())
     }
 
+    pub(crate) fn bytes(&self) -> usize {
+        self.entries.capacity() * size_of::<Entry<T>>() + self.groups.capacity() * size_of::<List>()
+    }
+
     fn holds(&self, handle: Handle) -> bool {
         let entry = self.entries.get(handle.slot as usize);
         entry.is_some_and(|entry| entry.generation == handle.generation && entry.row.is_some())

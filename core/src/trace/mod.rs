@@ -1,5 +1,9 @@
 //! What the operators did, step by step, and why. The playground draws and explains from this alone.
 
+mod recorder;
+
+pub(crate) use recorder::{Direct, Probe, Recorder, Tap};
+
 use crate::data::Value;
 use crate::engine::{Operation, Reason};
 use crate::plan::Windowing;

@@ -92,6 +92,11 @@ impl Fixed {
         self.cumulative
     }
 
+    /// Whether a time can be in more than one window.
+    pub fn overlaps(self) -> bool {
+        self.size > self.step
+    }
+
     /// The most windows that one time is in.
     pub fn most_windows(self) -> i64 {
         (self.size + self.step - 1) / self.step
@@ -134,5 +139,18 @@ impl Fixed {
             start: time - past_start.min(past_end),
             end: time + self.step - past_start.max(past_end),
         }
+    }
+
+    /// Where each [`slice`](Self::slice) of some consecutive windows starts, ascending.
+    pub fn slice_starts(self, numbers: Range<i64>) -> impl Iterator<Item = i64> {
+        let (start, end) = (self.window(numbers.start).start, self.window(numbers.end - 1).end);
+        // A size that is no multiple of the step cuts each step in two.
+        let cut = self.size % self.step;
+        let next = move |&(at, length): &(i64, i64)| {
+            Some((at + length, if cut == 0 { self.step } else { self.step - length }))
+        };
+        core::iter::successors(Some((start, if cut == 0 { self.step } else { cut })), next)
+            .map(|(at, _)| at)
+            .take_while(move |&at| at < end)
     }
 }

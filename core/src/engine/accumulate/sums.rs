@@ -1,0 +1,240 @@
+//! COUNT, SUM, AVG and the variances: states that are added to, and subtracted from.
+
+use super::exact_sum::ExactSum;
+use super::{Accumulator, Call, Changes, sign};
+use crate::data::{Cell, Pool, Type, time};
+use crate::engine::context::Context;
+use crate::engine::state::Audit;
+use crate::plan::Aggregate;
+use crate::prelude::*;
+
+pub fn accumulator(call: &Call, argument: usize) -> Box<dyn Accumulator> {
+    fn of<T: Total + 'static>(call: &Call, argument: usize) -> Box<dyn Accumulator> {
+        Box::new(Sums::<T> { call: call.clone(), argument, states: Vec::new(), spills: 0 })
+    }
+    match call.function {
+        Aggregate::Variance { .. } => of::<Moments>(call, argument),
+        Aggregate::Sum | Aggregate::Avg if call.argument_type == Type::Double => {
+            of::<ExactSum>(call, argument)
+        }
+        Aggregate::Sum | Aggregate::Avg => of::<WideSum>(call, argument),
+        _ => of::<()>(call, argument),
+    }
+}
+
+trait Total: Clone + Default {
+    fn add(&mut self, cell: Cell, sign: i64, pool: &Pool);
+
+    fn add_total(&mut self, other: &Self);
+
+    /// The result over `count` values, or `None` if it overflows.
+    fn result(&self, count: i64, call: &Call, pool: &mut Pool) -> Option<Cell>;
+
+    fn spills(&self) -> usize {
+        0
+    }
+}
+
+struct Sums<T> {
+    call: Call,
+    argument: usize,
+    states: Vec<(i64, T)>,
+    /// How many sums hold memory of their own.
+    spills: usize,
+}
+
+impl<T: Total> Accumulator for Sums<T> {
+    fn resize(&mut self, slots: usize) {
+        self.spills -=
+            self.states.iter().skip(slots).map(|(_, total)| total.spills()).sum::<usize>();
+        self.states.resize(slots, Default::default());
+    }
+
+    fn clear(&mut self, slot: u32) {
+        self.spills -= core::mem::take(&mut self.states[slot as usize]).1.spills();
+    }
+
+    fn update(&mut self, changes: Changes, pool: &Pool) {
+        let mut spills = self.spills;
+        changes.each(self.argument, &mut self.states, |(count, total), cell, op| {
+            spills -= total.spills();
+            *count += sign(op);
+            total.add(cell, sign(op), pool);
+            spills += total.spills();
+        });
+        self.spills = spills;
+    }
+
+    fn combine(&mut self, pairs: &[[u32; 2]], _: &Pool) {
+        for pair in pairs {
+            if let Ok([into, from]) = self.states.get_disjoint_mut(pair.map(|slot| slot as usize)) {
+                self.spills -= into.1.spills();
+                into.0 += from.0;
+                into.1.add_total(&from.1);
+                self.spills += into.1.spills();
+            }
+        }
+    }
+
+    fn read(&self, slots: &[u32], out: &mut Vec<Cell>, cx: &mut Context) {
+        let is_count = matches!(self.call.function, Aggregate::Count);
+        out.extend(slots.iter().map(|&slot| match &self.states[slot as usize] {
+            (0, _) if !is_count => Cell::NULL,
+            (count, total) => {
+                total.result(*count, &self.call, cx.pool_mut()).unwrap_or_else(|| {
+                    cx.values.warn_once(self.call.span, "the result is too large for its type");
+                    Cell::NULL
+                })
+            }
+        }));
+    }
+
+    fn audit(&self, audit: &mut Audit) {
+        audit.list(&self.states);
+        audit.bytes += self.spills * ExactSum::SPILL_BYTES;
+    }
+}
+
+/// COUNT needs nothing beside the count.
+impl Total for () {
+    fn add(&mut self, _: Cell, _: i64, _: &Pool) {}
+
+    fn add_total(&mut self, (): &Self) {}
+
+    fn result(&self, count: i64, _: &Call, _: &mut Pool) -> Option<Cell> {
+        Some(Cell(count))
+    }
+}
+
+/// A sum of exact numbers. It may overflow on the way and still end in range.
+#[derive(Clone, Default)]
+struct WideSum {
+    /// The sum is `small + wide + wraps·2^128`. Nearly all sums only ever touch `small`.
+    small: i64,
+    wide: [u64; 2],
+    wraps: i64,
+}
+
+impl WideSum {
+    fn wide(&self) -> i128 {
+        i128::from(self.wide[1]) << 64 | i128::from(self.wide[0])
+    }
+
+    #[inline]
+    fn add_small(&mut self, term: i64) {
+        match self.small.checked_add(term) {
+            Some(sum) => self.small = sum,
+            None => self.add_wide(term.into()),
+        }
+    }
+
+    fn add_wide(&mut self, term: i128) {
+        let (sum, wrapped) = self.wide().overflowing_add(term);
+        self.wide = [sum as u64, (sum >> 64) as u64];
+        self.wraps += if wrapped { term.signum() as i64 } else { 0 };
+    }
+}
+
+impl Total for WideSum {
+    #[inline]
+    fn add(&mut self, cell: Cell, sign: i64, pool: &Pool) {
+        if cell.is_inline() {
+            self.add_small(cell.0 * sign);
+        } else {
+            self.add_wide(pool.exact(cell).wrapping_mul(sign.into()));
+        }
+    }
+
+    #[inline]
+    fn add_total(&mut self, other: &Self) {
+        self.add_small(other.small);
+        if other.wide != [0; 2] || other.wraps != 0 {
+            self.add_wide(other.wide());
+            self.wraps += other.wraps;
+        }
+    }
+
+    fn result(&self, count: i64, call: &Call, pool: &mut Pool) -> Option<Cell> {
+        let mut all = self.clone();
+        all.add_wide(self.small.into());
+        let sum = (all.wraps == 0).then(|| all.wide())?;
+        let sum = match (&call.function, call.ty) {
+            (Aggregate::Avg, Type::Double) => {
+                let scale =
+                    if let Type::Decimal { scale, .. } = call.argument_type { scale } else { 0 };
+                let divisor = (0..scale).fold(count as f64, |divisor, _| divisor * 10.0);
+                return Some(Cell::double(sum as f64 / divisor));
+            }
+            (Aggregate::Avg, _) => sum / i128::from(count),
+            _ => sum,
+        };
+        let fits = match call.ty {
+            Type::Decimal { .. } => sum.unsigned_abs() < const { 10u128.pow(38) },
+            Type::BigInt => i64::try_from(sum).is_ok(),
+            _ => sum.unsigned_abs() <= time::LONGEST as u128,
+        };
+        fits.then(|| pool.intern_exact(sum))
+    }
+}
+
+impl Total for ExactSum {
+    #[inline]
+    fn add(&mut self, cell: Cell, sign: i64, _: &Pool) {
+        self.add(cell.as_double(), sign);
+    }
+
+    fn add_total(&mut self, other: &Self) {
+        self.add_sum(other);
+    }
+
+    fn result(&self, count: i64, call: &Call, _: &mut Pool) -> Option<Cell> {
+        let sum = self.value();
+        let result = if matches!(call.function, Aggregate::Avg) { sum / count as f64 } else { sum };
+        (sum.is_finite() || !self.has_finite_terms()).then(|| Cell::double(result))
+    }
+
+    fn spills(&self) -> usize {
+        self.has_spilled().into()
+    }
+}
+
+#[derive(Clone, Default)]
+struct Moments {
+    sum: ExactSum,
+    squares: ExactSum,
+}
+
+impl Total for Moments {
+    fn add(&mut self, cell: Cell, sign: i64, _: &Pool) {
+        let value = cell.as_double();
+        self.sum.add(value, sign);
+        self.squares.add_product(value, value, sign);
+    }
+
+    fn add_total(&mut self, other: &Self) {
+        self.sum.add_sum(&other.sum);
+        self.squares.add_sum(&other.squares);
+    }
+
+    /// n·Σx² − (Σx)² cancels badly in floating point, but not when it is worked out exactly.
+    fn result(&self, count: i64, call: &Call, _: &mut Pool) -> Option<Cell> {
+        let Aggregate::Variance { sample, root } = call.function else { return None };
+        if sample && count == 1 {
+            return Some(Cell::NULL);
+        }
+        let (count, sum) = (count as f64, self.sum.parts());
+        let mut spread = ExactSum::default();
+        for (squares, part) in self.squares.parts().into_iter().zip(sum) {
+            spread.add_product(count, squares, 1);
+            sum.iter().for_each(|&other| spread.add_product(-part, other, 1));
+        }
+        let variance = spread.value() / (count * (count - f64::from(u8::from(sample))));
+        let variance = if variance < 0.0 { 0.0 } else { variance };
+        let result = if root { libm::sqrt(variance) } else { variance };
+        (result.is_finite() || !self.sum.has_finite_terms()).then(|| Cell::double(result))
+    }
+
+    fn spills(&self) -> usize {
+        self.sum.spills() + self.squares.spills()
+    }
+}

@@ -1,0 +1,153 @@
+//! Inputs, and the relations whose rows depend on the order of changes and not just on their sum.
+
+use super::Builder;
+use super::flow::{Column, Flow, Mark};
+use crate::data::Type;
+use crate::engine::operators::net::Net;
+use crate::engine::operators::retain::{Identity, Retain};
+use crate::engine::operators::stream::Stream;
+use crate::engine::source::Source;
+use crate::engine::state::OrderKey;
+use crate::plan::{Input, Keep};
+use crate::prelude::*;
+use crate::retention::Policy;
+use crate::trace::Rule;
+
+impl Builder<'_> {
+    pub(super) fn source(&mut self, position: usize) -> Result<Flow> {
+        let input = &self.plan.inputs[position];
+        let input = Input {
+            keep: input.keep.clone().filter(|keep| keep.policy != Policy::All),
+            ..input.clone()
+        };
+        let node = self.built.graph.nodes.len();
+        let source = Source::new(&input, node, self.plan.flink, self.config.max_ahead, self.cx);
+
+        let is_keyed = !input.key.is_empty() && !input.is_stream;
+        let arrival = input.columns.len();
+        let types = input.columns.iter().map(|field| field.ty).chain([Type::BigInt]);
+        let mut flow = Flow {
+            columns: types
+                .zip(0..)
+                .map(|(ty, column)| Column { source: Some((position, column)), ..Column::of(ty) })
+                .collect(),
+            visible: (0..arrival).collect(),
+            order: vec![OrderKey::ascending(arrival)],
+            key: is_keyed.then(|| input.key.clone()),
+            origin: self.cx.recorder.is_on().then_some(arrival),
+            retracts: is_keyed,
+            is_direct: true,
+            is_by_arrival: true,
+            inputs: source.watermark.into_iter().collect(),
+            ..Flow::default()
+        };
+        if let Some((lateness, watermark)) = input.lateness.zip(source.watermark) {
+            flow.columns[lateness.column].mark =
+                Some(Mark { watermark, is_firm: !self.plan.flink, family: node });
+        }
+        if is_keyed && input.keep.is_none() {
+            let message =
+                format!("{} remembers each of its keys until that is deleted.", input.name);
+            self.note_growth(
+                input.span,
+                &message,
+                "Declare it as an input window with its own KEEP, or without a key.",
+            );
+        }
+        self.built.sources.push(source);
+        self.add(None, Vec::new(), flow)
+    }
+
+    pub(super) fn own_keep(&mut self, input: usize, flow: Flow) -> Result<Flow> {
+        let Some(keep) = self.built.sources[input].input.keep.clone() else { return Ok(flow) };
+        let identity =
+            flow.key.clone().map_or(Identity::None, |key| Identity::Key { key, order: Vec::new() });
+        self.retained(flow, &keep, identity)
+    }
+
+    /// Makes `flow` give each step's net change by `key`, whatever the batching.
+    fn step_by_step(&mut self, flow: Flow, key: Option<Vec<usize>>) -> Result<Flow> {
+        if flow.is_direct {
+            return Ok(flow);
+        }
+        let key = key.or_else(|| flow.key.clone()).unwrap_or_else(|| flow.identity());
+        let net = Net::passing(flow.width(), key, flow.order.clone());
+        let flow = self.then(Box::new(net), flow)?;
+        self.make_eager(flow.node);
+        Ok(flow)
+    }
+
+    pub(super) fn retain(
+        &mut self,
+        flow: Flow,
+        keep: &Keep,
+        key: Option<&[usize]>,
+    ) -> Result<Flow> {
+        if keep.policy == Policy::All && key.is_none() {
+            return Ok(flow);
+        }
+        let flow = self.narrow(flow)?;
+        let key = key.map(|key| flow.places(key));
+        let flow = self.step_by_step(flow, key.clone())?;
+        let identity = match (&key, flow.lookup()) {
+            (Some(key), _) => Identity::Key { key: key.clone(), order: flow.identity() },
+            (None, order) => order.map_or(Identity::None, Identity::Order),
+        };
+        self.retained(Flow { key: key.or(flow.key), ..flow }, keep, identity)
+    }
+
+    fn retained(&mut self, flow: Flow, keep: &Keep, identity: Identity) -> Result<Flow> {
+        let evicts = keep.policy != Policy::All;
+        self.built.expires |= keep.policy.uses_clock();
+        if !flow.is_bounded && !keep.policy.uses_clock() && !(evicts && keep.per.is_empty()) {
+            let hint = "KEEP by time bounds it whatever the keys are.";
+            self.note_growth(
+                keep.span,
+                "This window keeps rows for every key that it has seen.",
+                hint,
+            );
+        }
+        let lanes = self.lanes(self.current, &flow, &keep.per);
+        let probe = evicts
+            .then(|| self.probe(&flow, Rule::Keep(keep.policy), keep.span, lanes, None, None));
+        let per = flow.places(&keep.per);
+        let retain = Retain::new(
+            keep.policy,
+            per,
+            identity,
+            flow.width(),
+            probe.unwrap_or_default(),
+            self.seed(),
+        );
+        let retain = Box::new(retain.map_err(|error| error.at(keep.span))?);
+
+        let mut flow = numbered(flow);
+        flow.keep_marks(&[]);
+        self.then(
+            retain,
+            Flow {
+                retracts: true,
+                is_direct: false,
+                is_bounded: flow.is_bounded || evicts,
+                ..flow
+            },
+        )
+    }
+
+    pub(super) fn stream(&mut self, flow: Flow) -> Result<Flow> {
+        if !flow.retracts {
+            return Ok(Flow { key: None, ..flow });
+        }
+        let flow = numbered(self.step_by_step(flow, None)?);
+        self.then(
+            Box::<Stream>::default(),
+            Flow { key: None, retracts: false, is_bounded: false, ..flow },
+        )
+    }
+}
+
+/// `flow` in the order of one more column, in which its operator numbers the rows.
+fn numbered(mut flow: Flow) -> Flow {
+    let number = flow.push(Column::of(Type::BigInt));
+    Flow { order: vec![OrderKey::ascending(number)], is_by_arrival: false, ..flow }
+}

@@ -1,0 +1,152 @@
+//! Relations with several sources: joins and unions.
+
+use super::Builder;
+use super::flow::{Column, Flow, Mark};
+use crate::data::{Type, Value};
+use crate::engine::context::Watermark;
+use crate::engine::operators::join::{Join, Side};
+use crate::engine::operators::union::Union;
+use crate::engine::state::OrderKey;
+use crate::expr::Expr;
+use crate::plan::JoinKind;
+use crate::prelude::*;
+
+/// A join can give a great many rows for one.
+const JOIN_FAN_OUT: i64 = 64;
+
+type Least = Vec<(Watermark, Vec<Watermark>)>;
+
+/// The two sides of `left = right`, if each reads one side of the join and their cells compare.
+fn equality(condition: &Expr, left_width: usize) -> Option<[Expr; 2]> {
+    let ("=", [a, b]) = condition.as_call()? else { return None };
+    let is_alike = match (a.ty, b.ty) {
+        (Type::Decimal { scale: a, .. }, Type::Decimal { scale: b, .. }) => a == b,
+        (a, b) => a == b,
+    };
+    let sides = |left: &Expr, right: &Expr| {
+        let is_apart = !left.reads(&|column| column >= left_width)
+            && !right.reads(&|column| column < left_width);
+        (is_alike && is_apart).then(|| [left.clone(), right.remap(&|column| column - left_width)])
+    };
+    sides(a, b).or_else(|| sides(b, a))
+}
+
+impl Builder<'_> {
+    /// A watermark that is the smallest of those of `columns`, if they all have one.
+    fn least(&mut self, columns: &[Column], least: &mut Least) -> Option<Mark> {
+        let marks: Vec<Mark> = columns.iter().map(|column| column.mark).collect::<Option<_>>()?;
+        let watermark = self.cx.new_watermark();
+        least.push((watermark, marks.iter().map(|mark| mark.watermark).collect()));
+        Some(Mark {
+            watermark,
+            is_firm: marks.iter().all(|mark| mark.is_firm),
+            family: self.built.graph.nodes.len(),
+        })
+    }
+
+    pub(super) fn join(&mut self, [left, right]: [Flow; 2], kind: JoinKind) -> Result<Flow> {
+        let (mut left, mut right) = (self.narrow(left)?, self.narrow(right)?);
+        let (mut left_keys, mut right_keys, mut rest) = (Vec::new(), Vec::new(), Vec::new());
+        for condition in self.survey.conditions(self.current) {
+            if let Some([ours, theirs]) = equality(condition, left.visible.len()) {
+                left_keys.push(ours);
+                right_keys.push(theirs);
+            } else {
+                rest.push(condition.clone());
+            }
+        }
+        let keys = [self.work_out(&mut left, &left_keys)?, self.work_out(&mut right, &right_keys)?];
+        let (shift, sides) = (left.width(), [left, right]);
+
+        let mut flow = Flow::mixing(&sides);
+        flow.retracts |= kind != JoinKind::Inner;
+        for (side, shift) in sides.iter().zip([0, shift]) {
+            flow.columns.extend(side.columns.iter().map(|&column| Column { mark: None, ..column }));
+            flow.visible.extend(side.visible.iter().map(|column| column + shift));
+            flow.order.extend(side.order.iter().map(|key| key.at(key.column + shift)));
+        }
+        let padded = flow.push(Column::of(Type::BigInt));
+        flow.order.push(OrderKey::ascending(padded));
+        let mut least = Least::new();
+        for (&ours, &theirs) in keys[0].iter().zip(&keys[1]) {
+            let mark = self.least(&[sides[0].columns[ours], sides[1].columns[theirs]], &mut least);
+            (flow.columns[ours].mark, flow.columns[theirs + shift].mark) = (mark, mark);
+        }
+        // A column that is in two equalities keeps the last one's watermark, so go by both sides.
+        let due = flow
+            .due_part(&keys[0])
+            .filter(|&(part, _)| sides[1].columns[keys[1][part]].firm().is_some());
+        let due =
+            due.filter(|&(part, name)| flow.columns[keys[1][part] + shift].firm() == Some(name));
+        if due.is_none() && !flow.is_bounded {
+            let hint = "Join on the bounds of windows whose time columns have a watermark, or limit both sides with KEEP.";
+            self.note_growth(self.span(), "This join keeps every row of both sides.", hint);
+        }
+
+        let rest = self
+            .all_of(rest)?
+            .map(|rest| self.evaluator(&rest.remap(&|column| flow.visible[column])));
+        let side = |side: usize, outer: JoinKind| {
+            let (flow, is_outer) = (&sides[side], kind == outer || kind == JoinKind::Full);
+            Side::new(flow.width(), keys[side].clone(), is_outer, flow.store(0, self.seed()))
+        };
+        let join =
+            Join::new([side(0, JoinKind::Left), side(1, JoinKind::Right)], rest, due, self.seed());
+        self.fan_out(JOIN_FAN_OUT);
+        let flow = self.add(Some(Box::new(join)), vec![sides[0].node, sides[1].node], flow)?;
+        self.built.graph.nodes[flow.node].least = least;
+        Ok(flow)
+    }
+
+    /// Rows go by arrival where every branch does, and then by branch and each branch's own order.
+    pub(super) fn union(&mut self, branches: Vec<Flow>) -> Result<Flow> {
+        let mut flow = Flow::mixing(&branches);
+        flow.is_by_arrival = branches.iter().all(|branch| branch.is_by_arrival);
+        let mut least = Least::new();
+        for (position, field) in self.plan.nodes[self.current].columns.iter().enumerate() {
+            let columns: Vec<Column> =
+                branches.iter().map(|branch| branch.columns[branch.visible[position]]).collect();
+            let bound = columns[0]
+                .bound
+                .filter(|&bound| columns.iter().all(|column| column.bound == Some(bound)));
+            let mark = self.least(&columns, &mut least);
+            let column = flow.push(Column { bound, mark, ..Column::of(field.ty) });
+            flow.visible.push(column);
+        }
+        let shared = usize::from(flow.is_by_arrival);
+        for _ in 0..=shared {
+            let column = flow.push(Column::of(Type::BigInt));
+            flow.order.push(OrderKey::ascending(column));
+        }
+        flow.origin = flow
+            .order
+            .first()
+            .map(|key| key.column)
+            .filter(|_| flow.is_by_arrival && self.cx.recorder.is_on());
+        let first_own = flow.width();
+        for branch in &branches {
+            for key in &branch.order[shared..] {
+                let column = flow.push(Column::of(branch.columns[key.column].ty));
+                flow.order.push(key.at(column));
+            }
+        }
+
+        let (mut sources, mut own) = (Vec::new(), first_own);
+        for (branch, number) in branches.iter().zip(0..) {
+            let (arrival, order) = branch.order.split_at(shared);
+            let columns =
+                branch.visible.iter().copied().chain(arrival.iter().map(|key| key.column));
+            let mut exprs: Vec<Expr> = columns.map(|column| self.column(branch, column)).collect();
+            exprs.push(Expr::literal(Value::BigInt(number), Type::BigInt, self.span()));
+            let null = Expr::literal(Value::Null, Type::Null, self.span());
+            exprs.resize(own, null.clone());
+            exprs.extend(order.iter().map(|key| self.column(branch, key.column)));
+            own = exprs.len();
+            exprs.resize(flow.width(), null);
+            sources.push(self.evaluate(&exprs, Flow { node: branch.node, ..flow.clone() })?.node);
+        }
+        let flow = self.add(Some(Box::new(Union)), sources, flow)?;
+        self.built.graph.nodes[flow.node].least = least;
+        Ok(flow)
+    }
+}

@@ -1,0 +1,102 @@
+//! What all the operators of one engine share.
+
+use super::config::Limits;
+use crate::data::{Batch, Pool};
+use crate::expr;
+use crate::prelude::*;
+use crate::trace::Recorder;
+
+/// A watermark or clock that has not been set: before every time.
+pub const UNSET: i64 = i64::MIN;
+
+/// Names one of [`Context::watermarks`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Watermark(pub usize);
+
+/// A column in which no later change has a value before the watermark. Rows before it are final.
+#[derive(Clone, Copy, Debug)]
+pub struct Due {
+    pub column: usize,
+    pub watermark: Watermark,
+}
+
+pub struct Context {
+    pub values: expr::Context,
+    /// Set by inputs and window operators. Others only pass the name on with its column.
+    pub watermarks: Vec<i64>,
+    pub clock: i64,
+    /// Nothing comes after this step, so no operator needs to remember what it emits.
+    pub is_ending: bool,
+    /// Set by a window aggregate that finds this step's row late, with the watermark that it missed.
+    pub late: Option<i64>,
+    pub limits: Limits,
+    pub recorder: Recorder,
+    is_out_of_memory: bool,
+}
+
+impl Context {
+    pub fn new(values: expr::Context, limits: Limits, recorder: Recorder) -> Self {
+        let (watermarks, clock, late) = (Vec::new(), UNSET, None);
+        Self {
+            values,
+            watermarks,
+            clock,
+            is_ending: false,
+            late,
+            limits,
+            recorder,
+            is_out_of_memory: false,
+        }
+    }
+
+    #[inline]
+    pub fn pool(&self) -> &Pool {
+        &self.values.pool
+    }
+
+    #[inline]
+    pub fn pool_mut(&mut self) -> &mut Pool {
+        &mut self.values.pool
+    }
+
+    pub fn new_watermark(&mut self) -> Watermark {
+        self.watermarks.push(UNSET);
+        Watermark(self.watermarks.len() - 1)
+    }
+
+    #[inline]
+    pub fn watermark(&self, name: Watermark) -> i64 {
+        self.watermarks[name.0]
+    }
+
+    /// How far the rows of `due`, if there is one, are final.
+    #[inline]
+    pub fn passed(&self, due: Option<Due>) -> i64 {
+        due.map_or(UNSET, |due| self.watermark(due.watermark))
+    }
+
+    /// Checks, before an operator that multiplies rows adds `more` to `out`, that they will fit.
+    pub fn afford(&self, out: &Batch, more: u64) -> Result<()> {
+        // A quarter, because the next operators copy them and lists grow by doubling.
+        let bytes = (out.len() as u64 + more).saturating_mul(8 * out.columns.len() as u64 + 1);
+        if bytes > self.limits.memory_bytes / 4 { Err(self.out_of_memory()) } else { Ok(()) }
+    }
+
+    /// Whether text of this length may be built. If not, the step fails when the operator returns.
+    pub fn has_room_for_text(&mut self, length: usize) -> bool {
+        self.is_out_of_memory |=
+            (self.pool().bytes() + length) as u64 > self.limits.memory_bytes / 2;
+        !self.is_out_of_memory
+    }
+
+    #[inline]
+    pub fn check_text(&self) -> Result<()> {
+        if self.is_out_of_memory { Err(self.out_of_memory()) } else { Ok(()) }
+    }
+
+    pub fn out_of_memory(&self) -> Diagnostic {
+        let limit = self.limits.memory_bytes;
+        Diagnostic::error(Code::Limit, format!("The query needs more memory than its limit of {limit} bytes."))
+            .with_hint("Narrow it with WHERE, a join condition, a watermark or KEEP, or raise limits.memoryBytes.")
+    }
+}

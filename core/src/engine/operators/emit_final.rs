@@ -1,0 +1,86 @@
+//! `EMIT FINAL`: holds each row until a watermark, or the end of input, shows that it won't change.
+
+use super::Operator;
+use crate::data::{Batch, Op};
+use crate::engine::context::{Context, Due};
+use crate::engine::state::{Audit, KeyedRows, Schedule};
+use crate::prelude::*;
+
+/// Rows by the first of some due columns that is not NULL in them, as in an outer join one may be.
+pub struct Waiting {
+    pub rows: KeyedRows,
+    schedules: Vec<(Due, Schedule)>,
+}
+
+impl Waiting {
+    pub fn new(rows: KeyedRows, due: &[Due]) -> Self {
+        Self { rows, schedules: due.iter().map(|&due| (due, Schedule::default())).collect() }
+    }
+
+    fn reschedule(&mut self, slot: u32, adds: bool) {
+        let row = self.rows.get(slot);
+        if let Some((due, schedule)) =
+            self.schedules.iter_mut().find(|(due, _)| !row[due.column].is_null())
+        {
+            if adds {
+                schedule.add(row[due.column], slot)
+            } else {
+                schedule.remove(row[due.column], slot)
+            }
+        }
+    }
+
+    pub fn apply(&mut self, batch: &Batch) {
+        for (row, op) in batch.ops.iter().enumerate() {
+            if op.adds() {
+                let slot = self.rows.add(batch.row(row));
+                self.reschedule(slot, true);
+            } else if let Some(slot) = self.rows.find_row(batch, row) {
+                self.reschedule(slot, false);
+                self.rows.remove(slot);
+            }
+        }
+    }
+
+    /// Moves to `out` the rows before the time that `limit` gives for each due column, by position.
+    pub fn take(&mut self, limit: &dyn Fn(usize, Due) -> i64, op: Op, out: &mut Batch) {
+        for (position, (due, schedule)) in self.schedules.iter_mut().enumerate() {
+            let limit = limit(position, *due);
+            while let Some(slot) = schedule.take_before(limit) {
+                out.push(op, self.rows.cells(slot));
+                self.rows.remove(slot);
+            }
+        }
+    }
+
+    pub fn copy_to(&self, out: &mut Batch) {
+        self.rows.slots().for_each(|slot| out.push(Op::Insert, self.rows.cells(slot)));
+    }
+
+    pub fn audit(&self, audit: &mut Audit) {
+        self.rows.audit(audit);
+        self.schedules.iter().for_each(|(_, schedule)| schedule.audit(audit));
+    }
+}
+
+pub struct EmitFinal(pub Waiting);
+
+impl Operator for EmitFinal {
+    fn absorb(&mut self, _: usize, batch: &Batch, _: &mut Batch, _: &mut Context) -> Result<()> {
+        self.0.apply(batch);
+        Ok(())
+    }
+
+    fn flush(&mut self, out: &mut Batch, cx: &mut Context) -> Result<()> {
+        if cx.is_ending {
+            self.0.copy_to(out);
+        } else {
+            self.0.take(&|_, due| cx.watermark(due.watermark), Op::Insert, out);
+        }
+        Ok(())
+    }
+
+    fn audit(&self, audit: &mut Audit) {
+        self.0.audit(audit);
+    }
+}

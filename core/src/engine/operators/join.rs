@@ -1,0 +1,216 @@
+//! A symmetric hash join: each side keeps its rows by key, and a change meets the other side's.
+//!
+//! The result is the left columns, the right ones, and one that says which sides are there, so that
+//! two padded rows are never alike.
+
+use core::iter::repeat_n;
+
+use super::Operator;
+use crate::data::{Batch, Cell, Op};
+use crate::engine::context::{Context, Watermark};
+use crate::engine::state::{Audit, KeyedRows, Schedule, beside};
+use crate::expr::Evaluator;
+use crate::prelude::*;
+
+#[derive(Clone, Copy, Default)]
+struct Place {
+    /// In its key's list.
+    position: u32,
+    matches: u32,
+}
+
+pub struct Side {
+    width: usize,
+    key_columns: Vec<usize>,
+    /// Whether a row without a match is in the result too.
+    is_outer: bool,
+    rows: KeyedRows,
+    places: Vec<Place>,
+    by_key: Vec<Vec<u32>>,
+}
+
+impl Side {
+    pub fn new(width: usize, key_columns: Vec<usize>, is_outer: bool, rows: KeyedRows) -> Self {
+        Self { width, key_columns, is_outer, rows, places: Vec::new(), by_key: Vec::new() }
+    }
+
+    fn with_key(&self, key: u32) -> &[u32] {
+        self.by_key.get(key as usize).map_or(&[], Vec::as_slice)
+    }
+
+    fn add(&mut self, key: u32, batch: &Batch, row: usize, matches: u32) {
+        let (slot, list) = (self.rows.add(batch.row(row)), beside(&mut self.by_key, key));
+        *beside(&mut self.places, slot) = Place { position: list.len() as u32, matches };
+        list.push(slot);
+    }
+
+    fn remove(&mut self, key: u32, batch: &Batch, row: usize) {
+        let Some(slot) = self.rows.find_row(batch, row) else { return };
+        let (position, list) =
+            (self.places[slot as usize].position, &mut self.by_key[key as usize]);
+        list.swap_remove(position as usize);
+        if let Some(&moved) = list.get(position as usize) {
+            self.places[moved as usize].position = position;
+        }
+        self.rows.remove(slot);
+    }
+
+    fn forget(&mut self, key: u32) {
+        let list = self.by_key.get_mut(key as usize).map(core::mem::take);
+        list.into_iter().flatten().for_each(|slot| self.rows.remove(slot));
+    }
+}
+
+pub struct Join {
+    sides: [Side; 2],
+    /// What the condition asks beside equal keys.
+    rest: Option<Evaluator>,
+    /// A part of the key that both sides have a watermark on, and the smaller of the two.
+    due: Option<(usize, Watermark)>,
+    keys: KeyedRows,
+    schedule: Schedule,
+    key: Vec<Cell>,
+    row: Vec<Cell>,
+    candidates: Batch,
+    verdicts: Vec<Cell>,
+}
+
+impl Join {
+    pub fn new(
+        sides: [Side; 2],
+        rest: Option<Evaluator>,
+        due: Option<(usize, Watermark)>,
+        seed: u64,
+    ) -> Self {
+        Self {
+            keys: KeyedRows::keys(sides[0].key_columns.len(), seed),
+            candidates: Batch::new(sides[0].width + sides[1].width),
+            sides,
+            rest,
+            due,
+            schedule: Schedule::default(),
+            key: Vec::new(),
+            row: Vec::new(),
+            verdicts: Vec::new(),
+        }
+    }
+
+    /// Joins `self.row` with the other side's rows of `key`, and returns how many matched.
+    fn meet(
+        &mut self,
+        side: usize,
+        key: u32,
+        op: Op,
+        out: &mut Batch,
+        cx: &mut Context,
+    ) -> Result<u32> {
+        let other = &mut self.sides[1 - side];
+        let Some(slots) = other.by_key.get(key as usize) else { return Ok(0) };
+        cx.afford(out, slots.len() as u64)?;
+        self.verdicts.clear();
+        if let Some(rest) = &mut self.rest {
+            self.candidates.clear();
+            slots.iter().for_each(|&slot| {
+                give_pair(side, &self.row, other.rows.get(slot), op, &mut self.candidates)
+            });
+            rest.evaluate(&self.candidates, &mut self.verdicts, &mut cx.values);
+        }
+        let mut matches = 0;
+        for (position, &slot) in slots.iter().enumerate() {
+            if self.verdicts.get(position).is_some_and(|&verdict| verdict != Cell::TRUE) {
+                continue;
+            }
+            let (theirs, count) = (other.rows.get(slot), &mut other.places[slot as usize].matches);
+            let was_alone = *count == 0;
+            *count = if op.adds() { *count + 1 } else { count.saturating_sub(1) };
+            if other.is_outer && was_alone {
+                give_alone(1 - side, theirs, Op::Delete, out);
+            }
+            give_pair(side, &self.row, theirs, op, out);
+            if other.is_outer && *count == 0 {
+                give_alone(1 - side, theirs, Op::Insert, out);
+            }
+            matches += 1;
+        }
+        Ok(matches)
+    }
+
+    fn schedule(&mut self, key: u32, adds: bool) {
+        if let Some((part, _)) = self.due {
+            let time = self.keys.get(key)[part];
+            if adds { self.schedule.add(time, key) } else { self.schedule.remove(time, key) }
+        }
+    }
+}
+
+fn give_pair(side: usize, ours: &[Cell], theirs: &[Cell], op: Op, out: &mut Batch) {
+    let (left, right) = if side == 0 { (ours, theirs) } else { (theirs, ours) };
+    out.push(op, left.iter().chain(right).copied().chain([Cell::NULL]));
+}
+
+fn give_alone(side: usize, row: &[Cell], op: Op, out: &mut Batch) {
+    let missing = out.columns.len() - 1 - row.len();
+    let pad = |here| repeat_n(Cell::NULL, if side == here { missing } else { 0 });
+    out.push(op, pad(1).chain(row.iter().copied()).chain(pad(0)).chain([Cell(side as i64)]));
+}
+
+impl Operator for Join {
+    fn absorb(
+        &mut self,
+        side: usize,
+        batch: &Batch,
+        out: &mut Batch,
+        cx: &mut Context,
+    ) -> Result<()> {
+        for (row, op) in batch.ops.iter().enumerate() {
+            let op = if op.adds() { Op::Insert } else { Op::Delete };
+            self.row.clear();
+            self.row.extend(batch.row(row));
+            self.key.clear();
+            self.key.extend(self.sides[side].key_columns.iter().map(|&column| self.row[column]));
+            let mut matches = 0;
+            // A NULL equals nothing, so its row need not be kept.
+            if !self.key.contains(&Cell::NULL) {
+                let key = self.keys.find(&self.key).unwrap_or_else(|| {
+                    let key = self.keys.add(self.key.iter().copied());
+                    self.schedule(key, true);
+                    key
+                });
+                matches = self.meet(side, key, op, out, cx)?;
+                if op.adds() {
+                    self.sides[side].add(key, batch, row, matches);
+                } else {
+                    self.sides[side].remove(key, batch, row);
+                }
+                if self.sides.iter().all(|side| side.with_key(key).is_empty()) {
+                    self.schedule(key, false);
+                    self.keys.remove(key);
+                }
+            }
+            if matches == 0 && self.sides[side].is_outer {
+                give_alone(side, &self.row, op, out);
+            }
+        }
+        Ok(())
+    }
+
+    fn flush(&mut self, _: &mut Batch, cx: &mut Context) -> Result<()> {
+        let Some((_, watermark)) = self.due else { return Ok(()) };
+        while let Some(key) = self.schedule.take_before(cx.watermark(watermark)) {
+            self.sides.iter_mut().for_each(|side| side.forget(key));
+            self.keys.remove(key);
+        }
+        Ok(())
+    }
+
+    fn audit(&self, audit: &mut Audit) {
+        for side in &self.sides {
+            side.rows.audit(audit);
+            audit.list(&side.places);
+            audit.list(&side.by_key);
+            audit.bytes += side.rows.len() * 2 * size_of::<u32>();
+        }
+        self.keys.audit(audit);
+        self.schedule.audit(audit);
+    }
+}

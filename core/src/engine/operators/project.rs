@@ -1,0 +1,20 @@
+//! `SELECT`'s list: each column of the result is an expression of the same row.
+
+use super::Operator;
+use crate::data::Batch;
+use crate::engine::context::Context;
+use crate::expr::Evaluator;
+use crate::prelude::*;
+
+pub struct Project(pub Vec<Evaluator>);
+
+impl Operator for Project {
+    fn absorb(&mut self, _: usize, batch: &Batch, out: &mut Batch, cx: &mut Context) -> Result<()> {
+        cx.afford(out, batch.len() as u64)?;
+        out.ops.extend_from_slice(&batch.ops);
+        for (evaluator, column) in self.0.iter_mut().zip(&mut out.columns) {
+            evaluator.evaluate(batch, column, &mut cx.values);
+        }
+        Ok(())
+    }
+}

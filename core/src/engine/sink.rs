@@ -1,0 +1,113 @@
+//! An output: keeps its rows for reading, and nets each call's changes for reporting.
+
+use super::context::{Context, Due, UNSET, Watermark};
+use super::operators::emit_final::Waiting;
+use super::operators::net::Net;
+use super::report::Shape;
+use super::state::{Audit, OrderKey, sorted};
+use crate::data::{Batch, Op, Pool};
+use crate::prelude::*;
+
+/// When the rows of final windows are deleted.
+pub struct Expiry {
+    /// For each due column of the store, how far behind the inputs' watermarks it must be.
+    pub behind: Vec<i64>,
+    pub inputs: Vec<Watermark>,
+}
+
+/// Rows are only listed until one must be found, which in a one-shot query is seldom.
+pub struct Store {
+    pub listed: Batch,
+    pub indexed: Waiting,
+    pub expiry: Option<Expiry>,
+}
+
+pub struct Sink {
+    pub shape: Shape,
+    pub node: usize,
+    pub visible: Vec<usize>,
+    pub order: Vec<OrderKey>,
+    pub store: Option<Store>,
+    /// `None` if changes are not reported.
+    pub net: Option<Net>,
+    pub changes: Batch,
+    pub version: u64,
+    pub has_changed: bool,
+}
+
+impl Sink {
+    pub fn len(&self) -> usize {
+        self.store.as_ref().map_or(0, |store| store.listed.len() + store.indexed.rows.len())
+    }
+
+    /// May leave `batch` empty, if it `is_last_reader`.
+    pub fn absorb(&mut self, batch: &mut Batch, is_last_reader: bool, cx: &Context) -> Result<()> {
+        self.has_changed = true;
+        if let Some(net) = &mut self.net {
+            net.pending.append(batch);
+        }
+        if let Some(Store { listed, indexed, expiry }) = &mut self.store {
+            if expiry.is_some() || indexed.rows.capacity() > 0 || !batch.only_inserts() {
+                if !listed.is_empty() {
+                    indexed.apply(&core::mem::replace(listed, Batch::new(batch.columns.len())));
+                }
+                indexed.apply(batch);
+            } else if listed.is_empty() && is_last_reader {
+                core::mem::swap(listed, batch);
+            } else {
+                listed.append(batch);
+            }
+        }
+        let limit = cx.limits.result_rows;
+        if self.len() as u64 > limit {
+            let message = format!("The result {} has more than {limit} rows.", self.shape.name);
+            return Err(Diagnostic::error(Code::Limit, message).with_hint(
+                "Narrow it with WHERE, GROUP BY or LIMIT, or raise limits.resultRows.",
+            ));
+        }
+        Ok(())
+    }
+
+    pub fn commit(&mut self, cx: &Context) {
+        if let Some(Store { listed, indexed, expiry: Some(expiry) }) = &mut self.store {
+            let reached =
+                expiry.inputs.iter().map(|&name| cx.watermark(name)).min().unwrap_or(UNSET);
+            let limit = |position: usize, due: Due| {
+                reached.saturating_sub(expiry.behind[position]).min(cx.watermark(due.watermark))
+            };
+            indexed.take(&limit, Op::Delete, listed);
+            self.has_changed |= !listed.is_empty();
+            self.net.iter_mut().for_each(|net| net.pending.append(listed));
+            listed.clear();
+        }
+        self.changes.clear();
+        if let Some(net) = &mut self.net {
+            net.settle(&mut self.changes, cx.pool());
+        }
+        let has_net_change = self.net.is_none() || !self.changes.is_empty();
+        self.version += u64::from(core::mem::take(&mut self.has_changed) && has_net_change);
+    }
+
+    pub fn read(&self, pool: &Pool) -> Batch {
+        let Some(store) = &self.store else { return Batch::new(self.visible.len()) };
+        let mut copied = Batch::new(store.listed.columns.len());
+        store.indexed.copy_to(&mut copied);
+        let all = if copied.is_empty() { &store.listed } else { &copied };
+        let rows = sorted((0..all.len() as u32).collect(), all, &self.order, pool);
+        let gather =
+            |&column: &usize| rows.iter().map(|&row| all.columns[column][row as usize]).collect();
+        Batch {
+            ops: vec![Op::Insert; rows.len()],
+            columns: self.visible.iter().map(gather).collect(),
+        }
+    }
+
+    pub fn audit(&self, audit: &mut Audit) {
+        if let Some(store) = &self.store {
+            audit.batch(&store.listed);
+            store.indexed.audit(audit);
+        }
+        self.net.iter().for_each(|net| audit.batch(&net.pending));
+        audit.batch(&self.changes);
+    }
+}
