@@ -24,6 +24,8 @@ pub mod engine;
 #[doc(hidden)]
 pub mod expr;
 #[doc(hidden)]
+pub mod format;
+#[doc(hidden)]
 pub mod plan;
 #[doc(hidden)]
 pub mod syntax;

@@ -1,0 +1,118 @@
+//! The forms in which a host hands over an input's data.
+
+use alloc::borrow::Cow;
+
+use crate::prelude::*;
+
+pub enum Data<'a> {
+    /// A file's content, in any format that we read.
+    Text(Cow<'a, str>),
+    /// The same, in any encoding.
+    Bytes(Cow<'a, [u8]>),
+    Chunks(Box<dyn Chunks + 'a>),
+    Rows(Box<dyn Rows + 'a>),
+}
+
+impl Data<'_> {
+    pub fn can_rewind(&self) -> bool {
+        !matches!(self, Self::Chunks(chunks) if !chunks.can_rewind())
+    }
+}
+
+/// A file's bytes, a bit at a time.
+pub trait Chunks {
+    /// Appends the next bytes, which may end anywhere.
+    fn read(&mut self, into: &mut Vec<u8>) -> Result<Flow>;
+
+    /// Whether the bytes can be read twice. If not, the first rows settle the types.
+    fn can_rewind(&self) -> bool;
+
+    fn rewind(&mut self);
+}
+
+/// What a read of [`Chunks`] came to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Flow {
+    More,
+    /// Nothing yet.
+    Waiting,
+    /// Nothing yet, and the source has gone quiet: make do with what has come.
+    Paused,
+    End,
+}
+
+/// A host's rows, as columns of raw values, a piece at a time. The host owns the buffers.
+pub trait Rows {
+    /// Called before every pass, the first too.
+    fn rewind(&mut self);
+
+    /// Loads the next piece and says how many rows it has: 0 at the end.
+    fn advance(&mut self) -> Result<usize>;
+
+    /// The fields so far. The list may grow from piece to piece, and keeps its order.
+    fn names(&self) -> &[String];
+
+    fn column(&self, field: usize) -> Column<'_>;
+
+    /// An entry of the dictionary, which all columns share. Codes are small and dense.
+    fn text(&self, code: u32) -> &str;
+
+    /// Changes whenever a code changes its meaning.
+    fn dictionary(&self) -> u32;
+}
+
+/// One field of a piece. Each value's kind says what its number stands for.
+#[derive(Clone, Copy)]
+pub struct Column<'a> {
+    pub kinds: Kinds<'a>,
+    pub values: &'a [f64],
+}
+
+#[derive(Clone, Copy)]
+pub enum Kinds<'a> {
+    All(Kind),
+    /// A [`Kind`] for each row.
+    Each(&'a [u8]),
+}
+
+impl Kinds<'_> {
+    #[inline]
+    pub(super) fn at(self, row: usize) -> Kind {
+        use Kind::*;
+        const BY_NUMBER: [Kind; 11] =
+            [Missing, Null, Number, Text, Date, Boolean, Digits, Nested, Invalid, Integer, Micros];
+        match self {
+            Self::All(kind) => kind,
+            Self::Each(kinds) => *kinds
+                .get(row)
+                .and_then(|&kind| BY_NUMBER.get(usize::from(kind)))
+                .unwrap_or(&Missing),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
+pub enum Kind {
+    /// The row lacks this field.
+    Missing,
+    Null,
+    /// A floating-point number.
+    Number,
+    /// A code in the dictionary.
+    Text,
+    /// Milliseconds from 1970.
+    Date,
+    /// 0 or 1.
+    Boolean,
+    /// The code of a number's decimal text.
+    Digits,
+    /// The code of an object or array as JSON.
+    Nested,
+    /// The code of a description, such as "a symbol", of what is no value at all.
+    Invalid,
+    /// A whole number of at most 53 bits.
+    Integer,
+    /// Microseconds from 1970.
+    Micros,
+}

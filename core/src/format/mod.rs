@@ -1,0 +1,24 @@
+//! From data as people bring it to typed records, and from results to CSV.
+//!
+//! ```text
+//! bytes ─ decode ─ detect ─ scan ─┐            ┌─ Survey: which types and spellings?
+//!                                 ├─ Piece ────┤
+//! a host's rows ──────────────────┘            └─ Loader: cells for the engine
+//! ```
+//!
+//! A [`Reader`] hands out a few thousand records at a time, as raw values by column. What a raw
+//! value means is decided in one place, whichever format or host it came from.
+
+mod data;
+mod piece;
+mod reader;
+mod text;
+mod typing;
+mod write;
+
+pub use data::{Chunks, Column, Data, Flow, Kind, Kinds, Rows};
+pub use piece::Piece;
+pub use reader::{Next, Origin, Reader};
+pub use text::{Dialect, Positional, decode};
+pub use typing::{Halt, Handling, Loaded, Loader, Survey, Verb};
+pub use write::write_csv;

@@ -1,0 +1,236 @@
+//! Tells a text's format from how it begins.
+
+use super::delimited::{self, Columns, Delimited};
+use super::grid::{Flaw, Grid, Stop, Unread};
+use super::json::Json;
+use super::pipe_table::{PipeTable, is_rule};
+use super::xml::Xml;
+use super::{LONGEST_RECORD, floor_boundary, header};
+use crate::prelude::*;
+
+/// The lines that are looked at.
+pub const SAMPLE_LINES: usize = 64;
+
+/// What the script says about an input's text.
+#[derive(Clone, Debug, Default)]
+pub struct Dialect {
+    /// The input's declared columns, which help to find the header.
+    pub columns: Vec<String>,
+    /// If set, XML elements with another name are skipped.
+    pub element: Option<String>,
+    pub positional: Option<Positional>,
+}
+
+/// Delimited text whose cells go to the columns by position.
+#[derive(Clone, Debug)]
+pub struct Positional {
+    pub delimiter: u8,
+    pub has_header: bool,
+    /// Set if a record starts with this name and then its operation.
+    pub stream_name: Option<String>,
+}
+
+/// What a comma in a number may be.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Separators {
+    /// Only a thousands separator.
+    Point,
+    /// That or a decimal comma, as in text copied from a spreadsheet.
+    Either,
+    /// The same, but a decimal comma unless the numbers show otherwise.
+    LikelyComma,
+}
+
+#[derive(Clone)]
+pub enum Scanner {
+    Delimited(Delimited),
+    PipeTable(PipeTable),
+    Json(Json),
+    Xml(Xml),
+}
+
+impl Scanner {
+    /// Reads one record, or something that is none, and says where the next starts.
+    #[inline]
+    pub fn record(&mut self, unread: Unread, grid: &mut Grid) -> Result<usize, Stop> {
+        match self {
+            Self::Delimited(scanner) => scanner.record(unread, grid),
+            Self::PipeTable(scanner) => scanner.record(unread, grid),
+            Self::Json(scanner) => scanner.record(unread, grid),
+            Self::Xml(scanner) => scanner.record(unread, grid),
+        }
+    }
+
+    /// Checks that the text may end here.
+    pub fn finish(&self, unread: Unread) -> Result<usize, Stop> {
+        match self {
+            Self::Json(scanner) => scanner.finish(unread),
+            Self::Xml(scanner) => scanner.finish(unread),
+            Self::Delimited(_) | Self::PipeTable(_) => Ok(unread.at),
+        }
+    }
+}
+
+pub struct Layout {
+    pub format: &'static str,
+    pub scanner: Scanner,
+    /// Where the first record may start.
+    pub start: usize,
+    /// The header's names.
+    pub names: Vec<String>,
+    pub separators: Separators,
+    /// Whether the text is in a Markdown code block.
+    pub is_fenced: bool,
+    pub doubts: Vec<Flaw>,
+}
+
+impl Layout {
+    pub fn new(format: &'static str, scanner: Scanner, start: usize) -> Self {
+        let (names, doubts) = (Vec::new(), Vec::new());
+        Self {
+            format,
+            scanner,
+            start,
+            names,
+            separators: Separators::Point,
+            is_fenced: false,
+            doubts,
+        }
+    }
+
+    pub fn delimited(delimiter: u8, columns: Columns, only: Option<String>, start: usize) -> Self {
+        let (format, separators) = match delimiter {
+            b';' => ("CSV with semicolons", Separators::LikelyComma),
+            b'\t' => ("tab-separated text", Separators::Either),
+            b'|' => ("CSV with bars", Separators::Point),
+            _ => ("CSV", Separators::Point),
+        };
+        let scanner = Scanner::Delimited(Delimited::new(delimiter, columns, only));
+        Self { separators, ..Self::new(format, scanner, start) }
+    }
+}
+
+/// `None` if it takes more text to tell. `is_quiet` says that more may be long in coming.
+pub fn layout(
+    window: &str,
+    is_complete: bool,
+    is_quiet: bool,
+    dialect: Option<&Dialect>,
+) -> Result<Option<Layout>, Flaw> {
+    let text = &window[..floor_boundary(window, LONGEST_RECORD)];
+    let at = text.len() - text.trim_start_matches('\u{feff}').len();
+    let mut unread = Unread { text, at, is_last: is_complete || text.len() < window.len() };
+    let first = unread.skip_spaces(at);
+    let is_fenced = Unread { at: first, ..unread }.is_at_fence();
+    let found = if is_fenced { unread.next_line(first) } else { Ok(at) }.and_then(|at| {
+        unread.at = at;
+        find(unread, is_quiet, dialect.unwrap_or(&Dialect::default()))
+    });
+    match found {
+        Ok(layout) => Ok(Some(Layout { is_fenced, ..layout })),
+        Err(Stop::Incomplete) => Ok(None),
+        Err(Stop::Fatal(flaw)) => Err(flaw),
+    }
+}
+
+fn find(unread: Unread, is_quiet: bool, dialect: &Dialect) -> Result<Layout, Stop> {
+    let first = unread.skip_spaces(unread.at);
+    let rest = &unread.text[first..];
+    let second = rest.get(1..).and_then(|rest| rest.trim_start().bytes().next());
+    let new = |format, scanner| Ok(Layout::new(format, scanner, first));
+    match (rest.bytes().next(), second) {
+        (None | Some(b'['), None) if !unread.is_last => return Err(Stop::Incomplete),
+        (Some(b'{'), _) => return new("JSON Lines", Scanner::Json(Json::new(false))),
+        (Some(b'['), next) if next.is_none_or(|next| !next.is_ascii_alphabetic()) => {
+            return new("JSON", Scanner::Json(Json::new(true)));
+        }
+        (Some(b'<'), _) => match rest.split_once('>') {
+            None if !unread.is_last => return Err(Stop::Incomplete),
+            Some((name, "")) if !unread.is_last && !name.contains(' ') => {
+                return Err(Stop::Incomplete);
+            }
+            // Trading programs write headers like `<DATE>,<OPEN>`.
+            Some((name, after)) if !name.contains(' ') && after.starts_with([',', ';', '\t']) => {}
+            _ => return new("XML", Scanner::Xml(Xml::new(dialect.element.clone()))),
+        },
+        _ => {}
+    }
+    if let Some(positional) = &dialect.positional {
+        return by_position(unread, positional, &dialect.columns);
+    }
+
+    let lines = first_lines(unread);
+    let line = |span: &Span| &unread.text[span.start..span.end];
+    let rows = lines.iter().filter(|span| !is_rule(line(span))).count();
+    if !(unread.is_last || lines.len() == SAMPLE_LINES || (is_quiet && rows >= 2)) {
+        return Err(Stop::Incomplete);
+    }
+    // Only whole lines count, so that the answer does not depend on where a chunk ends.
+    let end = lines.last().map_or(unread.at, |last| last.end);
+    let sample = Unread { text: &unread.text[..end], is_last: true, ..unread };
+    let delimited = header::find(sample, &dialect.columns);
+    let has_delimiter = delimited.as_ref().is_ok_and(|layout| layout.names.len() > 1);
+    for pair in lines.windows(2).take(16) {
+        let (above, rule) = (line(&pair[0]), line(&pair[1]));
+        let is_table = if rule.contains(['|', '+']) {
+            above.contains('|')
+        } else {
+            above.starts_with(' ') && !has_delimiter
+        };
+        // Further down a file with bars, a row of dashes is a row.
+        let is_header =
+            lines.iter().take_while(|span| **span != pair[0]).all(|span| !line(span).contains('|'));
+        if is_table && is_header && is_rule(rule) && !is_rule(above) {
+            return Ok(pipe_table(unread.text, pair[0], pair[1])?);
+        }
+    }
+    match delimited {
+        // A quoted cell may go on past the sample.
+        Err(_) if !unread.is_last && !is_quiet => Err(Stop::Incomplete),
+        Err(_) if end < unread.text.len() => Ok(header::find(unread, &dialect.columns)?),
+        found => Ok(found?),
+    }
+}
+
+/// The first whole lines that are not blank.
+fn first_lines(mut unread: Unread) -> Vec<Span> {
+    let mut lines = Vec::new();
+    while lines.len() < SAMPLE_LINES
+        && unread.at < unread.text.len()
+        && let Ok(end) = unread.line_end(unread.at)
+    {
+        if !unread.text[unread.at..end].trim().is_empty() {
+            lines.push(Span::new(unread.at, end));
+        }
+        unread.at = end + 1;
+    }
+    lines
+}
+
+fn pipe_table(text: &str, header: Span, rule: Span) -> Result<Layout, Flaw> {
+    let table = PipeTable::new(&text[header.start..header.end]);
+    let mut cells = Vec::new();
+    table.split(text, header, &mut |token| cells.push(token));
+    let is_markdown =
+        !text[rule.start..rule.end].contains('+') && text[rule.start..rule.end].contains('|');
+    let format = if is_markdown { "Markdown table" } else { "SQL client's table" };
+    header::name(Layout::new(format, Scanner::PipeTable(table), rule.end), text, &cells)
+}
+
+fn by_position(
+    mut unread: Unread,
+    positional: &Positional,
+    columns: &[String],
+) -> Result<Layout, Stop> {
+    let Positional { delimiter, has_header, ref stream_name } = *positional;
+    let mut is_blank = has_header;
+    while is_blank && (unread.at < unread.text.len() || !unread.is_last) {
+        let end = delimited::split(unread, delimiter, |token| is_blank &= token.is_blank())?.end;
+        unread.at = (end + 1).min(unread.text.len());
+    }
+    let operation = stream_name.iter().map(|_| "_op".to_string());
+    let names = operation.chain(columns.iter().cloned()).collect();
+    // A delete needs only its key.
+    let columns = Columns { allows_short_rows: stream_name.is_some() };
+    Ok(Layout { names, ..Layout::delimited(delimiter, columns, stream_name.clone(), unread.at) })
+}

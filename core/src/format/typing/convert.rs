@@ -1,0 +1,246 @@
+//! One raw value to one cell of a column's type. This is what every value means.
+
+use alloc::rc::Rc;
+
+use super::misfit::Misfit;
+use super::numeral::{self, Marks, Numeral};
+use super::survey::SMALLEST_EPOCH;
+use crate::data::parse::{self, TimeFault};
+use crate::data::pattern::Pattern;
+use crate::data::{Cell, DateOrder, EpochUnit, Pool, Type, Value, decimal, print, time};
+use crate::format::piece::{Raw, scaled};
+use crate::format::text::Separators;
+use crate::prelude::*;
+
+/// How one column is read.
+#[derive(Clone)]
+pub struct Rule {
+    pub ty: Type,
+    /// Whether the type came from earlier rows, so that `007` must not pass as a number.
+    pub is_inferred: bool,
+    pub epoch_unit: Option<EpochUnit>,
+    /// Set by the script, or by the first date that proves it.
+    pub order: Option<DateOrder>,
+    /// An adapter's spelling of times, and its text.
+    pub pattern: Option<Rc<(Pattern, String)>>,
+}
+
+/// What a value is read with, beside its column's rule.
+pub struct Context<'a> {
+    pub pool: &'a mut Pool,
+    pub plain: &'a mut String,
+    pub separators: Separators,
+    /// `None` if the data has not been surveyed.
+    pub marks: Option<Marks>,
+    /// Set when a number like `1.234` was read with no other number to go by.
+    pub has_assumed: bool,
+}
+
+/// A number, as exactly as its source has it.
+#[derive(Clone, Copy)]
+enum Number<'a> {
+    Float(f64),
+    Plain(&'a str),
+}
+
+impl Number<'_> {
+    fn double(self) -> Result<f64, Misfit> {
+        match self {
+            Self::Float(number) => Ok(number),
+            Self::Plain(text) => parse::double(text).ok_or(Misfit::Unreadable),
+        }
+    }
+
+    /// The number times 10<sup>`scale`</sup>, rounded.
+    fn scaled(self, scale: u8) -> Option<i64> {
+        match self {
+            Self::Float(number) => {
+                number.is_finite().then(|| scaled(number, 10i64.pow(scale.into())))
+            }
+            Self::Plain(text) => parse::decimal(text, scale)?.try_into().ok(),
+        }
+    }
+
+    fn integer(self) -> Result<i64, Misfit> {
+        let (is_whole, integer) = match self {
+            Self::Float(number) if number.abs() >= i64::MAX as f64 => {
+                return Err(Misfit::OutOfRange);
+            }
+            Self::Float(number) => (number as i64 as f64 == number, number as i64),
+            Self::Plain(text) => {
+                let integer = self.scaled(0).ok_or(Misfit::OutOfRange)?;
+                (
+                    parse::decimal(text, 18) == Some(i128::from(integer) * decimal::power(18)),
+                    integer,
+                )
+            }
+        };
+        if is_whole { Ok(integer) } else { Err(Misfit::Fraction) }
+    }
+}
+
+impl Rule {
+    pub fn cell(&mut self, raw: Raw, cx: &mut Context) -> Result<Cell, Misfit> {
+        let raw = match raw {
+            Raw::Missing | Raw::Null => return Ok(Cell::NULL),
+            Raw::Invalid(_) => return Err(Misfit::NoValue),
+            _ if self.ty == Type::Varchar => return Ok(text(raw, cx)),
+            Raw::Untyped(text) | Raw::Text(text) if text.trim().is_empty() => {
+                return Ok(Cell::NULL);
+            }
+            Raw::Untyped(text) => Raw::Untyped(text.trim()),
+            Raw::Text(text) => Raw::Text(text.trim()),
+            raw => raw,
+        };
+        match self.ty {
+            Type::Boolean => boolean(raw).map(Cell::boolean).ok_or(Misfit::Unreadable),
+            Type::BigInt => {
+                let integer = self.number(raw, cx)?.integer()?;
+                Ok(cx.pool.intern_exact(integer.into()))
+            }
+            Type::Double => self.number(raw, cx)?.double().map(Cell::double),
+            Type::Decimal { precision, scale } => {
+                let units = match self.number(raw, cx)? {
+                    Number::Plain(text) => parse::decimal(text, scale),
+                    Number::Float(number) => {
+                        parse::decimal(printed(Cell::double(number), Type::Double, cx), scale)
+                    }
+                };
+                let units = units.filter(|&units| decimal::fits(units, precision));
+                Ok(cx.pool.intern_exact(units.ok_or(Misfit::OutOfRange)?))
+            }
+            Type::Timestamp => self.time(raw, cx).map(Cell),
+            Type::Date => self.time(raw, cx).map(|time| Cell(time.div_euclid(time::DAY))),
+            Type::Interval => self.length(raw, cx).map(Cell),
+            Type::Months => match as_text(raw).map(parse::interval) {
+                Some(Ok(Value::Months(months))) => Ok(Cell(months)),
+                _ => Err(Misfit::Unreadable),
+            },
+            Type::Null | Type::Varchar => Err(Misfit::Untyped),
+        }
+    }
+
+    /// When a row arrives: a timestamp, a number of milliseconds, or a length of time from 0.
+    pub fn arrival(&mut self, raw: Raw, cx: &mut Context) -> Result<Cell, Misfit> {
+        let arrival = match self.length(raw, cx) {
+            Err(Misfit::Unreadable) => return self.cell(raw, cx),
+            length => length?,
+        };
+        if time::in_range(arrival) { Ok(Cell(arrival)) } else { Err(Misfit::OutOfRange) }
+    }
+
+    fn number<'a>(&self, raw: Raw<'a>, cx: &'a mut Context) -> Result<Number<'a>, Misfit> {
+        let text = match raw {
+            Raw::Number(number) => return Ok(Number::Float(number)),
+            Raw::Integer(number) => return Ok(Number::Float(number as f64)),
+            Raw::Digits(digits) => return Ok(Number::Plain(digits)),
+            // Nothing says which locale wrote a string, so it has no separators.
+            Raw::Text(text) if parse::double(text).is_some() => text,
+            Raw::Untyped(text) => text,
+            _ => return Err(Misfit::Unreadable),
+        };
+        match numeral::classify(text, cx.separators, cx.plain) {
+            None => return Err(Misfit::Unreadable),
+            Some(Numeral::Open(written)) => {
+                let marks = cx.marks.ok_or(Misfit::OpenMark)?;
+                let mark = marks.resolve(written, cx.separators).ok_or(Misfit::OpenMark)?;
+                cx.has_assumed |= marks == Marks::default()
+                    && (written, cx.separators) == ('.', Separators::LikelyComma);
+                numeral::rewrite(text, mark, cx.plain);
+            }
+            Some(_) if self.is_inferred && numeral::is_code(text, cx.plain) => {
+                return Err(Misfit::Code);
+            }
+            Some(_) => {}
+        }
+        Ok(Number::Plain(cx.plain))
+    }
+
+    fn time(&mut self, raw: Raw, cx: &mut Context) -> Result<i64, Misfit> {
+        if let Raw::Instant(time) = raw {
+            return Ok(time);
+        } else if let Some(text) = as_text(raw) {
+            if let Some(pattern) = &self.pattern {
+                return pattern.0.read(text).ok_or(Misfit::Unreadable);
+            }
+            match parse::timestamp(text, self.order) {
+                Ok(time) => {
+                    self.order = self.order.or_else(|| parse::date_order(text));
+                    return Ok(time);
+                }
+                Err(TimeFault::Ambiguous) => return Err(Misfit::OpenOrder),
+                Err(_) if parse::date_order(text).is_some() => return Err(Misfit::OtherOrder),
+                Err(_) => {}
+            }
+        }
+        let number = self.number(raw, cx)?;
+        let micros = match (self.epoch_unit, number.double()?.abs()) {
+            (_, size) if !size.is_finite() => return Err(Misfit::Unreadable),
+            (None, SMALLEST_EPOCH..1e11) => return Err(Misfit::LooksLike(EpochUnit::Seconds)),
+            (None, 1e14..1e17) => return Err(Misfit::LooksLike(EpochUnit::Micros)),
+            (None, 1e17..) => return Err(Misfit::LooksLike(EpochUnit::Nanos)),
+            (Some(EpochUnit::Seconds), _) => number.scaled(6),
+            (Some(EpochUnit::Millis) | None, _) => number.scaled(3),
+            (Some(EpochUnit::Micros), _) => number.scaled(0),
+            (Some(EpochUnit::Nanos), size) => number
+                .scaled(0)
+                .filter(|_| size < i64::MAX as f64)
+                .map(|nanos| nanos.div_euclid(1000)),
+        };
+        micros.filter(|&time| time::in_range(time)).ok_or(Misfit::OutOfRange)
+    }
+
+    /// A number of milliseconds, or text such as `4.9s`.
+    fn length(&self, raw: Raw, cx: &mut Context) -> Result<i64, Misfit> {
+        let micros = match self.number(raw, cx) {
+            Ok(number) => number.scaled(3),
+            Err(Misfit::Unreadable) => {
+                // For an arrival, `10:04` is a time of day.
+                let text =
+                    as_text(raw).filter(|text| self.ty == Type::Interval || !text.contains(':'));
+                let Some(Ok(Value::Interval(micros))) = text.map(parse::interval) else {
+                    return Err(Misfit::Unreadable);
+                };
+                Some(micros)
+            }
+            Err(misfit) => return Err(misfit),
+        };
+        micros
+            .filter(|micros| (-time::LONGEST..=time::LONGEST).contains(micros))
+            .ok_or(Misfit::OutOfRange)
+    }
+}
+
+pub fn as_text(raw: Raw<'_>) -> Option<&str> {
+    if let Raw::Untyped(text) | Raw::Text(text) = raw { Some(text.trim()) } else { None }
+}
+
+fn boolean(raw: Raw) -> Option<bool> {
+    match raw {
+        Raw::Boolean(value) => Some(value),
+        Raw::Number(0.0) | Raw::Integer(0) => Some(false),
+        Raw::Number(1.0) | Raw::Integer(1) => Some(true),
+        Raw::Untyped(text) | Raw::Text(text) | Raw::Digits(text) => parse::boolean(text),
+        _ => None,
+    }
+}
+
+fn printed<'a>(cell: Cell, ty: Type, cx: &'a mut Context) -> &'a str {
+    cx.plain.clear();
+    print::write(cx.plain, cell, ty, cx.pool);
+    cx.plain
+}
+
+fn text(raw: Raw, cx: &mut Context) -> Cell {
+    match raw {
+        Raw::Untyped(text) | Raw::Text(text) | Raw::Digits(text) | Raw::Nested(text) => {
+            return cx.pool.intern(text);
+        }
+        Raw::Missing | Raw::Null | Raw::Invalid(_) => return Cell::NULL,
+        Raw::Number(number) => printed(Cell::double(number), Type::Double, cx),
+        Raw::Integer(number) => printed(Cell(number), Type::BigInt, cx),
+        Raw::Boolean(value) => printed(Cell::boolean(value), Type::Boolean, cx),
+        Raw::Instant(time) => printed(Cell(time), Type::Timestamp, cx),
+    };
+    cx.pool.intern(cx.plain)
+}

@@ -1,0 +1,186 @@
+//! Tight loops for the commonest values of each type.
+//!
+//! Each reads a run of values that need no judgement, and stops at the first that does. That one
+//! goes to [`Rule::cell`](super::convert::Rule::cell), with which these loops must agree.
+
+use super::convert::Rule;
+use crate::data::{Cell, EpochUnit, Pool, Type, parse, time};
+use crate::format::piece::Values;
+use crate::format::text::{Form, Separators, Token};
+use crate::format::{Column, Kind, Kinds, Rows};
+use crate::prelude::*;
+
+/// The cells of a host's dictionary, so that each of its texts is hashed once.
+#[derive(Clone, Default)]
+pub struct TextCache {
+    /// The dictionary and the pool's count of sweeps that `cells` hold for.
+    stamp: (u32, u32),
+    cells: Vec<Cell>,
+}
+
+impl TextCache {
+    fn refresh(&mut self, rows: &dyn Rows, pool: &Pool) {
+        let stamp = (rows.dictionary(), pool.sweeps());
+        if core::mem::replace(&mut self.stamp, stamp) != stamp {
+            self.cells.clear();
+        }
+    }
+
+    #[inline]
+    fn cell(&mut self, code: u32, rows: &dyn Rows, pool: &mut Pool) -> Cell {
+        match self.cells.get(code as usize) {
+            Some(cell) if !cell.is_null() => *cell,
+            _ => self.add(code, rows, pool),
+        }
+    }
+
+    fn add(&mut self, code: u32, rows: &dyn Rows, pool: &mut Pool) -> Cell {
+        let (cell, code) = (pool.intern(rows.text(code)), code as usize);
+        self.cells.resize(self.cells.len().max(code + 1), Cell::NULL);
+        self.cells[code] = cell;
+        cell
+    }
+}
+
+/// What the loops work with.
+pub struct Quick<'a> {
+    pub rule: &'a Rule,
+    pub separators: Separators,
+    pub pool: &'a mut Pool,
+    pub texts: &'a mut TextCache,
+}
+
+/// Writes cells until `cell` declines, and says how many.
+#[inline]
+fn run<T: Copy>(from: &[T], out: &mut [Cell], mut cell: impl FnMut(T) -> Option<Cell>) -> usize {
+    for (done, (&value, slot)) in from.iter().zip(&mut *out).enumerate() {
+        let Some(cell) = cell(value) else { return done };
+        *slot = cell;
+    }
+    from.len().min(out.len())
+}
+
+impl Quick<'_> {
+    /// Fills the start of `out` with the values from `row` on, and says how many it filled.
+    #[inline]
+    pub fn fill(&mut self, values: Values, row: usize, out: &mut [Cell]) -> usize {
+        match values {
+            Values::Tokens(tokens, text) => {
+                self.tokens(tokens.get(row..).unwrap_or_default(), text, out)
+            }
+            Values::Host(column, rows) => self.host(column, rows, row, out),
+        }
+    }
+
+    fn tokens(&mut self, tokens: &[Token], text: &str, out: &mut [Cell]) -> usize {
+        let is_text = |token: &Token| matches!(token.form, Form::Untyped | Form::Text);
+        let number = |token: Token| {
+            let bytes = text.as_bytes().get(token.start as usize..token.end as usize)?;
+            let is_numeral = matches!(token.form, Form::Untyped | Form::Digits);
+            is_numeral.then(|| short_number(bytes, self.separators))?
+        };
+        match self.rule.ty {
+            Type::Varchar => run(tokens, out, |token| {
+                is_text(&token).then(|| self.pool.intern(token.text(text)))
+            }),
+            Type::Double => {
+                run(tokens, out, |token| number(token).map(|(number, _)| Cell::double(number)))
+            }
+            Type::BigInt => run(tokens, out, |token| {
+                number(token).and_then(|(number, is_whole)| is_whole.then_some(Cell(number as i64)))
+            }),
+            Type::Timestamp if self.rule.pattern.is_none() => run(tokens, out, |token| {
+                let written = token.text(text);
+                (is_text(&token) && starts_with_year(written))
+                    .then(|| parse::timestamp(written, None).ok())?
+                    .map(Cell)
+            }),
+            _ => 0,
+        }
+    }
+
+    #[inline]
+    fn host(&mut self, column: Column, rows: &dyn Rows, row: usize, out: &mut [Cell]) -> usize {
+        let kind = column.kinds.at(row);
+        let length = match column.kinds {
+            Kinds::All(_) => out.len(),
+            // A short look ahead, in case the run is declined at its first value.
+            Kinds::Each(kinds) => {
+                let ahead = kinds.iter().skip(row).take(out.len().min(32));
+                ahead.take_while(|&&other| other == kind as u8).count()
+            }
+        };
+        let (numbers, out) = (column.values.get(row..).unwrap_or_default(), &mut out[..length]);
+        let millis = |number: f64, is_plain: bool| {
+            let is_in_range =
+                number >= (time::EARLIEST / 1000) as f64 && number <= (time::LATEST / 1000) as f64;
+            whole(number).filter(|_| is_plain & is_in_range).map(|millis| Cell(millis * 1000))
+        };
+        match (kind, self.rule.ty) {
+            (Kind::Missing | Kind::Null, _) => {
+                out.fill(Cell::NULL);
+                length
+            }
+            (Kind::Number | Kind::Integer, Type::Double) => {
+                run(numbers, out, |number| Some(Cell::double(number)))
+            }
+            (Kind::Number | Kind::Integer, Type::BigInt) => {
+                run(numbers, out, |number| whole(number).map(Cell))
+            }
+            (Kind::Date, Type::Timestamp) => run(numbers, out, |number| millis(number, true)),
+            (Kind::Number, Type::Timestamp)
+                if matches!(self.rule.epoch_unit, None | Some(EpochUnit::Millis)) =>
+            {
+                run(numbers, out, |number| millis(number, (1e11..1e14).contains(&number)))
+            }
+            (Kind::Text, Type::Varchar) => {
+                self.texts.refresh(rows, self.pool);
+                run(numbers, out, |code| Some(self.texts.cell(code as u32, rows, self.pool)))
+            }
+            _ => 0,
+        }
+    }
+}
+
+/// The number as an integer, if it is one of at most 51 bits.
+#[inline]
+fn whole(number: f64) -> Option<i64> {
+    // Adding this leaves the nearest integer in the low bits, at a fraction of a conversion's cost.
+    const SHIFT: f64 = (3u64 << 51) as f64;
+    let shifted = number + SHIFT;
+    let is_whole = (shifted - SHIFT == number) & (number.abs() < (1u64 << 51) as f64);
+    is_whole.then(|| shifted.to_bits().wrapping_sub(SHIFT.to_bits()) as i64)
+}
+
+/// Whether text starts as `2026-` does, which leaves no doubt of the order of day and month.
+#[inline]
+pub fn starts_with_year(text: &str) -> bool {
+    matches!(text.as_bytes(), [b'0'..=b'9', b'0'..=b'9', b'0'..=b'9', b'0'..=b'9', b'-', ..])
+}
+
+/// A number like `-12.5` of up to 15 digits, and whether it is written as an integer. Declines
+/// leading zeros, and what may be in thousands.
+#[inline]
+pub fn short_number(bytes: &[u8], separators: Separators) -> Option<(f64, bool)> {
+    const POWERS: [f64; 15] =
+        [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14];
+    let digits = bytes.strip_prefix(b"-").unwrap_or(bytes);
+    if digits.len() > 15 || !matches!(digits, [b'1'..=b'9', ..] | [b'0'] | [b'0', b'.', ..]) {
+        return None;
+    }
+    let (mut units, mut point) = (0i64, None);
+    for (at, &byte) in digits.iter().enumerate() {
+        match byte {
+            b'0'..=b'9' => units = units * 10 + i64::from(byte - b'0'),
+            b'.' if point.is_none() => point = Some(at),
+            _ => return None,
+        }
+    }
+    let decimals = point.map_or(0, |point| digits.len() - point - 1);
+    if decimals == 3 && separators != Separators::Point {
+        return None;
+    }
+    // Both are exact, so the quotient is the nearest double.
+    let number = if point.is_none() { units as f64 } else { units as f64 / POWERS[decimals] };
+    Some((if digits.len() < bytes.len() { -number } else { number }, point.is_none()))
+}

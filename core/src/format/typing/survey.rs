@@ -1,0 +1,214 @@
+//! A first pass over data: which type fits each whole column, and how it spells dates and numbers.
+
+use super::fields::Role;
+use super::numeral::{self, Marks, Numeral};
+use super::quick::{short_number, starts_with_year};
+use crate::data::parse::{self, TimeFault};
+use crate::data::{DateOrder, Field, Type};
+use crate::format::piece::{Piece, Raw, Values};
+use crate::format::text::Separators;
+use crate::format::{Kind, Kinds};
+use crate::prelude::*;
+
+/// A smaller number is not taken for a time unless the script says what it counts.
+pub const SMALLEST_EPOCH: f64 = 1e8;
+
+/// The types that a value fits, as bits. VARCHAR fits all.
+type Fits = u8;
+const BIGINT: Fits = 1;
+const DOUBLE: Fits = 2;
+const BOOLEAN: Fits = 4;
+const TIMESTAMP: Fits = 8;
+
+/// What one field's values have shown.
+#[derive(Clone, Debug, Default)]
+pub struct Evidence {
+    name: String,
+    /// `None` until a value that is not NULL.
+    fits: Option<Fits>,
+    has_time: bool,
+    has_small_number: bool,
+    /// What the first date that proves an order proves.
+    pub order: Option<DateOrder>,
+    marks: Marks,
+    /// The separators of numbers like `1,234`.
+    open: Marks,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Survey {
+    fields: Vec<Evidence>,
+    separators: Option<Separators>,
+    pub rows: usize,
+}
+
+impl Survey {
+    /// With `is_strict`, a malformed record is an error at once: it may be why a column is missing.
+    pub fn add(&mut self, piece: &Piece, is_strict: bool) -> Result<()> {
+        if let Some((row, flaw)) = piece.flaws().first().filter(|_| is_strict) {
+            let (error, span) = piece.flaw_error(*row, flaw);
+            return Err(piece.locate(error, span));
+        }
+        let (separators, scratch, plain) =
+            (piece.separators(), &mut String::new(), &mut String::new());
+        self.separators = Some(separators);
+        self.rows += piece.rows;
+        for (field, name) in piece.names.iter().enumerate() {
+            let position = self.position(field, name).unwrap_or_else(|| {
+                self.fields.push(Evidence { name: name.clone(), ..Evidence::default() });
+                self.fields.len() - 1
+            });
+            let evidence = &mut self.fields[position];
+            if piece.rows == 0 {
+                continue;
+            }
+            match piece.values(field) {
+                Values::Host(column, _) if matches!(column.kinds, Kinds::All(Kind::Number)) => {
+                    let numbers = column.values.iter().take(piece.rows);
+                    numbers.for_each(|&number| evidence.number(number, DOUBLE));
+                }
+                values => {
+                    (0..piece.rows)
+                        .for_each(|row| evidence.add(values.get(row, scratch), separators, plain));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn position(&self, guess: usize, name: &str) -> Option<usize> {
+        let is_named = |evidence: &Evidence| evidence.name == name;
+        let guessed = Some(guess).filter(|&guess| self.fields.get(guess).is_some_and(is_named));
+        guessed.or_else(|| self.fields.iter().position(is_named))
+    }
+
+    pub(super) fn of(&self, field: usize, name: &str) -> Option<&Evidence> {
+        self.position(field, name).map(|position| &self.fields[position])
+    }
+
+    /// The decimal marks that the field's numbers show, or else those of all numeric fields.
+    pub(super) fn marks(&self, evidence: &Evidence) -> Marks {
+        if evidence.open == Marks::default() {
+            return evidence.marks;
+        }
+        let numeric =
+            self.fields.iter().filter(|other| other.fits.is_some_and(|fits| fits & DOUBLE != 0));
+        evidence.marks.or(numeric.fold(Marks::default(), |marks, other| marks.with(other.marks)))
+    }
+
+    /// The data's columns, each with the first type that fits it.
+    pub fn columns(&self) -> Vec<Field> {
+        let columns =
+            self.fields.iter().filter(|evidence| Role::reserved(&evidence.name).is_none());
+        columns.map(|evidence| Field::new(evidence.name.clone(), self.type_of(evidence))).collect()
+    }
+
+    fn type_of(&self, evidence: &Evidence) -> Type {
+        let Some(fits) = evidence.fits else { return Type::Null };
+        let separators = self.separators.unwrap_or(Separators::Point);
+        let is_decimal =
+            |written| self.marks(evidence).resolve(written, separators) == Some(written);
+        let has_fraction =
+            (evidence.open.point && is_decimal('.')) || (evidence.open.comma && is_decimal(','));
+        match fits {
+            _ if fits & BIGINT != 0 && !has_fraction => Type::BigInt,
+            _ if fits & DOUBLE != 0 => Type::Double,
+            BOOLEAN => Type::Boolean,
+            TIMESTAMP => Type::Timestamp,
+            _ => Type::Varchar,
+        }
+    }
+
+    /// Whether a column that the script uses as a time should be read as one.
+    pub fn could_be_time(&self, name: &str, has_epoch_unit: bool) -> bool {
+        self.of(0, name).is_some_and(|evidence| match evidence.fits {
+            None => true,
+            Some(fits) if fits & DOUBLE != 0 => has_epoch_unit || !evidence.has_small_number,
+            _ => evidence.has_time || (has_epoch_unit && evidence.has_small_number),
+        })
+    }
+}
+
+impl Evidence {
+    fn narrow(&mut self, fits: Fits) {
+        self.fits = Some(self.fits.map_or(fits, |before| before & fits));
+    }
+
+    #[inline]
+    fn number(&mut self, number: f64, fits: Fits) {
+        self.has_small_number |= number.abs() < SMALLEST_EPOCH;
+        self.has_time |= number.abs() >= SMALLEST_EPOCH;
+        self.narrow(fits);
+    }
+
+    fn numeral(&mut self, plain: &str, fits: Fits) {
+        match parse::bigint(plain) {
+            Some(integer) => self.number(integer as f64, fits),
+            None => self.number(parse::double(plain).unwrap_or(f64::NAN), fits & DOUBLE),
+        }
+    }
+
+    fn add(&mut self, raw: Raw, separators: Separators, plain: &mut String) {
+        match raw {
+            // What is no value is reported when it is loaded, and says nothing of the others.
+            Raw::Missing | Raw::Null | Raw::Invalid(_) | Raw::Untyped("") => {}
+            Raw::Number(number) => self.number(number, DOUBLE),
+            Raw::Integer(number) => self.number(number as f64, BIGINT | DOUBLE),
+            Raw::Digits(digits) => self.numeral(digits, BIGINT | DOUBLE),
+            Raw::Boolean(_) => self.narrow(BOOLEAN),
+            Raw::Nested(_) => self.narrow(0),
+            Raw::Instant(_) => {
+                self.has_time = true;
+                self.narrow(TIMESTAMP);
+            }
+            Raw::Text(text) if numeral::is_integer(text) => self.numeral(text, 0),
+            Raw::Text(text) => self.time(text),
+            Raw::Untyped(text) => self.untyped(text.trim(), separators, plain),
+        }
+    }
+
+    fn untyped(&mut self, text: &str, separators: Separators, plain: &mut String) {
+        if let Some((number, is_whole)) = short_number(text.as_bytes(), separators) {
+            self.marks.point |= !is_whole;
+            return self.number(number, if is_whole { BIGINT | DOUBLE } else { DOUBLE });
+        } else if text.eq_ignore_ascii_case("true") || text.eq_ignore_ascii_case("false") {
+            return self.narrow(BOOLEAN);
+        }
+        let is_word =
+            text.starts_with(|c: char| c.is_alphabetic()) && parse::double(text).is_none();
+        let numeral = if is_word || starts_with_year(text) {
+            None
+        } else {
+            numeral::classify(text, separators, plain)
+        };
+        let mark = |mark| Marks { point: mark == '.', comma: mark == ',' };
+        match numeral {
+            None => self.time(text),
+            Some(Numeral::Open(written)) => {
+                self.open = self.open.with(mark(written));
+                self.number(0.0, BIGINT | DOUBLE);
+            }
+            Some(_) if numeral::is_code(text, plain) => self.numeral(plain, 0),
+            Some(numeral) => {
+                if let Numeral::Marked(decimal) = numeral {
+                    self.marks = self.marks.with(mark(decimal));
+                }
+                self.numeral(plain, BIGINT | DOUBLE);
+            }
+        }
+    }
+
+    fn time(&mut self, text: &str) {
+        // Most words can be ruled out far faster than they can be read.
+        let has = |test: fn(&u8) -> bool| text.as_bytes().iter().any(test);
+        let could_be = has(u8::is_ascii_digit) && has(|byte| b"-:/. TmM".contains(byte));
+        if !could_be || parse::timestamp(text, None) == Err(TimeFault::Unreadable) {
+            return self.narrow(0);
+        }
+        if self.order.is_none() && !starts_with_year(text) {
+            self.order = parse::date_order(text);
+        }
+        self.has_time = true;
+        self.narrow(TIMESTAMP);
+    }
+}
