@@ -74,6 +74,10 @@ codes! {
     UnknownColumn = "unknown-column",
     /// No function has this name.
     UnknownFunction = "unknown-function",
+    /// A name that is defined twice.
+    DuplicateName = "duplicate-name",
+    /// A column that is neither grouped nor aggregated, or an aggregate where none may stand.
+    Grouping = "grouping",
     /// A value or column of the wrong type.
     Type = "type",
     /// An interval that no window can have.

@@ -57,6 +57,11 @@ pub fn functions() -> impl Iterator<Item = Description> {
     all.map(|description| Description { summary: description.summary.trim(), ..*description })
 }
 
+/// Every name that can be called. Unlike [`functions`], it brings no descriptions into a build.
+pub fn function_names() -> impl Iterator<Item = &'static str> {
+    all().flat_map(|function| function.names.split(','))
+}
+
 pub(super) fn all() -> impl Iterator<Item = &'static Function> + Clone {
     TABLES.iter().copied().flatten()
 }

@@ -289,7 +289,12 @@ pub enum ExprKind {
         subject: Option<Expr>,
         branches: Vec<Expr>,
     },
-    Cast(Expr, Type),
+    /// With `is_quiet`, `TRY_CAST`.
+    Cast {
+        value: Expr,
+        ty: Type,
+        is_quiet: bool,
+    },
     Call(Box<Call>),
     /// `(a, b)`.
     Tuple(Vec<Expr>),

@@ -12,7 +12,8 @@ impl Parser<'_> {
         let start = self.span();
         let mut call = self.call_name();
         match call.name.text.as_str() {
-            "CAST" | "TRY_CAST" | "SAFE_CAST" => return self.cast(start),
+            "CAST" => return self.cast(start, false),
+            "TRY_CAST" | "SAFE_CAST" => return self.cast(start, true),
             "EXISTS" => return Ok(self.subquery("EXISTS", start)),
             _ if self.sees_query() && self.sees_any(1, "SELECT WITH") => {
                 return Ok(self.subquery("A subquery in an expression", start));
@@ -58,7 +59,7 @@ impl Parser<'_> {
     }
 
     #[inline(never)]
-    fn cast(&mut self, start: Span) -> Result<Expr> {
+    fn cast(&mut self, start: Span, is_quiet: bool) -> Result<Expr> {
         self.expect("(")?;
         // Older CCL puts the type first.
         let (value, ty) = if self.sees_type() && self.sees_at(1, ",") {
@@ -73,7 +74,7 @@ impl Parser<'_> {
         self.refuse(&[("FORMAT", "CAST with FORMAT", "")])?;
         self.eat("NOT NULL");
         self.expect(")")?;
-        self.branch(ExprKind::Cast(value, ty), start)
+        self.branch(ExprKind::Cast { value, ty, is_quiet }, start)
     }
 
     /// A unit such as the `HOUR` of `EXTRACT(HOUR FROM …)`, which functions take as text.

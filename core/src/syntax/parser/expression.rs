@@ -175,7 +175,7 @@ impl Parser<'_> {
     fn postfix_cast(&mut self, value: Expr) -> Result<Expr> {
         self.expect("::")?;
         let (start, ty) = (value.span, self.data_type()?);
-        self.branch(ExprKind::Cast(value, ty), start)
+        self.branch(ExprKind::Cast { value, ty, is_quiet: false }, start)
     }
 
     fn prefixed(&mut self) -> Result<Expr> {
@@ -383,7 +383,7 @@ impl Parser<'_> {
             ExprKind::Case { subject, branches } => {
                 tallest(subject.as_slice()).max(tallest(branches))
             }
-            ExprKind::Cast(value, _) => value.height,
+            ExprKind::Cast { value, .. } => value.height,
             ExprKind::Call(call) => {
                 let over = call.over.as_ref();
                 let order = call.order.iter().chain(over.into_iter().flat_map(|over| &over.order));

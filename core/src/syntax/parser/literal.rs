@@ -1,10 +1,10 @@
 //! Numbers, intervals and parameters.
 
 use super::{Kind, Parser};
-use crate::data::Value;
 use crate::data::calendar::Unit;
 use crate::data::parse::{self, IntervalFault};
 use crate::data::time::LONGEST;
+use crate::data::{Type, Value};
 use crate::prelude::*;
 use crate::syntax::tree::{Expr, ExprKind};
 
@@ -124,7 +124,7 @@ impl Parser<'_> {
     fn computed_interval(&mut self, start: Span) -> Result<Expr> {
         let count = self.nested(Self::primary)?;
         if !self.sees_unit(0) {
-            let cast = ExprKind::Cast(count, crate::data::Type::Interval);
+            let cast = ExprKind::Cast { value: count, ty: Type::Interval, is_quiet: false };
             return self.branch(cast, start);
         }
         let one = match self.unit()? {

@@ -1,0 +1,89 @@
+//! `INSERT INTO … VALUES`: rows that are written in the script.
+
+use super::scope::{Open, Rows, Scope};
+use super::{Binder, KEPT};
+use crate::data::{Field, Type, Value};
+use crate::plan::Insert;
+use crate::prelude::*;
+use crate::syntax::tree::{self, Name, Row};
+
+impl Binder<'_> {
+    pub(super) fn insert(&mut self, table: &Name, names: &[Name], rows: &[Row], span: Span) {
+        let Some(position) = self.table(table) else { return };
+        let Some(input) = self.tables[position].input else {
+            let message = format!(
+                "`{}` is computed by a query, so nothing can be inserted into it.",
+                table.text
+            );
+            return self.error(
+                Code::UnknownTable,
+                table.span,
+                &message,
+                "Insert into one of its inputs.",
+            );
+        };
+        let Some(targets) = self.insert_targets(input, table, names) else { return };
+        let fields = self.bound.plan.inputs[input].columns.clone();
+        if !self.spend(
+            (fields.len() - targets.len()).saturating_mul(rows.len()).saturating_mul(KEPT / 4),
+            span,
+        ) {
+            return;
+        }
+        let mut columns = vec![vec![Value::Null; rows.len()]; fields.len()];
+        for (index, row) in rows.iter().enumerate() {
+            if !self.has_width(row, targets.len()) {
+                continue;
+            }
+            for (value, &target) in row.values.iter().zip(&targets) {
+                columns[target][index] = self
+                    .inserted(value, &fields[target], self.is_declared(input))
+                    .unwrap_or(Value::Null);
+            }
+        }
+        self.bound.inserts.push(Insert { input, columns, span });
+    }
+
+    /// The input's column for each value of a row.
+    fn insert_targets(&mut self, input: usize, table: &Name, names: &[Name]) -> Option<Vec<usize>> {
+        let Rows { node, open } = self.tables[input].rows;
+        if open != Open::No {
+            let message =
+                format!("The types of `{}` are not known, because it has no rows.", table.text);
+            if open != Open::Unknown {
+                self.error(Code::Type, table.span, &message, "Declare it with CREATE TABLE.");
+            }
+            return None;
+        }
+        let node = self.bound.plan.nodes[node].relation.sources().first().copied().unwrap_or(node);
+        let (scope, faults) = (self.scope(Rows { node, open }, "", table.span), self.faults);
+        if names.is_empty() {
+            return Some((0..self.columns(node).len()).collect());
+        }
+        let mut targets = Vec::new();
+        for name in names {
+            let Some(column) = self.column(&scope, None, name) else { continue };
+            if targets.contains(&column.position) {
+                let message = format!("`{}` is named twice.", name.text);
+                self.error(Code::DuplicateName, name.span, &message, "Name each column once.");
+            }
+            targets.push(column.position);
+        }
+        (self.faults == faults).then_some(targets)
+    }
+
+    fn inserted(&mut self, value: &tree::Expr, column: &Field, is_declared: bool) -> Option<Value> {
+        let expr = self.sound(value, &Scope::default(), "VALUES")?;
+        // A declared column lacks a type only where the parser has reported why.
+        if column.ty == Type::Null && is_declared {
+            return None;
+        }
+        let error = match self.converted(expr, column.ty) {
+            Ok(value) => return Some(value),
+            Err(error) => error,
+        };
+        let message = format!("Column `{}`: {}", column.name, error.message());
+        self.error(Code::Data, value.span, &message, error.hint().unwrap_or("Check the value."));
+        None
+    }
+}

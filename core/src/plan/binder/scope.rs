@@ -1,0 +1,211 @@
+//! Which columns a name can mean at one place in a query.
+
+use super::{Binder, KEPT};
+use crate::data::Type;
+use crate::data::names::{self, Found};
+use crate::expr::Expr;
+use crate::plan::NodeId;
+use crate::prelude::*;
+use crate::syntax::tree::{self, ExprKind, Name};
+
+/// A table or a query's result.
+#[derive(Clone, Copy)]
+pub struct Rows {
+    pub node: NodeId,
+    pub open: Open,
+}
+
+/// Whether a table may have more columns than are known.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Open {
+    No,
+    /// It has those that the script names, and they come from this input, which was supplied empty.
+    Input(usize),
+    /// It has drawn an error, so any name will do.
+    Unknown,
+}
+
+#[derive(Clone, Default)]
+pub struct Scope {
+    /// What the columns' positions count in.
+    pub node: NodeId,
+    /// In the order of `*`.
+    pub columns: Vec<Column>,
+    /// The names or aliases of the tables. One without either has an empty name.
+    pub tables: Vec<(String, Open)>,
+}
+
+#[derive(Clone)]
+pub struct Column {
+    /// A position in [`Scope::tables`]. The column that `USING` makes of two belongs to neither.
+    pub table: Option<usize>,
+    pub name: String,
+    pub position: usize,
+    pub ty: Type,
+    pub reach: Reach,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Reach {
+    Everywhere,
+    /// Only through its table's name: one of the two that `USING` made one.
+    Qualified,
+    /// Not part of `*`: `window_time`.
+    Named,
+}
+
+impl Column {
+    pub fn expr(&self, span: Span) -> Expr {
+        Expr::column(self.position, self.ty, span)
+    }
+}
+
+impl Scope {
+    /// The columns that can be named after this table's name, or after none.
+    pub fn within(&self, table: Option<&str>) -> impl Iterator<Item = &Column> {
+        self.columns.iter().filter(move |column| match table {
+            Some(name) => column.table.is_some_and(|table| self.tables[table].0 == name),
+            None => column.reach != Reach::Qualified,
+        })
+    }
+
+    /// The one column of that name, or whether there are several.
+    pub fn find(&self, table: Option<&str>, name: &str) -> Result<&Column, Found> {
+        let found = names::find(name, self.within(table).map(|column| column.name.as_str()));
+        found.position().and_then(|position| self.within(table).nth(position)).ok_or(found)
+    }
+
+    pub fn open(&self, table: Option<&str>) -> Open {
+        let tables = self.tables.iter().filter(|(name, _)| table.is_none_or(|table| table == name));
+        tables.fold(Open::No, |all, &(_, open)| all.or(open))
+    }
+
+    /// From now on its columns are those of one table with this name.
+    pub fn rename(&mut self, name: &str) {
+        self.tables = vec![(name.to_string(), self.open(None))];
+        self.columns.retain(|column| column.reach != Reach::Qualified);
+        self.columns.iter_mut().for_each(|column| column.table = Some(0));
+    }
+}
+
+impl Open {
+    pub fn or(self, other: Self) -> Self {
+        if self == Self::No || other == Self::Unknown { other } else { self }
+    }
+}
+
+impl Binder<'_> {
+    pub(super) fn scope(&mut self, rows: Rows, name: &str, span: Span) -> Scope {
+        let fits = self.spend(self.columns(rows.node).len() * KEPT, span);
+        let columns = self.columns(rows.node).iter().enumerate().take_while(|_| fits);
+        let columns = columns.map(|(position, field)| Column {
+            table: Some(0),
+            name: field.name.clone(),
+            position,
+            ty: field.ty,
+            reach: Reach::Everywhere,
+        });
+        let tables = vec![(name.to_string(), rows.open)];
+        Scope { node: rows.node, columns: columns.collect(), tables }
+    }
+
+    /// The table's name as the scope spells it.
+    pub(super) fn qualifier<'s>(&mut self, scope: &'s Scope, table: &Name) -> Option<&'s str> {
+        let all = scope.tables.iter().map(|(name, _)| name.as_str());
+        let known: Vec<&str> = all.filter(|name| !name.is_empty()).collect();
+        // Two tables may share a name, as long as no column is asked of both.
+        let exact = known.iter().position(|name| *name == table.text);
+        let found = exact.or_else(|| names::find(&table.text, known.iter().copied()).position());
+        if found.is_none() {
+            if scope.find(None, &table.text).is_ok() {
+                self.unsupported("A field inside a column", "", table.span);
+            } else {
+                let hint = "Give the table this name with AS.";
+                self.unknown(Code::UnknownTable, "table in FROM named", table, &known, hint);
+            }
+        }
+        self.spend(known.len(), table.span);
+        found.map(|position| known[position])
+    }
+
+    /// `None` counts as a fault, and has been reported if it deserves to be.
+    #[inline(never)]
+    pub(super) fn column<'s>(
+        &mut self,
+        scope: &'s Scope,
+        table: Option<&Name>,
+        name: &Name,
+    ) -> Option<&'s Column> {
+        let table = match table {
+            Some(table) => Some(self.qualifier(scope, table)?),
+            None => None,
+        };
+        if !self.spend(scope.columns.len(), name.span) {
+            return None;
+        }
+        match (scope.find(table, &name.text), scope.open(table)) {
+            (Ok(column), _) => return Some(column),
+            (Err(Found::Several), _) => self.ambiguous(scope, name),
+            (_, Open::Input(input)) => self.name_missing_column(input, name),
+            (_, Open::Unknown) => {}
+            (_, Open::No) if self.is_unreadable(name) => {}
+            (_, Open::No) => self.unknown_column(scope, table, name),
+        }
+        self.faults += 1;
+        None
+    }
+
+    /// The position of a column that a `DESCRIPTOR`, `PER` or `PARTITION BY` names.
+    pub(super) fn named_column(&mut self, scope: &Scope, expr: &tree::Expr) -> Option<usize> {
+        if let ExprKind::Column { table, name } = &*expr.kind {
+            return self.column(scope, table.as_ref(), name).map(|column| column.position);
+        }
+        let hint = "Compute the value in a subquery, and name its column here.";
+        self.error(Code::Argument, expr.span, "Only a column's name can stand here.", hint);
+        None
+    }
+
+    fn name_missing_column(&mut self, input: usize, name: &Name) {
+        let is_it = |other: &str| names::same_ignoring_case(other, &name.text);
+        let columns = &self.bound.plan.inputs[input].columns;
+        if columns.iter().any(|column| is_it(&column.name)) {
+            // The input has it, and a `* EXCEPT` or an alias has taken it away since.
+            return self.unknown(Code::UnknownColumn, "column", name, &[], "Select it further in.");
+        }
+        let is_new = !self.missing.iter().any(|(at, other)| *at == input && is_it(other));
+        if self.spend(self.missing.len(), name.span) && is_new {
+            self.missing.push((input, name.text.clone()));
+        }
+    }
+
+    fn ambiguous(&mut self, scope: &Scope, name: &Name) {
+        let spell = |column: &Column| match column.table.map(|table| &scope.tables[table].0) {
+            Some(table) if !table.is_empty() => format!("`{table}.{}`", column.name),
+            _ => format!("`{}`", column.name),
+        };
+        let is_meant = |column: &&Column| names::same_ignoring_case(&column.name, &name.text);
+        let choices: Vec<String> =
+            scope.columns.iter().filter(is_meant).take(2).map(spell).collect();
+        let hint = match &choices[..] {
+            [first, second] if first != second => format!("Write {first} or {second}."),
+            _ => "Give each table an alias, and put it before the column's name.".to_string(),
+        };
+        let message = format!("`{}` could mean more than one column.", name.text);
+        self.error(Code::UnknownColumn, name.span, &message, &hint);
+    }
+
+    fn unknown_column(&mut self, scope: &Scope, table: Option<&str>, name: &Name) {
+        let known: Vec<&str> = scope.within(table).map(|column| column.name.as_str()).collect();
+        let is_bound = crate::syntax::is_among(&name.text, "window_start window_end window_time");
+        let hint = if is_bound {
+            "It comes from TUMBLE, HOP, CUMULATE or SESSION in FROM. A subquery must select it."
+        } else if self.source_text(name.span).starts_with('"')
+            && names::suggest(&name.text, known.iter().copied()).is_none()
+        {
+            "Double quotes make a name. Text goes in single quotes."
+        } else {
+            return self.unknown(Code::UnknownColumn, "column", name, &known, "Check the FROM.");
+        };
+        self.unknown(Code::UnknownColumn, "column", name, &[], hint);
+    }
+}

@@ -1,0 +1,418 @@
+//! TUMBLE, HOP, CUMULATE and SESSION in a `FROM`.
+
+use super::Binder;
+use super::scope::{Reach, Rows, Scope};
+use crate::data::print::duration;
+use crate::data::{Field, Type, names};
+use crate::expr::Expr;
+use crate::plan::{NodeId, Relation, TunableKind, Windowing};
+use crate::prelude::*;
+use crate::syntax::is_among;
+use crate::syntax::tree::{self, Argument, ArgumentValue, ExprKind, Name};
+use crate::window::{Fixed, Session, positive};
+
+pub const BOUND_NAMES: [&str; 3] = ["window_start", "window_end", "window_time"];
+
+/// Table functions of other engines.
+const OTHER_FUNCTIONS: &str = "EXPLODE FLATTEN GENERATE_SERIES JSON_TABLE JSONB_ARRAY_ELEMENTS \
+    ML_PREDICT RANGE READ_CSV READ_CSV_AUTO READ_JSON READ_PARQUET UNNEST VECTOR_SEARCH";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Shape {
+    Tumble,
+    Hop,
+    Cumulate,
+    Session,
+}
+
+impl Shape {
+    const ALL: [Self; 4] = [Self::Tumble, Self::Hop, Self::Cumulate, Self::Session];
+
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|shape| shape.name().eq_ignore_ascii_case(name))
+    }
+
+    pub fn name(self) -> &'static str {
+        self.signature().split('(').next().unwrap_or("")
+    }
+
+    pub fn signature(self) -> &'static str {
+        match self {
+            Self::Tumble => "TUMBLE(data, DESCRIPTOR(timecol), size [, offset])",
+            Self::Hop => "HOP(data, DESCRIPTOR(timecol), slide, size [, offset])",
+            Self::Cumulate => "CUMULATE(data, DESCRIPTOR(timecol), step, size [, offset])",
+            Self::Session => "SESSION(data, DESCRIPTOR(timecol) [, DESCRIPTOR(key)], size)",
+        }
+    }
+
+    /// The intervals that it takes, in order.
+    fn lengths(self) -> &'static [(&'static str, TunableKind)] {
+        const SIZE: (&str, TunableKind) = ("size", TunableKind::Size);
+        const OFFSET: (&str, TunableKind) = ("offset", TunableKind::Offset);
+        match self {
+            Self::Tumble => &[SIZE, OFFSET],
+            Self::Hop => &[("slide", TunableKind::Slide), SIZE, OFFSET],
+            Self::Cumulate => &[("step", TunableKind::Step), SIZE, OFFSET],
+            Self::Session => &[("gap", TunableKind::Gap)],
+        }
+    }
+
+    pub fn takes(self, lengths: usize) -> bool {
+        let most = self.lengths().len();
+        lengths == most || (lengths + 1 == most && self != Self::Session)
+    }
+
+    pub fn lengths_in_words(self) -> &'static str {
+        match self {
+            Self::Tumble => "a size",
+            Self::Hop => "a slide and a size",
+            Self::Cumulate => "a step and a size",
+            Self::Session => "a gap",
+        }
+    }
+
+    fn parameters(self) -> &'static [&'static str] {
+        match self {
+            Self::Tumble => &["DATA", "TIMECOL", "SIZE", "OFFSET"],
+            Self::Hop => &["DATA", "TIMECOL", "SLIDE", "SIZE", "OFFSET"],
+            Self::Cumulate => &["DATA", "TIMECOL", "STEP", "SIZE", "OFFSET"],
+            Self::Session => &["DATA", "TIMECOL", "KEY", "SIZE"],
+        }
+    }
+
+    fn wrong(self, span: Span, message: String) -> Diagnostic {
+        Diagnostic::error(Code::Argument, message)
+            .at(span)
+            .with_hint(format!("Write {}.", self.signature()))
+    }
+
+    /// For each of its parameters, the argument. Only `KEY` and `OFFSET` may have none.
+    #[inline(never)]
+    fn arrange(self, arguments: &[Argument], span: Span) -> Result<Vec<Option<&Argument>>> {
+        let (function, parameters) = (self.name(), self.parameters());
+        let mut slots = vec![None; parameters.len()];
+        let mut next = Some(0);
+        for (position, argument) in arguments.iter().enumerate() {
+            let wrong = |message| Err(self.wrong(argument.span, message));
+            let slot = match (&argument.name, next) {
+                (Some(name), _) => self.parameter(name)?,
+                (None, None) => {
+                    return wrong("An argument without a name can't follow a named one.".into());
+                }
+                // The third of SESSION is its key only if it looks like one.
+                (None, Some(2))
+                    if self == Self::Session
+                        && !names_columns(argument, position + 1 < arguments.len()) =>
+                {
+                    3
+                }
+                (None, Some(slot)) => slot,
+            };
+            next = argument.name.is_none().then_some(slot + 1);
+            match slots.get_mut(slot).map(|slot| slot.replace(argument)) {
+                None => return wrong(format!("{function} has too many arguments.")),
+                Some(Some(_)) => return wrong(format!("{} is given twice.", parameters[slot])),
+                Some(None) if slot == 0 && position > 0 => {
+                    return wrong("DATA must be the first argument.".into());
+                }
+                Some(None) => {}
+            }
+        }
+        let is_missing =
+            |&(name, slot): &(&&str, &Option<_>)| slot.is_none() && !is_among(name, "KEY OFFSET");
+        match parameters.iter().zip(&slots).find(is_missing) {
+            Some((name, _)) => {
+                Err(self.wrong(span, format!("{function} lacks its {name} argument.")))
+            }
+            None => Ok(slots),
+        }
+    }
+
+    fn parameter(self, name: &Name) -> Result<usize> {
+        // Flink's name for a session's size.
+        let is_gap = self == Self::Session && name.text.eq_ignore_ascii_case("GAP");
+        let found = names::find(
+            if is_gap { "SIZE" } else { &name.text },
+            self.parameters().iter().copied(),
+        );
+        found.position().ok_or_else(|| {
+            self.wrong(name.span, format!("{} has no argument `{}`.", self.name(), name.text))
+                .with_hint(super::nearest(&name.text, self.parameters(), ""))
+        })
+    }
+}
+
+fn names_columns(argument: &Argument, may_be_bare: bool) -> bool {
+    match &argument.value {
+        ArgumentValue::Value(value) => {
+            may_be_bare && matches!(*value.kind, ExprKind::Column { .. })
+        }
+        _ => true,
+    }
+}
+
+impl Binder<'_> {
+    #[inline(never)]
+    pub(super) fn table_function(
+        &mut self,
+        name: &Name,
+        arguments: &[Argument],
+        span: Span,
+    ) -> Scope {
+        let Some(shape) = Shape::named(&name.text) else { return self.no_table_function(name) };
+        let slots = match shape.arrange(arguments, span) {
+            Ok(slots) => slots,
+            Err(error) => {
+                self.report(error);
+                return self.unknown_scope("", span);
+            }
+        };
+        let data = &arguments[0];
+        let (scope, partition) = match &data.value {
+            ArgumentValue::Table { source, partition } => (self.source(source), &partition[..]),
+            _ => (self.bare_table(shape, data), &[][..]),
+        };
+        self.windowed_scope(shape, &scope, partition, &slots, span)
+    }
+
+    /// A table that is named without the word `TABLE`, and so was read as a column.
+    #[inline(never)]
+    fn bare_table(&mut self, shape: Shape, data: &Argument) -> Scope {
+        if let ArgumentValue::Value(value) = &data.value
+            && let ExprKind::Column { name, .. } = &*value.kind
+        {
+            return self.named_source(name, &mut false);
+        }
+        self.report(shape.wrong(data.span, "DATA must be a table or a subquery.".into()));
+        self.unknown_scope("", data.span)
+    }
+
+    #[inline(never)]
+    fn no_table_function(&mut self, name: &Name) -> Scope {
+        if is_among(&name.text, OTHER_FUNCTIONS) {
+            self.unsupported(
+                &format!("The table function {}", name.text.to_ascii_uppercase()),
+                "",
+                name.span,
+            );
+        } else if !self.is_unreadable(name) {
+            self.unknown(
+                Code::UnknownFunction,
+                "table function",
+                name,
+                &Shape::ALL.map(Shape::name),
+                "",
+            );
+        }
+        self.unknown_scope("", name.span)
+    }
+
+    #[inline(never)]
+    fn windowed_scope(
+        &mut self,
+        shape: Shape,
+        data: &Scope,
+        partition: &[tree::Expr],
+        slots: &[Option<&Argument>],
+        span: Span,
+    ) -> Scope {
+        let rows = self.starred(data, span);
+        let table = if let [(name, _)] = &data.tables[..] { name.as_str() } else { "" };
+        let data = &self.scope(rows, table, span);
+
+        let time = slots[1].and_then(|argument| self.timecol(shape, data, argument));
+        let (key, lengths) =
+            if shape == Shape::Session { (slots[2], &slots[3..]) } else { (None, &slots[2..]) };
+        if let Some(first) = partition.first().filter(|_| key.is_some() || shape != Shape::Session)
+        {
+            let message = "PARTITION BY is for a SESSION that has no other key.";
+            self.report(shape.wrong(first.span, message.into()));
+        }
+        let keys = key.map_or(partition, |key| self.described(shape, key));
+        let keys = keys.iter().filter_map(|key| self.named_column(data, key)).collect();
+        let mut written = Vec::new();
+        for argument in lengths.iter().flatten() {
+            match &argument.value {
+                ArgumentValue::Value(length) => written.push(length),
+                _ => self.report(shape.wrong(argument.span, "An interval must stand here.".into())),
+            }
+        }
+        let mut windowing = None;
+        if written.len() == lengths.iter().flatten().count() {
+            let lengths = self.lengths(shape, &written, data, span);
+            windowing = self.windowing(shape, &written, &lengths, span);
+        }
+
+        let node = self.add_window(rows.node, time, windowing, keys, span);
+        let mut scope = self.scope(Rows { node, ..rows }, table, span);
+        self.settle_bounds(&mut scope, data, span);
+        scope
+    }
+
+    /// Decides which of the three new columns can be named, given those that `data` has already.
+    fn settle_bounds(&mut self, scope: &mut Scope, data: &Scope, span: Span) {
+        let has =
+            |name: &str| data.columns.iter().any(|column| column.name.eq_ignore_ascii_case(name));
+        if let Some(name) = BOUND_NAMES[..2].iter().find(|name| has(name)) {
+            let message = format!("The input already has a column `{name}`.");
+            let hint = format!(
+                "Rename it in a subquery, as in {name} AS inner_{}.",
+                &name["window_".len()..]
+            );
+            self.error(Code::Argument, span, &message, &hint);
+        }
+        scope.columns.retain(|column| column.position < data.columns.len() || !has(&column.name));
+        if let Some(time) =
+            scope.columns.last_mut().filter(|_| !has(BOUND_NAMES[2]) && !self.settings.flink)
+        {
+            time.reach = Reach::Named;
+        }
+    }
+
+    /// The columns in a `DESCRIPTOR`, or the one that is named without it.
+    fn described<'t>(&mut self, shape: Shape, argument: &'t Argument) -> &'t [tree::Expr] {
+        match &argument.value {
+            ArgumentValue::Descriptor(columns) if !columns.is_empty() => return columns,
+            ArgumentValue::Value(column) if names_columns(argument, true) => {
+                return core::slice::from_ref(column);
+            }
+            _ => self.report(
+                shape.wrong(argument.span, "A column must be named here, in DESCRIPTOR( ).".into()),
+            ),
+        }
+        &[]
+    }
+
+    fn timecol(&mut self, shape: Shape, data: &Scope, argument: &Argument) -> Option<usize> {
+        let [column, others @ ..] = self.described(shape, argument) else { return None };
+        if !others.is_empty() {
+            self.report(shape.wrong(argument.span, "TIMECOL is exactly one column.".into()));
+            return None;
+        }
+        let position = self.named_column(data, column)?;
+        self.check_time(
+            data.node,
+            &Expr::column(position, self.columns(data.node)[position].ty, column.span),
+        );
+        Some(position)
+    }
+
+    /// Reports a time that is no TIMESTAMP, and asks the host to read it as one where it could.
+    pub(super) fn check_time(&mut self, node: NodeId, time: &Expr) {
+        if matches!(time.ty, Type::Timestamp | Type::Null) {
+            return;
+        }
+        let lineage = time.as_column().map(|column| self.lineage(node, column, time.span));
+        let mut is_undeclared = false;
+        for (node, column) in lineage.unwrap_or_default() {
+            if let Relation::Input(input) = self.bound.plan.nodes[node].relation
+                && !self.is_declared(input)
+            {
+                let input = &self.bound.plan.inputs[input];
+                let wanted = (input.name.clone(), input.columns[column].name.clone());
+                is_undeclared = true;
+                if !self.bound.wanted_as_time.contains(&wanted) {
+                    self.bound.wanted_as_time.push(wanted);
+                }
+            }
+        }
+        let hint = match time.ty {
+            Type::BigInt | Type::Double if is_undeclared => {
+                "If it counts from 1970, say in which unit, as in SET epoch_unit = 's'."
+            }
+            Type::Varchar if is_undeclared => {
+                "Times look like 2026-03-04 10:00:00, or 10:00 alone."
+            }
+            _ => "Declare it as TIMESTAMP, or convert it in a subquery.",
+        };
+        let message = format!(
+            "The time `{}` is {}, but must be TIMESTAMP.",
+            self.source_text(time.span),
+            time.ty
+        );
+        self.error(Code::Type, time.span, &message, hint);
+    }
+
+    /// The value of each interval, or `None` for one that has drawn an error.
+    pub(super) fn lengths(
+        &mut self,
+        shape: Shape,
+        written: &[&tree::Expr],
+        scope: &Scope,
+        owner: Span,
+    ) -> Vec<Option<i64>> {
+        let lengths = written.iter().zip(shape.lengths()).map(|(expr, &(name, kind))| {
+            let length = self.length(expr, scope, name)?;
+            self.tunable(kind, expr, owner);
+            if kind == TunableKind::Offset {
+                return Some(length);
+            }
+            positive(name, length).map_err(|error| self.report(error.at(expr.span))).ok()
+        });
+        lengths.collect()
+    }
+
+    pub(super) fn windowing(
+        &mut self,
+        shape: Shape,
+        written: &[&tree::Expr],
+        lengths: &[Option<i64>],
+        span: Span,
+    ) -> Option<Windowing> {
+        let lengths: Vec<i64> = lengths.iter().copied().collect::<Option<_>>()?;
+        let (fixed, offset) = match (shape, &lengths[..]) {
+            (Shape::Tumble, [size, offset @ ..]) => (Fixed::tumble(*size), offset),
+            (Shape::Hop, [slide, size, offset @ ..]) => (Fixed::hop(*slide, *size), offset),
+            (Shape::Cumulate, [step, size, offset @ ..]) => (Fixed::cumulate(*step, *size), offset),
+            _ => {
+                let session = Session::new(*lengths.first()?).ok()?;
+                return Some(Windowing::Session(if self.settings.flink {
+                    session.inclusive()
+                } else {
+                    session
+                }));
+            }
+        };
+        let place = written.get(1).map_or(span, |size| written[0].span.to(size.span));
+        let fixed = fixed.map_err(|error| self.report(error.at(place))).ok()?;
+        let (most, limit) =
+            (fixed.most_windows().unsigned_abs(), self.environment.limits.windows_per_row);
+        if most > limit {
+            let message = format!("Each row would be in {most} windows, and the limit is {limit}.");
+            self.error(
+                Code::Limit,
+                place,
+                &message,
+                "Let the windows start less often, or raise limits.windowsPerRow.",
+            );
+        } else if fixed.step() > fixed.size() {
+            let (slide, size) = (duration(fixed.step()), duration(fixed.size()));
+            let message = format!(
+                "The slide ({slide}) is longer than the size ({size}), so rows between the windows are in none."
+            );
+            let warning = Diagnostic::warning(Code::Interval, message).at(place);
+            self.report(
+                warning.with_hint("The slide comes first, then the size. Were they swapped?"),
+            );
+        }
+        Some(Windowing::Fixed(fixed.offset(offset.first().copied().unwrap_or(0))))
+    }
+
+    /// After an error the node still has its columns, so that the rest can be checked.
+    pub(super) fn add_window(
+        &mut self,
+        from: NodeId,
+        time: Option<usize>,
+        windowing: Option<Windowing>,
+        keys: Vec<usize>,
+        span: Span,
+    ) -> NodeId {
+        let mut columns = self.columns(from).to_vec();
+        columns.extend(BOUND_NAMES.map(|name| Field::new(name, Type::Timestamp)));
+        let relation = match (time, windowing) {
+            (Some(time), Some(windowing)) => Relation::Window { from, time, windowing, keys },
+            _ => Relation::Values(Vec::new()),
+        };
+        self.add(relation, columns, span)
+    }
+}
