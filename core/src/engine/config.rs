@@ -1,5 +1,6 @@
 //! What the host chooses about a run.
 
+use crate::data::DateOrder;
 use crate::data::time::ZoneOffsets;
 use crate::prelude::*;
 
@@ -38,6 +39,8 @@ pub struct Config {
     /// A row this far ahead of the clock is rejected.
     pub max_ahead: Option<i64>,
     pub zones: Option<ZoneOffsets>,
+    /// How `CAST` reads a date such as 3/4/2026.
+    pub date_order: Option<DateOrder>,
     /// Whether to record a trace. Needs the `trace` feature.
     pub trace: bool,
 }

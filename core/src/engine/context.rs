@@ -1,6 +1,6 @@
 //! What all the operators of one engine share.
 
-use super::config::Limits;
+use super::config::{Config, Limits};
 use crate::data::{Batch, Pool};
 use crate::expr;
 use crate::prelude::*;
@@ -31,22 +31,17 @@ pub struct Context {
     pub late: Option<i64>,
     pub limits: Limits,
     pub recorder: Recorder,
-    is_out_of_memory: bool,
 }
 
 impl Context {
-    pub fn new(values: expr::Context, limits: Limits, recorder: Recorder) -> Self {
+    pub fn new(pool: Pool, config: &Config) -> Self {
+        let (limits, recorder) = (config.limits, Recorder::new(config.trace));
+        let mut values = expr::Context::new(pool, config.zones);
+        values.date_order = config.date_order;
+        // The pool's text is one allocation, which doubles as it grows.
+        values.pool_limit = usize::try_from(limits.memory_bytes / 4).unwrap_or(usize::MAX);
         let (watermarks, clock, late) = (Vec::new(), UNSET, None);
-        Self {
-            values,
-            watermarks,
-            clock,
-            is_ending: false,
-            late,
-            limits,
-            recorder,
-            is_out_of_memory: false,
-        }
+        Self { values, watermarks, clock, is_ending: false, late, limits, recorder }
     }
 
     #[inline]
@@ -84,14 +79,13 @@ impl Context {
 
     /// Whether text of this length may be built. If not, the step fails when the operator returns.
     pub fn has_room_for_text(&mut self, length: usize) -> bool {
-        self.is_out_of_memory |=
-            (self.pool().bytes() + length) as u64 > self.limits.memory_bytes / 2;
-        !self.is_out_of_memory
+        self.values.is_exhausted |= self.pool().bytes() + length > self.values.pool_limit;
+        !self.values.is_exhausted
     }
 
     #[inline]
     pub fn check_text(&self) -> Result<()> {
-        if self.is_out_of_memory { Err(self.out_of_memory()) } else { Ok(()) }
+        if self.values.is_exhausted { Err(self.out_of_memory()) } else { Ok(()) }
     }
 
     pub fn out_of_memory(&self) -> Diagnostic {

@@ -13,10 +13,9 @@ use super::source::{Refusal, Source};
 use super::state::Audit;
 use crate::data::time::{MILLISECOND, SECOND};
 use crate::data::{Batch, Marks, Pool, Value};
-use crate::expr;
 use crate::plan::Plan;
 use crate::prelude::*;
-use crate::trace::{Cause, Event, Recorder};
+use crate::trace::{Cause, Event};
 
 /// Memory is checked against its limit whenever this many changes have moved.
 const AUDIT_EVERY: usize = 1024;
@@ -43,8 +42,7 @@ pub struct Engine {
 
 impl Engine {
     pub fn new(plan: &Plan, pool: Pool, config: Config) -> Result<Self> {
-        let values = expr::Context::new(pool, config.zones);
-        let mut cx = Context::new(values, config.limits, Recorder::new(config.trace));
+        let mut cx = Context::new(pool, &config);
         let Built { graph, sources, piece, expires, unbounded } = build(plan, &config, &mut cx)?;
         Ok(Self {
             graph,
@@ -55,7 +53,6 @@ impl Engine {
             idle: config.idle,
             unbounded,
             rejected: Vec::new(),
-            // Constant rows are numbered below 0.
             arrivals: 0,
             has_started: false,
             moved_since_audit: 0,

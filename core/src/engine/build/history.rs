@@ -99,7 +99,8 @@ impl Builder<'_> {
     fn retained(&mut self, flow: Flow, keep: &Keep, identity: Identity) -> Result<Flow> {
         let evicts = keep.policy != Policy::All;
         self.built.expires |= keep.policy.uses_clock();
-        if !flow.is_bounded && !keep.policy.uses_clock() && !(evicts && keep.per.is_empty()) {
+        let has_limit = keep.policy.uses_clock() || (evicts && keep.per.is_empty());
+        if !flow.is_bounded && !has_limit {
             let hint = "KEEP by time bounds it whatever the keys are.";
             self.note_growth(
                 keep.span,
