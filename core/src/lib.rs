@@ -1,5 +1,7 @@
 //! Stream windowing, with or without SQL.
 //!
+//! [`query`] runs a script over text in any format, and [`check`] lists its problems.
+//!
 //! [`window`] is the arithmetic of TUMBLE, HOP, CUMULATE and SESSION, and [`retention`] the `KEEP`
 //! policies. Both stand alone.
 
@@ -12,6 +14,7 @@ extern crate alloc;
 extern crate std;
 
 pub mod retention;
+mod table;
 pub mod window;
 
 // The hidden modules serve the wasm binding and the playground. They may change in any release.
@@ -28,6 +31,8 @@ pub mod format;
 #[doc(hidden)]
 pub mod plan;
 #[doc(hidden)]
+pub mod run;
+#[doc(hidden)]
 pub mod syntax;
 #[cfg(feature = "trace")]
 #[doc(hidden)]
@@ -39,6 +44,8 @@ mod trace;
 
 pub use data::{Field, Type, Value};
 pub use diagnostic::{Code, Diagnostic, Location, Severity};
+pub use engine::{Reason, Rejected};
+pub use table::{Table, check, query};
 
 /// What `std`'s prelude would bring.
 mod prelude {

@@ -183,10 +183,15 @@ impl TextReader {
         Span::new(self.base + span.start, self.base + span.end)
     }
 
+    /// The place of a row's field, or if it has none, of its whole record.
     pub fn span(&self, row: usize, field: Option<usize>) -> Span {
-        let token = field.and_then(|field| self.tokens(field).get(row));
-        let token = token.filter(|token| token.form != Form::Missing);
-        self.in_window(token.map_or(self.grid.records[row], |token| token.span()))
+        let cell = field.and_then(|field| self.cell_span(row, field));
+        cell.unwrap_or(self.in_window(self.grid.records[row]))
+    }
+
+    pub fn cell_span(&self, row: usize, field: usize) -> Option<Span> {
+        let token = self.tokens(field).get(row).filter(|token| token.form != Form::Missing)?;
+        Some(self.in_window(token.span()))
     }
 
     pub fn line(&self, window: &str, at: usize) -> usize {

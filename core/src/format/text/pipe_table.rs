@@ -44,7 +44,8 @@ impl PipeTable {
         let mut start =
             line.start + usize::from(self.has_edges && bytes.get(line.start) == Some(&b'|'));
         let mut has_escapes = false;
-        for at in start..=line.end {
+        let places = start..=line.end;
+        for at in places {
             let is_last = at == line.end;
             if !is_last && bytes[at] == b'|' && at > start && bytes[at - 1] == b'\\' {
                 has_escapes = true;

@@ -71,7 +71,8 @@ impl Xml {
             }
         }
         let span = Span::new(unread.at, tag.end);
-        let is_root = !self.has_begun && !(tag.is_closed && tag.has_values);
+        let is_filled_record = tag.is_closed && tag.has_values;
+        let is_root = !self.has_begun && !is_filled_record;
         if !tag.is_closed && tag.has_values && !is_root {
             return Err(Flaw::new(span, "is not closed, or holds more").hint(SHAPE).into());
         }

@@ -184,3 +184,70 @@ pub fn short_number(bytes: &[u8], separators: Separators) -> Option<(f64, bool)>
     let number = if point.is_none() { units as f64 } else { units as f64 / POWERS[decimals] };
     Some((if digits.len() < bytes.len() { -number } else { number }, point.is_none()))
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+    use crate::format::typing::convert::Context;
+
+    /// Its dictionary has one text.
+    struct Host;
+
+    impl Rows for Host {
+        fn rewind(&mut self) {}
+        fn advance(&mut self) -> Result<usize> {
+            Ok(0)
+        }
+        fn names(&self) -> &[String] {
+            &[]
+        }
+        fn column(&self, _: usize) -> Column<'_> {
+            Column { kinds: Kinds::All(Kind::Missing), values: &[] }
+        }
+        fn text(&self, _: u32) -> &str {
+            "text"
+        }
+        fn dictionary(&self) -> u32 {
+            0
+        }
+    }
+
+    /// Checks one value against the general rules, for every type.
+    fn agrees(values: Values, separators: Separators) {
+        for ty in [Type::BigInt, Type::Double, Type::Timestamp, Type::Varchar] {
+            let mut rule =
+                Rule { ty, is_inferred: true, epoch_unit: None, order: None, pattern: None };
+            let (pool, texts, mut cell) =
+                (&mut Pool::new(0), &mut TextCache::default(), [Cell::NULL]);
+            if (Quick { rule: &rule, separators, pool, texts }).fill(values, 0, &mut cell) == 1 {
+                let (plain, scratch) = (&mut String::new(), &mut String::new());
+                let mut cx = Context { pool, plain, separators, marks: None, has_assumed: false };
+                assert_eq!(rule.cell(values.get(0, scratch), &mut cx), Ok(cell[0]), "as {ty}");
+            }
+        }
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 2000, rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+        #[test]
+        fn text_reads_as_by_the_general_rules(
+            text in "-?[0-9]{1,9}(\\.[0-9]{0,8})?|[-0-9.,e]{1,6}|20[0-9]{2}-[01][0-9]-[0-3][0-9]( [0-2][0-9]:[0-6]0:00)?",
+            separators in prop::sample::select(&[Separators::Point, Separators::LikelyComma][..]),
+        ) {
+            agrees(Values::Tokens(&[Token::bare(&text, 0, text.len())], &text), separators);
+        }
+
+        #[test]
+        fn host_values_read_as_by_the_general_rules(
+            number in prop_oneof![prop::num::f64::ANY, (any::<i64>(), 0..64u32).prop_map(|(n, by)| (n >> by) as f64), -9e14..9e14],
+            kind in prop::sample::select(&[Kind::Number, Kind::Date, Kind::Text, Kind::Null][..]),
+        ) {
+            let values = &[if kind == Kind::Text { 0.0 } else { number }];
+            agrees(Values::Host(Column { kinds: Kinds::All(kind), values }, &Host), Separators::Point);
+        }
+    }
+}

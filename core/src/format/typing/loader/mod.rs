@@ -1,45 +1,25 @@
 //! Turns the pieces of one input's data into records for the engine.
 
+mod faults;
+mod operations;
+
 use alloc::rc::Rc;
 
+use faults::{Fault, Faults};
+use operations::deletes;
+pub use operations::{Handling, Verb};
+
 use super::Survey;
-use super::convert::{Context, Rule, as_text};
+use super::convert::{Context, Rule};
 use super::fields::{Fields, Judging};
-use super::misfit::{Misfit, declaration, widened};
+use super::misfit::Misfit;
 use super::quick::{Quick, TextCache};
 use crate::data::pattern::{Dialect, Pattern};
 use crate::data::{Cell, DateOrder, Field, Pool, Spelling, Type};
-use crate::engine::{Operation, Reason, Records, Rejected};
+use crate::engine::{Records, Rejected};
 use crate::format::piece::{Piece, Raw};
 use crate::format::text::TextReader;
 use crate::prelude::*;
-
-/// What a call asks for its rows.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Verb {
-    Insert,
-    Update,
-    Upsert,
-    Delete,
-    /// Each row says its own operation.
-    #[default]
-    Apply,
-}
-
-/// How the records of some data are taken.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Handling {
-    pub verb: Verb,
-    /// Through an adapter a row is an upsert unless it says otherwise.
-    pub is_adapted: bool,
-    /// Makes every operation one that a keyed input can't reject.
-    pub safe_operations: bool,
-    pub skips_deletes: bool,
-    pub reads_arrivals: bool,
-    pub rejects_bad_rows: bool,
-    /// Added to each record's position, for data that follows other data.
-    pub first_index: usize,
-}
 
 /// Records that are ready for the engine.
 #[derive(Clone, Default)]
@@ -72,30 +52,21 @@ pub enum Halt {
     Error(Diagnostic),
 }
 
-impl From<Diagnostic> for Halt {
-    fn from(error: Diagnostic) -> Self {
-        Self::Error(error)
+impl Halt {
+    /// For data that has had its survey, and so can't need one.
+    pub fn into_error(self) -> Diagnostic {
+        match self {
+            Self::Error(error) => error,
+            Self::NeedsSurvey => {
+                Diagnostic::error(Code::Internal, "The data was surveyed in vain.")
+            }
+        }
     }
 }
 
-/// The first value of a row that can't be read.
-#[derive(Clone, Copy)]
-struct Fault {
-    field: usize,
-    /// A position in [`Loader::rules`].
-    rule: usize,
-    misfit: Misfit,
-}
-
-/// The faults of one piece, by row. Empty if there are none.
-#[derive(Default)]
-struct Faults(Vec<Option<Fault>>);
-
-impl Faults {
-    #[cold]
-    fn add(&mut self, row: usize, fault: Fault) {
-        self.0.resize(self.0.len().max(row + 1), None);
-        self.0[row].get_or_insert(fault);
+impl From<Diagnostic> for Halt {
+    fn from(error: Diagnostic) -> Self {
+        Self::Error(error)
     }
 }
 
@@ -143,6 +114,10 @@ impl Loader {
                 Some(Rc::new((Pattern::new(text, Dialect::Strftime)?, text.into())))
             });
         }
+    }
+
+    pub fn columns(&self) -> &[Field] {
+        &self.columns
     }
 
     /// Whether the last piece had the field `_arrival`.
@@ -200,51 +175,12 @@ impl Loader {
                 Work { piece, survey, pool, faults: &mut faults, warnings: &mut out.warnings };
             self.column(rule, &mut cells[start..], &mut work)?;
         }
-        if !faults.0.is_empty() || !piece.flaws().is_empty() || handling.skips_deletes {
+        if !faults.is_empty() || !piece.flaws().is_empty() || handling.skips_deletes {
             self.sift(piece, handling, &faults, out)?;
         }
         let operations = &out.records.operations[start..];
         self.has_whole_rows |= operations.iter().any(|&operation| !deletes(operation));
         Ok(())
-    }
-
-    fn operations(
-        &mut self,
-        piece: &Piece,
-        handling: Handling,
-        out: &mut Vec<Operation>,
-        faults: &mut Faults,
-    ) {
-        let given = match handling.verb {
-            Verb::Apply if handling.is_adapted => Operation::Upsert,
-            Verb::Insert | Verb::Apply => Operation::Insert,
-            Verb::Update => Operation::Update,
-            Verb::Upsert => Operation::Upsert,
-            Verb::Delete => Operation::Delete,
-        };
-        let start = out.len();
-        out.resize(start + piece.rows, given);
-        for &field in &self.fields.operations {
-            let values = piece.values(field);
-            for (row, slot) in out[start..].iter_mut().enumerate() {
-                let raw = values.get(row, &mut self.scratch);
-                let misfit = match as_text(raw).and_then(operation) {
-                    _ if raw.is_null() || as_text(raw) == Some("") => continue,
-                    _ if handling.verb != Verb::Apply => Misfit::OwnOperation,
-                    None => Misfit::NoOperation,
-                    Some(operation) => {
-                        *slot = operation;
-                        continue;
-                    }
-                };
-                faults.add(row, Fault { field, rule: self.columns.len(), misfit });
-            }
-        }
-        if handling.safe_operations {
-            for slot in &mut out[start..] {
-                *slot = if deletes(*slot) { Operation::SafeDelete } else { Operation::Upsert };
-            }
-        }
     }
 
     /// Fills the cells of one column, or of the arrivals.
@@ -333,92 +269,6 @@ impl Loader {
         }
         Ok(())
     }
-
-    /// Takes the piece's bad rows and skipped deletes out of `out`, or fails at the first bad row.
-    fn sift(
-        &mut self,
-        piece: &Piece,
-        handling: Handling,
-        faults: &Faults,
-        out: &mut Loaded,
-    ) -> Result<()> {
-        let records = &mut out.records;
-        let start = records.len() - piece.rows;
-        let mut flaws = piece.flaws().iter().peekable();
-        let mut kept = start;
-        for (row, at) in (start..records.len()).enumerate() {
-            let flaw = flaws
-                .next_if(|(flawed, _)| *flawed == row)
-                .map(|(_, flaw)| piece.flaw_error(row, flaw));
-            if handling.skips_deletes && deletes(records.operations[at]) {
-                continue;
-            }
-            let fault = faults.0.get(row).copied().flatten();
-            if let Some((error, span)) =
-                flaw.or_else(|| fault.map(|fault| self.error(piece, row, fault)))
-            {
-                if !handling.rejects_bad_rows {
-                    return Err(piece.locate(error, span));
-                }
-                out.bad.push(self.rejected(piece, row, records.indexes[at], &error));
-                continue;
-            }
-            records.operations[kept] = records.operations[at];
-            records.indexes[kept] = records.indexes[at];
-            for cells in records
-                .columns
-                .iter_mut()
-                .chain([&mut out.arrivals])
-                .filter(|cells| at < cells.len())
-            {
-                cells[kept] = cells[at];
-            }
-            kept += 1;
-        }
-        records.operations.truncate(kept);
-        records.indexes.truncate(kept);
-        records
-            .columns
-            .iter_mut()
-            .chain([&mut out.arrivals])
-            .for_each(|cells| cells.truncate(kept));
-        Ok(())
-    }
-
-    fn error(&mut self, piece: &Piece, row: usize, fault: Fault) -> (Diagnostic, Option<Span>) {
-        let Fault { field, rule, misfit } = fault;
-        let mut columns = self.columns.clone();
-        if let Some(column) = columns.get_mut(rule) {
-            column.ty = widened(column.ty, misfit);
-        }
-        let (span, declaration) =
-            (piece.span(row, Some(field)), declaration(&piece.origin.input, &columns));
-        let raw = piece.raw(field, row, &mut self.scratch);
-        (
-            misfit.error(
-                raw,
-                &piece.names[field],
-                &piece.place(row, span),
-                &self.rules[rule],
-                &declaration,
-            ),
-            span,
-        )
-    }
-
-    fn rejected(&mut self, piece: &Piece, row: usize, index: u32, error: &Diagnostic) -> Rejected {
-        let values = piece.names.iter().enumerate().filter_map(|(field, name)| {
-            let raw = piece.raw(field, row, &mut self.scratch);
-            (raw != Raw::Missing).then(|| (name.clone(), raw.to_value()))
-        });
-        Rejected {
-            input: piece.origin.input.clone(),
-            index: index as usize,
-            reason: Reason::Data,
-            message: error.message().to_string(),
-            row: values.collect(),
-        }
-    }
 }
 
 /// What one piece is loaded with.
@@ -428,17 +278,4 @@ struct Work<'a> {
     pool: &'a mut Pool,
     faults: &'a mut Faults,
     warnings: &'a mut Vec<Diagnostic>,
-}
-
-fn deletes(operation: Operation) -> bool {
-    matches!(operation, Operation::Delete | Operation::SafeDelete)
-}
-
-fn operation(text: &str) -> Option<Operation> {
-    use Operation::*;
-    let known = [("i", Insert), ("u", Update), ("d", Delete), ("p", Upsert), ("s", SafeDelete)];
-    let is_named = |(letter, operation): &(&str, Operation)| {
-        text.eq_ignore_ascii_case(letter) || text.eq_ignore_ascii_case(operation.as_str())
-    };
-    known.into_iter().find(is_named).map(|(_, operation)| operation)
 }

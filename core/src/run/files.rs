@@ -1,0 +1,87 @@
+//! Finds the files that an adapter reads.
+
+use crate::format::Data;
+use crate::plan::Adapter;
+use crate::prelude::*;
+
+/// Where a host keeps the files that adapters name.
+pub trait Files {
+    /// The names of the files in a folder.
+    fn list(&self, dir: &str) -> Vec<String>;
+
+    fn open(&self, dir: &str, name: &str) -> Option<Data<'static>>;
+}
+
+/// The parts of a path that say something.
+fn parts(path: &str) -> Vec<&str> {
+    path.split(['/', '\\']).filter(|part| !matches!(*part, "" | ".")).collect()
+}
+
+/// Contents by `dir/file`, or by the file's name alone.
+impl Files for Vec<(String, Vec<u8>)> {
+    fn list(&self, dir: &str) -> Vec<String> {
+        let names = self.iter().filter_map(|(path, _)| {
+            let mut folder = parts(path);
+            let name = folder.pop()?;
+            (folder.is_empty() || folder == parts(dir)).then(|| name.to_string())
+        });
+        names.collect()
+    }
+
+    fn open(&self, dir: &str, name: &str) -> Option<Data<'static>> {
+        let path = [parts(dir), parts(name)].concat();
+        let find = |wanted: &[&str]| self.iter().find(|(known, _)| parts(known) == wanted);
+        let (_, bytes) = find(&path).or_else(|| find(&path[path.len().saturating_sub(1)..]))?;
+        Some(match str::from_utf8(bytes) {
+            Ok(text) if !text.contains('\0') => Data::Text(text.to_string().into()),
+            _ => Data::Bytes(bytes.clone().into()),
+        })
+    }
+}
+
+/// An adapter's files by name, in the order in which it reads them.
+pub fn open_all(
+    adapter: &Adapter,
+    input: &str,
+    files: Option<&dyn Files>,
+) -> Result<Vec<(String, Data<'static>)>> {
+    let dir = adapter.dir.as_deref().unwrap_or_default();
+    let mut names: Vec<String> = adapter.file.iter().cloned().collect();
+    if let (None, Some(pattern), Some(files)) = (&adapter.file, &adapter.file_pattern, files) {
+        for name in files.list(dir).into_iter().filter(|name| matches(pattern, name)) {
+            if let Err(position) = names.binary_search(&name) {
+                names.insert(position, name);
+            }
+        }
+    }
+    let opened = names.into_iter().map(|name| Some((name.clone(), files?.open(dir, &name)?)));
+    opened.collect::<Option<Vec<_>>>().filter(|opened| !opened.is_empty()).ok_or_else(|| {
+        let slash = if dir.is_empty() || dir.ends_with('/') { "" } else { "/" };
+        let problem = match adapter.file.as_ref().or(adapter.file_pattern.as_ref()) {
+            Some(file) => format!("finds no file {dir}{slash}{file}"),
+            None => "has neither a file nor a filePattern".to_string(),
+        };
+        Diagnostic::error(Code::Adapter, format!("The adapter {} {problem}.", adapter.name))
+            .with_hint(format!("Supply the file, or supply rows under the name {input}."))
+            .at(adapter.span)
+    })
+}
+
+/// Whether a name fits a pattern in which `*` is any text and `?` any character.
+fn matches(pattern: &str, name: &str) -> bool {
+    let name: Vec<char> = name.chars().collect();
+    // Whether the pattern so far can end after each number of characters.
+    let mut ends = vec![false; name.len() + 1];
+    ends[0] = true;
+    for wanted in pattern.chars() {
+        if wanted == '*' {
+            (0..name.len()).for_each(|at| ends[at + 1] |= ends[at]);
+        } else {
+            (0..name.len())
+                .rev()
+                .for_each(|at| ends[at + 1] = ends[at] && (wanted == '?' || wanted == name[at]));
+            ends[0] = false;
+        }
+    }
+    ends[name.len()]
+}

@@ -1,0 +1,262 @@
+//! Feeds a script its first data, a bit at a time and in order of arrival.
+//!
+//! Declared inputs are read once, in the hope that each value says what it means. If one like
+//! `3/4/2026` does not, its data is surveyed and the replay starts again.
+
+use super::arrival::inputs_meet;
+use super::lane::Lane;
+use super::setup::Setup;
+use super::{Goal, Inputs, Live, Options, Pipeline, Report};
+use crate::data::{Batch, Field, Pool};
+use crate::format::Halt;
+use crate::prelude::*;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Progress {
+    Working,
+    /// The chunks at this position of the inputs have nothing yet.
+    Waiting(usize),
+    /// All is fed, but neither committed nor ended.
+    Done,
+}
+
+/// One output's rows at the end of the input.
+pub struct Answer {
+    pub name: String,
+    pub columns: Vec<Field>,
+    pub rows: Batch,
+    pub pool: Pool,
+    pub report: Report,
+}
+
+pub struct Replay<'a> {
+    pub(super) setup: Setup<'a>,
+    goal: Goal,
+    /// `None` until the surveys are done.
+    pipeline: Option<Pipeline>,
+    /// One for each input, in order of declaration.
+    lanes: Vec<Lane>,
+    interleaves: bool,
+    /// Whether records are only read, to see if they can be.
+    is_dry: bool,
+    fed: usize,
+    failure: Option<Diagnostic>,
+}
+
+/// Replays the inputs to their end, and gives the named output or else the last.
+pub fn query(
+    script: &str,
+    inputs: Inputs,
+    options: Options,
+    output: Option<&str>,
+) -> Result<Answer> {
+    Replay::new(script, inputs, options, Goal::Output(output.map(String::from))).finish()
+}
+
+/// Every problem in a script, and the first that stops its data from being read.
+pub fn check(script: &str, inputs: Inputs, options: Options) -> Vec<Diagnostic> {
+    let mut replay =
+        Replay { is_dry: true, ..Replay::new(script, inputs, options, Goal::AllOutputs) };
+    let mut failures = Vec::new();
+    while let Ok(Progress::Working) | Err(()) =
+        replay.setup.survey().map_err(|error| failures.push(error))
+    {}
+    if !failures.is_empty() {
+        // As if the undeclared inputs were empty, so that a column that was not reached is no error.
+        failures.splice(..0, replay.setup.diagnostics());
+        return failures;
+    }
+    replay.setup.bind();
+    let mut problems = replay.setup.diagnostics();
+    if replay.setup.program.first_error(&problems).is_ok() {
+        let failure = replay.feed(usize::MAX).err();
+        if let Some(pipeline) = &mut replay.pipeline {
+            problems = pipeline.take_report().warnings;
+        }
+        problems.extend(failure);
+    }
+    problems
+}
+
+impl Pipeline {
+    /// Starts a live pipeline on its first rows, and commits them.
+    pub fn open(script: &str, inputs: Inputs, options: Options, live: Live) -> Result<Self> {
+        let mut pipeline =
+            Replay::start(script, inputs, options, Goal::Live(live), true).into_pipeline()?;
+        pipeline.commit()?;
+        pipeline.note_unbounded();
+        Ok(pipeline)
+    }
+}
+
+impl<'a> Replay<'a> {
+    pub fn new(script: &str, inputs: Inputs<'a>, options: Options, goal: Goal) -> Self {
+        // What a host has seen of a live replay can't be taken back.
+        let may_start_again = goal.live().is_none();
+        Self::start(script, inputs, options, goal, may_start_again)
+    }
+
+    fn start(
+        script: &str,
+        inputs: Inputs<'a>,
+        options: Options,
+        goal: Goal,
+        may_start_again: bool,
+    ) -> Self {
+        let mut setup = Setup::new(script, inputs, options);
+        if !(may_start_again && setup.parts.iter().all(|part| part.data.can_rewind())) {
+            setup.parts.iter_mut().for_each(|part| _ = part.survey.get_or_insert_default());
+        }
+        let failure = setup.check_script().err();
+        Self {
+            setup,
+            goal,
+            pipeline: None,
+            lanes: Vec::new(),
+            interleaves: false,
+            is_dry: false,
+            fed: 0,
+            failure,
+        }
+    }
+
+    /// Does a bounded bit of work: reads a piece of each input at most, and feeds at most `records`.
+    pub fn advance(&mut self, records: usize) -> Result<Progress> {
+        if let Some(failure) = &self.failure {
+            return Err(failure.clone());
+        }
+        let progress =
+            match if self.pipeline.is_some() { self.step(records) } else { self.prepare() } {
+                Ok(progress) => Ok(progress),
+                Err(Halt::Error(error)) => Err(self.setup.program.locate(error)),
+                Err(Halt::NeedsSurvey) => {
+                    self.setup.parts.iter_mut().for_each(|part| part.reader.rewind(&mut part.data));
+                    (self.pipeline, self.fed) = (None, 0);
+                    Ok(Progress::Working)
+                }
+            };
+        progress.inspect_err(|error| self.failure = Some(error.clone()))
+    }
+
+    /// Feeds so many more records, or as many as have come, and says how many that was.
+    pub fn feed(&mut self, records: usize) -> Result<usize> {
+        let before = self.fed;
+        let done = |replay: &Self| replay.fed.saturating_sub(before);
+        while (self.pipeline.is_none() || done(self) < records)
+            && self.advance(records - done(self))? == Progress::Working
+        {}
+        Ok(done(self))
+    }
+
+    /// `None` until the types are settled and the script is bound.
+    pub fn pipeline(&mut self) -> Option<&mut Pipeline> {
+        self.pipeline.as_mut()
+    }
+
+    /// Feeds the rest, and does not commit.
+    pub fn into_pipeline(mut self) -> Result<Pipeline> {
+        self.feed(usize::MAX)?;
+        let is_done = self.lanes.iter().all(|lane| lane.is_done);
+        self.pipeline.filter(|_| is_done).ok_or_else(|| {
+            Diagnostic::error(
+                Code::Argument,
+                "An input's data has not all come, and this call can't wait for it.",
+            )
+        })
+    }
+
+    /// Feeds the rest, ends the input, and reads the output that was asked for, or else the last.
+    pub fn finish(self) -> Result<Answer> {
+        let name = if let Goal::Output(name) = &self.goal { name.clone() } else { None };
+        let mut pipeline = self.into_pipeline()?;
+        pipeline.end(0)?;
+        let output = pipeline.output(name.as_deref())?;
+        let (rows, plan) = (pipeline.read(output)?, pipeline.plan());
+        let name = plan.outputs[output].name.clone();
+        let columns = pipeline.shape(output).map(|shape| shape.columns.clone()).unwrap_or_default();
+        Ok(Answer {
+            name,
+            columns,
+            rows,
+            pool: core::mem::take(pipeline.pool_mut()),
+            report: pipeline.take_report(),
+        })
+    }
+
+    fn prepare(&mut self) -> Result<Progress, Halt> {
+        let progress = self.setup.survey()?;
+        if progress == Progress::Done {
+            self.setup.bind();
+            let pipeline = Pipeline::new(&self.setup, &self.goal)?;
+            let plan = pipeline.plan();
+            self.lanes = (0..plan.inputs.len()).map(Lane::new).collect();
+            self.interleaves =
+                pipeline.is_replayed() && (pipeline.follows_arrivals() || inputs_meet(plan));
+            self.pipeline = Some(pipeline);
+            return Ok(Progress::Working);
+        }
+        Ok(progress)
+    }
+
+    fn step(&mut self, most: usize) -> Result<Progress, Halt> {
+        let Self { pipeline: Some(pipeline), lanes, setup, .. } = self else {
+            return Ok(Progress::Working);
+        };
+        let mut waiting = None;
+        for position in 0..lanes.len() {
+            if !lanes[position].has_records() && !lanes[position].is_done {
+                pipeline.tidy(&mut |marks| lanes.iter().for_each(|lane| lane.mark(marks)));
+                let lane = &mut lanes[position];
+                let progress = lane.refill(&mut setup.parts, &setup.bound.inserts, pipeline)?;
+                pipeline.receive(lane.input, &mut lane.loaded, self.interleaves)?;
+                match progress {
+                    Progress::Working if !lane.has_records() => return Ok(progress),
+                    // Only a live feed whose order does not matter may overtake a slow one.
+                    Progress::Waiting(_) if self.interleaves || !pipeline.is_live() => {
+                        return Ok(progress);
+                    }
+                    Progress::Waiting(_) => waiting = waiting.or(Some(progress)),
+                    _ => {}
+                }
+            }
+            if lanes[position].has_records() && !self.interleaves {
+                break;
+            }
+        }
+        let mut left = most.min(1 << 14);
+        while let Some((position, length)) = next_run(lanes, self.interleaves, left) {
+            let lane = &mut lanes[position];
+            let rows = lane.fed..lane.fed + length;
+            (lane.fed, left, self.fed) = (rows.end, left - length, self.fed + length);
+            if !self.is_dry {
+                pipeline.feed(lane.input, &mut lane.loaded, rows)?;
+            }
+            if left == 0 || !lane.has_records() {
+                return Ok(Progress::Working);
+            }
+        }
+        if waiting.is_none() {
+            pipeline.note_idle_clock();
+        }
+        Ok(waiting.unwrap_or(Progress::Done))
+    }
+}
+
+/// The lane whose records come next, and how many of them come before any other lane's.
+fn next_run(lanes: &[Lane], interleaves: bool, most: usize) -> Option<(usize, usize)> {
+    let ready = || lanes.iter().enumerate().filter(|(_, lane)| lane.has_records());
+    let left = |lane: &Lane| most.min(lane.loaded.records.len() - lane.fed);
+    if !interleaves {
+        return ready().next().map(|(position, lane)| (position, left(lane)));
+    }
+    let heads = || ready().map(|(position, lane)| (lane.loaded.arrivals[lane.fed].0, position));
+    let (_, position) = heads().min()?;
+    let (lane, rival) = (&lanes[position], heads().filter(|head| head.1 != position).min());
+    let arrivals = lane.loaded.arrivals[lane.fed..].iter().take(left(lane));
+    Some((
+        position,
+        arrivals
+            .take_while(|arrival| rival.is_none_or(|rival| (arrival.0, position) < rival))
+            .count(),
+    ))
+}

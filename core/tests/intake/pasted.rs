@@ -1,0 +1,216 @@
+//! Text as people paste it gets the right values, or a message that names the cause.
+
+use tumblehop::run::Data;
+use tumblehop::{Code, Severity};
+
+use crate::{chopped, query, rows, text};
+
+const ALL: &str = "SELECT * FROM t";
+
+fn declared(columns: &str) -> String {
+    format!("CREATE TABLE t ({columns}); {ALL}")
+}
+
+/// The columns and rows, and then each warning.
+fn read(script: &str, data: &str) -> String {
+    let answer = query(script, text(data)).unwrap_or_else(|error| panic!("{data:?}: {error}"));
+    let columns: Vec<String> =
+        answer.columns.iter().map(|column| format!("{} {}", column.name, column.ty)).collect();
+    let warnings =
+        answer.report.warnings.iter().filter(|warning| warning.severity() == Severity::Warning);
+    let warnings: String = warnings.map(|warning| format!(" ! {}", warning.message())).collect();
+    format!("{}: {}{warnings}", columns.join(", "), rows(&answer))
+}
+
+#[track_caller]
+fn fails(script: &str, data: &str, code: Code, mentions: &[&str]) {
+    let error = query(script, text(data))
+        .err()
+        .unwrap_or_else(|| panic!("{data:?} gave {}", read(script, data)));
+    assert_eq!(error.code(), code, "{error}");
+    for mention in mentions {
+        assert!(error.to_string().contains(mention), "{error}\nlacks {mention}");
+    }
+}
+
+#[test]
+fn titles_padding_and_frames_are_not_rows() {
+    for data in [
+        "k,n\na,1\nb,2",
+        "\u{feff}\r\n k , n \r\n\r\n a , 1\r\n,\r\n\"b\" , \"2\" \r\n  \r\n",
+        "k,n,\na,1,\nb,2,\n",
+        "Sales\nExported on Monday\nk,n\na,1\nb,2\n",
+        "Sales,\n,\nk,n\na,1\nb,2\n",
+        "Sales, by shop\n\nk,n\na,1\nb,2\n",
+        "Exported,2026-03-04\n\nk,n\na,1\nb,2\n",
+        "Sales, by shop\nk;n\na;1\nb;2\n",
+        "sep=;\nk;n\na;1\nb;2\n",
+        "Sales\n-----\nk\tn\na\t1\nb\t2\n",
+        "```csv\nk,n\na,1\nb,2\n```\n",
+        "## Sales\n\nk | n\n--|--\na | 1\nb | 2\n",
+        "db=# select * from t;\n k | n \n---+---\n a | 1\n b | 2\n(2 rows)\n\n",
+        "{\"k\": \"a\",\n \"n\": 1},\n{\"n\": 2, \"k\": \"b\"}",
+        "<!DOCTYPE r><r xmlns='x'><s k='a' n='1'></s><s n=' 2 ' k='&#x62;'/></r>",
+    ] {
+        assert_eq!(read(ALL, data), "k VARCHAR, n BIGINT: a 1; b 2", "{data:?}");
+        assert_eq!(
+            read(&declared("k TEXT, n INT"), data),
+            "k VARCHAR, n BIGINT: a 1; b 2",
+            "{data:?}"
+        );
+    }
+}
+
+#[test]
+fn one_column_loses_no_row() {
+    assert_eq!(read(ALL, "name\nann\nSmith, John\nbob"), "name VARCHAR: ann; Smith, John; bob");
+    assert_eq!(read(ALL, "Counts\n\nn\n1\n2"), "n BIGINT: 1; 2");
+    assert_eq!(read(ALL, " n \n---\n 1\n(1 row)"), "n BIGINT: 1");
+    assert_eq!(
+        read(ALL, "at\nMar 4, 2026\nMar 5, 2026"),
+        "at TIMESTAMP: 2026-03-04 00:00:00; 2026-03-05 00:00:00"
+    );
+}
+
+#[test]
+fn a_column_has_the_first_type_that_fits_all_of_it() {
+    for (cells, expected) in [
+        ("1 -2", "BIGINT: 1; -2"),
+        ("1 2.5 1e3", "DOUBLE: 1; 2.5; 1000"),
+        ("TRUE false", "BOOLEAN: true; false"),
+        ("10:04 2026-03-04", "TIMESTAMP: 1970-01-01 10:04:00; 2026-03-04 00:00:00"),
+        ("007 8", "VARCHAR: 007; 8"),
+        ("+4915112345678 1", "VARCHAR: +4915112345678; 1"),
+        ("12345678901234567890123 1", "VARCHAR: 12345678901234567890123; 1"),
+        ("1 true", "VARCHAR: 1; true"),
+        ("NULL \"\" 3", "BIGINT: NULL; NULL; 3"),
+        ("\"NULL\" '=1", "VARCHAR: NULL; '=1"),
+    ] {
+        assert_eq!(read(ALL, &format!("v\n{}", cells.replace(' ', "\n"))), format!("v {expected}"));
+    }
+    assert_eq!(
+        read(ALL, r#"[{"a": "1"}, {"b": {"c": [1, "x y"]}}]"#),
+        r#"a VARCHAR, b VARCHAR: 1 NULL; NULL {"c":[1,"x y"]}"#
+    );
+}
+
+#[test]
+fn separators_in_numbers_go_by_the_column_and_then_by_the_file() {
+    for (data, expected) in [
+        ("k,n\na,\"1,234.5\"\nb,\"2,000\"", "a 1234.5; b 2000"),
+        ("k;n\na;1.234\nb;2,5", "a 1234; b 2.5"),
+        ("k;n\na;1.234\nb;2.5", "a 1.234; b 2.5"),
+        ("k;n\na;1,234\nb;2", "a 1.234; b 2"),
+        ("k;n\na;-1 234,5\nb;1'000.25", "a -1234.5; b 1000.25"),
+        ("k;n;x\na;1.234;0,5\nb;2;1", "a 1234; b 2"),
+        ("k\tn\na\t1.234\nb\t2", "a 1.234; b 2"),
+    ] {
+        for script in ["SELECT k, n FROM t", &declared("k TEXT, n DOUBLE")] {
+            assert_eq!(read(script, data).split_once(": ").unwrap().1, expected, "{data:?}");
+        }
+    }
+    assert!(read(ALL, "k;n\na;1.234").contains("a 1.234 ! The point in 1.234"));
+    fails(ALL, "k\tn\na\t1,234", Code::Data, &["'1,234'", "thousands"]);
+    fails(&declared("n INT"), "n\n1.5", Code::Data, &["whole"]);
+    fails(&declared("n DECIMAL(3, 1)"), "n\n100", Code::Data, &["range"]);
+}
+
+#[test]
+fn the_whole_column_settles_the_order_of_dates() {
+    let late_proof = format!("at\n{}3/14/2026", "3/4/2026\n".repeat(5000));
+    let first = "SELECT MIN(at) AS at FROM t";
+    for declaration in ["", "CREATE TABLE t (at TIMESTAMP);"] {
+        let script = format!("{declaration} {first}");
+        assert_eq!(read(&script, &late_proof), "at TIMESTAMP: 2026-03-04 00:00:00");
+        assert_eq!(
+            read(&format!("SET date_order = 'dmy'; {script}"), "at\n3/4/2026"),
+            "at TIMESTAMP: 2026-04-03 00:00:00"
+        );
+        fails(&script, "at\n3/4/2026", Code::Data, &["date_order", "line 2"]);
+        fails(&script, "at\n14/3/2026\n3/15/2026", Code::Data, &["'3/15/2026'", "day first"]);
+    }
+}
+
+#[test]
+fn a_number_is_a_time_only_in_a_known_unit() {
+    let script = "SELECT at FROM TUMBLE(t, at, INTERVAL 1 DAY)";
+    let expected = "at TIMESTAMP: 2026-03-14 09:00:00.25";
+    assert_eq!(read(script, "at\n1773478800250").trim_end_matches('0'), expected);
+    for (unit, number) in
+        [("s", "1773478800.25"), ("us", "1773478800250000"), ("ns", "1773478800250000999")]
+    {
+        let data = format!("at\n{number}");
+        assert_eq!(
+            read(&format!("SET epoch_unit = '{unit}'; {script}"), &data).trim_end_matches('0'),
+            expected
+        );
+        fails(script, &data, Code::Data, &[&format!("epoch_unit = '{unit}'")]);
+    }
+    fails(script, "at\n5", Code::Type, &["TIMESTAMP"]);
+    fails(script, "at\nsoon", Code::Type, &["TIMESTAMP"]);
+    fails(
+        script,
+        "at\n10:00\nsoon\nlater",
+        Code::Data,
+        &["'soon'", "column at", "line 3 of input t"],
+    );
+}
+
+#[test]
+fn odd_headers_and_rows_are_named() {
+    assert!(
+        read(ALL, "a,a,,b\n1,2,3,4")
+            .starts_with("a BIGINT, a_2 BIGINT, column3 BIGINT, b BIGINT: 1 2 3 4 ! ")
+    );
+    assert_eq!(
+        read(ALL, "a,b\n1\n2,3"),
+        "a BIGINT, b BIGINT: 1 NULL; 2 3 ! The record in line 2 of input t has 1 cell, not 2."
+    );
+    assert!(read(ALL, "1,x\n2,y").contains("looks like a row"));
+    assert!(
+        read(&declared("a INT, total INT"), "A,totl\n1,2")
+            .contains("1 NULL ! The data of input t has no field total")
+    );
+    fails(&declared("a INT, b TEXT"), "1,x\n2,y", Code::Data, &["looks like a row"]);
+    fails(ALL, "a,b\n1,2,3\n4,5,6", Code::Data, &["line 2", "3 cells, not 2"]);
+    fails(ALL, "a,b\n1,\"open\n2,x", Code::Data, &["line 2", "not closed"]);
+    fails(ALL, "a,b\n1,\"6\" nail\"", Code::Data, &["after the quote"]);
+    fails(ALL, "{\"a\": 1}\n{\"a\": 2\n{\"a\": 3}", Code::Data, &["line 2", "not valid JSON"]);
+    fails(ALL, "[{\"a\": 1}", Code::Data, &["cut short"]);
+    fails(ALL, "[[1, 2]]", Code::Data, &["not a JSON object"]);
+    fails(ALL, &format!("{{\"a\": {}", "[".repeat(100_000)), Code::Limit, &["200"]);
+    fails(ALL, "<r><a>1</a></r>", Code::Data, &["attribute"]);
+    fails(ALL, "<!DOCTYPE r [<!ENTITY a 'b'>]><r a='&a;'/>", Code::Data, &["DOCTYPE"]);
+    fails(ALL, &format!("a\n\"{}", "x".repeat(33 << 20)), Code::Limit, &["32 MB"]);
+}
+
+#[test]
+fn an_error_far_into_a_file_has_its_place() {
+    let data = format!("k,n\r\n{}😀,oops\r\n", "é,1\r\n".repeat(70_000));
+    for source in
+        [text(&data), Data::Bytes(data.as_bytes().into()), chopped(data.as_bytes(), &[997])]
+    {
+        let error = query(&declared("k TEXT, n INT"), source).err().unwrap();
+        let place = error.location().unwrap();
+        assert_eq!(
+            (error.input(), place.line, place.column, place.start),
+            (Some("t"), 70_002, 4, 350_008)
+        );
+    }
+}
+
+#[test]
+fn bytes_say_their_encoding() {
+    let read = |bytes: &[u8]| query(ALL, Data::Bytes(bytes.into()));
+    assert_eq!(rows(&read(b"k\nCaf\xE9 \x80").unwrap()), "Café €");
+    assert_eq!(read(b"k\n\xCF\xF0\xE8\xE2\xE5\xF2").unwrap().report.warnings.len(), 1);
+    assert!(read(b"k\nCaf\xC3\xA9\nCaf\xE9\n").err().unwrap().message().contains("not UTF-8"));
+    assert!(read(b"PK\x03\x04....").err().unwrap().message().contains("Excel"));
+}
+
+#[test]
+fn csv_guards_text_but_not_numbers() {
+    let table = tumblehop::query(ALL, &[("t", "=k,n\n=1+1,-1\n\"@a,b\",2")]).unwrap();
+    assert_eq!(table.to_csv(), "'=k,n\n'=1+1,-1\n\"'@a,b\",2\n");
+    assert_eq!(table.to_raw_csv(), "=k,n\n=1+1,-1\n\"@a,b\",2\n");
+}
