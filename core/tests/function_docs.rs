@@ -12,9 +12,16 @@ const HEADER: &str = "| Function | Meaning | Example | Result |\n|---|---|---|--
 
 fn row(function: &Description) -> String {
     let Description { signature, summary, example, result, .. } = function;
-    let aliases: Vec<_> = function.names.split(',').skip(1).map(|name| format!("`{name}`")).collect();
-    let also = if aliases.is_empty() { String::new() } else { format!(" Also {}.", aliases.join(", ")) };
-    let cells = [format!("`{signature}`"), format!("{summary}{also}"), format!("`{example}`"), result.to_string()];
+    let aliases: Vec<_> =
+        function.names.split(',').skip(1).map(|name| format!("`{name}`")).collect();
+    let also =
+        if aliases.is_empty() { String::new() } else { format!(" Also {}.", aliases.join(", ")) };
+    let cells = [
+        format!("`{signature}`"),
+        format!("{summary}{also}"),
+        format!("`{example}`"),
+        result.to_string(),
+    ];
     format!("| {} |\n", cells.map(|cell| cell.replace('|', "\\|")).join(" | "))
 }
 

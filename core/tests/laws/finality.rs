@@ -1,0 +1,98 @@
+//! When windows are final, and Flink's rule for late rows, against a list of open windows.
+
+use tumblehop::Value;
+use tumblehop::data::time::{MILLISECOND, MINUTE};
+use tumblehop::engine::Reason;
+use tumblehop::plan::{Relation, Windowing};
+
+use crate::harness::{Run, Values, each_seed, insert, plan, sorted_lines};
+use crate::model::fixed_windows;
+use crate::scripts;
+
+struct Window {
+    key: Value,
+    start: i64,
+    end: i64,
+    count: i64,
+}
+
+impl Window {
+    fn row(&self) -> Values {
+        vec![Value::Timestamp(self.start), Value::Timestamp(self.end), Value::BigInt(self.count)]
+    }
+}
+
+#[test]
+fn a_window_is_given_once_and_exactly_when_it_is_final() {
+    each_seed(400, |rng| {
+        let (is_flink, lateness) = (rng.bool(), rng.i64(0..4));
+        let (function, _) = scripts::table_function(rng, "t");
+        let is_keyed = !function.contains("SESSION") || function.contains("DESCRIPTOR(k)");
+        // A call that reads a bound is not fused, so both kinds of operator are tried.
+        let count = scripts::pick(rng, &["COUNT(*)", "COUNT(window_end)"]);
+        let text = format!(
+            "SET semantics = '{}';
+             CREATE TABLE t (ts TIMESTAMP LATENESS INTERVAL '{lateness}' MINUTE, k VARCHAR);
+             SELECT window_start, window_end, {count} FROM {function} GROUP BY window_start, window_end{} EMIT FINAL",
+            if is_flink { "flink" } else { "standard" },
+            if is_keyed { ", k" } else { "" },
+        );
+        let plan = plan(&text);
+        let mut windowings = plan.nodes.iter().filter_map(|node| match node.relation {
+            Relation::Window { windowing, .. } => Some(windowing),
+            _ => None,
+        });
+        let windowing = windowings.next().unwrap();
+        let sooner = if is_flink { MILLISECOND } else { 0 };
+
+        let (mut run, mut open, mut given) = (Run::new(&plan), Vec::<Window>::new(), Vec::new());
+        let mut watermark = i64::MIN;
+        for arrival in 0..60 {
+            let time = (arrival / 2 - 10 + rng.i64(-6..3)) * MINUTE
+                - scripts::pick(rng, &[0, 0, MILLISECOND]);
+            let key = Value::Varchar(scripts::pick(rng, &["a", "b"]).to_string());
+            run.call(&[insert(vec![Value::Timestamp(time), key.clone()])]);
+            let key = if is_keyed { key } else { Value::Null };
+
+            let mut is_late = !is_flink && time < watermark;
+            if !is_late {
+                let windows = match windowing {
+                    Windowing::Fixed(fixed) => fixed_windows(fixed, time),
+                    Windowing::Session(session) => vec![(time, time + session.gap())],
+                };
+                is_late = !windows.is_empty();
+                for (start, end) in windows {
+                    let touches = |other: &mut Window| {
+                        other.key == key
+                            && match windowing {
+                                Windowing::Fixed(_) => (other.start, other.end) == (start, end),
+                                _ if is_flink => other.start <= end && start <= other.end,
+                                _ => other.start < end && start < other.end,
+                            }
+                    };
+                    let mut window = Window { key: key.clone(), start, end, count: 1 };
+                    for other in open.extract_if(.., touches) {
+                        (window.start, window.end) =
+                            (window.start.min(other.start), window.end.max(other.end));
+                        window.count += other.count;
+                    }
+                    if window.end - sooner > watermark {
+                        open.push(window);
+                        is_late = false;
+                    }
+                }
+                watermark = watermark.max(time - lateness * MINUTE);
+            }
+            given.extend(
+                open.extract_if(.., |window| window.end - sooner <= watermark)
+                    .map(|window| window.row()),
+            );
+            let expected = is_late.then_some((arrival as usize, Reason::Late));
+            assert_eq!(run.rejected(), expected.as_slice(), "{text}");
+            assert_eq!(sorted_lines(&run.result()), sorted_lines(&given), "{text}");
+        }
+        run.engine.end().unwrap();
+        given.extend(open.iter().map(Window::row));
+        assert_eq!(sorted_lines(&run.result()), sorted_lines(&given), "{text}");
+    });
+}

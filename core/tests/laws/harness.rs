@@ -1,0 +1,160 @@
+//! Drives an engine with typed records, and reads it back as values.
+
+use fastrand::Rng;
+use tumblehop::data::time::MINUTE;
+use tumblehop::data::{Batch, Op, Pool};
+use tumblehop::engine::{Config, Engine, Operation, Reason, Records};
+use tumblehop::plan::{self, Environment, Plan};
+use tumblehop::{Severity, Type, Value, syntax};
+
+pub type Values = Vec<Value>;
+
+#[derive(Clone, Debug)]
+pub enum Action {
+    Record { input: usize, operation: Operation, values: Values },
+    Clock(i64),
+    Watermark { input: usize, time: i64 },
+}
+
+/// Runs `case` once a seed, `cases` times unless `CASES` says otherwise. `SEED` picks one.
+pub fn each_seed(cases: u64, case: impl Fn(&mut Rng)) {
+    let setting = |name| std::env::var(name).ok().map(|text| text.parse::<u64>().unwrap());
+    let seeds = setting("SEED").map_or(0..setting("CASES").unwrap_or(cases), |seed| seed..seed + 1);
+    for seed in seeds {
+        let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
+            case(&mut Rng::with_seed(seed))
+        }));
+        assert!(outcome.is_ok(), "failed with SEED={seed}");
+    }
+}
+
+pub fn plan(script: &str) -> Plan {
+    let (tree, mut problems) = syntax::parse(script);
+    let bound = plan::bind(&tree, script, &Environment::default());
+    problems.extend(bound.diagnostics);
+    if let Some(error) = problems.into_iter().find(|problem| problem.severity() == Severity::Error)
+    {
+        panic!("{}\nin {script}", error.locate(script));
+    }
+    bound.plan
+}
+
+pub fn minute(minutes: i64) -> Value {
+    Value::Timestamp(minutes * MINUTE)
+}
+
+pub fn insert(values: Values) -> Action {
+    Action::Record { input: 0, operation: Operation::Insert, values }
+}
+
+pub struct Run {
+    pub engine: Engine,
+    pub outputs: Vec<usize>,
+    fed: u32,
+}
+
+impl Run {
+    pub fn new(plan: &Plan) -> Self {
+        Self::with(plan, Config { store: true, report_changes: true, ..Config::default() })
+    }
+
+    /// Computes every output that reports changes.
+    pub fn with(plan: &Plan, config: Config) -> Self {
+        let outputs: Vec<usize> =
+            (0..plan.outputs.len()).filter(|&output| plan.outputs[output].reported).collect();
+        let mut engine =
+            Engine::new(plan, Pool::new(7), Config { outputs: outputs.clone(), ..config }).unwrap();
+        engine.advance_clock(0).unwrap();
+        Self { engine, outputs, fed: 0 }
+    }
+
+    /// Feeds the actions, with each run of one input's records as one piece, and does not commit.
+    pub fn feed(&mut self, actions: &[Action]) {
+        let input_of = |action: &Action| {
+            if let Action::Record { input, .. } = action { Some(*input) } else { None }
+        };
+        for run in actions.chunk_by(|a, b| input_of(a).is_some() && input_of(a) == input_of(b)) {
+            match run[0] {
+                Action::Clock(time) => self.engine.advance_clock(time),
+                Action::Watermark { input, time } => self.engine.advance_watermark(input, time),
+                Action::Record { input, .. } => {
+                    let records = self.records(run);
+                    self.engine.feed(input, &records, 0..records.len())
+                }
+            }
+            .unwrap();
+        }
+    }
+
+    fn records(&mut self, run: &[Action]) -> Records {
+        let mut records = Records::default();
+        for action in run {
+            let Action::Record { operation, values, .. } = action else { continue };
+            records.operations.push(*operation);
+            records.indexes.push(self.fed);
+            self.fed += 1;
+            records.columns.resize(values.len(), Vec::new());
+            for (column, value) in records.columns.iter_mut().zip(values) {
+                column.push(self.engine.pool_mut().cell(value));
+            }
+        }
+        records
+    }
+
+    pub fn call(&mut self, actions: &[Action]) {
+        self.feed(actions);
+        self.engine.commit().unwrap();
+    }
+
+    /// Each row with its key's values behind its own, if the batch has them.
+    fn values(&self, output: usize, batch: &Batch) -> Vec<Values> {
+        let shape = self.engine.shape(output).unwrap();
+        let types: Vec<Type> = shape
+            .columns
+            .iter()
+            .map(|field| field.ty)
+            .chain(shape.key.iter().flatten().copied())
+            .collect();
+        let row = |row| {
+            batch
+                .row(row)
+                .zip(&types)
+                .map(|(cell, &ty)| self.engine.pool().value(cell, ty))
+                .collect()
+        };
+        (0..batch.len()).map(row).collect()
+    }
+
+    pub fn read(&self, output: usize) -> Vec<Values> {
+        self.values(output, &self.engine.read(output))
+    }
+
+    /// The rows of the script's last output.
+    pub fn result(&self) -> Vec<Values> {
+        self.read(self.outputs[self.outputs.len() - 1])
+    }
+
+    pub fn changes(&self, output: usize) -> Vec<(Op, Values)> {
+        let changes = self.engine.changes(output);
+        changes.ops.iter().copied().zip(self.values(output, changes)).collect()
+    }
+
+    pub fn rejected(&mut self) -> Vec<(usize, Reason)> {
+        self.engine.take_rejected().iter().map(|row| (row.index, row.reason)).collect()
+    }
+}
+
+/// One line a row, with doubles rounded, since the model does not add them exactly.
+pub fn lines(rows: &[Values]) -> Vec<String> {
+    let cell = |value: &Value| match value {
+        Value::Double(number) => format!("{:.6}", number + 1e-9),
+        value => value.to_string(),
+    };
+    rows.iter().map(|row| row.iter().map(cell).collect::<Vec<_>>().join(" | ")).collect()
+}
+
+pub fn sorted_lines(rows: &[Values]) -> Vec<String> {
+    let mut lines = lines(rows);
+    lines.sort();
+    lines
+}

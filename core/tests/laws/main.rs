@@ -1,0 +1,12 @@
+//! Seeded property tests: random scripts and random operations, against a slow, obvious model.
+//!
+//! `CASES=5000 cargo test --test laws` runs more of them. A failure prints its seed and script.
+
+mod finality;
+mod harness;
+mod model;
+mod pipelines;
+mod scripts;
+mod standalone;
+mod state;
+mod trace;

@@ -1,0 +1,164 @@
+//! What a plan means, as slowly and plainly as it can be said: after every step, each relation is
+//! worked out whole from the whole of its sources. Only inputs and `KEEP` remember anything.
+
+mod keep;
+mod relations;
+
+use keep::Kept;
+pub use relations::{fixed_windows, session_window};
+use tumblehop::Value;
+use tumblehop::engine::{Operation, Reason};
+use tumblehop::plan::{Plan, Relation};
+
+use crate::harness::{Action, Values};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Row {
+    pub values: Values,
+    /// The same for a row and its updates.
+    pub id: Values,
+    /// Differs after an update, even one that changes no selected column.
+    pub version: Values,
+}
+
+#[derive(Default)]
+struct Input {
+    rows: Vec<Row>,
+    kept: Kept,
+    watermark: Option<i64>,
+}
+
+pub struct Model<'a> {
+    plan: &'a Plan,
+    inputs: Vec<Input>,
+    /// By node.
+    kept: Vec<Kept>,
+    relations: Vec<Vec<Row>>,
+    clock: i64,
+    arrivals: usize,
+    pub rejected: Vec<(usize, Reason)>,
+}
+
+impl<'a> Model<'a> {
+    pub fn new(plan: &'a Plan) -> Self {
+        let inputs = plan.inputs.iter().map(|_| Input::default()).collect();
+        let (kept, relations) = plan.nodes.iter().map(|_| Default::default()).unzip();
+        let mut model =
+            Self { plan, inputs, kept, relations, clock: 0, arrivals: 0, rejected: Vec::new() };
+        model.step();
+        model
+    }
+
+    /// `EMIT FINAL` is passed over: these are the rows as they stand.
+    pub fn read(&self, output: usize) -> Vec<Values> {
+        self.relations[self.plan.outputs[output].node]
+            .iter()
+            .map(|row| row.values.clone())
+            .collect()
+    }
+
+    pub fn act(&mut self, action: &Action) {
+        match *action {
+            Action::Clock(time) => {
+                while let Some(expiry) = self.next_expiry().filter(|&expiry| expiry <= time) {
+                    self.clock = expiry;
+                    self.step();
+                }
+                self.clock = time;
+            }
+            Action::Watermark { input, time } if self.plan.inputs[input].lateness.is_some() => {
+                self.inputs[input].watermark = self.inputs[input].watermark.max(Some(time));
+            }
+            Action::Watermark { .. } => {}
+            Action::Record { input, operation, ref values } => {
+                if let Err(reason) = self.record(input, operation, values) {
+                    self.rejected.push((self.arrivals, reason));
+                }
+                self.arrivals += 1;
+                self.step();
+            }
+        }
+    }
+
+    fn next_expiry(&self) -> Option<i64> {
+        self.inputs
+            .iter()
+            .map(|input| &input.kept)
+            .chain(&self.kept)
+            .filter_map(Kept::next_expiry)
+            .min()
+    }
+
+    fn record(
+        &mut self,
+        input: usize,
+        operation: Operation,
+        values: &Values,
+    ) -> Result<(), Reason> {
+        use Operation::{Delete, Insert, SafeDelete, Update, Upsert};
+        let (declared, input) = (&self.plan.inputs[input], &mut self.inputs[input]);
+        let version = vec![Value::BigInt(self.arrivals as i64)];
+        let key: Values = declared.key.iter().map(|&column| values[column].clone()).collect();
+        if key.contains(&Value::Null) {
+            return Err(Reason::NullKey);
+        }
+        let row = Row {
+            values: values.clone(),
+            id: if key.is_empty() { version.clone() } else { key },
+            version,
+        };
+        if let Some(keep) = &declared.keep {
+            match operation {
+                Delete | SafeDelete => input.kept.delete(&row.id),
+                Insert | Upsert if !input.kept.holds(&row.id) => {
+                    input.kept.insert(keep, row, self.clock)
+                }
+                _ => input.kept.update(keep, row, self.clock),
+            }
+            return Ok(());
+        }
+        let stored = input.rows.iter().position(|other| other.id == row.id);
+        match (operation, stored) {
+            (Update | Delete | SafeDelete, _) if declared.key.is_empty() => {
+                return Err(Reason::AppendOnly);
+            }
+            (Insert, Some(_)) => return Err(Reason::DuplicateKey),
+            (Update | Delete, None) => return Err(Reason::MissingKey),
+            _ => {}
+        }
+        let new = (!matches!(operation, Delete | SafeDelete)).then_some(row);
+        if let Some(lateness) = declared.lateness {
+            let time = |row: &Row| relations::time(&row.values[lateness.column]);
+            let mut times = new.iter().chain(stored.map(|at| &input.rows[at])).filter_map(time);
+            if times.any(|time| Some(time) < input.watermark) {
+                return Err(Reason::Late);
+            }
+            input.watermark = input
+                .watermark
+                .max(new.as_ref().and_then(time).map(|time| time - lateness.interval));
+        }
+        stored.map(|at| input.rows.remove(at));
+        input.rows.extend(new);
+        Ok(())
+    }
+
+    fn step(&mut self) {
+        let before = std::mem::take(&mut self.relations);
+        for (id, node) in self.plan.nodes.iter().enumerate() {
+            let rows = match &node.relation {
+                &Relation::Input(input) => {
+                    let input = &mut self.inputs[input];
+                    input.kept.expire(self.clock);
+                    input.rows.iter().cloned().chain(input.kept.rows()).collect()
+                }
+                Relation::Retain { from, keep, .. } => {
+                    self.kept[id].expire(self.clock);
+                    self.kept[id].follow(keep, &before[*from], &self.relations[*from], self.clock);
+                    self.kept[id].rows().collect()
+                }
+                relation => relations::compute(self.plan, relation, &self.relations),
+            };
+            self.relations.push(rows);
+        }
+    }
+}

@@ -1,0 +1,200 @@
+//! The laws of live pipelines, over random scripts.
+
+use fastrand::Rng;
+use tumblehop::data::Op;
+use tumblehop::engine::Config;
+use tumblehop::plan::{Plan, Relation};
+
+use crate::harness::{Action, Run, Values, each_seed, insert, lines, plan, sorted_lines};
+use crate::model::Model;
+use crate::scripts::{self, Script};
+
+/// Joins of joins can grow past what nested loops get through quickly.
+const MOST_ROWS: usize = 150;
+
+fn is_final(plan: &Plan, output: usize) -> bool {
+    matches!(plan.nodes[plan.outputs[output].node].relation, Relation::Final { .. })
+}
+
+fn in_calls<'a>(rng: &mut Rng, mut actions: &'a [Action]) -> Vec<&'a [Action]> {
+    let (most, mut calls) = (scripts::pick(rng, &[1, 3, 20]), Vec::new());
+    while let Some(call) =
+        actions.split_off(..rng.usize(1..=most).min(actions.len())).filter(|call| !call.is_empty())
+    {
+        calls.push(call);
+    }
+    calls
+}
+
+#[test]
+fn after_any_call_the_result_is_the_models() {
+    each_seed(400, |rng| {
+        let (Script { text, is_ordered }, actions) = (scripts::script(rng), scripts::actions(rng));
+        let plan = plan(&text);
+        let (mut run, mut model) = (Run::new(&plan), Model::new(&plan));
+        let check = |run: &Run, model: &Model, has_ended: bool| {
+            for (&output, &is_ordered) in run.outputs.iter().zip(&is_ordered) {
+                let show = if is_ordered { lines } else { sorted_lines };
+                let (ours, expected) = (show(&run.read(output)), show(&model.read(output)));
+                if is_final(&plan, output) && !has_ended {
+                    // What has been given as final must stand, now and after every later call.
+                    assert!(
+                        ours.iter().all(|row| expected.contains(row)),
+                        "{text}{ours:#?}{expected:#?}"
+                    );
+                } else {
+                    assert_eq!(ours, expected, "{} of\n{text}", plan.outputs[output].name);
+                }
+            }
+        };
+        for call in in_calls(rng, &actions) {
+            run.call(call);
+            if run.outputs.iter().any(|&output| run.engine.read(output).len() > MOST_ROWS) {
+                return;
+            }
+            call.iter().for_each(|action| model.act(action));
+            check(&run, &model, false);
+        }
+        run.engine.end().unwrap();
+        check(&run, &model, true);
+        assert_eq!(run.rejected(), model.rejected, "{text}");
+    });
+}
+
+/// Applies one call's changes to `copy`, whose rows end with their key, and checks that they are net.
+fn apply(copy: &mut Vec<Values>, changes: Vec<(Op, Values)>, width: usize, is_keyed: bool) {
+    assert!(changes.is_sorted_by_key(|(op, _)| *op != Op::Delete), "deletes come first");
+    let mut removed: Vec<&Values> = Vec::new();
+    for (position, (op, row)) in changes.iter().enumerate() {
+        match op {
+            Op::Delete | Op::Before => {
+                copy.swap_remove(
+                    copy.iter().position(|held| held == row).expect("a row that was reported"),
+                );
+                removed.push(row);
+            }
+            Op::After => {
+                let (before_op, before) = &changes[position - 1];
+                assert!(
+                    is_keyed
+                        && *before_op == Op::Before
+                        && before != row
+                        && before[width..] == row[width..]
+                );
+            }
+            Op::Insert => {
+                let skip = if is_keyed { width } else { 0 };
+                assert!(
+                    removed.iter().all(|gone| gone[skip..] != row[skip..]),
+                    "a delete and an insert that net"
+                );
+            }
+        }
+        if op.adds() {
+            assert!(
+                !is_keyed || copy.iter().all(|held| held[width..] != row[width..]),
+                "a key held twice"
+            );
+            copy.push(row.clone());
+        }
+    }
+}
+
+#[test]
+fn the_reported_changes_rebuild_the_result() {
+    each_seed(400, |rng| {
+        let (Script { text, .. }, actions) = (scripts::script(rng), scripts::actions(rng));
+        let plan = plan(&text);
+        let retain = rng.bool().then(|| rng.i64(0..300_000_000));
+        let mut run = Run::with(
+            &plan,
+            Config { store: true, report_changes: true, retain, ..Config::default() },
+        );
+        let mut copies = vec![(Vec::new(), 0); plan.outputs.len()];
+        for call in in_calls(rng, &actions).into_iter().map(Some).chain([None]) {
+            match call {
+                Some(call) => run.call(call),
+                None => run.engine.end().unwrap(),
+            }
+            for &output in &run.outputs {
+                let (shape, changes) = (run.engine.shape(output).unwrap(), run.changes(output));
+                let ((copy, version), width) = (&mut copies[output], shape.columns.len());
+                if copy.len() > 10 * MOST_ROWS {
+                    return;
+                }
+                let is_same_version =
+                    std::mem::replace(version, run.engine.version(output)) == *version;
+                assert!(changes.is_empty() || !is_same_version, "{text}");
+                if is_final(&plan, output) && retain.is_none() {
+                    assert!(changes.iter().all(|(op, _)| *op == Op::Insert), "{text}");
+                }
+                apply(copy, changes, width, shape.key.is_some());
+                let rebuilt: Vec<Values> = copy.iter().map(|row| row[..width].to_vec()).collect();
+                assert_eq!(sorted_lines(&rebuilt), sorted_lines(&run.read(output)), "{text}");
+            }
+        }
+    });
+}
+
+#[test]
+fn batching_never_changes_a_result_nor_does_a_trace() {
+    each_seed(400, |rng| {
+        let (Script { mut text, .. }, actions) = (scripts::script(rng), scripts::actions(rng));
+        // These need no model, so here they are built on any relation at all.
+        let (policy, last) = (
+            scripts::pick(rng, &["EVERY 3 ROWS", "2 ROWS PER (k)", "2 SECONDS"]),
+            text.matches("VIEW").count() - 1,
+        );
+        text += &format!(
+            "SELECT * FROM v{last} KEEP {policy};
+             SELECT k, LAST_VALUE(v), STRING_AGG(CAST(v AS VARCHAR), '') FROM v{last} GROUP BY k;
+             SELECT * FROM v{last} LIMIT 3;
+             CREATE OUTPUT WINDOW newest PRIMARY KEY (k) AS SELECT k, v FROM v{last};
+             CREATE OUTPUT STREAM log AS SELECT k, v FROM v0;"
+        );
+        text.insert_str(0, scripts::pick(rng, &["", "", "SET semantics = 'flink';\n"]));
+        let plan = plan(&text);
+        let config = Config { store: true, trace: rng.u8(..4) == 0, ..Config::default() };
+        let (mut singly, mut batched, mut once) =
+            (Run::new(&plan), Run::with(&plan, config), Run::new(&plan));
+        let all =
+            |run: &Run| run.outputs.iter().map(|&output| run.read(output)).collect::<Vec<_>>();
+        for call in in_calls(rng, &actions) {
+            call.chunks(1).for_each(|action| singly.call(action));
+            if singly.engine.stats().stored_rows > 20 * MOST_ROWS {
+                return;
+            }
+            batched.call(call);
+            assert_eq!(all(&batched), all(&singly), "{text}");
+        }
+        once.feed(&actions);
+        [&mut singly, &mut batched, &mut once]
+            .into_iter()
+            .for_each(|run| run.engine.end().unwrap());
+        assert_eq!(all(&batched), all(&singly), "{text}");
+        assert_eq!(all(&once), all(&singly), "{text}");
+        assert_eq!(once.rejected(), singly.rejected(), "{text}");
+    });
+}
+
+#[test]
+fn without_lateness_arrival_order_never_changes_a_table_functions_result() {
+    each_seed(200, |rng| {
+        let (function, keys) = scripts::table_function(rng, "t");
+        let text = format!(
+            "CREATE TABLE t (id BIGINT, ts TIMESTAMP, k VARCHAR, v BIGINT);
+             SELECT * FROM {function};
+             SELECT window_start, SUM(POWER(10, v * 5) / 3), STDDEV_POP(v / 7e0), MIN(k) FROM {function} GROUP BY window_start, window_end{keys};"
+        );
+        let plan = plan(&text);
+        let mut rows: Vec<Action> =
+            (0..rng.i64(30..400)).map(|at| insert(scripts::row(rng, at * 2 - 30))).collect();
+        let mut results = [(); 2].map(|()| {
+            rng.shuffle(&mut rows);
+            let mut run = Run::new(&plan);
+            in_calls(rng, &rows).into_iter().for_each(|call| run.call(call));
+            (sorted_lines(&run.read(run.outputs[0])), run.result())
+        });
+        assert_eq!(std::mem::take(&mut results[0]), results[1], "{text}");
+    });
+}

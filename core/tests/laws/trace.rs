@@ -1,0 +1,121 @@
+//! The trace tells the same story as the result.
+
+#![cfg(feature = "trace")]
+
+use std::collections::BTreeSet;
+
+use tumblehop::Value;
+use tumblehop::engine::Config;
+use tumblehop::trace::{Cause, Event, Happening, Trace};
+use tumblehop::window::Window;
+
+use crate::harness::{Action, Run, Values, each_seed, plan, sorted_lines};
+use crate::scripts;
+
+fn traced(script: &str, actions: &[Action]) -> Run {
+    let mut run =
+        Run::with(&plan(script), Config { store: true, trace: true, ..Config::default() });
+    run.feed(actions);
+    run.engine.end().unwrap();
+    let records =
+        run.engine.trace().steps.iter().filter(|step| matches!(step.cause, Cause::Record { .. }));
+    assert_eq!(
+        records.count(),
+        actions.iter().filter(|action| matches!(action, Action::Record { .. })).count()
+    );
+    run
+}
+
+fn happenings(trace: &Trace) -> impl Iterator<Item = &Happening> {
+    let events = trace.steps.iter().flat_map(|step| &step.events);
+    events.filter_map(|event| if let Event::Stage { what, .. } = event { Some(what) } else { None })
+}
+
+const COLUMNS: &str =
+    "(id BIGINT PRIMARY KEY, ts TIMESTAMP LATENESS INTERVAL '4' MINUTE, k VARCHAR, v BIGINT)";
+
+#[test]
+fn the_windows_that_end_up_final_are_the_results() {
+    each_seed(200, |rng| {
+        let (function, _) = scripts::table_function(rng, "b");
+        let keys = if !function.contains("SESSION") || function.contains("DESCRIPTOR(k)") {
+            ", k"
+        } else {
+            ""
+        };
+        let script = format!(
+            "SET semantics = '{}'; CREATE TABLE a {COLUMNS}; CREATE TABLE b {COLUMNS};
+             SELECT window_start, window_end{keys} FROM {function} GROUP BY window_start, window_end{keys} HAVING COUNT({}) > 0",
+            scripts::pick(rng, &["standard", "flink"]),
+            scripts::pick(rng, &["*", "window_end"]),
+        );
+        let mut run = traced(&script, &scripts::actions(rng));
+        let trace = run.engine.trace();
+        let (mut open, mut finals) = (BTreeSet::new(), Vec::new());
+        for what in happenings(trace) {
+            let (lane, gone, come): (_, &[Window], &[Window]) = match what {
+                Happening::Opened { lane, window } => (lane, &[], &[*window]),
+                Happening::Resized { lane, from, to } => (lane, &[*from], &[*to]),
+                Happening::Merged { lane, from, to } => (lane, from, &[*to]),
+                Happening::Split { lane, from, to } => (lane, &[*from], to),
+                Happening::Emptied { lane, window } => (lane, &[*window], &[]),
+                Happening::Final { lane, window } => {
+                    let bounds = [window.start, window.end].map(Value::Timestamp);
+                    finals.push([&bounds[..], &trace.stages[0].lanes[*lane]].concat());
+                    (lane, &[*window], &[])
+                }
+                Happening::Assigned { row, windows, .. } => {
+                    let row = &trace.stages[0].rows[*row];
+                    assert!(windows.iter().all(|&window| open.contains(&(row.lane, window))
+                        && window.contains(row.time.unwrap())));
+                    continue;
+                }
+                _ => continue,
+            };
+            assert!(gone.iter().all(|&window| open.remove(&(*lane, window))), "{script}");
+            assert!(come.iter().all(|&window| open.insert((*lane, window))), "{script}");
+        }
+        assert!(open.is_empty());
+        assert_eq!(sorted_lines(&finals), sorted_lines(&run.result()), "{script}");
+        let refusals = trace
+            .steps
+            .iter()
+            .flat_map(|step| &step.events)
+            .filter(|event| matches!(event, Event::Rejected { .. }));
+        assert_eq!(refusals.count(), run.rejected().len());
+    });
+}
+
+#[test]
+fn the_rows_that_are_kept_and_never_leave_are_the_result() {
+    each_seed(200, |rng| {
+        let policy =
+            scripts::pick(rng, &["EVERY 2 ROWS", "EVERY 2 SECONDS", "2 ROWS SLACK 2", "3 SECONDS"]);
+        let script = format!(
+            "CREATE TABLE a {COLUMNS}; CREATE TABLE b {COLUMNS}; SELECT * FROM b KEEP {policy} PER (k)"
+        );
+        let run = traced(&script, &scripts::actions(rng));
+        let (trace, mut held) = (run.engine.trace(), BTreeSet::new());
+        let rows = &trace.stages[0].rows;
+        for what in happenings(trace) {
+            match what {
+                Happening::Kept { row, held: count, .. } => {
+                    held.insert(*row);
+                    assert_eq!(
+                        held.iter().filter(|&&other| rows[other].lane == rows[*row].lane).count(),
+                        *count
+                    );
+                }
+                Happening::Removed { row } => assert!(held.remove(row)),
+                Happening::Evicted { rows, .. } => assert!(rows.iter().all(|row| held.remove(row))),
+                _ => {}
+            }
+        }
+        let values = |row: usize| match &trace.steps[rows[row].origin.unwrap()].cause {
+            Cause::Record { values, .. } => values.clone(),
+            other => panic!("{other:?} brought a row"),
+        };
+        let expected: Vec<Values> = held.into_iter().map(values).collect();
+        assert_eq!(sorted_lines(&run.result()), sorted_lines(&expected), "{script}");
+    });
+}
