@@ -1,6 +1,7 @@
 // The tasks behind the npm scripts. Each takes --quick, as in `npm start -- --quick`.
 import { parseArgs } from 'node:util';
 import { format, lint } from './lint.js';
+import { buildPackage } from './package.js';
 import { serveSite } from './serve.js';
 import { buildSite } from './site.js';
 import { Failure } from './support/shell.mjs';
@@ -12,16 +13,18 @@ const { values, positionals } = parseArgs({
 });
 const mode = values.quick ? 'quick' : 'release';
 
+const npmPackage = () => buildPackage(mode);
 const site = () => buildSite(mode);
 
 const TASKS: Record<string, (() => void | Promise<void>)[]> = {
+  package: [npmPackage],
   site: [site],
-  build: [site],
+  build: [npmPackage, site],
   start: [site, serveSite],
-  test: [site, testRust, () => testJavaScript('test')],
-  'test-full': [site, () => testJavaScript('slow')],
+  test: [npmPackage, site, testRust, () => testJavaScript('test')],
+  'test-full': [npmPackage, site, () => testJavaScript('slow')],
   // The type checker reads the glue that the builds generate.
-  lint: [site, lint],
+  lint: [npmPackage, site, lint],
   format: [format],
 };
 

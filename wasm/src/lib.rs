@@ -1,9 +1,18 @@
-//! The binding between `core` and the TypeScript API in `../js`.
+//! The binding between `core` and the TypeScript API in `../js`. It decides nothing.
+//!
+//! Rows come in through `source` and go out through `export`, both as columns of doubles with
+//! their text in a dictionary. Times and lengths cross as milliseconds. Every error is thrown as a
+//! plain diagnostic.
 
-use wasm_bindgen::prelude::*;
+#![forbid(unsafe_code)]
 
-/// The version of the engine.
-#[wasm_bindgen]
-pub fn version() -> String {
-    env!("CARGO_PKG_VERSION").into()
-}
+mod export;
+mod live;
+mod print;
+mod query;
+mod report;
+mod settings;
+mod source;
+mod texts;
+mod time;
+mod windows;

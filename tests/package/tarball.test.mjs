@@ -1,0 +1,57 @@
+// The packed tarball, installed in an empty folder.
+import assert from 'node:assert/strict';
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import { runInNewContext } from 'node:vm';
+import { projectWith, runIn } from '../support/folders.mjs';
+
+const ANSWER = `query('SELECT SUM(n) AS n FROM t', { t: [{ n: 40 }, { n: 2 }] }).rows[0].n`;
+
+const project = projectWith({
+  'sum.csv': 'n\n40\n2\n',
+  'esm.mjs': `import { query } from 'tumblehop'; console.log(${ANSWER});`,
+  'common.cjs': `const { query } = require('tumblehop'); console.log(${ANSWER});`,
+  'slim.mjs': `import { readFile } from 'node:fs/promises';
+    import { createRequire } from 'node:module';
+    import { check, init, query } from 'tumblehop/slim';
+    console.log(check('SELECT 1')[0].message);
+    await init(readFile(createRequire(import.meta.url).resolve('tumblehop/wasm')));
+    console.log(${ANSWER});`,
+  'both.mjs': `import { createRequire } from 'node:module';
+    import { columns, TumblehopError } from 'tumblehop';
+    const { query } = createRequire(import.meta.url)('tumblehop');
+    console.log(query('SELECT n FROM t', { t: columns({ n: [42] }) }).rows[0].n);
+    try { query('SELEC'); } catch (error) { console.log(error instanceof TumblehopError); }`,
+});
+const node = (...args) =>
+  runIn(project, process.execPath, '--disallow-code-generation-from-strings', ...args);
+const installed = file => readFileSync(join(project, 'node_modules/tumblehop/dist', file), 'utf8');
+
+test('ESM', () => assert.equal(node('esm.mjs'), '42'));
+test('CommonJS', () => assert.equal(node('common.cjs'), '42'));
+test('both at once share columns and errors', () => assert.equal(node('both.mjs'), '42\ntrue'));
+test('slim, which asks for init', () => assert.match(node('slim.mjs'), /init\(\).*\n42$/));
+
+test('the command', () => {
+  const command = join(project, 'node_modules/.bin/tumblehop');
+  assert.equal(runIn(project, command, '-e', 'SELECT SUM(n) AS n FROM t', 'sum.csv'), 'n\n42');
+});
+
+test('the script-tag build needs nothing of Node', () => {
+  const page = { TextDecoder, TextEncoder, atob };
+  assert.equal(runInNewContext(`${installed('tumblehop.min.js')}; tumblehop.${ANSWER}`, page), 42);
+});
+
+test('it brings no other package', () => {
+  const packages = readdirSync(join(project, 'node_modules')).filter(name => name[0] !== '.');
+  assert.deepEqual(packages, ['tumblehop']);
+});
+
+test('no entry looks for the wasm by URL, and slim does not hold it', () => {
+  for (const entry of ['index.js', 'slim.js', 'workerd.js']) {
+    assert.doesNotMatch(installed(entry), /import\.meta|_bg\.wasm|node:|require\(/);
+  }
+  assert.doesNotMatch(installed('slim.js'), /AGFzbQ/);
+  assert.equal(installed('index.js').split('AGFzbQE').length, 2);
+});

@@ -1,0 +1,47 @@
+// Throwaway folders outside the checkout, and the packed tarball installed in one.
+import { execFileSync } from 'node:child_process';
+import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+export const root = fileURLToPath(new URL('../..', import.meta.url));
+
+// Each folder has a listener of its own.
+process.setMaxListeners(0);
+
+/** A new folder that holds `files`, and is removed when the process ends. */
+export function folderWith(files = {}) {
+  const folder = mkdtempSync(join(tmpdir(), 'tumblehop-'));
+  process.on('exit', () => rmSync(folder, { recursive: true, force: true }));
+  for (const [name, content] of Object.entries(files)) {
+    mkdirSync(dirname(join(folder, name)), { recursive: true });
+    writeFileSync(join(folder, name), content);
+  }
+  return folder;
+}
+
+/** Runs a program as a user would, without what `npm test` put in the environment. */
+export function runIn(cwd, program, ...args) {
+  const isInherited = ([name]) => !/^(npm_config_local_prefix|NODE_TEST_CONTEXT)$/.test(name);
+  const env = Object.fromEntries(Object.entries(process.env).filter(isInherited));
+  return execFileSync(program, args, { cwd, env, encoding: 'utf8', stdio: 'pipe' }).trim();
+}
+
+/** The path of a tarball of the package as it is built now. */
+export function packTarball() {
+  // Packing in the checkout would run `prepare`, which may rebuild under other tests' feet.
+  const { scripts, ...manifest } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
+  const unprepared = { ...manifest, scripts: { ...scripts, prepare: undefined } };
+  const folder = folderWith({ 'package.json': JSON.stringify(unprepared) });
+  for (const name of manifest.files)
+    cpSync(join(root, name), join(folder, name), { recursive: true });
+  return join(folder, runIn(folder, 'npm', 'pack', '--silent'));
+}
+
+/** A new project that holds `files` and has installed `source`, by default the tarball. */
+export function projectWith(files = {}, source = packTarball()) {
+  const folder = folderWith({ 'package.json': '{ "private": true }', ...files });
+  runIn(folder, 'npm', 'install', '--no-audit', '--no-fund', source);
+  return folder;
+}

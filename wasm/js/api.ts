@@ -1,0 +1,30 @@
+// All that the package exports. Whatever is added here is kept for ever.
+export { TumblehopError } from './error.js';
+export { columns } from './input/columns.js';
+export { open } from './live/open.js';
+export { queryAsync } from './query-async.js';
+export { check, query } from './query.js';
+export { cumulate, hop, tumble } from './windows/grid.js';
+export { jumping } from './windows/jumping.js';
+export { session } from './windows/session.js';
+
+export type { Change, OpenOptions, Pipeline, Stats, Step } from './live/types.js';
+export type {
+  ArrowTable,
+  Columns,
+  Data,
+  Diagnostic,
+  Duration,
+  Inputs,
+  Options,
+  Progress,
+  QueryAsyncOptions,
+  QueryOptions,
+  Rejected,
+  Row,
+  Span,
+  Table,
+  Time,
+  TimestampForm,
+} from './types.js';
+export type { RowWindow } from './windows/types.js';

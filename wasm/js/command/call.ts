@@ -1,0 +1,83 @@
+// Reads the command line.
+import { parseArgs } from 'node:util';
+import { list } from '../faults.js';
+
+export const HELP = `Runs a windowing script over files or standard input.
+
+Usage: tumblehop SCRIPT [[NAME=]FILE]... [options]
+       tumblehop -e "SELECT ..." [[NAME=]FILE]... [options]
+
+A file feeds the input named like it, or the script's only input. - is standard input.
+
+Options:
+  -e, --execute TEXT     The script itself, in place of a file
+  -o, --output NAME      The output to print. By default the last, or all at a terminal
+  -f, --format FORMAT    table, csv, json or jsonl. By default table at a terminal, else csv
+      --raw              In CSV, put no ' before text that looks like a formula
+      --changes          Print each change as its row arrives. Its default format is jsonl
+      --clock CLOCK      With --changes: wall (the default for a pipe) or data
+  -p, --param NAME=VALUE A value for :NAME. May be repeated
+      --on-bad-row WHAT  throw (the default), or reject to list the row and go on
+  -h, --help             Print this
+  -V, --version          Print the version
+
+Exit status: 0, 1 for an error in the script or the data, 2 for a wrong call.
+`;
+
+/** The call itself is wrong, whatever the script and the data are. */
+export class WrongCall extends Error {}
+
+const OPTIONS = {
+  execute: { type: 'string', short: 'e' },
+  output: { type: 'string', short: 'o' },
+  format: { type: 'string', short: 'f' },
+  raw: { type: 'boolean' },
+  changes: { type: 'boolean' },
+  clock: { type: 'string' },
+  param: { type: 'string', short: 'p', multiple: true },
+  'on-bad-row': { type: 'string' },
+  help: { type: 'boolean', short: 'h' },
+  version: { type: 'boolean', short: 'V' },
+} as const;
+
+export type Call = ReturnType<typeof readCall>;
+export type Format = NonNullable<Call['format']>;
+
+export function readCall(args: string[]) {
+  const { values, positionals } = parse(args);
+  if (values.clock && !values.changes) throw new WrongCall('--clock goes only with --changes.');
+  return {
+    ...values,
+    paths: positionals,
+    format: oneOf('--format', values.format, ['table', 'csv', 'json', 'jsonl']),
+    clock: oneOf('--clock', values.clock, ['wall', 'data']),
+    onBadRow: oneOf('--on-bad-row', values['on-bad-row'], ['throw', 'reject']),
+    params: Object.fromEntries((values.param ?? []).map(readParam)),
+  };
+}
+
+function parse(args: string[]) {
+  // A script may start with a comment, which `parseArgs` would take for a forgotten value.
+  const at = args.findIndex(argument => argument === '-e' || argument === '--execute');
+  if (at >= 0 && /^--.*\s/.test(args[at + 1] ?? '')) {
+    args = args.toSpliced(at, 2, `--execute=${args[at + 1]}`);
+  }
+  try {
+    return parseArgs({ args, options: OPTIONS, allowPositionals: true });
+  } catch (error) {
+    throw new WrongCall((error as Error).message.replace(/\. To specify.*/s, '.'));
+  }
+}
+
+function oneOf<const T extends string>(option: string, value: string | undefined, words: T[]) {
+  if (value === undefined || words.includes(value as T)) return value as T | undefined;
+  throw new WrongCall(`${option} takes ${list(words)}, not ${value}.`);
+}
+
+/** A value is a number or a boolean only if it is written exactly as one, so 007 stays text. */
+function readParam(param: string): [string, unknown] {
+  const [, name, text = ''] = /^([^=]+)=(.*)$/s.exec(param) ?? [];
+  if (!name) throw new WrongCall(`--param takes NAME=VALUE, not ${param}.`);
+  if (/^(0|-?[1-9]\d{0,17})$/.test(text)) return [name, BigInt(text)];
+  return [name, /^(true|false|-?(0|[1-9]\d*)\.\d+)$/.test(text) ? JSON.parse(text) : text];
+}

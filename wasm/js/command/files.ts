@@ -1,0 +1,134 @@
+// The command's files: the script, the data that feeds each input, and what adapters read.
+import * as fs from 'node:fs';
+import { basename, dirname, resolve } from 'node:path';
+import { getSystemErrorMap } from 'node:util';
+import type { Engine } from '../engine.js';
+import { list } from '../faults.js';
+import { ByteSource } from '../input/bytes.js';
+import { Flow } from '../input/source.js';
+import { openStream, StreamSource } from '../input/streams.js';
+import { pack } from '../texts.js';
+import { WrongCall, type Call } from './call.js';
+
+const STANDARD_INPUT = '-';
+const CHUNK_BYTES = 1 << 17;
+
+/** A regular file. It is open only while it is being read, so an adapter may match thousands. */
+class FileSource extends ByteSource {
+  readonly canRewind = true;
+  readonly #path: string;
+  #file: { descriptor: number; buffer: Uint8Array } | undefined;
+
+  constructor(engine: Engine, input: string, path: string, size: number) {
+    super(engine, input);
+    this.#path = path;
+    this.size = size;
+  }
+
+  protected next(): Uint8Array | Flow {
+    this.#file ??= {
+      descriptor: fs.openSync(this.#path, 'r'),
+      buffer: new Uint8Array(CHUNK_BYTES),
+    };
+    const { descriptor, buffer } = this.#file;
+    const count = fs.readSync(descriptor, buffer, 0, buffer.length, this.position);
+    if (count) return buffer.subarray(0, count);
+    this.close();
+    return Flow.End;
+  }
+
+  override close(): void {
+    if (this.#file) fs.closeSync(this.#file.descriptor);
+    this.#file = undefined;
+  }
+}
+
+/** Runs `action` on a path that the user gave, and blames the call if it fails. */
+function onPath<T>(path: string, action: () => T): T {
+  try {
+    return action();
+  } catch (error) {
+    const { errno = 0, message } = error as NodeJS.ErrnoException;
+    throw new WrongCall(
+      `${path} can't be read: ${getSystemErrorMap().get(errno)?.[1] ?? message}.`,
+    );
+  }
+}
+
+export interface Script {
+  text: string;
+  /** Undefined for `-e`. */
+  path: string | undefined;
+  /** The rest of the command line's paths. */
+  data: string[];
+}
+
+export function readScript(engine: Engine, { execute, paths }: Call): Script {
+  if (execute !== undefined) return { text: execute, path: undefined, data: paths };
+  const [path, ...data] = paths;
+  if (path === undefined) throw new WrongCall('Name a script file, or give a script after -e.');
+  const bytes = onPath(path, () => fs.readFileSync(path === STANDARD_INPUT ? 0 : path));
+  return { text: engine.call(wasm => wasm.decode(bytes)), path, data };
+}
+
+/** Each input's path. `inputs` are the names that the script has. */
+export function matchFiles(data: string[], inputs: string[]): Map<string, string> {
+  const named = (name: string) =>
+    inputs.find(input => input === name) ??
+    inputs.find(input => input.toLowerCase() === name.toLowerCase());
+  const has = inputs.length ? `It reads ${list(inputs, 'and')}.` : 'It reads none.';
+  const paths = new Map<string, string>();
+  for (const argument of data) {
+    const [, name, path = argument] =
+      (!fs.existsSync(argument) && /^([^=]+)=(.+)$/s.exec(argument)) || [];
+    const stems = [/\.[^.]*$/, /\..*$/].map(extension => basename(path).replace(extension, ''));
+    const only = inputs.length === 1 ? inputs[0] : undefined;
+    const input = name ? named(name) : (stems.map(named).find(Boolean) ?? only);
+    if (name && !input) throw new WrongCall(`The script has no input ${name}. ${has}`);
+    if (!input) throw new WrongCall(`Say which input ${path} feeds, as in NAME=${path}. ${has}`);
+    if (paths.has(input))
+      throw new WrongCall(`Both ${paths.get(input)} and ${path} feed ${input}.`);
+    if (path === STANDARD_INPUT && [...paths.values()].includes(path)) {
+      throw new WrongCall('Standard input can feed only one input.');
+    }
+    paths.set(input, path);
+  }
+  return paths;
+}
+
+export function sourceAt(engine: Engine, input: string, path: string): ByteSource {
+  if (path === STANDARD_INPUT) return new StreamSource(engine, input, openStream(process.stdin)!);
+  onPath(path, () => fs.accessSync(path, fs.constants.R_OK));
+  const entry = fs.statSync(path);
+  if (entry.isDirectory()) throw new WrongCall(`${path} is a folder.`);
+  if (entry.isFile()) return new FileSource(engine, input, path, entry.size);
+  return new StreamSource(engine, input, openStream(fs.createReadStream(path))!);
+}
+
+/** `Disk` in `../../src/source.rs`. Paths are relative to the script. */
+export function diskBeside(engine: Engine, script: string | undefined) {
+  const base = dirname(script ?? '.');
+  /** What can't be reached is missing, and the adapter's error says so. */
+  const ifThere = <T>(action: () => T) => {
+    try {
+      return action();
+    } catch {
+      return undefined;
+    }
+  };
+  const fileAt = (...parts: string[]) => {
+    const path = resolve(base, ...parts);
+    const entry = ifThere(() => fs.statSync(path));
+    return entry?.isFile() ? { path, size: entry.size } : undefined;
+  };
+  return {
+    list(dir: string): string {
+      const names = ifThere(() => fs.readdirSync(resolve(base, dir))) ?? [];
+      return pack(names.filter(name => fileAt(dir, name)));
+    },
+    open(dir: string, name: string): FileSource | undefined {
+      const file = fileAt(dir, name);
+      return file && new FileSource(engine, name, file.path, file.size);
+    },
+  };
+}

@@ -1,0 +1,89 @@
+// The command, from its arguments to its exit status.
+import { readFileSync } from 'node:fs';
+import { scratchEngines, type Engine } from '../engine.js';
+import { TumblehopError } from '../error.js';
+import type { ByteSource } from '../input/bytes.js';
+import { OPEN_OPTIONS, readOptions, toSettings } from '../options.js';
+import { toDiagnostic, toReport } from '../output/report.js';
+import { ResultTable } from '../output/table.js';
+import { replay, type Job } from '../replay.js';
+import { HELP, readCall, WrongCall, type Call } from './call.js';
+import { followChanges } from './changes.js';
+import { diskBeside, matchFiles, readScript, sourceAt, type Script } from './files.js';
+import { formatTable } from './formats.js';
+import { complain, print, ProgressBar, showReport, visible } from './terminal.js';
+
+export async function main(args: string[]): Promise<number> {
+  process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+    // A reader that has had enough, as `head` has, is no failure.
+    if (error.code === 'EPIPE') process.exit(0);
+    complain(`error: The result could not be written: ${error.message}.`);
+    process.exit(1);
+  });
+  try {
+    const call = readCall(args);
+    if (call.help) await print(HELP);
+    else if (call.version) await print(`${version()}\n`);
+    else await run(call);
+    return 0;
+  } catch (error) {
+    if (error instanceof TumblehopError) complain(`error[${error.code}]: ${error.message}`);
+    else if (error instanceof WrongCall)
+      complain(`tumblehop: ${error.message}\nTry tumblehop --help.`);
+    else throw error;
+    return error instanceof WrongCall ? 2 : 1;
+  }
+}
+
+function version(): string {
+  return JSON.parse(readFileSync(new URL('../package.json', import.meta.url), 'utf8')).version;
+}
+
+/** Each input's path. With `--changes`, a script's only input needs no `-`. */
+function pathsOf(engine: Engine, script: Script, call: Call): Map<string, string> {
+  const inputs = engine.call(wasm => wasm.inputNames(script.text, false));
+  const readsPipe = call.changes && inputs.length === 1 && !/\battach\s+input\b/i.test(script.text);
+  try {
+    return matchFiles(readsPipe && !script.data.length ? ['-'] : script.data, inputs);
+  } catch (error) {
+    // A script that does not parse may have lost the input that the file was meant for.
+    const problems = engine.call(wasm => wasm.check(script.text, '', [], toSettings({})));
+    const broken = problems.find(({ code }: { code: string }) =>
+      /^(syntax|unsupported|limit)$/.test(code),
+    );
+    throw broken ? new TumblehopError(toDiagnostic(broken), broken.shown) : error;
+  }
+}
+
+async function run(call: Call): Promise<void> {
+  const engine = scratchEngines.take();
+  const script = readScript(engine, call);
+  const inputs: [string, ByteSource][] = [];
+  const bar = new ProgressBar();
+  try {
+    for (const [input, path] of pathsOf(engine, script, call)) {
+      inputs.push([input, sourceAt(engine, input, path)]);
+    }
+    const { params, onBadRow, output, raw = false } = call;
+    const clock = call.clock ?? (inputs.every(([, source]) => source.canRewind) ? 'data' : 'wall');
+    const options = readOptions('--', { params, onBadRow, clock, store: false }, OPEN_OPTIONS);
+    const settings = {
+      ...toSettings({ ...options, output, timestamps: 'iso', onProgress: bar.show }),
+      disk: diskBeside(engine, script.path),
+    };
+    const isTerminal = process.stdout.isTTY;
+    const format = call.format ?? (isTerminal ? 'table' : call.changes ? 'jsonl' : 'csv');
+    const allOutputs = isTerminal && format === 'table' && output === undefined;
+    const job: Job = { engine, script: script.text, inputs, settings, allOutputs };
+    if (call.changes) return await followChanges(job, format, raw);
+
+    const [report, ...tables] = await replay(job).finally(() => bar.erase());
+    showReport(toReport(report, 'iso'));
+    for (const [at, table] of tables.entries()) {
+      if (tables.length > 1) await print(`${at ? '\n' : ''}${visible(table.name)}\n`);
+      for (const text of formatTable(new ResultTable(table, 'iso'), format, raw)) await print(text);
+    }
+  } finally {
+    for (const [, source] of inputs) source.close();
+  }
+}

@@ -1,0 +1,42 @@
+// The one kind of error that is thrown.
+import type { Diagnostic } from './types.js';
+
+const BRAND = Symbol.for('tumblehop.error');
+
+/**
+ * All that tumblehop throws. Its `message` also shows the line with the place marked, and the hint.
+ * @example
+ * try {
+ *   query('SELECT FROM');
+ * } catch (error) {
+ *   if (error instanceof TumblehopError) console.log(error.code, error.diagnostic.span);
+ * }
+ */
+export class TumblehopError extends Error {
+  /** The diagnostic's code. */
+  readonly code: string;
+  readonly diagnostic: Diagnostic;
+
+  /** @internal */
+  constructor(diagnostic: Diagnostic, shown?: string, options?: ErrorOptions) {
+    const { message, hint } = diagnostic;
+    super(shown ?? (hint ? `${message}\n  hint: ${hint}` : message), options);
+    this.code = diagnostic.code;
+    this.diagnostic = diagnostic;
+  }
+
+  static {
+    Object.defineProperties(this.prototype, {
+      name: { value: 'TumblehopError', writable: true, configurable: true },
+      [BRAND]: { value: true },
+    });
+  }
+
+  /**
+   * A program may load both the ES module and the CommonJS one. Their errors are one kind.
+   * @internal
+   */
+  static override [Symbol.hasInstance](value: unknown): value is TumblehopError {
+    return typeof value === 'object' && value !== null && BRAND in value;
+  }
+}

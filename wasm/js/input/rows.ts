@@ -1,0 +1,102 @@
+// Hands rows to wasm a piece at a time. One source serves all of a live input's calls.
+import type { Engine } from '../engine.js';
+import { pack } from '../texts.js';
+import { Dictionary } from './dictionary.js';
+import { putObjects } from './objects.js';
+import { Sheet } from './sheet.js';
+import { Source } from './source.js';
+import { putVectors, type Vectors } from './vectors.js';
+
+export type Rows = unknown[] | Vectors;
+
+/** A piece fits the processor's cache. */
+const PIECE_ROWS = 2048;
+const NO_ROWS: Rows = [];
+
+const enum Flag {
+  LastPiece = 1,
+  NewNames = 2,
+  NewTexts = 4,
+  NewDictionary = 8,
+  Bits = 4,
+}
+
+export class RowSource extends Source {
+  readonly isRows = true;
+  readonly #sheet = new Sheet();
+  #rows = NO_ROWS;
+  /** The first row of the piece on the sheet. Rows that are one piece are read only once. */
+  #loaded = -1;
+  #sentWidth = 0;
+  #isNewDictionary = false;
+
+  constructor(
+    engine: Engine,
+    input: string,
+    readonly rejectBadRows: boolean,
+  ) {
+    super(engine, input);
+  }
+
+  use(rows: Rows): this {
+    this.#rows = rows;
+    this.size = rows.length;
+    this.#loaded = -1;
+    this.#sheet.width = 0;
+    return this;
+  }
+
+  override close(): void {
+    this.#rows = NO_ROWS;
+  }
+
+  load(start: number): number {
+    const sheet = this.#sheet;
+    try {
+      if (start !== this.#loaded) this.#fill(start);
+    } catch (error) {
+      return this.fail(error);
+    }
+    this.taken += sheet.length;
+    const isNewDictionary = this.#isNewDictionary;
+    this.#isNewDictionary = false;
+    return (
+      (sheet.length << Flag.Bits) |
+      (start + sheet.length === this.size ? Flag.LastPiece : 0) |
+      (sheet.isRenamed || sheet.width !== this.#sentWidth ? Flag.NewNames : 0) |
+      (sheet.dictionary.unsent ? Flag.NewTexts : 0) |
+      (isNewDictionary ? Flag.NewDictionary : 0)
+    );
+  }
+
+  #fill(start: number): void {
+    const sheet = this.#sheet;
+    const rows = this.#rows;
+    if (sheet.dictionary.isFull) {
+      sheet.dictionary = new Dictionary();
+      this.#isNewDictionary = true;
+    }
+    this.#loaded = -1;
+    sheet.begin(Math.min(PIECE_ROWS, this.size! - start));
+    if (Array.isArray(rows)) putObjects(sheet, rows, start, this);
+    else putVectors(sheet, rows, start);
+    this.#loaded = start;
+  }
+
+  takeNames(): string {
+    this.#sheet.isRenamed = false;
+    this.#sentWidth = this.#sheet.width;
+    return pack(this.#sheet.names.slice(0, this.#sentWidth));
+  }
+
+  takeTexts(): string {
+    const { dictionary } = this.#sheet;
+    const { unsent } = dictionary;
+    dictionary.unsent = '';
+    return unsent;
+  }
+
+  copyTo(values: number, kinds: number): void {
+    this.#sheet.copyTo(this.engine.doubles, values >>> 3, this.engine.bytes, kinds);
+  }
+}

@@ -1,0 +1,50 @@
+// Puts rows that are stored by column on a sheet.
+import { tagOf } from '../faults.js';
+import { Kind, type Sheet } from './sheet.js';
+
+export interface Vector {
+  name: string;
+  /** An array that holds rows `start` to `end`, and where in it they begin. */
+  piece(start: number, end: number): [values: ArrayLike<unknown>, offset: number];
+  /** What its numbers and strings are, if that is not what they are in an object. */
+  numbers?: Kind;
+  strings?: Kind;
+}
+
+export interface Vectors {
+  length: number;
+  vectors: Vector[];
+}
+
+/** The property of a `Columns` that holds its vectors. Every copy of the package knows it. */
+export const VECTORS = Symbol.for('tumblehop.vectors.1');
+
+export function vectorOf(name: string, values: ArrayLike<unknown>): Vector {
+  const numbers = /^(Int|Uint)/.test(tagOf(values)) ? Kind.Integer : Kind.Number;
+  return { name, numbers, piece: start => [values, start] };
+}
+
+const holdsNumbers = (values: unknown): values is Float64Array =>
+  ArrayBuffer.isView(values) && !tagOf(values).startsWith('Big');
+
+export function putVectors(sheet: Sheet, { vectors }: Vectors, start: number): void {
+  const { length } = sheet;
+  for (const [field, vector] of vectors.entries()) {
+    if (field === sheet.width) sheet.add(vector.name);
+    const { numbers = Kind.Number, strings = Kind.Text } = vector;
+    const [values, offset] = vector.piece(start, start + length);
+    const first = field * length;
+    if (holdsNumbers(values)) {
+      sheet.values.set(values.subarray(offset, offset + length), first);
+      sheet.kinds.fill(numbers, first, first + length);
+      continue;
+    }
+    for (let at = 0; at < length; at++) sheet.put(field, at, values[offset + at]);
+    if (numbers === Kind.Number && strings === Kind.Text) continue;
+    const { kinds } = sheet;
+    for (let cell = first; cell < first + length; cell++) {
+      if (kinds[cell] === Kind.Number) kinds[cell] = numbers;
+      else if (kinds[cell] === Kind.Text) kinds[cell] = strings;
+    }
+  }
+}

@@ -1,0 +1,57 @@
+// `open`: starts a pipeline, and gives it its public face.
+import { liveEngines } from '../engine.js';
+import { expectText } from '../faults.js';
+import { feedsOf } from '../input/data.js';
+import { OPEN_OPTIONS, readOptions, toSettings } from '../options.js';
+import { readTime } from '../time.js';
+import type { Inputs, Row, Table } from '../types.js';
+import { Connection, Verb } from './connection.js';
+import { Running } from './running.js';
+import type { OpenOptions, Pipeline } from './types.js';
+
+/**
+ * Starts a live pipeline. `inputs` are its first rows.
+ * @example
+ * const live = open(`CREATE TABLE quotes (symbol VARCHAR, price DOUBLE);
+ *   SELECT symbol, MAX(price) AS high FROM quotes GROUP BY symbol`);
+ * live.subscribe(step => console.log(step.changes));
+ * live.insert('quotes', { symbol: 'A', price: 2 });
+ * live.insert('quotes', { symbol: 'A', price: 3 }).changes[0]?.op; // 'update'
+ * live.close();
+ */
+export function open<R = Row>(script: string, inputs?: Inputs, options?: OpenOptions): Pipeline<R> {
+  expectText('The script', script);
+  const settings = toSettings(readOptions('options', options, OPEN_OPTIONS));
+  const engine = liveEngines.take();
+  const feeds = feedsOf(engine, inputs, settings);
+  const live = engine.call(wasm => wasm.Live.open(script, ...feeds, settings, Date.now()));
+  const connection = new Connection(engine, live, settings);
+  return publicFace(new Running(connection, settings.timestamps)) as Pipeline<R>;
+}
+
+/** Where `Symbol.dispose` is missing, compilers turn `using` into a call of this one. */
+const DISPOSE: typeof Symbol.dispose = Symbol.dispose ?? (Symbol.for('Symbol.dispose') as never);
+
+/** Closures rather than methods, so that each works when it is handed on without its object. */
+function publicFace(running: Running): Pipeline {
+  return {
+    initial: running.change(live => live.initial()),
+    insert: (input, data) => running.write(input, Verb.Insert, data),
+    update: (input, data) => running.write(input, Verb.Update, data),
+    upsert: (input, data) => running.write(input, Verb.Upsert, data),
+    delete: (input, data) => running.write(input, Verb.Delete, data),
+    apply: (input, data) => running.write(input, Verb.Apply, data),
+    advanceClock: time => running.change(live => live.advanceClock(readTime('The time', time))),
+    advanceWatermark: (input, time) =>
+      running.change(
+        live => live.advanceWatermark(live.input(input), readTime('The time', time), Date.now()),
+        expectText("The input's name", input),
+      ),
+    end: () => running.change(live => live.end(Date.now())),
+    read: <T>(name?: string) => running.read(name) as Table<T>,
+    subscribe: listener => running.subscribe(listener),
+    stats: () => running.stats(),
+    close: () => running.close(),
+    [DISPOSE]: () => running.close(),
+  };
+}

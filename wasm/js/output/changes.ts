@@ -1,0 +1,88 @@
+// Reads the changes in a live call's answer, which `../../src/live.rs` lays out.
+import type { Change } from '../live/types.js';
+import { packOne } from '../texts.js';
+import type { TimestampForm } from '../types.js';
+import { Decoder, RowMaker, type Column } from './values.js';
+
+/** `data::Op`. An update is a `Before` with its new row straight behind it. */
+const enum Op {
+  Insert,
+  Delete,
+  Before,
+}
+
+export interface RawShape {
+  name: string;
+  columns: Column[];
+  /** The types of the key's columns. */
+  key: string[] | undefined;
+}
+
+/** Makes one output's changes. */
+export class ChangeMaker {
+  readonly #output: string;
+  readonly #rows: RowMaker;
+  readonly #key: Decoder[] | undefined;
+  /** The doubles that one row takes. */
+  readonly width: number;
+
+  constructor({ name, columns, key }: RawShape, timestamps: TimestampForm) {
+    this.#output = name;
+    this.#rows = new RowMaker(columns, timestamps);
+    this.#key = key?.map(type => new Decoder(type, timestamps));
+    this.width = 1 + columns.length + (key?.length ?? 0);
+  }
+
+  /** Adds the `count` rows whose operations begin at `start`. */
+  addTo(changes: Change[], values: Float64Array, start: number, count: number, texts: string[]) {
+    const output = this.#output;
+    for (let at = start; at < start + count; at++) {
+      const op = values[at];
+      const row = this.#rows.make(values, at + count, count, texts);
+      if (op === Op.Before) {
+        const after = this.#rows.make(values, ++at + count, count, texts);
+        const key = this.#keyAt(values, at, count, texts);
+        changes.push({ output, op: 'update', row: after, before: row, key });
+      } else if (this.#key) {
+        const key = this.#keyAt(values, at, count, texts);
+        changes.push({ output, op: op === Op.Insert ? 'insert' : 'delete', row, key });
+      } else {
+        changes.push({ output, op: op === Op.Insert ? 'insert' : 'delete', row });
+      }
+    }
+  }
+
+  /** Text has its length in front, so that no two keys are spelt alike. */
+  #keyAt(values: Float64Array, at: number, count: number, texts: string[]): string {
+    let key = '|';
+    at += (1 + this.#rows.names.length) * count;
+    for (const decoder of this.#key!) {
+      const value = values[at]!;
+      if (decoder.isText(value)) key += packOne(texts[value | 0]!);
+      else if (!Object.is(value, -0)) key += value;
+      key += '|';
+      at += count;
+    }
+    return key;
+  }
+}
+
+export function readChanges(
+  makers: readonly (ChangeMaker | undefined)[],
+  values: Float64Array,
+  start: number,
+  end: number,
+  texts: string[],
+): Change[] {
+  const changes: Change[] = [];
+  let outputs = 0;
+  for (let at = start; at < end; outputs++) {
+    const maker = makers[values[at++]!]!;
+    const count = values[at++]!;
+    maker.addTo(changes, values, at, count, texts);
+    at += count * maker.width;
+  }
+  // Each output's deletes are first already. This puts them before the others' too.
+  const rank = (change: Change) => Number(change.op !== 'delete');
+  return outputs > 1 ? changes.sort((a, b) => rank(a) - rank(b)) : changes;
+}

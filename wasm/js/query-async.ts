@@ -1,0 +1,81 @@
+// `queryAsync`: `query` for data that is large or must be waited for.
+import { scratchEngines, type Engine } from './engine.js';
+import { attempt, expectText, readingFailed } from './faults.js';
+import { entriesOfInputs, feedOf, type Feed } from './input/data.js';
+import { Source } from './input/source.js';
+import {
+  asChunk,
+  BlobSource,
+  isBlob,
+  openStream,
+  StreamSource,
+  type Stream,
+} from './input/streams.js';
+import { ASYNC_OPTIONS, readOptions, toSettings, type Settings } from './options.js';
+import { toReport } from './output/report.js';
+import { ResultTable } from './output/table.js';
+import { replay } from './replay.js';
+import type { Inputs, QueryAsyncOptions, Row, Table } from './types.js';
+
+/**
+ * The same as `query`, also for a Blob, a File, a Response, a ReadableStream or an async iterable.
+ * It reads in pieces and gives way to the page between them, so a file need not fit in memory.
+ * @example
+ * const sales = new Blob(['shop,total\nA,1.5\nA,2.5\n']);
+ * const table = await queryAsync('SELECT SUM(total) AS total FROM sales', { sales });
+ * table.rows; // [{ total: 4 }]
+ */
+export async function queryAsync<R = Row>(
+  script: string,
+  inputs?: Inputs,
+  options?: QueryAsyncOptions,
+): Promise<Table<R>> {
+  expectText('The script', script);
+  const settings = toSettings(readOptions('options', options, ASYNC_OPTIONS));
+  const engine = scratchEngines.take();
+  const feeds: [string, Feed][] = [];
+  try {
+    for (const [input, data] of entriesOfInputs(inputs)) {
+      feeds.push([input, await anyFeed(engine, input, data, settings)]);
+    }
+    const job = { engine, script, inputs: feeds, settings, allOutputs: false };
+    const [report, table] = await replay(job);
+    return new ResultTable<R>(table!, settings.timestamps, toReport(report, settings.timestamps));
+  } finally {
+    for (const [, feed] of feeds) if (feed instanceof Source) feed.close();
+    scratchEngines.tidy();
+  }
+}
+
+async function anyFeed(engine: Engine, input: string, data: unknown, settings: Settings) {
+  if (isBlob(data)) return new BlobSource(engine, input, data);
+  const stream = attempt(input, () => openStream(data));
+  if (!stream) return feedOf(engine, input, data, settings);
+  const next = () => nextOf(stream, input, settings.signal);
+  const first = await next();
+  if (first.done || asChunk(first.value) !== undefined) {
+    const waiting = [first];
+    const rest = { ...stream, next: async () => waiting.pop() ?? stream.next() };
+    return new StreamSource(engine, input, rest);
+  }
+  // A stream of rows, or of arrays of them, is gathered: the engine takes rows only from memory.
+  const rows = [];
+  for (let item = first; !item.done; item = await next()) rows.push(item.value);
+  return feedOf(engine, input, rows.flat(), settings);
+}
+
+function nextOf(stream: Stream, input: string, signal?: AbortSignal): ReturnType<Stream['next']> {
+  return new Promise((resolve, reject) => {
+    const abort = () => {
+      stream.cancel();
+      reject(signal?.reason);
+    };
+    const fail = (cause: unknown) => reject(readingFailed(input, cause, 'data', input));
+    if (signal?.aborted) return abort();
+    signal?.addEventListener('abort', abort);
+    stream
+      .next()
+      .then(resolve, fail)
+      .finally(() => signal?.removeEventListener('abort', abort));
+  });
+}

@@ -1,0 +1,60 @@
+// `jumping`: the batches that `KEEP EVERY` fills and drops.
+import { onScratch } from '../engine.js';
+import { fault } from '../faults.js';
+import { readCount, readOptions } from '../options.js';
+import { presentTime } from '../output/values.js';
+import type { Duration, TimestampForm } from '../types.js';
+import { Gathering } from './gather.js';
+import { readFixed, required, TIMED } from './options.js';
+import { keysOf, readAccessor, readRows, timesOf } from './subjects.js';
+import type { BoundIn, PerOptions, TimeOptions, Windows } from './types.js';
+
+const READERS = {
+  ...TIMED,
+  per: readAccessor,
+  rows: readCount,
+  every: readFixed,
+  offset: readFixed,
+};
+
+/**
+ * Batches of so many `rows`, in order, the unfinished last one included. `start` and `end` are the
+ * array positions of a batch's first row and of one past its last.
+ * @example
+ * const batches = jumping(['a', 'b', 'c'], { rows: 2 });
+ * batches.map(({ start, end, rows }) => [start, end, rows]); // [[0, 2, ['a', 'b']], [2, 3, ['c']]]
+ */
+export function jumping<T, P extends keyof T = never, K = never>(
+  rows: Iterable<T>,
+  options: PerOptions<T, P, K> & { rows: number },
+): Windows<T, P, K, number>;
+/**
+ * A batch for `every` interval of `time` in which rows arrive. The clock never goes back, so a row
+ * that is out of order joins the batch that is filling. `tumble` goes by each row's own time.
+ * @example
+ * const batches = jumping([{ at: 0 }, { at: 4900 }, { at: 5000 }], { time: 'at', every: '5s' });
+ * batches.map(batch => batch.rows.length); // [2, 1]
+ */
+export function jumping<T, P extends keyof T = never, K = never, F extends TimestampForm = 'date'>(
+  rows: Iterable<T>,
+  options: PerOptions<T, P, K> &
+    TimeOptions<T, F> & { every: Duration; offset?: Duration | undefined },
+): Windows<T, P, K, BoundIn<F>>;
+export function jumping(given: unknown, options: unknown): unknown[] {
+  const read = readOptions('options', options, READERS);
+  const { rows: count, every, time, per, offset = 0, timestamps = 'date' } = read;
+  if ((count === undefined) === (every === undefined)) {
+    throw fault('argument', 'jumping takes exactly one of the options rows and every.', {
+      hint: "Give { rows: 5 }, or { time: 'at', every: '5 seconds' }.",
+    });
+  }
+  const rows = readRows(given);
+  const keys = keysOf(rows, per);
+  const gathering = new Gathering(rows, keys);
+  if (count !== undefined) {
+    return gathering.add(onScratch(wasm => wasm.batchesOfRows(keys.numbers, count))).finish(Number);
+  }
+  const times = timesOf(rows, required('time', time));
+  gathering.add(onScratch(wasm => wasm.batchesOfTime(times, every!, offset)));
+  return gathering.finish(bound => presentTime(timestamps, bound));
+}

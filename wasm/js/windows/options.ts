@@ -1,0 +1,36 @@
+// The options of the functions that need no SQL.
+import { fault, isObject, wrongArgument } from '../faults.js';
+import { readOptions, readTimestampForm } from '../options.js';
+import { readLength, readTime, type Length } from '../time.js';
+import { readAccessor } from './subjects.js';
+
+export function required<T>(name: string, value: T | undefined): T {
+  if (value === undefined) throw fault('argument', `The option ${name} is missing.`);
+  return value;
+}
+
+export function fixed(name: string, { ms, months }: Length): number {
+  if (!months) return ms;
+  throw fault('interval', `${name} is in months, which have no fixed length.`, {
+    hint: "Give days, or use tumble with a timeZone such as 'UTC' for calendar months.",
+  });
+}
+
+export const readFixed = (name: string, value: unknown) => fixed(name, readLength(name, value));
+
+export interface Fill {
+  from?: number;
+  to?: number;
+}
+
+export function readFill(name: string, value: unknown): Fill | undefined {
+  if (typeof value === 'boolean') return value ? {} : undefined;
+  if (!isObject(value)) throw wrongArgument(name, 'true, false or { from, to }', value);
+  const fill = readOptions(name, value, { from: readTime, to: readTime });
+  if (fill.from! > fill.to!) throw fault('argument', `${name}.from is after ${name}.to.`);
+  return fill;
+}
+
+export const TIMED = { time: readAccessor, timestamps: readTimestampForm };
+export const KEYED = { ...TIMED, key: readAccessor };
+export const GRID = { ...KEYED, size: readFixed, offset: readFixed };

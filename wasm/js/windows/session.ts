@@ -1,0 +1,30 @@
+// `session`: windows that last while rows keep coming.
+import { onScratch } from '../engine.js';
+import { readOptions } from '../options.js';
+import { presentTime } from '../output/values.js';
+import type { Duration, TimestampForm } from '../types.js';
+import { Gathering } from './gather.js';
+import { KEYED, readFixed, required } from './options.js';
+import { keysOf, readRows, timesOf } from './subjects.js';
+import type { BoundIn, KeyedOptions, Windows } from './types.js';
+
+/**
+ * A key's rows that are less than `gap` apart share a session, which runs from its first row to
+ * `gap` after its last. The rows may come in any order.
+ * @example
+ * const clicks = ['10:00', '10:15', '11:00'].map(time => ({ user: 'ann', at: `2026-03-04 ${time}` }));
+ * const visits = session(clicks, { time: 'at', key: 'user', gap: '20 minutes' });
+ * visits.map(visit => [visit.key, visit.rows.length]); // [['ann', 2], ['ann', 1]]
+ */
+export function session<T, P extends keyof T = never, K = never, F extends TimestampForm = 'date'>(
+  rows: Iterable<T>,
+  options: KeyedOptions<T, P, K, F> & { gap: Duration },
+): Windows<T, P, K, BoundIn<F>> {
+  const readers = { ...KEYED, gap: readFixed };
+  const { time, key, gap, timestamps = 'date' } = readOptions('options', options, readers);
+  const all = readRows(rows);
+  const [times, keys] = [timesOf(all, required('time', time)), keysOf(all, key)];
+  const places = onScratch(wasm => wasm.sessions(times, keys.numbers, required('gap', gap)));
+  const gathering = new Gathering(all, keys).add(places);
+  return gathering.finish(bound => presentTime(timestamps, bound)) as never[];
+}

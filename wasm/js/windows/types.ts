@@ -1,0 +1,55 @@
+// The public types of the functions that need no SQL.
+import type { Duration, Time, TimestampForm } from '../types.js';
+
+/**
+ * One key's rows in one window. `start` is inside it and `end` is not.
+ * @example
+ * const size = ({ rows }: RowWindow<object>) => rows.length;
+ */
+export interface RowWindow<T, Key = unknown, Bound = Date> {
+  start: Bound;
+  end: Bound;
+  /** Undefined if no key was asked for. A key that is missing from a row is `null`. */
+  key: Key;
+  /** The caller's own objects, in the order in which they were given. */
+  rows: T[];
+}
+
+/** What a function returns, for a key that is the property `P` or a function's `K`. */
+export type Windows<T, P extends keyof T, K, Bound> = RowWindow<
+  T,
+  [P | K] extends [never] ? undefined : NullIfMissing<T[P] | K>,
+  Bound
+>[];
+
+type NullIfMissing<Key> = Key extends undefined ? null : Key;
+
+export type BoundIn<F extends TimestampForm> = { date: Date; iso: string; epochMs: number }[F];
+
+export interface TimeOptions<T, F> {
+  /** A property, or a function. A row whose time is `null` or missing is in no window. */
+  time: keyof T | ((row: T) => Time | null | undefined);
+  /** How `start` and `end` are given. The default is `'date'`. */
+  timestamps?: F | undefined;
+}
+
+export interface KeyedOptions<T, P, K, F> extends TimeOptions<T, F> {
+  /** A property, or a function. Dates, arrays and plain objects are compared by their content. */
+  key?: P | ((row: T) => K) | undefined;
+}
+
+export interface GridOptions<T, P, K, F> extends KeyedOptions<T, P, K, F> {
+  size: Duration;
+  /** Moves the windows, which otherwise count from 1970-01-01. */
+  offset?: Duration | undefined;
+}
+
+export interface FillOptions {
+  /** Adds every key's empty windows: those among the rows, or those that overlap a range. */
+  fill?: boolean | { from?: Time | undefined; to?: Time | undefined } | undefined;
+}
+
+export interface PerOptions<T, P, K> {
+  /** A property, or a function: each of its values fills batches of its own. */
+  per?: P | ((row: T) => K) | undefined;
+}

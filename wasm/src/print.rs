@@ -1,0 +1,88 @@
+//! Prints a table that JavaScript holds, so that values have one text form everywhere.
+
+use tumblehop::data::{Batch, Op, Pool, print};
+use tumblehop::format::write_csv;
+use tumblehop::{Field, Type};
+use wasm_bindgen::prelude::*;
+
+use crate::export::decode;
+use crate::texts::{pack, unpack};
+
+/// Some rows of a table, back in cells.
+#[wasm_bindgen]
+pub struct Printer {
+    fields: Vec<Field>,
+    rows: Batch,
+    pool: Pool,
+}
+
+#[wasm_bindgen]
+impl Printer {
+    /// `columns` are each one's name and type, packed. `values` are one column after another.
+    #[wasm_bindgen(constructor)]
+    pub fn new(columns: &str, length: usize, values: &[f64], texts: &str) -> Self {
+        let (mut parts, texts) = (unpack(columns), unpack(texts).collect::<Vec<_>>());
+        let (mut fields, mut rows, mut pool) = (Vec::new(), Batch::new(0), Pool::new(0));
+        rows.ops = vec![Op::Insert; length];
+        while let (Some(name), Some(ty)) = (parts.next(), parts.next().map(type_named)) {
+            let column = values.iter().skip(fields.len() * length).take(length);
+            rows.columns.push(column.map(|&value| decode(value, ty, &texts, &mut pool)).collect());
+            fields.push(Field::new(name, ty));
+        }
+        Self { fields, rows, pool }
+    }
+
+    pub fn csv(self, with_header: bool, raw: bool) -> String {
+        let write = |rows| write_csv(&self.fields, rows, &self.pool, raw);
+        let (mut csv, no_rows) = (write(&self.rows), Batch::new(self.fields.len()));
+        if !with_header {
+            csv.drain(..write(&no_rows).len());
+        }
+        csv
+    }
+
+    /// Every value's text, one column after another, packed.
+    pub fn texts(self) -> String {
+        let (mut packed, mut text) = (String::new(), String::new());
+        for (field, cells) in self.fields.iter().zip(&self.rows.columns) {
+            for &cell in cells {
+                text.clear();
+                print::write(&mut text, cell, field.ty, &self.pool);
+                pack(&mut packed, if cell.is_null() { "NULL" } else { &text });
+            }
+        }
+        packed
+    }
+}
+
+impl Printer {
+    /// One row a change, after a column `_op`. An update is its new row.
+    pub fn of_changes(columns: &[Field], changes: &Batch, from: &Pool) -> Self {
+        let mut fields = vec![Field::new("_op", Type::Varchar)];
+        fields.extend_from_slice(columns);
+        let (mut rows, mut pool) = (Batch::new(fields.len()), Pool::new(0));
+        for (at, op) in changes.ops.iter().enumerate() {
+            let word = match op {
+                Op::Insert => pool.intern("insert"),
+                Op::Delete => pool.intern("delete"),
+                Op::After => pool.intern("update"),
+                Op::Before => continue,
+            };
+            let values =
+                changes.row(at).zip(columns).map(|(cell, field)| from.value(cell, field.ty));
+            rows.push(Op::Insert, [word].into_iter().chain(values.map(|value| pool.cell(&value))));
+        }
+        Self { fields, rows, pool }
+    }
+}
+
+/// The reverse of `Type`'s `Display`.
+fn type_named(name: &str) -> Type {
+    use Type::{BigInt, Boolean, Date, Double, Interval, Months, Timestamp, Varchar};
+    let scale = name.strip_suffix(')').and_then(|name| name.rsplit(' ').next()?.parse().ok());
+    let plain = [Boolean, BigInt, Double, Varchar, Date, Timestamp, Interval, Months];
+    match scale {
+        Some(scale) => Type::Decimal { precision: 38, scale },
+        None => plain.into_iter().find(|ty| ty.to_string() == name).unwrap_or(Type::Null),
+    }
+}

@@ -1,0 +1,98 @@
+//! Calls that leave no pipeline behind: a replay to the end, and checks of a script.
+
+use js_sys::Array;
+use tumblehop::data::names;
+use tumblehop::diagnostic;
+use tumblehop::run::{self, Goal, Pipeline, Progress, Replay};
+use wasm_bindgen::prelude::*;
+
+use crate::export::Table;
+use crate::report::{Report, Result, diagnostics, to_js};
+use crate::settings::Settings;
+use crate::source::inputs;
+use crate::texts::unpack;
+
+const WORKING: i32 = -1;
+const DONE: i32 = -2;
+
+/// `WORKING`, `DONE`, or the position of the input that has nothing yet.
+pub fn progress_code(progress: Progress) -> i32 {
+    match progress {
+        Progress::Working => WORKING,
+        Progress::Done => DONE,
+        Progress::Waiting(input) => input as i32,
+    }
+}
+
+pub fn read_table(pipeline: &mut Pipeline, output: usize) -> diagnostic::Result<JsValue> {
+    let rows = pipeline.read(output)?;
+    let shape = pipeline.shape(output);
+    let table = shape.map(|shape| Table::new(&shape.name, &shape.columns, &rows, pipeline.pool()));
+    Ok(to_js(&table))
+}
+
+#[wasm_bindgen]
+pub struct Query(Replay<'static>);
+
+#[wasm_bindgen]
+impl Query {
+    #[wasm_bindgen(constructor)]
+    pub fn new(
+        script: &str,
+        names: &str,
+        sources: Vec<JsValue>,
+        settings: &Settings,
+        all_outputs: bool,
+    ) -> Self {
+        let goal = if all_outputs { Goal::AllOutputs } else { Goal::Output(settings.output()) };
+        Self(Replay::new(script, inputs(names, sources), settings.options(), goal))
+    }
+
+    pub fn advance(&mut self, records: usize) -> Result<i32> {
+        Ok(progress_code(self.0.advance(records)?))
+    }
+
+    /// The report, then the one table.
+    pub fn finish(self) -> Result<Array> {
+        let answer = self.0.finish()?;
+        let table = Table::new(&answer.name, &answer.columns, &answer.rows, &answer.pool);
+        Ok(Array::of2(&to_js(&Report::from(&answer.report)), &to_js(&Some(table))))
+    }
+
+    /// The report, then every output's table.
+    #[wasm_bindgen(js_name = finishAll)]
+    pub fn finish_all(self) -> Result<Array> {
+        let mut pipeline = self.0.into_pipeline()?;
+        pipeline.end(0)?;
+        let answer = Array::of1(&to_js(&Report::from(&pipeline.take_report())));
+        let last = pipeline.output(None)?;
+        for output in 0..pipeline.outputs() {
+            if output == last || pipeline.plan().outputs[output].reported {
+                answer.push(&read_table(&mut pipeline, output)?);
+            }
+        }
+        Ok(answer)
+    }
+}
+
+#[wasm_bindgen]
+pub fn check(script: &str, names: &str, sources: Vec<JsValue>, settings: &Settings) -> JsValue {
+    to_js(&diagnostics(&run::check(script, inputs(names, sources), settings.options())))
+}
+
+#[wasm_bindgen(js_name = inputNames)]
+pub fn input_names(script: &str, only_declared: bool) -> Vec<String> {
+    if only_declared { run::declared_inputs(script) } else { run::input_names(script) }
+}
+
+/// A file's text, in whichever encoding it has.
+#[wasm_bindgen]
+pub fn decode(bytes: &[u8]) -> Result<String> {
+    Ok(run::decode(bytes)?)
+}
+
+/// The one of the packed `candidates` that `name` looks like a slip for.
+#[wasm_bindgen]
+pub fn suggest(name: &str, candidates: &str) -> Option<String> {
+    names::suggest(name, unpack(candidates)).map(String::from)
+}

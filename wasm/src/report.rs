@@ -1,0 +1,146 @@
+//! The small things, which cross by serde: diagnostics, rejected rows and statistics.
+
+use serde::Serialize;
+use tumblehop::data::Pool;
+use tumblehop::engine::{self, InputStats};
+use tumblehop::{Type, Value, run};
+use wasm_bindgen::prelude::*;
+
+use crate::export::Exporter;
+
+pub fn to_js(value: &impl Serialize) -> JsValue {
+    serde_wasm_bindgen::to_value(value).unwrap_or_else(JsValue::from)
+}
+
+#[derive(Serialize)]
+pub struct Diagnostic<'a> {
+    severity: &'a str,
+    code: &'a str,
+    message: &'a str,
+    hint: Option<&'a str>,
+    input: Option<&'a str>,
+    /// Start, end, line and column.
+    span: Option<[usize; 4]>,
+    /// The message with its place marked, and the hint.
+    shown: String,
+}
+
+impl<'a> From<&'a tumblehop::Diagnostic> for Diagnostic<'a> {
+    fn from(diagnostic: &'a tumblehop::Diagnostic) -> Self {
+        Self {
+            severity: diagnostic.severity().as_str(),
+            code: diagnostic.code().as_str(),
+            message: diagnostic.message(),
+            hint: diagnostic.hint(),
+            input: diagnostic.input(),
+            span: diagnostic.location().map(|at| [at.start, at.end, at.line, at.column]),
+            shown: diagnostic.to_string(),
+        }
+    }
+}
+
+pub fn diagnostics(all: &[tumblehop::Diagnostic]) -> Vec<Diagnostic<'_>> {
+    all.iter().map(Diagnostic::from).collect()
+}
+
+/// An error on its way to being thrown. It exists so that `?` can convert.
+pub struct Thrown(tumblehop::Diagnostic);
+
+pub type Result<T> = std::result::Result<T, Thrown>;
+
+impl From<tumblehop::Diagnostic> for Thrown {
+    fn from(diagnostic: tumblehop::Diagnostic) -> Self {
+        Self(diagnostic)
+    }
+}
+
+impl From<Thrown> for JsValue {
+    fn from(Thrown(diagnostic): Thrown) -> Self {
+        to_js(&Diagnostic::from(&diagnostic))
+    }
+}
+
+#[derive(Serialize)]
+struct Rejected<'a> {
+    input: &'a str,
+    index: usize,
+    reason: &'a str,
+    message: &'a str,
+    /// Each column's name, type and value.
+    row: Vec<(&'a str, String, f64)>,
+}
+
+#[derive(Serialize)]
+pub struct Report<'a> {
+    rejected: Vec<Rejected<'a>>,
+    /// The dictionary of the rejected rows.
+    texts: String,
+    warnings: Vec<Diagnostic<'a>>,
+}
+
+impl<'a> From<&'a run::Report> for Report<'a> {
+    fn from(report: &'a run::Report) -> Self {
+        let (mut pool, mut exporter) = (Pool::new(0), Exporter::default());
+        let mut encode = |(name, value): &'a (String, Value)| {
+            let (cell, ty) = (pool.cell(value), type_of(value));
+            (name.as_str(), ty.to_string(), exporter.encode(cell, ty, &pool))
+        };
+        let rejected = report.rejected.iter().map(|rejected| Rejected {
+            input: &rejected.input,
+            index: rejected.index,
+            reason: rejected.reason.as_str(),
+            message: &rejected.message,
+            row: rejected.row.iter().map(&mut encode).collect(),
+        });
+        let rejected = rejected.collect();
+        Self { rejected, texts: exporter.take_texts(), warnings: diagnostics(&report.warnings) }
+    }
+}
+
+fn type_of(value: &Value) -> Type {
+    match *value {
+        Value::Boolean(_) => Type::Boolean,
+        Value::BigInt(_) => Type::BigInt,
+        Value::Double(_) => Type::Double,
+        Value::Decimal { scale, .. } => Type::Decimal { precision: 38, scale },
+        Value::Varchar(_) => Type::Varchar,
+        Value::Date(_) => Type::Date,
+        Value::Timestamp(_) => Type::Timestamp,
+        Value::Interval(_) => Type::Interval,
+        Value::Months(_) => Type::Months,
+        _ => Type::Null,
+    }
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Stats<'a> {
+    working_rows: usize,
+    stored_rows: usize,
+    bytes: usize,
+    inputs: Vec<Input<'a>>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Input<'a> {
+    name: &'a str,
+    accepted: f64,
+    rejected: Vec<(&'a str, f64)>,
+    has_watermark: bool,
+    watermark: Option<f64>,
+}
+
+impl<'a> From<&'a engine::Stats> for Stats<'a> {
+    fn from(stats: &'a engine::Stats) -> Self {
+        let input = |input: &'a InputStats| Input {
+            name: &input.name,
+            accepted: input.accepted as f64,
+            rejected: input.rejected.iter().map(|&(why, n)| (why.as_str(), n as f64)).collect(),
+            has_watermark: input.has_watermark,
+            watermark: input.watermark.map(crate::time::millis),
+        };
+        let engine::Stats { working_rows, stored_rows, bytes, .. } = *stats;
+        Self { working_rows, stored_rows, bytes, inputs: stats.inputs.iter().map(input).collect() }
+    }
+}

@@ -1,0 +1,116 @@
+//! Options, which `../js/options.ts` has checked already.
+//!
+//! They are read through getters: a derived `Deserialize` is several times the code.
+
+use std::rc::Rc;
+
+use js_sys::Uint8Array;
+use tumblehop::Value;
+use tumblehop::data::parse;
+use tumblehop::run::{Clock, Files, Live, Options};
+use wasm_bindgen::prelude::*;
+
+use crate::source::Disk;
+use crate::texts::unpack;
+use crate::time::{micros, zone_offset};
+
+#[wasm_bindgen]
+extern "C" {
+    pub type Settings;
+
+    /// The name, type and text of each, packed.
+    #[wasm_bindgen(method, getter)]
+    fn params(this: &Settings) -> String;
+    #[wasm_bindgen(method, getter, js_name = fileNames)]
+    fn file_names(this: &Settings) -> String;
+    #[wasm_bindgen(method, getter, js_name = fileContents)]
+    fn file_contents(this: &Settings) -> Vec<Uint8Array>;
+    #[wasm_bindgen(method, getter)]
+    fn disk(this: &Settings) -> Option<Disk>;
+    #[wasm_bindgen(method, getter, js_name = rejectBadRows)]
+    fn reject_bad_rows(this: &Settings) -> bool;
+    #[wasm_bindgen(method, getter, js_name = windowsPerRow)]
+    fn windows_per_row(this: &Settings) -> Option<f64>;
+    #[wasm_bindgen(method, getter, js_name = resultRows)]
+    fn result_rows(this: &Settings) -> Option<f64>;
+    #[wasm_bindgen(method, getter, js_name = memoryBytes)]
+    fn memory_bytes(this: &Settings) -> Option<f64>;
+    #[wasm_bindgen(method, getter)]
+    fn seed(this: &Settings) -> f64;
+    #[wasm_bindgen(method, getter)]
+    pub fn output(this: &Settings) -> Option<String>;
+
+    #[wasm_bindgen(method, getter)]
+    fn clock(this: &Settings) -> Option<String>;
+    #[wasm_bindgen(method, getter)]
+    fn discard(this: &Settings) -> bool;
+    #[wasm_bindgen(method, getter)]
+    fn retain(this: &Settings) -> Option<f64>;
+    #[wasm_bindgen(method, getter)]
+    fn idle(this: &Settings) -> Option<f64>;
+    #[wasm_bindgen(method, getter, js_name = maxAhead)]
+    fn max_ahead(this: &Settings) -> Option<f64>;
+}
+
+impl Settings {
+    pub fn options(&self) -> Options {
+        let mut options = Options {
+            params: params(&self.params()),
+            files: Some(self.files()),
+            reject_bad_rows: self.reject_bad_rows(),
+            zones: Some(zone_offset),
+            seed: self.seed().to_bits(),
+            ..Options::default()
+        };
+        let limits = &mut options.limits;
+        for (limit, given) in [
+            (&mut limits.windows_per_row, self.windows_per_row()),
+            (&mut limits.result_rows, self.result_rows()),
+            (&mut limits.memory_bytes, self.memory_bytes()),
+        ] {
+            *limit = given.map_or(*limit, |given| given as u64);
+        }
+        options
+    }
+
+    pub fn live(&self, now: f64) -> Live {
+        Live {
+            clock: match self.clock().as_deref() {
+                Some("manual") => Clock::Manual,
+                Some("data") => Clock::Data,
+                _ => Clock::Wall,
+            },
+            now: micros(now),
+            discard: self.discard(),
+            retain: self.retain().map(micros),
+            idle: self.idle().map(micros),
+            max_ahead: self.max_ahead().map(micros),
+            ..Live::default()
+        }
+    }
+
+    fn files(&self) -> Rc<dyn Files> {
+        if let Some(disk) = self.disk() {
+            return Rc::new(disk);
+        }
+        let (names, contents) = (self.file_names(), self.file_contents());
+        let files = unpack(&names).map(String::from).zip(contents.iter().map(Uint8Array::to_vec));
+        Rc::new(files.collect::<Vec<_>>())
+    }
+}
+
+fn params(packed: &str) -> Vec<(String, Value)> {
+    let (mut parts, mut params) = (unpack(packed), Vec::new());
+    while let (Some(name), Some(kind), Some(text)) = (parts.next(), parts.next(), parts.next()) {
+        let value = match kind {
+            "boolean" => parse::boolean(text).map(Value::Boolean),
+            "integer" => parse::bigint(text).map(Value::BigInt),
+            "number" => parse::double(text).map(Value::Double),
+            "time" => parse::double(text).map(micros).map(Value::Timestamp),
+            "text" => Some(Value::Varchar(text.into())),
+            _ => None,
+        };
+        params.push((name.into(), value.unwrap_or(Value::Null)));
+    }
+    params
+}
