@@ -175,6 +175,7 @@ impl Engine {
             self.run(Pass::Expiry)?;
         }
         self.cx.clock = self.cx.clock.max(time);
+        self.start()?;
         let Some(idle) = self.idle else { return Ok(()) };
         for input in 0..self.sources.len() {
             let source = &mut self.sources[input];

@@ -101,14 +101,17 @@ impl Net {
             *beside(&mut balance, values[row as usize]) += if adds(row) { 1 } else { -1 };
         }
         let mut survivors = [Vec::new(), Vec::new()];
-        for before in rows
-            .clone()
-            .filter(|&row| self.keeps_idle_updates && self.pending.ops[row as usize] == Op::Before)
-        {
-            let value = values[before as usize];
-            if value == values[before as usize + 1] && balance[value as usize] == 0 {
-                survivors[0].push(before);
-                survivors[1].push(before + 1);
+        if self.keeps_idle_updates {
+            let mut is_seen = vec![false; balance.len()];
+            for row in rows.clone() {
+                let value = values[row as usize] as usize;
+                // It was there before the step and is there after it.
+                if !core::mem::replace(&mut is_seen[value], true)
+                    && !adds(row)
+                    && balance[value] == 0
+                {
+                    survivors.iter_mut().for_each(|rows| rows.push(row));
+                }
             }
         }
         for row in rows.rev() {
