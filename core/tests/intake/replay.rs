@@ -120,7 +120,7 @@ fn a_stream_takes_its_types_from_its_first_rows() {
 
 #[test]
 fn a_growing_text_is_fed_as_it_comes() {
-    let chunks = stream(&["k,n\n", "", "a,\nb,", "", "2\n", "", "c,3"]);
+    let chunks = stream(&["k,n\n", "", "a,\nb,", "", "", "", "2\n", "", "c,3"]);
     let mut replay = Replay::new(
         "SELECT k, n + 1 FROM t",
         vec![("t".into(), chunks)],
@@ -139,9 +139,7 @@ fn a_growing_text_is_fed_as_it_comes() {
             ));
         }
     }
-    steps.retain(|step| !step.is_empty());
-    assert_eq!(steps.join("; "), "a NULL; b 3; c 4");
-    assert!(steps.len() > 1, "rows come out before the text ends");
+    assert_eq!(steps, ["a NULL", "b 3", "c 4"]);
 }
 
 #[test]

@@ -25,7 +25,6 @@ pub struct Buffer {
     /// Of [`Data::Bytes`], how many are decoded.
     decoded: usize,
     has_ended: bool,
-    has_doubted: bool,
     /// What came before the window: UTF-16 units, line ends, and units since the last of those.
     dropped_units: usize,
     dropped_lines: usize,
@@ -117,9 +116,9 @@ impl Buffer {
         }
     }
 
-    /// A warning, once, if the encoding is likely not the one that it was taken for.
-    pub fn take_doubt(&mut self, origin: &Origin) -> Option<Diagnostic> {
-        (self.decoder.looks_foreign && !core::mem::replace(&mut self.has_doubted, true)).then(|| {
+    /// A warning if the encoding is likely not the one that it was taken for.
+    pub fn doubt(&self, origin: &Origin) -> Option<Diagnostic> {
+        self.decoder.looks_foreign.then(|| {
             let message = format!(
                 "The data of {origin} is not UTF-8 and was read as Windows-1252, but looks like \
                  another encoding."

@@ -50,7 +50,7 @@ pub fn find(sample: Unread, declared: &[String]) -> Result<Layout, Flaw> {
         }
         match Reading::new(sample, delimiter, declared) {
             Ok(reading) => {
-                let score = reading.score();
+                let score = reading.score(sample.text);
                 if let Some(score) =
                     score.filter(|score| best.as_ref().is_none_or(|best| *score > best.0))
                 {
@@ -106,11 +106,14 @@ impl Reading {
     }
 
     /// Declared names that are found, then rows that fit the header, then few lines skipped.
-    fn score(&self) -> Option<(usize, isize, usize)> {
+    fn score(&self, text: &str) -> Option<(usize, isize, usize)> {
         let (header, below) = self.rows[self.header..].split_first()?;
         let width = header.cells.len();
         if self.delimiter == NO_DELIMITER {
-            return Some((header.matches, 0, 0));
+            // Under one name, lines like `Mar 4, 2026` are whole values.
+            let is_name = !header.cells[0].text(text).contains([',', ';', '|', '\t']);
+            let is_whole = is_name && !below.is_empty() && below.iter().all(|row| row.words == 0);
+            return Some((header.matches, if is_whole { isize::MAX } else { 0 }, 0));
         }
         let fit = |row: &Row| match row.cells.len() {
             1 => -1,
@@ -146,7 +149,9 @@ impl Reading {
             }
             layout.doubts.push(flaw);
         }
-        let could_be_row = |row: &&Row| is_one_column || row.extent > 1;
+        // Without a number or a time anywhere, nothing tells a header from a row.
+        let is_unsure = is_one_column || self.rows.iter().all(|row| row.values == 0);
+        let could_be_row = |row: &&Row| is_unsure || row.extent > 1;
         if !header.follows_blank
             && let Some(row) = self.rows[..self.header].iter().find(could_be_row)
         {

@@ -84,7 +84,11 @@ impl TextReader {
                 let is_quiet = self.is_paused && !data.can_rewind();
                 let found = self.scan(data, dialect, is_quiet, origin);
                 if found.map_err(|flaw| self.fatal(data, &flaw, origin))? {
-                    return Ok(if self.rows() == 0 { Next::End } else { Next::Piece });
+                    if self.rows() > 0 {
+                        return Ok(Next::Piece);
+                    }
+                    self.warnings.extend(self.buffer.doubt(origin));
+                    return Ok(Next::End);
                 }
                 // Doubling keeps the cost of a record that spans many chunks in step with its length.
                 wanted = 2 * (self.window(data).len() - self.cursor) + 1;
@@ -101,7 +105,6 @@ impl TextReader {
             }
             flow = self.buffer.fill(data).map_err(|fault| self.buffer.error(fault, origin))?;
             self.is_paused = flow == Flow::Paused || (self.is_paused && flow == Flow::Waiting);
-            self.warnings.extend(self.buffer.take_doubt(origin));
         }
     }
 
