@@ -209,6 +209,11 @@ impl<'a> Setup<'a> {
             self.program.bind_with_times(&mut self.undeclared, &|position, column, has_unit| {
                 survey(position).is_some_and(|survey| survey.could_be_time(column, has_unit))
             });
+        for (position, input) in self.undeclared.iter().enumerate() {
+            if let Some(survey) = survey(position) {
+                self.program.explain_text(input, survey, &mut self.bound.diagnostics);
+            }
+        }
     }
 
     /// The problems of the script, then those of how its data was supplied.

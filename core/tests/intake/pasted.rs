@@ -50,6 +50,8 @@ fn titles_padding_and_frames_are_not_rows() {
         "## Sales\n\nk | n\n--|--\na | 1\nb | 2\n",
         "db=# select * from t;\n k | n \n---+---\n a | 1\n b | 2\n(2 rows)\n\n",
         "{\"k\": \"a\",\n \"n\": 1},\n{\"n\": 2, \"k\": \"b\"}",
+        "// Exported\n[{\"k\": \"a\", \"n\": 1}, {\"k\": \"b\", \"n\": 2}]",
+        "# Exported\nk,n\na,1\nb,2",
         "<!DOCTYPE r><r xmlns='x'><s k='a' n='1'></s><s n=' 2 ' k='&#x62;'/></r>",
     ] {
         assert_eq!(read(ALL, data), "k VARCHAR, n BIGINT: a 1; b 2", "{data:?}");
@@ -92,6 +94,14 @@ fn a_column_has_the_first_type_that_fits_all_of_it() {
         read(ALL, r#"[{"a": "1"}, {"b": {"c": [1, "x y"]}}]"#),
         r#"a VARCHAR, b VARCHAR: 1 NULL; NULL {"c":[1,"x y"]}"#
     );
+}
+
+#[test]
+fn the_value_that_made_a_column_text_is_named() {
+    let data = "n\n1\n2\nn/a\n10";
+    fails("SELECT SUM(n) FROM t", data, Code::Type, &["'n/a' in line 4"]);
+    fails("SELECT n + 1 FROM t", r#"{"n": "1.5"}"#, Code::Type, &["string '1.5' in line 1"]);
+    assert!(read("SELECT MAX(n) FROM t", data).contains("! The column n is VARCHAR because of"));
 }
 
 #[test]

@@ -134,12 +134,19 @@ pub fn layout(
 }
 
 fn find(unread: Unread, is_quiet: bool, dialect: &Dialect) -> Result<Layout, Stop> {
-    let first = unread.skip_spaces(unread.at);
+    // Exports put comments above JSON. Above delimited text they are titles, and are skipped as those.
+    let mut first = unread.skip_spaces(unread.at);
+    while unread.text[first..].starts_with('#') || unread.text[first..].starts_with("//") {
+        first = unread.skip_spaces(unread.line_end(first)?);
+    }
+    let is_commented = first > unread.skip_spaces(unread.at);
     let rest = &unread.text[first..];
     let second = rest.get(1..).and_then(|rest| rest.trim_start().bytes().next());
     let new = |format, scanner| Ok(Layout::new(format, scanner, first));
     match (rest.bytes().next(), second) {
-        (None | Some(b'['), None) if !unread.is_last => return Err(Stop::Incomplete),
+        (_, None) if !unread.is_last => return Err(Stop::Incomplete),
+        // In a file whose first column is `#`, a row may start with anything.
+        (_, next) if is_commented && !matches!(next, Some(b'"' | b'{' | b'?')) => {}
         (Some(b'{'), _) => return new("JSON Lines", Scanner::Json(Json::new(false))),
         (Some(b'['), next) if next.is_none_or(|next| !next.is_ascii_alphabetic()) => {
             return new("JSON", Scanner::Json(Json::new(true)));

@@ -91,7 +91,8 @@ impl TextReader {
                     return Ok(Next::End);
                 }
                 // Doubling keeps the cost of a record that spans many chunks in step with its length.
-                wanted = 2 * (self.window(data).len() - self.cursor) + 1;
+                let unread = self.window(data).len() - self.cursor;
+                wanted = if unread < 4096 { unread + 1 } else { 2 * unread };
             }
             match flow {
                 Flow::Waiting | Flow::Paused if self.is_paused => return Ok(Next::Paused),

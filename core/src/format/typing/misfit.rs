@@ -133,7 +133,7 @@ impl Misfit {
 }
 
 /// The value for a message: on one line, and not too long.
-fn shown(raw: Raw) -> String {
+pub fn shown(raw: Raw) -> String {
     let whole = raw.to_value().to_string();
     let mut text: String =
         whole.chars().take(80).map(|c| if c.is_control() { ' ' } else { c }).collect();

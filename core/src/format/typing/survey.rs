@@ -1,6 +1,7 @@
 //! A first pass over data: which type fits each whole column, and how it spells dates and numbers.
 
 use super::fields::Role;
+use super::misfit::shown;
 use super::numeral::{self, Marks, Numeral};
 use super::quick::{short_number, starts_with_year};
 use crate::data::parse::{self, TimeFault};
@@ -33,6 +34,13 @@ pub struct Evidence {
     marks: Marks,
     /// The separators of numbers like `1,234`.
     open: Marks,
+    /// How many values are numbers or times, how many are strings that hold a number, and how many
+    /// are other text.
+    typed: usize,
+    quoted: usize,
+    words: usize,
+    /// The first value that only VARCHAR fits, and its place.
+    first_text: Option<String>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -68,8 +76,14 @@ impl Survey {
                     numbers.for_each(|&number| evidence.number(number, DOUBLE));
                 }
                 values => {
-                    (0..piece.rows)
-                        .for_each(|row| evidence.add(values.get(row, scratch), separators, plain));
+                    for row in 0..piece.rows {
+                        let raw = values.get(row, scratch);
+                        evidence.add(raw, separators, plain);
+                        if evidence.first_text.is_none() && evidence.words + evidence.quoted > 0 {
+                            let place = piece.place(row, piece.span(row, Some(field)));
+                            evidence.first_text = Some(format!("{} in {place}", shown(raw)));
+                        }
+                    }
                 }
             }
         }
@@ -119,6 +133,18 @@ impl Survey {
         }
     }
 
+    /// Why a column that has numbers or times in it is VARCHAR, and whether that is likely a slip:
+    /// a stray `n/a` would otherwise make `MAX` compare text without a word.
+    pub fn why_text(&self, name: &str) -> Option<(String, bool)> {
+        let evidence = self.of(0, name).filter(|evidence| evidence.typed + evidence.quoted > 0)?;
+        let kind = if evidence.words == 0 { "string" } else { "value" };
+        let why = format!(
+            "The column {name} is VARCHAR because of the {kind} {}.",
+            evidence.first_text.as_ref()?
+        );
+        Some((why, evidence.words > 0 && evidence.typed > 2 * (evidence.words + evidence.quoted)))
+    }
+
     /// Whether a column that the script uses as a time should be read as one.
     pub fn could_be_time(&self, name: &str, has_epoch_unit: bool) -> bool {
         self.of(0, name).is_some_and(|evidence| match evidence.fits {
@@ -136,6 +162,7 @@ impl Evidence {
 
     #[inline]
     fn number(&mut self, number: f64, fits: Fits) {
+        self.typed += usize::from(fits != 0);
         self.has_small_number |= number.abs() < SMALLEST_EPOCH;
         self.has_time |= number.abs() >= SMALLEST_EPOCH;
         self.narrow(fits);
@@ -161,7 +188,10 @@ impl Evidence {
                 self.has_time = true;
                 self.narrow(TIMESTAMP);
             }
-            Raw::Text(text) if numeral::is_integer(text) => self.numeral(text, 0),
+            Raw::Text(text) if parse::double(text).is_some() => {
+                self.quoted += 1;
+                self.numeral(text, 0);
+            }
             Raw::Text(text) => self.time(text),
             Raw::Untyped(text) => self.untyped(text.trim(), separators, plain),
         }
@@ -203,11 +233,13 @@ impl Evidence {
         let has = |test: fn(&u8) -> bool| text.as_bytes().iter().any(test);
         let could_be = has(u8::is_ascii_digit) && has(|byte| b"-:/. TmM".contains(byte));
         if !could_be || parse::timestamp(text, None) == Err(TimeFault::Unreadable) {
+            self.words += 1;
             return self.narrow(0);
         }
         if self.order.is_none() && !starts_with_year(text) {
             self.order = parse::date_order(text);
         }
+        self.typed += 1;
         self.has_time = true;
         self.narrow(TIMESTAMP);
     }

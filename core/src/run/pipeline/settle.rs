@@ -69,6 +69,7 @@ impl Pipeline {
                 undeclared[position] = fixed(input);
             }
         }
+        self.program.explain_text(&undeclared[position], survey, &mut bound.diagnostics);
         self.program.first_error(&bound.diagnostics)?;
         Ok(Some(Settled { undeclared, bound }))
     }
