@@ -181,7 +181,9 @@ fn lengths_of_time_for_sentences() {
 }
 
 proptest! {
-    #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, cases: 2000, ..Config::default() })]
+    #![proptest_config(Config {
+        rng_seed: RngSeed::Fixed(1), failure_persistence: None, cases: 2000, ..Config::default()
+    })]
 
     #[test]
     fn what_is_printed_reads_back(
@@ -194,18 +196,26 @@ proptest! {
     ) {
         let text = Value::Timestamp(time).to_string();
         prop_assert_eq!(parse::timestamp(&text, None), Ok(time));
-        // The zone takes it off the fast path.
+        // A zone in this form takes it off the fast path.
         prop_assert_eq!(parse::timestamp(&format!("{text}+00"), None), Ok(time));
-        for value in [Value::Interval(length), Value::Interval(length % DAY), Value::Months(months)] {
+        for zone in ["+05:30", "-00:01"] {
+            let read = |gap| parse::timestamp(&format!("{text}{gap}{zone}"), None);
+            prop_assert_eq!(read(""), read(" "));
+        }
+        let fixed = [length, length % DAY].map(Value::Interval);
+        for value in fixed.into_iter().chain([Value::Months(months)]) {
             prop_assert_eq!(parse::interval(&value.to_string()), Ok(value));
         }
         prop_assert_eq!(parse::double(&Value::Double(double).to_string()), Some(double));
         let units = units >> shift;
-        prop_assert_eq!(parse::decimal(&Value::Decimal { units, scale }.to_string(), scale), Some(units));
+        let text = Value::Decimal { units, scale }.to_string();
+        prop_assert_eq!(parse::decimal(&text, scale), Some(units));
     }
 
     #[test]
-    fn any_text_gives_a_value_in_range_or_none(text in "([0-9]{1,5}|[0-9]{30}|[-+:/., TZPe%é]|Mar|PM|h|%[dYsj]){0,12}") {
+    fn any_text_gives_a_value_in_range_or_none(
+        text in "([0-9]{1,5}|[0-9]{30}|[-+:/., TZPe%é]|Mar|PM|h|%[dYsj]){0,12}",
+    ) {
         if let Ok(time) = parse::timestamp(&text, Some(DayFirst)) {
             prop_assert!((EARLIEST..=LATEST).contains(&time));
         }

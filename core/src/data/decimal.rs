@@ -119,10 +119,12 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, cases: 5000, ..Config::default() })]
+        #![proptest_config(Config {
+            rng_seed: RngSeed::Fixed(1), failure_persistence: None, cases: 5000, ..Config::default()
+        })]
 
         #[test]
-        fn arithmetic_agrees_with_unbounded_integers(a in units(), b in units(), digits in 0..=76_u8) {
+        fn it_agrees_with_unbounded_integers(a in units(), b in units(), digits in 0..=76_u8) {
             let ten_to = |digits: u8| BigInt::from(10).pow(digits.into());
             let product = rounded_quotient(BigInt::from(a) * b, ten_to(digits / 2));
             prop_assert_eq!(multiply(a, b, digits / 2), product);

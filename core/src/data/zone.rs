@@ -43,9 +43,7 @@ impl Zone {
                 Some(_) => {
                     "Use a name such as 'Europe/Berlin', 'UTC', or an offset such as '+05:30'."
                 }
-                None => {
-                    "No zone offsets were supplied, so only 'UTC' and offsets such as '+05:30' work."
-                }
+                None => "Without the host's zones, only 'UTC' and offsets such as '+05:30' work.",
             };
             let message = format!("There is no time zone named '{name}'.");
             return Err(Diagnostic::error(Code::Argument, message).with_hint(hint));

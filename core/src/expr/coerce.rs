@@ -1,6 +1,6 @@
 //! Which types turn into which: when a script asks, and without being asked.
 
-use super::functions::conversion;
+use super::functions::{WIDEN, conversion};
 use super::kernel::scale_of;
 use super::{Expr, ExprKind, constant, table};
 use crate::data::decimal::MAX_DIGITS;
@@ -26,14 +26,17 @@ fn convert(name: &str, expr: Expr, to: Type, span: Span) -> Result<Expr> {
     if expr.as_literal() == Some(&Value::Null) {
         return Ok(Expr::literal(Value::Null, to, span));
     }
-    let function = table::all().find(|function| function.name == name);
+    let function = match (from, to) {
+        (Type::BigInt, Type::Double) => Some(&WIDEN),
+        _ => table::all().find(|function| function.name == name),
+    };
     let Some(function) = function.filter(|_| from == Type::Null || conversion(from, to).is_some())
     else {
         let error =
             Diagnostic::error(Code::Type, format!("{from} cannot be cast to {to}.")).at(span);
         return Err(match (from, to) {
             (_, Type::Timestamp | Type::Date) if is_number(from) => error.with_hint(
-                "Use TO_TIMESTAMP(x) for seconds from 1970, or TO_TIMESTAMP_LTZ(x, 3) for milliseconds.",
+                "Use TO_TIMESTAMP(x) for seconds, or TO_TIMESTAMP_LTZ(x, 3) for milliseconds.",
             ),
             (Type::Timestamp | Type::Date | Type::Interval, _) if is_number(to) => {
                 error.with_hint("EXTRACT(EPOCH FROM x) gives it in seconds.")

@@ -33,7 +33,7 @@ impl Context {
         }
     }
 
-    /// Warns that the expression at `span` gave NULL, unless it has before. `fault` ends a sentence.
+    /// Warns that the expression at `span` gave NULL, unless it has before. `fault` is a clause.
     #[cold]
     pub fn warn_once(&mut self, span: Span, fault: &str) {
         if !self.has_warned(span) {

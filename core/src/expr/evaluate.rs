@@ -159,9 +159,15 @@ struct Scratch {
 impl Step {
     fn run(&mut self, chunk: Chunk, rows: &[u16], cx: &mut Context) {
         self.values.resize(chunk.len, Cell::NULL);
+        if matches!(self.kernel, Kernel::Strict(_) | Kernel::Lenient(_) | Kernel::Quick(..)) {
+            for arg in &mut self.args {
+                arg.run(chunk, rows, cx);
+            }
+        }
         match self.kernel {
             Kernel::Strict(kernel) => self.row_by_row(kernel, true, chunk, rows, cx),
             Kernel::Lenient(kernel) => self.row_by_row(kernel, false, chunk, rows, cx),
+            Kernel::Quick(short_cut, kernel) => self.quick(short_cut, kernel, chunk, rows, cx),
             Kernel::Compare(holds) => self.compare(holds, chunk, rows, cx),
             Kernel::DecidedBy(decider) => {
                 let neutral = Cell::boolean(decider == Cell::FALSE);
@@ -237,6 +243,31 @@ impl Step {
         }
     }
 
+    fn quick(
+        &mut self,
+        short_cut: fn(Cell, Cell) -> Cell,
+        kernel: fn(&mut Call) -> Outcome,
+        chunk: Chunk,
+        rows: &[u16],
+        cx: &mut Context,
+    ) {
+        let (a, b) = (self.args[0].values(chunk), self.args[self.args.len() - 1].values(chunk));
+        let mut left = mem::take(&mut self.scratch.open);
+        left.clear();
+        for &row in rows {
+            let cell = short_cut(a.at(row), b.at(row));
+            self.values[usize::from(row)] = cell;
+            if cell.is_null() {
+                left.push(row);
+            }
+        }
+        if !left.is_empty() {
+            self.row_by_row(kernel, true, chunk, &left, cx);
+        }
+        self.scratch.open = left;
+    }
+
+    /// `rows` must not be empty, and the arguments must have run.
     fn row_by_row(
         &mut self,
         kernel: fn(&mut Call) -> Outcome,
@@ -248,8 +279,8 @@ impl Step {
         let Scratch { cells, varying, text, prepared, .. } = &mut self.scratch;
         cells.clear();
         varying.clear();
-        for (at, arg) in self.args.iter_mut().enumerate() {
-            let values = arg.run(chunk, rows, cx);
+        for (at, arg) in self.args.iter().enumerate() {
+            let values = arg.values(chunk);
             cells.push(values.at(rows[0]));
             varying.extend((values.mask != 0).then_some(at));
         }

@@ -14,6 +14,9 @@ use crate::prelude::*;
 pub enum Kernel {
     /// A row at a time. A NULL argument gives NULL without a call.
     Strict(fn(&mut Call) -> Outcome),
+    /// `Strict`, with a short cut for hot operators. It is given the first and last cells, which
+    /// may be NULL or in the pool, and gives NULL for the rows that it leaves to the full kernel.
+    Quick(fn(Cell, Cell) -> Cell, fn(&mut Call) -> Outcome),
     /// A row at a time, NULLs and all.
     Lenient(fn(&mut Call) -> Outcome),
     /// Whether it holds when the first argument is less than, equal to and more than the second.

@@ -14,7 +14,7 @@ use crate::data::{Type, Value, names, parse};
 use crate::prelude::*;
 
 /// Other engines' functions that we lack, and what to say. A name that ends in `_` is a prefix.
-const UNSUPPORTED: [(&str, &str); 4] = [
+const UNSUPPORTED: [(&str, &str); 5] = [
     (
         "NOW,PROCTIME,CURRENT_,LOCALTIME,LOCALTIMESTAMP,GETDATE,SYSDATE,CLOCK_TIMESTAMP,TODAY",
         "A result depends only on the rows. Put the time in a column, or pass it as a :parameter.",
@@ -27,9 +27,11 @@ const UNSUPPORTED: [(&str, &str); 4] = [
         "REGEXP,REGEXP_,RLIKE,SIMILAR TO",
         "LIKE, POSITION, REPLACE and SPLIT_PART work on plain text.",
     ),
+    ("TIME_BUCKET,DATE_ADD,DATE_SUB,DATE_DIFF,AGE", "Use DATE_BIN, TIMESTAMPADD or TIMESTAMPDIFF."),
     (
-        "JSON_,JSONB_,ARRAY,ARRAY_,MAP,MAP_,ROW,UNNEST,CARDINALITY,ELEMENT,SPLIT,STRING_TO_ARRAY,MD5,\
-         SHA1,SHA256,ENCODE,DECODE,TO_BASE64,FROM_BASE64,TO_HEX,HEX,FORMAT,TO_NUMBER,AGE,PARSE_URL",
+        "JSON_,JSONB_,ARRAY,ARRAY_,MAP,MAP_,ROW,UNNEST,CARDINALITY,ELEMENT,SPLIT,STRING_TO_ARRAY,\
+         MD5,SHA1,SHA256,ENCODE,DECODE,TO_BASE64,FROM_BASE64,TO_HEX,HEX,FORMAT,TO_NUMBER,\
+         PARSE_URL,WIDTH_BUCKET,GCD,LCM,COT,SINH,COSH,TANH",
         "Work the value out before the rows are passed in.",
     ),
 ];
@@ -166,11 +168,17 @@ fn fit(arg: Expr, parameter: &str, common: Type) -> Result<Expr> {
 
 fn unit(arg: &Expr) -> Result<Expr> {
     match as_text(arg).and_then(parse::unit) {
-        Some(Unit::Fixed(micros)) => Ok(Expr::literal(Value::Interval(micros), Type::Interval, arg.span)),
-        Some(Unit::Months(count)) => Ok(Expr::literal(Value::Months(count), Type::Months, arg.span)),
-        None => Err(Diagnostic::error(Code::Argument, "This must be a unit of time, as a constant.")
-            .at(arg.span)
-            .with_hint("The units are microsecond, millisecond, second, minute, hour, day, week, month, quarter and year.")),
+        Some(Unit::Fixed(micros)) => {
+            Ok(Expr::literal(Value::Interval(micros), Type::Interval, arg.span))
+        }
+        Some(Unit::Months(count)) => {
+            Ok(Expr::literal(Value::Months(count), Type::Months, arg.span))
+        }
+        None => {
+            Err(Diagnostic::error(Code::Argument, "This must be a unit of time, as a constant.")
+                .at(arg.span)
+                .with_hint("Among the units are second, minute, hour, day, week, month and year."))
+        }
     }
 }
 

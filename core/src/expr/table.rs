@@ -91,17 +91,19 @@ macro_rules! table {
             $($forms:expr => $kernel:expr $(, $rule:expr)?;)+
         }
     )+) => {
-        pub(super) static TABLE: &[$crate::expr::Function] = &[$($($crate::expr::Function {
-            name: $crate::expr::table::first_name($names),
+        use $crate::expr::table::{Description, Function, first_name};
+
+        pub(super) static TABLE: &[Function] = &[$($(Function {
+            name: first_name($names),
             names: $names,
             forms: $forms,
             kernel: $kernel,
             rule: table!(@rule $($rule)?),
         },)+)+];
 
-        pub(super) static DESCRIPTIONS: &[$crate::expr::Description] = &[$($crate::expr::Description {
+        pub(super) static DESCRIPTIONS: &[Description] = &[$(Description {
             group: $group,
-            name: $crate::expr::table::first_name($names),
+            name: first_name($names),
             names: $names,
             signature: $signature,
             summary: concat!($($summary),+),

@@ -1,4 +1,6 @@
 //! A cursor over text, with the pieces that times and intervals are made of.
+//!
+//! Its methods are called in many places, and inlined would add kilobytes to the wasm.
 
 use crate::data::time::SECOND;
 
@@ -16,6 +18,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// Takes one of the ASCII `choices`, if it is next.
+    #[inline(never)]
     pub fn one_of(&mut self, choices: &[u8]) -> Option<u8> {
         let next = self.peek().filter(|next| choices.contains(next))?;
         self.0 = &self.0[1..];
@@ -27,6 +30,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// Takes `word`, in either case, if it is next.
+    #[inline(never)]
     pub fn eat_text(&mut self, word: &str) -> bool {
         let split = self.0.split_at_checked(word.len());
         let rest = split.filter(|(next, _)| next.eq_ignore_ascii_case(word));
@@ -34,6 +38,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// Skips spaces of every kind: browsers put a narrow one before `AM`.
+    #[inline(never)]
     pub fn spaces(&mut self) {
         self.0 = self.0.trim_start();
     }
@@ -44,15 +49,18 @@ impl<'a> Scanner<'a> {
         taken
     }
 
+    #[inline(never)]
     pub fn word(&mut self) -> &'a str {
         self.take(usize::MAX, u8::is_ascii_alphabetic)
     }
 
+    #[inline(never)]
     pub fn digits(&mut self) -> &'a str {
         self.take(usize::MAX, u8::is_ascii_digit)
     }
 
     /// A number of `least` to `most` digits; at most 18.
+    #[inline(never)]
     pub fn number(&mut self, least: usize, most: usize) -> Option<i64> {
         let digits = self.take(most, u8::is_ascii_digit);
         let value = digits.bytes().fold(0, |value, digit| value * 10 + i64::from(digit - b'0'));

@@ -56,33 +56,42 @@ pub fn date_order(text: &str) -> Option<DateOrder> {
     }
 }
 
-/// `2026-03-04T10:00:00`, with an optional fraction and `Z`.
-#[inline]
+/// `2026-03-04T10:00:00.250+01:00`, which may end after any of its parts.
 fn fixed_width(text: &str) -> Option<i64> {
-    let head: &[u8; 19] = text.as_bytes().first_chunk()?;
-    if [head[4], head[7], head[13], head[16]] != *b"--::" || !matches!(head[10], b'T' | b' ') {
-        return None;
-    }
-    let mut all_digits = true;
-    let [century, year, month, day, hour, minute, second] = [0, 2, 5, 8, 11, 14, 17].map(|at| {
-        let (tens, ones) = (head[at].wrapping_sub(b'0'), head[at + 1].wrapping_sub(b'0'));
-        all_digits &= (tens < 10) & (ones < 10);
-        u32::from(tens) * 10 + u32::from(ones)
-    });
-    let year = century * 100 + year;
-    if !all_digits || year == 0 || hour > 23 || minute > 59 || second > 59 {
-        return None;
-    }
-    let tail = &text.as_bytes()[head.len()..];
-    let fraction = match tail.strip_suffix(b"Z").unwrap_or(tail) {
-        [] => 0,
-        [b'.', digits @ ..] if !digits.is_empty() && digits.iter().all(u8::is_ascii_digit) => (0
-            ..6)
-            .fold(0, |micros, at| micros * 10 + digits.get(at).map_or(0, |d| i64::from(d - b'0'))),
-        _ => return None,
+    let pair = |tens: u8, ones: u8, limit: u32| {
+        let [tens, ones] = [tens, ones].map(|digit| u32::from(digit.wrapping_sub(b'0')));
+        Some(tens * 10 + ones).filter(|&value| ones < 10 && value < limit)
     };
-    let seconds = i64::from(hour * 3600 + minute * 60 + second);
-    Some(calendar::days(year as i32, month, day)? * DAY + seconds * SECOND + fraction)
+    let &[c, cc, y, yy, b'-', m, mm, b'-', d, dd, ref rest @ ..] = text.as_bytes() else {
+        return None;
+    };
+    let year = pair(c, cc, 100)? * 100 + pair(y, yy, 100)?;
+    let mut time = calendar::days(year as i32, pair(m, mm, 13)?, pair(d, dd, 32)?)? * DAY;
+    let clock =
+        |h, hh, m, mm, hours| Some(i64::from(pair(h, hh, hours)? * 60 + pair(m, mm, 60)?) * MINUTE);
+    if !rest.is_empty() {
+        let &[b'T' | b' ', h, hh, b':', m, mm, ref rest @ ..] = rest else { return None };
+        time += clock(h, hh, m, mm, 24)?;
+        let mut rest = rest;
+        if let &[b':', s, ss, ref after @ ..] = rest {
+            (time, rest) = (time + i64::from(pair(s, ss, 60)?) * SECOND, after);
+            if let [b'.', b'0'..=b'9', ..] = rest {
+                let mut place = SECOND as u32;
+                rest = &rest[1..];
+                while let [digit @ b'0'..=b'9', after @ ..] = rest {
+                    place /= 10;
+                    (time, rest) = (time + i64::from(u32::from(digit - b'0') * place), after);
+                }
+            }
+        }
+        time -= match *rest {
+            [] | [b'Z'] => 0,
+            [b'+', h, hh, b':', m, mm] => clock(h, hh, m, mm, 19)?,
+            [b'-', h, hh, b':', m, mm] => -clock(h, hh, m, mm, 19)?,
+            _ => return None,
+        };
+    }
+    Some(time).filter(|&time| time::in_range(time))
 }
 
 fn any_spelling(text: &str, order: Option<DateOrder>) -> Result<i64, TimeFault> {

@@ -4,7 +4,6 @@ use super::prelude::*;
 use crate::data::decimal;
 use crate::data::parse::{self, TimeFault};
 use crate::data::time::DAY;
-use crate::expr::Function;
 
 // `cast` makes these calls itself, since a type is no argument.
 table! { "Conversion"
@@ -21,6 +20,16 @@ table! { "Conversion"
 /// The cast of a number that is given for a count. Unlike `CAST`, it does not round.
 pub static WHOLE: Function =
     Function { name: "WHOLE", names: "", forms: "", kernel: Strict(to_count), rule: None };
+
+/// The cast from BIGINT to DOUBLE, which mixed arithmetic is full of.
+pub static WIDEN: Function = Function {
+    name: "CAST",
+    kernel: Quick(
+        |a, _| if a.is_inline() { Cell::double(a.0 as f64) } else { Cell::NULL },
+        convert,
+    ),
+    ..WHOLE
+};
 
 /// The kernel that turns one type into another, if any does.
 #[inline]

@@ -25,7 +25,9 @@ table! { "Dates and times"
     /// The time, `count` units later.
     "TIMESTAMPADD,DATEADD" as "TIMESTAMPADD(unit, count, time)",
     "TIMESTAMPADD(WEEK, 2, TIMESTAMP '2026-03-14 09:00')" gives "2026-03-28 09:00:00" {
-        "UNIT, BIGINT, TIMESTAMP -> TIMESTAMP" => Strict(|call| checked(call.unit(0).add(call.integer(2), call.integer(1))));
+        "UNIT, BIGINT, TIMESTAMP -> TIMESTAMP" => Strict(|call| {
+            checked(call.unit(0).add(call.integer(2), call.integer(1)))
+        });
     }
     /// How many whole units have passed from `start` to `end`.
     "TIMESTAMPDIFF,DATEDIFF" as "TIMESTAMPDIFF(unit, start, end)",
@@ -38,7 +40,9 @@ table! { "Dates and times"
     }
     /// A date from its parts.
     "MAKE_DATE" as "MAKE_DATE(year, month, day)", "MAKE_DATE(2026, 3, 14)" gives "2026-03-14" {
-        "BIGINT, BIGINT, BIGINT -> DATE" => Strict(|call| exact(make_date(call).ok_or(NO_SUCH_TIME)?));
+        "BIGINT, BIGINT, BIGINT -> DATE" => Strict(|call| {
+            exact(make_date(call).ok_or(NO_SUCH_TIME)?)
+        });
     }
     /// A time from its parts.
     "MAKE_TIMESTAMP" as "MAKE_TIMESTAMP(year, month, day, hour, minute, second)",
@@ -51,17 +55,20 @@ table! { "Dates and times"
         "TIMESTAMP, ZONE -> TIMESTAMP" => Strict(|call| wall_time(call, call.integer(0), 1));
     }
     /// `AT TIME ZONE` as a function.
-    "TIMEZONE" as "TIMEZONE(zone, time)", "TIMEZONE('+05:30', TIMESTAMP '2026-07-01 12:00')" gives "2026-07-01 17:30:00" {
+    "TIMEZONE" as "TIMEZONE(zone, time)",
+    "TIMEZONE('+05:30', TIMESTAMP '2026-07-01 12:00')" gives "2026-07-01 17:30:00" {
         "ZONE, TIMESTAMP -> TIMESTAMP" => Strict(|call| wall_time(call, call.integer(1), 0));
     }
     /// One zone's wall time as another's. Of a time that repeats, it takes the later.
     "CONVERT_TZ" as "CONVERT_TZ(time, from, to)",
-    "CONVERT_TZ(TIMESTAMP '2026-01-10 09:00', 'America/New_York', 'UTC')" gives "2026-01-10 14:00:00" {
+    "CONVERT_TZ(TIMESTAMP '2026-01-10 09:00', 'America/New_York', 'UTC')"
+    gives "2026-01-10 14:00:00" {
         "TIMESTAMP, ZONE, ZONE -> TIMESTAMP" => Strict(|call| convert_zone(call, 0, 1));
     }
     /// `CONVERT_TZ` with the time last.
     "CONVERT_TIMEZONE" as "CONVERT_TIMEZONE(from, to, time)",
-    "CONVERT_TIMEZONE('UTC', 'Asia/Tokyo', TIMESTAMP '2026-01-10 09:00')" gives "2026-01-10 18:00:00" {
+    "CONVERT_TIMEZONE('UTC', 'Asia/Tokyo', TIMESTAMP '2026-01-10 09:00')"
+    gives "2026-01-10 18:00:00" {
         "ZONE, ZONE, TIMESTAMP -> TIMESTAMP" => Strict(|call| convert_zone(call, 2, 0));
     }
 }

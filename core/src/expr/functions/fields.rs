@@ -13,13 +13,17 @@ table! { "Dates and times"
     /// `MINUTE`, `SECOND`, `MILLISECOND`, `MICROSECOND`, `DOW` (Sunday is 0), `ISODOW` (Sunday is
     /// 7), `DOY`, `ISOYEAR`, `DECADE`, `CENTURY`, `MILLENNIUM`, or `EPOCH` (all of it, in seconds).
     /// `SECOND`, `MILLISECOND` and `EPOCH` are DOUBLEs with a fraction; the rest are BIGINTs.
-    "EXTRACT,DATE_PART,DATEPART" as "EXTRACT(field FROM x)", "EXTRACT(EPOCH FROM INTERVAL '1:30' MINUTE TO SECOND)" gives "90" {
-        "VARCHAR, TIMESTAMP -> BIGINT | VARCHAR, INTERVAL -> BIGINT | VARCHAR, MONTHS -> BIGINT" => Strict(extract), written_field;
+    "EXTRACT,DATE_PART,DATEPART" as "EXTRACT(field FROM x)",
+    "EXTRACT(EPOCH FROM INTERVAL '1:30' MINUTE TO SECOND)" gives "90" {
+        "VARCHAR, TIMESTAMP -> BIGINT | VARCHAR, INTERVAL -> BIGINT | VARCHAR, MONTHS -> BIGINT" =>
+            Strict(extract),
+            written_field;
     }
     /// The field of that name, as a whole number. For `DAYOFWEEK`, Sunday is 1.
     "YEAR,QUARTER,MONTH,WEEK,DAY,DAYOFMONTH,DAYOFYEAR,DAYOFWEEK,HOUR,MINUTE,SECOND" as "YEAR(x)",
     "HOUR(TIMESTAMP '2026-03-14 09:05')" gives "9" {
-        "TIMESTAMP -> BIGINT | INTERVAL -> BIGINT | MONTHS -> BIGINT" => Strict(extract), named_field;
+        "TIMESTAMP -> BIGINT | INTERVAL -> BIGINT | MONTHS -> BIGINT" => Strict(extract),
+            named_field;
     }
 }
 
@@ -80,9 +84,12 @@ fn find(name: &str, of: Type, span: Span) -> Result<(Expr, Field)> {
         known.eq_ignore_ascii_case(name) || (unit.is_some() && parse::unit(known) == unit)
     };
     let Some(at) = FIELDS.iter().position(|(names, _)| names.split(',').any(is_named)) else {
-        return Err(Diagnostic::error(Code::Argument, "This must be a field of a time, as a constant.")
-            .at(span)
-            .with_hint("Among the fields are YEAR, MONTH, WEEK, DAY, DOW, DOY, HOUR, MINUTE, SECOND and EPOCH."));
+        return Err(Diagnostic::error(
+            Code::Argument,
+            "This must be a field of a time, as a constant.",
+        )
+        .at(span)
+        .with_hint("Among the fields are YEAR, MONTH, DAY, DOW, HOUR, SECOND and EPOCH."));
     };
     let has_field = match (FIELDS[at].1, of) {
         (Date(..), Type::Interval) => unit == Some(Unit::Fixed(DAY)),

@@ -136,13 +136,16 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, cases: 5000, ..Config::default() })]
+        #![proptest_config(Config {
+            rng_seed: RngSeed::Fixed(1), failure_persistence: None, cases: 5000, ..Config::default()
+        })]
 
         #[test]
-        fn it_matches_what_the_definition_does(text in "[aaé%]{0,7}", pattern in "(a|é|%|%|_|!%){0,6}") {
+        fn it_follows_the_definition(text in "[aaé%]{0,7}", pattern in "(a|é|%|%|_|!%){0,6}") {
             let letters = |text: &str| text.chars().collect::<Vec<_>>();
             let like = Like::new(&pattern, "!", &|letter| letter).unwrap();
-            prop_assert_eq!(like.matches(&text), by_definition(&letters(&text), &letters(&pattern)));
+            let expected = by_definition(&letters(&text), &letters(&pattern));
+            prop_assert_eq!(like.matches(&text), expected);
         }
     }
 }

@@ -17,7 +17,9 @@ table! { "Maths"
     /// Rounds to `places` after the point, or before it if negative. A half goes away from zero,
     /// but for a DOUBLE without `places` to the even neighbour.
     "ROUND" as "ROUND(x [, places])", "ROUND(2.345, 2)" gives "2.35" {
-        EXACT_TO_PLACES => Strict(|call| round_exact(call, |rest, step| rest.abs() >= step - rest.abs())), rounded_type;
+        EXACT_TO_PLACES =>
+            Strict(|call| round_exact(call, |rest, step| rest.abs() >= step - rest.abs())),
+            rounded_type;
         UNARY => Strict(|call| double(libm::rint(call.double(0))));
         "DOUBLE, BIGINT -> DOUBLE" => Strict(|call| round_double(call, 0.5));
     }
@@ -33,7 +35,8 @@ table! { "Maths"
         dates::TO_UNIT => Strict(dates::floor);
     }
     /// Rounds up: a number to a whole one, or a time to a unit.
-    "CEIL,CEILING" as "CEIL(x [TO unit])", "CEIL(TIMESTAMP '2026-03-14 09:05' TO HOUR)" gives "2026-03-14 10:00:00" {
+    "CEIL,CEILING" as "CEIL(x [TO unit])",
+    "CEIL(TIMESTAMP '2026-03-14 09:05' TO HOUR)" gives "2026-03-14 10:00:00" {
         EXACT => Strict(|call| round_exact(call, |rest, _| rest > 0)), rounded_type;
         UNARY => Strict(|call| double(libm::ceil(call.double(0))));
         dates::TO_UNIT => Strict(dates::ceil);
@@ -41,26 +44,40 @@ table! { "Maths"
     /// -1, 0 or 1.
     "SIGN" as "SIGN(x)", "SIGN(-8)" gives "-1" {
         "DECIMAL -> BIGINT" => Strict(|call| exact(call.exact(0).signum()));
-        UNARY => Strict(|call| double(if call.double(0) == 0.0 { 0.0 } else { call.double(0).signum() }));
+        UNARY => Strict(|call| {
+            double(if call.double(0) == 0.0 { 0.0 } else { call.double(0).signum() })
+        });
     }
     /// `x` to the power of `y`.
     "POWER,POW,^" as "POWER(x, y)", "POWER(2, 10)" gives "1024" {
         BINARY => Strict(|call| double(libm::pow(call.double(0), call.double(1))));
     }
     /// The square root.
-    "SQRT" as "SQRT(x)", "SQRT(2.25)" gives "1.5" { UNARY => Strict(|call| double(libm::sqrt(call.double(0)))); }
+    "SQRT" as "SQRT(x)", "SQRT(2.25)" gives "1.5" {
+        UNARY => Strict(|call| double(libm::sqrt(call.double(0))));
+    }
     /// The cube root.
-    "CBRT" as "CBRT(x)", "CBRT(-27)" gives "-3" { UNARY => Strict(|call| double(libm::cbrt(call.double(0)))); }
+    "CBRT" as "CBRT(x)", "CBRT(-27)" gives "-3" {
+        UNARY => Strict(|call| double(libm::cbrt(call.double(0))));
+    }
     /// e to the power of `x`.
-    "EXP" as "EXP(x)", "EXP(0)" gives "1" { UNARY => Strict(|call| double(libm::exp(call.double(0)))); }
+    "EXP" as "EXP(x)", "EXP(0)" gives "1" {
+        UNARY => Strict(|call| double(libm::exp(call.double(0))));
+    }
     /// The natural logarithm.
-    "LN" as "LN(x)", "LN(1)" gives "0" { UNARY => Strict(|call| double(libm::log(call.double(0)))); }
+    "LN" as "LN(x)", "LN(1)" gives "0" {
+        UNARY => Strict(|call| double(libm::log(call.double(0))));
+    }
     /// The logarithm to `base`, or to 10.
-    "LOG" as "LOG([base,] x)", "LOG(2, 8)" gives "3" { "DOUBLE, DOUBLE? -> DOUBLE" => Strict(logarithm); }
+    "LOG" as "LOG([base,] x)", "LOG(2, 8)" gives "3" {
+        "DOUBLE, DOUBLE? -> DOUBLE" => Strict(logarithm);
+    }
     /// The logarithm to 10.
     "LOG10" as "LOG10(x)", "LOG10(1000)" gives "3" { UNARY => Strict(logarithm); }
     /// The logarithm to 2.
-    "LOG2" as "LOG2(x)", "LOG2(1024)" gives "10" { UNARY => Strict(|call| double(libm::log2(call.double(0)))); }
+    "LOG2" as "LOG2(x)", "LOG2(1024)" gives "10" {
+        UNARY => Strict(|call| double(libm::log2(call.double(0))));
+    }
     /// Whether a DOUBLE is NaN.
     "ISNAN,IS_NAN" as "ISNAN(x)", "ISNAN(CAST('NaN' AS DOUBLE))" gives "true" {
         "DOUBLE -> BOOLEAN" => Strict(|call| boolean(call.double(0).is_nan()));
@@ -68,21 +85,37 @@ table! { "Maths"
     /// π.
     "PI" as "PI()", "PI()" gives "3.141592653589793" { "-> DOUBLE" => Strict(|_| double(PI)); }
     /// Radians as degrees.
-    "DEGREES" as "DEGREES(x)", "DEGREES(PI())" gives "180" { UNARY => Strict(|call| double(call.double(0).to_degrees())); }
+    "DEGREES" as "DEGREES(x)", "DEGREES(PI())" gives "180" {
+        UNARY => Strict(|call| double(call.double(0).to_degrees()));
+    }
     /// Degrees as radians.
-    "RADIANS" as "RADIANS(x)", "RADIANS(90) / PI()" gives "0.5" { UNARY => Strict(|call| double(call.double(0).to_radians())); }
+    "RADIANS" as "RADIANS(x)", "RADIANS(90) / PI()" gives "0.5" {
+        UNARY => Strict(|call| double(call.double(0).to_radians()));
+    }
     /// The sine. Angles are in radians.
-    "SIN" as "SIN(x)", "SIN(PI() / 2)" gives "1" { UNARY => Strict(|call| double(libm::sin(call.double(0)))); }
+    "SIN" as "SIN(x)", "SIN(PI() / 2)" gives "1" {
+        UNARY => Strict(|call| double(libm::sin(call.double(0))));
+    }
     /// The cosine.
-    "COS" as "COS(x)", "COS(PI())" gives "-1" { UNARY => Strict(|call| double(libm::cos(call.double(0)))); }
+    "COS" as "COS(x)", "COS(PI())" gives "-1" {
+        UNARY => Strict(|call| double(libm::cos(call.double(0))));
+    }
     /// The tangent.
-    "TAN" as "TAN(x)", "ROUND(TAN(PI() / 4), 9)" gives "1" { UNARY => Strict(|call| double(libm::tan(call.double(0)))); }
+    "TAN" as "TAN(x)", "ROUND(TAN(PI() / 4), 9)" gives "1" {
+        UNARY => Strict(|call| double(libm::tan(call.double(0))));
+    }
     /// The angle whose sine is `x`.
-    "ASIN" as "ASIN(x)", "DEGREES(ASIN(1))" gives "90" { UNARY => Strict(|call| double(libm::asin(call.double(0)))); }
+    "ASIN" as "ASIN(x)", "DEGREES(ASIN(1))" gives "90" {
+        UNARY => Strict(|call| double(libm::asin(call.double(0))));
+    }
     /// The angle whose cosine is `x`.
-    "ACOS" as "ACOS(x)", "DEGREES(ACOS(-1))" gives "180" { UNARY => Strict(|call| double(libm::acos(call.double(0)))); }
+    "ACOS" as "ACOS(x)", "DEGREES(ACOS(-1))" gives "180" {
+        UNARY => Strict(|call| double(libm::acos(call.double(0))));
+    }
     /// The angle whose tangent is `x`.
-    "ATAN" as "ATAN(x)", "DEGREES(ATAN(1))" gives "45" { UNARY => Strict(|call| double(libm::atan(call.double(0)))); }
+    "ATAN" as "ATAN(x)", "DEGREES(ATAN(1))" gives "45" {
+        UNARY => Strict(|call| double(libm::atan(call.double(0))));
+    }
     /// The angle of the point (`x`, `y`).
     "ATAN2" as "ATAN2(y, x)", "DEGREES(ATAN2(1, -1))" gives "135" {
         BINARY => Strict(|call| double(libm::atan2(call.double(0), call.double(1))));

@@ -10,7 +10,7 @@ mod logic;
 mod maths;
 mod text;
 
-pub(super) use conversion::{WHOLE, conversion};
+pub(super) use conversion::{WHOLE, WIDEN, conversion};
 pub(super) use like::Like;
 
 use super::{Description, Function};

@@ -10,14 +10,18 @@ const TESTS: &str = "VARCHAR, VARCHAR -> BOOLEAN";
 
 table! { "Text"
     /// Joins two values as text. It is NULL if either is.
-    "||" as "a || b", "3 || ' rides'" gives "3 rides" { "ANY, ANY -> VARCHAR" => Strict(|call| join(call, 0, "")); }
+    "||" as "a || b", "3 || ' rides'" gives "3 rides" {
+        "ANY, ANY -> VARCHAR" => Strict(|call| join(call, 0, ""));
+    }
     /// Joins values as text, and skips NULLs.
     "CONCAT" as "CONCAT(a, …)", "CONCAT('a', NULL, 1)" gives "a1" {
         "ANY... -> VARCHAR" => Lenient(|call| join(call, 0, ""));
     }
     /// Joins values with a separator, and skips NULLs.
     "CONCAT_WS" as "CONCAT_WS(separator, a, …)", "CONCAT_WS('-', 'a', NULL, 'b')" gives "a-b" {
-        "VARCHAR, ANY... -> VARCHAR" => Lenient(|call| if call.cells[0].is_null() { NULL } else { join(call, 1, call.text(0)) });
+        "VARCHAR, ANY... -> VARCHAR" => Lenient(|call| {
+            if call.cells[0].is_null() { NULL } else { join(call, 1, call.text(0)) }
+        });
     }
     /// The number of code points.
     "LENGTH,CHAR_LENGTH,CHARACTER_LENGTH,LEN" as "LENGTH(text)", "LENGTH('Café')" gives "4" {
@@ -28,32 +32,47 @@ table! { "Text"
         "VARCHAR -> BIGINT" => Strict(|call| exact(call.text(0).len() as i64));
     }
     /// In capitals.
-    "UPPER,UCASE" as "UPPER(text)", "UPPER('Café')" gives "CAFÉ" { UNARY => Strict(|call| recase(call, |_| true)); }
+    "UPPER,UCASE" as "UPPER(text)", "UPPER('Café')" gives "CAFÉ" {
+        UNARY => Strict(|call| recase(call, |_| true));
+    }
     /// In small letters.
-    "LOWER,LCASE" as "LOWER(text)", "LOWER('CAFÉ')" gives "café" { UNARY => Strict(|call| recase(call, |_| false)); }
+    "LOWER,LCASE" as "LOWER(text)", "LOWER('CAFÉ')" gives "café" {
+        UNARY => Strict(|call| recase(call, |_| false));
+    }
     /// Each word with a capital, and then small letters.
     "INITCAP" as "INITCAP(text)", "INITCAP('new YORK')" gives "New York" {
         UNARY => Strict(|call| recase(call, |before| !before.is_alphanumeric()));
     }
     /// Without spaces, or any of `characters`, at either end. Also written
     /// `TRIM([BOTH | LEADING | TRAILING] characters FROM text)`.
-    "TRIM,BTRIM" as "TRIM(text [, characters])", "TRIM('--a-b-', '-')" gives "a-b" { TRIMS => Strict(|call| trim(call, true, true)); }
+    "TRIM,BTRIM" as "TRIM(text [, characters])", "TRIM('--a-b-', '-')" gives "a-b" {
+        TRIMS => Strict(|call| trim(call, true, true));
+    }
     /// Trims the start.
-    "LTRIM" as "LTRIM(text [, characters])", "LTRIM('0070', '0')" gives "70" { TRIMS => Strict(|call| trim(call, true, false)); }
+    "LTRIM" as "LTRIM(text [, characters])", "LTRIM('0070', '0')" gives "70" {
+        TRIMS => Strict(|call| trim(call, true, false));
+    }
     /// Trims the end.
-    "RTRIM" as "RTRIM(text [, characters])", "RTRIM('0070', '0')" gives "007" { TRIMS => Strict(|call| trim(call, false, true)); }
+    "RTRIM" as "RTRIM(text [, characters])", "RTRIM('0070', '0')" gives "007" {
+        TRIMS => Strict(|call| trim(call, false, true));
+    }
     /// The part from position `start`, counted from 1. Also written
     /// `SUBSTRING(text FROM start FOR count)`.
-    "SUBSTRING,SUBSTR" as "SUBSTRING(text, start [, count])", "SUBSTRING('window', 2, 3)" gives "ind" {
+    "SUBSTRING,SUBSTR" as "SUBSTRING(text, start [, count])",
+    "SUBSTRING('window', 2, 3)" gives "ind" {
         "VARCHAR, BIGINT, BIGINT? -> VARCHAR" => Strict(substring);
     }
     /// The first `count` characters, or if negative all but that many at the end.
     "LEFT" as "LEFT(text, count)", "LEFT('window', 3)" gives "win" {
-        COUNTS => Strict(|call| call.write(cut(call.text(0), call.integer(1), call.integer(1) < 0).0));
+        COUNTS => Strict(|call| {
+            call.write(cut(call.text(0), call.integer(1), call.integer(1) < 0).0)
+        });
     }
     /// The last `count` characters, or if negative all but that many at the start.
     "RIGHT" as "RIGHT(text, count)", "RIGHT('window', -4)" gives "ow" {
-        COUNTS => Strict(|call| call.write(cut(call.text(0), call.integer(1), call.integer(1) >= 0).1));
+        COUNTS => Strict(|call| {
+            call.write(cut(call.text(0), call.integer(1), call.integer(1) >= 0).1)
+        });
     }
     /// Where `part` first occurs, or 0.
     "POSITION,LOCATE" as "POSITION(part IN text)", "POSITION('do' IN 'window')" gives "4" {
@@ -68,7 +87,8 @@ table! { "Text"
         TESTS => Strict(|call| boolean(call.text(0).contains(call.text(1))));
     }
     /// Whether the text starts with `part`.
-    "STARTS_WITH,STARTSWITH" as "STARTS_WITH(text, part)", "STARTS_WITH('window', 'win')" gives "true" {
+    "STARTS_WITH,STARTSWITH" as "STARTS_WITH(text, part)",
+    "STARTS_WITH('window', 'win')" gives "true" {
         TESTS => Strict(|call| boolean(call.text(0).starts_with(call.text(1))));
     }
     /// Whether the text ends with `part`.
@@ -81,7 +101,9 @@ table! { "Text"
     }
     /// The `n`th part, counted from 0. Past the last it is NULL.
     "SPLIT_INDEX" as "SPLIT_INDEX(text, separator, n)", "SPLIT_INDEX('a/b/c', '/', 1)" gives "b" {
-        "VARCHAR, VARCHAR, BIGINT -> VARCHAR" => Strict(|call| part(call, call.integer(2)).map_or(NULL, |part| call.write(part)));
+        "VARCHAR, VARCHAR, BIGINT -> VARCHAR" => Strict(|call| {
+            part(call, call.integer(2)).map_or(NULL, |part| call.write(part))
+        });
     }
     /// With every `old` replaced by `new`.
     "REPLACE" as "REPLACE(text, old, new)", "REPLACE('a-b-c', '-', '+')" gives "a+b+c" {
@@ -91,19 +113,32 @@ table! { "Text"
     "TRANSLATE" as "TRANSLATE(text, old, new)", "TRANSLATE('1.234,5', ',.', '.')" gives "1234.5" {
         "VARCHAR, VARCHAR, VARCHAR -> VARCHAR" => Strict(translate);
     }
+    /// With `count` characters from `start`, by default as many as `new` has, replaced by `new`.
+    "OVERLAY" as "OVERLAY(text PLACING new FROM start [FOR count])",
+    "OVERLAY('window' PLACING 'ea' FROM 2 FOR 4)" gives "weaw" {
+        "VARCHAR, VARCHAR, BIGINT, BIGINT? -> VARCHAR" => Strict(overlay);
+    }
     /// Backwards.
     "REVERSE" as "REVERSE(text)", "REVERSE('hop')" gives "poh" { UNARY => Strict(reverse); }
     /// The text `count` times.
     "REPEAT" as "REPEAT(text, count)", "REPEAT('ab', 3)" gives "ababab" {
-        COUNTS => Strict(|call| fill(call, call.text(0), length(call.text(0)).saturating_mul(call.integer(1))));
+        COUNTS => Strict(|call| {
+            fill(call, call.text(0), length(call.text(0)).saturating_mul(call.integer(1)))
+        });
     }
     /// Filled at the start, with spaces or `filler`, or cut, to `length`.
-    "LPAD" as "LPAD(text, length [, filler])", "LPAD('7', 3, '0')" gives "007" { PADS => Strict(|call| pad(call, true)); }
+    "LPAD" as "LPAD(text, length [, filler])", "LPAD('7', 3, '0')" gives "007" {
+        PADS => Strict(|call| pad(call, true));
+    }
     /// Filled at the end, or cut, to `length`.
-    "RPAD" as "RPAD(text, length [, filler])", "RPAD('a', 4, 'xy')" gives "axyx" { PADS => Strict(|call| pad(call, false)); }
+    "RPAD" as "RPAD(text, length [, filler])", "RPAD('a', 4, 'xy')" gives "axyx" {
+        PADS => Strict(|call| pad(call, false));
+    }
     /// The first character's code point, or 0.
     "ASCII,UNICODE" as "ASCII(text)", "ASCII('A')" gives "65" {
-        "VARCHAR -> BIGINT" => Strict(|call| exact(call.text(0).chars().next().map_or(0, u32::from)));
+        "VARCHAR -> BIGINT" => Strict(|call| {
+            exact(call.text(0).chars().next().map_or(0, u32::from))
+        });
     }
     /// The character with this code point.
     "CHR,CHAR" as "CHR(code)", "CHR(233)" gives "é" { "BIGINT -> VARCHAR" => Strict(character); }
@@ -133,7 +168,13 @@ fn join(call: &mut Call, first: usize, separator: &str) -> Outcome {
 fn recase(call: &mut Call, is_capital: fn(char) -> bool) -> Outcome {
     let mut before = ' ';
     for letter in call.text(0).chars() {
-        if is_capital(before) {
+        if letter.is_ascii() {
+            call.out.push(if is_capital(before) {
+                letter.to_ascii_uppercase()
+            } else {
+                letter.to_ascii_lowercase()
+            });
+        } else if is_capital(before) {
             call.out.extend(letter.to_uppercase());
         } else {
             call.out.extend(letter.to_lowercase());
@@ -197,6 +238,16 @@ fn translate(call: &mut Call) -> Outcome {
         call.out.extend(at.map_or(Some(letter), |at| new.chars().nth(at)));
     }
     call.write("")
+}
+
+fn overlay(call: &mut Call) -> Outcome {
+    let (text, new, kept) = (call.text(0), call.text(1), call.integer(2).saturating_sub(1));
+    if kept < 0 {
+        return Err("positions are counted from 1");
+    }
+    call.write(cut(text, kept, false).0)?;
+    call.write(new)?;
+    call.write(cut(text, kept.saturating_add(call.integer_or(3, length(new))).max(0), false).1)
 }
 
 fn reverse(call: &mut Call) -> Outcome {
