@@ -12,7 +12,9 @@ const pages = [...inFolder(''), ...inFolder('docs/')].filter(path => path.endsWi
 
 /** A result's rows as CSV prints them, but with NULL spelt out. */
 function printed(table) {
-  const fields = table.toCSV({ raw: true }).matchAll(/(?:"((?:[^"]|"")*)"|([^,\r\n]*))(?:,|\r?\n|$)/gy);
+  const fields = table
+    .toCSV({ raw: true })
+    .matchAll(/(?:"((?:[^"]|"")*)"|([^,\r\n]*))(?:,|\r?\n|$)/gy);
   const cells = Array.from(fields, ([, quoted, bare]) => quoted?.replaceAll('""', '"') ?? bare);
   const width = table.columns.length;
   return table.rows.map((row, at) =>
@@ -21,10 +23,15 @@ function printed(table) {
 }
 
 function assertTable(result, { header, rows }) {
-  assert.deepEqual(result.columns.map(column => column.name), header);
+  assert.deepEqual(
+    result.columns.map(column => column.name),
+    header,
+  );
   const shortened = (cell, stated = '') =>
     stated.endsWith('…') && cell.startsWith(stated.slice(0, -1)) ? stated : cell;
-  const actual = printed(result).map((row, at) => row.map((cell, i) => shortened(cell, rows[at]?.[i])));
+  const actual = printed(result).map((row, at) =>
+    row.map((cell, i) => shortened(cell, rows[at]?.[i])),
+  );
   assert.deepEqual(actual, rows);
 }
 
@@ -48,7 +55,11 @@ function run({ script, inputs, files, output, table, error, warnings, rejected }
   const actual = result();
   if (table) assertTable(actual, table);
   if (warnings) assertDiagnostics(actual.warnings, warnings);
-  if (rejected) assert.deepEqual(actual.rejected.map(row => `${row.index} ${row.reason}`), rejected);
+  if (rejected)
+    assert.deepEqual(
+      actual.rejected.map(row => `${row.index} ${row.reason}`),
+      rejected,
+    );
 }
 
 for (const page of pages) {
@@ -56,7 +67,9 @@ for (const page of pages) {
 }
 
 test('each function gives what docs/functions.md says', () => {
-  const tables = tablesIn(read('docs/functions.md')).filter(({ header }) => header[2] === 'Example');
+  const tables = tablesIn(read('docs/functions.md')).filter(
+    ({ header }) => header[2] === 'Example',
+  );
   const stated = tables.flatMap(({ rows }) => rows.map(row => row.slice(2)));
   assert.ok(stated.length > 100);
   const actual = stated.map(([example]) => {

@@ -1,0 +1,58 @@
+// The window table functions, and for DuckDB their definitions in plain SQL.
+import { differ, sql } from './sql.mjs';
+
+const interval = seconds => `INTERVAL '${seconds}' SECOND`;
+const micros = seconds => `${seconds * 1e6}::BIGINT`;
+
+/** Each row of `from` beside every window of the grid that holds it. */
+function grid(from, time, { slide, size, offset }) {
+  return sql`
+    SELECT * EXCLUDE (near) FROM (
+      SELECT *,
+        MAKE_TIMESTAMP(${micros(offset)} + ((EPOCH_US(${time}) - ${micros(offset)}) // ${micros(slide)} + near) * ${micros(slide)}) AS window_start,
+        window_start + ${interval(size)} AS window_end
+      FROM ${from}, RANGE(${-Math.ceil(size / slide) - 2}, 2) AS nears(near))
+    WHERE window_start <= ${time} AND ${time} < window_end`;
+}
+
+function cumulate(from, time, { step, size, offset }) {
+  return sql`
+    SELECT * EXCLUDE (steps) REPLACE (window_start + steps * ${interval(step)} AS window_end)
+    FROM (${grid(from, time, { slide: size, size, offset })}), RANGE(1, ${size / step + 1}) AS counts(steps)
+    WHERE ${time} < window_start + steps * ${interval(step)}`;
+}
+
+function session(from, time, keys, gap) {
+  const ordered = sql`(PARTITION BY ${[...keys, 'NULL']} ORDER BY ${time})`;
+  const whole = sql`(PARTITION BY ${[...keys, 'island']})`;
+  return sql`
+    SELECT * EXCLUDE (opens, island), MIN(${time}) OVER ${whole} AS window_start,
+      MAX(${time}) OVER ${whole} + ${interval(gap)} AS window_end
+    FROM (SELECT *, COUNT(*) FILTER (WHERE opens) OVER ${ordered} AS island
+      FROM (SELECT *, ${time} >= LAG(${time}) OVER ${ordered} + ${interval(gap)} AS opens
+        FROM ${from} WHERE ${time} IS NOT NULL))`;
+}
+
+/** A random windowing: a function from a table or subquery to what stands in `FROM`. */
+export function windowing(random) {
+  const length = () => random.pick([30, 60, 90, 120, 210, 300]);
+  const [slide, size, steps] = [length(), length(), random.integer(1, 4)];
+  const offset = random.oneIn(2) ? 0 : random.pick([-45, 15, 30, 1000]);
+  const kind = random.pick(['TUMBLE', 'HOP', 'CUMULATE', 'SESSION']);
+  const lengths = { TUMBLE: [size], HOP: [slide, size], CUMULATE: [slide, slide * steps] };
+
+  return (from, time, keys) => {
+    const data = from.ours.startsWith('(') ? from : sql`TABLE ${from}`;
+    const rest =
+      kind === 'SESSION'
+        ? [...(keys.length > 0 ? [sql`DESCRIPTOR(${keys})`] : []), interval(size)]
+        : [...lengths[kind], ...(offset ? [offset] : [])].map(interval);
+    const definition = {
+      TUMBLE: grid(from, time, { slide: size, size, offset }),
+      HOP: grid(from, time, { slide, size, offset }),
+      CUMULATE: cumulate(from, time, { step: slide, size: slide * steps, offset }),
+      SESSION: session(from, time, keys, size),
+    }[kind];
+    return differ(sql`TABLE(${kind}(${data}, DESCRIPTOR(${time}), ${rest}))`, sql`(${definition})`);
+  };
+}
