@@ -105,6 +105,9 @@ impl Engine {
             let piece = rows.start..rows.end.min(rows.start + self.piece);
             rows.start = piece.end;
             let source = &mut self.sources[input];
+            let widened = source.with_computed(records, piece.clone(), &mut self.cx);
+            let (records, piece) =
+                widened.as_ref().map_or((records, piece), |own| (own, 0..own.len()));
             let out = &mut self.graph.batches[source.node];
             if self.cx.recorder.is_on()
                 || !source.take_all(records, piece.clone(), self.arrivals, out)

@@ -8,6 +8,7 @@ use super::records::{Operation, Records};
 use super::report::{InputStats, Reason, Rejected};
 use super::state::{Audit, KeyedRows};
 use crate::data::{Batch, Cell, Op, Type, Value, print};
+use crate::expr::Evaluator;
 use crate::plan::Input;
 use crate::prelude::*;
 
@@ -28,6 +29,7 @@ pub struct Source {
     pub last_heard: (i64, i64),
     pub stats: InputStats,
     key: Vec<Cell>,
+    computed: Vec<Evaluator>,
 }
 
 impl Source {
@@ -57,7 +59,34 @@ impl Source {
             max_ahead,
             last_heard: (UNSET, UNSET),
             key: Vec::new(),
+            computed: input
+                .computed
+                .iter()
+                .map(|(_, expr)| Evaluator::new(expr, cx.pool_mut()))
+                .collect(),
         }
+    }
+
+    /// A copy of `rows` with the input's computed columns, if it has any.
+    pub fn with_computed(
+        &mut self,
+        records: &Records,
+        rows: Range<usize>,
+        cx: &mut Context,
+    ) -> Option<Records> {
+        if self.computed.is_empty() {
+            return None;
+        }
+        let columns = records.columns.iter().map(|column| column[rows.clone()].to_vec()).collect();
+        let mut batch = Batch { ops: vec![Op::Insert; rows.len()], columns };
+        for evaluator in &mut self.computed {
+            let mut column = Vec::new();
+            evaluator.evaluate(&batch, &mut column, &mut cx.values);
+            batch.columns.push(column);
+        }
+        let (operations, indexes) =
+            (records.operations[rows.clone()].to_vec(), records.indexes[rows].to_vec());
+        Some(Records { operations, columns: batch.columns, indexes })
     }
 
     /// Takes `rows` whole, if they are inserts that need no judging.

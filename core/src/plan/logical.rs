@@ -23,6 +23,9 @@ pub struct Plan {
 pub struct Input {
     pub name: String,
     pub columns: Vec<Field>,
+    /// Columns that the engine computes from `columns` as each row arrives. They follow those in
+    /// the input's node, and the positions below may be theirs.
+    pub computed: Vec<(String, Expr)>,
     /// The primary key; empty for an input that only takes inserts.
     pub key: Vec<usize>,
     /// A CCL stream: an update is an insert, and a delete is dropped.

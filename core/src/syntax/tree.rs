@@ -62,6 +62,8 @@ pub struct Definition {
     pub name: Name,
     /// False for a `LOCAL` element.
     pub is_output: bool,
+    /// Feldera's `emit_final`, which holds back a view's output but not what reads the view.
+    pub is_final: bool,
     pub schema: Option<Schema>,
     /// A view's names for its columns.
     pub renames: Vec<Name>,

@@ -2,7 +2,7 @@
 
 use super::Builder;
 use super::flow::{Column, Flow, Mark};
-use crate::data::Type;
+use crate::data::{Field, Type};
 use crate::engine::operators::net::Net;
 use crate::engine::operators::retain::{Identity, Retain};
 use crate::engine::operators::stream::Stream;
@@ -16,7 +16,9 @@ use crate::trace::Rule;
 impl Builder<'_> {
     pub(super) fn source(&mut self, position: usize) -> Result<Flow> {
         let input = &self.plan.inputs[position];
+        let computed = input.computed.iter().map(|(name, expr)| Field::new(name, expr.ty));
         let input = Input {
+            columns: input.columns.iter().cloned().chain(computed).collect(),
             keep: input.keep.clone().filter(|keep| keep.policy != Policy::All),
             ..input.clone()
         };

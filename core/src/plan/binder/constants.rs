@@ -4,8 +4,8 @@ use super::scalar::Site;
 use super::scope::Scope;
 use super::{Binder, null};
 use crate::data::time::{LONGEST, MILLISECOND};
-use crate::data::{Type, Value, names, parse};
-use crate::expr::{self, Expr};
+use crate::data::{Batch, Op, Pool, Type, Value, names, parse};
+use crate::expr::{self, Context, Evaluator, Expr};
 use crate::plan::{Tunable, TunableKind};
 use crate::prelude::*;
 use crate::syntax::tree::{self, ExprKind, Name};
@@ -67,7 +67,8 @@ impl Binder<'_> {
     pub(super) fn converted(&self, expr: Expr, ty: Type) -> Result<Value> {
         let (span, value) = (expr.span, self.constant(&expr).unwrap_or(Value::Null));
         let converted = match (&value, ty) {
-            (Value::Null, _) => return Ok(Value::Null),
+            (Value::Null, _) if expr.as_literal().is_some() => return Ok(Value::Null),
+            (Value::Null, _) => return self.computed_null(&expr),
             _ if expr.ty == ty => return Ok(value),
             (Value::Varchar(text), Type::Timestamp) => {
                 parse::timestamp(text, self.settings.spelling.date_order).ok().map(Value::Timestamp)
@@ -82,6 +83,20 @@ impl Binder<'_> {
             let message = format!("`{value}` can't be read as {ty}.");
             Diagnostic::error(Code::Type, message).with_hint(hint).at(span)
         })
+    }
+
+    /// Tells a NULL that was meant from one that stands for a fault, such as a division by zero.
+    fn computed_null(&self, expr: &Expr) -> Result<Value> {
+        let mut context = Context::new(Pool::default(), self.environment.zones);
+        let one_row = Batch { ops: vec![Op::Insert], columns: Vec::new() };
+        Evaluator::new(expr, &mut context.pool).evaluate(&one_row, &mut Vec::new(), &mut context);
+        if context.warnings.is_empty() {
+            return Ok(Value::Null);
+        }
+        let hint = "Look for a division by zero, an overflow or a CAST that fails.";
+        Err(Diagnostic::error(Code::Type, "The value can't be computed.")
+            .with_hint(hint)
+            .at(expr.span))
     }
 
     /// In microseconds, of either sign. `what` names it in messages.

@@ -2,7 +2,7 @@
 
 use super::facts::Key;
 use super::scope::{Open, Rows, Scope};
-use super::{Binder, Table};
+use super::{Binder, Table, counted};
 use crate::plan::{Keep, Output, Relation};
 use crate::prelude::*;
 use crate::retention::Policy;
@@ -59,8 +59,11 @@ impl Binder<'_> {
         self.check_new_name(name, 0);
         let is_stream = definition.element == Element::Stream;
         self.tables.push(Table { name: name.text.clone(), rows, input: None, is_stream });
-        let output =
-            Output { name: name.text.clone(), node: rows.node, reported: definition.is_output };
+        let mut node = rows.node;
+        if definition.is_final {
+            node = self.add_over(node, Relation::Final { from: node }, name.span);
+        }
+        let output = Output { name: name.text.clone(), node, reported: definition.is_output };
         self.add_output(output, name.span);
     }
 
@@ -85,8 +88,10 @@ impl Binder<'_> {
             );
         }
         if columns.len() != selected && rows.open == Open::No {
-            let message =
-                format!("The schema has {} columns, but the query has {selected}.", columns.len());
+            let message = format!(
+                "The schema has {}, but the query has {selected}.",
+                counted(columns.len(), "column")
+            );
             self.error(Code::Type, span, &message, "Select one value for each column, in order.");
             return self.unknown_rows(span);
         }

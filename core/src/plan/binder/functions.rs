@@ -9,7 +9,7 @@ use crate::data::{Value, parse};
 use crate::expr::{self, Expr};
 use crate::prelude::*;
 use crate::syntax::is_among;
-use crate::syntax::tree::{self, Call};
+use crate::syntax::tree::{self, Call, ExprKind};
 
 /// Other engines' aggregates and functions that the table of functions does not know of.
 const OTHER_FUNCTIONS: &str = "ALL ANY APPROX_PERCENTILE BIT_AND BIT_OR BIT_XOR COLLECT CONVERT \
@@ -55,8 +55,9 @@ impl Binder<'_> {
         }
         // Feldera and BigQuery put the unit last.
         if let ("DATE_TRUNC" | "TIMESTAMP_TRUNC", [time, unit]) = (name, &call.args[..])
-            && site.scope.find(None, self.source_text(unit.span)).is_err()
-            && time.as_literal().is_none_or(|value| !matches!(value, Value::Varchar(_)))
+            && !matches!(*time.kind, ExprKind::Literal(_) | ExprKind::Parameter(_))
+            && (bare_unit(time).is_none()
+                || site.scope.find(None, self.source_text(unit.span)).is_err())
             && let Some(unit) = bare_unit(unit)
         {
             let time = self.scalar(time, site);

@@ -5,7 +5,8 @@ use super::scalar::Site;
 use super::scope::{Open, Rows, Scope};
 use super::{Binder, Table};
 use crate::data::{Field, Type, names};
-use crate::plan::{Input, Lateness, Output, Relation, TunableKind, Undeclared};
+use crate::expr::Expr;
+use crate::plan::{Input, Lateness, NodeId, Output, Relation, TunableKind, Undeclared};
 use crate::prelude::*;
 use crate::syntax::tree::{self, Column, Definition, Element, ExprKind, Name, Schema};
 
@@ -76,41 +77,29 @@ impl<'a> Binder<'a> {
         let open = if declared.is_some() { Open::No } else { Open::Unknown };
         let (declared, index) = (declared.unwrap_or_default(), self.bound.plan.inputs.len());
         let fields = self.fields(declared);
-        let stored = self.add_input(&name.text, fields, open, name.span);
-        let rows = self.with_computed(stored, declared, name);
-        self.tables[index].rows = rows;
-
-        // Positions count in the stored columns, so that is all that a key or a KEEP can name.
-        let (scope, whole) =
-            (self.scope(stored, &name.text, name.span), self.scope(rows, &name.text, name.span));
+        let computed = self.computed_columns(&fields, declared);
+        let stored = self.add_input(&name.text, fields, computed, open, name.span);
+        let scope = self.scope(stored, &name.text, name.span);
         let keep = self.own_keep(definition, &scope);
-        let key = self.input_key(definition, &scope, &whole);
-        let lateness = self.lateness(definition, declared, &whole);
+        let key = self.input_key(definition, &scope);
+        let lateness = self.lateness(definition, declared, &scope);
         let is_date = |(_, column): &(usize, &Column)| column.is_ccl_date;
         self.date_columns[index] =
             declared.iter().enumerate().filter(is_date).map(|(at, _)| at).collect();
 
-        let is_stream = definition.element == Element::Stream;
-        self.tables[index].is_stream = is_stream;
-        if !key.is_empty() || self.faults > faults {
+        // After an error it passes for keyed, so that what reads it draws no `key` error too.
+        let is_keyed = !key.is_empty() || self.faults > faults;
+        if is_keyed {
             self.facts[stored.node].key = Key::Declared(key.clone());
-            self.facts[rows.node] = self.facts_after(stored.node, rows.node);
-            self.add_output(
-                Output { name: name.text.clone(), node: rows.node, reported: false },
-                name.span,
-            );
         }
+        let node = self.in_declared_order(&scope, declared, name.span);
+        if is_keyed {
+            self.add_output(Output { name: name.text.clone(), node, reported: false }, name.span);
+        }
+        let is_stream = definition.element == Element::Stream;
+        (self.tables[index].rows.node, self.tables[index].is_stream) = (node, is_stream);
         let input = &mut self.bound.plan.inputs[index];
         (input.key, input.keep, input.lateness, input.is_stream) = (key, keep, lateness, is_stream);
-    }
-
-    /// The facts of an input's table, which is its node or a projection of that.
-    fn facts_after(&self, stored: usize, table: usize) -> super::Facts {
-        if stored == table {
-            self.facts[stored].clone()
-        } else {
-            self.facts_of(&self.bound.plan.nodes[table].relation)
-        }
     }
 
     /// `named` are the columns that earlier rounds found the script to name, by input.
@@ -120,7 +109,7 @@ impl<'a> Binder<'a> {
         let own = named.iter().filter(|(input, _)| *input == index);
         columns.extend(own.map(|(_, name)| Field::new(name, Type::Null)));
         let open = if undeclared.open { Open::Input(index) } else { Open::No };
-        self.add_input(&undeclared.name, columns, open, Span::default());
+        self.add_input(&undeclared.name, columns, Vec::new(), open, Span::default());
     }
 
     pub(super) fn is_declared(&self, input: usize) -> bool {
@@ -128,18 +117,28 @@ impl<'a> Binder<'a> {
     }
 
     /// Inputs come first among the tables, so an input has the same position in both.
-    fn add_input(&mut self, name: &str, columns: Vec<Field>, open: Open, span: Span) -> Rows {
+    fn add_input(
+        &mut self,
+        name: &str,
+        columns: Vec<Field>,
+        computed: Vec<(String, Expr)>,
+        open: Open,
+        span: Span,
+    ) -> Rows {
+        let mut all = columns.clone();
+        all.extend(computed.iter().map(|(name, expr)| Field::new(name, expr.ty)));
         let index = self.bound.plan.inputs.len();
         self.bound.plan.inputs.push(Input {
             name: name.to_string(),
-            columns: columns.clone(),
+            columns,
+            computed,
             key: Vec::new(),
             is_stream: false,
             keep: None,
             lateness: None,
             span,
         });
-        let rows = Rows { node: self.add(Relation::Input(index), columns, span), open };
+        let rows = Rows { node: self.add(Relation::Input(index), all, span), open };
         self.tables.push(Table {
             name: name.to_string(),
             rows,
@@ -150,32 +149,32 @@ impl<'a> Binder<'a> {
         rows
     }
 
-    /// The table as queries see it, with each computed column in its place.
-    fn with_computed(&mut self, stored: Rows, declared: &[Column], name: &Name) -> Rows {
-        if declared.iter().all(|column| column.computed.is_none()) || self.budget == 0 {
-            return stored;
-        }
-        let scope = self.scope(stored, &name.text, name.span);
-        let (mut site, mut items) = (Site::new(&scope, "a computed column"), Vec::new());
+    /// Each may read the stored columns, and the computed ones before it.
+    fn computed_columns(&mut self, stored: &[Field], declared: &[Column]) -> Vec<(String, Expr)> {
+        let scope = Scope::new(0, stored, "", Open::No);
+        let mut site = Site::new(&scope, "a computed column");
         for Column { name, ty, computed, .. } in declared {
-            let expr = if let Some(computed) = computed {
+            if let Some(computed) = computed.as_ref().filter(|_| self.budget > 0) {
                 let expr = self.scalar(computed, &mut site);
                 let expr = if *ty == Type::Null { expr } else { self.cast(expr, *ty) };
-                site.aliases.push((&name.text, expr.clone()));
-                Some(expr)
-            } else {
-                scope.find(None, &name.text).ok().map(|column| column.expr(name.span))
-            };
-            items.extend(expr.map(|expr| (name.text.clone(), expr)));
+                site.aliases.push((&name.text, expr));
+            }
         }
-        Rows { node: self.project(stored.node, items, name.span), ..stored }
+        site.aliases.into_iter().map(|(name, expr)| (name.to_string(), expr)).collect()
     }
 
-    fn input_key(&mut self, definition: &Definition, stored: &Scope, whole: &Scope) -> Vec<usize> {
+    /// An input's node has its computed columns last, and a query sees each in its place.
+    fn in_declared_order(&mut self, input: &Scope, declared: &[Column], span: Span) -> NodeId {
+        if declared.iter().all(|column| column.computed.is_none()) || self.budget == 0 {
+            return input.node;
+        }
+        let columns = declared.iter().filter_map(|column| input.find(None, &column.name.text).ok());
+        let items = columns.map(|column| (column.name.clone(), column.expr(span))).collect();
+        self.project(input.node, items, span)
+    }
+
+    fn input_key(&mut self, definition: &Definition, input: &Scope) -> Vec<usize> {
         let Some(key) = self.written_key(definition) else { return Vec::new() };
-        let is_computed = |name: &&Name| {
-            stored.find(None, &name.text).is_err() && whole.find(None, &name.text).is_ok()
-        };
         if key.columns.is_empty() {
             let message = "An input has no query to deduce its key from.";
             self.error(
@@ -184,11 +183,8 @@ impl<'a> Binder<'a> {
                 message,
                 "Name the key's columns with PRIMARY KEY (…).",
             );
-        } else if let Some(name) = key.columns.iter().find(is_computed) {
-            self.unsupported("A computed column in a key", "", name.span);
-            return Vec::new();
         }
-        self.key_columns(key, stored)
+        self.key_columns(key, input)
     }
 
     fn lateness(
@@ -241,17 +237,7 @@ impl<'a> Binder<'a> {
             self.error(Code::Type, name.span, &message, "Declare the column as TIMESTAMP.");
             return None;
         }
-        let lineage = self.lineage(table.node, column.position, name.span);
-        let is_stored = |&&(node, _): &&(usize, usize)| {
-            matches!(self.bound.plan.nodes[node].relation, Relation::Input(_))
-        };
-        let stored = lineage.iter().find(is_stored).map(|&(_, column)| column);
-        if stored.is_none() && column.ty != Type::Null {
-            let hint =
-                "Declare the field itself as TIMESTAMP: text and epoch numbers are read as one.";
-            self.unsupported("A watermark on a computed column", hint, name.span);
-        }
-        Some(Lateness { column: stored?, interval: interval? })
+        Some(Lateness { column: column.position, interval: interval? })
     }
 
     fn delay(&mut self, delay: &tree::Expr, table: &Scope, owner: Span) -> Option<i64> {

@@ -24,6 +24,7 @@ impl Binder<'_> {
         };
         let Some(targets) = self.insert_targets(input, table, names) else { return };
         let fields = self.bound.plan.inputs[input].columns.clone();
+        self.spend(fields.len() * KEPT, span);
         if !self.spend(
             (fields.len() - targets.len()).saturating_mul(rows.len()).saturating_mul(KEPT / 4),
             span,
@@ -55,11 +56,11 @@ impl Binder<'_> {
             }
             return None;
         }
-        let node = self.bound.plan.nodes[node].relation.sources().first().copied().unwrap_or(node);
-        let (scope, faults) = (self.scope(Rows { node, open }, "", table.span), self.faults);
+        let stored = &self.bound.plan.inputs[input].columns;
         if names.is_empty() {
-            return Some((0..self.columns(node).len()).collect());
+            return Some((0..stored.len()).collect());
         }
+        let (scope, faults) = (Scope::new(node, stored, "", open), self.faults);
         let mut targets = Vec::new();
         for name in names {
             let Some(column) = self.column(&scope, None, name) else { continue };

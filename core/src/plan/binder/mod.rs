@@ -304,6 +304,11 @@ fn null(span: Span) -> Expr {
     Expr::literal(Value::Null, Type::Null, span)
 }
 
+/// `1 column`, `2 columns`.
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
 /// A hint for a name that is none of `known`: the nearest, or else all of them, or else `otherwise`.
 fn nearest(name: &str, known: &[&str], otherwise: &str) -> String {
     const SHOWN: usize = 12;

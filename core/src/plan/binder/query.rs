@@ -3,7 +3,7 @@
 use super::constants::literal;
 use super::scalar::Site;
 use super::scope::{Open, Rows, Scope};
-use super::{Binder, Table, null};
+use super::{Binder, Table, counted, null};
 use crate::data::{Field, Type, Value, names};
 use crate::expr::{self, Expr};
 use crate::plan::{Aggregate, AggregateCall, NodeId, Relation, SortKey};
@@ -87,7 +87,8 @@ impl Binder<'_> {
         let Some(Name { span, .. }) = names.last() else { return rows };
         let mut items = self.every_column(rows.node, *span);
         if names.len() > items.len() && rows.open == Open::No {
-            let message = format!("There are {} names for {} columns.", names.len(), items.len());
+            let message =
+                format!("There are more names than the {}.", counted(items.len(), "column"));
             self.error(Code::Argument, *span, &message, "Give one name for each column.");
         }
         if !self.fits(names.len(), *span) {
@@ -126,7 +127,10 @@ impl Binder<'_> {
 
     pub(super) fn has_width(&mut self, row: &Row, width: usize) -> bool {
         if row.values.len() != width {
-            let message = format!("This row has {} values for {width} columns.", row.values.len());
+            let message = format!(
+                "This row has {}, but must have {width}.",
+                counted(row.values.len(), "value")
+            );
             self.error(Code::Argument, row.span, &message, "Write NULL where there is no value.");
         }
         row.values.len() == width
@@ -217,8 +221,8 @@ impl Binder<'_> {
             if own.len() != columns.len() {
                 if rows.open == Open::No {
                     let message = format!(
-                        "One side has {} columns, and the other {}.",
-                        columns.len(),
+                        "One side has {}, and the other {}.",
+                        counted(columns.len(), "column"),
                         own.len()
                     );
                     self.error(

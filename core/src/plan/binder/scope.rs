@@ -1,12 +1,13 @@
 //! Which columns a name can mean at one place in a query.
 
 use super::{Binder, KEPT};
-use crate::data::Type;
 use crate::data::names::{self, Found};
+use crate::data::{Field, Type};
 use crate::expr::Expr;
 use crate::plan::NodeId;
 use crate::prelude::*;
-use crate::syntax::tree::{self, ExprKind, Name};
+use crate::syntax::is_among;
+use crate::syntax::tree::{self, Element, ExprKind, Name};
 
 /// A table or a query's result.
 #[derive(Clone, Copy)]
@@ -61,6 +62,18 @@ impl Column {
 }
 
 impl Scope {
+    /// That of one table.
+    pub fn new(node: NodeId, fields: &[Field], name: &str, open: Open) -> Self {
+        let columns = fields.iter().enumerate().map(|(position, field)| Column {
+            table: Some(0),
+            name: field.name.clone(),
+            position,
+            ty: field.ty,
+            reach: Reach::Everywhere,
+        });
+        Self { node, columns: columns.collect(), tables: vec![(name.to_string(), open)] }
+    }
+
     /// The columns that can be named after this table's name, or after none.
     pub fn within(&self, table: Option<&str>) -> impl Iterator<Item = &Column> {
         self.columns.iter().filter(move |column| match table {
@@ -97,16 +110,7 @@ impl Open {
 impl Binder<'_> {
     pub(super) fn scope(&mut self, rows: Rows, name: &str, span: Span) -> Scope {
         let fits = self.spend(self.columns(rows.node).len() * KEPT, span);
-        let columns = self.columns(rows.node).iter().enumerate().take_while(|_| fits);
-        let columns = columns.map(|(position, field)| Column {
-            table: Some(0),
-            name: field.name.clone(),
-            position,
-            ty: field.ty,
-            reach: Reach::Everywhere,
-        });
-        let tables = vec![(name.to_string(), rows.open)];
-        Scope { node: rows.node, columns: columns.collect(), tables }
+        Scope::new(rows.node, if fits { self.columns(rows.node) } else { &[] }, name, rows.open)
     }
 
     /// The table's name as the scope spells it.
@@ -195,8 +199,12 @@ impl Binder<'_> {
     }
 
     fn unknown_column(&mut self, scope: &Scope, table: Option<&str>, name: &Name) {
+        if self.element != Element::Table && is_among(&name.text, "ROWID ROWTIME BIGROWTIME") {
+            let feature = format!("CCL's implicit column {}", name.text);
+            return self.unsupported(&feature, "Put the value in a column of the rows.", name.span);
+        }
         let known: Vec<&str> = scope.within(table).map(|column| column.name.as_str()).collect();
-        let is_bound = crate::syntax::is_among(&name.text, "window_start window_end window_time");
+        let is_bound = is_among(&name.text, "window_start window_end window_time");
         let hint = if is_bound {
             "It comes from TUMBLE, HOP, CUMULATE or SESSION in FROM. A subquery must select it."
         } else if self.source_text(name.span).starts_with('"')

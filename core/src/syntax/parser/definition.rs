@@ -58,6 +58,7 @@ impl Parser<'_> {
             element,
             name: self.defined_name(is_input)?,
             is_output: true,
+            is_final: false,
             schema: None,
             renames: Vec::new(),
             key: None,
@@ -102,17 +103,14 @@ impl Parser<'_> {
         if self.sees("(") {
             view.renames = self.column_names()?;
         }
-        // Feldera's spelling of EMIT FINAL.
-        let emit_final = self.eat("WITH ( 'emit_final' =");
-        if emit_final {
+        view.is_final = self.eat("WITH ( 'emit_final' =");
+        if view.is_final {
             self.advance();
             self.expect(")")?;
         }
         self.options(&mut view)?;
         self.expect("AS")?;
-        let mut query = self.query()?;
-        query.emit_final |= emit_final;
-        Ok(Statement::Derived(view, query))
+        Ok(Statement::Derived(view, self.query()?))
     }
 
     /// Clauses that tell another engine where the rows are, or how to store them.

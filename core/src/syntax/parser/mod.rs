@@ -248,10 +248,20 @@ impl<'a> Parser<'a> {
     fn likely_slip(&self, wanted: &str) -> String {
         let previous = self.tokens[self.at.saturating_sub(1)];
         // A misspelt keyword is often taken for an alias, so the error shows one token later.
-        let misspelt = [self.token(0), previous].into_iter().find_map(|token| {
+        let suspects = if wanted.contains("`;`") {
+            [previous, self.token(0)]
+        } else {
+            [self.token(0), previous]
+        };
+        let misspelt = suspects.into_iter().find_map(|token| {
             let word = self.source_text(token.span);
-            let keyword = names::suggest(word, KEYWORDS.iter().copied())?;
-            let is_slip = token.kind == Kind::Word && !keyword.eq_ignore_ascii_case(word);
+            // Of two that are as near, `FORM` is FROM and not FOR.
+            let as_long = KEYWORDS.iter().filter(|keyword| keyword.len() == word.len());
+            let keyword = names::suggest(word, as_long.chain(KEYWORDS).copied())?;
+            let is_right = |word: &str| keyword.eq_ignore_ascii_case(word);
+            let is_slip = token.kind == Kind::Word
+                && !is_right(word)
+                && !is_right(word.trim_end_matches(['s', 'S']));
             (is_slip && word.len() > 3).then_some((word, keyword))
         });
         let hint = if self.kind(0) == Kind::Unclosed {

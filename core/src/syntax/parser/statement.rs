@@ -13,7 +13,8 @@ impl Parser<'_> {
     pub(super) fn statements(&mut self) -> Vec<Statement> {
         let mut statements = Vec::new();
         loop {
-            while self.eat(";") {}
+            // RisingWave's FLUSH waits until inserted rows show, which here they do at once.
+            while self.eat(";") || self.eat("FLUSH ;") {}
             if self.kind(0) == Kind::End {
                 return statements;
             }
@@ -96,7 +97,7 @@ impl Parser<'_> {
             return Err(self.expected("a setting's name"));
         }
         let name = self.take_name();
-        if name.text.contains('.') || self.sees_any(0, ". ZONE") {
+        if name.text.contains('.') || self.sees_any(0, ". - ZONE") {
             let feature = format!("Another engine's setting, such as `{}`,", name.text);
             return Err(unsupported(&feature, "Remove this statement.", name.span));
         }
