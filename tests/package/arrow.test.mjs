@@ -17,7 +17,7 @@ const COLUMNS = {
   Bool: [vector([true, null], new arrow.Bool()), 'BOOLEAN', [true, null]],
   Utf8: [vector(['é', null], new arrow.Utf8()), 'VARCHAR', ['é', null]],
   Dictionary: [vector(['a', 'a']), 'VARCHAR', ['a', 'a']],
-  List: [vector([[1, 2], []]), 'VARCHAR', ['[1,2]', '[]']],
+  List: [vector([[1, 2], [3]]), 'VARCHAR', ['[1,2]', '[3]']],
   DateDay: [
     vector([at('00:00'), null], new arrow.DateDay()),
     'TIMESTAMP',

@@ -39,7 +39,7 @@ test('a rejected row has its reason, place and values', () => {
   ]);
   const [{ message, ...rest }] = rejected;
   assert.deepEqual(rest, { input: 't', index: 1, reason: 'duplicate-key', row: { id: 1, n: 2 } });
-  assert.match(message, /key/);
+  assert.match(message, /id = 1/);
 });
 
 test('keys tell rows apart, even where they are not selected', () => {

@@ -67,6 +67,8 @@ const TYPED_USE = `import { jumping, open, query, session, tumble } from 'tumble
   const typed: [Date, string, number] = [visit.start, visit.key, visit.rows[0].n];
   const hour = tumble(clicks, { time: c => c.at, key: c => c.n > 0, size: 1, timestamps: 'iso' })[0];
   const others: [string, boolean, number] = [hour.end, hour.key, jumping(clicks, { rows: 1 })[0].end];
+  const none: undefined = tumble(clicks, { time: 'at', size: 1 })[0].key;
+  const letter: string = jumping(['a'], { rows: 1, per: text => text.trim() })[0].key;
   const column: number[] = query<{ n: number }>('').column('n');
   open<{ n: number }>('').subscribe(({ changes: [c] }) => c.op === 'update' && c.before.n + 1);
   // @ts-expect-error

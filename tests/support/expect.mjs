@@ -1,5 +1,8 @@
 // Small helpers for the tests of the package.
 import assert from 'node:assert/strict';
+import { setTimeout as sleep } from 'node:timers/promises';
+import v8 from 'node:v8';
+import vm from 'node:vm';
 import { TumblehopError } from 'tumblehop';
 
 /** For `assert.throws`: a TumblehopError with this code, whose message matches each pattern. */
@@ -25,12 +28,13 @@ export function seeded(seed) {
 
 /** Collects garbage until `isDone`, or fails. */
 export async function collectUntil(isDone) {
-  const [v8, vm] = await Promise.all([import('node:v8'), import('node:vm')]);
   v8.setFlagsFromString('--expose-gc');
   for (let round = 0; round === 0 || !isDone(); round++) {
     assert.ok(round < 50, 'it was never collected');
+    // A weak reference that was read holds on until the next turn, and finalisers take one too.
+    await sleep(1);
     vm.runInNewContext('gc')();
-    await new Promise(resolve => setTimeout(resolve, 5));
+    await sleep(1);
   }
 }
 

@@ -70,7 +70,7 @@ export class Connection {
   #fail(thrown: unknown): never {
     this.#isBusy = false;
     const error = this.#engine.explain(thrown);
-    if (Engine.isTrap(thrown) || this.#live.isClosed()) this.close();
+    if (Engine.isTrap(thrown) || error.code === 'limit' || this.#live.isClosed()) this.close();
     throw error;
   }
 

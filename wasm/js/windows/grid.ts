@@ -10,7 +10,7 @@ import type { Duration, TimestampForm } from '../types.js';
 import { Gathering, MOST_WINDOWS } from './gather.js';
 import { fixed, GRID, KEYED, readFill, readFixed, required, type Fill } from './options.js';
 import { keysOf, readRows, timesOf } from './subjects.js';
-import type { BoundIn, FillOptions, GridOptions, Windows } from './types.js';
+import type { BoundIn, KeyBy, FillOptions, GridOptions, Windows } from './types.js';
 
 /**
  * Windows of one size, end to end. With a `timeZone`, days, weeks (from Monday) and months follow
@@ -20,10 +20,10 @@ import type { BoundIn, FillOptions, GridOptions, Windows } from './types.js';
  * const hours = tumble(sales, { time: 'at', size: '1 hour', fill: true });
  * hours.map(hour => hour.rows.length); // [1, 0, 1]
  */
-export function tumble<T, P extends keyof T = never, K = never, F extends TimestampForm = 'date'>(
+export function tumble<T, By extends KeyBy<T> = KeyBy<T>, F extends TimestampForm = 'date'>(
   rows: Iterable<T>,
-  options: GridOptions<T, P, K, F> & FillOptions & { timeZone?: string | undefined },
-): Windows<T, P, K, BoundIn<F>> {
+  options: GridOptions<T, By, F> & FillOptions & { timeZone?: string | undefined },
+): Windows<T, By, BoundIn<F>> {
   const readers = { ...GRID, size: readLength, fill: readFill, timeZone: expectText };
   const { size, offset = 0, timeZone, ...rest } = readOptions('options', options, readers);
   const length = required('size', size);
@@ -40,10 +40,10 @@ export function tumble<T, P extends keyof T = never, K = never, F extends Timest
  * const windows = hop([{ at: 7000 }], { time: 'at', size: '5s', slide: '2s', timestamps: 'epochMs' });
  * windows.map(window => window.start); // [4000, 6000]
  */
-export function hop<T, P extends keyof T = never, K = never, F extends TimestampForm = 'date'>(
+export function hop<T, By extends KeyBy<T> = KeyBy<T>, F extends TimestampForm = 'date'>(
   rows: Iterable<T>,
-  options: GridOptions<T, P, K, F> & FillOptions & { slide: Duration },
-): Windows<T, P, K, BoundIn<F>> {
+  options: GridOptions<T, By, F> & FillOptions & { slide: Duration },
+): Windows<T, By, BoundIn<F>> {
   const readers = { ...GRID, slide: readFixed, fill: readFill };
   const { slide, size, offset = 0, ...rest } = readOptions('options', options, readers);
   return onGrid(rows, rest, ({ Grid }) =>
@@ -57,10 +57,10 @@ export function hop<T, P extends keyof T = never, K = never, F extends Timestamp
  * const sofar = cumulate([{ at: 0 }, { at: 1500 }], { time: 'at', step: '1s', size: '3s' });
  * sofar.map(window => window.rows.length); // [1, 2, 2]
  */
-export function cumulate<T, P extends keyof T = never, K = never, F extends TimestampForm = 'date'>(
+export function cumulate<T, By extends KeyBy<T> = KeyBy<T>, F extends TimestampForm = 'date'>(
   rows: Iterable<T>,
-  options: GridOptions<T, P, K, F> & { step: Duration },
-): Windows<T, P, K, BoundIn<F>> {
+  options: GridOptions<T, By, F> & { step: Duration },
+): Windows<T, By, BoundIn<F>> {
   const readers = { ...GRID, step: readFixed };
   const { step, size, offset = 0, ...rest } = readOptions('options', options, readers);
   return onGrid(rows, rest, ({ Grid }) =>

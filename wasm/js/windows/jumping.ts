@@ -7,7 +7,7 @@ import type { Duration, TimestampForm } from '../types.js';
 import { Gathering } from './gather.js';
 import { readFixed, required, TIMED } from './options.js';
 import { keysOf, readAccessor, readRows, timesOf } from './subjects.js';
-import type { BoundIn, PerOptions, TimeOptions, Windows } from './types.js';
+import type { BoundIn, KeyBy, PerOptions, TimeOptions, Windows } from './types.js';
 
 const READERS = {
   ...TIMED,
@@ -24,10 +24,10 @@ const READERS = {
  * const batches = jumping(['a', 'b', 'c'], { rows: 2 });
  * batches.map(({ start, end, rows }) => [start, end, rows]); // [[0, 2, ['a', 'b']], [2, 3, ['c']]]
  */
-export function jumping<T, P extends keyof T = never, K = never>(
+export function jumping<T, By extends KeyBy<T> = KeyBy<T>>(
   rows: Iterable<T>,
-  options: PerOptions<T, P, K> & { rows: number },
-): Windows<T, P, K, number>;
+  options: PerOptions<T, By> & { rows: number },
+): Windows<T, By, number>;
 /**
  * A batch for `every` interval of `time` in which rows arrive. The clock never goes back, so a row
  * that is out of order joins the batch that is filling. `tumble` goes by each row's own time.
@@ -35,11 +35,11 @@ export function jumping<T, P extends keyof T = never, K = never>(
  * const batches = jumping([{ at: 0 }, { at: 4900 }, { at: 5000 }], { time: 'at', every: '5s' });
  * batches.map(batch => batch.rows.length); // [2, 1]
  */
-export function jumping<T, P extends keyof T = never, K = never, F extends TimestampForm = 'date'>(
+export function jumping<T, By extends KeyBy<T> = KeyBy<T>, F extends TimestampForm = 'date'>(
   rows: Iterable<T>,
-  options: PerOptions<T, P, K> &
+  options: PerOptions<T, By> &
     TimeOptions<T, F> & { every: Duration; offset?: Duration | undefined },
-): Windows<T, P, K, BoundIn<F>>;
+): Windows<T, By, BoundIn<F>>;
 export function jumping(given: unknown, options: unknown): unknown[] {
   const read = readOptions('options', options, READERS);
   const { rows: count, every, time, per, offset = 0, timestamps = 'date' } = read;

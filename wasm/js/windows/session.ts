@@ -6,7 +6,7 @@ import type { Duration, TimestampForm } from '../types.js';
 import { Gathering } from './gather.js';
 import { KEYED, readFixed, required } from './options.js';
 import { keysOf, readRows, timesOf } from './subjects.js';
-import type { BoundIn, KeyedOptions, Windows } from './types.js';
+import type { BoundIn, KeyBy, KeyedOptions, Windows } from './types.js';
 
 /**
  * A key's rows that are less than `gap` apart share a session, which runs from its first row to
@@ -16,10 +16,10 @@ import type { BoundIn, KeyedOptions, Windows } from './types.js';
  * const visits = session(clicks, { time: 'at', key: 'user', gap: '20 minutes' });
  * visits.map(visit => [visit.key, visit.rows.length]); // [['ann', 2], ['ann', 1]]
  */
-export function session<T, P extends keyof T = never, K = never, F extends TimestampForm = 'date'>(
+export function session<T, By extends KeyBy<T> = KeyBy<T>, F extends TimestampForm = 'date'>(
   rows: Iterable<T>,
-  options: KeyedOptions<T, P, K, F> & { gap: Duration },
-): Windows<T, P, K, BoundIn<F>> {
+  options: KeyedOptions<T, By, F> & { gap: Duration },
+): Windows<T, By, BoundIn<F>> {
   const readers = { ...KEYED, gap: readFixed };
   const { time, key, gap, timestamps = 'date' } = readOptions('options', options, readers);
   const all = readRows(rows);

@@ -15,12 +15,17 @@ export interface RowWindow<T, Key = unknown, Bound = Date> {
   rows: T[];
 }
 
-/** What a function returns, for a key that is the property `P` or a function's `K`. */
-export type Windows<T, P extends keyof T, K, Bound> = RowWindow<
+/** What a key is taken from: a property, or a function. */
+export type KeyBy<T> = keyof T | ((row: T) => unknown);
+
+/** What a function returns. If no key was asked for, `By` is all of `KeyBy`. */
+export type Windows<T, By, Bound> = RowWindow<
   T,
-  [P | K] extends [never] ? undefined : NullIfMissing<T[P] | K>,
+  KeyBy<T> extends By ? undefined : NullIfMissing<KeyFrom<T, By>>,
   Bound
 >[];
+
+type KeyFrom<T, By> = By extends (row: T) => infer Key ? Key : T[By & keyof T];
 
 type NullIfMissing<Key> = Key extends undefined ? null : Key;
 
@@ -33,12 +38,12 @@ export interface TimeOptions<T, F> {
   timestamps?: F | undefined;
 }
 
-export interface KeyedOptions<T, P, K, F> extends TimeOptions<T, F> {
+export interface KeyedOptions<T, By, F> extends TimeOptions<T, F> {
   /** A property, or a function. Dates, arrays and plain objects are compared by their content. */
-  key?: P | ((row: T) => K) | undefined;
+  key?: By | undefined;
 }
 
-export interface GridOptions<T, P, K, F> extends KeyedOptions<T, P, K, F> {
+export interface GridOptions<T, By, F> extends KeyedOptions<T, By, F> {
   size: Duration;
   /** Moves the windows, which otherwise count from 1970-01-01. */
   offset?: Duration | undefined;
@@ -49,7 +54,7 @@ export interface FillOptions {
   fill?: boolean | { from?: Time | undefined; to?: Time | undefined } | undefined;
 }
 
-export interface PerOptions<T, P, K> {
+export interface PerOptions<T, By> {
   /** A property, or a function: each of its values fills batches of its own. */
-  per?: P | ((row: T) => K) | undefined;
+  per?: By | undefined;
 }
