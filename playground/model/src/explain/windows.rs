@@ -1,0 +1,246 @@
+//! What a step did to a table function's windows.
+
+use tumblehop::plan::Windowing;
+use tumblehop::trace::{Cause, Event, Happening, Rule};
+use tumblehop::window::{Fixed, Session, Window};
+
+use super::Telling;
+use crate::wording::{count, duration, list};
+
+/// The sentence after its lead, without the full stop.
+pub(super) fn tell(telling: &Telling) -> String {
+    let mut clauses = Vec::new();
+    let assigned = telling.happenings.iter().find_map(|what| match what {
+        Happening::Assigned { row, windows, missed, replaces } => {
+            Some((*row, windows, missed, *replaces))
+        }
+        _ => None,
+    });
+    let removed = telling.happenings.iter().find_map(|what| match what {
+        Happening::Removed { row } => Some(*row),
+        _ => None,
+    });
+    match (assigned, removed) {
+        (Some((row, windows, missed, replaces)), _) => {
+            let how = match replaces.or(removed) {
+                _ if !telling.scene.marks[row].is_record => {
+                    " changes a result that is a row here,".into()
+                }
+                Some(old) => format!(" updates {}, which now", telling.rows(&[old])),
+                None => String::new(),
+            };
+            let (place, why) = (telling.place(row), placing(telling, row, windows, missed));
+            clauses.push(match (telling.is_record(), telling.scene.marks[row].is_record) {
+                (true, true) => format!("{place}{how} {why}"),
+                (true, false) => format!("{how} and that row{place} {why}"),
+                (false, _) => format!(", which brings a row{place} that {why}"),
+            });
+        }
+        (None, Some(row)) => {
+            let verb = if telling.is_record() { " takes out" } else { ", which takes out" };
+            clauses.push(format!(
+                "{verb} {}{}{}",
+                telling.rows(&[row]),
+                telling.place(row),
+                loss(telling)
+            ));
+        }
+        (None, None) => {}
+    }
+    clauses.extend(finality(telling, clauses.is_empty()));
+    clauses.join("; ")
+}
+
+fn placing(telling: &Telling, row: usize, windows: &[Window], missed: &[Window]) -> String {
+    let Rule::Window { windowing, time: column } = &telling.scene.rule else {
+        return String::new();
+    };
+    let Some(time) = telling.scene.marks[row].time else {
+        return format!("has NULL for {column}, so it is in no window");
+    };
+    let named = |windows: &[Window]| list(windows.iter().map(|&it| telling.scene.dial.window(it)));
+    match *windowing {
+        Windowing::Session(session) => in_session(telling, row, time, session, windows),
+        Windowing::Fixed(_) if !missed.is_empty() && windows.is_empty() => {
+            format!("is too late for {}, already final", named(missed))
+        }
+        Windowing::Fixed(_) if !missed.is_empty() => {
+            format!(
+                "is too late for {}, already final, but still counts in {}",
+                named(missed),
+                named(windows)
+            )
+        }
+        Windowing::Fixed(fixed) => in_fixed(telling, row, time, fixed, windows, &named(windows)),
+    }
+}
+
+fn in_fixed(
+    telling: &Telling,
+    row: usize,
+    time: i64,
+    fixed: Fixed,
+    windows: &[Window],
+    named: &str,
+) -> String {
+    let (size, step, many) =
+        (duration(fixed.size()), duration(fixed.step()), count(windows.len(), "window"));
+    match *windows {
+        [] => format!(
+            "falls between windows and is in none: each lasts {size}, but one starts only every {step}"
+        ),
+        _ if fixed.is_cumulative() => {
+            format!(
+                "is in {many}, {named}: they share a start and grow by {step}, and it counts in each that ends after it"
+            )
+        }
+        [only] if fixed.step() >= fixed.size() => {
+            let done = telling.step + 1;
+            let bar = telling.scene.bars_of(row, done).pop();
+            let held = bar.map_or(1, |bar| telling.scene.members(bar, done).count());
+            let state = if held <= 1 {
+                "which it opens".into()
+            } else {
+                format!("which now holds {}", count(held, "row"))
+            };
+            if time == only.start {
+                format!(
+                    "is right on an edge, and a start is in where an end is out, so it falls in {named}, {state}"
+                )
+            } else {
+                format!("falls in {named}, {state}")
+            }
+        }
+        _ => format!("is in {many}, {named}, because a window of {size} starts every {step}"),
+    }
+}
+
+fn in_session(
+    telling: &Telling,
+    row: usize,
+    time: i64,
+    session: Session,
+    windows: &[Window],
+) -> String {
+    let (scene, dial, gap) = (telling.scene, telling.scene.dial, duration(session.gap()));
+    let lane = scene.marks[row].lane;
+    let held = |&&other: &&usize| other != row && scene.marks[other].is_held(telling.step + 1);
+    let time_of = |&other: &usize| scene.marks[other].time;
+    let before =
+        scene.marks_between(lane, i64::MIN, time).iter().rev().find(held).and_then(time_of);
+    let after = scene.marks_between(lane, time, i64::MAX).iter().find(held).and_then(time_of);
+    let nearest = [before, after].into_iter().flatten().min_by_key(|other| (other - time).abs());
+    let distance = nearest.map(|other| {
+        let side = if other <= time { "after" } else { "before" };
+        (
+            (other - time).abs(),
+            format!("{} {side} {}", duration((other - time).abs()), dial.read(other)),
+        )
+    });
+    let within = if session.is_inclusive() { "no more than" } else { "less than" };
+    let window = windows.first().map_or_else(String::new, |&window| dial.window(window));
+
+    // An update's removal comes first, and what that did to its old session is not the news.
+    let assigned =
+        telling.happenings.iter().position(|what| matches!(what, Happening::Assigned { .. }));
+    let latest = assigned.and_then(|at| telling.happenings[..at].last());
+    match (latest, distance, before.zip(after)) {
+        (Some(Happening::Merged { .. }), _, Some((before, after))) => {
+            let (before, after) = (dial.read(before), dial.read(after));
+            format!(
+                "is {within} {gap} from both {before} and {after}, so two sessions merge into {window}"
+            )
+        }
+        (Some(Happening::Resized { from, to, .. }), Some((_, distance)), _)
+            if to.end - to.start > from.end - from.start =>
+        {
+            format!("is {distance}, {within} the gap of {gap}, so the session grows to {window}")
+        }
+        (Some(Happening::Opened { .. }), None, _) => {
+            format!(
+                "is the first {}row, so it starts the session {window}, which ends {gap} after it",
+                telling.lane(lane)
+            )
+        }
+        (Some(Happening::Opened { .. }), Some((length, distance)), _) => {
+            let why = match length - session.gap() {
+                0 if !session.is_inclusive() => {
+                    format!("exactly {distance}, and only less than the gap joins")
+                }
+                ..=0 => format!("{distance}, but that session is final"),
+                _ => format!("{distance}, more than the gap of {gap}"),
+            };
+            format!("is {why}, so it starts a new session, {window}")
+        }
+        _ if windows.is_empty() => "is too late: its session is already final".into(),
+        _ => {
+            format!("falls between the rows of the session {window}, whose bounds stay as they are")
+        }
+    }
+}
+
+/// What a row's going did.
+fn loss(telling: &Telling) -> String {
+    let window = |window: Window| telling.scene.dial.window(window);
+    let effects: Vec<_> = telling
+        .happenings
+        .iter()
+        .filter_map(|what| match **what {
+            Happening::Split { from, to: [first, second], .. } => Some(format!(
+                "{} splits into {} and {}",
+                window(from),
+                window(first),
+                window(second)
+            )),
+            Happening::Resized { from, to, .. } => {
+                Some(format!("{} shrinks to {}", window(from), window(to)))
+            }
+            Happening::Emptied { window: emptied, .. } => {
+                Some(format!("{} is empty and goes", window(emptied)))
+            }
+            _ => None,
+        })
+        .collect();
+    if effects.is_empty() {
+        ", and no window's bounds change".into()
+    } else {
+        format!(", so {}", list(effects.into_iter()))
+    }
+}
+
+fn finality(telling: &Telling, is_first_clause: bool) -> Option<String> {
+    let (step, dial) = (&telling.story.steps[telling.step], telling.scene.dial);
+    let finals: Vec<_> = telling
+        .happenings
+        .iter()
+        .filter_map(|what| match **what {
+            Happening::Final { lane, window } => Some((lane, window)),
+            _ => None,
+        })
+        .collect();
+    let named = list(
+        finals
+            .iter()
+            .map(|&(lane, window)| format!("{}{}", telling.lane(lane), dial.window(window))),
+    );
+    let are_final = format!("{named} {} final", if finals.len() == 1 { "is" } else { "are" });
+    let watermark = step.events.iter().find_map(|event| match *event {
+        Event::Watermark { to, .. } => Some(dial.read(to)),
+        _ => None,
+    });
+    let subject = if is_first_clause { " moves the watermark" } else { "the watermark moves" };
+    match watermark {
+        _ if step.cause == Cause::End => {
+            let start = if is_first_clause {
+                ", so no more rows can come and"
+            } else {
+                "with no more to come,"
+            };
+            (!finals.is_empty()).then(|| format!("{start} {are_final}"))
+        }
+        Some(to) if finals.is_empty() => Some(format!("{subject} to {to}")),
+        Some(to) => Some(format!("{subject} to {to}, so {are_final}")),
+        None => (!finals.is_empty())
+            .then(|| format!("{}{are_final}", if is_first_clause { " arrives, and " } else { "" })),
+    }
+}

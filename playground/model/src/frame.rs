@@ -1,0 +1,164 @@
+//! All that the page shows for one document and one view, ready to draw.
+
+use std::rc::Rc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::document::{Side, Text};
+use crate::picture::Picture;
+use crate::protocol::Subject;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Frame {
+    pub problems: Vec<Problem>,
+    pub sliders: Vec<Slider>,
+    /// One for each of the document's inputs.
+    pub detected: Vec<Detected>,
+    /// A script that runs on these rows, offered when the user's does not.
+    pub suggestion: Option<String>,
+    /// From the last document that ran.
+    pub shown: Option<Shown>,
+    /// Whether that was an earlier document, because this one has an error.
+    pub is_stale: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Problem {
+    pub text: Text,
+    pub severity: String,
+    pub code: String,
+    pub message: String,
+    pub hint: Option<String>,
+    /// In UTF-16 units.
+    pub range: Option<(usize, usize)>,
+    pub line: Option<usize>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Slider {
+    pub side: Side,
+    /// Its position among its script's tunable literals.
+    pub literal: usize,
+    pub name: String,
+    /// The values that it can take, ascending, and how each reads.
+    pub notches: Vec<(i64, String)>,
+    pub position: usize,
+}
+
+/// How an input's text was read.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Detected {
+    /// Such as "CSV · 10 rows".
+    pub summary: String,
+    /// Names and types.
+    pub columns: Vec<(String, String)>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Shown {
+    pub playback: Playback,
+    pub sentences: Vec<Sentence>,
+    /// What is selected, with a place in the text resolved to its row.
+    pub selected: Option<Subject>,
+    pub picture: Rc<Picture>,
+    pub marks: Vec<TextMark>,
+    pub outputs: Vec<String>,
+    pub output: usize,
+    pub rejected: usize,
+    pub table: Rc<Table>,
+    pub chart: Option<Chart>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Playback {
+    pub stop: usize,
+    pub last: usize,
+    /// Such as "row 8 of 10".
+    pub label: String,
+    /// Whether rows are left for the clock to evict after the last one has come.
+    pub can_run_on: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Sentence {
+    /// Which script or window it is about, where there are several.
+    pub about: Option<String>,
+    /// Its first words, to be set in bold.
+    pub lead: String,
+    pub rest: String,
+}
+
+/// A stretch of an input's text to highlight, in UTF-16 units.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TextMark {
+    pub input: usize,
+    pub from: usize,
+    pub to: usize,
+    pub kind: MarkKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum MarkKind {
+    Current,
+    Future,
+    Rejected,
+    Linked,
+}
+
+/// The rows of a table that are in view.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Table {
+    pub columns: Vec<Column>,
+    pub total: usize,
+    pub first: usize,
+    pub rows: Vec<TableRow>,
+    /// The first row that the step or the selection concerns, to bring into view.
+    pub notable: Option<usize>,
+    /// Why it is empty, or what it leaves out.
+    pub note: Option<String>,
+}
+
+impl Table {
+    /// The most rows sent at once: a tall screen's worth, and some to scroll into.
+    pub const PAGE: usize = 80;
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Column {
+    pub name: String,
+    pub is_numeric: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct TableRow {
+    pub change: Option<Change>,
+    pub cells: Vec<TableCell>,
+    pub subject: Option<Subject>,
+    pub is_linked: bool,
+    /// Whether the compared script's result lacks it.
+    pub differs: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TableCell {
+    /// `None` for NULL.
+    pub text: Option<String>,
+    /// What an update replaced.
+    pub was: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Change {
+    Insert,
+    Update,
+    Delete,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Chart {
+    /// The positions and names of the columns that can be charted.
+    pub choices: Vec<(usize, String)>,
+    pub charted: usize,
+    pub picture: Rc<Picture>,
+}

@@ -1,0 +1,227 @@
+//! Which records, windows and result rows belong together, for highlighting and for the labels on bars.
+
+use std::collections::{HashMap, HashSet};
+
+use tumblehop::Value;
+
+use crate::protocol::RecordId;
+use crate::run::{Origin, Run, fingerprint};
+use crate::story::Scene;
+use crate::wording;
+
+/// All in one run that goes with what is pointed at.
+#[derive(Default)]
+pub struct Linked {
+    pub records: HashSet<RecordId>,
+    /// By scene and bar.
+    pub bars: HashSet<(usize, usize)>,
+    /// Rows of the output that is shown.
+    pub results: HashSet<usize>,
+}
+
+/// A result row that is about a window.
+#[derive(Clone, Copy)]
+struct Pair {
+    output: usize,
+    row: usize,
+    scene: usize,
+    bar: usize,
+}
+
+/// A run's results matched with its windows, at one stop.
+#[derive(Default)]
+pub struct Matches {
+    done: usize,
+    pairs: Vec<Pair>,
+    /// The computed columns of each window's result row, by scene and bar.
+    pub labels: HashMap<(usize, usize), String>,
+}
+
+impl Matches {
+    pub fn new(run: &Run, done: usize) -> Self {
+        let mut matches = Self { done, ..Self::default() };
+        for (position, scene) in run.story.scenes.iter().enumerate() {
+            let mut is_labelled = false;
+            for &output in &scene.outputs {
+                let pairs = pairs(run, position, output, done);
+                is_labelled = is_labelled || matches.label(run, &pairs);
+                matches.pairs.extend(pairs);
+            }
+        }
+        matches
+    }
+
+    /// Labels each window that has one row, and that row alone, in an output. Says whether any got one.
+    fn label(&mut self, run: &Run, pairs: &[Pair]) -> bool {
+        let mut rows: HashMap<usize, usize> = HashMap::new();
+        pairs.iter().for_each(|pair| *rows.entry(pair.bar).or_default() += 1);
+        let before = self.labels.len();
+        for pairs in pairs.chunk_by(|a, b| a.row == b.row) {
+            let &[Pair { output, row, scene, bar }] = pairs else { continue };
+            let snapshot = &run.player.snapshots[output];
+            let columns =
+                snapshot.columns.iter().zip(&snapshot.rows[row]).zip(&run.lineages[output].0);
+            let computed = columns.filter(|(_, origins)| origins.is_empty());
+            let parts: Vec<_> = computed
+                .map(|((column, value), _)| format!("{} {}", column.name, brief(value)))
+                .collect();
+            if rows[&bar] == 1 && !parts.is_empty() {
+                self.labels.insert((scene, bar), parts.join(" · "));
+            }
+        }
+        self.labels.len() > before
+    }
+
+    pub fn of_record(&self, run: &Run, output: Option<usize>, record: RecordId) -> Linked {
+        let mut linked = Linked { records: HashSet::from([record]), ..Linked::default() };
+        let Some(step) = run.story.step_of(record) else { return linked };
+        for (position, scene) in run.story.scenes.iter().enumerate() {
+            let bars = scene.mark_born(step).map(|mark| scene.bars_of(mark, self.done));
+            linked.bars.extend(bars.into_iter().flatten().map(|bar| (position, bar)));
+        }
+        if let Some(output) = output {
+            let is_of_record = |&row: &usize| carries(run, output, row, record);
+            linked.results = if self.pairs.iter().any(|pair| pair.output == output) {
+                self.rows_of(output, &linked.bars).filter(is_of_record).collect()
+            } else if self.counts(run, output, record) {
+                (0..run.player.snapshots[output].rows.len()).filter(is_of_record).collect()
+            } else {
+                HashSet::new()
+            };
+        }
+        linked
+    }
+
+    pub fn of_bar(&self, run: &Run, output: Option<usize>, position: usize, bar: usize) -> Linked {
+        let Some(scene) = run.story.scenes.get(position).filter(|scene| bar < scene.bars.len())
+        else {
+            return Linked::default();
+        };
+        let (bars, records) =
+            (HashSet::from([(position, bar)]), self.records_in(run, scene, bar).collect());
+        let mut linked = Linked { records, bars, results: HashSet::new() };
+        if let Some(output) = output {
+            linked.results = self.rows_of(output, &linked.bars).collect();
+            // A batch has no bounds in the result, so its rows are found through its records.
+            if scene.policy().is_some()
+                && scene.bars[bar].exists(self.done)
+                && scene.outputs.contains(&output)
+            {
+                for &record in linked.records.iter().take(200) {
+                    linked.results.extend(self.of_record(run, Some(output), record).results);
+                }
+            }
+        }
+        linked
+    }
+
+    pub fn of_result(&self, run: &Run, output: usize, row: usize) -> Linked {
+        if row >= run.player.snapshots[output].rows.len() {
+            return Linked::default();
+        }
+        let pairs = self.pairs.iter().filter(|pair| (pair.output, pair.row) == (output, row));
+        let bars: HashSet<_> = pairs.map(|pair| (pair.scene, pair.bar)).collect();
+        let candidates: Vec<_> = if bars.is_empty() {
+            (0..self.done)
+                .filter_map(|step| run.story.record_at(step))
+                .filter(|&it| self.counts(run, output, it))
+                .collect()
+        } else {
+            bars.iter()
+                .flat_map(|&(scene, bar)| self.records_in(run, &run.story.scenes[scene], bar))
+                .collect()
+        };
+        let records =
+            candidates.into_iter().filter(|&record| carries(run, output, row, record)).collect();
+        Linked { records, bars, results: HashSet::from([row]) }
+    }
+
+    fn records_in(&self, run: &Run, scene: &Scene, bar: usize) -> impl Iterator<Item = RecordId> {
+        scene.members(bar, self.done).filter_map(|mark| run.story.record_of(&scene.marks[mark]))
+    }
+
+    fn rows_of(
+        &self,
+        output: usize,
+        bars: &HashSet<(usize, usize)>,
+    ) -> impl Iterator<Item = usize> {
+        let is_wanted =
+            move |pair: &&Pair| pair.output == output && bars.contains(&(pair.scene, pair.bar));
+        self.pairs.iter().filter(is_wanted).map(|pair| pair.row)
+    }
+
+    /// Whether a record has arrived, and is held by the windows on the way to an output.
+    fn counts(&self, run: &Run, output: usize, record: RecordId) -> bool {
+        let Some(step) = run.story.step_of(record).filter(|&step| step < self.done) else {
+            return false;
+        };
+        let mut scenes = run
+            .story
+            .scenes
+            .iter()
+            .filter(|it| it.outputs.contains(&output) && it.inputs.contains(&record.input));
+        scenes.all(|scene| {
+            scene.mark_born(step).is_some_and(|mark| scene.marks[mark].is_held(self.done))
+        })
+    }
+}
+
+/// Whether a result row has a record's values in every column that comes unchanged from its input.
+fn carries(run: &Run, output: usize, row: usize, record: RecordId) -> bool {
+    let values = run.story.step_of(record).map_or(&[][..], |step| run.story.values(step));
+    let mut columns = run.lineages[output].0.iter().zip(&run.player.snapshots[output].rows[row]);
+    columns.all(|(origins, value)| {
+        origins.iter().all(|origin| match *origin {
+            Origin::Input { input, column } if input == record.input => {
+                values.get(column) == Some(value)
+            }
+            _ => true,
+        })
+    })
+}
+
+/// Matches on whichever of a window's bounds and lane columns the output has, in order of row.
+fn pairs(run: &Run, position: usize, output: usize, done: usize) -> Vec<Pair> {
+    let (scene, lineage) = (&run.story.scenes[position], &run.lineages[output]);
+    let bounds = [Origin::Start(scene.span), Origin::End(scene.span)]
+        .map(|origin| lineage.column_from(&origin));
+    if bounds == [None, None] {
+        return Vec::new();
+    }
+    let lanes = scene
+        .lane_columns
+        .iter()
+        .map(|name| lineage.column_from(&Origin::Through(scene.span, name.clone())));
+    let columns: Vec<_> = bounds.into_iter().chain(lanes).collect();
+
+    let mut bars: HashMap<u64, Vec<usize>> = HashMap::new();
+    for (at, bar) in scene.bars.iter().enumerate().filter(|(_, bar)| bar.exists(done)) {
+        let bounds = [bar.window.start, bar.window.end].map(Value::Timestamp);
+        let values = bounds.iter().chain(&scene.lanes[bar.lane].key).zip(&columns);
+        bars.entry(fingerprint(values.filter_map(|(value, column)| column.map(|_| value))))
+            .or_default()
+            .push(at);
+    }
+    let mut pairs = Vec::new();
+    for (row, values) in run.player.snapshots[output].rows.iter().enumerate() {
+        let found = bars.get(&fingerprint(columns.iter().flatten().map(|&column| &values[column])));
+        // With neither lane nor both bounds selected, a row could be of any number of windows.
+        pairs.extend(found.into_iter().flatten().take(64).map(|&bar| Pair {
+            output,
+            row,
+            scene: position,
+            bar,
+        }));
+    }
+    pairs
+}
+
+/// A bar has no room for sixteen digits.
+fn brief(value: &Value) -> String {
+    match *value {
+        Value::Double(number) if number.abs() >= 1.0 && number.abs() < 1e12 => {
+            Value::Double((number * 100.0).round() / 100.0).to_string()
+        }
+        _ => wording::shortened(&wording::value(value), 24),
+    }
+}

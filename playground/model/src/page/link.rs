@@ -1,0 +1,164 @@
+//! Keeps the worker in step with the page: one request at a time, and always for the newest state.
+
+use super::State;
+use super::undo::Gesture;
+use crate::document::{Side, Text};
+use crate::protocol::{Command, Outcome, Reply, Request, Target, View};
+
+/// An edit takes over from a run that has lasted this many milliseconds.
+const PATIENCE: f64 = 1500.0;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Work {
+    #[default]
+    Idle,
+    /// `number` tells requests apart. `progress` is known only once rows are being run.
+    Running { number: u32, progress: Option<f32> },
+    /// Nothing runs until the document changes or the user asks. It holds the reason.
+    Stopped(String),
+}
+
+#[derive(Default)]
+pub struct Link {
+    work: Work,
+    requests: u32,
+    asked_at: f64,
+    /// The revision and view that the worker was last given.
+    revision: Option<u32>,
+    view: View,
+    command: Option<Command>,
+    is_new_document: bool,
+    /// The revision that the frame shows.
+    answered: Option<u32>,
+}
+
+impl Link {
+    pub fn progress(&mut self, share: f32) {
+        if let Work::Running { progress, .. } = &mut self.work {
+            *progress = Some(share);
+        }
+    }
+
+    pub fn resume(&mut self) {
+        if let Work::Stopped(_) = self.work {
+            self.work = Work::Idle;
+        }
+    }
+
+    /// The picture of one document must not stand in for another that fails.
+    pub fn forget_last_good(&mut self) {
+        self.is_new_document = true;
+    }
+}
+
+impl State {
+    pub fn work(&self) -> &Work {
+        &self.link.work
+    }
+
+    /// Whether the frame's places in the text are those of the text as it is now.
+    pub fn is_frame_current(&self) -> bool {
+        self.link.answered == Some(self.revision)
+    }
+
+    /// Whether the worker is deep in a run of text that has since changed.
+    pub fn is_overtaken(&self, now: f64) -> bool {
+        matches!(self.link.work, Work::Running { .. })
+            && self.link.revision != Some(self.revision)
+            && now - self.link.asked_at > PATIENCE
+    }
+
+    /// The value that a slider is on its way to.
+    pub fn tuning(&self, side: Side, literal: usize) -> Option<i64> {
+        self.commands.iter().rev().chain(&self.link.command).find_map(|command| match *command {
+            Command::Tune { side: of, slider, value } if (of, slider) == (side, literal) => {
+                Some(value)
+            }
+            _ => None,
+        })
+    }
+
+    /// What to send now, if the worker is free and behind.
+    pub fn next_request(&mut self, now: f64) -> Option<Request> {
+        let link = &mut self.link;
+        let has_document = link.revision == Some(self.revision);
+        let is_current = has_document && link.view == self.view && self.commands.is_empty();
+        if link.work != Work::Idle || is_current || self.view.width == 0 {
+            return None;
+        }
+        link.requests += 1;
+        link.work = Work::Running { number: link.requests, progress: None };
+        (link.revision, link.asked_at) = (Some(self.revision), now);
+        link.view = self.view.clone();
+        link.command = self.commands.pop_front();
+        Some(Request {
+            document: (!has_document).then(|| self.document.clone()),
+            is_new_document: std::mem::take(&mut link.is_new_document),
+            view: self.view.clone(),
+            command: link.command.clone(),
+        })
+    }
+
+    pub(super) fn enqueue(&mut self, command: Command) {
+        use Command::{Move, Tune};
+        let supersedes = match (self.commands.back(), &command) {
+            (Some(Move { .. }), Move { to: Target::At(_), .. }) => true,
+            (Some(Tune { side: a, slider: i, .. }), Tune { side: b, slider: j, .. }) => {
+                (a, i) == (b, j)
+            }
+            _ => false,
+        };
+        if supersedes {
+            self.commands.pop_back();
+        }
+        self.commands.push_back(command);
+        self.is_playing = false;
+        self.link.resume();
+    }
+
+    pub(super) fn receive(&mut self, Reply { outcome, frame }: Reply, now: f64) {
+        self.link.work = Work::Idle;
+        self.frame = frame;
+        let gesture = match self.link.command.take() {
+            Some(Command::Move { to: Target::At(_), .. }) => Gesture::Drag(self.drags),
+            Some(Command::Tune { side, slider, .. }) => Gesture::Sliding(side, slider),
+            Some(Command::Generate { input, .. }) => {
+                self.look_afresh(Text::Input(input));
+                Gesture::Single
+            }
+            _ => Gesture::Single,
+        };
+        match outcome {
+            // If the user has typed since, their text wins and the worker is sent it next.
+            Some(Outcome::Edited { text, content, selected })
+                if self.link.revision == Some(self.revision) =>
+            {
+                self.edit(gesture, now, |document| document.set(text, content));
+                self.link.revision = Some(self.revision);
+                if self.view.selected == self.link.view.selected {
+                    self.view.selected = selected;
+                }
+                self.link.view.selected = selected;
+                self.view.hovered = None;
+                if let Text::Input(input) = text {
+                    self.input = input;
+                }
+            }
+            Some(Outcome::Refused(reason)) => self.notice = Some(reason),
+            _ => {}
+        }
+        self.link.answered = self.link.revision;
+    }
+
+    pub(super) fn interrupt(&mut self, reason: Option<String>) {
+        let was_running = matches!(self.link.work, Work::Running { .. });
+        self.link.revision = None;
+        self.link.command = None;
+        self.commands.clear();
+        if let Some(reason) = reason {
+            (self.link.work, self.is_playing) = (Work::Stopped(reason), false);
+        } else if was_running {
+            self.link.work = Work::Idle;
+        }
+    }
+}

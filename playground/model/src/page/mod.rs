@@ -1,0 +1,222 @@
+//! The page's state, and the one reducer that changes it.
+//!
+//! ```text
+//! event → Action → State::apply → State::next_request → worker → Action::Replied
+//! ```
+
+mod files;
+mod link;
+mod navigate;
+mod undo;
+
+use std::collections::VecDeque;
+use std::rc::Rc;
+
+pub use link::Work;
+pub use navigate::Navigation;
+
+use crate::document::{Document, Input, Side, Text};
+use crate::frame::{Frame, Shown};
+use crate::protocol::{Command, Reply, Subject, View};
+use link::Link;
+use undo::{Gesture, History};
+
+#[derive(Clone, Debug)]
+pub enum Action {
+    /// Starts afresh on another document, at a stop.
+    Open(Document, Option<usize>),
+    Type(Text, Rc<str>),
+    /// Replaces a text in one undoable move.
+    Replace(Text, Rc<str>),
+    /// Files that were dropped or chosen, by name.
+    Load(Vec<(String, String)>),
+    AddInput,
+    RenameInput(String),
+    RemoveInput,
+    ToggleCompare,
+    Show(Text),
+    Undo,
+    Redo,
+    /// A drag begins: the axis holds still, and all that follows is undone as one.
+    Grab,
+    Release,
+    Run(Command),
+    Navigate(Navigation),
+    Notify(Option<String>),
+    Replied(Box<Reply>),
+    /// The share of the running request that is done.
+    Progress(f32),
+    /// The worker was replaced. With a reason, this playground's run was the cause.
+    Interrupted(Option<String>),
+    Resume,
+}
+
+#[derive(Default)]
+pub struct State {
+    pub document: Document,
+    pub view: View,
+    pub frame: Frame,
+    /// The script and the input that the editors show.
+    pub side: Side,
+    pub input: usize,
+    pub is_playing: bool,
+    /// Whether the picture last changed by a step, so that the change is worth animating.
+    pub is_stepping: bool,
+    pub notice: Option<String>,
+    /// Whether the rows were rewritten after the script, so that a misfit is not a slip in typing.
+    pub are_rows_newer: bool,
+    /// Counts the document's changes.
+    pub revision: u32,
+    history: History,
+    commands: VecDeque<Command>,
+    link: Link,
+    /// The view's ranges from before a drag, and a number that tells drags apart.
+    grabbed: Option<[Option<(i64, i64)>; 2]>,
+    drags: u32,
+}
+
+impl State {
+    pub fn shown(&self) -> Option<&Shown> {
+        self.frame.shown.as_ref()
+    }
+
+    pub fn can_undo(&self) -> bool {
+        self.history.can_undo()
+    }
+
+    pub fn can_redo(&self) -> bool {
+        self.history.can_redo()
+    }
+
+    /// `now` is in milliseconds, from any start.
+    pub fn apply(&mut self, action: Action, now: f64) {
+        match action {
+            Action::Open(document, stop) => self.open(document, stop),
+            Action::Type(text, content) => self.write(text, content, Gesture::Typing(text), now),
+            Action::Replace(text, content) => self.write(text, content, Gesture::Single, now),
+            Action::Load(files) => self.load(files, now),
+            Action::AddInput => {
+                let input = Input { name: self.document.free_name("rows"), text: "".into() };
+                self.input = self.document.inputs.len();
+                self.edit(Gesture::Single, now, |document| document.inputs.push(input));
+            }
+            Action::RenameInput(name) => self.rename_input(name.trim(), now),
+            Action::RemoveInput if self.input < self.document.inputs.len() => {
+                let position = self.input;
+                self.edit(Gesture::Single, now, |document| drop(document.inputs.remove(position)));
+            }
+            Action::RemoveInput => {}
+            Action::ToggleCompare => {
+                (self.side, self.view.output) = (Side::B, None);
+                self.edit(Gesture::Single, now, |document| {
+                    document.compare = document.compare.is_none().then(|| document.script.clone());
+                });
+            }
+            Action::Show(Text::Script(side)) => self.side = side,
+            Action::Show(Text::Input(input)) => self.input = input,
+            Action::Undo => self.travel(History::undo),
+            Action::Redo => self.travel(History::redo),
+            Action::Grab => self.grab(),
+            Action::Release => self.view.ranges = self.grabbed.take().unwrap_or(self.view.ranges),
+            Action::Run(command) => self.enqueue(command),
+            Action::Navigate(navigation) => self.navigate(navigation),
+            Action::Notify(notice) => self.notice = notice,
+            Action::Replied(reply) => self.receive(*reply, now),
+            Action::Progress(share) => self.link.progress(share),
+            Action::Interrupted(reason) => self.interrupt(reason),
+            Action::Resume => self.link.resume(),
+        }
+        self.input = self.input.min(self.document.inputs.len().saturating_sub(1));
+        if self.document.compare.is_none() {
+            self.side = Side::A;
+        }
+    }
+
+    fn open(&mut self, document: Document, stop: Option<usize>) {
+        self.document = document.normalised();
+        self.history = History::default();
+        self.view = View { stop, width: self.view.width, ..View::default() };
+        (self.side, self.input, self.is_playing, self.are_rows_newer) = (Side::A, 0, false, true);
+        self.commands.clear();
+        self.link.forget_last_good();
+        self.changed();
+    }
+
+    fn write(&mut self, text: Text, content: Rc<str>, gesture: Gesture, now: f64) {
+        self.edit(gesture, now, |document| document.set(text, content));
+        self.look_afresh(text);
+    }
+
+    /// After a text is rewritten by hand, positions in it and in its run may mean something else.
+    fn look_afresh(&mut self, text: Text) {
+        (self.view.selected, self.view.hovered, self.is_playing) = (None, None, false);
+        self.are_rows_newer = matches!(text, Text::Input(_));
+        if self.are_rows_newer {
+            (self.view.stop, self.view.ranges, self.view.first_lane) = (None, [None; 2], 0);
+        }
+    }
+
+    fn edit(&mut self, gesture: Gesture, now: f64, change: impl FnOnce(&mut Document)) {
+        let before = self.document.clone();
+        change(&mut self.document);
+        if self.document != before {
+            self.history.record(before, gesture, now);
+            self.changed();
+        }
+    }
+
+    fn changed(&mut self) {
+        self.revision += 1;
+        (self.notice, self.is_stepping) = (None, false);
+        self.link.resume();
+    }
+
+    fn rename_input(&mut self, name: &str, now: f64) {
+        let position = self.input;
+        if self.document.position(name).is_some_and(|other| other != position) {
+            self.notice = Some(format!("Another input is named {name} already."));
+        } else if !name.is_empty() && position < self.document.inputs.len() {
+            self.edit(Gesture::Single, now, |document| {
+                document.inputs[position].name = name.into()
+            });
+        }
+    }
+
+    fn travel(&mut self, direction: fn(&mut History, &mut Document) -> bool) {
+        let before = self.document.clone();
+        if !direction(&mut self.history, &mut self.document) {
+            return;
+        }
+        // Show the text that changed, so that nothing is undone out of sight.
+        let scripts = [Side::A, Side::B].map(Text::Script);
+        let mut texts = scripts.into_iter().chain((0..self.document.inputs.len()).map(Text::Input));
+        match texts.find(|&text| before.get(text) != self.document.get(text)) {
+            Some(Text::Script(side)) => self.side = side,
+            Some(Text::Input(input)) => self.input = input,
+            None => {}
+        }
+        (self.view.selected, self.view.hovered) = (None, None);
+        self.commands.retain(|command| matches!(command, Command::Export(_)));
+        self.changed();
+    }
+
+    fn grab(&mut self) {
+        self.drags += 1;
+        self.grabbed.get_or_insert(self.view.ranges);
+        if let Some(shown) = self.shown() {
+            self.view.ranges = shown.picture.scales.map(|scale| scale.map(|it| (it.from, it.to)));
+        }
+    }
+
+    /// The subject after or before the selected one, in the order in which the picture has them.
+    fn neighbour(&self, forwards: bool) -> Option<Subject> {
+        let shown = self.shown()?;
+        let mut subjects = shown.picture.subjects();
+        if !forwards {
+            subjects.reverse();
+        }
+        let selected = self.view.selected.filter(|it| subjects.contains(it)).or(shown.selected);
+        let at = subjects.iter().position(|&subject| Some(subject) == selected);
+        subjects.get(at.map_or(0, |at| (at + 1) % subjects.len())).copied()
+    }
+}

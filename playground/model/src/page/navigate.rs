@@ -1,0 +1,117 @@
+//! Actions that change what is in view and leave the document alone.
+
+use tumblehop::data::time::{EARLIEST, LATEST};
+
+use super::State;
+use crate::protocol::{Plot, Subject, Tab};
+
+/// The narrowest range in view, in microseconds.
+const NARROWEST: f64 = 20.0;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Navigation {
+    /// Goes to a stop, or to the end.
+    Seek(Option<usize>),
+    Step(isize),
+    TogglePlay,
+    /// Playback's timer fired.
+    Tick,
+    ToggleRunOn,
+    Plot(Plot),
+    Resize(u32),
+    /// Magnifies by `factor` around a point that is a `share` of the way along the axis.
+    Zoom {
+        factor: f64,
+        share: f64,
+    },
+    /// Moves the view along by a share of its length.
+    Pan(f64),
+    Fit,
+    Lanes(usize),
+    Hover(Option<Subject>),
+    Select(Option<Subject>),
+    SelectNext {
+        forwards: bool,
+    },
+    Tab(Tab),
+    Output(usize),
+    Scroll(usize),
+    Chart(usize),
+}
+
+impl State {
+    pub(super) fn navigate(&mut self, navigation: Navigation) {
+        let last = self.shown().map_or(0, |shown| shown.playback.last);
+        let stop = self.view.stop.map_or(last, |stop| stop.min(last));
+        if !matches!(navigation, Navigation::Hover(_) | Navigation::Scroll(_)) {
+            self.is_stepping = false;
+        }
+        match navigation {
+            Navigation::Seek(to) => {
+                self.is_playing = false;
+                self.seek(to.unwrap_or(last), last);
+            }
+            Navigation::Step(by) => {
+                self.is_playing = false;
+                self.seek(stop.saturating_add_signed(by), last);
+            }
+            Navigation::TogglePlay => {
+                self.is_playing = !self.is_playing;
+                if self.is_playing {
+                    self.seek(if stop == last { 0 } else { stop + 1 }, last);
+                }
+            }
+            Navigation::Tick if self.is_playing => self.seek(stop + 1, last),
+            Navigation::Tick => {}
+            Navigation::ToggleRunOn => {
+                self.view.run_on = !self.view.run_on;
+                // The stops past the last row do not exist yet, so this can't be a `seek`.
+                self.view.stop = self.view.run_on.then_some(stop + usize::from(stop == last));
+                self.view.selected = None;
+            }
+            Navigation::Plot(plot) => self.view.plot = plot,
+            Navigation::Resize(width) => self.view.width = width,
+            Navigation::Zoom { factor, share } => {
+                self.reframe(share * (1.0 - 1.0 / factor), factor)
+            }
+            Navigation::Pan(share) => self.reframe(share, 1.0),
+            Navigation::Fit => self.view.ranges = [None; 2],
+            Navigation::Lanes(first) => self.view.first_lane = first,
+            Navigation::Hover(subject) => self.view.hovered = subject,
+            Navigation::Select(subject) => (self.view.selected, self.notice) = (subject, None),
+            Navigation::SelectNext { forwards } => {
+                (self.view.selected, self.view.hovered) = (self.neighbour(forwards), None);
+            }
+            Navigation::Tab(tab) => (self.view.tab, self.view.first_row) = (tab, 0),
+            Navigation::Output(output) => {
+                (self.view.output, self.view.first_row) = (Some(output), 0);
+                (self.view.charted, self.view.selected) = (None, None);
+            }
+            Navigation::Scroll(row) => self.view.first_row = row,
+            Navigation::Chart(column) => self.view.charted = Some(column),
+        }
+    }
+
+    fn seek(&mut self, stop: usize, last: usize) {
+        self.view.stop = (stop < last).then_some(stop);
+        self.is_playing &= stop < last;
+        (self.view.selected, self.view.hovered, self.is_stepping) = (None, None, true);
+    }
+
+    /// Moves the start of every axis by `shift` of its length, then divides the length by `factor`.
+    fn reframe(&mut self, shift: f64, factor: f64) {
+        let Some(scales) = self.shown().map(|shown| shown.picture.scales) else { return };
+        for (range, scale) in self.view.ranges.iter_mut().zip(scales) {
+            let Some((from, to)) = range.or(scale.map(|scale| (scale.from, scale.to))) else {
+                continue;
+            };
+            let length = (to - from) as f64;
+            let new_length = (length / factor).min((LATEST - EARLIEST) as f64) as i64;
+            if factor <= 1.0 || new_length as f64 >= NARROWEST {
+                let start = from.saturating_add((length * shift) as i64);
+                let start = start.clamp(EARLIEST, LATEST - new_length);
+                *range = Some((start, start + new_length));
+            }
+        }
+    }
+}

@@ -1,0 +1,163 @@
+//! A table function's windows as bars, with a square start that is in and a round, broken end that is out.
+
+use std::fmt::Write;
+
+use super::sheet::{Sheet, first_fitting};
+use super::{Act, Figure, colour};
+use crate::protocol::Subject;
+use crate::story::Bar;
+use crate::wording::count;
+
+/// Past this many bars in a lane, they are drawn as one outline.
+const MOST: usize = 160;
+/// Past this many levels, they wrap round.
+const MOST_LEVELS: usize = 32;
+
+pub(super) fn draw(sheet: &mut Sheet, act: Act, lane: usize) {
+    let levels = act.scene.lanes[lane].levels.min(MOST_LEVELS);
+    let (height, pitch) = match levels {
+        ..=3 => (24.0, 27.0),
+        4..=8 => (18.0, 21.0),
+        _ => (3.0, 5.0),
+    };
+    let top = sheet.y + 2.0;
+    sheet.y = top + pitch * levels as f32 + 4.0;
+    let y = |bar: &Bar| top + pitch * (bar.level % MOST_LEVELS) as f32;
+    let bars = in_view(act, lane);
+    if bars.len() <= MOST {
+        sheet
+            .middle
+            .extend(bars.into_iter().map(|bar| figure(act, bar, y(&act.scene.bars[bar]), height)));
+        return;
+    }
+
+    let mut runs: Vec<Vec<(f32, f32)>> = vec![Vec::new(); levels];
+    for bar in bars.iter().map(|&bar| &act.scene.bars[bar]) {
+        let (left, right) = act.scale.clipped(bar.window.start, bar.window.end);
+        let runs = &mut runs[bar.level % MOST_LEVELS];
+        match runs
+            .last_mut()
+            .filter(|run| left - run.1 < 1.0 && (left - run.0 < 3.0 || right - left < 3.0))
+        {
+            Some(run) => run.1 = run.1.max(right),
+            None => runs.push((left, right)),
+        }
+    }
+    let mut path = String::new();
+    for (level, runs) in runs.iter().enumerate() {
+        for (left, right) in runs {
+            let width = (right - left - 1.0).max(1.0);
+            let _ =
+                write!(path, "M{left} {}h{width}v{height}h-{width}z", top + pitch * level as f32);
+        }
+    }
+    let mut crowd = Figure::new(format!("crowd {}", colour(lane)));
+    crowd.path("", path).tooltip =
+        Some(format!("{}. Zoom in to see each.", count(bars.len(), "window")));
+    sheet.middle.push(crowd);
+    let linked =
+        bars.into_iter().filter(|&bar| act.still.linked.bars.contains(&(act.position, bar)));
+    sheet.middle.extend(
+        linked.take(MOST_LEVELS).map(|bar| figure(act, bar, y(&act.scene.bars[bar]), height)),
+    );
+}
+
+pub(super) fn in_view(act: Act, lane: usize) -> Vec<usize> {
+    let is_shown = |&bar: &usize| {
+        let bar = &act.scene.bars[bar];
+        bar.exists(act.done) && act.scale.overlaps(bar.window.start, bar.window.end)
+    };
+    act.scene.lanes[lane].bars.iter().copied().filter(is_shown).collect()
+}
+
+/// A window's classes, identity and tooltip, without any shape.
+pub(super) fn blank(act: Act, position: usize, class: &str) -> Figure {
+    let bar = &act.scene.bars[position];
+    let mut figure = Figure::new(format!("{class} {}", colour(bar.lane)));
+    figure.flag("final", act.still.story.has_finality && bar.is_final(act.done));
+    figure.flag("linked", act.still.linked.bars.contains(&(act.position, position)));
+    figure.key = Some(act.key(class, bar.identity));
+    figure.subject =
+        Some(Subject::Bar { side: act.still.side, scene: act.position, bar: position });
+    let (lane, window) = (act.scene.lanes[bar.lane].label(), act.scene.dial.window(bar.window));
+    figure.tooltip = Some(format!("{lane} {window}").trim_start().into());
+    figure
+}
+
+fn figure(act: Act, position: usize, y: f32, height: f32) -> Figure {
+    let (bar, scale) = (&act.scene.bars[position], act.scale);
+    let (left, right) = scale.clipped(bar.window.start, bar.window.end);
+    let right = (right - 1.0).max(left + 1.0);
+    let (bottom, differs) = (y + height, differs(act, bar));
+    let mut figure = blank(act, position, "bar");
+    figure.flag("differs", differs);
+
+    let bulge = if scale.shows(bar.window.end) {
+        (height / 5.0).min((right - left) / 2.0).round()
+    } else {
+        0.0
+    };
+    let shoulder = right - bulge;
+    let end = format!("Q{} {} {shoulder} {bottom}", right + bulge, y + height / 2.0);
+    let outline = format!("M{left} {y}H{shoulder}{end}H{left}Z");
+    figure
+        .path("ground", outline.clone())
+        .path(if act.scene.gap().is_some() { "fill gap" } else { "fill" }, outline);
+    if let Some(gap) = act.scene.gap() {
+        figure.rect(
+            "fill",
+            (left, scale.clipped(bar.window.start, bar.window.end - gap).1.min(shoulder)),
+            y,
+            height,
+        );
+    }
+    figure.path("edge", format!("M{left} {y}H{shoulder}M{left} {bottom}H{shoulder}"));
+    if scale.shows(bar.window.end) {
+        figure.path("edge out", format!("M{shoulder} {y}{end}"));
+    }
+    if scale.shows(bar.window.start) {
+        figure.rect("in", (left, (left + 3.0).min(right)), y - 0.5, height + 1.0);
+    }
+    let room = right - left - 11.0;
+    if let Some(label) = (height >= 18.0 && room > 5.0)
+        .then(|| first_fitting(labels(act, position, differs), room))
+        .flatten()
+    {
+        figure.text("label", left + 7.0, y + height / 2.0, label);
+    }
+    figure
+}
+
+/// From the fullest wording to the briefest.
+fn labels(act: Act, position: usize, differs: bool) -> Vec<String> {
+    let rows = || count(act.scene.members(position, act.done).count(), "row");
+    let full = act.still.labels.get(&(act.position, position)).cloned().unwrap_or_else(rows);
+    let first = full.split(" · ").next().unwrap_or_default();
+    let bare = first
+        .split(' ')
+        .rfind(|word| word.starts_with(|c: char| c.is_ascii_digit() || c == '-'))
+        .unwrap_or(first);
+    let states: &[&str] = match act.scene.bars[position].is_final(act.done) {
+        _ if !act.still.story.has_finality => &[""],
+        true => &[" · final", " ✓"],
+        false => &[" · open", ""],
+    };
+    let sign = if differs { "≠ " } else { "" };
+    let wordings = [&full, first, bare]
+        .into_iter()
+        .flat_map(|text| states.iter().map(move |state| format!("{sign}{text}{state}")));
+    wordings.chain([if differs { "≠" } else { bare }.to_owned()]).collect()
+}
+
+/// Whether the compared script lacks this window, or has other rows in it.
+fn differs(act: Act, bar: &Bar) -> bool {
+    let Some((rival, scene)) = act.rival else { return false };
+    let held = |scene: &crate::story::Scene, bar: &Bar, done| {
+        let near = scene.marks_between(bar.lane, bar.window.start, bar.window.end - 1);
+        near.iter().filter(|&&mark| scene.marks[mark].is_held(done)).count()
+    };
+    let lane = scene.lanes.iter().find(|lane| lane.key == act.scene.lanes[bar.lane].key);
+    let mut theirs = lane.into_iter().flat_map(|lane| &lane.bars).map(|&bar| &scene.bars[bar]);
+    let twin = theirs.find(|theirs| theirs.window == bar.window && theirs.exists(rival.latest.end));
+    twin.is_none_or(|twin| held(scene, twin, rival.latest.end) != held(act.scene, bar, act.done))
+}

@@ -1,0 +1,238 @@
+//! Lays a moment of a run out as shapes. Pure functions: nothing here needs a browser.
+//!
+//! Only what is in view is drawn, and rows too close to tell apart are drawn as their density, so a
+//! picture's size depends on its width and not on the number of rows.
+
+mod arrival;
+mod bars;
+pub(crate) mod chart;
+mod dots;
+mod figure;
+mod scale;
+mod sheet;
+mod stays;
+
+use std::collections::HashMap;
+
+pub use figure::{Band, Figure, Form, Picture, Shape};
+pub use scale::Scale;
+
+use crate::document::Side;
+use crate::links::Linked;
+use crate::protocol::{Axis, Plot, View};
+use crate::story::{Exit, Mark, Scene, Story};
+use crate::wording::{self, count};
+use sheet::{Sheet, text_width};
+
+/// The lanes of a scene that are drawn at once.
+pub const LANES: usize = 8;
+/// Lane colours repeat after this many.
+const COLOURS: usize = 6;
+
+/// One script's run at one moment.
+pub(crate) struct Still<'a> {
+    pub side: Side,
+    pub story: &'a Story,
+    /// The steps that have just happened. Its end is the count of all that have.
+    pub latest: std::ops::Range<usize>,
+    /// What the result says of each window, by scene and bar.
+    pub labels: &'a HashMap<(usize, usize), String>,
+    pub linked: &'a Linked,
+}
+
+/// One scene of a still, and its like in the script that it is compared with.
+#[derive(Clone, Copy)]
+struct Act<'a> {
+    still: &'a Still<'a>,
+    position: usize,
+    scene: &'a Scene,
+    rival: Option<(&'a Still<'a>, &'a Scene)>,
+    scale: Scale,
+    done: usize,
+}
+
+/// Draws one still, or two that are compared, on shared axes.
+pub(crate) fn draw(stills: &[Still], view: &View) -> Picture {
+    let width = view.width.max(240) as f32;
+    let scenes = || stills.iter().flat_map(|still| &still.story.scenes);
+    let labels =
+        scenes().flat_map(|scene| lanes_in_view(scene, view).map(|lane| scene.lanes[lane].label()));
+    let least = if view.plot == Plot::Arrival { 52.0 } else { 0.0 };
+    let label_width = labels.map(|label| text_width(&label) * 1.1).fold(least, f32::max);
+    let (left, right) = ((label_width.min(width * 0.18) + 18.0).round(), width - 12.0);
+
+    let mut sheet = Sheet::new(width);
+    sheet.picture.scales = [Axis::Event, Axis::Clock].map(|axis| {
+        let extents =
+            scenes().filter(|scene| scene.axis() == axis).filter_map(|scene| scene.extent);
+        let extent = extents.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))?;
+        let chosen = view.ranges[axis as usize].filter(|(from, to)| from < to);
+        Some(chosen.map_or(Scale::fitting(extent, left, right), |(from, to)| Scale {
+            from,
+            to,
+            left,
+            right,
+        }))
+    });
+    sheet.picture.lanes = scenes().map(|scene| scene.lanes.len()).max().unwrap_or(0);
+
+    for still in stills {
+        let other = stills.iter().find(|other| other.side != still.side);
+        for (position, scene) in still.story.scenes.iter().enumerate() {
+            let letter = other.map(|_| still.side.letter());
+            let title = scene.title();
+            let parts: Vec<_> =
+                letter.into_iter().chain(still.story.scene_name(scene)).chain([&*title]).collect();
+            sheet.title(&parts.join(": "));
+            let Some(scale) =
+                sheet.picture.scales[scene.axis() as usize].filter(|_| scene.extent.is_some())
+            else {
+                sheet.note("No row with a time reaches this window.");
+                continue;
+            };
+            let rival = other.and_then(|other| Some((other, other.story.scenes.get(position)?)));
+            draw_scene(
+                &mut sheet,
+                Act { still, position, scene, rival, scale, done: still.latest.end },
+                view,
+            );
+        }
+    }
+    if scenes().next().is_none() {
+        sheet.title("Nothing to draw");
+        sheet.note("Use TUMBLE, HOP, CUMULATE, SESSION or KEEP, and its windows will show here.");
+    }
+    sheet.finish()
+}
+
+fn lanes_in_view(scene: &Scene, view: &View) -> std::ops::Range<usize> {
+    let first = if view.first_lane < scene.lanes.len() { view.first_lane } else { 0 };
+    first..scene.lanes.len().min(first + LANES)
+}
+
+fn draw_scene(sheet: &mut Sheet, act: Act, view: &View) {
+    let (scene, story) = (act.scene, act.still.story);
+    let name = if scene.axis() == Axis::Event { "event time" } else { "arrival time" };
+    let top = sheet.axis(act.scale, scene.dial, name);
+    let lanes = lanes_in_view(scene, view);
+    if view.plot == Plot::Arrival && scene.axis() == Axis::Event {
+        arrival::draw(sheet, act, lanes.clone());
+    } else {
+        for lane in lanes.clone() {
+            draw_lane(sheet, act, lane);
+        }
+        sheet.grid(act.scale, scene.dial, top);
+        draw_cursors(sheet, act, top);
+    }
+
+    let untimed = scene.marks.iter().filter(|mark| mark.time.is_none() && mark.born < act.done);
+    let untimed: Vec<_> = untimed.filter_map(|mark| story.record_of(mark)).collect();
+    if !untimed.is_empty() {
+        let names = wording::list(untimed.iter().map(|&record| story.row_name(record)));
+        sheet.note(&format!("No time, so in no window: {names}"));
+    }
+    if lanes.len() < scene.lanes.len() {
+        sheet.note(&format!(
+            "Showing {} to {} of {}",
+            lanes.start + 1,
+            lanes.end,
+            count(scene.lanes.len(), "lane")
+        ));
+    }
+    let is_last = act.position + 1 == story.scenes.len()
+        && (act.rival.is_none() || act.still.side == Side::B);
+    if is_last || story.scenes.get(act.position + 1).is_some_and(|next| next.axis() != scene.axis())
+    {
+        sheet.note(&legend(act));
+    }
+}
+
+fn draw_lane(sheet: &mut Sheet, act: Act, lane: usize) {
+    let top = sheet.y;
+    if act.scene.policy().is_some() {
+        stays::draw(sheet, act, lane);
+    } else {
+        dots::draw_lane(sheet, act, lane);
+        bars::draw(sheet, act, lane);
+    }
+    let mut label = Figure::new(format!("lane {}", colour(lane)));
+    let text = act.scene.lanes[lane].label();
+    label.text(
+        "name",
+        12.0,
+        (top + sheet.y) / 2.0,
+        sheet::fitted(&text, (act.scale.left - 16.0) / 1.1),
+    );
+    label.level("rule", (12.0, act.scale.right), top).tooltip =
+        Some(text).filter(|text| !text.is_empty());
+    sheet.back.push(label);
+    sheet.band(act, Some(lane), top);
+}
+
+/// The watermark or the clock, as a line through every lane.
+fn draw_cursors(sheet: &mut Sheet, act: Act, top: f32) {
+    let (story, scale, bottom) = (act.still.story, act.scale, sheet.y);
+    let watermarked =
+        act.scene.inputs.iter().filter(|&&input| story.plan.inputs[input].lateness.is_some());
+    let cursors: Vec<_> = match act.scene.axis() {
+        Axis::Clock => vec![("clock", "clock".to_owned(), story.clock(act.done))],
+        Axis::Event => watermarked
+            .map(|&input| {
+                let of = if act.scene.inputs.len() > 1 {
+                    format!("{} ", story.plan.inputs[input].name)
+                } else {
+                    String::new()
+                };
+                ("watermark", of + "watermark", story.watermark(input, act.done))
+            })
+            .collect(),
+    };
+    for (number, (class, name, time)) in cursors.into_iter().enumerate() {
+        sheet.y += 20.0;
+        let Some(time) = time else { continue };
+        let (mut cursor, (_, x)) = (Figure::new(class), scale.clipped(time, time));
+        cursor.key = Some(act.key(class, number));
+        cursor.rect("passed", (scale.left, x), top, bottom - top);
+        if scale.shows(time) {
+            cursor.upright("line", x, top, sheet.y - 3.0);
+        }
+        let text = format!("{name} {}", act.scene.dial.read(time));
+        let fits = x + 6.0 + text_width(&text) < sheet.picture.width;
+        cursor.text(
+            if fits { "" } else { "end" },
+            if fits { x + 6.0 } else { x - 6.0 },
+            sheet.y - 10.0,
+            text,
+        );
+        sheet.back.push(cursor);
+    }
+}
+
+fn legend(act: Act) -> String {
+    let has = |test: fn(&Mark) -> bool| act.scene.marks.iter().any(test);
+    let is_keep = act.scene.policy().is_some();
+    let entries = [
+        (!is_keep, "[ start is in, end is out )"),
+        (act.scene.gap().is_some(), "lighter: the gap"),
+        (is_keep, "a line is a row's stay"),
+        (is_keep && has(|mark| mark.replaces.is_some()), "◇ update"),
+        (is_keep && has(|mark| matches!(mark.gone, Some((_, Exit::Deleted)))), "× delete"),
+        (act.rival.is_some(), "≠ not so in the other script"),
+    ];
+    entries
+        .into_iter()
+        .filter(|(applies, _)| *applies)
+        .map(|(_, text)| text)
+        .collect::<Vec<_>>()
+        .join("  ·  ")
+}
+
+fn colour(lane: usize) -> String {
+    format!("colour{}", lane % COLOURS)
+}
+
+impl Act<'_> {
+    fn key(&self, kind: &str, number: usize) -> String {
+        format!("{}{}{kind}{number}", self.still.side.letter(), self.position)
+    }
+}

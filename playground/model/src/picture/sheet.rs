@@ -1,0 +1,136 @@
+//! The page that a picture is drawn on, from top to bottom: titles, axes and notes.
+
+use tumblehop::data::time::DAY;
+
+use super::{Act, Band, Figure, Picture, Scale};
+use crate::wording::{self, Dial};
+
+const INDENT: f32 = 12.0;
+
+pub struct Sheet {
+    pub picture: Picture,
+    /// How far down the drawing has come.
+    pub y: f32,
+    /// Three layers, so that dots lie over windows and windows over the grid.
+    pub back: Vec<Figure>,
+    pub middle: Vec<Figure>,
+    pub front: Vec<Figure>,
+    /// Where the last title's text ends, so that a caption can share its line.
+    title_end: f32,
+}
+
+/// About how wide text is at 12 px. It errs on the wide side, since the font is the reader's.
+pub fn text_width(text: &str) -> f32 {
+    let width = |c: char| match c {
+        ' ' | '.' | ',' | ':' | '·' | 'i' | 'l' | 'j' | 't' | 'f' | 'r' | '(' | ')' | '[' => 4.2,
+        'm' | 'w' | 'M' | 'W' => 11.0,
+        'A'..='Z' => 8.4,
+        '\u{2e80}'.. => 13.0,
+        _ => 7.4,
+    };
+    text.chars().map(width).sum()
+}
+
+/// As much of the text as fits, with an ellipsis for the rest.
+pub fn fitted(text: &str, room: f32) -> String {
+    let lengths = (1..=text.chars().take(200).count()).rev();
+    lengths
+        .map(|most| wording::shortened(text, most))
+        .find(|text| text_width(text) <= room)
+        .unwrap_or_default()
+}
+
+/// The first of several wordings that fits.
+pub fn first_fitting(wordings: impl IntoIterator<Item = String>, room: f32) -> Option<String> {
+    wordings.into_iter().find(|text| text_width(text) <= room)
+}
+
+impl Sheet {
+    pub fn new(width: f32) -> Self {
+        let picture = Picture { width, ..Picture::default() };
+        Self {
+            picture,
+            y: 2.0,
+            back: Vec::new(),
+            middle: Vec::new(),
+            front: Vec::new(),
+            title_end: 0.0,
+        }
+    }
+
+    pub fn title(&mut self, title: &str) {
+        self.picture.description.extend([title, ". "]);
+        self.y += 8.0;
+        self.title_end = self.paragraph("title", title, 1.15);
+    }
+
+    pub fn note(&mut self, note: &str) {
+        self.y += 2.0;
+        self.paragraph("note", note, 1.0);
+    }
+
+    /// Breaks text into lines that fit, and says where the last one ends.
+    fn paragraph(&mut self, class: &str, text: &str, size: f32) -> f32 {
+        let room = (self.picture.width - 2.0 * INDENT) / size;
+        let mut lines: Vec<String> = Vec::new();
+        for word in text.split(' ') {
+            match lines.last_mut().filter(|line| text_width(line) + text_width(word) + 4.0 < room) {
+                Some(line) => line.extend([" ", word]),
+                None => lines.push(fitted(word, room)),
+            }
+        }
+        let mut figure = Figure::new(class);
+        for line in &lines {
+            figure.text("", INDENT, self.y + 9.0, line.as_str());
+            self.y += 18.0;
+        }
+        self.back.push(figure);
+        INDENT + lines.last().map_or(0.0, |line| text_width(line) * size)
+    }
+
+    /// Writes the axis's name and ticks, and says where the plot below them starts.
+    pub fn axis(&mut self, scale: Scale, dial: Dial, name: &str) -> f32 {
+        let caption = match dial {
+            Dial::Elapsed | Dial::Day(0) => name.to_owned(),
+            _ if scale.to - scale.from > 300 * DAY => format!("{name} (UTC)"),
+            Dial::Day(day) => format!("{name} (UTC), {}", wording::date(day * DAY)),
+            Dial::Calendar => format!("{name} (UTC), from {}", wording::date(scale.from)),
+        };
+        if self.title_end + text_width(&caption) + 12.0 > scale.right {
+            self.y += 16.0;
+        }
+        let mut axis = Figure::new("axis");
+        axis.text("caption end", scale.right, self.y - 9.0, caption);
+        for (time, label) in scale.ticks(dial) {
+            let half = text_width(&label) / 2.0;
+            if (half..self.picture.width - half).contains(&scale.x(time)) {
+                axis.text("tick middle", scale.x(time), self.y + 12.0, label);
+            }
+        }
+        self.back.push(axis);
+        self.y += 23.0;
+        self.y
+    }
+
+    /// Rules the plot from `top` down to here.
+    pub fn grid(&mut self, scale: Scale, dial: Dial, top: f32) {
+        let lines = scale
+            .ticks(dial)
+            .into_iter()
+            .map(|(time, _)| format!("M{} {top}V{}", scale.x(time), self.y));
+        let mut grid = Figure::new("grid");
+        grid.path("rule", lines.collect()).level("rule", (INDENT, scale.right), self.y);
+        self.back.push(grid);
+    }
+
+    /// Makes the stripe from `top` down to here a place for rows.
+    pub(super) fn band(&mut self, act: Act, lane: Option<usize>, top: f32) {
+        let (side, scene, axis) = (act.still.side, act.position, act.scene.axis());
+        self.picture.bands.push(Band { side, scene, lane, axis, top, bottom: self.y });
+    }
+
+    pub fn finish(self) -> Picture {
+        let figures = [self.back, self.middle, self.front].into_iter().flatten().collect();
+        Picture { height: self.y + 6.0, figures, ..self.picture }
+    }
+}

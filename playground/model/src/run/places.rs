@@ -1,0 +1,105 @@
+//! Where each record is in the document's text.
+
+use std::ops::Range;
+
+use tumblehop::run::Description;
+use tumblehop::trace::Cause;
+
+use crate::document::Document;
+use crate::protocol::RecordId;
+use crate::story::Story;
+
+#[derive(Clone, Debug)]
+pub struct Place {
+    pub record: RecordId,
+    /// A position in the document's inputs.
+    pub input: usize,
+    /// The number by which the readers know it.
+    pub index: usize,
+    pub bytes: Range<usize>,
+    /// The same in UTF-16 units, as the editor counts.
+    pub units: Range<usize>,
+}
+
+/// A row that the script inserts has no place.
+pub struct Places {
+    /// For each of the document's inputs, in the order of its text.
+    pub in_text: Vec<Vec<Place>>,
+    /// For each of the plan's inputs, how many rows make one step of playback.
+    pub block_sizes: Vec<usize>,
+}
+
+/// The document's input that a description is of.
+pub fn described_input(document: &Document, description: &Description) -> Option<usize> {
+    let Some(file) = &description.file else { return document.position(&description.input) };
+    let base = |path: &str| path.rsplit('/').next().map(str::to_owned);
+    document
+        .position(file)
+        .or_else(|| document.inputs.iter().position(|input| base(&input.name) == base(file)))
+}
+
+impl Places {
+    pub fn new(document: &Document, descriptions: &[Description], story: &Story) -> Self {
+        let mut in_text = vec![Vec::new(); document.inputs.len()];
+        let mut block_sizes = vec![1; story.plan.inputs.len()];
+        for description in descriptions {
+            let planned = story
+                .plan
+                .inputs
+                .iter()
+                .position(|input| input.name.eq_ignore_ascii_case(&description.input));
+            let (Some(planned), Some(input)) = (planned, described_input(document, description))
+            else {
+                continue;
+            };
+            block_sizes[planned] = description.block_size.max(1);
+            let text = &document.inputs[input].text;
+            let (mut byte, mut unit) = (0, 0);
+            let mut units_at = |to: usize| {
+                unit += text.get(byte..to).map_or(0, |passed| passed.encode_utf16().count());
+                byte = to.max(byte);
+                unit
+            };
+            let mut places = Vec::new();
+            for (position, &step) in
+                story.records[planned].iter().enumerate().skip(description.inserted)
+            {
+                let Cause::Record { index, .. } = story.steps[step].cause else { continue };
+                let span = index
+                    .checked_sub(description.first_index)
+                    .and_then(|nth| description.records.get(nth));
+                let Some((span, whole)) =
+                    span.and_then(|span| Some((span, text.get(span.start..span.end)?)))
+                else {
+                    continue;
+                };
+                let bytes = span.start..span.start + whole.trim_end_matches('\n').len();
+                let units = units_at(bytes.start)..units_at(bytes.end);
+                places.push(Place {
+                    record: RecordId { input: planned, position },
+                    input,
+                    index,
+                    bytes,
+                    units,
+                });
+            }
+            in_text[input] = places;
+        }
+        Self { in_text, block_sizes }
+    }
+
+    pub fn of(&self, record: RecordId) -> Option<&Place> {
+        let key = |record: RecordId| (record.input, record.position);
+        self.in_text.iter().find_map(|places| {
+            places.get(places.binary_search_by_key(&key(record), |place| key(place.record)).ok()?)
+        })
+    }
+
+    /// The record at an offset of the editor's, or at the end of whose line it is.
+    pub fn at(&self, input: usize, offset: usize) -> Option<RecordId> {
+        let places = self.in_text.get(input)?;
+        let place = places[..places.partition_point(|place| place.units.start <= offset)].last()?;
+        let is_last = places.last().is_some_and(|last| last.record == place.record);
+        (offset <= place.units.end + usize::from(!is_last)).then_some(place.record)
+    }
+}

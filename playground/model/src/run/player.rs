@@ -1,0 +1,201 @@
+//! Gets every output's rows and changes at a stop from the engine, by replaying the records up to it.
+
+use std::collections::{HashMap, VecDeque};
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use tumblehop::data::{Batch, Op};
+use tumblehop::run::{Pipeline, Replay};
+use tumblehop::{Code, Diagnostic, Field, Value};
+
+use super::Job;
+use crate::frame::Change;
+use crate::story::{Moment, Phase};
+
+/// The stops whose changes are listed. Those before are run in one go, which is much faster.
+const LOGGED_STOPS: usize = 200;
+/// In a result of up to this many rows, a deleted row is shown where it was.
+const PLACED_ROWS: usize = 2000;
+
+type Row = Vec<Value>;
+
+#[derive(Default)]
+pub struct Player {
+    /// The replay, and the stop that it has reached.
+    replay: Option<(Replay<'static>, usize)>,
+    fed: usize,
+    /// One for each output.
+    pub snapshots: Vec<Snapshot>,
+    /// The first stop whose changes are in the logs.
+    pub logged_from: usize,
+}
+
+#[derive(Default)]
+pub struct Snapshot {
+    pub columns: Vec<Field>,
+    pub rows: Vec<Row>,
+    pub log: VecDeque<RowChange>,
+    /// The rows, with those that the last stop deleted among them.
+    pub lines: Vec<Line>,
+}
+
+pub struct RowChange {
+    pub stop: usize,
+    pub change: Change,
+    pub row: Row,
+    pub before: Option<Row>,
+}
+
+/// A position in the rows, in the log, or in both.
+#[derive(Clone, Copy)]
+pub struct Line {
+    pub row: Option<usize>,
+    pub change: Option<usize>,
+}
+
+impl Player {
+    pub fn go_to(&mut self, job: &Job, stops: &[Moment], target: usize) -> Result<(), Diagnostic> {
+        let (mut replay, next) = match self.replay.take() {
+            Some((replay, at)) if at == target => {
+                self.replay = Some((replay, at));
+                return Ok(());
+            }
+            Some((replay, at)) if at < target => (replay, at + 1),
+            _ => {
+                *self = Self::default();
+                (job.replay(false), 0)
+            }
+        };
+        let first_logged = target.saturating_sub(LOGGED_STOPS - 1);
+        if next < first_logged {
+            self.advance(&mut replay, stops[first_logged - 1])?;
+        }
+        let mut before = Vec::new();
+        for (stop, &moment) in
+            stops.iter().enumerate().take(target + 1).skip(next.max(first_logged))
+        {
+            if stop == target && stop > 0 {
+                before = read_all(pipeline(&mut replay)?, PLACED_ROWS)?;
+            }
+            self.advance(&mut replay, moment)?;
+            self.log(pipeline(&mut replay)?, stop);
+        }
+        let mut before = before.into_iter();
+        for (snapshot, rows) in
+            self.snapshots.iter_mut().zip(read_all(pipeline(&mut replay)?, usize::MAX)?)
+        {
+            snapshot.log.retain(|change| change.stop >= first_logged);
+            snapshot.rows = rows;
+            snapshot.arrange(target, &before.next().unwrap_or_default());
+        }
+        (self.replay, self.logged_from) = (Some((replay, target)), first_logged);
+        Ok(())
+    }
+
+    fn advance(&mut self, replay: &mut Replay, moment: Moment) -> Result<(), Diagnostic> {
+        self.fed += replay.feed(moment.records - self.fed)?;
+        match moment.phase {
+            Phase::Arrived => pipeline(replay)?.commit(),
+            Phase::Expired(time) => pipeline(replay)?.advance_clock(time),
+            Phase::Ended => pipeline(replay)?.end(0),
+        }
+    }
+
+    fn log(&mut self, pipeline: &Pipeline, stop: usize) {
+        self.snapshots.resize_with(pipeline.outputs(), Snapshot::default);
+        for (output, snapshot) in self.snapshots.iter_mut().enumerate() {
+            snapshot.columns =
+                pipeline.shape(output).map(|shape| shape.columns.clone()).unwrap_or_default();
+            let changes = pipeline.changes(output);
+            let mut before = None;
+            for (op, row) in changes.ops.iter().zip(rows(pipeline, output, changes)) {
+                let change = match op {
+                    Op::Insert => Change::Insert,
+                    Op::Delete => Change::Delete,
+                    Op::After => Change::Update,
+                    Op::Before => {
+                        before = Some(row);
+                        continue;
+                    }
+                };
+                snapshot.log.push_back(RowChange { stop, change, row, before: before.take() });
+            }
+        }
+    }
+}
+
+impl Snapshot {
+    /// Pairs the changes of `stop` with their rows, and puts deleted rows where they stood in `before`.
+    fn arrange(&mut self, stop: usize, before: &[Row]) {
+        let mut changes: [HashMap<u64, Vec<usize>>; 2] = Default::default();
+        let latest = self.log.partition_point(|change| change.stop < stop)..self.log.len();
+        for position in latest.clone() {
+            let change = &self.log[position];
+            changes[usize::from(change.change == Change::Delete)]
+                .entry(fingerprint(&change.row))
+                .or_default()
+                .push(position);
+        }
+        let mut claim = |deleted: bool, row: &Row| {
+            changes[usize::from(deleted)].get_mut(&fingerprint(row))?.pop()
+        };
+        // Of equal rows, the last is the new one.
+        let rows = self.rows.iter().enumerate().rev();
+        self.lines =
+            rows.map(|(at, row)| Line { row: Some(at), change: claim(false, row) }).collect();
+        self.lines.reverse();
+
+        let gone = |change| Line { row: None, change: Some(change) };
+        if before.is_empty() {
+            let deleted = latest.filter(|&change| self.log[change].change == Change::Delete);
+            self.lines.splice(..0, deleted.map(gone).collect::<Vec<_>>());
+        }
+        for (at, row) in before.iter().enumerate() {
+            if let Some(change) = claim(true, row) {
+                self.lines.insert(at.min(self.lines.len()), gone(change));
+            }
+        }
+    }
+}
+
+fn pipeline<'a>(replay: &'a mut Replay) -> Result<&'a mut Pipeline, Diagnostic> {
+    replay
+        .pipeline()
+        .ok_or_else(|| Diagnostic::error(Code::Internal, "The script ran once, but not again."))
+}
+
+/// Every output's rows, but none of an output with more than `most`.
+fn read_all(pipeline: &mut Pipeline, most: usize) -> Result<Vec<Vec<Row>>, Diagnostic> {
+    let outputs = 0..pipeline.outputs();
+    let read = |output| {
+        let batch = pipeline.read(output)?;
+        Ok(if batch.len() <= most { rows(pipeline, output, &batch) } else { Vec::new() })
+    };
+    outputs.map(read).collect()
+}
+
+fn rows(pipeline: &Pipeline, output: usize, batch: &Batch) -> Vec<Row> {
+    let columns = pipeline.shape(output).map_or(&[][..], |shape| &shape.columns);
+    let row = |row| {
+        batch
+            .row(row)
+            .zip(columns)
+            .map(|(cell, column)| pipeline.pool().value(cell, column.ty))
+            .collect()
+    };
+    (0..batch.len()).map(row).collect()
+}
+
+/// The same for equal values, NaN included.
+pub fn fingerprint<'a>(values: impl IntoIterator<Item = &'a Value>) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    for value in values {
+        match value {
+            Value::Null => u8::MAX.hash(&mut hasher),
+            Value::Varchar(text) => text.hash(&mut hasher),
+            Value::BigInt(number) | Value::Timestamp(number) => number.hash(&mut hasher),
+            Value::Double(number) => number.to_bits().hash(&mut hasher),
+            other => other.to_string().hash(&mut hasher),
+        }
+    }
+    hasher.finish()
+}

@@ -1,0 +1,310 @@
+//! Moves, adds and deletes rows by editing the user's own text, in whatever format and spelling it has.
+
+use std::ops::Range;
+
+use tumblehop::data::parse;
+use tumblehop::data::time::{DAY, EARLIEST, LATEST, MILLISECOND, SECOND};
+use tumblehop::trace::Rule;
+use tumblehop::{Type, Value};
+
+use super::showing::Showing;
+use crate::document::{Side, Text};
+use crate::protocol::{Axis, Command, Outcome, RecordId, Subject, Target, View};
+use crate::run::{Place, Run};
+use crate::wording;
+
+const ARRIVAL: &str = "_arrival";
+
+/// A record with a place in the text.
+struct Row<'a> {
+    run: &'a Run,
+    place: &'a Place,
+    step: usize,
+}
+
+pub fn edit(showing: &Showing, command: &Command, view: &View) -> Result<Outcome, String> {
+    let selected = || match showing.resolve(view.selected) {
+        Some(Subject::Row { side, record }) => Row::new(showing.run(side), record),
+        _ => Err("Select a row first.".into()),
+    };
+    match *command {
+        Command::Move { axis, to } => selected()?.moved(axis, to),
+        Command::Add { side, scene, lane, time } => add(showing, side, scene, lane, time),
+        Command::Duplicate => {
+            let row = selected()?;
+            Ok(row.inserted(&row.copy(None), row.place))
+        }
+        _ => selected().map(|row| row.outcome(row.without(), None)),
+    }
+}
+
+/// Copies the lane's row that is nearest in time, and gives the copy its time.
+fn add(
+    showing: &Showing,
+    side: Side,
+    scene: usize,
+    lane: Option<usize>,
+    time: i64,
+) -> Result<Outcome, String> {
+    let run = showing.runs.get(side as usize).ok_or("That script is gone.")?;
+    let scene = run.story.scenes.get(scene).ok_or("That window is gone.")?;
+    let marks = scene
+        .marks
+        .iter()
+        .filter(|mark| lane.is_none_or(|lane| mark.lane == lane) && mark.replaces.is_none());
+    let models = marks.filter_map(|mark| Some((mark.time?, run.story.record_of(mark)?)));
+    let model = models.min_by_key(|&(other, _)| other.abs_diff(time));
+    let row = Row::new(
+        run,
+        model.ok_or("These rows come from a query. Add one to the window that it reads.")?.1,
+    )?;
+
+    let after = match scene.axis() {
+        Axis::Clock => row.last_arrived_by(time),
+        // It arrives now, wherever playback is.
+        Axis::Event => {
+            let done = showing.latest(&run.story).end;
+            row.siblings().iter().rfind(|place| run.story.step_of(place.record) < Some(done))
+        }
+    };
+    let timed = row.time_field(scene.axis()).and_then(|field| row.retimed(&field, time).ok());
+    Ok(row.inserted(&row.copy(timed), after.unwrap_or(&row.siblings()[0])))
+}
+
+impl<'a> Row<'a> {
+    fn new(run: &'a Run, record: RecordId) -> Result<Self, String> {
+        let found = run.places.of(record).zip(run.story.step_of(record));
+        let (place, step) = found.ok_or("This row is written in the script. Edit it there.")?;
+        Ok(Self { run, place, step })
+    }
+
+    fn text(&self) -> &'a str {
+        &self.run.job.document.inputs[self.place.input].text
+    }
+
+    fn siblings(&self) -> &'a [Place] {
+        &self.run.places.in_text[self.place.input]
+    }
+
+    fn input(&self) -> &'a tumblehop::plan::Input {
+        &self.run.story.plan.inputs[self.place.record.input]
+    }
+
+    fn cell(&self, field: &str) -> Option<Range<usize>> {
+        let span =
+            self.run.job.replay(false).cell_span(&self.input().name, self.place.index, field)?;
+        Some(span.start..span.end).filter(|cell| self.text().get(cell.clone()).is_some())
+    }
+
+    fn clock_at(&self, place: &Place) -> Option<i64> {
+        self.run.story.steps[self.run.story.step_of(place.record)?].clock
+    }
+
+    fn last_arrived_by(&self, time: i64) -> Option<&'a Place> {
+        self.siblings().iter().rfind(|place| self.clock_at(place) <= Some(time))
+    }
+
+    /// The field that places the row on an axis. Rows that arrive a second apart have none for the clock.
+    fn time_field(&self, axis: Axis) -> Option<String> {
+        if axis == Axis::Clock && self.cell(ARRIVAL).is_some() {
+            return Some(ARRIVAL.into());
+        }
+        let mut scenes = self
+            .run
+            .story
+            .scenes
+            .iter()
+            .filter(|scene| axis == Axis::Event && scene.mark_born(self.step).is_some());
+        let named = scenes.find_map(|scene| {
+            if let Rule::Window { time, .. } = &scene.rule { Some(time) } else { None }
+        });
+        let mut times = self.input().columns.iter().filter(|column| column.ty == Type::Timestamp);
+        times
+            .clone()
+            .find(|column| Some(&column.name) == named)
+            .or(times.next())
+            .map(|column| column.name.clone())
+    }
+
+    fn time_in(&self, field: &str) -> Option<i64> {
+        match self.input().columns.iter().position(|column| column.name == field) {
+            Some(column) => {
+                if let Value::Timestamp(time) = self.run.story.values(self.step)[column] {
+                    Some(time)
+                } else {
+                    None
+                }
+            }
+            None => self.clock_at(self.place),
+        }
+    }
+
+    fn retimed(&self, field: &str, time: i64) -> Result<(Range<usize>, String), String> {
+        let cell = self.cell(field).ok_or_else(|| format!("This row has no {field} to change."))?;
+        let spelt = respelt(
+            &self.text()[cell.clone()],
+            self.time_in(field).unwrap_or(0),
+            time.clamp(EARLIEST, LATEST),
+        );
+        Ok((cell, spelt))
+    }
+
+    fn moved(&self, axis: Axis, to: Target) -> Result<Outcome, String> {
+        let Some(field) = self.time_field(axis) else { return Ok(self.reordered(to)) };
+        let mut time = match to {
+            Target::At(time) => time,
+            Target::By(length) => self.time_in(&field).unwrap_or(0).saturating_add(length),
+        };
+        if axis == Axis::Clock {
+            // The clock never goes back, so an arrival stays between its neighbours'.
+            let neighbour = |by: isize| {
+                self.clock_at(self.siblings().get(self.position().checked_add_signed(by)?)?)
+            };
+            time = time.min(neighbour(1).unwrap_or(LATEST)).max(neighbour(-1).unwrap_or(EARLIEST));
+        }
+        let (cell, spelt) = self.retimed(&field, time)?;
+        let mut text = self.text().to_owned();
+        text.replace_range(cell, &spelt);
+        Ok(self.outcome(text, Some(self.place.record)))
+    }
+
+    fn position(&self) -> usize {
+        self.siblings().partition_point(|place| place.bytes.start < self.place.bytes.start)
+    }
+
+    /// Where order alone decides when rows arrive, moving a row moves its line.
+    fn reordered(&self, to: Target) -> Outcome {
+        let (places, from) = (self.siblings(), self.position());
+        let to = match to {
+            Target::At(time) => self
+                .last_arrived_by(time.saturating_add(SECOND / 2))
+                .map_or(0, |place| place.record.position - places[0].record.position),
+            Target::By(length) => from.saturating_add_signed(length.signum() as isize),
+        };
+        let to = to.min(places.len() - 1);
+        let affected = &places[from.min(to)..=from.max(to)];
+        let mut records: Vec<_> =
+            affected.iter().map(|place| &self.text()[place.bytes.clone()]).collect();
+        if from < to {
+            records.rotate_left(1)
+        } else {
+            records.rotate_right(1)
+        }
+        let (mut text, mut copied) = (String::new(), 0);
+        for (place, record) in affected.iter().zip(records) {
+            text.extend([&self.text()[copied..place.bytes.start], record]);
+            copied = place.bytes.end;
+        }
+        self.outcome(text + &self.text()[copied..], Some(places[to].record))
+    }
+
+    /// The record's text, with a change made and with a key of its own.
+    fn copy(&self, change: Option<(Range<usize>, String)>) -> String {
+        let mut changes = Vec::from_iter(change);
+        let story = &self.run.story;
+        let fresh_key = self.input().key.iter().find_map(|&column| {
+            let steps = &story.records[self.place.record.input];
+            let number = |&step: &usize| {
+                if let Value::BigInt(key) = story.values(step)[column] { Some(key) } else { None }
+            };
+            let fresh = match &story.values(self.step)[column] {
+                Value::BigInt(_) => {
+                    steps.iter().filter_map(number).max()?.saturating_add(1).to_string()
+                }
+                Value::Varchar(_) => format!("new{}", steps.len() + 1),
+                _ => return None,
+            };
+            Some((self.cell(&self.input().columns[column].name)?, fresh))
+        });
+        changes.extend(fresh_key);
+        changes.sort_by_key(|(cell, _)| std::cmp::Reverse(cell.start));
+        let Range { start, end } = self.place.bytes;
+        let mut copy = self.text()[start..end].to_owned();
+        for (cell, content) in
+            changes.into_iter().filter(|(cell, _)| start <= cell.start && cell.end <= end)
+        {
+            copy.replace_range(cell.start - start..cell.end - start, &content);
+        }
+        copy
+    }
+
+    fn inserted(&self, record: &str, after: &Place) -> Outcome {
+        let text = self.text();
+        let between = self
+            .siblings()
+            .windows(2)
+            .map(|pair| &text[pair[0].bytes.end..pair[1].bytes.start])
+            .min_by_key(|it| it.len());
+        let is_array = text.trim_start().starts_with('[') && record.starts_with('{');
+        let separator = between.unwrap_or(if is_array { ",\n" } else { "\n" });
+        let (before, rest) = text.split_at(after.bytes.end);
+        let added = RecordId { position: after.record.position + 1, ..after.record };
+        self.outcome([before, separator, record, rest].concat(), Some(added))
+    }
+
+    /// The text less this record and the separator on one side of it.
+    fn without(&self) -> String {
+        let (places, position, Range { start, end }) =
+            (self.siblings(), self.position(), self.place.bytes.clone());
+        let gone = match (position.checked_sub(1), places.get(position + 1)) {
+            (_, Some(next)) => start..next.bytes.start,
+            (Some(previous), None) => places[previous].bytes.end..end,
+            (None, None) => start..end,
+        };
+        [&self.text()[..gone.start], &self.text()[gone.end..]].concat()
+    }
+
+    fn outcome(&self, content: String, selected: Option<RecordId>) -> Outcome {
+        let selected = selected.map(|record| Subject::Row { side: self.run.job.side, record });
+        Outcome::Edited { text: Text::Input(self.place.input), content: content.into(), selected }
+    }
+}
+
+/// Writes `time` in the manner of `old`, which stood for `was`.
+fn respelt(old: &str, was: i64, time: i64) -> String {
+    if let Some(number) = parse::double(old) {
+        let is_unit = |unit: &i64| (number * *unit as f64 - was as f64).abs() < *unit as f64;
+        return match [MILLISECOND, SECOND, 1].into_iter().find(is_unit) {
+            None if number > 1e17 => format!("{time}000"),
+            Some(SECOND) => wording::seconds(time),
+            Some(1) => time.to_string(),
+            _ => time.div_euclid(MILLISECOND).to_string(),
+        };
+    }
+    if !old.contains(':') && parse::interval(old).is_ok() {
+        return format!("{}s", wording::seconds(time.max(0)));
+    }
+    if (0..DAY).contains(&was) && !old.contains("1970") {
+        return wording::time_of_day(time.clamp(0, DAY - SECOND), old.matches(':').count() > 1);
+    }
+    let (date, clock) =
+        (wording::date(time), wording::time_of_day(time, old.matches(':').count() > 1));
+    let separator = if old.get(10..11) == Some("T") { 'T' } else { ' ' };
+    let has_zone =
+        old.ends_with('Z') || old.get(16..).is_some_and(|rest| rest.contains(['+', '-']));
+    format!("{date}{separator}{clock}{}", if has_zone { "Z" } else { "" })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use tumblehop::data::time::{HOUR, MINUTE};
+
+    #[test]
+    fn a_time_keeps_its_spelling() {
+        let day = 20_516 * DAY;
+        for (old, was, later) in [
+            ("10:04", 10 * HOUR + 4 * MINUTE, "10:05"),
+            ("10:04:00", 10 * HOUR + 4 * MINUTE, "10:05:00"),
+            ("4.9s", 4_900_000, "64.9s"),
+            ("1500", 1_500_000, "61500"),
+            ("1772582400", day, "1772582460"),
+            ("1772582400000", day, "1772582460000"),
+            ("2026-03-04T00:00:00Z", day, "2026-03-04T00:01:00Z"),
+            ("2026-03-04T01:00:00+01:00", day, "2026-03-04T00:01:00Z"),
+            ("2026-03-04", day, "2026-03-04 00:01"),
+        ] {
+            assert_eq!(respelt(old, was, was + MINUTE), later);
+        }
+    }
+}

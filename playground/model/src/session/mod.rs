@@ -1,0 +1,144 @@
+//! The worker's side of one playground: it keeps the runs, and answers for what is in view.
+
+mod edit;
+mod export;
+mod printout;
+mod report;
+mod showing;
+mod sliders;
+mod suggest;
+mod tables;
+
+use tumblehop::Severity;
+use tumblehop::run::Description;
+
+pub use crate::run::Host;
+pub use printout::{PrintOptions, Printout};
+
+use crate::document::{Document, Side, Text};
+use crate::frame::Frame;
+use crate::generate::generate;
+use crate::protocol::{Command, Outcome, Reply, Request, View};
+use crate::run::{Job, described_input};
+use showing::Showing;
+
+#[derive(Default)]
+pub struct Session {
+    host: Host,
+    document: Document,
+    run_on: bool,
+    /// What there is to say of the document whatever the view. Its `shown` is empty.
+    report: Frame,
+    descriptions: Vec<Description>,
+    /// The runs of the last document that had no error.
+    showing: Option<Showing>,
+}
+
+impl Session {
+    pub fn new(host: Host) -> Self {
+        Self { host, ..Self::default() }
+    }
+
+    pub fn answer(&mut self, request: Request) -> Reply {
+        let Request { document, is_new_document, mut view, command } = request;
+        if is_new_document {
+            self.showing = None;
+        }
+        if document.is_some() || self.run_on != view.run_on {
+            self.run_on = view.run_on;
+            self.load(document.unwrap_or_else(|| self.document.clone()));
+        }
+        let outcome =
+            command.map(|command| self.carry_out(command, &view).unwrap_or_else(Outcome::Refused));
+        if let Some(Outcome::Edited { text, content, selected }) = &outcome {
+            let mut document = self.document.clone();
+            document.set(*text, content.clone());
+            self.load(document);
+            (view.selected, view.hovered) = (*selected, None);
+        }
+        Reply { outcome, frame: self.frame(&view) }
+    }
+
+    fn load(&mut self, document: Document) {
+        let mut report = Frame::default();
+        let mut runs = Vec::new();
+        for &side in document.sides() {
+            let job = Job { document: document.clone(), side, host: self.host.clone() };
+            let attempt = job.attempt(self.run_on);
+            report.sliders.extend(sliders::sliders(&job, &attempt));
+            report::add_problems(&mut report.problems, &job, &attempt.diagnostics);
+            if side == Side::A {
+                report.detected = report::detected(&document, &attempt.descriptions);
+                report.suggestion = suggest::suggestion(&job, &attempt);
+                self.descriptions = attempt.descriptions;
+            }
+            runs.push(attempt.run);
+        }
+        report.problems.sort_by_key(|problem| problem.severity != Severity::Error.as_str());
+        match runs.into_iter().collect() {
+            Some(runs) => self.showing = Some(Showing::new(runs)),
+            None => report.is_stale = true,
+        }
+        // A script that is half typed has no sliders, and the pane should not jump as they come and go.
+        if report.is_stale && report.sliders.is_empty() && self.showing.is_some() {
+            report.sliders = std::mem::take(&mut self.report.sliders);
+        }
+        (self.document, self.report) = (document, report);
+    }
+
+    fn job(&self, side: Side) -> Job {
+        Job { document: self.document.clone(), side, host: self.host.clone() }
+    }
+
+    fn frame(&mut self, view: &View) -> Frame {
+        let (mut frame, job) = (self.report.clone(), self.job(Side::A));
+        match self.showing.as_mut().map(|showing| showing.show(view)).transpose() {
+            Ok(shown) => frame.shown = shown,
+            Err(error) => report::add_problems(&mut frame.problems, &job, &[error]),
+        }
+        frame
+    }
+
+    fn carry_out(&mut self, command: Command, view: &View) -> Result<Outcome, String> {
+        let (text, content, selected) = match command {
+            Command::Export(kind) => {
+                return Ok(Outcome::Exported(export::export(kind, self.current(view), view)));
+            }
+            Command::Tune { side, slider, value } => (
+                Text::Script(side),
+                sliders::tuned(&self.job(side), &self.descriptions, slider, value)?,
+                view.selected,
+            ),
+            Command::Generate { input, recipe } => {
+                let name = self.document.inputs.get(input).map_or("", |input| &input.name);
+                let bound = sliders::bind(&self.job(Side::A), &[]);
+                let declared = bound
+                    .plan
+                    .inputs
+                    .iter()
+                    .find(|declared| declared.name.eq_ignore_ascii_case(name));
+                let described = self
+                    .descriptions
+                    .iter()
+                    .find(|it| described_input(&self.document, it) == Some(input));
+                let columns = declared.map(|it| &it.columns).or(described.map(|it| &it.columns));
+                let key = declared.map_or(&[][..], |declared| &declared.key);
+                (
+                    Text::Input(input),
+                    generate(&recipe, columns.map_or(&[], |columns| columns), key),
+                    None,
+                )
+            }
+            _ => return edit::edit(self.current(view)?, &command, view),
+        };
+        Ok(Outcome::Edited { text, content: content.into(), selected })
+    }
+
+    /// The runs at the view's stop, provided that they are of the document as it is now.
+    fn current(&mut self, view: &View) -> Result<&Showing, String> {
+        let showing = self.showing.as_mut().filter(|_| !self.report.is_stale);
+        let showing = showing.ok_or("The script or its rows have an error. Mend that first.")?;
+        showing.go_to(view).map_err(|error| error.message().to_owned())?;
+        Ok(showing)
+    }
+}

@@ -1,0 +1,88 @@
+//! A run as plain values, for a page without JavaScript and for checking a learner's answer.
+
+use serde::{Deserialize, Serialize};
+use tumblehop::Value;
+
+use super::{Session, tables};
+use crate::document::{Document, Side};
+use crate::frame::{Problem, Sentence};
+use crate::protocol::View;
+
+#[derive(Clone, Debug, Default, Deserialize)]
+pub struct PrintOptions {
+    pub width: u32,
+    /// By default, the end.
+    pub step: Option<usize>,
+    /// By default, the script's last.
+    pub output: Option<String>,
+}
+
+/// With an error, it has nothing but the problems.
+#[derive(Debug, Default, Serialize)]
+pub struct Printout {
+    pub problems: Vec<Problem>,
+    /// Markup for a page that has `picture.css`; `None` if the script has no window.
+    pub svg: Option<String>,
+    pub sentences: Vec<String>,
+    /// The number of the last step.
+    pub steps: usize,
+    pub columns: Vec<String>,
+    /// As `CAST` to VARCHAR gives them.
+    pub rows: Vec<Vec<Option<String>>>,
+    pub rejected: Vec<Rejection>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Rejection {
+    pub input: String,
+    pub index: usize,
+    pub reason: &'static str,
+}
+
+impl Session {
+    pub fn print(mut self, document: Document, options: &PrintOptions) -> Printout {
+        self.load(document.normalised());
+        let outputs =
+            self.showing.iter().flat_map(|showing| &showing.run(Side::A).story.plan.outputs);
+        let output = outputs
+            .map(|output| Some(&output.name))
+            .position(|name| name == options.output.as_ref());
+        let view = View { width: options.width, stop: options.step, output, ..View::default() };
+        let frame = self.frame(&view);
+        let (Some(shown), Some(showing)) = (frame.shown, &self.showing) else {
+            return Printout { problems: frame.problems, ..Printout::default() };
+        };
+
+        let (run, story) = (showing.run(Side::A), &showing.run(Side::A).story);
+        let snapshot = showing.output(&view).map(|(_, output)| &run.player.snapshots[output]);
+        let text = |value: &Value| (*value != Value::Null).then(|| value.to_string());
+        let sentence = |Sentence { about, lead, rest }| {
+            about.map_or(String::new(), |about| about + ": ") + &lead + &rest
+        };
+        let rejection = |step: usize| {
+            let record = story.record_at(step)?;
+            let (input, index) = (story.plan.inputs[record.input].name.clone(), record.position);
+            Some(Rejection { input, index, reason: story.rejection(step)?.0.as_str() })
+        };
+        Printout {
+            problems: frame.problems,
+            svg: (!story.scenes.is_empty()).then(|| shown.picture.to_svg()),
+            sentences: shown.sentences.into_iter().map(sentence).collect(),
+            steps: shown.playback.last,
+            columns: snapshot
+                .iter()
+                .flat_map(|it| &it.columns)
+                .map(|column| column.name.clone())
+                .collect(),
+            rows: snapshot
+                .iter()
+                .flat_map(|it| &it.rows)
+                .map(|row| row.iter().map(text).collect())
+                .collect(),
+            rejected: tables::rejected_steps(showing, Side::A)
+                .into_iter()
+                .filter_map(rejection)
+                .collect(),
+        }
+    }
+}

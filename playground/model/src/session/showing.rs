@@ -1,0 +1,312 @@
+//! One run, or two that are compared, played in step and shown at a stop.
+
+use std::ops::Range;
+use std::rc::Rc;
+
+use tumblehop::Diagnostic;
+
+use super::tables;
+use crate::document::Side;
+use crate::explain;
+use crate::frame::{Chart, MarkKind, Playback, Sentence, Shown, TextMark};
+use crate::links::{Linked, Matches};
+use crate::picture::{self, Picture, Still, chart};
+use crate::protocol::{RecordId, Subject, Tab, View};
+use crate::run::Run;
+use crate::story::{Moment, Phase, Story};
+use crate::wording::number;
+
+/// The most lines of one kind that are marked in the editor.
+const MOST_MARKS: usize = 500;
+
+pub struct Showing {
+    /// By side.
+    pub runs: Vec<Run>,
+    pub stops: Vec<Moment>,
+    pub stop: usize,
+    /// By side, for `stop`; empty until the first is gone to.
+    matches: Vec<Matches>,
+}
+
+impl Showing {
+    pub fn new(runs: Vec<Run>) -> Self {
+        let mut stops = vec![Moment { records: 0, phase: Phase::Arrived }];
+        for Run { story, places, .. } in &runs {
+            let is_stop = |&(step, moment): &(usize, &Moment)| match story.record_at(step) {
+                Some(RecordId { input, position }) => {
+                    (position + 1) % places.block_sizes[input] == 0
+                        || position + 1 == story.records[input].len()
+                }
+                None => moment.phase != Phase::Ended || story.has_finality,
+            };
+            stops.extend(
+                story.moments.iter().enumerate().filter(is_stop).map(|(_, &moment)| moment),
+            );
+        }
+        stops.sort_unstable();
+        stops.dedup();
+        Self { runs, stops, stop: 0, matches: Vec::new() }
+    }
+
+    pub fn go_to(&mut self, view: &View) -> Result<(), Diagnostic> {
+        let stop = view.stop.unwrap_or(usize::MAX).min(self.stops.len() - 1);
+        if stop != self.stop || self.matches.is_empty() {
+            self.matches.clear();
+            for run in &mut self.runs {
+                run.player.go_to(&run.job, &self.stops, stop)?;
+            }
+            self.stop = stop;
+            self.matches = self
+                .runs
+                .iter()
+                .map(|run| Matches::new(run, self.latest(&run.story).end))
+                .collect();
+        }
+        Ok(())
+    }
+
+    pub fn show(&mut self, view: &View) -> Result<Shown, Diagnostic> {
+        self.go_to(view)?;
+        let (outputs, selected) = (self.outputs(), self.resolve(view.selected));
+        let output = self.output(view);
+        let linked = self.linked(self.resolve(view.hovered).or(selected), output);
+        let results = output.map(|(side, _)| &linked[side as usize]);
+        let name = |&(side, output): &(Side, usize)| {
+            let name = &self.run(side).story.plan.outputs[output].name;
+            if self.runs.len() > 1 { format!("{}: {name}", side.letter()) } else { name.clone() }
+        };
+        let rejected = tables::rejected_steps(self, output.map_or(Side::A, |(side, _)| side));
+        Ok(Shown {
+            playback: Playback {
+                stop: self.stop,
+                last: self.stops.len() - 1,
+                label: self.stop_label(),
+                can_run_on: self.runs.iter().any(|run| run.can_run_on),
+            },
+            sentences: self.sentences(selected, output),
+            selected,
+            picture: Rc::new(self.picture(view, &linked)),
+            marks: self.marks(&linked[0]),
+            output: outputs.iter().position(|&other| Some(other) == output).unwrap_or(0),
+            outputs: outputs.iter().map(name).collect(),
+            rejected: rejected.len(),
+            table: Rc::new(tables::table(self, view, &linked, &rejected)),
+            chart: output
+                .zip(results)
+                .filter(|_| view.tab == Tab::Chart)
+                .and_then(|(output, linked)| self.chart(view, output, linked)),
+        })
+    }
+
+    pub fn run(&self, side: Side) -> &Run {
+        &self.runs[side as usize]
+    }
+
+    fn sides(&self) -> &'static [Side] {
+        self.runs[0].job.document.sides()
+    }
+
+    /// The steps of a story that lead from the stop before to this one.
+    pub fn latest(&self, story: &Story) -> Range<usize> {
+        let before = self.stop.checked_sub(1).map_or(0, |stop| story.done_by(self.stops[stop]));
+        before..story.done_by(self.stops[self.stop])
+    }
+
+    fn outputs(&self) -> Vec<(Side, usize)> {
+        let of_side = |&side: &Side| {
+            (0..self.run(side).story.plan.outputs.len()).map(move |output| (side, output))
+        };
+        self.sides().iter().flat_map(of_side).collect()
+    }
+
+    /// The output whose rows are shown.
+    pub fn output(&self, view: &View) -> Option<(Side, usize)> {
+        let outputs = self.outputs();
+        let chosen = view.output.and_then(|output| outputs.get(output));
+        chosen.or_else(|| outputs.iter().rfind(|(side, _)| *side == Side::A)).copied()
+    }
+
+    /// Finds the row at a place in the text, and lets go of what is no longer there.
+    pub fn resolve(&self, subject: Option<Subject>) -> Option<Subject> {
+        let story = |side: Side| self.runs.get(side as usize).map(|run| &run.story);
+        match subject? {
+            Subject::Place { input, offset } => {
+                Some(Subject::Row { side: Side::A, record: self.runs[0].places.at(input, offset)? })
+            }
+            Subject::Row { side, record } => story(side)?.step_of(record).and(subject),
+            Subject::Bar { side, scene, bar } => {
+                let (story, scene) = (story(side)?, story(side)?.scenes.get(scene)?);
+                let (bar, done) = (scene.bars.get(bar)?, self.latest(story).end);
+                subject.filter(|_| bar.exists(done) || scene.policy().is_some() && bar.born < done)
+            }
+            Subject::Result(_) => subject,
+        }
+    }
+
+    /// By side.
+    pub fn linked(&self, subject: Option<Subject>, output: Option<(Side, usize)>) -> Vec<Linked> {
+        let shown = |side| output.filter(|output| output.0 == side).map(|output| output.1);
+        let of_record = |side: Side, record| {
+            self.matches[side as usize].of_record(self.run(side), shown(side), record)
+        };
+        let (side, own) = match (subject, output) {
+            (Some(Subject::Row { side, record }), _) => (side, of_record(side, record)),
+            (Some(Subject::Bar { side, scene, bar }), _) => {
+                (side, self.matches[side as usize].of_bar(self.run(side), shown(side), scene, bar))
+            }
+            (Some(Subject::Result(row)), Some((side, output))) => {
+                (side, self.matches[side as usize].of_result(self.run(side), output, row))
+            }
+            _ => (Side::A, Linked::default()),
+        };
+        let Some(rival) = self.runs.get(side.other() as usize) else { return vec![own] };
+        let mut records = own
+            .records
+            .iter()
+            .filter_map(|&record| rival.story.counterpart(&self.run(side).story, record));
+        let theirs = match subject {
+            Some(Subject::Row { .. }) => {
+                records.next().map(|record| of_record(side.other(), record)).unwrap_or_default()
+            }
+            _ => Linked { records: records.collect(), ..Linked::default() },
+        };
+        if side == Side::A { vec![own, theirs] } else { vec![theirs, own] }
+    }
+
+    pub fn picture(&self, view: &View, linked: &[Linked]) -> Picture {
+        let still = |&side: &Side| {
+            let (story, labels) = (&self.run(side).story, &self.matches[side as usize].labels);
+            Still {
+                side,
+                story,
+                latest: self.latest(story),
+                labels,
+                linked: &linked[side as usize],
+            }
+        };
+        picture::draw(&self.sides().iter().map(still).collect::<Vec<_>>(), view)
+    }
+
+    fn chart(&self, view: &View, (side, output): (Side, usize), linked: &Linked) -> Option<Chart> {
+        let snapshot = &self.run(side).player.snapshots[output];
+        let numeric =
+            snapshot.columns.iter().enumerate().filter(|(_, column)| chart::is_numeric(column.ty));
+        let choices: Vec<_> =
+            numeric.map(|(position, column)| (position, column.name.clone())).collect();
+        let charted =
+            choices.iter().find(|choice| Some(choice.0) == view.charted).or(choices.last())?.0;
+        let picture = chart::draw(
+            &snapshot.columns,
+            &snapshot.rows,
+            charted,
+            &linked.results,
+            view.width.max(240) as f32,
+        );
+        Some(Chart { choices, charted, picture: Rc::new(picture) })
+    }
+
+    fn stop_label(&self) -> String {
+        match self.stops[self.stop] {
+            Moment { records, phase: Phase::Arrived } => {
+                format!(
+                    "row {} of {}",
+                    number(records),
+                    number(self.stops[self.stops.len() - 1].records)
+                )
+            }
+            _ => self.stop_name(self.stop),
+        }
+    }
+
+    pub fn stop_name(&self, stop: usize) -> String {
+        match self.stops[stop] {
+            Moment { records: 0, phase: Phase::Arrived } => "start".into(),
+            Moment { records, phase: Phase::Arrived } => format!("row {}", number(records)),
+            Moment { phase: Phase::Expired(time), .. } => {
+                format!("clock {}", self.runs[0].story.clock_dial().read(time))
+            }
+            Moment { phase: Phase::Ended, .. } => "end of input".into(),
+        }
+    }
+
+    fn sentences(&self, selected: Option<Subject>, output: Option<(Side, usize)>) -> Vec<Sentence> {
+        if selected.is_none() && self.stop == 0 {
+            return vec![explain::opening(&self.runs[0].story)];
+        }
+        let of_side = |&side: &Side| {
+            let story = &self.run(side).story;
+            let latest = self.latest(story);
+            let mut sentences = match selected {
+                Some(Subject::Row { side: of, record }) => {
+                    let record = story.counterpart(&self.run(of).story, record);
+                    record.map(|record| explain::row(story, record, latest.end)).unwrap_or_default()
+                }
+                Some(Subject::Bar { side: of, scene, bar }) if of == side => {
+                    Vec::from_iter(explain::bar(story, scene, bar, latest.end))
+                }
+                Some(Subject::Result(_)) if output.is_some_and(|output| output.0 == side) => {
+                    vec![explain::result(
+                        story,
+                        &self.linked(selected, output)[side as usize],
+                        latest.end,
+                    )]
+                }
+                Some(_) => Vec::new(),
+                None => latest
+                    .rev()
+                    .take(20)
+                    .rev()
+                    .flat_map(|step| explain::step(story, step))
+                    .collect(),
+            };
+            for sentence in sentences.iter_mut().filter(|_| self.runs.len() > 1) {
+                let letter = side.letter();
+                sentence.about = Some(
+                    sentence
+                        .about
+                        .as_ref()
+                        .map_or(letter.into(), |about| format!("{letter}: {about}")),
+                );
+            }
+            sentences
+        };
+        self.sides().iter().flat_map(of_side).collect()
+    }
+
+    fn marks(&self, linked: &Linked) -> Vec<TextMark> {
+        let Run { story, places, .. } = &self.runs[0];
+        let latest = self.latest(story);
+        let mut marks = Vec::new();
+        for (input, places) in places.in_text.iter().enumerate() {
+            let future = &places
+                [places.partition_point(|place| story.step_of(place.record) < Some(latest.end))..];
+            if let (Some(first), Some(last)) = (future.first(), future.last()) {
+                marks.push(TextMark {
+                    input,
+                    from: first.units.start,
+                    to: last.units.end,
+                    kind: MarkKind::Future,
+                });
+            }
+        }
+        let mut add = |kind, records: &mut dyn Iterator<Item = RecordId>| {
+            let places = records.filter_map(|record| places.of(record)).take(MOST_MARKS);
+            marks.extend(places.map(|place| TextMark {
+                input: place.input,
+                from: place.units.start,
+                to: place.units.end,
+                kind,
+            }));
+        };
+        add(MarkKind::Current, &mut latest.filter_map(|step| story.record_at(step)));
+        add(
+            MarkKind::Rejected,
+            &mut tables::rejected_steps(self, Side::A)
+                .into_iter()
+                .rev()
+                .filter_map(|step| story.record_at(step)),
+        );
+        add(MarkKind::Linked, &mut linked.records.iter().copied());
+        marks
+    }
+}

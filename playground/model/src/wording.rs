@@ -1,0 +1,160 @@
+//! Times, counts and lists as people read them.
+
+use chrono::{DateTime, Datelike, Timelike};
+use tumblehop::Value;
+use tumblehop::data::time::{DAY, HOUR, MINUTE, SECOND};
+use tumblehop::window::Window;
+
+pub use tumblehop::data::print::duration;
+
+/// How the times of one axis are written: as briefly as tells them apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dial {
+    /// "7.5 s", for a clock that starts from zero.
+    Elapsed,
+    /// "10:04", for times within this day, counted from 1970.
+    Day(i64),
+    /// "2026-03-04 10:04".
+    Calendar,
+}
+
+impl Dial {
+    pub fn covering(first: i64, last: i64) -> Self {
+        let day = first.div_euclid(DAY);
+        if day == last.div_euclid(DAY) { Self::Day(day) } else { Self::Calendar }
+    }
+
+    pub fn read(self, time: i64) -> String {
+        match self {
+            Self::Elapsed => format!("{} s", seconds(time)),
+            Self::Day(day) if time.div_euclid(DAY) == day => time_of_day(time, false),
+            Self::Day(day) if time == (day + 1) * DAY => "24:00".into(),
+            _ if time.rem_euclid(DAY) == 0 => date(time),
+            _ => format!("{} {}", date(time), time_of_day(time, false)),
+        }
+    }
+
+    /// "[10:00, 10:05)": the start is in and the end is out.
+    pub fn window(self, window: Window) -> String {
+        format!("[{}, {})", self.read(window.start), self.read(window.end))
+    }
+}
+
+/// With the date and the seconds, whatever they are.
+pub fn timestamp(time: i64) -> String {
+    format!("{} {}", date(time), time_of_day(time, true))
+}
+
+pub fn date(time: i64) -> String {
+    let at = DateTime::from_timestamp_micros(time).unwrap_or_default();
+    format!("{:04}-{:02}-{:02}", at.year(), at.month(), at.day())
+}
+
+pub fn time_of_day(time: i64, with_seconds: bool) -> String {
+    let at = DateTime::from_timestamp_micros(time).unwrap_or_default();
+    let minutes = format!("{:02}:{:02}", at.hour(), at.minute());
+    match time.rem_euclid(MINUTE) {
+        0 if !with_seconds => minutes,
+        rest => format!("{minutes}:{}{}", if rest < 10 * SECOND { "0" } else { "" }, seconds(rest)),
+    }
+}
+
+/// Microseconds as seconds, with no more digits than they need.
+pub fn seconds(micros: i64) -> String {
+    let (sign, size) = (if micros < 0 { "-" } else { "" }, micros.abs());
+    let text = format!("{sign}{}.{:06}", size / SECOND, size % SECOND);
+    text.trim_end_matches('0').trim_end_matches('.').into()
+}
+
+/// The largest unit that divides a length, as its count, SQL name and symbol.
+pub fn in_whole_units(micros: i64) -> (i64, &'static str, &'static str) {
+    let units = [
+        (DAY, "DAY", "d"),
+        (HOUR, "HOUR", "h"),
+        (MINUTE, "MINUTE", "min"),
+        (SECOND, "SECOND", "s"),
+        (1000, "MILLISECOND", "ms"),
+    ];
+    let fits = |&(unit, ..): &(i64, _, _)| micros % unit == 0 && (micros != 0 || unit == SECOND);
+    let (unit, name, symbol) = units.into_iter().find(fits).unwrap_or((1, "MICROSECOND", "µs"));
+    (micros / unit, name, symbol)
+}
+
+/// A value for a cell or a label. A time that was written without a date is shown without one.
+pub fn value(value: &Value) -> String {
+    match *value {
+        Value::Null => "NULL".into(),
+        Value::Timestamp(time) if (0..DAY).contains(&time) => time_of_day(time, false),
+        _ => value.to_string(),
+    }
+}
+
+/// "100,000".
+pub fn number(number: usize) -> String {
+    match number {
+        ..1000 => number.to_string(),
+        _ => format!("{},{:03}", self::number(number / 1000), number % 1000),
+    }
+}
+
+/// "1 row", "2 rows".
+pub fn count(how_many: usize, noun: &str) -> String {
+    format!("{} {noun}{}", number(how_many), if how_many == 1 { "" } else { "s" })
+}
+
+/// "4th".
+pub fn ordinal(position: usize) -> String {
+    let suffix = match (position % 10, position % 100) {
+        (_, 11..=13) => "th",
+        (1, _) => "st",
+        (2, _) => "nd",
+        (3, _) => "rd",
+        _ => "th",
+    };
+    format!("{}{suffix}", number(position))
+}
+
+/// "a, b and c", cut short as "a, b, c, d and 7 more".
+pub fn list(items: impl ExactSizeIterator<Item = String>) -> String {
+    const MOST: usize = 5;
+    let total = items.len();
+    let mut shown: Vec<String> = items.take(if total > MOST { MOST - 1 } else { MOST }).collect();
+    if total > MOST {
+        shown.push(format!("{} more", number(total - shown.len())));
+    }
+    match shown.split_last() {
+        Some((last, rest)) if !rest.is_empty() => format!("{} and {last}", rest.join(", ")),
+        _ => shown.concat(),
+    }
+}
+
+/// At most `most` characters, the last an ellipsis if any were cut.
+pub fn shortened(text: &str, most: usize) -> String {
+    if text.chars().nth(most).is_none() {
+        return text.into();
+    }
+    text.chars().take(most.saturating_sub(1)).chain(['…']).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_time_is_as_short_as_its_dial_allows() {
+        assert_eq!(Dial::Elapsed.read(7_500_000), "7.5 s");
+        assert_eq!(Dial::Elapsed.read(10 * SECOND), "10 s");
+        assert_eq!(Dial::Day(0).read(10 * HOUR + 4 * MINUTE), "10:04");
+        assert_eq!(Dial::Day(0).read(10 * HOUR + 250_000), "10:00:00.25");
+        assert_eq!(Dial::Day(0).read(-HOUR), "1969-12-31 23:00");
+        assert_eq!(Dial::Calendar.read(DAY), "1970-01-02");
+    }
+
+    #[test]
+    fn a_long_list_says_how_much_it_leaves_out() {
+        let first = |n: usize| list((1..n + 1).map(number));
+        assert_eq!(first(1), "1");
+        assert_eq!(first(3), "1, 2 and 3");
+        assert_eq!(first(2004), "1, 2, 3, 4 and 2,000 more");
+    }
+}

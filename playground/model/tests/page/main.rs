@@ -1,0 +1,84 @@
+//! Drives the reducer and the worker's session together, as a page would, with no browser.
+
+mod editing;
+mod explaining;
+mod layout;
+mod reducer;
+
+use tumblehop_playground_model::document::{Document, Input, Side};
+use tumblehop_playground_model::frame::Shown;
+use tumblehop_playground_model::page::{Action, Navigation, State};
+use tumblehop_playground_model::picture::Figure;
+use tumblehop_playground_model::protocol::{RecordId, Subject};
+use tumblehop_playground_model::session::Session;
+
+const MINUTE: i64 = 60_000_000;
+const TUMBLE: &str = "SELECT k, window_start, COUNT(*) AS n
+    FROM TABLE(TUMBLE(TABLE t, DESCRIPTOR(ts), INTERVAL '10' MINUTE)) GROUP BY k, window_start";
+const SESSION: &str = "SELECT window_start, window_end, COUNT(*) AS n
+    FROM TABLE(SESSION(TABLE t, DESCRIPTOR(ts), INTERVAL '10' MINUTE)) GROUP BY window_start, window_end";
+
+#[derive(Default)]
+struct Page {
+    state: State,
+    session: Session,
+    now: f64,
+}
+
+fn document(script: &str, rows: &str) -> Document {
+    Document { script: script.into(), compare: None, inputs: vec![Input { name: "t".into(), text: rows.into() }] }
+}
+
+fn keeping(policy: &str) -> String {
+    format!("CREATE TABLE t (id BIGINT PRIMARY KEY, k VARCHAR); SELECT * FROM t KEEP {policy}")
+}
+
+/// The record with this number, from 1.
+fn row(number: usize) -> Option<Subject> {
+    Some(Subject::Row { side: Side::A, record: RecordId { input: 0, position: number - 1 } })
+}
+
+impl Page {
+    fn new(script: &str, rows: &str) -> Self {
+        let mut page = Self::default();
+        page.go(Navigation::Resize(900)).act(Action::Open(document(script, rows), None));
+        page
+    }
+
+    /// Applies an action a second after the last, and lets the worker catch up.
+    fn act(&mut self, action: Action) -> &mut Self {
+        self.now += 1000.0;
+        self.state.apply(action, self.now);
+        while let Some(request) = self.state.next_request(self.now) {
+            self.state.apply(Action::Replied(Box::new(self.session.answer(request))), self.now);
+        }
+        self
+    }
+
+    fn go(&mut self, navigation: Navigation) -> &mut Self {
+        self.act(Action::Navigate(navigation))
+    }
+
+    fn shown(&self) -> &Shown {
+        assert!(!self.state.frame.is_stale, "{:?}", self.state.frame.problems);
+        self.state.shown().unwrap()
+    }
+
+    fn rows(&self) -> &str {
+        &self.state.document.inputs[0].text
+    }
+
+    fn sentence(&self) -> String {
+        self.shown().sentences.iter().map(|sentence| sentence.lead.clone() + &sentence.rest).collect()
+    }
+
+    /// The figures that have all of these classes.
+    fn figures(&self, classes: &str) -> Vec<&Figure> {
+        let has_all = |figure: &&Figure| classes.split(' ').all(|class| figure.class.split(' ').any(|own| own == class));
+        self.shown().picture.figures.iter().filter(has_all).collect()
+    }
+
+    fn tooltips(&self, classes: &str) -> Vec<&str> {
+        self.figures(classes).iter().filter_map(|figure| figure.tooltip.as_deref()).collect()
+    }
+}

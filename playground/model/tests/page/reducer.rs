@@ -1,0 +1,69 @@
+//! Undo, files, and what happens when the worker is slower than the user.
+
+use tumblehop_playground_model::document::Text;
+use tumblehop_playground_model::page::Work;
+use tumblehop_playground_model::protocol::{Axis, Command, Target};
+
+use super::*;
+
+const ROWS: &str = "k,ts\na,00:01\n";
+
+#[test]
+fn a_whole_drag_is_undone_at_once_and_in_turn_with_typing() {
+    let mut page = Page::new(TUMBLE, ROWS);
+    page.act(Action::Type(Text::Input(0), "k,ts\nb,00:01\n".into())).go(Navigation::Select(row(1))).act(Action::Grab);
+    for minutes in 2..6 {
+        page.act(Action::Run(Command::Move { axis: Axis::Event, to: Target::At(minutes * MINUTE) }));
+    }
+    assert_eq!(page.act(Action::Release).rows(), "k,ts\nb,00:05\n");
+    assert_eq!(page.act(Action::Undo).rows(), "k,ts\nb,00:01\n");
+    assert_eq!(page.act(Action::Undo).rows(), ROWS);
+    assert_eq!(page.act(Action::Redo).act(Action::Redo).rows(), "k,ts\nb,00:05\n");
+}
+
+#[test]
+fn typing_wins_over_an_edit_that_was_on_its_way() {
+    let mut page = Page::new(TUMBLE, ROWS);
+    page.go(Navigation::Select(row(1)));
+    page.state.apply(Action::Run(Command::Delete), 0.0);
+    let request = page.state.next_request(0.0).unwrap();
+    page.state.apply(Action::Type(Text::Input(0), "k,ts\nz,00:02".into()), 0.0);
+    assert!(page.state.next_request(0.0).is_none() && page.state.is_overtaken(2000.0));
+
+    let reply = page.session.answer(request);
+    assert_eq!(page.act(Action::Replied(Box::new(reply))).rows(), "k,ts\nz,00:02");
+    assert_eq!(page.tooltips("bar"), ["z [00:00, 00:10)"]);
+}
+
+#[test]
+fn a_stopped_run_waits_for_an_edit_and_then_briefs_the_new_worker() {
+    let mut page = Page::new(TUMBLE, ROWS);
+    page.session = Session::default();
+    page.act(Action::Interrupted(Some("Stopped.".into()))).go(Navigation::Step(-1));
+    assert_eq!(*page.state.work(), Work::Stopped("Stopped.".into()));
+    page.act(Action::Type(Text::Script(Side::A), SESSION.into()));
+    assert_eq!(page.go(Navigation::Seek(None)).tooltips("bar"), ["[00:01, 00:11)"]);
+}
+
+#[test]
+fn an_error_keeps_the_last_picture_but_not_another_documents() {
+    let mut page = Page::new(TUMBLE, ROWS);
+    page.act(Action::Type(Text::Script(Side::A), "SELEC".into()));
+    assert!(page.state.frame.is_stale && page.state.shown().is_some());
+    assert!(page.act(Action::Open(document("SELEC", ROWS), None)).state.shown().is_none());
+}
+
+#[test]
+fn a_file_goes_where_the_script_wants_it() {
+    let names_after = |script: &str, files: &[&str]| {
+        let mut page = Page::new(script, ROWS);
+        page.act(Action::Load(files.iter().map(|&name| (name.into(), "new\r\n".into())).collect()));
+        let name = |input: &Input| format!("{}{}", input.name, if &*input.text == "new\n" { "*" } else { "" });
+        page.state.document.inputs.iter().map(name).collect::<Vec<_>>().join(" ")
+    };
+    assert_eq!(names_after(TUMBLE, &["export (3).csv"]), "t*");
+    assert_eq!(names_after(TUMBLE, &["T.json", "other.csv"]), "t* other*");
+    assert_eq!(names_after("SELECT * FROM t, users", &["users.csv"]), "t users*");
+    assert_eq!(names_after("PROPERTIES file='in.xml'", &["in.xml"]), "t in.xml*");
+    assert_eq!(names_after(TUMBLE, &["query.sql"]), "t");
+}

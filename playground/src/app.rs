@@ -1,0 +1,96 @@
+//! The root component. It holds the state, and does what the reducer can't: timers and messages.
+
+use gloo_timers::callback::Timeout;
+use js_sys::Date;
+use model::page::{Action, Navigation, State, Work};
+use model::protocol::Outcome;
+use web_sys::Element;
+use yew::prelude::*;
+
+use crate::bridge::{Bridge, encode, to_js};
+use crate::mount::Options;
+use crate::view::Ui;
+
+/// How long playback rests on a step, in milliseconds: time to read its sentence.
+const DWELL: u32 = 1400;
+/// A long run plays faster, so that it takes about this many milliseconds in all.
+const LONGEST_PLAY: u32 = 60_000;
+
+#[derive(Properties, PartialEq)]
+pub struct AppProps {
+    pub bridge: Bridge,
+    pub options: Options,
+}
+
+#[derive(Default)]
+pub struct App {
+    pub state: State,
+    /// Playback's next step.
+    tick: Option<Timeout>,
+    /// The element whose width the picture fills.
+    canvas: NodeRef,
+}
+
+impl Component for App {
+    type Message = Action;
+    type Properties = AppProps;
+
+    fn create(_: &Context<Self>) -> Self {
+        Self::default()
+    }
+
+    fn update(&mut self, context: &Context<Self>, action: Action) -> bool {
+        let (bridge, now) = (&context.props().bridge, Date::now());
+        match &action {
+            Action::Replied(reply) => {
+                if let Some(Outcome::Exported(result)) = &reply.outcome {
+                    bridge.exported(
+                        result.as_deref().ok(),
+                        result.as_ref().err().map(String::as_str),
+                    );
+                }
+            }
+            Action::Navigate(Navigation::Tick) => self.tick = None,
+            _ => {}
+        }
+        let (revision, is_opening) = (self.state.revision, matches!(action, Action::Open(..)));
+        self.state.apply(action, now);
+
+        if self.state.revision != revision && !is_opening {
+            bridge.changed(to_js(&self.state.document));
+        }
+        if self.state.is_overtaken(now) {
+            bridge.restart(None);
+        }
+        if let Some(request) = self.state.next_request(now) {
+            bridge.send(encode(&request));
+        }
+        self.keep_playing(context);
+        true
+    }
+
+    fn view(&self, context: &Context<Self>) -> Html {
+        let AppProps { bridge, options } = context.props();
+        let dispatch = context.link().callback(|action| action);
+        Ui { state: &self.state, bridge, options, dispatch, canvas: &self.canvas }.playground()
+    }
+
+    fn rendered(&mut self, context: &Context<Self>, is_first: bool) {
+        if let Some(canvas) = self.canvas.cast::<Element>().filter(|_| is_first) {
+            context.props().bridge.watch_width(&canvas);
+        }
+    }
+}
+
+impl App {
+    fn keep_playing(&mut self, context: &Context<Self>) {
+        if !self.state.is_playing {
+            self.tick = None;
+        } else if self.tick.is_none() && *self.state.work() == Work::Idle {
+            let stops = self.state.shown().map_or(1, |shown| shown.playback.last.max(1));
+            let link = context.link().clone();
+            let tick = move || link.send_message(Action::Navigate(Navigation::Tick));
+            self.tick = Some(Timeout::new((LONGEST_PLAY / stops as u32).clamp(16, DWELL), tick));
+        }
+    }
+}

@@ -1,0 +1,76 @@
+//! The results pane: the Result, Changes, Rejected and Chart tabs, and the choice of output.
+
+use model::frame::Shown;
+use model::page::{Action, Navigation};
+use model::protocol::Tab;
+use web_sys::HtmlSelectElement;
+use yew::prelude::*;
+
+use super::Ui;
+use super::canvas::Canvas;
+use super::table::VirtualTable;
+
+impl Ui<'_> {
+    pub(super) fn results_pane(&self) -> Html {
+        let shown = self.state.shown();
+        let tab = |text: &str, tab: Tab| {
+            self.view_choice(text, self.state.view.tab == tab, Navigation::Tab(tab))
+        };
+        let rejected = match shown.map_or(0, |shown| shown.rejected) {
+            0 => "Rejected".into(),
+            count => format!("Rejected ({count})"),
+        };
+        html! {
+            <div class="pane results" role="group" aria-label="Results">
+                <div class="bar">
+                    {tab("Result", Tab::Result)}{tab("Changes", Tab::Changes)}{tab(&rejected, Tab::Rejected)}{tab("Chart", Tab::Chart)}
+                    if let Some(shown) = shown { <span class="tools">{self.result_tools(shown)}</span> }
+                </div>
+                if let Some(shown) = shown { {self.result_body(shown)} }
+            </div>
+        }
+    }
+
+    fn result_tools(&self, shown: &Shown) -> Html {
+        let outputs: Vec<_> = shown.outputs.iter().cloned().enumerate().collect();
+        html! {
+            <>
+                if let Some(chart) = &shown.chart { {self.menu("Column to chart", &chart.choices, chart.charted, Navigation::Chart)} }
+                {self.menu("Output", &outputs, shown.output, Navigation::Output)}
+            </>
+        }
+    }
+
+    fn menu(
+        &self,
+        name: &'static str,
+        choices: &[(usize, String)],
+        chosen: usize,
+        choose: fn(usize) -> Navigation,
+    ) -> Html {
+        // An option that the user has touched ignores `selected`, so each choice gets new options.
+        let option = |(value, text): &(usize, String)| {
+            html! { <option key={format!("{chosen} {value} {text}")} value={value.to_string()} selected={*value == chosen}>{text}</option> }
+        };
+        let onchange = self.dispatch.reform(move |event: Event| {
+            Action::Navigate(choose(
+                event.target_unchecked_into::<HtmlSelectElement>().value().parse().unwrap_or(0),
+            ))
+        });
+        html! { if choices.len() > 1 { <select aria-label={name} {onchange}>{for choices.iter().map(option)}</select> } }
+    }
+
+    fn result_body(&self, shown: &Shown) -> Html {
+        match &shown.chart {
+            Some(chart) => html! {
+                <div class="chart" tabindex="0"><Canvas picture={chart.picture.clone()} is_editable=false dispatch={&self.dispatch} /></div>
+            },
+            None if self.state.view.tab == Tab::Chart => {
+                html! { <p class="empty">{"The result has no numeric column to chart."}</p> }
+            }
+            None => {
+                html! { <VirtualTable table={shown.table.clone()} selected={shown.selected} dispatch={&self.dispatch} /> }
+            }
+        }
+    }
+}

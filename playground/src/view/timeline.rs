@@ -1,0 +1,121 @@
+//! The picture's pane: its tools, the picture, playback, and what the worker is up to.
+
+use model::page::{Action, Navigation, Work};
+use model::picture::LANES;
+use model::protocol::{Axis, Plot, Subject};
+use yew::prelude::*;
+
+use super::Ui;
+use super::canvas::Canvas;
+use super::keys::{self, ZOOM};
+use crate::mount::Pane;
+
+const ZOOM_IN: &str = "M7 2.5a4.5 4.5 0 1 0 0 9a4.5 4.5 0 0 0 0-9M10.3 10.3L14 14M5 7h4M7 5v4";
+const ZOOM_OUT: &str = "M7 2.5a4.5 4.5 0 1 0 0 9a4.5 4.5 0 0 0 0-9M10.3 10.3L14 14M5 7h4";
+const UP: &str = "M3.5 10L8 5.5l4.5 4.5";
+const DOWN: &str = "M3.5 6L8 10.5L12.5 6";
+
+impl Ui<'_> {
+    pub(super) fn timeline_pane(&self) -> Html {
+        let state = self.state;
+        let is_shown =
+            [Pane::Picture, Pane::Playback, Pane::Sentence].into_iter().any(|pane| self.has(pane));
+        html! {
+            <div class={classes!("pane", "timeline", (!is_shown).then_some("bare"))} role="group" aria-label="Timeline">
+                if self.has(Pane::Picture) { {self.picture_bar()} }
+                {self.status()}
+                <div class={classes!("viewport", state.frame.is_stale.then_some("stale"))} ref={self.canvas}>
+                    if self.has(Pane::Picture) { {self.picture()} }
+                </div>
+                if self.has(Pane::Playback) { {self.playback()} }
+                if self.has(Pane::Sentence) { {self.sentences()} }
+            </div>
+        }
+    }
+
+    pub(super) fn can_edit_row(&self) -> bool {
+        self.is_editable()
+            && self
+                .state
+                .shown()
+                .is_some_and(|shown| matches!(shown.selected, Some(Subject::Row { .. })))
+    }
+
+    fn picture(&self) -> Html {
+        let Some(shown) = self.state.shown() else {
+            let text = if self.state.frame.is_stale {
+                "The picture comes once the error is mended."
+            } else {
+                "Running…"
+            };
+            return html! { <p class="empty">{text}</p> };
+        };
+        let (picture, can_edit_row, dispatch) =
+            (shown.picture.clone(), self.can_edit_row(), self.dispatch.clone());
+        let onkeydown = move |event| {
+            keys::handle(&event, keys::in_picture(&event, &picture, can_edit_row), &dispatch)
+        };
+        let class = classes!("stage", self.state.is_stepping.then_some("stepping"));
+        html! {
+            <div {class} tabindex="0" role="application" aria-label="Picture" aria-description={keys::PICTURE_HELP} {onkeydown}>
+                <Canvas picture={shown.picture.clone()} is_editable={self.is_editable()} dispatch={&self.dispatch} />
+            </div>
+        }
+    }
+
+    fn picture_bar(&self) -> Html {
+        let (view, picture) = (&self.state.view, self.state.shown().map(|shown| &shown.picture));
+        let has_event_time =
+            picture.is_some_and(|picture| picture.scales[Axis::Event as usize].is_some());
+        let lanes = picture.map_or(0, |picture| picture.lanes);
+        let navigate = |path, name, is_enabled, navigation| {
+            self.icon_button(path, name, is_enabled, Action::Navigate(navigation))
+        };
+        html! {
+            <div class="bar">
+                {self.view_choice("Timeline", view.plot == Plot::Timeline || !has_event_time, Navigation::Plot(Plot::Timeline))}
+                if has_event_time {
+                    {self.view_choice("Against arrival", view.plot == Plot::Arrival, Navigation::Plot(Plot::Arrival))}
+                }
+                if self.is_editable() { <span class="tip">{"Drag a row to move it. Double-click to add one."}</span> }
+                <span class="tools">
+                    if lanes > LANES {
+                        {navigate(UP, "Earlier lanes", view.first_lane > 0, Navigation::Lanes(view.first_lane.saturating_sub(LANES)))}
+                        {navigate(DOWN, "More lanes", view.first_lane + LANES < lanes, Navigation::Lanes(view.first_lane + LANES))}
+                    }
+                    {navigate(ZOOM_OUT, "Zoom out", true, Navigation::Zoom { factor: 1.0 / ZOOM, share: 0.5 })}
+                    {navigate(ZOOM_IN, "Zoom in", true, Navigation::Zoom { factor: ZOOM, share: 0.5 })}
+                    {self.text_button("", "Fit", Action::Navigate(Navigation::Fit))}
+                </span>
+            </div>
+        }
+    }
+
+    /// It floats over the picture, so that nothing moves when it comes and goes.
+    fn status(&self) -> Html {
+        let (state, bridge) = (self.state, self.bridge.clone());
+        let message = match (state.work(), &state.notice) {
+            (Work::Stopped(reason), _) => {
+                html! { <p>{reason}{self.text_button("", "Run again", Action::Resume)}</p> }
+            }
+            (_, Some(notice)) => {
+                html! { <p>{notice}{self.text_button("", "OK", Action::Notify(None))}</p> }
+            }
+            _ if state.frame.is_stale && state.shown().is_some() => {
+                html! { <p>{"There is an error. This is the last run that worked."}</p> }
+            }
+            _ => Html::default(),
+        };
+        let running = if let Work::Running { number, progress } = *state.work() {
+            html! {
+                <p class="running" key={number}>
+                    <progress aria-label="Progress" value={progress.map(|share| share.to_string())} />
+                    <button type="button" onclick={move |_| bridge.restart(Some("Stopped. Your text is as you left it."))}>{"Stop"}</button>
+                </p>
+            }
+        } else {
+            Html::default()
+        };
+        html! { <div class="status"><div role="status">{message}</div><div>{running}</div></div> }
+    }
+}

@@ -1,0 +1,52 @@
+//! The worker's way in. It needs no DOM, so a build script can draw pictures with it too.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use js_sys::Function;
+use model::session::{Host, Session};
+use serde::Serialize;
+use serde_wasm_bindgen::{Serializer, from_value};
+use wasm_bindgen::prelude::*;
+
+use crate::bridge::encode;
+
+thread_local! {
+    /// The engine takes a plain function for time zones, so JavaScript's is kept here.
+    static ZONE_OFFSET: RefCell<Option<Function>> = const { RefCell::new(None) };
+}
+
+fn zone_offset(zone: &str, instant: i64) -> Option<i32> {
+    let milliseconds = instant.div_euclid(1000) as f64;
+    let ask = |function: &Option<Function>| {
+        function.as_ref()?.call2(&JsValue::NULL, &zone.into(), &milliseconds.into()).ok()?.as_f64()
+    };
+    ZONE_OFFSET.with_borrow(ask).map(|seconds| seconds as i32)
+}
+
+/// Runs one playground's documents.
+#[wasm_bindgen]
+pub struct Runner(Session);
+
+#[wasm_bindgen]
+impl Runner {
+    #[wasm_bindgen(constructor)]
+    pub fn new(zones: Function, on_progress: Function) -> Self {
+        ZONE_OFFSET.set(Some(zones));
+        let progress = move |share: f32| drop(on_progress.call1(&JsValue::NULL, &share.into()));
+        Self(Session::new(Host { zones: Some(zone_offset), progress: Some(Rc::new(progress)) }))
+    }
+
+    pub fn answer(&mut self, request: &[u8]) -> Result<Vec<u8>, JsError> {
+        let request =
+            postcard::from_bytes(request).map_err(|_| JsError::new("Unreadable request."))?;
+        Ok(encode(&self.0.answer(request)))
+    }
+
+    /// Runs a document once, and gives the `Still` of `www/src/engine.ts`.
+    pub fn still(&self, document: JsValue, options: JsValue) -> Result<JsValue, JsValue> {
+        let session = Session::new(Host { zones: Some(zone_offset), progress: None });
+        let printout = session.print(from_value(document)?, &from_value(options)?);
+        Ok(printout.serialize(&Serializer::json_compatible())?)
+    }
+}

@@ -1,0 +1,39 @@
+// Bundles the site's scripts and styles, and supplies the modules that src/modules.d.ts declares.
+import { fileURLToPath } from 'node:url';
+import { build, type BuildOptions, type Plugin } from 'esbuild';
+import { readExamples } from './examples.js';
+
+export const SITE = fileURLToPath(new URL('..', import.meta.url));
+
+const COMMON = {
+  absWorkingDir: SITE,
+  bundle: true,
+  minify: true,
+  target: ['chrome123', 'firefox128', 'safari17.5'],
+  // The glue's default address for the wasm, which is never used and which a classic script can't have.
+  logOverride: { 'empty-import-meta': 'silent' },
+} satisfies BuildOptions;
+
+const MADE_UP: Record<string, () => unknown> = {
+  'build:examples': readExamples,
+  'build:worker': async () => {
+    const { outputFiles } = await build({ ...COMMON, entryPoints: ['src/worker.ts'], format: 'iife', write: false });
+    return outputFiles[0]?.text;
+  },
+};
+
+const madeUpModules: Plugin = {
+  name: 'made-up modules',
+  setup(plugin) {
+    plugin.onResolve({ filter: /^build:/ }, ({ path }) => ({ path, namespace: 'build' }));
+    plugin.onLoad({ filter: /./, namespace: 'build' }, async ({ path }) => ({
+      contents: JSON.stringify(await MADE_UP[path]?.()),
+      loader: 'json',
+    }));
+  },
+};
+
+/** Paths in `options` are relative to www/. */
+export function bundle(options: BuildOptions) {
+  return build({ ...COMMON, plugins: [madeUpModules], ...options });
+}

@@ -1,0 +1,7 @@
+-- A slide longer than the size leaves gaps,
+-- and a row in a gap is in no window.
+SELECT window_start, window_end,
+       AVG(knots) AS mean
+FROM TABLE(HOP(TABLE gusts, DESCRIPTOR(seen),
+  INTERVAL '10' MINUTE, INTERVAL '5' MINUTE))
+GROUP BY window_start, window_end;

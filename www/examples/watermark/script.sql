@@ -1,0 +1,11 @@
+-- The watermark trails the newest time by 5
+-- minutes. A row behind it is late.
+CREATE TABLE parcels (
+  scanned TIMESTAMP LATENESS INTERVAL '5' MINUTE,
+  depot   VARCHAR);
+
+SELECT depot, window_start, window_end,
+       COUNT(*) AS parcels
+FROM TABLE(TUMBLE(TABLE parcels,
+  DESCRIPTOR(scanned), INTERVAL '10' MINUTE))
+GROUP BY depot, window_start, window_end;

@@ -1,0 +1,49 @@
+// The user's work, as it is handed to a playground, kept and shared.
+
+export interface PlaygroundDocument {
+  script: string;
+  /** A second script, to compare over the same rows. */
+  compare?: string | undefined;
+  /** A name with a dot, such as `Trades.xml`, is a file for adapters. */
+  inputs: { name: string; text: string }[];
+}
+
+export interface Example {
+  id: string;
+  title: string;
+  document: PlaygroundDocument;
+}
+
+export interface ExampleGroup {
+  title: string;
+  examples: Example[];
+}
+
+export interface StillOptions {
+  /** Of the picture, in pixels. */
+  width: number;
+  /** By default, the end. */
+  step?: number | undefined;
+  /** By default, the script's last. */
+  output?: string | undefined;
+}
+
+/** A run as plain values. With an error, it has nothing but the problems. */
+export interface Still {
+  problems: {
+    severity: 'error' | 'warning' | 'note';
+    code: string;
+    message: string;
+    hint: string | null;
+    line: number | null;
+  }[];
+  /** Markup for a page that has picture.css; null if the script has no window. */
+  svg: string | null;
+  sentences: string[];
+  /** The number of the last step. */
+  steps: number;
+  columns: string[];
+  /** As CAST to VARCHAR gives them. */
+  rows: (string | null)[][];
+  rejected: { input: string; index: number; reason: string }[];
+}

@@ -1,0 +1,128 @@
+// A CodeMirror editor for a script or for rows. The app owns the text and its history.
+import { standardKeymap } from '@codemirror/commands';
+import { type Diagnostic, setDiagnostics } from '@codemirror/lint';
+import { Annotation, EditorState } from '@codemirror/state';
+import { EditorView, keymap, placeholder, type ViewUpdate } from '@codemirror/view';
+import { scriptLanguage } from './language.js';
+import { type Mark, marks, setMarks } from './marks.js';
+
+interface Setup {
+  isScript: boolean;
+  label: string;
+  readOnly: boolean;
+}
+
+interface Problem {
+  severity: 'error' | 'warning' | 'note';
+  message: string;
+  hint?: string;
+  range?: [number, number];
+}
+
+interface Annotations {
+  problems: Problem[];
+  marks: Mark[];
+  /** Names to complete, and what each is. */
+  names: [string, string][];
+}
+
+/** `type` and `paste` bring the whole new text; `point` and `select` an offset in it. */
+type Listener = (
+  event: 'type' | 'paste' | 'undo' | 'redo' | 'point' | 'select',
+  value?: string | number,
+) => void;
+
+const fromApp = Annotation.define<true>();
+
+export function createEditor(parent: Element, setup: Setup, listener: Listener) {
+  let names: Annotations['names'] = [];
+  let shown = { problems: '[]', marks: '[]' };
+  // After the editor's own update, during which it may not be given another.
+  const report: Listener = (event, value) => queueMicrotask(() => listener(event, value));
+
+  const onUpdate = (update: ViewUpdate) => {
+    if (update.docChanged) shown = { problems: '', marks: '' };
+    if (update.transactions.some(transaction => transaction.annotation(fromApp))) return;
+    if (update.docChanged) {
+      const isPaste = update.transactions.some(it => it.isUserEvent('input.paste'));
+      report(isPaste ? 'paste' : 'type', update.state.doc.toString());
+    } else if (update.selectionSet && !setup.isScript) {
+      const { head, empty } = update.state.selection.main;
+      report('select', empty ? head : undefined);
+    }
+  };
+  const view = new EditorView({
+    parent,
+    extensions: [
+      setup.isScript ? scriptLanguage(() => names) : [marks, pointing(report)],
+      placeholder(setup.isScript ? 'Write a query.' : 'Paste CSV, JSON, XML or a table here.'),
+      keymap.of(standardKeymap),
+      EditorState.readOnly.of(setup.readOnly),
+      EditorView.contentAttributes.of({ 'aria-label': setup.label, tabindex: '0' }),
+      EditorView.updateListener.of(onUpdate),
+      EditorView.domEventHandlers({
+        // The browser's own Undo, from a menu or a shake.
+        beforeinput: ({ inputType }) => {
+          if (!inputType.startsWith('history')) return false;
+          report(inputType === 'historyUndo' ? 'undo' : 'redo');
+          return true;
+        },
+      }),
+    ],
+  });
+
+  return {
+    setText(text: string): void {
+      const change = difference(view.state.doc.toString(), text);
+      const isWhole = change.to - change.from > view.state.doc.length / 2 || !view.state.doc.length;
+      const anchor = isWhole ? 0 : change.from + change.insert.length;
+      const follow = view.hasFocus || isWhole ? { selection: { anchor } } : {};
+      view.dispatch({ changes: change, ...follow, annotations: fromApp.of(true) });
+      if (isWhole) view.scrollDOM.scrollTo(0, 0);
+      else if (view.hasFocus) view.dispatch({ scrollIntoView: true });
+    },
+    annotate(annotations: Annotations): void {
+      names = annotations.names;
+      const before = shown;
+      shown = { problems: JSON.stringify(annotations.problems), marks: JSON.stringify(annotations.marks) };
+      if (shown.problems !== before.problems) {
+        const length = view.state.doc.length;
+        view.dispatch(setDiagnostics(view.state, annotations.problems.flatMap(it => underline(it, length))));
+      }
+      if (shown.marks !== before.marks) setMarks(view, annotations.marks);
+    },
+    destroy: () => view.destroy(),
+  };
+}
+
+function pointing(report: Listener) {
+  let last: number | undefined;
+  const point = (offset?: number) => {
+    if (offset !== last) report('point', (last = offset));
+  };
+  return EditorView.domEventObservers({
+    mousemove: (event, view) => {
+      const isBelow = event.clientY > view.documentTop + view.lineBlockAt(view.state.doc.length).bottom;
+      point(isBelow ? undefined : (view.posAtCoords(event) ?? undefined));
+    },
+    mouseleave: () => point(),
+    keydown: () => point(),
+  });
+}
+
+function underline({ severity, message, hint, range }: Problem, length: number): Diagnostic[] {
+  if (!range || severity === 'note') return [];
+  const [from, to] = [Math.min(range[0], length), Math.min(range[1], length)];
+  return [{ from, to, severity, message: hint ? `${message}\n${hint}` : message }];
+}
+
+/** The one change that turns `old` into `text`, so that the cursor and the scrolling stay put. */
+function difference(old: string, text: string) {
+  const most = Math.min(old.length, text.length);
+  let from = 0;
+  while (from < most && old.charCodeAt(from) === text.charCodeAt(from)) from++;
+  let kept = 0;
+  const matchesAtEnd = () => old.charCodeAt(old.length - kept - 1) === text.charCodeAt(text.length - kept - 1);
+  while (kept < most - from && matchesAtEnd()) kept++;
+  return { from, to: old.length - kept, insert: text.slice(from, text.length - kept) };
+}

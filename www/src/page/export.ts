@@ -1,0 +1,35 @@
+// The Export menu.
+import type { ExportKind, Playground } from '../mount.js';
+import { button, download, element, showMessage } from './elements.js';
+
+/** A PNG has this many pixels for each of the picture's, so that it stays sharp on a slide. */
+const PNG_SCALE = 2;
+
+export function setUpExport(playground: Playground): void {
+  const menu = element('export');
+  const file = async (kind: ExportKind, type: string) => new Blob([await playground.export(kind)], { type });
+  const svg = () => file('svg', 'image/svg+xml');
+  const add = (label: string, name: string, make: () => Promise<Blob>) => {
+    const save = () => {
+      menu.hidePopover();
+      make().then(
+        content => download(name, content),
+        (error: Error) => showMessage(`Nothing was exported. ${error.message}`),
+      );
+    };
+    menu.append(button(label, save));
+  };
+  add('Picture as SVG', 'windows.svg', svg);
+  add('Picture as PNG', 'windows.png', () => svg().then(rasterised));
+  add('Result as CSV', 'result.csv', () => file('csv', 'text/csv'));
+  add('Result as JSON', 'result.json', () => file('json', 'application/json'));
+  add('Run as JavaScript', 'run.mjs', () => file('js', 'text/javascript'));
+}
+
+async function rasterised(svg: Blob): Promise<Blob> {
+  const image = Object.assign(new Image(), { src: URL.createObjectURL(svg) });
+  await image.decode().finally(() => URL.revokeObjectURL(image.src));
+  const canvas = new OffscreenCanvas(image.width * PNG_SCALE, image.height * PNG_SCALE);
+  canvas.getContext('2d')?.drawImage(image, 0, 0, canvas.width, canvas.height);
+  return canvas.convertToBlob();
+}

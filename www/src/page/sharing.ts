@@ -1,0 +1,61 @@
+// The Share dialog: a link and two ways to embed, where the work fits in a link, and a file in any case.
+import type { PlaygroundDocument } from '../document.js';
+import type { Playground } from '../mount.js';
+import { FILE_EXTENSION, toFile, toFragment } from '../share.js';
+import { button, download, element } from './elements.js';
+
+export function setUpSharing(playground: Playground): void {
+  const shared = () => ({ document: playground.document, step: playground.position });
+  const address = (path: string) => new URL(path, location.href).href;
+
+  const show = async () => {
+    const fragment = await toFragment(shared());
+    const frame = `<iframe src="${address(`embed.html#${fragment}`)}" title="tumblehop" width="100%" height="720"></iframe>`;
+    const fields = () => [
+      ...field('Link', address(`#${fragment}`)),
+      ...field('Frame', frame),
+      ...field('Element', asElement(playground.document, address('embed.js'))),
+    ];
+    element('share-fields').replaceChildren(...(fragment ? fields() : []));
+    element('share-note').textContent = fragment
+      ? 'The link holds the script, the rows and the step. Nothing is sent to a server.'
+      : 'This is too large for a link. Save it as a file, which opens when dropped on the playground.';
+    element<HTMLDialogElement>('share').showModal();
+  };
+  element('share-button').onclick = () => void show();
+  element('share-save').onclick = () => download(`windows${FILE_EXTENSION}`, new Blob([toFile(shared())], { type: 'application/json' }));
+}
+
+/** A name, its text and a button that copies it. */
+function field(name: string, value: string): HTMLElement[] {
+  const id = `share-${name.toLowerCase()}`;
+  const label = Object.assign(document.createElement('label'), { htmlFor: id, textContent: name });
+  const text = Object.assign(document.createElement('textarea'), { id, value, rows: 1, readOnly: true, wrap: 'off' });
+  text.onfocus = () => text.select();
+  const copy = async () => {
+    try {
+      await navigator.clipboard.writeText(value);
+      element('share-note').textContent = `The ${name.toLowerCase()} is copied.`;
+    } catch {
+      text.focus();
+      element('share-note').textContent = 'The browser did not allow copying. The text is selected, for you to copy.';
+    }
+  };
+  const copier = button('Copy', () => void copy());
+  copier.ariaLabel = `Copy the ${name.toLowerCase()}`;
+  copier.classList.toggle('primary', name === 'Link');
+  return [label, text, copier];
+}
+
+function asElement({ script, compare, inputs }: PlaygroundDocument, source: string): string {
+  const escaped = (text: string) => text.replaceAll('&', '&amp;').replaceAll('<', '&lt;');
+  const pre = (attribute: string, text: string) => `<pre ${attribute}>\n${escaped(text)}</pre>`;
+  return [
+    `<script src="${source}"></script>`,
+    '<tumblehop-playground>',
+    pre('data-script', script),
+    ...(compare === undefined ? [] : [pre('data-compare', compare)]),
+    ...inputs.map(({ name, text }) => pre(`data-input="${escaped(name).replaceAll('"', '&quot;')}"`, text)),
+    '</tumblehop-playground>',
+  ].join('\n');
+}

@@ -1,0 +1,98 @@
+// The stored forms of a document: a link's fragment, and a file. Both carry a version.
+//
+//   fragment   1.<base64url of the zlib stream of the JSON {script, compare?, inputs, step?}>
+//   file       the same JSON, with "tumblehop": 1
+import type { PlaygroundDocument } from './document.js';
+
+const VERSION = 1;
+/** Chat programs and issue trackers cut longer addresses short. */
+export const LONGEST_FRAGMENT = 32_000;
+/** A link that unpacks to more is refused, so that a small one can't fill the memory. */
+const MOST_UNPACKED_BYTES = 8 * 2 ** 20;
+/** Text that is longer than this never packs small enough, so it is not tried. */
+const MOST_CHARACTERS = 1_000_000;
+
+export const FILE_EXTENSION = '.tumblehop.json';
+
+export interface Shared {
+  document: PlaygroundDocument;
+  /** Where playback is. The end, if left out. */
+  step?: number | undefined;
+}
+
+/** Undefined if it is too large for a link. */
+export async function toFragment({ document, step }: Shared): Promise<string | undefined> {
+  if (document.inputs.reduce((sum, { text }) => sum + text.length, 0) > MOST_CHARACTERS) return;
+  const json = new Blob([JSON.stringify({ ...document, step })]);
+  const packed = await new Response(json.stream().pipeThrough(new CompressionStream('deflate'))).arrayBuffer();
+  if (json.size > MOST_UNPACKED_BYTES || (packed.byteLength * 4) / 3 > LONGEST_FRAGMENT) return;
+  const base64 = btoa(String.fromCharCode(...new Uint8Array(packed)));
+  return `${VERSION}.${base64.replaceAll('+', '-').replaceAll('/', '_').replaceAll('=', '')}`;
+}
+
+/** Rejects with a message for the user. */
+export async function fromFragment(fragment: string): Promise<Shared> {
+  const [, version, base64 = ''] = /^(\d+)\.(.*)$/.exec(fragment) ?? [];
+  checkVersion(Number(version), 'link');
+  try {
+    const binary = atob(base64.replaceAll('-', '+').replaceAll('_', '/'));
+    return validated(JSON.parse(await unpack(Uint8Array.from(binary, c => c.charCodeAt(0)))));
+  } catch (cause) {
+    if (cause instanceof RangeError) throw cause;
+    throw new Error('This link is damaged. It may have been cut short when it was copied.', { cause });
+  }
+}
+
+export function toFile({ document, step }: Shared): string {
+  return JSON.stringify({ tumblehop: VERSION, ...document, step }, undefined, 2);
+}
+
+export function isSavedFile(name: string, text: string): boolean {
+  return name.endsWith(FILE_EXTENSION) || /^\{\s*"tumblehop":\s*\d+,\s*"script"/.test(text);
+}
+
+/** Throws a message for the user. */
+export function fromFile(text: string): Shared {
+  try {
+    const saved = JSON.parse(text) as { tumblehop: number };
+    checkVersion(saved.tumblehop, 'file');
+    return validated(saved);
+  } catch (cause) {
+    if (cause instanceof RangeError) throw cause;
+    throw new Error('This file is damaged, or was not saved by the playground.', { cause });
+  }
+}
+
+function checkVersion(version: number, what: string): void {
+  if (version > VERSION) throw new RangeError(`This ${what} is from a newer version of the playground.`);
+}
+
+async function unpack(packed: Uint8Array<ArrayBuffer>): Promise<string> {
+  const reader = new Blob([packed]).stream().pipeThrough(new DecompressionStream('deflate')).getReader();
+  const pieces: BlobPart[] = [];
+  for (let bytes = 0, piece = await reader.read(); !piece.done; piece = await reader.read()) {
+    bytes += piece.value.length;
+    if (bytes > MOST_UNPACKED_BYTES) {
+      await reader.cancel();
+      throw new RangeError('This link unpacks to more than 8 MB, which is the most that one may.');
+    }
+    pieces.push(piece.value);
+  }
+  return new Blob(pieces).text();
+}
+
+function validated(value: unknown): Shared {
+  const { script, compare, inputs, step } = value as Record<string, unknown>;
+  const text = (field: unknown): string => {
+    if (typeof field !== 'string') throw new TypeError('Text is missing.');
+    return field;
+  };
+  return {
+    document: {
+      script: text(script),
+      ...(compare === undefined ? {} : { compare: text(compare) }),
+      inputs: (inputs as Record<string, unknown>[]).map(it => ({ name: text(it.name), text: text(it.text) })),
+    },
+    step: typeof step === 'number' && step >= 0 && step < 2 ** 31 ? Math.floor(step) : undefined,
+  };
+}
