@@ -38,6 +38,7 @@ fn everything_nests_two_hundred_deep_and_no_deeper() {
         ("", "WITH c AS (", "SELECT n FROM t", ") SELECT n FROM c", ""),
         ("", "SELECT 1 UNION (", "SELECT n FROM t", ")", ""),
         ("SELECT n FROM ", "(", "t", ")", ""),
+        ("SELECT COUNT(*) FROM t JOIN t", " JOIN t", "", " ON TRUE", " ON TRUE"),
         ("", "SELECT t.n FROM t JOIN (", "SELECT n FROM t", ") AS u ON t.n = u.n", ""),
     ] {
         let nested =

@@ -1,9 +1,11 @@
-//! Tests of whole scripts: the text cases, damaged copies of them, and scripts at the limits.
+//! Tests of whole scripts: the text cases, damaged copies of them, scripts at the limits,
+//! and what the binder tells an editor.
 
 mod case;
 mod damage;
 mod limits;
 mod outcome;
+mod tunables;
 
 #[test]
 fn every_case_has_its_stated_outcome() {

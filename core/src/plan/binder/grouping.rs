@@ -117,6 +117,8 @@ impl Binder<'_> {
                     && Some(&window.time) == time.as_ref()
                     && window.lengths == lengths =>
             {
+                // A slider would change the window's intervals and leave these behind.
+                self.bound.tunables.retain(|tunable| tunable.owner != window.span);
                 site.add_key(stand_in.clone());
                 return Some(stand_in);
             }

@@ -4,7 +4,7 @@ use super::facts::Key;
 use super::scalar::Site;
 use super::scope::{Open, Rows, Scope};
 use super::{Binder, Table};
-use crate::data::{Field, Type, names};
+use crate::data::{Field, Type, Value, names};
 use crate::expr::Expr;
 use crate::plan::{Input, Lateness, NodeId, Output, Relation, TunableKind, Undeclared};
 use crate::prelude::*;
@@ -228,6 +228,16 @@ impl<'a> Binder<'a> {
             );
         }
         let &(name, delay) = written.first()?;
+        if let Some(Value::BigInt(_)) = delay.and_then(tree::Expr::as_literal)
+            && table.find(None, &name.text).is_ok_and(|column| column.ty == Type::BigInt)
+        {
+            self.unsupported(
+                "A watermark on a number",
+                "Declare the column as TIMESTAMP, and give an interval.",
+                name.span,
+            );
+            return None;
+        }
         let interval =
             delay.map_or(Some(0), |delay| self.delay(delay, table, definition.name.span));
         let column = self.column(table, None, name)?;

@@ -79,6 +79,16 @@ impl Binder<'_> {
         if column.ty == Type::Null && is_declared {
             return None;
         }
+        // A declared type may round a value, as in PostgreSQL. One that was only inferred may not.
+        if !is_declared
+            && column.ty == Type::BigInt
+            && matches!(expr.ty, Type::Double | Type::Decimal { .. })
+        {
+            let message =
+                format!("The supplied rows make `{}` a BIGINT, and this is none.", column.name);
+            self.error(Code::Data, value.span, &message, "Declare the table with CREATE TABLE.");
+            return None;
+        }
         let error = match self.converted(expr, column.ty) {
             Ok(value) => return Some(value),
             Err(error) => error,

@@ -61,6 +61,7 @@ impl Parser<'_> {
             ("PARTITION", "Partitioning an element", "Remove the clause."),
             ("PROPERTIES", "PROPERTIES of an element", "Remove the clause."),
             ("DECLARE", "", ""),
+            ("WITH", "WITH on a stream or window", "Use CREATE TABLE."),
             ("WHERE", "WHERE on an input", "Filter in a window or stream that reads it."),
         ])?;
         if !is_input {

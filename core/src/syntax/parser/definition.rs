@@ -7,8 +7,9 @@ use crate::syntax::tree::{Column, Definition, Element, Key, Name, Schema, Statem
 
 /// What other engines can create.
 const OTHER_OBJECTS: &str = "AGGREGATE BINDING CATALOG CONNECTION DATABASE DEFAULT ERROR EXTENSION \
-    FLEX FUNCTION INDEX KEYED LIBRARY LINEAR LOG MACRO MEMORY MODEL MODULE PROCEDURE REFERENCE ROLE \
-    SECRET SEQUENCE SERVICE SINK SPLITTER STORE SUBSCRIPTION SYSTEM TRIGGER TYPE UNIQUE USER";
+    EXTERNAL FLEX FOREIGN FUNCTION GLOBAL INDEX KEYED LIBRARY LINEAR LOG MACRO MEMORY MODEL MODULE \
+    PARAMETER PROCEDURE RECURSIVE REFERENCE ROLE SECRET SEQUENCE SERVICE SINK SPLITTER STORE \
+    SUBSCRIPTION SYSTEM TRIGGER TYPE UNIQUE UNLOGGED USER VARIABLE";
 
 impl Parser<'_> {
     pub(super) fn create(&mut self) -> Result<Statement> {
@@ -32,8 +33,8 @@ impl Parser<'_> {
             Element::Stream
         } else if self.eat("DELTA STREAM") {
             Element::DeltaStream
-        } else if self.sees_any(0, OTHER_OBJECTS) || self.sees("RECURSIVE") {
-            let words = 1 + usize::from(self.sees_any(1, "STORE STREAM FUNCTION INDEX VIEW"));
+        } else if self.sees_any(0, OTHER_OBJECTS) {
+            let words = 1 + usize::from(self.sees_any(1, "STORE STREAM FUNCTION INDEX VIEW TABLE"));
             let span = self.span().to(self.token(words - 1).span);
             let feature = format!("CREATE {}", self.source_text(span).to_ascii_uppercase());
             return Err(unsupported(&feature, "", start.to(span)));

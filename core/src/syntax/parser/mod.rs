@@ -270,6 +270,8 @@ impl<'a> Parser<'a> {
             "Use straight quotes: ' around text, and \" around a name."
         } else if self.source_text(previous.span) == "," && self.at > 0 {
             "Remove the comma before it, or add what is missing."
+        } else if matches!(previous.kind, Kind::Number | Kind::Text) && self.sees_unit(0) {
+            "Put the word INTERVAL before a length of time, as in INTERVAL '5' MINUTE."
         } else if let Some((word, keyword)) = misspelt {
             return format!("For `{word}`, did you mean {keyword}?");
         } else if wanted.contains("`,`") {

@@ -164,7 +164,9 @@ impl Parser<'_> {
         }
         self.expect("SELECT")?;
         // Calcite's `SELECT STREAM`: every query here is one over a stream.
-        let starts_list = self.sees_name(1) || self.sees_any(1, "DISTINCT CASE");
+        let starts_list = self.sees_name(1)
+            || self.sees_any(1, "DISTINCT CASE")
+            || matches!(self.kind(1), Kind::Number | Kind::Text);
         if self.sees_any(0, "STREAM ALL")
             && (starts_list || self.sees_at(1, "* FROM") || self.sees_at(1, "* ,"))
         {

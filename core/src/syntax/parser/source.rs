@@ -6,25 +6,26 @@ use crate::syntax::tree::{
     Alias, Argument, ArgumentValue, Expr, Join, JoinCondition, Source, SourceKind,
 };
 
+const JOIN_WORDS: &str = "JOIN INNER LEFT RIGHT FULL CROSS NATURAL ASOF SEMI ANTI OUTER";
 const WINDOW_FUNCTIONS: &str = "TUMBLE HOP CUMULATE SESSION";
 
 impl Parser<'_> {
     /// A comma binds looser than `JOIN`.
     #[inline(never)]
     pub(super) fn sources(&mut self) -> Result<Box<Source>> {
-        let (first, mut joins) = (self.joined()?, Vec::new());
+        let (first, mut joins) = (self.joined(false)?, Vec::new());
         while self.eat(",") {
-            let right = self.joined()?;
+            let right = self.joined(false)?;
             let (span, condition) = (right.span, JoinCondition::None);
             joins.push(Join { keeps_left: false, keeps_right: false, right, condition, span });
         }
         Ok(self.chain_of_joins(first, joins))
     }
 
-    fn joined(&mut self) -> Result<Box<Source>> {
+    fn joined(&mut self, is_inner: bool) -> Result<Box<Source>> {
         let (first, mut joins) = (self.source()?, Vec::new());
-        while self.sees_any(0, "JOIN INNER LEFT RIGHT FULL CROSS NATURAL ASOF SEMI ANTI OUTER") {
-            self.join(&mut joins)?;
+        while self.sees_any(0, JOIN_WORDS) {
+            joins.push(if is_inner { self.nested(Self::join) } else { self.join() }?);
         }
         Ok(self.chain_of_joins(first, joins))
     }
@@ -45,7 +46,7 @@ impl Parser<'_> {
     }
 
     #[inline(never)]
-    fn join(&mut self, joins: &mut Vec<Join>) -> Result<()> {
+    fn join(&mut self) -> Result<Join> {
         let start = self.span();
         let (natural, cross) = (self.eat("NATURAL"), self.sees("CROSS"));
         let (keeps_left, keeps_right) =
@@ -61,7 +62,8 @@ impl Parser<'_> {
         ])?;
         self.expect("JOIN")?;
         let span = self.since(start);
-        let right = self.source()?;
+        // In `a JOIN b JOIN c ON … ON …`, the second join is the right side of the first.
+        let right = if natural || cross { self.source()? } else { self.joined(true)? };
         let condition = if natural {
             JoinCondition::Natural
         } else if cross {
@@ -74,8 +76,7 @@ impl Parser<'_> {
             let hint = "Say which rows match, or write CROSS JOIN for all pairs.";
             return Err(self.expected("`ON` or `USING`").with_hint(hint));
         };
-        joins.push(Join { keeps_left, keeps_right, right, condition, span });
-        Ok(())
+        Ok(Join { keeps_left, keeps_right, right, condition, span })
     }
 
     fn source(&mut self) -> Result<Box<Source>> {
