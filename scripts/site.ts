@@ -8,7 +8,14 @@ const GLUE = 'www/generated';
 
 export async function buildSite(mode: Mode): Promise<void> {
   await buildWasm(
-    { crate: 'playground', target: 'web', writes: GLUE, name: 'playground', profile: 'site', reads: ['playground/model'] },
+    {
+      crate: 'playground',
+      target: 'web',
+      writes: GLUE,
+      name: 'playground',
+      profile: 'site',
+      reads: ['playground/model'],
+    },
     mode,
   );
   installPackages('www');

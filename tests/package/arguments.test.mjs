@@ -98,6 +98,13 @@ test("what the caller's code threw is the error's cause", () => {
   for (const t of [throwing('n'), generator]) assert.throws(() => query(SCRIPT, { t }), { cause });
 });
 
+test('a call of nothing but bad rows can be rejected too', () => {
+  const live = open(SCRIPT, {}, { onBadRow: 'reject' });
+  const { changes, rejected } = live.insert('t', [null, 5]);
+  assert.deepEqual([changes, rejected.map(({ index }) => index)], [[], [0, 1]]);
+  assert.equal(live.insert('t', { n: 1, ts: 0 }).changes.length, 1);
+});
+
 test('data that is no data leaves a pipeline open', () => {
   const live = open(SCRIPT);
   for (const data of [undefined, null, 5, Symbol()]) {

@@ -1,5 +1,6 @@
 // `queryAsync`: Blobs, streams, progress and abort.
 import assert from 'node:assert/strict';
+import { createReadStream } from 'node:fs';
 import { Readable } from 'node:stream';
 import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -104,6 +105,17 @@ test('a stream that breaks gives an error, never a partial result', async () => 
     throw cause;
   }
   await assert.rejects(queryAsync(ALL, { t: t() }), { code: 'data', cause });
+});
+
+test('an error page is not read as rows', async () => {
+  const t = new Response('Not found', { status: 404 });
+  await assert.rejects(queryAsync(ALL, { t }), failure('argument', /404/));
+});
+
+test('a missing file is an error even while another input is silent', async () => {
+  const inputs = { quiet: new Readable({ read() {} }), t: createReadStream('no such file') };
+  await assert.rejects(queryAsync(ALL, inputs), failure('data', /ENOENT/));
+  assert.ok(inputs.quiet.destroyed);
 });
 
 test('many queries can run at once', async () => {

@@ -94,6 +94,12 @@ test('keys are compared by content', () => {
   );
 });
 
+test('a key that every row lacks is null, unless it looks misspelt', () => {
+  const by = key => tumble([{ ts: 0, user: 'ann' }], { time: 'ts', key, size: 1 });
+  assert.equal(by('campaign')[0].key, null);
+  assert.throws(() => by('usr'), failure('unknown-column', /Did you mean user/));
+});
+
 test('fill spans the rows, or a range that has none', () => {
   const sizes = (rows, fill) =>
     tumble(rows, { time: 'ts', size: 10, fill }).map(w => w.rows.length);

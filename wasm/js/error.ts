@@ -17,8 +17,8 @@ export class TumblehopError extends Error {
   readonly code: string;
   readonly diagnostic: Diagnostic;
 
-  /** @internal */
-  constructor(diagnostic: Diagnostic, shown?: string, options?: ErrorOptions) {
+  /** @param shown The whole message. The default is the diagnostic's, with its hint. */
+  constructor(diagnostic: Diagnostic, shown?: string, options?: { cause?: unknown }) {
     const { message, hint } = diagnostic;
     super(shown ?? (hint ? `${message}\n  hint: ${hint}` : message), options);
     this.code = diagnostic.code;

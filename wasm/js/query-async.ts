@@ -2,7 +2,6 @@
 import { scratchEngines, type Engine } from './engine.js';
 import { attempt, expectText, readingFailed } from './faults.js';
 import { entriesOfInputs, feedOf, type Feed } from './input/data.js';
-import { Source } from './input/source.js';
 import {
   asChunk,
   BlobSource,
@@ -33,24 +32,28 @@ export async function queryAsync<R = Row>(
   expectText('The script', script);
   const settings = toSettings(readOptions('options', options, ASYNC_OPTIONS));
   const engine = scratchEngines.take();
-  const feeds: [string, Feed][] = [];
+  const streams: Stream[] = [];
+  const start = async ([input, data]: [string, unknown]): Promise<[string, Feed]> => {
+    if (isBlob(data)) return [input, new BlobSource(engine, input, data)];
+    const stream = attempt(input, () => openStream(data));
+    if (!stream) return [input, feedOf(engine, input, data, settings)];
+    streams.push(stream);
+    return [input, await streamFeed(engine, input, stream, settings)];
+  };
   try {
-    for (const [input, data] of entriesOfInputs(inputs)) {
-      feeds.push([input, await anyFeed(engine, input, data, settings)]);
-    }
+    // All at once, because a Node stream that fails while nobody reads it ends the process.
+    const feeds = await Promise.all(entriesOfInputs(inputs).map(start));
     const job = { engine, script, inputs: feeds, settings, allOutputs: false };
     const [report, table] = await replay(job);
     return new ResultTable<R>(table!, settings.timestamps, toReport(report, settings.timestamps));
   } finally {
-    for (const [, feed] of feeds) if (feed instanceof Source) feed.close();
+    for (const stream of streams) stream.cancel();
     scratchEngines.tidy();
   }
 }
 
-async function anyFeed(engine: Engine, input: string, data: unknown, settings: Settings) {
-  if (isBlob(data)) return new BlobSource(engine, input, data);
-  const stream = attempt(input, () => openStream(data));
-  if (!stream) return feedOf(engine, input, data, settings);
+/** Its first chunk shows whether it has a file's content or rows. */
+async function streamFeed(engine: Engine, input: string, stream: Stream, settings: Settings) {
   const next = () => nextOf(stream, input, settings.signal);
   const first = await next();
   if (first.done || asChunk(first.value) !== undefined) {

@@ -3,11 +3,12 @@
 //! JavaScript writes straight into buffers whose addresses it is handed. It never throws through
 //! the engine: it answers with a fault, which becomes a diagnostic like any other.
 
+use std::iter;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use tumblehop::diagnostic::Result;
-use tumblehop::run::{Chunks, Column, Data, Files, Flow, Inputs, Kinds, Rows};
+use tumblehop::diagnostic::{Result, Span};
+use tumblehop::run::{Chunks, Column, Data, Files, Flaw, Flow, Inputs, Kinds, Rows};
 use tumblehop::{Code, Diagnostic};
 use wasm_bindgen::prelude::*;
 
@@ -30,6 +31,9 @@ extern "C" {
     fn take_names(this: &Source) -> String;
     #[wasm_bindgen(method, js_name = takeTexts)]
     fn take_texts(this: &Source) -> String;
+    /// The position and problem of each row that is no record, packed.
+    #[wasm_bindgen(method, js_name = flaws)]
+    fn packed_flaws(this: &Source) -> String;
     #[wasm_bindgen(method, js_name = copyTo)]
     fn copy_to(this: &Source, values: *mut f64, kinds: *mut u8);
 
@@ -60,7 +64,8 @@ const LAST_PIECE: i32 = 1;
 const NEW_NAMES: i32 = 2;
 const NEW_TEXTS: i32 = 4;
 const NEW_DICTIONARY: i32 = 8;
-const FLAG_BITS: i32 = 4;
+const HAS_FLAWS: i32 = 16;
+const FLAG_BITS: i32 = 5;
 
 const CHUNK_BYTES: usize = 1 << 17;
 
@@ -82,6 +87,17 @@ pub fn inputs(names: &str, sources: Vec<JsValue>) -> Inputs<'static> {
 }
 
 impl Source {
+    #[cold]
+    fn flaws(&self) -> Vec<(usize, Flaw)> {
+        let packed = self.packed_flaws();
+        let mut parts = unpack(&packed);
+        let flaw = |problem| {
+            let hint = "A row is an object with a property for each column.";
+            Flaw::new(Span::default(), problem).hint(hint)
+        };
+        iter::from_fn(|| Some((parts.next()?.parse().ok()?, flaw(parts.next()?)))).collect()
+    }
+
     #[cold]
     fn diagnostic(&self) -> Diagnostic {
         let packed = self.fault();
@@ -155,6 +171,7 @@ struct HostRows {
     length: usize,
     names: Vec<String>,
     dictionary: Dictionary,
+    flaws: Vec<(usize, Flaw)>,
     /// One field after another, each `length` long.
     values: Vec<f64>,
     kinds: Vec<u8>,
@@ -168,6 +185,7 @@ impl HostRows {
             length: 0,
             names: Vec::new(),
             dictionary: Dictionary::new(),
+            flaws: Vec::new(),
             values: Vec::new(),
             kinds: Vec::new(),
         }
@@ -194,6 +212,7 @@ impl Rows for HostRows {
         if answer & NEW_TEXTS != 0 {
             self.dictionary.extend(&self.source.take_texts());
         }
+        self.flaws = if answer & HAS_FLAWS == 0 { Vec::new() } else { self.source.flaws() };
         self.length = (answer >> FLAG_BITS) as usize;
         self.next = (answer & LAST_PIECE == 0).then_some(start + self.length);
         let cells = self.length * self.names.len();
@@ -219,5 +238,9 @@ impl Rows for HostRows {
 
     fn dictionary(&self) -> u32 {
         self.dictionary.number
+    }
+
+    fn flaws(&self) -> &[(usize, Flaw)] {
+        &self.flaws
     }
 }

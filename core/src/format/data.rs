@@ -2,6 +2,7 @@
 
 use alloc::borrow::Cow;
 
+use super::Flaw;
 use crate::prelude::*;
 
 pub enum Data<'a> {
@@ -59,6 +60,11 @@ pub trait Rows {
 
     /// Changes whenever a code changes its meaning.
     fn dictionary(&self) -> u32;
+
+    /// The rows of this piece that are no records at all, in order.
+    fn flaws(&self) -> &[(usize, Flaw)] {
+        &[]
+    }
 }
 
 /// One field of a piece. Each value's kind says what its number stands for.

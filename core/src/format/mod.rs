@@ -19,6 +19,6 @@ mod write;
 pub use data::{Chunks, Column, Data, Flow, Kind, Kinds, Rows};
 pub use piece::Piece;
 pub use reader::{Next, Origin, Reader};
-pub use text::{Dialect, Positional, decode};
+pub use text::{Dialect, Flaw, Positional, decode};
 pub use typing::{Halt, Handling, Loaded, Loader, Survey, Verb};
 pub use write::write_csv;

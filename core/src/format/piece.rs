@@ -156,7 +156,10 @@ impl<'p> Piece<'p> {
 
     /// The records that are malformed as a whole, by row. They have no values.
     pub fn flaws(&self) -> &'p [(usize, Flaw)] {
-        self.text().map_or(&[], TextReader::flaws)
+        match self.body {
+            Body::Text(reader, _) => reader.flaws(),
+            Body::Host(rows) => rows.flaws(),
+        }
     }
 
     /// Where the text has a row's field, or without one its whole record.

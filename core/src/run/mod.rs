@@ -27,4 +27,4 @@ pub use pipeline::{Pipeline, Report};
 pub use program::{declared_inputs, input_names};
 pub use replay::{Answer, Progress, Replay, check, query};
 
-pub use crate::format::{Chunks, Column, Data, Flow, Kind, Kinds, Rows, Verb, decode};
+pub use crate::format::{Chunks, Column, Data, Flaw, Flow, Kind, Kinds, Rows, Verb, decode};

@@ -1,7 +1,8 @@
 // Puts rows that are objects on a sheet.
 import { describe, describeThrown, fault, isObject, tagOf } from '../faults.js';
+import { pack } from '../texts.js';
 import type { Row } from '../types.js';
-import { Kind, type Sheet } from './sheet.js';
+import type { Sheet } from './sheet.js';
 
 interface Policy {
   readonly input: string;
@@ -10,12 +11,10 @@ interface Policy {
 
 export function putObjects(sheet: Sheet, rows: readonly unknown[], start: number, policy: Policy) {
   const { names, length } = sheet;
-  let strangers: [number, string][] | undefined;
   for (let at = 0; at < length; at++) {
     const row = rows[start + at];
     if (!isObject(row) || row.constructor !== Object) {
-      const stranger = putUnusual(sheet, row, start, at, policy);
-      if (stranger) (strangers ??= []).push([at, stranger]);
+      putUnusual(sheet, row, start, at, policy);
       continue;
     }
     let field = 0;
@@ -29,45 +28,26 @@ export function putObjects(sheet: Sheet, rows: readonly unknown[], start: number
       putUnusual(sheet, row, start, at, policy);
     }
   }
-  // Only now is it known which fields there are to mark.
-  for (const [at, stranger] of strangers ?? []) {
-    if (!sheet.width) throw notARow(start + at, stranger, policy);
-    for (let field = 0; field < sheet.width; field++) {
-      sheet.set(field * length + at, Kind.Invalid, `missing, because the row is ${stranger}`);
-    }
-  }
 }
 
-/** The careful way, for instances of classes and getters that throw. Describes what is no row. */
-function putUnusual(sheet: Sheet, given: unknown, start: number, at: number, policy: Policy) {
+const NOT_ROWS = /Array|^(Date|Promise|Set|Blob|File)$/;
+
+/** The careful way, for instances of classes, getters that throw and what is no row at all. */
+function putUnusual(sheet: Sheet, given: unknown, start: number, at: number, policy: Policy): void {
+  const flaw = (problem: string) => void (sheet.flaws += pack([String(at), problem]));
   const row = tagOf(given) === 'Map' ? Object.fromEntries(given as Map<string, unknown>) : given;
-  if (!isObject(row) || NOT_ROWS.test(tagOf(row))) {
-    if (policy.rejectBadRows) return describe(row);
-    throw notARow(start + at, describe(row), policy);
-  }
+  if (!isObject(row) || NOT_ROWS.test(tagOf(row))) return flaw(`is ${describe(row)}`);
   for (const name of fieldsOf(row)) {
     const field = sheet.field(name);
     try {
       sheet.put(field, at, row[name]);
     } catch (cause) {
-      const getter = `a getter that threw ${describeThrown(cause)}`;
-      sheet.set(field * sheet.length + at, Kind.Invalid, getter);
-      if (policy.rejectBadRows) continue;
+      const problem = `has a getter for ${name} that threw ${describeThrown(cause)}`;
+      if (policy.rejectBadRows) return flaw(problem);
       const { input } = policy;
-      const message = `In row ${start + at + 1} of ${input}, ${name} is ${getter}.`;
-      throw fault('data', message, { input, cause });
+      throw fault('data', `Row ${start + at + 1} of input ${input} ${problem}.`, { input, cause });
     }
   }
-  return undefined;
-}
-
-const NOT_ROWS = /Array|^(Date|Promise|Set|Blob|File)$/;
-
-function notARow(index: number, stranger: string, { input }: Policy) {
-  return fault('data', `Row ${index + 1} of ${input} is ${stranger}, which is not a row.`, {
-    hint: 'A row is an object with a property for each column.',
-    input,
-  });
 }
 
 const classGetters = new WeakMap<object, string[]>();

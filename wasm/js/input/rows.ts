@@ -18,7 +18,8 @@ const enum Flag {
   NewNames = 2,
   NewTexts = 4,
   NewDictionary = 8,
-  Bits = 4,
+  HasFlaws = 16,
+  Bits = 5,
 }
 
 export class RowSource extends Source {
@@ -65,6 +66,7 @@ export class RowSource extends Source {
       (start + sheet.length === this.size ? Flag.LastPiece : 0) |
       (sheet.isRenamed || sheet.width !== this.#sentWidth ? Flag.NewNames : 0) |
       (sheet.dictionary.unsent ? Flag.NewTexts : 0) |
+      (sheet.flaws ? Flag.HasFlaws : 0) |
       (isNewDictionary ? Flag.NewDictionary : 0)
     );
   }
@@ -94,6 +96,10 @@ export class RowSource extends Source {
     const { unsent } = dictionary;
     dictionary.unsent = '';
     return unsent;
+  }
+
+  flaws(): string {
+    return this.#sheet.flaws;
   }
 
   copyTo(values: number, kinds: number): void {

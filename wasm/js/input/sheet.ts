@@ -32,6 +32,8 @@ export class Sheet {
   kinds = new Uint8Array(FEW_CELLS);
   values = new Float64Array(FEW_CELLS);
   dictionary = new Dictionary();
+  /** The position and problem of each row of this piece that is no record, packed. */
+  flaws = '';
   /** Whether `names` has been changed since this was last cleared. */
   isRenamed = false;
   readonly #positions = new Map<string, number>();
@@ -42,6 +44,7 @@ export class Sheet {
   /** Starts a piece, in which every value is missing. */
   begin(length: number): void {
     this.length = length;
+    this.flaws = '';
     for (let field = 0; field < this.width; field++) {
       this.#isUnique[field] ||= this.#newTexts[field]! > MOSTLY_NEW;
       this.#clear(field);

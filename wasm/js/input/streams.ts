@@ -85,7 +85,11 @@ const ignore = () => {};
 /** Starts reading a ReadableStream, a Response or an async iterable. Undefined for anything else. */
 export function openStream(value: unknown): Stream | undefined {
   if (!isObject(value)) return undefined;
-  if (typeof value.arrayBuffer === 'function' && 'body' in value) return openStream(value.body);
+  if (typeof value.arrayBuffer === 'function' && 'body' in value) {
+    // An error page would read as rows too.
+    if (value.ok === false) throw new Error(`the response has status ${value.status}`);
+    return openStream(value.body ?? new Blob().stream());
+  }
   if (typeof value.getReader === 'function') {
     const reader = (value as unknown as ReadableStream).getReader();
     return { next: () => reader.read(), cancel: () => void reader.cancel().catch(ignore) };

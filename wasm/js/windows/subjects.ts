@@ -29,23 +29,23 @@ export function readRows(rows: unknown): unknown[] {
 
 /** Calls `use` with what `accessor` gives for each row. */
 function visit(rows: unknown[], accessor: Accessor, use: (value: unknown, at: number) => void) {
+  const read = typeof accessor === 'function' ? accessor : (row: never) => row[accessor];
   let at = 0;
   try {
-    if (typeof accessor === 'function') {
-      for (; at < rows.length; at++) use(accessor(rows[at] as never), at);
-      return;
-    }
-    for (; at < rows.length; at++) use((rows[at] as Record<PropertyKey, unknown>)[accessor], at);
+    for (; at < rows.length; at++) use(read(rows[at] as never), at);
   } catch (cause) {
     throw readingFailed(`rows[${at}]`, cause, 'data');
   }
-  if (rows.length && !rows.some(row => accessor in Object(row))) throw misspelt(accessor, rows[0]);
 }
 
-function misspelt(property: PropertyKey, row: unknown) {
-  const names = Object.keys(row as object);
+/** A property that no row has is an error, unless it may be missing and looks like no slip. */
+function checkSpelling(rows: unknown[], property: Accessor, mayBeMissing: boolean): void {
+  if (typeof property === 'function' || !rows.length) return;
+  if (rows.some(row => property in Object(row))) return;
+  const names = Object.keys(rows[0] as object);
   const near = onScratch(wasm => wasm.suggest(String(property), pack(names)));
-  return fault('unknown-column', `No row has a property ${describe(property)}.`, {
+  if (mayBeMissing && !near) return;
+  throw fault('unknown-column', `No row has a property ${describe(property)}.`, {
     hint: near ? `Did you mean ${near}?` : `The first row has ${list(names, 'and') || 'none'}.`,
   });
 }
@@ -57,6 +57,7 @@ export function timesOf(rows: unknown[], accessor: Accessor): Float64Array {
     times[at] =
       value == null ? NaN : (tryTime(value) ?? readTime(`The time of rows[${at}]`, value, 'data'));
   });
+  checkSpelling(rows, accessor, false);
   return times;
 }
 
@@ -82,6 +83,7 @@ export function keysOf(rows: unknown[], accessor: Accessor | undefined): Keys {
     const key = isObject(value) ? byContent(value) : (value ?? null);
     if ((numbers[at] = keys.of(key)) === values.length) values.push(key);
   });
+  checkSpelling(rows, accessor, true);
   return { numbers, values };
 }
 

@@ -10,7 +10,7 @@ use crate::run::Clock;
 impl Pipeline {
     /// Takes rows for an input. `now` is the wall time, which is read only if `needs_now`.
     pub fn write(&mut self, input: usize, verb: Verb, data: &mut Data, now: i64) -> Result<()> {
-        self.ensure_open()?;
+        self.ensure_open().map_err(|error| error.in_input(&self.plan.inputs[input].name))?;
         self.tidy(&mut |_| {});
         let mut loaded = core::mem::take(&mut self.spare);
         let written = self
