@@ -125,9 +125,9 @@ impl<'p> Piece<'p> {
         let mut values = self.field(field);
         if let Values::Host(column, _) = &mut values
             && let Kinds::Each(kinds) = column.kinds
-            && let Some(kinds @ [first, ..]) = kinds.get(..self.rows)
+            && let Some([first, rest @ ..]) = kinds.get(..self.rows)
             // No early exit, so that the loop is vectorised.
-            && kinds.iter().fold(0, |differs, kind| differs | (kind ^ first)) == 0
+            && rest.iter().fold(0, |differs, kind| differs | (kind ^ first)) == 0
         {
             column.kinds = Kinds::All(column.kinds.at(0));
         }

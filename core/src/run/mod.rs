@@ -9,6 +9,7 @@
 //! [`query`] and [`Pipeline::open`] are loops over a [`Replay`].
 
 mod arrival;
+mod causes;
 #[cfg(feature = "trace")]
 mod describe;
 mod files;

@@ -3,7 +3,6 @@
 use super::Options;
 use crate::data::{Type, names};
 use crate::diagnostic::Severity;
-use crate::format::Survey;
 use crate::plan::{self, Bound, Environment, Plan, Undeclared};
 use crate::prelude::*;
 use crate::syntax::{self, Script};
@@ -67,37 +66,6 @@ impl Program {
             }
             if !has_retyped {
                 return bound;
-            }
-        }
-    }
-
-    /// Names the values that made an undeclared input's columns text: in the hint of a `type` error
-    /// about such a column, and in a warning where the other values are numbers or times.
-    pub fn explain_text(
-        &self,
-        input: &Undeclared,
-        survey: &Survey,
-        diagnostics: &mut Vec<Diagnostic>,
-    ) {
-        let texts = input.columns.iter().filter(|column| column.ty == Type::Varchar);
-        for column in texts {
-            let Some((why, is_likely_slip)) = survey.why_text(&column.name) else { continue };
-            let mend =
-                "Write a missing value as NULL, use CAST, or declare the input with CREATE TABLE.";
-            for error in diagnostics.iter_mut().filter(|error| error.code() == Code::Type) {
-                let written = error.span().and_then(|span| self.text.get(span.start..span.end));
-                let mut words =
-                    written.unwrap_or_default().split(|c: char| !c.is_alphanumeric() && c != '_');
-                let is_quoted = column.name.contains(' ')
-                    && written.is_some_and(|written| written.contains(&column.name));
-                if is_quoted || words.any(|word| names::same_ignoring_case(word, &column.name)) {
-                    *error = error.clone().with_hint(format!("{why} {mend}"));
-                }
-            }
-            if is_likely_slip {
-                diagnostics.push(
-                    Diagnostic::warning(Code::Data, why).with_hint(mend).in_input(&input.name),
-                );
             }
         }
     }

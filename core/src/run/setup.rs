@@ -3,7 +3,7 @@
 use alloc::rc::Rc;
 
 use super::program::{Program, open_input};
-use super::{Inputs, Options, Progress, files};
+use super::{Inputs, Options, Progress, causes, files};
 use crate::data::names;
 use crate::format::{Data, Dialect, Next, Origin, Positional, Reader, Survey};
 use crate::plan::{Adapter, AdapterFormat, Bound, Relation, Undeclared};
@@ -211,7 +211,7 @@ impl<'a> Setup<'a> {
             });
         for (position, input) in self.undeclared.iter().enumerate() {
             if let Some(survey) = survey(position) {
-                self.program.explain_text(input, survey, &mut self.bound.diagnostics);
+                causes::explain(&self.program.text, input, survey, &mut self.bound.diagnostics);
             }
         }
     }

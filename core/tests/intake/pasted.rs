@@ -41,8 +41,6 @@ fn titles_padding_and_frames_are_not_rows() {
         "k,n,\na,1,\nb,2,\n",
         "Sales\nExported on Monday\nk,n\na,1\nb,2\n",
         "Sales,\n,\nk,n\na,1\nb,2\n",
-        "Sales, by shop\n\nk,n\na,1\nb,2\n",
-        "Exported,2026-03-04\n\nk,n\na,1\nb,2\n",
         "Sales, by shop\nk;n\na;1\nb;2\n",
         "sep=;\nk;n\na;1\nb;2\n",
         "Sales\n-----\nk\tn\na\t1\nb\t2\n",
@@ -61,6 +59,16 @@ fn titles_padding_and_frames_are_not_rows() {
             "{data:?}"
         );
     }
+}
+
+#[test]
+fn a_line_that_could_be_a_row_is_never_skipped_in_silence() {
+    for title in ["Sales, by shop", "Exported,2026-03-04"] {
+        let read = read(ALL, &format!("{title}\n\nk,n\na,1"));
+        assert!(read.starts_with("k VARCHAR, n BIGINT: a 1 ! The record in line 1 "), "{read}");
+    }
+    assert_eq!(read(ALL, "a,b\nx,y\n\np,q\n1,2"), "a VARCHAR, b VARCHAR: x y; p q; 1 2");
+    assert!(read(ALL, "name\nann\n\nbob\n12").contains("skipped as a title"));
 }
 
 #[test]
@@ -101,6 +109,13 @@ fn the_value_that_made_a_column_text_is_named() {
     let data = "n\n1\n2\nn/a\n10";
     fails("SELECT SUM(n) FROM t", data, Code::Type, &["'n/a' in line 4"]);
     fails("SELECT n + 1 FROM t", r#"{"n": "1.5"}"#, Code::Type, &["string '1.5' in line 1"]);
+    fails(
+        "SELECT n FROM t",
+        r#"{"rows": [{"n": 1}]}"#,
+        Code::UnknownColumn,
+        &["nested in the JSON of rows"],
+    );
+    assert_eq!(read(ALL, "| n |\n|---|\n| <NULL> |\n| 1 |"), "n BIGINT: NULL; 1");
     assert!(read("SELECT MAX(n) FROM t", data).contains("! The column n is VARCHAR because of"));
 }
 

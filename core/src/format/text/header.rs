@@ -151,12 +151,16 @@ impl Reading {
         }
         // Without a number or a time anywhere, nothing tells a header from a row.
         let is_unsure = is_one_column || self.rows.iter().all(|row| row.values == 0);
-        let could_be_row = |row: &&Row| is_unsure || row.extent > 1;
-        if !header.follows_blank
-            && let Some(row) = self.rows[..self.header].iter().find(could_be_row)
-        {
+        let could_be_row = |row: &&Row| match (header.follows_blank, is_one_column) {
+            (false, _) => is_unsure || row.extent > 1,
+            (true, false) => row.extent >= header.extent,
+            (true, true) => self.header > 1,
+        };
+        if let Some(row) = self.rows[..self.header].iter().find(could_be_row) {
             let doubt = Flaw::new(row.span, "is above the header, and is skipped as a title");
-            layout.doubts.push(doubt.hint("If it is the header, give it a name for every column."));
+            layout.doubts.push(doubt.hint(
+                "If it is the header, give it a name for every column and no blank line below.",
+            ));
         }
         name(layout, text, &header.cells[..width])
     }
@@ -183,6 +187,7 @@ fn header(rows: &[Row]) -> usize {
         && is_wide(above)
         && above.follows_blank
         && !row.follows_blank
+        && (width == 1 || rows[..first - 1].iter().filter(|row| is_wide(row)).count() <= 1)
     {
         return first - 1;
     }

@@ -53,7 +53,13 @@ impl PipeTable {
                 || (!is_last && bytes[at] == b'|')
             {
                 let token = Token::bare(text, start, at);
-                cell(if has_escapes { Token { form: Form::EscapedBars, ..token } } else { token });
+                let form = match token.text(text) {
+                    // As Flink's SQL client prints it.
+                    "<NULL>" => Form::Null,
+                    _ if has_escapes => Form::EscapedBars,
+                    _ => token.form,
+                };
+                cell(Token { form, ..token });
                 (start, has_escapes) = (at + 1, false);
             }
         }

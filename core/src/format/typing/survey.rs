@@ -41,6 +41,8 @@ pub struct Evidence {
     words: usize,
     /// The first value that only VARCHAR fits, and its place.
     first_text: Option<String>,
+    /// How the first object or array begins.
+    nested: Option<String>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -145,6 +147,14 @@ impl Survey {
         Some((why, evidence.words > 0 && evidence.typed > 2 * (evidence.words + evidence.quoted)))
     }
 
+    /// The column whose nested JSON has this key.
+    pub fn holder_of(&self, key: &str) -> Option<&str> {
+        let key = format!("\"{key}\":");
+        let holds =
+            |evidence: &&Evidence| evidence.nested.as_ref().is_some_and(|json| json.contains(&key));
+        self.fields.iter().find(holds).map(|evidence| evidence.name.as_str())
+    }
+
     /// Whether a column that the script uses as a time should be read as one.
     pub fn could_be_time(&self, name: &str, has_epoch_unit: bool) -> bool {
         self.of(0, name).is_some_and(|evidence| match evidence.fits {
@@ -183,7 +193,10 @@ impl Evidence {
             Raw::Integer(number) => self.number(number as f64, BIGINT | DOUBLE),
             Raw::Digits(digits) => self.numeral(digits, BIGINT | DOUBLE),
             Raw::Boolean(_) => self.narrow(BOOLEAN),
-            Raw::Nested(_) => self.narrow(0),
+            Raw::Nested(json) => {
+                self.nested.get_or_insert_with(|| json.chars().take(2000).collect());
+                self.narrow(0);
+            }
             Raw::Instant(_) => {
                 self.has_time = true;
                 self.narrow(TIMESTAMP);

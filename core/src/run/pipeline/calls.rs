@@ -1,5 +1,6 @@
 //! The calls that move a live pipeline. Each is all or nothing, and ends with a commit.
 
+use super::intake::REJECTED_BYTES;
 use super::log::Event;
 use super::{Pipeline, State};
 use crate::data::time;
@@ -89,8 +90,7 @@ impl Pipeline {
     ) -> Result<(), Halt> {
         let (intake, pool) = (&mut self.intakes[input], self.engine.pool_mut());
         out.clear(intake.loader.columns().len());
-        let most_rows =
-            self.config.limits.memory_bytes / (8 * intake.loader.columns().len() as u64 + 16);
+        let row_bytes = 8 * intake.loader.columns().len() as u64 + 16;
         let mut load = || -> Result<(), Halt> {
             loop {
                 let next = reader.next(data, &intake.origin)?;
@@ -100,7 +100,9 @@ impl Pipeline {
                     return Ok(());
                 }
                 intake.loader.load(&piece, handling, survey, pool, out)?;
-                if out.records.len() as u64 + 32 * out.bad.len() as u64 > most_rows {
+                let bytes =
+                    out.records.len() as u64 * row_bytes + out.bad.len() as u64 * REJECTED_BYTES;
+                if bytes > self.config.limits.memory_bytes {
                     return Err(too_many_rows(&intake.origin.input).into());
                 }
             }

@@ -11,7 +11,7 @@ use crate::prelude::*;
 use crate::run::arrival::Arrivals;
 
 /// About what a rejected row takes to keep.
-const REJECTED_BYTES: u64 = 512;
+pub const REJECTED_BYTES: u64 = 512;
 
 /// What a pipeline keeps for each input.
 pub struct Intake {

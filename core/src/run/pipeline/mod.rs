@@ -12,7 +12,7 @@ use log::{Event, Log};
 
 use super::program::{self, Program};
 use super::setup::Setup;
-use super::{Clock, Goal};
+use super::{Clock, Goal, Live};
 use crate::data::{Batch, Marks, Pool};
 use crate::engine::{Config, Engine, Rejected, Shape, Stats};
 use crate::format::Loaded;
@@ -66,6 +66,10 @@ impl Pipeline {
         let config = Config {
             outputs: match goal {
                 Goal::Output(name) => vec![program::find_output(&plan, name.as_deref())?],
+                // What is neither kept nor reported need not be computed.
+                Goal::Live(Live { discard: true, .. }) => (0..plan.outputs.len())
+                    .filter(|&output| plan.outputs[output].reported)
+                    .collect(),
                 _ => (0..plan.outputs.len()).collect(),
             },
             store: !live.is_some_and(|live| live.discard),

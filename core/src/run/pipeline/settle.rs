@@ -10,6 +10,7 @@ use crate::engine::Engine;
 use crate::format::{Loader, Piece, Survey};
 use crate::plan::{Bound, Input, Undeclared};
 use crate::prelude::*;
+use crate::run::causes;
 use crate::run::setup::SETTLING_ROWS;
 
 /// The script, bound to new types, but not yet running.
@@ -69,7 +70,7 @@ impl Pipeline {
                 undeclared[position] = fixed(input);
             }
         }
-        self.program.explain_text(&undeclared[position], survey, &mut bound.diagnostics);
+        causes::explain(&self.program.text, &undeclared[position], survey, &mut bound.diagnostics);
         self.program.first_error(&bound.diagnostics)?;
         Ok(Some(Settled { undeclared, bound }))
     }
