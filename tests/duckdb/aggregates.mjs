@@ -34,6 +34,7 @@ export function aggregate(world, columns, over) {
     () => ['BIGINT', call('COUNT', sql`${distinct}${of(any)}`)],
     () => [number, sql`CAST(${call('SUM', sql`${distinct}${of(number)}`)} AS ${number})`],
     () => [any, call(random.pick(['MIN', 'MAX']), of(any))],
+    () => ['BOOLEAN', call(random.pick(['BOOL_AND', 'BOOL_OR']), of('BOOLEAN'))],
     () => [INEXACT, call('AVG', sql`${distinct}${of(number)}`)],
     () => [INEXACT, call(spread, sql`${distinct}${of(number)}`)],
     () => [INEXACT, call('MEDIAN', sql`${distinct}${theirCast(of(number), 'DOUBLE')}`)],

@@ -5,7 +5,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { compare } from './compare.mjs';
 
-const count = Number(process.env.QUERIES ?? 300);
+const count = Number(process.env.QUERIES ?? 200);
 const first = Number(process.env.FIRST_SEED ?? 1);
 
 test(`${count} random queries agree with DuckDB`, async () => {

@@ -98,6 +98,27 @@ export const WAYS = {
     ]);
   },
 
+  'with a table changed in each call': (text, tables, { seed, era }) => {
+    const random = new Random(seed);
+    const others = () => Array.from({ length: 16 }, (_, id) => randomRow(random, id, era));
+    const calls = TABLES.flatMap(table => {
+      const surplus = others().filter(({ id }) => !tables[table].some(row => row.id === id));
+      const changes = [
+        ...tables[table].map(row => ({ ...row, _op: 'u' })),
+        ...surplus.map(({ id }) => ({ id, _op: 'd' })),
+      ];
+      return [
+        ['insert', table, others()],
+        ['upsert', table, others()],
+        ['apply', table, random.shuffled(changes)],
+      ];
+    });
+    return live(
+      `${declarations({ id: 'PRIMARY KEY' })}CREATE MATERIALIZED VIEW v AS ${text}`,
+      calls,
+    );
+  },
+
   'behind a watermark': (text, tables, { seed }) => {
     const random = new Random(seed);
     // Out of order by no more than the lateness, so that no row is late.

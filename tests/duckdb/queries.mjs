@@ -3,10 +3,12 @@
 import { aggregate, analytic, sortKeys } from './aggregates.mjs';
 import { expression, INEXACT, TYPES } from './expressions.mjs';
 import { COLUMNS, TABLES } from './rows.mjs';
-import { sql } from './sql.mjs';
-import { windowing } from './windows.mjs';
+import { differ, sql } from './sql.mjs';
+import { tableFunction, windowing } from './windows.mjs';
 
 const BOUNDS = ['window_start', 'window_end'].map(name => ({ name, type: 'TIMESTAMP' }));
+
+const OPERATIONS = ['UNION', 'UNION', 'UNION ALL', 'UNION ALL', 'INTERSECT', 'EXCEPT'];
 
 const exact = columns => columns.filter(column => column.type !== INEXACT);
 const some = (random, columns, most) => random.shuffled(columns).slice(0, random.integer(0, most));
@@ -14,7 +16,7 @@ const asItems = columns => columns.map(({ name, type }) => ({ value: name, type 
 
 export function randomQuery(world, depth) {
   const { random } = world;
-  const layers = [project, group, group, group, over, over, join, join, combine, limit];
+  const layers = [project, group, group, group, olderGroup, over, over, join, join, combine, limit];
   return random.pick(layers)(world, depth - 1);
 }
 
@@ -31,12 +33,14 @@ function source(world, depth, window = world.random.oneIn(2) && windowing(world.
     columns.filter(column => column !== time),
     2,
   );
-  const windowed = window(
+  const windowed = tableFunction(
+    random,
+    window,
     from,
     time.name,
     keys.map(({ name }) => name),
   );
-  return { from: windowed, columns: [...columns, ...BOUNDS], parts, bounds: BOUNDS, keys };
+  return { from: windowed, columns: [...columns, ...BOUNDS], parts, bounds: BOUNDS, keys, time };
 }
 
 /** Gives each item a new name. `rest` is given the columns, and makes all that follows them. */
@@ -69,18 +73,47 @@ function project(world, depth) {
 
 function group(world, depth) {
   const { random } = world;
-  const { from, columns, parts, bounds, keys: sessionKeys } = source(world, depth);
+  const { from, columns, parts, bounds, keys: sessionKeys, time } = source(world, depth);
   const byWindow = random.oneIn(4) ? some(random, bounds, 1) : bounds;
   const others = random.oneIn(2) ? sessionKeys : some(random, columns, 2);
   const keys = asItems([...new Set([...byWindow, ...others])]);
   if (random.oneIn(5)) keys.push(computed(world, columns, undefined, 1));
   const calls = random.list(1, 4, () => aggregate(world, columns));
   calls.push({ type: 'BIGINT', value: 'COUNT(*)' });
+  if (time && random.oneIn(4)) {
+    const [ours, theirs] = random.pick([
+      ['FIRST_VALUE', 'ARG_MIN'],
+      ['LAST_VALUE', 'ARG_MAX'],
+    ]);
+    const text = `CAST(${time.name} AS VARCHAR)`;
+    calls.push({
+      type: 'VARCHAR',
+      value: differ(`${ours}(${text})`, `${theirs}(${text}, ${time.name})`),
+    });
+  }
+  if (random.oneIn(8))
+    calls.push({ type: 'BIGINT', value: 'RANK() OVER (ORDER BY COUNT(*) DESC)' });
   const having = random.oneIn(5) ? ` HAVING COUNT(*) ${random.pick(['>', '<=', '<>'])} 1` : '';
   return select(random, [...keys, ...calls], parts, named => {
     const by = keys.map((key, at) => random.pick([key.value, named[at].name, at + 1]));
     return sql`FROM ${from}${where(world, columns)}${keys.length > 0 ? sql` GROUP BY ${by}` : ''}${having}`;
   });
+}
+
+/** `GROUP BY TUMBLE(…)` and its siblings, where the other grouping columns are a session's key. */
+function olderGroup(world) {
+  const { random } = world;
+  const { kind, intervals, define } = windowing(random, ['TUMBLE', 'HOP', 'SESSION'], false);
+  const keys = some(random, COLUMNS.slice(2), 2);
+  const [table, names] = [random.pick(TABLES), keys.map(({ name }) => name)];
+  const bounds = ['start', 'end'].map(side => ({
+    type: 'TIMESTAMP',
+    value: differ(sql`${kind}_${side}(ts, ${intervals})`, `window_${side}`),
+  }));
+  const from = differ(table, sql`(${define(table, 'ts', names)})`);
+  const by = [...names, differ(sql`${kind}(ts, ${intervals})`, 'window_start, window_end')];
+  const items = [...bounds, ...asItems(keys), aggregate(world, COLUMNS)];
+  return select(random, items, [], () => sql`FROM ${from} GROUP BY ${by}`);
 }
 
 function over(world, depth) {
@@ -157,7 +190,7 @@ function combine(world, depth) {
     const row = () => sql`(${types.map(type => computed(world, [], type, 0).value)})`;
     texts.push(sql`SELECT * FROM (VALUES ${random.list(1, 2, row)}) AS ${random.name('t')}`);
   }
-  const text = texts.reduce((a, b) => sql`${a}\n${random.pick(['UNION', 'UNION ALL'])} ${b}`);
+  const text = texts.reduce((a, b) => sql`${a}\n${random.pick(OPERATIONS)} ${b}`);
   return { text, columns: parts[0].columns, parts };
 }
 

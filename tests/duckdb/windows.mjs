@@ -33,26 +33,35 @@ function session(from, time, keys, gap) {
         FROM ${from} WHERE ${time} IS NOT NULL))`;
 }
 
-/** A random windowing: a function from a table or subquery to what stands in `FROM`. */
-export function windowing(random) {
+/** Random sizes for one of `kinds`: `{ kind, intervals, define(from, time, keys) }`. */
+export function windowing(
+  random,
+  kinds = ['TUMBLE', 'HOP', 'CUMULATE', 'SESSION'],
+  hasOffset = random.oneIn(2),
+) {
   const length = () => random.pick([30, 60, 90, 120, 210, 300]);
-  const [slide, size, steps] = [length(), length(), random.integer(1, 4)];
-  const offset = random.oneIn(2) ? 0 : random.pick([-45, 15, 30, 1000]);
-  const kind = random.pick(['TUMBLE', 'HOP', 'CUMULATE', 'SESSION']);
-  const lengths = { TUMBLE: [size], HOP: [slide, size], CUMULATE: [slide, slide * steps] };
+  const [kind, slide, size, steps] = [random.pick(kinds), length(), length(), random.integer(1, 4)];
+  const offset = hasOffset && kind !== 'SESSION' ? random.pick([-45, 15, 30, 1000]) : 0;
+  const [lengths, define] = {
+    TUMBLE: [[size], (from, time) => grid(from, time, { slide: size, size, offset })],
+    HOP: [[slide, size], (from, time) => grid(from, time, { slide, size, offset })],
+    CUMULATE: [
+      [slide, slide * steps],
+      (from, time) => cumulate(from, time, { step: slide, size: slide * steps, offset }),
+    ],
+    SESSION: [[size], (from, time, keys) => session(from, time, keys, size)],
+  }[kind];
+  return { kind, intervals: [...lengths, ...(offset ? [offset] : [])].map(interval), define };
+}
 
-  return (from, time, keys) => {
-    const data = from.ours.startsWith('(') ? from : sql`TABLE ${from}`;
-    const rest =
-      kind === 'SESSION'
-        ? [...(keys.length > 0 ? [sql`DESCRIPTOR(${keys})`] : []), interval(size)]
-        : [...lengths[kind], ...(offset ? [offset] : [])].map(interval);
-    const definition = {
-      TUMBLE: grid(from, time, { slide: size, size, offset }),
-      HOP: grid(from, time, { slide, size, offset }),
-      CUMULATE: cumulate(from, time, { step: slide, size: slide * steps, offset }),
-      SESSION: session(from, time, keys, size),
-    }[kind];
-    return differ(sql`TABLE(${kind}(${data}, DESCRIPTOR(${time}), ${rest}))`, sql`(${definition})`);
-  };
+/** What stands in `FROM` for a windowed table or subquery, in one of the engines' spellings. */
+export function tableFunction(random, { kind, intervals, define }, from, time, keys) {
+  const isKeyed = kind === 'SESSION' && keys.length > 0;
+  const data = from.ours.startsWith('(') ? from : sql`TABLE ${from}`;
+  const args = random.pick([
+    [data, `DESCRIPTOR(${time})`, ...(isKeyed ? [sql`DESCRIPTOR(${keys})`] : [])],
+    isKeyed ? [sql`${data} PARTITION BY (${keys})`, `DESCRIPTOR(${time})`] : [from, time],
+  ]);
+  const call = sql`${kind}(${args}, ${intervals})`;
+  return differ(random.pick([call, sql`TABLE(${call})`]), sql`(${define(from, time, keys)})`);
 }

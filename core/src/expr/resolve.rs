@@ -201,15 +201,24 @@ fn mismatch(name: &str, forms: &[Form], args: &[Expr]) -> Diagnostic {
     let kind =
         if name.starts_with(|c: char| c.is_ascii_alphabetic()) { "" } else { "The operator " };
     let mut hint = String::from("It takes");
-    for (at, form) in forms.iter().enumerate() {
+    // An operator has many forms. Those that suit the first argument are the ones to show.
+    let suits = |form: &Form| {
+        args.first().is_some_and(|arg| cost(arg, form.parameter(0, args.len())) == Some(0))
+    };
+    let shown: Vec<_> =
+        forms.iter().filter(|form| suits(form) || !forms.iter().any(suits)).collect();
+    for (at, form) in shown.iter().enumerate() {
         let joint = if at == 0 {
             ""
-        } else if at + 1 == forms.len() {
+        } else if at + 1 == shown.len() {
             " or"
         } else {
             ","
         };
-        hint += &format!("{joint} ({})", form.parameters.replace("SAME", "ANY"));
+        hint += &format!(
+            "{joint} ({})",
+            form.parameters.replace("SAME", "ANY").replace("MONTHS", "INTERVAL in months")
+        );
     }
     let error = if forms.iter().any(|form| form.takes(args.len())) {
         let types: Vec<_> = args.iter().take(8).map(|arg| arg.ty.to_string()).collect();
