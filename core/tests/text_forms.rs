@@ -79,6 +79,10 @@ fn day_and_month_are_never_guessed() {
     }
 }
 
+fn with_pattern(text: &str, strftime: &str) -> Option<i64> {
+    Pattern::new(strftime, Dialect::Strftime)?.read(text)
+}
+
 #[test]
 fn patterns_in_three_dialects() {
     for (dialect, pattern, text) in [
@@ -103,9 +107,9 @@ fn patterns_in_three_dialects() {
         assert_eq!(written, text);
         assert_eq!(pattern.read(text), Some(AFTERNOON + 250_000), "{text}");
     }
-    assert_eq!(parse::with_pattern("2026-03-14T13:05:00.5", "%FT%T"), Some(AFTERNOON + 500_000));
-    assert_eq!(parse::with_pattern("2026-03-14 13:05", "%F"), None);
-    assert_eq!(parse::with_pattern("2026-366", "%Y-%j"), None);
+    assert_eq!(with_pattern("2026-03-14T13:05:00.5", "%FT%T"), Some(AFTERNOON + 500_000));
+    assert_eq!(with_pattern("2026-03-14 13:05", "%F"), None);
+    assert_eq!(with_pattern("2026-366", "%Y-%j"), None);
     assert!(Pattern::new("%Q", Dialect::Strftime).is_none());
 }
 
@@ -223,6 +227,6 @@ proptest! {
             prop_assert!(length.abs() <= LONGEST);
         }
         prop_assert!(parse::decimal(&text, 3).is_none_or(|units| units.abs() < 10_i128.pow(38)));
-        prop_assert!(parse::with_pattern("2026 14", &text).is_none_or(|time| time <= LATEST));
+        prop_assert!(with_pattern("2026 14", &text).is_none_or(|time| time <= LATEST));
     }
 }

@@ -12,9 +12,3 @@ pub(super) use timestamp::Parts;
 pub use timestamp::{TimeFault, date_order, timestamp};
 
 pub use super::calendar::Unit;
-use super::pattern::{Dialect, Pattern};
-
-/// Reads one timestamp that is spelt as a strftime pattern says. For many, keep a [`Pattern`].
-pub fn with_pattern(text: &str, strftime: &str) -> Option<i64> {
-    Pattern::new(strftime, Dialect::Strftime)?.read(text)
-}

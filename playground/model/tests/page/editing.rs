@@ -29,7 +29,12 @@ fn rows_move_come_and_go_in_every_format() {
         let mut page = Page::new(TUMBLE, &text(&["00:01", "00:02", "00:03"]));
         page.go(Navigation::Select(row(2))).act(move_to(Axis::Event, 25 * MINUTE));
         assert_eq!(page.rows(), text(&["00:01", "00:25", "00:03"]));
-        page.act(Action::Run(Command::Add { side: Side::A, scene: 0, lane: Some(0), time: 7 * MINUTE }));
+        page.act(Action::Run(Command::Add {
+            side: Side::A,
+            scene: 0,
+            lane: Some(0),
+            time: 7 * MINUTE,
+        }));
         assert_eq!(page.rows(), text(&["00:01", "00:25", "00:03", "00:07"]));
         page.act(Action::Run(Command::Delete));
         page.go(Navigation::Select(row(1))).act(Action::Run(Command::Delete));
@@ -76,7 +81,12 @@ fn every_notch_of_every_slider_leaves_a_script_that_runs() {
         for (position, slider) in sliders.iter().enumerate() {
             for &(value, _) in &slider.notches {
                 page.act(Action::Replace(Text::Script(Side::A), script.into()));
-                page.act(Action::Run(Command::Tune { side: Side::A, slider: slider.literal, value })).shown();
+                page.act(Action::Run(Command::Tune {
+                    side: Side::A,
+                    slider: slider.literal,
+                    value,
+                }))
+                .shown();
                 let tuned = &page.state.frame.sliders[position];
                 assert_eq!(tuned.notches[tuned.position].0, value);
             }

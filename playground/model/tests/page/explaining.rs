@@ -4,7 +4,10 @@ use super::*;
 
 fn says(page: &mut Page, stop: usize, parts: &[&str]) {
     let sentence = page.go(Navigation::Seek(Some(stop))).sentence();
-    assert!(parts.iter().all(|part| sentence.contains(part)), "{sentence:?} lacks some of {parts:?}");
+    assert!(
+        parts.iter().all(|part| sentence.contains(part)),
+        "{sentence:?} lacks some of {parts:?}"
+    );
 }
 
 #[test]
@@ -20,7 +23,8 @@ fn sessions_start_grow_and_merge() {
 #[test]
 fn a_delete_splits_a_session() {
     let script = format!("CREATE TABLE t (id BIGINT PRIMARY KEY, ts TIMESTAMP); {SESSION}");
-    let mut page = Page::new(&script, "_op,id,ts\ni,1,10:00\ni,2,10:08\ni,3,10:16\nd,2,\nu,3,10:05\nd,9,");
+    let mut page =
+        Page::new(&script, "_op,id,ts\ni,1,10:00\ni,2,10:08\ni,3,10:16\nd,2,\nu,3,10:05\nd,9,");
     says(&mut page, 4, &["takes out row 2", "splits into [10:00, 10:10) and [10:16, 10:26)"]);
     says(&mut page, 5, &["updates row 3", "grows to [10:00, 10:15)"]);
     says(&mut page, 6, &["rejected as missing-key"]);
@@ -36,7 +40,8 @@ fn a_row_is_told_why_it_is_in_no_window() {
 
 #[test]
 fn the_watermark_closes_windows_and_makes_rows_late() {
-    let script = format!("CREATE TABLE t (ts TIMESTAMP LATENESS INTERVAL '5' MINUTE, k VARCHAR); {TUMBLE}");
+    let script =
+        format!("CREATE TABLE t (ts TIMESTAMP LATENESS INTERVAL '5' MINUTE, k VARCHAR); {TUMBLE}");
     let mut page = Page::new(&script, "ts,k\n10:01,a\n10:16,a\n10:09,a");
     says(&mut page, 2, &["watermark moves to 10:11", "[10:00, 10:10) is final"]);
     says(&mut page, 3, &["(a, 10:09) is late", "at 10:11", "(10:16)"]);
@@ -48,15 +53,27 @@ fn the_watermark_closes_windows_and_makes_rows_late() {
 #[test]
 fn retention_says_who_left_and_why() {
     let rows = "id,k\n1,a\n2,a\n3,b\n4,a";
-    says(&mut Page::new(&keeping("EVERY 2 ROWS PER (k)"), rows), 4, &["3rd a row", "jumps", "rows 1 and 2 leave"]);
+    says(
+        &mut Page::new(&keeping("EVERY 2 ROWS PER (k)"), rows),
+        4,
+        &["3rd a row", "jumps", "rows 1 and 2 leave"],
+    );
     says(&mut Page::new(&keeping("3 ROWS"), rows), 4, &["only 3 may stay", "row 1 leaves"]);
-    says(&mut Page::new(&keeping("EVERY 2 SECONDS"), rows), 3, &["clock reaches 2 s", "rows 1 and 2 leave"]);
+    says(
+        &mut Page::new(&keeping("EVERY 2 SECONDS"), rows),
+        3,
+        &["clock reaches 2 s", "rows 1 and 2 leave"],
+    );
 
     let mut page = Page::new(&keeping("10 SECONDS"), rows);
     assert_eq!(page.shown().table.total, 4);
     page.go(Navigation::ToggleRunOn);
     says(&mut page, 6, &["clock reaches 11 s", "row 2 leaves"]);
-    assert!(page.go(Navigation::Select(row(1))).sentence().contains("evicted when the clock reached 10 s"));
+    assert!(
+        page.go(Navigation::Select(row(1)))
+            .sentence()
+            .contains("evicted when the clock reached 10 s")
+    );
 }
 
 #[test]
@@ -64,7 +81,11 @@ fn a_row_its_window_and_its_result_lead_to_each_other() {
     let mut page = Page::new(TUMBLE, "k,ts\na,10:01\nb,10:02\na,10:03\na,10:14");
     let linked = |page: &Page| {
         let results = page.shown().table.rows.iter().enumerate().filter(|(_, row)| row.is_linked);
-        (page.tooltips("dot linked").join(", "), page.tooltips("bar linked").join(", "), results.map(|it| it.0).collect::<Vec<_>>())
+        (
+            page.tooltips("dot linked").join(", "),
+            page.tooltips("bar linked").join(", "),
+            results.map(|it| it.0).collect::<Vec<_>>(),
+        )
     };
     let of_row = ("row 3 at 10:03".to_owned(), "a [10:00, 10:10)".to_owned(), vec![0]);
     let of_window = ("row 1 at 10:01, row 3 at 10:03".to_owned(), of_row.1.clone(), vec![0]);
@@ -72,7 +93,10 @@ fn a_row_its_window_and_its_result_lead_to_each_other() {
     assert_eq!(linked(page.go(Navigation::Hover(row(3)))), of_row);
     let bar = page.figures("bar linked")[0].subject;
     let offset = page.rows().find("10:03").unwrap();
-    assert_eq!(linked(page.go(Navigation::Hover(Some(Subject::Place { input: 0, offset })))), of_row);
+    assert_eq!(
+        linked(page.go(Navigation::Hover(Some(Subject::Place { input: 0, offset })))),
+        of_row
+    );
     assert_eq!(linked(page.go(Navigation::Hover(bar))), of_window);
     assert_eq!(linked(page.go(Navigation::Hover(Some(Subject::Result(0))))), of_window);
 }

@@ -20,31 +20,49 @@ const SOURCES: [&str; 8] = [
 ];
 
 fn page(source: &str, rows: u32, seed: u32) -> Page {
-    let table = "CREATE TABLE t (at TIMESTAMP LATENESS INTERVAL '2' MINUTE, key VARCHAR, amount BIGINT)";
+    let table =
+        "CREATE TABLE t (at TIMESTAMP LATENESS INTERVAL '2' MINUTE, key VARCHAR, amount BIGINT)";
     let recipe = Recipe { rows, per_minute: 1.0, keys: 2, disorder: 25, bursts: 40, seed };
     Page::new(&format!("{table}; SELECT * FROM {source}"), &generate(&recipe, &[], &[]))
 }
 
 #[test]
 fn at_every_stop_there_is_a_sentence_and_all_is_drawn_inside_the_picture() {
-    for (source, seed) in SOURCES.into_iter().flat_map(|source| [1, 2, 3].map(|seed| (source, seed))) {
+    for (source, seed) in
+        SOURCES.into_iter().flat_map(|source| [1, 2, 3].map(|seed| (source, seed)))
+    {
         let mut page = page(source, 14, seed);
-        page.go(Navigation::Resize([320, 700, 1400][seed as usize - 1])).go(Navigation::ToggleRunOn);
+        page.go(Navigation::Resize([320, 700, 1400][seed as usize - 1]))
+            .go(Navigation::ToggleRunOn);
         page.go(Navigation::Plot(if seed == 2 { Plot::Arrival } else { Plot::Timeline }));
         for stop in 0..=page.shown().playback.last {
             let sentence = page.go(Navigation::Seek(Some(stop))).sentence();
-            assert!(sentence.len() > 25 && sentence.ends_with('.') && !sentence.contains("  "), "{source}: {sentence}");
+            assert!(
+                sentence.len() > 25 && sentence.ends_with('.') && !sentence.contains("  "),
+                "{source}: {sentence}"
+            );
             let picture = &page.shown().picture;
             let mut keys = HashSet::new();
-            assert!(picture.figures.iter().filter_map(|figure| figure.key.as_ref()).all(|key| keys.insert(key)));
+            assert!(
+                picture
+                    .figures
+                    .iter()
+                    .filter_map(|figure| figure.key.as_ref())
+                    .all(|key| keys.insert(key))
+            );
             for shape in picture.figures.iter().flat_map(|figure| &figure.shapes) {
                 let (left, top, right, bottom) = match shape.form {
                     Form::Rect { x, y, width, height } => (x, y, x + width, y + height),
-                    Form::Circle { x, y, radius } => (x - radius, y - radius, x + radius, y + radius),
+                    Form::Circle { x, y, radius } => {
+                        (x - radius, y - radius, x + radius, y + radius)
+                    }
                     Form::Text { x, y, .. } => (x, y - 6.0, x, y + 6.0),
                     Form::Path(_) => continue,
                 };
-                assert!(left >= 0.0 && top >= 0.0 && right <= picture.width && bottom <= picture.height, "{source}: {shape:?}");
+                assert!(
+                    left >= 0.0 && top >= 0.0 && right <= picture.width && bottom <= picture.height,
+                    "{source}: {shape:?}"
+                );
             }
         }
     }
@@ -52,16 +70,27 @@ fn at_every_stop_there_is_a_sentence_and_all_is_drawn_inside_the_picture() {
 
 #[test]
 fn a_table_functions_dots_never_overlap() {
-    for (source, seed) in SOURCES[..4].iter().flat_map(|source| [1, 2, 3].map(|seed| (source, seed))) {
+    for (source, seed) in
+        SOURCES[..4].iter().flat_map(|source| [1, 2, 3].map(|seed| (source, seed)))
+    {
         let page = page(source, 25, seed);
-        let bodies = page.figures("dot").into_iter().flat_map(|dot| &dot.shapes).filter(|shape| shape.class == "body");
-        let circles: Vec<_> = bodies.filter_map(|shape| match shape.form {
-            Form::Circle { x, y, radius } => Some((x, y, radius)),
-            _ => None,
-        }).collect();
+        let bodies = page
+            .figures("dot")
+            .into_iter()
+            .flat_map(|dot| &dot.shapes)
+            .filter(|shape| shape.class == "body");
+        let circles: Vec<_> = bodies
+            .filter_map(|shape| match shape.form {
+                Form::Circle { x, y, radius } => Some((x, y, radius)),
+                _ => None,
+            })
+            .collect();
         assert!(!circles.is_empty());
         for (position, a) in circles.iter().enumerate() {
-            assert!(circles[..position].iter().all(|b| (a.0 - b.0).hypot(a.1 - b.1) >= a.2 + b.2), "{source}: {a:?}");
+            assert!(
+                circles[..position].iter().all(|b| (a.0 - b.0).hypot(a.1 - b.1) >= a.2 + b.2),
+                "{source}: {a:?}"
+            );
         }
     }
 }
@@ -70,10 +99,16 @@ fn a_table_functions_dots_never_overlap() {
 fn a_picture_of_many_rows_is_small_until_it_is_zoomed_into() {
     for source in SOURCES {
         let mut page = page(source, 5000, 1);
-        assert!(!page.figures("density").is_empty() && page.shown().picture.figures.len() < 60, "{source}");
+        assert!(
+            !page.figures("density").is_empty() && page.shown().picture.figures.len() < 60,
+            "{source}"
+        );
         assert!(page.shown().table.rows.len() <= 80);
         page.go(Navigation::Zoom { factor: 300.0, share: 0.5 });
-        assert!(page.figures("density").is_empty() && (1..100).contains(&page.figures("dot").len()), "{source}");
+        assert!(
+            page.figures("density").is_empty() && (1..100).contains(&page.figures("dot").len()),
+            "{source}"
+        );
     }
 }
 

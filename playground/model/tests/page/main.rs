@@ -26,7 +26,11 @@ struct Page {
 }
 
 fn document(script: &str, rows: &str) -> Document {
-    Document { script: script.into(), compare: None, inputs: vec![Input { name: "t".into(), text: rows.into() }] }
+    Document {
+        script: script.into(),
+        compare: None,
+        inputs: vec![Input { name: "t".into(), text: rows.into() }],
+    }
 }
 
 fn keeping(policy: &str) -> String {
@@ -69,12 +73,18 @@ impl Page {
     }
 
     fn sentence(&self) -> String {
-        self.shown().sentences.iter().map(|sentence| sentence.lead.clone() + &sentence.rest).collect()
+        self.shown()
+            .sentences
+            .iter()
+            .map(|sentence| sentence.lead.clone() + &sentence.rest)
+            .collect()
     }
 
     /// The figures that have all of these classes.
     fn figures(&self, classes: &str) -> Vec<&Figure> {
-        let has_all = |figure: &&Figure| classes.split(' ').all(|class| figure.class.split(' ').any(|own| own == class));
+        let has_all = |figure: &&Figure| {
+            classes.split(' ').all(|class| figure.class.split(' ').any(|own| own == class))
+        };
         self.shown().picture.figures.iter().filter(has_all).collect()
     }
 

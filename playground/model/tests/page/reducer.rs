@@ -11,9 +11,14 @@ const ROWS: &str = "k,ts\na,00:01\n";
 #[test]
 fn a_whole_drag_is_undone_at_once_and_in_turn_with_typing() {
     let mut page = Page::new(TUMBLE, ROWS);
-    page.act(Action::Type(Text::Input(0), "k,ts\nb,00:01\n".into())).go(Navigation::Select(row(1))).act(Action::Grab);
+    page.act(Action::Type(Text::Input(0), "k,ts\nb,00:01\n".into()))
+        .go(Navigation::Select(row(1)))
+        .act(Action::Grab);
     for minutes in 2..6 {
-        page.act(Action::Run(Command::Move { axis: Axis::Event, to: Target::At(minutes * MINUTE) }));
+        page.act(Action::Run(Command::Move {
+            axis: Axis::Event,
+            to: Target::At(minutes * MINUTE),
+        }));
     }
     assert_eq!(page.act(Action::Release).rows(), "k,ts\nb,00:05\n");
     assert_eq!(page.act(Action::Undo).rows(), "k,ts\nb,00:01\n");
@@ -58,7 +63,9 @@ fn a_file_goes_where_the_script_wants_it() {
     let names_after = |script: &str, files: &[&str]| {
         let mut page = Page::new(script, ROWS);
         page.act(Action::Load(files.iter().map(|&name| (name.into(), "new\r\n".into())).collect()));
-        let name = |input: &Input| format!("{}{}", input.name, if &*input.text == "new\n" { "*" } else { "" });
+        let name = |input: &Input| {
+            format!("{}{}", input.name, if &*input.text == "new\n" { "*" } else { "" })
+        };
         page.state.document.inputs.iter().map(name).collect::<Vec<_>>().join(" ")
     };
     assert_eq!(names_after(TUMBLE, &["export (3).csv"]), "t*");
