@@ -134,7 +134,7 @@ fn separators_in_numbers_go_by_the_column_and_then_by_the_file() {
             assert_eq!(read(script, data).split_once(": ").unwrap().1, expected, "{data:?}");
         }
     }
-    assert!(read(ALL, "k;n\na;1.234").contains("a 1.234 ! The point in 1.234"));
+    assert!(read(ALL, "k;n\na;1.234").contains("a 1.234 ! The value '1.234'"));
     fails(ALL, "k\tn\na\t1,234", Code::Data, &["'1,234'", "thousands"]);
     fails(&declared("n INT"), "n\n1.5", Code::Data, &["whole"]);
     fails(&declared("n DECIMAL(3, 1)"), "n\n100", Code::Data, &["range"]);
@@ -171,6 +171,7 @@ fn a_number_is_a_time_only_in_a_known_unit() {
         );
         fails(script, &data, Code::Data, &[&format!("epoch_unit = '{unit}'")]);
     }
+    assert!(read(&declared("at TIMESTAMP"), "at\n46095.375").contains("count of days"));
     fails(script, "at\n5", Code::Type, &["TIMESTAMP"]);
     fails(script, "at\nsoon", Code::Type, &["TIMESTAMP"]);
     fails(

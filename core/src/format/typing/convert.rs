@@ -2,7 +2,7 @@
 
 use alloc::rc::Rc;
 
-use super::misfit::Misfit;
+use super::misfit::{Doubt, Misfit};
 use super::numeral::{self, Marks, Numeral};
 use super::survey::SMALLEST_EPOCH;
 use crate::data::parse::{self, TimeFault};
@@ -32,8 +32,8 @@ pub struct Context<'a> {
     pub separators: Separators,
     /// `None` if the data has not been surveyed.
     pub marks: Option<Marks>,
-    /// Set when a number like `1.234` was read with no other number to go by.
-    pub has_assumed: bool,
+    /// Set when the value was read by the rules, but may have been meant otherwise.
+    pub doubt: Option<Doubt>,
 }
 
 /// A number, as exactly as its source has it.
@@ -144,8 +144,11 @@ impl Rule {
             Some(Numeral::Open(written)) => {
                 let marks = cx.marks.ok_or(Misfit::OpenMark)?;
                 let mark = marks.resolve(written, cx.separators).ok_or(Misfit::OpenMark)?;
-                cx.has_assumed |= marks == Marks::default()
-                    && (written, cx.separators) == ('.', Separators::LikelyComma);
+                if marks == Marks::default()
+                    && (written, cx.separators) == ('.', Separators::LikelyComma)
+                {
+                    cx.doubt = Some(Doubt::DecimalPoint);
+                }
                 numeral::rewrite(text, mark, cx.plain);
             }
             Some(_) if self.is_inferred && numeral::is_code(text, cx.plain) => {
@@ -172,6 +175,9 @@ impl Rule {
                 Err(_) if parse::date_order(text).is_some() => return Err(Misfit::OtherOrder),
                 Err(_) => {}
             }
+        }
+        if self.epoch_unit.is_none() && is_serial_day(raw) {
+            cx.doubt = Some(Doubt::SerialDay);
         }
         let number = self.number(raw, cx)?;
         let micros = match (self.epoch_unit, number.double()?.abs()) {
@@ -209,6 +215,12 @@ impl Rule {
             .filter(|micros| (-time::LONGEST..=time::LONGEST).contains(micros))
             .ok_or(Misfit::OutOfRange)
     }
+}
+
+/// Whether a cell is a time from 1982 to 2064 as spreadsheets count it, in days and their fraction.
+fn is_serial_day(raw: Raw) -> bool {
+    let Raw::Untyped(text) = raw else { return false };
+    matches!(text.as_bytes(), [b'3'..=b'5', _, _, _, _, b'.' | b',', ..])
 }
 
 pub fn as_text(raw: Raw<'_>) -> Option<&str> {

@@ -132,6 +132,31 @@ impl Misfit {
     }
 }
 
+/// Another way in which a value that can be read may have been meant.
+#[derive(Clone, Copy, Debug)]
+pub enum Doubt {
+    /// A number like `1.234` among semicolons, with no other number to go by.
+    DecimalPoint,
+    SerialDay,
+}
+
+impl Doubt {
+    pub fn warning(self, raw: Raw, field: &str, place: &str) -> Diagnostic {
+        let (doubt, hint) = match self {
+            Self::DecimalPoint => (
+                "is read with a decimal point, which could also separate thousands",
+                "If it does, remove the thousands separators.",
+            ),
+            Self::SerialDay => (
+                "is read as milliseconds from 1970, but looks like a spreadsheet's count of days",
+                "Format the column as a date before exporting it, or SET epoch_unit = 'ms'.",
+            ),
+        };
+        let message = format!("The value {} in column {field}, {place}, {doubt}.", shown(raw));
+        Diagnostic::warning(Code::Data, message).with_hint(hint)
+    }
+}
+
 /// The value for a message: on one line, and not too long.
 pub fn shown(raw: Raw) -> String {
     let whole = raw.to_value().to_string();

@@ -224,7 +224,7 @@ mod tests {
                 (&mut Pool::new(0), &mut TextCache::default(), [Cell::NULL]);
             if (Quick { rule: &rule, separators, pool, texts }).fill(values, 0, &mut cell) == 1 {
                 let (plain, scratch) = (&mut String::new(), &mut String::new());
-                let mut cx = Context { pool, plain, separators, marks: None, has_assumed: false };
+                let mut cx = Context { pool, plain, separators, marks: None, doubt: None };
                 assert_eq!(rule.cell(values.get(0, scratch), &mut cx), Ok(cell[0]), "as {ty}");
             }
         }

@@ -83,7 +83,7 @@ pub struct Loader {
     plain: String,
     /// Whether the data in hand has had a record other than a delete.
     has_whole_rows: bool,
-    has_assumed: bool,
+    has_doubted: bool,
 }
 
 impl Loader {
@@ -140,7 +140,7 @@ impl Loader {
                 Judging { needs_all: core::mem::take(&mut self.has_whole_rows), is_strict };
             self.fields.judge(end, &self.columns, judging, warnings);
         }
-        self.has_assumed = false;
+        self.has_doubted = false;
     }
 
     /// Forgets what data that was not taken has settled.
@@ -149,7 +149,7 @@ impl Loader {
             .iter_mut()
             .zip(&self.settled_orders)
             .for_each(|(rule, order)| rule.order = *order);
-        (self.has_whole_rows, self.has_assumed) = (false, false);
+        (self.has_whole_rows, self.has_doubted) = (false, false);
     }
 
     /// Appends a piece's records to `out`, which is not to be used after a halt.
@@ -235,7 +235,7 @@ impl Loader {
             plain: &mut self.plain,
             separators: piece.separators(),
             marks: None,
-            has_assumed: false,
+            doubt: None,
         };
         let read = |rule: &mut Rule, cx: &mut Context| {
             if is_arrival { rule.arrival(raw, cx) } else { rule.cell(raw, cx) }
@@ -249,15 +249,11 @@ impl Loader {
                 cell = read(rule, &mut cx);
             }
         }
-        if cx.has_assumed && !core::mem::replace(&mut self.has_assumed, true) {
+        if let Some(doubt) = cx.doubt
+            && !core::mem::replace(&mut self.has_doubted, true)
+        {
             let span = piece.span(row, Some(field));
-            let message = format!(
-                "The point in {} in column {name}, {}, is read as a decimal point, but could separate thousands.",
-                raw.to_value(),
-                piece.place(row, span)
-            );
-            let warning = Diagnostic::warning(Code::Data, message)
-                .with_hint("If it does, remove the thousands separators.");
+            let warning = doubt.warning(raw, name, &piece.place(row, span));
             work.warnings.push(piece.locate(warning, span));
         }
         match cell {
