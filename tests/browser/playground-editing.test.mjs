@@ -7,44 +7,68 @@ const start = fragmentOf(TUMBLE, ROWS);
 
 scenario('it opens on an example, and draws pasted rows under an edited query', '', async visit => {
   assert.ok((await visit.drawn('.bar')).length > 0);
-  await visit.paste(visit.rows, 'taken\tdock\tfare\r\n09:00\tx\t1\r\n09:09\tx\t2\r\n09:31\ty\t3\r\n');
+  await visit.paste(
+    visit.rows,
+    'taken\tdock\tfare\r\n09:00\tx\t1\r\n09:09\tx\t2\r\n09:31\ty\t3\r\n',
+  );
   assert.deepEqual(await visit.drawn('.bar'), ['x [09:00, 09:10)', 'y [09:30, 09:40)']);
-  assert.match((await visit.texts('.detected p'))[0], /3 rows.*taken TIMESTAMP.*dock VARCHAR.*fare BIGINT/);
+  assert.match(
+    (await visit.texts('.detected p'))[0],
+    /3 rows.*taken TIMESTAMP.*dock VARCHAR.*fare BIGINT/,
+  );
 
-  await visit.paste(visit.script, "SELECT * FROM TABLE(SESSION(TABLE rentals, DESCRIPTOR(taken), INTERVAL '15' MINUTE))");
+  await visit.paste(
+    visit.script,
+    "SELECT * FROM TABLE(SESSION(TABLE rentals, DESCRIPTOR(taken), INTERVAL '15' MINUTE))",
+  );
   assert.deepEqual(await visit.drawn('.bar'), ['[09:00, 09:24)', '[09:31, 09:46)']);
 });
 
-scenario('an error is underlined with its hint, and the last good picture stays', start, async (visit, page) => {
-  const windows = await visit.drawn('.bar');
-  await visit.paste(visit.script, TUMBLE.replace('k, window_start, C', "'😀', window_strat, C"));
-  assert.deepEqual(await visit.texts('.script .cm-lintRange-error'), ['window_strat']);
-  assert.match((await visit.texts('.script .problems'))[0], /window_strat.*window_start/);
-  assert.deepEqual(await visit.drawn('.bar'), windows);
-  await page.locator('.cm-lintRange-error').hover();
-  assert.match(await page.locator('.cm-diagnostic').textContent(), /window_start/);
+scenario(
+  'an error is underlined with its hint, and the last good picture stays',
+  start,
+  async (visit, page) => {
+    const windows = await visit.drawn('.bar');
+    await visit.paste(visit.script, TUMBLE.replace('k, window_start, C', "'😀', window_strat, C"));
+    assert.deepEqual(await visit.texts('.script .cm-lintRange-error'), ['window_strat']);
+    assert.match((await visit.texts('.script .problems'))[0], /window_strat.*window_start/);
+    assert.deepEqual(await visit.drawn('.bar'), windows);
+    await page.locator('.cm-lintRange-error').hover();
+    assert.match(await page.locator('.cm-diagnostic').textContent(), /window_start/);
 
-  await visit.press('Control+z');
-  await visit.paste(visit.rows, ROWS.replace('10:07', '10:77'));
-  assert.match((await visit.texts('.rows .cm-lintRange-error'))[0], /10:77/);
-  assert.match((await visit.texts('.rows .problems'))[0], /line 4/);
-});
+    await visit.press('Control+z');
+    await visit.paste(visit.rows, ROWS.replace('10:07', '10:77'));
+    assert.match((await visit.texts('.rows .cm-lintRange-error'))[0], /10:77/);
+    assert.match((await visit.texts('.rows .problems'))[0], /line 4/);
+  },
+);
 
-scenario('keywords are coloured, and they, functions and columns complete', fragmentOf('', 'temperature\n1'), async (visit, page) => {
-  await visit.script.focus();
-  for (const [typed, word] of [['SELE', 'SELECT'], [' COALE', 'COALESCE'], ['(tempe', 'temperature']]) {
-    await page.keyboard.type(typed);
-    await page.getByRole('option', { name: word }).first().click();
-  }
-  await page.keyboard.type(', 0) FROM t');
-  await visit.settle();
-  assert.equal(await visit.text(visit.script), 'SELECT COALESCE(temperature, 0) FROM t');
-  assert.deepEqual(await visit.texts('.tok-keyword'), ['SELECT', 'FROM']);
-  assert.deepEqual(await visit.table(), ['+ 1']);
-});
+scenario(
+  'keywords are coloured, and they, functions and columns complete',
+  fragmentOf('', 'temperature\n1'),
+  async (visit, page) => {
+    await visit.script.focus();
+    for (const [typed, word] of [
+      ['SELE', 'SELECT'],
+      [' COALE', 'COALESCE'],
+      ['(tempe', 'temperature'],
+    ]) {
+      await page.keyboard.type(typed);
+      await page.getByRole('option', { name: word }).first().click();
+    }
+    await page.keyboard.type(', 0) FROM t');
+    await visit.settle();
+    assert.equal(await visit.text(visit.script), 'SELECT COALESCE(temperature, 0) FROM t');
+    assert.deepEqual(await visit.texts('.tok-keyword'), ['SELECT', 'FROM']);
+    assert.deepEqual(await visit.table(), ['+ 1']);
+  },
+);
 
 scenario('rows that the query does not fit are offered one that does', start, async visit => {
-  await visit.paste(visit.rows, '[{"when":"2026-05-01T10:00Z","city":"Oslo","mm":2},{"when":"2026-05-01T10:00:30Z","city":"Oslo","mm":3}]');
+  await visit.paste(
+    visit.rows,
+    '[{"when":"2026-05-01T10:00Z","city":"Oslo","mm":2},{"when":"2026-05-01T10:00:30Z","city":"Oslo","mm":3}]',
+  );
   await visit.click('Write one that does');
   assert.match(await visit.text(visit.script), /SUM\(mm\)[^]*DESCRIPTOR\("when"\)/);
   assert.equal((await visit.drawn('.dot')).length, 2);
@@ -53,7 +77,11 @@ scenario('rows that the query does not fit are offered one that does', start, as
 
 scenario('files are opened and dropped, as inputs and for adapters', start, async (visit, page) => {
   const [chooser] = await Promise.all([page.waitForEvent('filechooser'), visit.click('Open file')]);
-  await chooser.setFiles({ name: 'export.csv', mimeType: 'text/csv', buffer: Buffer.from('\ufeffts,k\r\n11:00,ü\r\n', 'utf16le') });
+  await chooser.setFiles({
+    name: 'export.csv',
+    mimeType: 'text/csv',
+    buffer: Buffer.from('\ufeffts,k\r\n11:00,ü\r\n', 'utf16le'),
+  });
   await page.locator('.lane .name:text-is("ü")').waitFor();
 
   await visit.drop({
@@ -65,24 +93,33 @@ scenario('files are opened and dropped, as inputs and for adapters', start, asyn
   });
   await page.getByRole('cell', { name: 'three' }).waitFor();
   assert.deepEqual(await visit.texts('.rows .choice'), ['t', 'w.xml', 'names']);
-  assert.equal(await page.getByRole('slider', { name: 'Step' }).getAttribute('max'), '3', "t's row, the name, and one block");
+  assert.equal(
+    await page.getByRole('slider', { name: 'Step' }).getAttribute('max'),
+    '2',
+    'the name, and one block',
+  );
 });
 
-scenario('inputs are added, renamed and removed', fragmentOf('SELECT * FROM other', ROWS), async (visit, page) => {
-  await visit.click('Add an input');
-  await visit.paste(visit.rows, 'n\n42');
-  await page.getByLabel("Input's name").fill('other');
-  await visit.press('Enter');
-  assert.match((await visit.table())[0], /42$/);
-  await visit.click('Remove this input');
-  assert.deepEqual(await visit.texts('.rows .choice'), ['t']);
-  await visit.click('Undo');
-  assert.equal(await visit.text(visit.rows), 'n\n42');
-});
+scenario(
+  'inputs are added, renamed and removed',
+  fragmentOf('SELECT * FROM other', ROWS),
+  async (visit, page) => {
+    await visit.click('Add an input');
+    await visit.paste(visit.rows, 'n\n42');
+    await page.getByLabel("Input's name").fill('other');
+    await visit.press('Enter');
+    assert.match((await visit.table())[0], /42$/);
+    await visit.click('Remove this input');
+    assert.deepEqual(await visit.texts('.rows .choice'), ['t']);
+    await visit.click('Undo');
+    assert.equal(await visit.text(visit.rows), 'n\n42');
+  },
+);
 
 async function generate(visit, fields) {
   await visit.click('Generate');
-  for (const [label, value] of Object.entries(fields)) await visit.page.getByLabel(label, { exact: true }).fill(String(value));
+  for (const [label, value] of Object.entries(fields))
+    await visit.page.getByRole('spinbutton', { name: label, exact: true }).fill(String(value));
   await visit.click('Generate rows');
 }
 
@@ -97,33 +134,47 @@ scenario('the generator makes seeded rows that fit the query', start, async visi
   assert.equal(await visit.text(visit.rows), first);
 });
 
-scenario('100,000 rows are drawn as density, and their table and lanes are paged', fragmentOf(TUMBLE.replace('COUNT(*) AS n', 'ts').replace(/GROUP.*/, ''), ROWS), async (visit, page) => {
-  await generate(visit, { Rows: 100_000, 'Rows a minute': 60 });
-  assert.ok((await visit.drawn('.density')).length > 0);
-  assert.ok((await page.locator('*').count()) < 2500);
-  await page.locator('.scroller').evaluate(scroller => scroller.scrollTo(0, scroller.scrollHeight));
-  await page.locator('tr[aria-rowindex="100001"]').waitFor();
+scenario(
+  '100,000 rows are drawn as density, and their table and lanes are paged',
+  fragmentOf(TUMBLE.replace('COUNT(*) AS n', 'ts').replace(/GROUP.*/, ''), ROWS),
+  async (visit, page) => {
+    await generate(visit, { Rows: 100_000, 'Rows a minute': 60 });
+    assert.ok((await visit.drawn('.density')).length > 0);
+    assert.ok((await page.locator('*').count()) < 2500);
+    await page
+      .locator('.scroller')
+      .evaluate(scroller => scroller.scrollTo(0, scroller.scrollHeight));
+    await page.locator('tr[aria-rowindex="100001"]').waitFor();
 
-  await visit.paste(visit.script, TUMBLE);
-  await generate(visit, { Rows: 300, Keys: 10 });
-  await visit.click('More lanes');
-  assert.equal((await visit.texts('.lane .name')).length, 2);
-});
+    await visit.paste(visit.script, TUMBLE);
+    await generate(visit, { Rows: 300, Keys: 10 });
+    await visit.click('More lanes');
+    assert.equal((await visit.texts('.lane .name')).length, 2);
+  },
+);
 
-scenario('a runaway script shows progress and is stopped, and the text is kept', start, async (visit, page) => {
-  const runaway = 'SELECT COUNT(*) FROM t a JOIN t b ON a.k || b.k = b.k JOIN t c ON c.k < a.k';
-  await generate(visit, { Rows: 60_000 });
-  await visit.script.focus();
-  await page.keyboard.press('Control+a');
-  await page.keyboard.insertText(runaway);
-  await page.getByRole('progressbar').waitFor();
-  await visit.click('Stop');
-  assert.match((await visit.texts('.status'))[0], /Stopped/);
-  assert.equal(await visit.text(visit.script), runaway);
-  await visit.paste(visit.script, 'SELECT COUNT(*) FROM t');
-  assert.deepEqual(await visit.table(), ['~ 60000']);
-});
+scenario(
+  'a runaway script shows progress and is stopped, and the text is kept',
+  start,
+  async (visit, page) => {
+    const runaway = 'SELECT COUNT(*) FROM t a JOIN t b ON a.k || b.k = b.k JOIN t c ON c.k < a.k';
+    await generate(visit, { Rows: 60_000 });
+    await visit.script.focus();
+    await page.keyboard.press('Control+a');
+    await page.keyboard.insertText(runaway);
+    await page.getByRole('progressbar').waitFor();
+    await visit.click('Stop');
+    assert.match((await visit.texts('.status'))[0], /Stopped/);
+    assert.equal(await visit.text(visit.script), runaway);
+    await visit.paste(visit.script, 'SELECT COUNT(*) FROM t');
+    assert.deepEqual(await visit.table(), ['~ 60000']);
+  },
+);
 
-scenario("zones come from the browser's Intl", fragmentOf("SELECT ts AT TIME ZONE 'Asia/Kolkata' FROM t", 'ts\n2026-01-01 00:00'), async visit => {
-  assert.deepEqual(await visit.table(), ['+ 2026-01-01 05:30:00']);
-});
+scenario(
+  "zones come from the browser's Intl",
+  fragmentOf("SELECT ts AT TIME ZONE 'Asia/Kolkata' FROM t", 'ts\n2026-01-01 00:00'),
+  async visit => {
+    assert.deepEqual(await visit.table(), ['+ 2026-01-01 05:30:00']);
+  },
+);

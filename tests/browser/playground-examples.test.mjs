@@ -1,14 +1,13 @@
 // Every example runs, fits the screen and is accessible: wide and on a phone, light and dark.
 import assert from 'node:assert/strict';
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { root } from '../support/folders.mjs';
-import { scenarios } from '../support/playground.mjs';
+import { EXAMPLES, scenarios } from '../support/playground.mjs';
 import { accessibilityFaults } from '../support/site.mjs';
 
 const scenario = await scenarios();
 const folder = join(root, 'www/examples');
-const titles = Object.assign({}, ...Object.values(JSON.parse(readFileSync(join(folder, 'menu.json'), 'utf8'))));
 
 /** Text in the picture that sticks out of it or lies over other text, and a page that scrolls sideways. */
 function layoutFaults() {
@@ -16,10 +15,16 @@ function layoutFaults() {
   const frame = document.querySelector('.picture').getBoundingClientRect();
   const texts = [...document.querySelectorAll('.timeline .picture text:not(.unequal)')];
   const boxes = texts.map(text => text.getBoundingClientRect());
-  const overlap = (a, b) => a.left + 1 < b.right && b.left + 1 < a.right && a.top + 3 < b.bottom && b.top + 3 < a.bottom;
-  const isFaulty = (box, at) => box.left < frame.left || box.right > frame.right || boxes.slice(0, at).some(other => overlap(box, other));
+  const overlap = (a, b) =>
+    a.left + 1 < b.right && b.left + 1 < a.right && a.top + 3 < b.bottom && b.top + 3 < a.bottom;
+  const isFaulty = (box, at) =>
+    box.left < frame.left ||
+    box.right > frame.right ||
+    boxes.slice(0, at).some(other => overlap(box, other));
   const faults = texts.filter((_, at) => isFaulty(boxes[at], at)).map(text => text.textContent);
-  return document.documentElement.scrollWidth > innerWidth ? [...faults, 'the page is too wide'] : faults;
+  return document.documentElement.scrollWidth > innerWidth
+    ? [...faults, 'the page is too wide']
+    : faults;
 }
 
 const SCREENS = {
@@ -28,52 +33,75 @@ const SCREENS = {
 };
 
 for (const [screen, options] of Object.entries(SCREENS)) {
-  scenario(`every example draws cleanly, ${screen}`, '', async (visit, page) => {
-    assert.deepEqual(Object.keys(titles).sort(), readdirSync(folder).filter(name => name !== 'menu.json').sort());
-    for (const [id, title] of Object.entries(titles)) {
-      await visit.choose(title);
-      assert.deepEqual(await visit.texts('.problems .error'), [], id);
-      assert.ok((await visit.drawn('.dot')).length > 3 && (await visit.table()).length > 0, id);
-      assert.deepEqual(await page.evaluate(layoutFaults), [], id);
-    }
-  }, options);
+  scenario(
+    `every example draws cleanly, ${screen}`,
+    '',
+    async (visit, page) => {
+      assert.deepEqual(
+        EXAMPLES.map(({ id }) => id).sort(),
+        readdirSync(folder)
+          .filter(name => name !== 'menu.json')
+          .sort(),
+      );
+      for (const { id, title } of EXAMPLES) {
+        await visit.choose(title);
+        assert.deepEqual(await visit.texts('.problems .error'), [], id);
+        assert.ok((await visit.drawn('.dot')).length > 3 && (await visit.table()).length > 0, id);
+        assert.deepEqual(await page.evaluate(layoutFaults), [], id);
+      }
+    },
+    options,
+  );
 
-  scenario(`axe-core finds nothing, ${screen}`, 'example=standard-flink', async (visit, page) => {
-    const states = {
-      compared: () => visit.click('Step back'),
-      selected: () => page.locator('.dot .body').first().click({ force: true }),
-      chart: () => visit.click('Chart'),
-      changes: () => visit.click('Changes'),
-      error: () => visit.paste(visit.script, 'SELECT nothing FROM parcels'),
-      menu: () => page.click('#examples-button'),
-      display: () => visit.press('Escape').then(() => visit.click('Display')),
-      generator: () => visit.press('Escape').then(() => visit.click('Generate')),
-      share: () => visit.press('Escape').then(() => visit.click('Share')),
-    };
-    for (const [name, reach] of Object.entries(states)) {
-      await reach();
-      await visit.settle();
-      assert.deepEqual(await accessibilityFaults(page), [], name);
-    }
-  }, options);
+  scenario(
+    `axe-core finds nothing, ${screen}`,
+    'example=standard-flink',
+    async (visit, page) => {
+      const states = {
+        compared: () => visit.click('Step back'),
+        selected: () => page.locator('.dot .body').first().click({ force: true }),
+        chart: () => visit.click('Chart'),
+        changes: () => visit.click('Changes'),
+        error: () => visit.paste(visit.script, 'SELECT nothing FROM parcels'),
+        menu: () => page.click('#examples-button'),
+        display: () => visit.press('Escape').then(() => visit.click('Display')),
+        generator: () => visit.press('Escape').then(() => visit.click('Generate')),
+        share: () => visit.press('Escape').then(() => visit.click('Share')),
+      };
+      for (const [name, reach] of Object.entries(states)) {
+        await reach();
+        await visit.settle();
+        assert.deepEqual(await accessibilityFaults(page), [], name);
+      }
+    },
+    options,
+  );
 }
 
 scenario('steps are animated unless motion is to be reduced', '', async (visit, page) => {
   await visit.click('Step back');
-  const duration = () => page.locator('g.bar').first().evaluate(bar => globalThis.getComputedStyle(bar).transitionDuration);
+  const duration = () =>
+    page
+      .locator('g.bar')
+      .first()
+      .evaluate(bar => globalThis.getComputedStyle(bar).transitionDuration);
   assert.notEqual(await duration(), '0s');
   await page.emulateMedia({ reducedMotion: 'reduce' });
   assert.equal(await duration(), '0s');
 });
 
-scenario('the projector size and the dark theme can be chosen, and are remembered', '', async (visit, page) => {
-  const size = async () => (await page.locator('.dot .body').first().boundingBox()).width;
-  const normal = await size();
-  await visit.click('Display');
-  await page.getByLabel('Projector').check();
-  await page.getByLabel('Dark').check();
-  await page.reload();
-  await visit.settle();
-  assert.ok((await size()) > 1.3 * normal);
-  assert.equal(await page.evaluate('getComputedStyle(document.body).colorScheme'), 'dark');
-});
+scenario(
+  'the projector size and the dark theme can be chosen, and are remembered',
+  '',
+  async (visit, page) => {
+    const size = async () => (await page.locator('.dot .body').first().boundingBox()).width;
+    const normal = await size();
+    await visit.click('Display');
+    await page.getByLabel('Projector').check();
+    await page.getByLabel('Dark').check();
+    await page.reload();
+    await visit.settle();
+    assert.ok((await size()) > 1.3 * normal);
+    assert.equal(await page.evaluate('getComputedStyle(document.body).colorScheme'), 'dark');
+  },
+);

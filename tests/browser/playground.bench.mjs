@@ -3,17 +3,27 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { root } from '../support/folders.mjs';
-import { fragmentOf, ROWS, Site, TUMBLE } from '../support/playground.mjs';
+import { EXAMPLES, fragmentOf, ROWS, Site, TUMBLE } from '../support/playground.mjs';
 
 const KEYSTROKES = 6;
 
 /** Kilobytes, gzipped, of all that the page fetches before its first picture. */
 async function firstLoad(site) {
   const { page } = await site.visit();
-  const urls = await page.evaluate(() => performance.getEntriesByType('resource').map(it => it.name));
-  const paths = new Set(['index.html', ...urls.filter(url => url.startsWith(site.url)).map(url => url.slice(site.url.length))]);
+  const urls = await page.evaluate(() =>
+    performance.getEntriesByType('resource').map(it => it.name),
+  );
+  const paths = new Set([
+    'index.html',
+    ...urls.filter(url => url.startsWith(site.url)).map(url => url.slice(site.url.length)),
+  ]);
   await page.close();
-  return [...paths].reduce((sum, path) => sum + gzipSync(readFileSync(join(root, 'www/dist', path))).length, 0) / 1000;
+  return (
+    [...paths].reduce(
+      (sum, path) => sum + gzipSync(readFileSync(join(root, 'www/dist', path))).length,
+      0,
+    ) / 1000
+  );
 }
 
 /** Milliseconds from each key going down until the page holds the worker's answer, laid out. Sorted. */
@@ -32,8 +42,7 @@ async function keystrokes(site) {
     }).observe(playground, { attributeFilter: ['data-busy'] });
     document.addEventListener('pointermove', () => (pressedAt = undefined), true);
   });
-  const menu = JSON.parse(readFileSync(join(root, 'www/examples/menu.json'), 'utf8'));
-  for (const title of Object.values(menu).flatMap(Object.values)) {
+  for (const { title } of EXAMPLES) {
     await visit.choose(title);
     await visit.page.mouse.move(0, 0);
     await visit.script.focus();
@@ -48,30 +57,49 @@ async function keystrokes(site) {
 async function longestTask(site) {
   const visit = await site.visit(fragmentOf(TUMBLE, ROWS));
   const { page } = visit;
-  const line = (_, row) => `${new Date(Date.UTC(2026, 2, 2) + row * 700).toISOString()},key${row % 5},${row % 997}`;
+  const line = (_, row) =>
+    `${new Date(Date.UTC(2026, 2, 2) + row * 700).toISOString()},key${row % 5},${row % 997}`;
   const rows = ['ts,k,amount', ...Array.from({ length: 100_000 }, line)].join('\n');
   await page.evaluate(text => navigator.clipboard.writeText(text), rows);
   await visit.rows.focus();
 
-  await site.browser.startTracing(page, { categories: ['disabled-by-default-devtools.timeline', '__metadata'] });
+  await site.browser.startTracing(page, {
+    categories: ['disabled-by-default-devtools.timeline', '__metadata'],
+  });
   await visit.press('Control+a', 'Control+v');
   await page.getByText('100,000 rows').first().waitFor({ state: 'attached' });
   await visit.press('1', 'Backspace');
-  for (const name of ['Step back', 'Zoom in', 'Changes', 'Chart', 'Result', 'Against arrival', 'Undo']) await visit.click(name);
+  for (const name of [
+    'Step back',
+    'Zoom in',
+    'Changes',
+    'Chart',
+    'Result',
+    'Against arrival',
+    'Undo',
+  ])
+    await visit.click(name);
   await page.getByRole('slider', { name: 'Step' }).fill('50000');
   await page.locator('.scroller').evaluate(scroller => scroller.scrollTo(0, 5000));
   await visit.settle();
   const { traceEvents } = JSON.parse(await site.browser.stopTracing());
 
   const mains = traceEvents.filter(event => event.args?.name === 'CrRendererMain');
-  const tasks = traceEvents.filter(({ name, pid, tid }) => name === 'RunTask' && mains.some(it => it.pid === pid && it.tid === tid));
+  const tasks = traceEvents.filter(
+    ({ name, pid, tid }) =>
+      name === 'RunTask' && mains.some(it => it.pid === pid && it.tid === tid),
+  );
   if (tasks.length === 0) throw new Error('The trace has no task of the main thread.');
   const longest = field => tasks.reduce((most, task) => Math.max(most, task[field] ?? 0), 0) / 1000;
   return { elapsed: longest('dur'), processor: longest('tdur') };
 }
 
 const site = await Site.start();
-const [kilobytes, delays, task] = [await firstLoad(site), await keystrokes(site), await longestTask(site)];
+const [kilobytes, delays, task] = [
+  await firstLoad(site),
+  await keystrokes(site),
+  await longestTask(site),
+];
 await site.browser.close();
 
 const percentile = share => delays[Math.floor(share * (delays.length - 1))];
@@ -82,5 +110,9 @@ const figures = [
   ['longest task with 100,000 rows (ms)', task.elapsed, 100],
   ['the same in processor time (ms)', task.processor, 100],
 ];
-console.table(Object.fromEntries(figures.map(([name, value, target]) => [name, { measured: Math.round(value), target }])));
+console.table(
+  Object.fromEntries(
+    figures.map(([name, value, target]) => [name, { measured: Math.round(value), target }]),
+  ),
+);
 process.exitCode = figures.every(([, value, target]) => value <= target) ? 0 : 1;

@@ -1,10 +1,15 @@
 // Drives the built playground as a user does.
 import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
 import { deflateSync } from 'node:zlib';
 import { root } from './folders.mjs';
 import { launch, serve } from './site.mjs';
+
+export const EXAMPLES = Object.values(
+  JSON.parse(readFileSync(join(root, 'www/examples/menu.json'), 'utf8')),
+).flat();
 
 export const TUMBLE = `SELECT k, window_start, COUNT(*) AS n
 FROM TABLE(TUMBLE(TABLE t, DESCRIPTOR(ts), INTERVAL '10' MINUTE))
@@ -122,13 +127,22 @@ class Visit {
 
   /** The table's rows, each as its sign and cells. */
   table(filter = '') {
-    const cells = rows => rows.map(row => [...row.cells].map(cell => cell.textContent.slice(cell.querySelector('del')?.textContent.length)).join(' ').trim());
+    const cells = rows =>
+      rows.map(row =>
+        [...row.cells]
+          .map(cell => cell.textContent.slice(cell.querySelector('del')?.textContent.length))
+          .join(' ')
+          .trim(),
+      );
     return this.page.locator(`tbody tr[aria-rowindex]${filter}`).evaluateAll(cells);
   }
 
   /** The middle of a row's dot, on the screen. */
   async dot(number) {
-    const box = await this.page.locator(`.dot:has(.number:text-is("${number}")) .body`).first().boundingBox();
+    const box = await this.page
+      .locator(`.dot:has(.number:text-is("${number}")) .body`)
+      .first()
+      .boundingBox();
     return { x: box.x + box.width / 2, y: box.y + box.height / 2 };
   }
 }

@@ -17,7 +17,12 @@ const COMMON = {
 const MADE_UP: Record<string, () => unknown> = {
   'build:examples': readExamples,
   'build:worker': async () => {
-    const { outputFiles } = await build({ ...COMMON, entryPoints: ['src/worker.ts'], format: 'iife', write: false });
+    const { outputFiles } = await build({
+      ...COMMON,
+      entryPoints: ['src/worker.ts'],
+      format: 'iife',
+      write: false,
+    });
     return outputFiles[0]?.text;
   },
 };

@@ -11,6 +11,8 @@ export interface PlaygroundDocument {
 export interface Example {
   id: string;
   title: string;
+  /** The step that makes its point, if that is not the last. */
+  step?: number;
   document: PlaygroundDocument;
 }
 

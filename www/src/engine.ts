@@ -49,7 +49,8 @@ export class Engine {
     this.#clients.set(id, client);
     return {
       id,
-      send: (message, transfer = []) => (this.#worker ??= this.#start()).postMessage(message, transfer),
+      send: (message, transfer = []) =>
+        (this.#worker ??= this.#start()).postMessage(message, transfer),
       restart: reason => this.#stop(other => (other === id ? reason : undefined)),
       close: () => {
         this.#clients.delete(id);

@@ -11,6 +11,9 @@ export type ExportKind = 'svg' | 'csv' | 'json' | 'js';
 
 /** The type size, in pixels, at which one unit of a picture is one pixel. */
 const BASE_FONT_SIZE = 14;
+/** A picture with more room than this is magnified, up to a point, before it is stretched. */
+const AMPLE_WIDTH = 760;
+const MOST_MAGNIFICATION = 1.25;
 
 export interface MountOptions {
   engine: Engine;
@@ -64,8 +67,13 @@ export function mount(parent: Element | ShadowRoot, options: MountOptions): Play
     },
   });
   const widths = new ResizeObserver(([entry]) => {
-    const size = parseFloat(getComputedStyle(element).fontSize) / BASE_FONT_SIZE;
-    if (entry?.contentRect.width) app.resize(Math.round(entry.contentRect.width / size));
+    const width =
+      ((entry?.contentRect.width ?? 0) * BASE_FONT_SIZE) /
+      parseFloat(getComputedStyle(element).fontSize);
+    if (width > 0)
+      app.resize(
+        Math.round(width / Math.min(Math.max(width / AMPLE_WIDTH, 1), MOST_MAGNIFICATION)),
+      );
   });
   const load = (files: File[]) => {
     readFiles(files).then(
@@ -78,7 +86,8 @@ export function mount(parent: Element | ShadowRoot, options: MountOptions): Play
   };
 
   const bridge = {
-    send: (bytes: Uint8Array) => connection.send({ kind: 'request', id: connection.id, bytes }, [bytes.buffer]),
+    send: (bytes: Uint8Array) =>
+      connection.send({ kind: 'request', id: connection.id, bytes }, [bytes.buffer]),
     restart: (reason?: string) => connection.restart(reason),
     changed: (changed: PlaygroundDocument) => {
       current = changed;

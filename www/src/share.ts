@@ -24,7 +24,9 @@ export interface Shared {
 export async function toFragment({ document, step }: Shared): Promise<string | undefined> {
   if (document.inputs.reduce((sum, { text }) => sum + text.length, 0) > MOST_CHARACTERS) return;
   const json = new Blob([JSON.stringify({ ...document, step })]);
-  const packed = await new Response(json.stream().pipeThrough(new CompressionStream('deflate'))).arrayBuffer();
+  const packed = await new Response(
+    json.stream().pipeThrough(new CompressionStream('deflate')),
+  ).arrayBuffer();
   if (json.size > MOST_UNPACKED_BYTES || (packed.byteLength * 4) / 3 > LONGEST_FRAGMENT) return;
   const base64 = btoa(String.fromCharCode(...new Uint8Array(packed)));
   return `${VERSION}.${base64.replaceAll('+', '-').replaceAll('/', '_').replaceAll('=', '')}`;
@@ -39,7 +41,9 @@ export async function fromFragment(fragment: string): Promise<Shared> {
     return validated(JSON.parse(await unpack(Uint8Array.from(binary, c => c.charCodeAt(0)))));
   } catch (cause) {
     if (cause instanceof RangeError) throw cause;
-    throw new Error('This link is damaged. It may have been cut short when it was copied.', { cause });
+    throw new Error('This link is damaged. It may have been cut short when it was copied.', {
+      cause,
+    });
   }
 }
 
@@ -64,11 +68,15 @@ export function fromFile(text: string): Shared {
 }
 
 function checkVersion(version: number, what: string): void {
-  if (version > VERSION) throw new RangeError(`This ${what} is from a newer version of the playground.`);
+  if (version > VERSION)
+    throw new RangeError(`This ${what} is from a newer version of the playground.`);
 }
 
 async function unpack(packed: Uint8Array<ArrayBuffer>): Promise<string> {
-  const reader = new Blob([packed]).stream().pipeThrough(new DecompressionStream('deflate')).getReader();
+  const reader = new Blob([packed])
+    .stream()
+    .pipeThrough(new DecompressionStream('deflate'))
+    .getReader();
   const pieces: BlobPart[] = [];
   for (let bytes = 0, piece = await reader.read(); !piece.done; piece = await reader.read()) {
     bytes += piece.value.length;
@@ -91,7 +99,10 @@ function validated(value: unknown): Shared {
     document: {
       script: text(script),
       ...(compare === undefined ? {} : { compare: text(compare) }),
-      inputs: (inputs as Record<string, unknown>[]).map(it => ({ name: text(it.name), text: text(it.text) })),
+      inputs: (inputs as Record<string, unknown>[]).map(it => ({
+        name: text(it.name),
+        text: text(it.text),
+      })),
     },
     step: typeof step === 'number' && step >= 0 && step < 2 ** 31 ? Math.floor(step) : undefined,
   };

@@ -34,7 +34,11 @@ function handle(message: Exclude<ToWorker, { kind: 'start' }>): void {
     const bytes = runnerFor(id).answer(message.bytes);
     post({ kind: 'reply', id, bytes }, [bytes.buffer]);
   } else if (message.kind === 'still') {
-    post({ kind: 'still', id, still: runnerFor(id).still(message.document, message.options) as Still });
+    post({
+      kind: 'still',
+      id,
+      still: runnerFor(id).still(message.document, message.options) as Still,
+    });
   } else {
     runners.get(id)?.free();
     runners.delete(id);

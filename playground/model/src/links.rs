@@ -19,6 +19,12 @@ pub struct Linked {
     pub results: HashSet<usize>,
 }
 
+impl Linked {
+    pub fn only_record(&self) -> Option<RecordId> {
+        self.records.iter().next().copied().filter(|_| self.records.len() == 1)
+    }
+}
+
 /// A result row that is about a window.
 #[derive(Clone, Copy)]
 struct Pair {
@@ -173,7 +179,7 @@ fn carries(run: &Run, output: usize, row: usize, record: RecordId) -> bool {
     columns.all(|(origins, value)| {
         origins.iter().all(|origin| match *origin {
             Origin::Input { input, column } if input == record.input => {
-                values.get(column) == Some(value)
+                values.get(column).is_none_or(|own| own == value)
             }
             _ => true,
         })

@@ -44,12 +44,7 @@ impl Ui<'_> {
     }
 
     fn suggestion(&self) -> Html {
-        let Some(script) = self
-            .state
-            .frame
-            .suggestion
-            .as_deref()
-            .filter(|_| self.is_editable() && self.state.are_rows_newer)
+        let Some(script) = self.state.frame.suggestion.as_deref().filter(|_| self.is_editable())
         else {
             return Html::default();
         };

@@ -28,11 +28,14 @@ pub fn VirtualTable(Props { table, selected, dispatch }: &Props) -> Html {
             reveal(&scroller, row);
         }
     });
-    let onscroll = dispatch.reform(|event: Event| {
-        let scroller: Element = event.target_unchecked_into();
-        let top = (f64::from(scroller.scroll_top()) / row_height(&scroller)) as usize;
-        Action::Navigate(Navigation::Scroll((top / STRIDE).saturating_sub(1) * STRIDE))
+    // Another table may take this one's place without any scrolling.
+    use_effect_with((scroller.clone(), table.total), {
+        let dispatch = dispatch.clone();
+        move |(scroller, _)| {
+            scroller.cast().iter().for_each(|scroller| dispatch.emit(scrolled(scroller)))
+        }
     });
+    let onscroll = dispatch.reform(|event: Event| scrolled(&event.target_unchecked_into()));
     let onkeydown = {
         let (table, selected, dispatch) = (table.clone(), *selected, dispatch.clone());
         move |event: KeyboardEvent| {
@@ -98,6 +101,11 @@ fn on_key(key: &str, table: &Table, selected: Option<Subject>) -> Option<Action>
         _ => return None,
     };
     Some(Action::Navigate(Navigation::Select(subject)))
+}
+
+fn scrolled(scroller: &Element) -> Action {
+    let top = (f64::from(scroller.scroll_top()) / row_height(scroller)) as usize;
+    Action::Navigate(Navigation::Scroll((top / STRIDE).saturating_sub(1) * STRIDE))
 }
 
 /// Every row is as tall as the heading.

@@ -1,5 +1,5 @@
 -- Here a row behind the watermark is rejected.
--- Query B shows what Flink does with row 8.
+-- Query B shows what Flink does with it.
 CREATE TABLE parcels (
   scanned TIMESTAMP LATENESS INTERVAL '5' MINUTE,
   depot   VARCHAR);

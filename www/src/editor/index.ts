@@ -54,7 +54,9 @@ export function createEditor(parent: Element, setup: Setup, listener: Listener) 
   const view = new EditorView({
     parent,
     extensions: [
-      setup.isScript ? scriptLanguage(() => names) : [marks, pointing(report)],
+      setup.isScript
+        ? [scriptLanguage(() => names), EditorView.lineWrapping]
+        : [marks, pointing(report)],
       placeholder(setup.isScript ? 'Write a query.' : 'Paste CSV, JSON, XML or a table here.'),
       keymap.of(standardKeymap),
       EditorState.readOnly.of(setup.readOnly),
@@ -84,10 +86,18 @@ export function createEditor(parent: Element, setup: Setup, listener: Listener) 
     annotate(annotations: Annotations): void {
       names = annotations.names;
       const before = shown;
-      shown = { problems: JSON.stringify(annotations.problems), marks: JSON.stringify(annotations.marks) };
+      shown = {
+        problems: JSON.stringify(annotations.problems),
+        marks: JSON.stringify(annotations.marks),
+      };
       if (shown.problems !== before.problems) {
         const length = view.state.doc.length;
-        view.dispatch(setDiagnostics(view.state, annotations.problems.flatMap(it => underline(it, length))));
+        view.dispatch(
+          setDiagnostics(
+            view.state,
+            annotations.problems.flatMap(it => underline(it, length)),
+          ),
+        );
       }
       if (shown.marks !== before.marks) setMarks(view, annotations.marks);
     },
@@ -102,7 +112,8 @@ function pointing(report: Listener) {
   };
   return EditorView.domEventObservers({
     mousemove: (event, view) => {
-      const isBelow = event.clientY > view.documentTop + view.lineBlockAt(view.state.doc.length).bottom;
+      const isBelow =
+        event.clientY > view.documentTop + view.lineBlockAt(view.state.doc.length).bottom;
       point(isBelow ? undefined : (view.posAtCoords(event) ?? undefined));
     },
     mouseleave: () => point(),
@@ -122,7 +133,8 @@ function difference(old: string, text: string) {
   let from = 0;
   while (from < most && old.charCodeAt(from) === text.charCodeAt(from)) from++;
   let kept = 0;
-  const matchesAtEnd = () => old.charCodeAt(old.length - kept - 1) === text.charCodeAt(text.length - kept - 1);
+  const matchesAtEnd = () =>
+    old.charCodeAt(old.length - kept - 1) === text.charCodeAt(text.length - kept - 1);
   while (kept < most - from && matchesAtEnd()) kept++;
   return { from, to: old.length - kept, insert: text.slice(from, text.length - kept) };
 }

@@ -21,7 +21,10 @@ function decorate(view: EditorView) {
   const { doc } = view.state;
   const decorations: Range<Decoration>[] = [];
   for (const mark of view.state.field(field)) {
-    const [from, to] = [Math.max(mark.from, view.viewport.from), Math.min(mark.to, view.viewport.to)];
+    const [from, to] = [
+      Math.max(mark.from, view.viewport.from),
+      Math.min(mark.to, view.viewport.to),
+    ];
     if (from >= to) continue;
     const [first, last, spec] = [doc.lineAt(from), doc.lineAt(to), { class: `row-${mark.kind}` }];
     if (from - first.from + last.to - to > 8) {

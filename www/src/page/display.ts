@@ -20,7 +20,8 @@ export function setUpDisplay(): void {
   };
   ifAllowed(() => {
     const saved = JSON.parse(localStorage.getItem(KEY) ?? '{}') as Record<string, string>;
-    for (const input of form.querySelectorAll('input')) input.checked ||= saved[input.name] === input.value;
+    for (const input of form.querySelectorAll('input'))
+      input.checked ||= saved[input.name] === input.value;
   });
   apply();
   form.onchange = () => {

@@ -29,12 +29,17 @@ export async function saveDraft(draft: Draft, document: PlaygroundDocument): Pro
 /** Newest first. */
 export async function listDrafts(): Promise<Draft[]> {
   const stored = await orElse(() => values<Draft>(drafts), []);
-  const all = [...stored.filter(({ id }) => !inMemory.has(id)), ...[...inMemory.values()].map(it => it.draft)];
+  const all = [
+    ...stored.filter(({ id }) => !inMemory.has(id)),
+    ...[...inMemory.values()].map(it => it.draft),
+  ];
   return all.sort((a, b) => b.savedAt - a.savedAt);
 }
 
 export async function loadDraft(id: string): Promise<PlaygroundDocument | undefined> {
-  return inMemory.get(id)?.document ?? orElse(() => get<PlaygroundDocument>(id, documents), undefined);
+  return (
+    inMemory.get(id)?.document ?? orElse(() => get<PlaygroundDocument>(id, documents), undefined)
+  );
 }
 
 export async function deleteDraft(id: string): Promise<void> {
@@ -42,7 +47,10 @@ export async function deleteDraft(id: string): Promise<void> {
   await orElse(() => Promise.all([del(id, drafts), del(id, documents)]), undefined);
 }
 
-async function orElse<T, Fallback>(attempt: () => Promise<T>, fallback: Fallback): Promise<T | Fallback> {
+async function orElse<T, Fallback>(
+  attempt: () => Promise<T>,
+  fallback: Fallback,
+): Promise<T | Fallback> {
   try {
     return await attempt();
   } catch {

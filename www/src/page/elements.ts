@@ -7,13 +7,20 @@ export function element<Kind extends HTMLElement = HTMLElement>(id: string): Kin
 }
 
 export function button(text: string, onClick: () => void): HTMLButtonElement {
-  return Object.assign(document.createElement('button'), { type: 'button', textContent: text, onclick: onClick });
+  return Object.assign(document.createElement('button'), {
+    type: 'button',
+    textContent: text,
+    onclick: onClick,
+  });
 }
 
 /** Shows a message under the header until it is dismissed. */
 export function showMessage(text: string): void {
   const [message, line] = [element('message'), document.createElement('p')];
-  line.append(text, button('OK', () => message.replaceChildren()));
+  line.append(
+    text,
+    button('OK', () => message.replaceChildren()),
+  );
   message.replaceChildren(line);
 }
 

@@ -23,7 +23,9 @@ export class ExampleMenu {
 
   show(source: Source): void {
     this.#source = source;
-    element('examples-title').textContent = source.draft ? `${source.title} (edited)` : source.title;
+    element('examples-title').textContent = source.draft
+      ? `${source.title} (edited)`
+      : source.title;
     document.title = `${source.title} · tumblehop playground`;
   }
 
@@ -35,14 +37,20 @@ export class ExampleMenu {
       return section(title, items);
     });
     const drafts = (await listDrafts()).map(draft => this.#draftItem(draft));
-    this.#menu.replaceChildren(...examples, ...(drafts.length > 0 ? [section('Your work', drafts)] : []));
+    this.#menu.replaceChildren(
+      ...examples,
+      ...(drafts.length > 0 ? [section('Your work', drafts)] : []),
+    );
   }
 
   #draftItem(draft: Draft): HTMLElement[] {
     const name = `${draft.title}, ${WHEN.format(draft.savedAt)}`;
-    const open = this.#choice(name, draft.id === this.#source?.draft, () => this.#listener.onDraft(draft));
+    const open = this.#choice(name, draft.id === this.#source?.draft, () =>
+      this.#listener.onDraft(draft),
+    );
     const remove = button('×', () => {
-      if (confirm(`Delete “${name}” from this browser?`)) void deleteDraft(draft.id).then(() => this.#fill());
+      if (confirm(`Delete “${name}” from this browser?`))
+        void deleteDraft(draft.id).then(() => this.#fill());
     });
     remove.ariaLabel = `Delete ${name}`;
     return [open, remove];

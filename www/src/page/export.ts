@@ -7,7 +7,8 @@ const PNG_SCALE = 2;
 
 export function setUpExport(playground: Playground): void {
   const menu = element('export');
-  const file = async (kind: ExportKind, type: string) => new Blob([await playground.export(kind)], { type });
+  const file = async (kind: ExportKind, type: string) =>
+    new Blob([await playground.export(kind)], { type });
   const svg = () => file('svg', 'image/svg+xml');
   const add = (label: string, name: string, make: () => Promise<Blob>) => {
     const save = () => {

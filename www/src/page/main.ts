@@ -15,7 +15,10 @@ async function start(): Promise<void> {
     onExample: id => open(workspace.example(id), true),
     onDraft: draft => void workspace.draft(draft).then(opened => opened && open(opened, true)),
   });
-  const workspace = new Workspace({ onSource: source => menu.show(source), onMessage: showMessage });
+  const workspace = new Workspace({
+    onSource: source => menu.show(source),
+    onMessage: showMessage,
+  });
   const loading = Engine.load(new URL('playground.wasm', import.meta.url));
   const [engine, first] = await Promise.all([loading, workspace.fromAddress()]);
 
@@ -46,7 +49,10 @@ async function start(): Promise<void> {
     playground.open(opened.document, opened.step);
     workspace.enter(opened, isNewEntry);
   }
-  addEventListener('popstate', () => void workspace.fromAddress().then(opened => open(opened, false)));
+  addEventListener(
+    'popstate',
+    () => void workspace.fromAddress().then(opened => open(opened, false)),
+  );
   setUpExport(playground);
   setUpSharing(playground);
 }

@@ -1,7 +1,6 @@
 // The Share dialog: a link and two ways to embed, where the work fits in a link, and a file in any case.
-import type { PlaygroundDocument } from '../document.js';
 import type { Playground } from '../mount.js';
-import { FILE_EXTENSION, toFile, toFragment } from '../share.js';
+import { FILE_EXTENSION, type Shared, toFile, toFragment } from '../share.js';
 import { button, download, element } from './elements.js';
 
 export function setUpSharing(playground: Playground): void {
@@ -14,7 +13,7 @@ export function setUpSharing(playground: Playground): void {
     const fields = () => [
       ...field('Link', address(`#${fragment}`)),
       ...field('Frame', frame),
-      ...field('Element', asElement(playground.document, address('embed.js'))),
+      ...field('Element', asElement(shared(), address('embed.js'))),
     ];
     element('share-fields').replaceChildren(...(fragment ? fields() : []));
     element('share-note').textContent = fragment
@@ -23,14 +22,24 @@ export function setUpSharing(playground: Playground): void {
     element<HTMLDialogElement>('share').showModal();
   };
   element('share-button').onclick = () => void show();
-  element('share-save').onclick = () => download(`windows${FILE_EXTENSION}`, new Blob([toFile(shared())], { type: 'application/json' }));
+  element('share-save').onclick = () =>
+    download(
+      `windows${FILE_EXTENSION}`,
+      new Blob([toFile(shared())], { type: 'application/json' }),
+    );
 }
 
 /** A name, its text and a button that copies it. */
 function field(name: string, value: string): HTMLElement[] {
   const id = `share-${name.toLowerCase()}`;
   const label = Object.assign(document.createElement('label'), { htmlFor: id, textContent: name });
-  const text = Object.assign(document.createElement('textarea'), { id, value, rows: 1, readOnly: true, wrap: 'off' });
+  const text = Object.assign(document.createElement('textarea'), {
+    id,
+    value,
+    rows: 1,
+    readOnly: true,
+    wrap: 'off',
+  });
   text.onfocus = () => text.select();
   const copy = async () => {
     try {
@@ -38,7 +47,8 @@ function field(name: string, value: string): HTMLElement[] {
       element('share-note').textContent = `The ${name.toLowerCase()} is copied.`;
     } catch {
       text.focus();
-      element('share-note').textContent = 'The browser did not allow copying. The text is selected, for you to copy.';
+      element('share-note').textContent =
+        'The browser did not allow copying. The text is selected, for you to copy.';
     }
   };
   const copier = button('Copy', () => void copy());
@@ -47,15 +57,20 @@ function field(name: string, value: string): HTMLElement[] {
   return [label, text, copier];
 }
 
-function asElement({ script, compare, inputs }: PlaygroundDocument, source: string): string {
+function asElement(
+  { document: { script, compare, inputs }, step }: Shared,
+  source: string,
+): string {
   const escaped = (text: string) => text.replaceAll('&', '&amp;').replaceAll('<', '&lt;');
   const pre = (attribute: string, text: string) => `<pre ${attribute}>\n${escaped(text)}</pre>`;
   return [
     `<script src="${source}"></script>`,
-    '<tumblehop-playground>',
+    `<tumblehop-playground${step === undefined ? '' : ` step="${step}"`}>`,
     pre('data-script', script),
     ...(compare === undefined ? [] : [pre('data-compare', compare)]),
-    ...inputs.map(({ name, text }) => pre(`data-input="${escaped(name).replaceAll('"', '&quot;')}"`, text)),
+    ...inputs.map(({ name, text }) =>
+      pre(`data-input="${escaped(name).replaceAll('"', '&quot;')}"`, text),
+    ),
     '</tumblehop-playground>',
   ].join('\n');
 }

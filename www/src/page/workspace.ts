@@ -62,7 +62,11 @@ export class Workspace {
   example(id: string): Opened {
     const example = examples.find(example => example.id === id);
     if (!example) throw new Error('This link is to an example that does not exist.');
-    return { document: example.document, source: { title: example.title, example: id } };
+    return {
+      document: example.document,
+      step: example.step,
+      source: { title: example.title, example: id },
+    };
   }
 
   async draft({ id, title }: Pick<Draft, 'id' | 'title'>): Promise<Opened | undefined> {
@@ -74,7 +78,8 @@ export class Workspace {
   enter({ source, document }: Opened, isNewEntry: boolean): void {
     clearTimeout(this.#addressTimer);
     this.#source = source;
-    if (isNewEntry) history.pushState(source, '', source.example ? `#${EXAMPLE}${source.example}` : '#');
+    if (isNewEntry)
+      history.pushState(source, '', source.example ? `#${EXAMPLE}${source.example}` : '#');
     else if (source.draft) history.replaceState(source, '');
     if (source.draft || (isNewEntry && !source.example)) void this.#writeAddress(document);
     this.#listener.onSource(source);

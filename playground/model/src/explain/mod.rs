@@ -26,7 +26,7 @@ pub fn opening(story: &Story) -> Sentence {
     let rows = story.records.iter().map(Vec::len).sum();
     let rest = match rows {
         0 => ". Paste some, or generate them.".into(),
-        _ => format!(" of the {}. Press Play, or step through them.", wording::number(rows)),
+        _ => format!(" yet. Step forward to see the {} come.", count(rows, "row")),
     };
     sentence(None, if rows == 0 { "There are no rows" } else { "No row has arrived" }, rest)
 }

@@ -23,16 +23,15 @@ pub(super) fn tell(telling: &Telling) -> String {
     match (assigned, removed) {
         (Some((row, windows, missed, replaces)), _) => {
             let how = match replaces.or(removed) {
-                _ if !telling.scene.marks[row].is_record => {
-                    " changes a result that is a row here,".into()
-                }
                 Some(old) => format!(" updates {}, which now", telling.rows(&[old])),
                 None => String::new(),
             };
             let (place, why) = (telling.place(row), placing(telling, row, windows, missed));
             clauses.push(match (telling.is_record(), telling.scene.marks[row].is_record) {
                 (true, true) => format!("{place}{how} {why}"),
-                (true, false) => format!("{how} and that row{place} {why}"),
+                (true, false) => {
+                    format!(" changes the query that this window reads, whose row{place} {why}")
+                }
                 (false, _) => format!(", which brings a row{place} that {why}"),
             });
         }
@@ -99,7 +98,7 @@ fn in_fixed(
             let bar = telling.scene.bars_of(row, done).pop();
             let held = bar.map_or(1, |bar| telling.scene.members(bar, done).count());
             let state = if held <= 1 {
-                "which it opens".into()
+                "alone so far".into()
             } else {
                 format!("which now holds {}", count(held, "row"))
             };

@@ -63,8 +63,6 @@ pub struct State {
     /// Whether the picture last changed by a step, so that the change is worth animating.
     pub is_stepping: bool,
     pub notice: Option<String>,
-    /// Whether the rows were rewritten after the script, so that a misfit is not a slip in typing.
-    pub are_rows_newer: bool,
     /// Counts the document's changes.
     pub revision: u32,
     history: History,
@@ -136,7 +134,7 @@ impl State {
         self.document = document.normalised();
         self.history = History::default();
         self.view = View { stop, width: self.view.width, ..View::default() };
-        (self.side, self.input, self.is_playing, self.are_rows_newer) = (Side::A, 0, false, true);
+        (self.side, self.input, self.is_playing) = (Side::A, 0, false);
         self.commands.clear();
         self.link.forget_last_good();
         self.changed();
@@ -150,8 +148,7 @@ impl State {
     /// After a text is rewritten by hand, positions in it and in its run may mean something else.
     fn look_afresh(&mut self, text: Text) {
         (self.view.selected, self.view.hovered, self.is_playing) = (None, None, false);
-        self.are_rows_newer = matches!(text, Text::Input(_));
-        if self.are_rows_newer {
+        if let Text::Input(_) = text {
             (self.view.stop, self.view.ranges, self.view.first_lane) = (None, [None; 2], 0);
         }
     }

@@ -5,6 +5,8 @@ use tumblehop::data::time::{EARLIEST, LATEST};
 use super::State;
 use crate::protocol::{Plot, Subject, Tab};
 
+/// A long run plays several steps at a time, so that it takes no more ticks than this.
+const MOST_TICKS: usize = 600;
 /// The narrowest range in view, in microseconds.
 const NARROWEST: f64 = 20.0;
 
@@ -61,7 +63,7 @@ impl State {
                     self.seek(if stop == last { 0 } else { stop + 1 }, last);
                 }
             }
-            Navigation::Tick if self.is_playing => self.seek(stop + 1, last),
+            Navigation::Tick if self.is_playing => self.seek(stop + 1 + last / MOST_TICKS, last),
             Navigation::Tick => {}
             Navigation::ToggleRunOn => {
                 self.view.run_on = !self.view.run_on;
@@ -82,9 +84,9 @@ impl State {
             Navigation::SelectNext { forwards } => {
                 (self.view.selected, self.view.hovered) = (self.neighbour(forwards), None);
             }
-            Navigation::Tab(tab) => (self.view.tab, self.view.first_row) = (tab, 0),
+            Navigation::Tab(tab) => self.view.tab = tab,
             Navigation::Output(output) => {
-                (self.view.output, self.view.first_row) = (Some(output), 0);
+                self.view.output = Some(output);
                 (self.view.charted, self.view.selected) = (None, None);
             }
             Navigation::Scroll(row) => self.view.first_row = row,

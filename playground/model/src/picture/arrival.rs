@@ -5,7 +5,6 @@
 
 use std::collections::HashSet;
 use std::fmt::Write;
-use std::ops::Range;
 
 use super::dots::{self, LARGE, SMALL};
 use super::sheet::{Sheet, fitted, text_width};
@@ -33,7 +32,7 @@ impl Rungs<'_> {
     }
 }
 
-pub(super) fn draw(sheet: &mut Sheet, act: Act, lanes: Range<usize>) {
+pub(super) fn draw(sheet: &mut Sheet, act: Act, lanes: &[usize]) {
     let records = act.still.story.moments.last().map_or(1, |moment| moment.records.max(1));
     let rungs = Rungs { act, top: sheet.y + 4.0, pitch: (TALLEST / records as f32).min(24.0) };
     let top = sheet.y;
@@ -59,15 +58,15 @@ pub(super) fn draw(sheet: &mut Sheet, act: Act, lanes: Range<usize>) {
     axis.text("end", act.scale.left - 6.0, top - 11.0, "arrival ↓");
     sheet.back.push(axis);
 
-    draw_boxes(sheet, rungs, lanes.clone());
+    draw_boxes(sheet, rungs, lanes);
     draw_stairs(sheet, rungs);
-    draw_rows(sheet, rungs, lanes.clone());
+    draw_rows(sheet, rungs, lanes);
     draw_key(sheet, act, lanes);
 }
 
-fn draw_boxes(sheet: &mut Sheet, rungs: Rungs, lanes: Range<usize>) {
+fn draw_boxes(sheet: &mut Sheet, rungs: Rungs, lanes: &[usize]) {
     let act = rungs.act;
-    let shown: Vec<_> = lanes.flat_map(|lane| bars::in_view(act, lane)).collect();
+    let shown: Vec<_> = lanes.iter().flat_map(|&lane| bars::in_view(act, lane)).collect();
     for &position in shown.iter().filter(|_| shown.len() <= MOST_BOXES) {
         let bar = &act.scene.bars[position];
         let last = bar.final_at.filter(|&step| step < act.done).unwrap_or(act.done - 1);
@@ -114,9 +113,9 @@ fn draw_stairs(sheet: &mut Sheet, rungs: Rungs) {
     }
 }
 
-fn draw_rows(sheet: &mut Sheet, rungs: Rungs, lanes: Range<usize>) {
+fn draw_rows(sheet: &mut Sheet, rungs: Rungs, lanes: &[usize]) {
     let act = rungs.act;
-    let marks: Vec<_> = lanes.flat_map(|lane| dots::in_view(act, lane)).collect();
+    let marks: Vec<_> = lanes.iter().flat_map(|&lane| dots::in_view(act, lane)).collect();
     if marks.len() <= 2 * dots::MOST {
         let radius = if rungs.pitch >= 18.0 { LARGE } else { SMALL };
         let dot =
@@ -144,10 +143,10 @@ fn draw_rows(sheet: &mut Sheet, rungs: Rungs, lanes: Range<usize>) {
 }
 
 /// With no lanes to tell keys apart, this names their colours.
-fn draw_key(sheet: &mut Sheet, act: Act, lanes: Range<usize>) {
+fn draw_key(sheet: &mut Sheet, act: Act, lanes: &[usize]) {
     let plot_bottom = sheet.y;
     let (mut x, mut y) = (12.0, plot_bottom + 29.0);
-    for lane in lanes.filter(|_| !act.scene.lane_columns.is_empty()) {
+    for &lane in lanes.iter().filter(|_| !act.scene.lane_columns.is_empty()) {
         let label = fitted(&act.scene.lanes[lane].label(), 140.0);
         let width = text_width(&label) * 1.1 + 28.0;
         if x + width > sheet.picture.width {

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use super::sheet::{Sheet, first_fitting};
 use super::{Act, Figure, colour};
 use crate::protocol::Subject;
-use crate::story::Bar;
+use crate::story::{Bar, Scene};
 use crate::wording::count;
 
 /// Past this many bars in a lane, they are drawn as one outline.
@@ -20,8 +20,8 @@ pub(super) fn draw(sheet: &mut Sheet, act: Act, lane: usize) {
         4..=8 => (18.0, 21.0),
         _ => (3.0, 5.0),
     };
-    let top = sheet.y + 2.0;
-    sheet.y = top + pitch * levels as f32 + 4.0;
+    let top = sheet.y + 3.0;
+    sheet.y = top + pitch * levels as f32 + 7.0;
     let y = |bar: &Bar| top + pitch * (bar.level % MOST_LEVELS) as f32;
     let bars = in_view(act, lane);
     if bars.len() <= MOST {
@@ -152,7 +152,7 @@ fn labels(act: Act, position: usize, differs: bool) -> Vec<String> {
 /// Whether the compared script lacks this window, or has other rows in it.
 fn differs(act: Act, bar: &Bar) -> bool {
     let Some((rival, scene)) = act.rival else { return false };
-    let held = |scene: &crate::story::Scene, bar: &Bar, done| {
+    let held = |scene: &Scene, bar: &Bar, done| {
         let near = scene.marks_between(bar.lane, bar.window.start, bar.window.end - 1);
         near.iter().filter(|&&mark| scene.marks[mark].is_held(done)).count()
     };

@@ -8,6 +8,7 @@ use super::sheet::{Sheet, text_width};
 use super::{Act, Figure, Scale, colour};
 use crate::protocol::Subject;
 use crate::story::{Exit, Fate, Mark};
+use crate::wording::count;
 
 pub const LARGE: f32 = 10.0;
 pub const SMALL: f32 = 3.5;
@@ -26,7 +27,7 @@ pub(super) fn draw_lane(sheet: &mut Sheet, act: Act, lane: usize) {
         return density(sheet, act, lane, &marks, 34.0);
     };
     let pitch = 2.0 * radius + 2.0;
-    sheet.y += 6.0 + pitch * levels.iter().max().map_or(1.0, |&highest| highest as f32 + 1.0);
+    sheet.y += 9.0 + pitch * levels.iter().max().map_or(1.0, |&highest| highest as f32 + 1.0);
     for (&mark, level) in marks.iter().zip(levels) {
         let dot = dot(act, mark, sheet.y - pitch * (level as f32 + 0.5), radius, true);
         sheet.front.push(dot);
@@ -84,7 +85,9 @@ pub(super) fn dot(act: Act, position: usize, y: f32, radius: f32, notes_exit: bo
     let (mark, story) = (&act.scene.marks[position], act.still.story);
     let (x, record) = (act.scale.x(mark.time.unwrap_or(0)), story.record_of(mark));
     let (has_come, differs) = (mark.born < act.done, differs(act, mark));
-    let is_current = act.still.latest.contains(&mark.born);
+    let is_deleted_now =
+        |(step, exit)| notes_exit && exit == Exit::Deleted && act.still.latest.contains(&step);
+    let is_current = act.still.latest.contains(&mark.born) || mark.gone.is_some_and(is_deleted_now);
     let is_linked = record.is_some_and(|record| act.still.linked.records.contains(&record));
 
     let mut dot = Figure::new(format!("dot {}", colour(mark.lane)));
@@ -136,7 +139,12 @@ pub(super) fn dot(act: Act, position: usize, y: f32, radius: f32, notes_exit: bo
         dot.text(class, x, y, note);
     }
     if differs {
-        dot.circle("badge", x - 9.0, y - 8.0, 6.0).text("unequal middle", x - 9.0, y - 8.5, "≠");
+        dot.circle("badge", x - 10.0, y - 10.0, 6.0).text(
+            "unequal middle",
+            x - 10.0,
+            y - 10.5,
+            "≠",
+        );
     }
     dot
 }
@@ -160,6 +168,7 @@ pub(super) fn density(sheet: &mut Sheet, act: Act, lane: usize, marks: &[usize],
     let (scale, floor) = (act.scale, sheet.y - 2.0);
     // All rows, those that have come, and those that were rejected.
     let mut bins = vec![[0_u32; 3]; ((scale.right - scale.left) / BIN) as usize + 2];
+    let pointed = act.still.linked.only_record().and_then(|record| act.still.story.step_of(record));
     let mut notable = Vec::new();
     for &position in marks {
         let mark = &act.scene.marks[position];
@@ -168,10 +177,7 @@ pub(super) fn density(sheet: &mut Sheet, act: Act, lane: usize, marks: &[usize],
         let has_come = mark.born < act.done;
         let counts = [true, has_come, has_come && matches!(mark.fate, Fate::Rejected(_))];
         bin.iter_mut().zip(counts).for_each(|(total, counts)| *total += u32::from(counts));
-        let linked = &act.still.linked.records;
-        let is_singled_out = linked.len() == 1
-            && act.still.story.record_of(mark).is_some_and(|it| linked.contains(&it));
-        if is_singled_out || mark.born + 1 == act.done {
+        if Some(mark.born) == pointed || mark.born + 1 == act.done {
             notable.push(position);
         }
     }
@@ -188,8 +194,7 @@ pub(super) fn density(sheet: &mut Sheet, act: Act, lane: usize, marks: &[usize],
         }
         figure.path(class, path);
     }
-    figure.tooltip =
-        Some(format!("{}. Zoom in to see each.", crate::wording::count(marks.len(), "row")));
+    figure.tooltip = Some(format!("{}. Zoom in to see each.", count(marks.len(), "row")));
     sheet.middle.push(figure);
     sheet.front.extend(
         notable.into_iter().take(8).map(|mark| dot(act, mark, floor - height / 2.0, SMALL, true)),

@@ -81,6 +81,12 @@ pub(crate) fn draw(stills: &[Still], view: &View) -> Picture {
         for (position, scene) in still.story.scenes.iter().enumerate() {
             let letter = other.map(|_| still.side.letter());
             let title = scene.title();
+            let rules = if still.story.plan.flink && scene.policy().is_none() {
+                ", by Flink's rules"
+            } else {
+                ""
+            };
+            let title = title + rules;
             let parts: Vec<_> =
                 letter.into_iter().chain(still.story.scene_name(scene)).chain([&*title]).collect();
             sheet.title(&parts.join(": "));
@@ -110,15 +116,28 @@ fn lanes_in_view(scene: &Scene, view: &View) -> std::ops::Range<usize> {
     first..scene.lanes.len().min(first + LANES)
 }
 
+/// The lane of the row that is pointed at or that playback has reached, which is drawn on any page.
+fn lane_of_interest(act: Act, view: &View) -> Option<usize> {
+    let step = match act.still.linked.only_record() {
+        Some(record) => act.still.story.step_of(record),
+        None => view.stop.and(act.done.checked_sub(1)),
+    };
+    Some(act.scene.marks[act.scene.mark_born(step?)?].lane)
+}
+
 fn draw_scene(sheet: &mut Sheet, act: Act, view: &View) {
     let (scene, story) = (act.scene, act.still.story);
     let name = if scene.axis() == Axis::Event { "event time" } else { "arrival time" };
     let top = sheet.axis(act.scale, scene.dial, name);
-    let lanes = lanes_in_view(scene, view);
+    let page = lanes_in_view(scene, view);
+    let lanes: Vec<_> = page
+        .clone()
+        .chain(lane_of_interest(act, view).filter(|lane| !page.contains(lane)))
+        .collect();
     if view.plot == Plot::Arrival && scene.axis() == Axis::Event {
-        arrival::draw(sheet, act, lanes.clone());
+        arrival::draw(sheet, act, &lanes);
     } else {
-        for lane in lanes.clone() {
+        for &lane in &lanes {
             draw_lane(sheet, act, lane);
         }
         sheet.grid(act.scale, scene.dial, top);
@@ -131,11 +150,11 @@ fn draw_scene(sheet: &mut Sheet, act: Act, view: &View) {
         let names = wording::list(untimed.iter().map(|&record| story.row_name(record)));
         sheet.note(&format!("No time, so in no window: {names}"));
     }
-    if lanes.len() < scene.lanes.len() {
+    if page.len() < scene.lanes.len() {
         sheet.note(&format!(
             "Showing {} to {} of {}",
-            lanes.start + 1,
-            lanes.end,
+            page.start + 1,
+            page.end,
             count(scene.lanes.len(), "lane")
         ));
     }
@@ -153,7 +172,9 @@ fn draw_lane(sheet: &mut Sheet, act: Act, lane: usize) {
         stays::draw(sheet, act, lane);
     } else {
         dots::draw_lane(sheet, act, lane);
+        let dots_end = sheet.y;
         bars::draw(sheet, act, lane);
+        draw_plumb(sheet, act, lane, dots_end);
     }
     let mut label = Figure::new(format!("lane {}", colour(lane)));
     let text = act.scene.lanes[lane].label();
@@ -167,6 +188,20 @@ fn draw_lane(sheet: &mut Sheet, act: Act, lane: usize) {
         Some(text).filter(|text| !text.is_empty());
     sheet.back.push(label);
     sheet.band(act, Some(lane), top);
+}
+
+/// Drops a line from the row that matters now through windows that stack, to show which it is in.
+fn draw_plumb(sheet: &mut Sheet, act: Act, lane: usize, top: f32) {
+    let pointed = act.still.linked.only_record().and_then(|record| act.still.story.step_of(record));
+    let mark = pointed.or(act.done.checked_sub(1)).and_then(|step| act.scene.mark_born(step));
+    let mark = mark
+        .map(|mark| &act.scene.marks[mark])
+        .filter(|mark| mark.lane == lane && act.scene.lanes[lane].levels > 1);
+    if let Some(time) = mark.and_then(|mark| mark.time).filter(|&time| act.scale.shows(time)) {
+        let mut plumb = Figure::new("plumb");
+        plumb.upright("", act.scale.x(time), top - 2.0, sheet.y - 5.0);
+        sheet.middle.push(plumb);
+    }
 }
 
 /// The watermark or the clock, as a line through every lane.
@@ -204,7 +239,7 @@ fn draw_cursors(sheet: &mut Sheet, act: Act, top: f32) {
             sheet.y - 10.0,
             text,
         );
-        sheet.back.push(cursor);
+        sheet.ground.push(cursor);
     }
 }
 
@@ -212,12 +247,12 @@ fn legend(act: Act) -> String {
     let has = |test: fn(&Mark) -> bool| act.scene.marks.iter().any(test);
     let is_keep = act.scene.policy().is_some();
     let entries = [
-        (!is_keep, "[ start is in, end is out )"),
-        (act.scene.gap().is_some(), "lighter: the gap"),
+        (!is_keep, "a window's solid start is in, its broken end is out"),
+        (act.scene.gap().is_some(), "the lighter part is the gap"),
         (is_keep, "a line is a row's stay"),
         (is_keep && has(|mark| mark.replaces.is_some()), "◇ update"),
         (is_keep && has(|mark| matches!(mark.gone, Some((_, Exit::Deleted)))), "× delete"),
-        (act.rival.is_some(), "≠ not so in the other script"),
+        (act.rival.is_some(), "≠ differs between A and B"),
     ];
     entries
         .into_iter()

@@ -11,7 +11,8 @@ pub struct Sheet {
     pub picture: Picture,
     /// How far down the drawing has come.
     pub y: f32,
-    /// Three layers, so that dots lie over windows and windows over the grid.
+    /// Layers, so that dots lie over windows, windows over text, and text over the grid.
+    pub ground: Vec<Figure>,
     pub back: Vec<Figure>,
     pub middle: Vec<Figure>,
     pub front: Vec<Figure>,
@@ -51,6 +52,7 @@ impl Sheet {
         Self {
             picture,
             y: 2.0,
+            ground: Vec::new(),
             back: Vec::new(),
             middle: Vec::new(),
             front: Vec::new(),
@@ -120,7 +122,7 @@ impl Sheet {
             .map(|(time, _)| format!("M{} {top}V{}", scale.x(time), self.y));
         let mut grid = Figure::new("grid");
         grid.path("rule", lines.collect()).level("rule", (INDENT, scale.right), self.y);
-        self.back.push(grid);
+        self.ground.push(grid);
     }
 
     /// Makes the stripe from `top` down to here a place for rows.
@@ -130,7 +132,8 @@ impl Sheet {
     }
 
     pub fn finish(self) -> Picture {
-        let figures = [self.back, self.middle, self.front].into_iter().flatten().collect();
+        let figures =
+            [self.ground, self.back, self.middle, self.front].into_iter().flatten().collect();
         Picture { height: self.y + 6.0, figures, ..self.picture }
     }
 }

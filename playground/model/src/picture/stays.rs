@@ -92,16 +92,13 @@ fn draw_stay(sheet: &mut Sheet, act: Act, position: usize, y: f32, radius: f32) 
         stay.key = Some(act.key("stay", position));
         stay.subject = record.map(|record| Subject::Row { side: act.still.side, record });
         stay.rect("line", span, y - radius * 0.35, radius * 0.7);
-        let (x, reach) = (span.1, radius / 2.0);
-        match exit.filter(|_| act.scale.shows(end)) {
-            Some(Exit::Deleted) => {
-                let (left, right, above, below) = (x - reach, x + reach, y - reach, y + reach);
-                stay.path(
-                    "cross",
-                    format!("M{left} {above}L{right} {below}M{left} {below}L{right} {above}"),
-                );
+        match mark.exit(act.done).filter(|_| act.scale.shows(end)) {
+            Some((step, Exit::Deleted)) => {
+                sheet.front.push(deletion(act, step, mark, (span.1, y), radius))
             }
-            Some(Exit::Evicted) => drop(stay.upright("stop", x, y - reach, y + reach)),
+            Some((_, Exit::Evicted)) => {
+                stay.upright("stop", span.1, y - radius / 2.0, y + radius / 2.0);
+            }
             _ => {}
         }
         sheet.middle.push(stay);
@@ -109,6 +106,20 @@ fn draw_stay(sheet: &mut Sheet, act: Act, position: usize, y: f32, radius: f32) 
     if act.scale.shows(start) {
         sheet.front.push(dots::dot(act, position, y, radius, false));
     }
+}
+
+/// A cross where a stay ends, which stands for the record that deleted the row.
+fn deletion(act: Act, step: usize, mark: &Mark, (x, y): (f32, f32), radius: f32) -> Figure {
+    let (record, reach) = (act.still.story.record_at(step), radius / 2.0);
+    let mut cross = Figure::new(format!("deletion {}", colour(mark.lane)));
+    cross.flag("current", act.still.latest.contains(&step));
+    cross.flag("linked", record.is_some_and(|it| act.still.linked.records.contains(&it)));
+    cross.subject = record.map(|record| Subject::Row { side: act.still.side, record });
+    cross.tooltip = record.map(|record| format!("{} deletes it", act.still.story.row_name(record)));
+    let (left, right, above, below) = (x - reach, x + reach, y - reach, y + reach);
+    cross.circle("halo", x, y, radius);
+    cross.path("cross", format!("M{left} {above}L{right} {below}M{left} {below}L{right} {above}"));
+    cross
 }
 
 /// How many rows are held over time, for when there are too many stays to draw.

@@ -14,6 +14,7 @@ use crate::run::{Place, Run};
 use crate::wording;
 
 const ARRIVAL: &str = "_arrival";
+const COMPUTED: &str = "The query computes this row's time, so it can only be changed in the text.";
 
 /// A record with a place in the text.
 struct Row<'a> {
@@ -67,7 +68,12 @@ fn add(
             row.siblings().iter().rfind(|place| run.story.step_of(place.record) < Some(done))
         }
     };
-    let timed = row.time_field(scene.axis()).and_then(|field| row.retimed(&field, time).ok());
+    let timed = match row.time_field(scene.axis()) {
+        None if scene.axis() == Axis::Event => return Err(COMPUTED.into()),
+        field => field
+            .map(|field| row.retimed(&field, time - row.shift(scene.axis(), &field)))
+            .transpose()?,
+    };
     Ok(row.inserted(&row.copy(timed), after.unwrap_or(&row.siblings()[0])))
 }
 
@@ -139,20 +145,40 @@ impl<'a> Row<'a> {
         }
     }
 
+    /// How far from its field's time the row is drawn, which it is if the query adds to that time.
+    fn shift(&self, axis: Axis, field: &str) -> i64 {
+        let mut scenes = self
+            .run
+            .story
+            .scenes
+            .iter()
+            .filter(|scene| axis == Axis::Event && scene.axis() == axis);
+        let drawn = scenes.find_map(|scene| scene.marks[scene.mark_born(self.step)?].time);
+        drawn.zip(self.time_in(field)).map_or(0, |(drawn, own)| drawn - own)
+    }
+
     fn retimed(&self, field: &str, time: i64) -> Result<(Range<usize>, String), String> {
         let cell = self.cell(field).ok_or_else(|| format!("This row has no {field} to change."))?;
-        let spelt = respelt(
-            &self.text()[cell.clone()],
-            self.time_in(field).unwrap_or(0),
-            time.clamp(EARLIEST, LATEST),
-        );
+        // A drag passes through times with seconds, so it is a neighbour that says whether they are usual.
+        let neighbour = self
+            .siblings()
+            .iter()
+            .find(|place| place.index != self.place.index)
+            .unwrap_or(self.place);
+        let usual =
+            Row { place: neighbour, ..*self }.cell(field).map_or("", |cell| &self.text()[cell]);
+        let (old, was) = (&self.text()[cell.clone()], self.time_in(field).unwrap_or(0));
+        let spelt = respelt(old, was, time.clamp(EARLIEST, LATEST), usual.matches(':').count() > 1);
         Ok((cell, spelt))
     }
 
     fn moved(&self, axis: Axis, to: Target) -> Result<Outcome, String> {
-        let Some(field) = self.time_field(axis) else { return Ok(self.reordered(to)) };
+        let field = match self.time_field(axis) {
+            None if axis == Axis::Clock => return Ok(self.reordered(to)),
+            field => field.ok_or(COMPUTED)?,
+        };
         let mut time = match to {
-            Target::At(time) => time,
+            Target::At(time) => time.saturating_sub(self.shift(axis, &field)),
             Target::By(length) => self.time_in(&field).unwrap_or(0).saturating_add(length),
         };
         if axis == Axis::Clock {
@@ -261,7 +287,7 @@ impl<'a> Row<'a> {
 }
 
 /// Writes `time` in the manner of `old`, which stood for `was`.
-fn respelt(old: &str, was: i64, time: i64) -> String {
+fn respelt(old: &str, was: i64, time: i64, with_seconds: bool) -> String {
     if let Some(number) = parse::double(old) {
         let is_unit = |unit: &i64| (number * *unit as f64 - was as f64).abs() < *unit as f64;
         return match [MILLISECOND, SECOND, 1].into_iter().find(is_unit) {
@@ -275,10 +301,9 @@ fn respelt(old: &str, was: i64, time: i64) -> String {
         return format!("{}s", wording::seconds(time.max(0)));
     }
     if (0..DAY).contains(&was) && !old.contains("1970") {
-        return wording::time_of_day(time.clamp(0, DAY - SECOND), old.matches(':').count() > 1);
+        return wording::time_of_day(time.clamp(0, DAY - SECOND), with_seconds);
     }
-    let (date, clock) =
-        (wording::date(time), wording::time_of_day(time, old.matches(':').count() > 1));
+    let (date, clock) = (wording::date(time), wording::time_of_day(time, with_seconds));
     let separator = if old.get(10..11) == Some("T") { 'T' } else { ' ' };
     let has_zone =
         old.ends_with('Z') || old.get(16..).is_some_and(|rest| rest.contains(['+', '-']));
@@ -304,7 +329,7 @@ mod tests {
             ("2026-03-04T01:00:00+01:00", day, "2026-03-04T00:01:00Z"),
             ("2026-03-04", day, "2026-03-04 00:01"),
         ] {
-            assert_eq!(respelt(old, was, was + MINUTE), later);
+            assert_eq!(respelt(old, was, was + MINUTE, old.matches(':').count() > 1), later);
         }
     }
 }

@@ -69,7 +69,10 @@ impl Session {
             report::add_problems(&mut report.problems, &job, &attempt.diagnostics);
             if side == Side::A {
                 report.detected = report::detected(&document, &attempt.descriptions);
-                report.suggestion = suggest::suggestion(&job, &attempt);
+                // After an edit of the script alone, a misfit is a slip in typing.
+                if document.inputs != self.document.inputs || document.script.trim().is_empty() {
+                    report.suggestion = suggest::suggestion(&job, &attempt);
+                }
                 self.descriptions = attempt.descriptions;
             }
             runs.push(attempt.run);

@@ -7,7 +7,7 @@ use tumblehop::syntax;
 
 use crate::frame::Slider;
 use crate::run::{Attempt, Job};
-use crate::story::Story;
+use crate::story::{Scene, Story};
 use crate::wording::in_whole_units;
 
 pub fn bind(job: &Job, descriptions: &[Description]) -> Bound {
@@ -94,7 +94,7 @@ fn name(tunable: &Tunable) -> &'static str {
 
 /// From the first row to the last. Sliding does not change it, so a slider's range holds still.
 fn span_of_rows(story: &Story) -> Option<i64> {
-    let span = |scene: &crate::story::Scene| {
+    let span = |scene: &Scene| {
         let times = scene.marks.iter().filter(|mark| mark.is_record).filter_map(|mark| mark.time);
         Some(times.clone().max()? - times.min()?)
     };

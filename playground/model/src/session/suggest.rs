@@ -38,7 +38,13 @@ pub fn suggestion(job: &Job, attempt: &Attempt) -> Option<String> {
         everything.story.records[0].iter().map(|&step| everything.story.values(step)).collect();
 
     let windowed = (0..columns.len()).filter_map(|time| tumbling(&table, columns, &rows, time));
-    let mut scripts = windowed.chain([format!("SELECT * FROM {table} KEEP EVERY 5 ROWS;\n")]);
+    // One unreadable time makes its column text. That wants mending, not a query that needs no times.
+    let is_unreadable = attempt
+        .diagnostics
+        .iter()
+        .any(|it| it.code() == Code::Data && it.severity() == Severity::Error);
+    let by_count = (!is_unreadable).then(|| format!("SELECT * FROM {table} KEEP EVERY 5 ROWS;\n"));
+    let mut scripts = windowed.chain(by_count);
     scripts.find(|script| run(job, input, script).is_some())
 }
 

@@ -231,12 +231,19 @@ fn stack(lane: &mut Lane, bars: &mut [Bar], can_overlap: bool) {
         return;
     }
     let mut ends: BinaryHeap<Reverse<(i64, usize)>> = BinaryHeap::new();
+    let mut last = None;
     for &position in &lane.bars {
         let bar = &mut bars[position];
+        // A window that was emptied and opened again is two bars, which never show together.
+        if let Some((_, level)) = last.filter(|&(window, _)| window == bar.window) {
+            bar.level = level;
+            continue;
+        }
         let is_free = ends.peek().is_some_and(|&Reverse((end, _))| end <= bar.window.start);
         let reused = if is_free { ends.pop() } else { None };
         bar.level = reused.map_or(ends.len(), |Reverse((_, level))| level);
         ends.push(Reverse((bar.window.end, bar.level)));
+        last = Some((bar.window, bar.level));
     }
     lane.levels = ends.len().max(1);
 }

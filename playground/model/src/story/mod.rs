@@ -140,10 +140,10 @@ impl Story {
         }
     }
 
-    /// The name of the output that a scene is part of, if the script has several.
+    /// The name of the output that a scene is part of, unless that is a lone, nameless query.
     pub fn scene_name(&self, scene: &Scene) -> Option<&str> {
         let output = &self.plan.outputs[*scene.outputs.iter().min()?];
-        (self.plan.outputs.len() > 1).then_some(output.name.as_str())
+        (self.scenes.len() > 1 || output.name != "result").then_some(output.name.as_str())
     }
 }
 
