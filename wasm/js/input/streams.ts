@@ -11,7 +11,7 @@ const PAUSE_MS = 200;
 /** Asks for one chunk at a time, and holds it until wasm reads it. */
 abstract class WaitingSource extends ByteSource {
   #arrived: (() => Chunk | Flow) | undefined;
-  #asked: Promise<unknown> | undefined;
+  #isAsking = false;
   #wake: (() => void) | undefined;
   #isPaused = false;
 
@@ -25,18 +25,23 @@ abstract class WaitingSource extends ByteSource {
 
   override async wait(): Promise<void> {
     if (this.#arrived) return;
-    this.#asked ??= this.fetch().then(
-      next => this.#arrive(() => next),
-      error => this.#arrive(() => this.fail(error)),
-    );
+    if (!this.#isAsking) this.#ask();
     const mayPause = !this.canRewind && this.position > 0 && !this.#isPaused;
     const timer = mayPause ? setTimeout(() => this.#pause(), PAUSE_MS) : undefined;
     await new Promise<void>(resolve => (this.#wake = resolve));
     clearTimeout(timer);
   }
 
+  #ask(): void {
+    this.#isAsking = true;
+    this.fetch().then(
+      next => this.#arrive(() => next),
+      error => this.#arrive(() => this.fail(error)),
+    );
+  }
+
   #arrive(next: () => Chunk | Flow): void {
-    [this.#arrived, this.#asked, this.#isPaused] = [next, undefined, false];
+    [this.#arrived, this.#isAsking, this.#isPaused] = [next, false, false];
     this.#wake?.();
   }
 

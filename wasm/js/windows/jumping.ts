@@ -26,7 +26,7 @@ const READERS = {
  */
 export function jumping<T, By extends KeyBy<T> = KeyBy<T>>(
   rows: Iterable<T>,
-  options: PerOptions<T, By> & { rows: number },
+  options: PerOptions<By> & { rows: number },
 ): Windows<T, By, number>;
 /**
  * A batch for `every` interval of `time` in which rows arrive. The clock never goes back, so a row
@@ -37,8 +37,7 @@ export function jumping<T, By extends KeyBy<T> = KeyBy<T>>(
  */
 export function jumping<T, By extends KeyBy<T> = KeyBy<T>, F extends TimestampForm = 'date'>(
   rows: Iterable<T>,
-  options: PerOptions<T, By> &
-    TimeOptions<T, F> & { every: Duration; offset?: Duration | undefined },
+  options: PerOptions<By> & TimeOptions<T, F> & { every: Duration; offset?: Duration | undefined },
 ): Windows<T, By, BoundIn<F>>;
 export function jumping(given: unknown, options: unknown): unknown[] {
   const read = readOptions('options', options, READERS);

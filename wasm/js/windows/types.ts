@@ -54,7 +54,7 @@ export interface FillOptions {
   fill?: boolean | { from?: Time | undefined; to?: Time | undefined } | undefined;
 }
 
-export interface PerOptions<T, By> {
+export interface PerOptions<By> {
   /** A property, or a function: each of its values fills batches of its own. */
   per?: By | undefined;
 }
