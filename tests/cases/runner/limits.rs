@@ -113,6 +113,11 @@ fn columns_and_bytes_are_capped() {
     let wide = |count| format!("SELECT {} FROM t", repeated(count, ",", |_| "n".into()));
     assert_eq!(outcome(wide(4096)), ONE);
     assert_eq!(outcome(wide(4097)), LIMIT);
+    let sorted = |count| {
+        format!("SELECT n FROM t ORDER BY {}", repeated(count, ",", |at| format!("n + {at}")))
+    };
+    assert_eq!(outcome(sorted(4096)), ONE);
+    assert_eq!(outcome(sorted(4097)), LIMIT);
     let padded = |length: usize| format!("SELECT 1{}", " ".repeat(length - 8));
     assert_eq!(outcome(padded(4 << 20)), ONE);
     assert_eq!(outcome(padded((4 << 20) + 1)), LIMIT);

@@ -15,6 +15,8 @@ use crate::syntax::tree::Call;
 pub struct Aggregated {
     pub call: AggregateCall,
     pub column: Field,
+    /// The column's type is a guess, since its argument has held nothing but NULL.
+    pub is_unsettled: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -72,7 +74,7 @@ pub fn is_aggregate(name: &str) -> bool {
 impl Site<'_> {
     /// A stand-in for the call's result. Equal calls are computed once.
     pub fn gather(&mut self, new: Aggregated, span: Span) -> Expr {
-        let ty = new.column.ty;
+        let ty = if new.is_unsettled { Type::Null } else { new.column.ty };
         let position =
             self.aggregates.iter().position(|old| old.call == new.call).unwrap_or_else(|| {
                 self.aggregates.push(new);
@@ -123,6 +125,7 @@ impl Binder<'_> {
     ) -> Option<Aggregated> {
         let (name, kind) = (call.name.text.as_str(), kind(&call.name.text)?);
         let mut args = self.scalars(&call.args, site);
+        self.fits(call.order.len(), span);
         let mut order = self.sort_keys(&call.order, site);
         let mut filters: Vec<Expr> =
             call.filter.iter().map(|filter| self.condition(filter, site)).collect();
@@ -168,6 +171,8 @@ impl Binder<'_> {
             }
             Kind::Join => Aggregate::StringAgg { separator: self.separator(second)? },
         };
+        let is_unsettled =
+            matches!(kind, Kind::Sum | Kind::Avg | Kind::Median) && args[0].ty == Type::Null;
         let (mut argument, ty) = match args.pop() {
             Some(argument) => {
                 self.typed(kind, name, argument).map(|(argument, ty)| (Some(argument), ty))?
@@ -190,7 +195,7 @@ impl Binder<'_> {
         let distinct =
             (call.distinct || kind == Kind::CountDistinct) && sees_repeats && argument.is_some();
         let call = AggregateCall { function, argument, distinct, filter, order };
-        Some(Aggregated { call, column: Field::new(self.source_text(span), ty) })
+        Some(Aggregated { call, column: Field::new(self.source_text(span), ty), is_unsettled })
     }
 
     /// The argument in the type that the function reads, and the type of the result.

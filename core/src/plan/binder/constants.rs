@@ -111,6 +111,9 @@ impl Binder<'_> {
             Some(Value::BigInt(millis)) if is_parameter => {
                 Some(Value::Interval(millis.saturating_mul(MILLISECOND)))
             }
+            Some(Value::Double(millis)) if is_parameter => {
+                Some(Value::Interval(libm::round(millis * MILLISECOND as f64) as i64))
+            }
             value => value,
         };
         let example = "Write one such as INTERVAL '5' MINUTE.";

@@ -5,7 +5,8 @@
 
 use super::aggregates::Aggregated;
 use super::scalar::{Allows, Site};
-use super::table_function::{BOUND_NAMES, Shape};
+use super::signature::Shape;
+use super::table_function::BOUND_NAMES;
 use super::{Binder, null};
 use crate::data::{Field, Type};
 use crate::expr::{Expr, ExprKind};
@@ -204,7 +205,7 @@ impl Binder<'_> {
                 filter: None,
                 order,
             };
-            *column = site.gather(Aggregated { call, column: field }, span);
+            *column = site.gather(Aggregated { call, column: field, is_unsettled: false }, span);
             self.regroup(column, false, is_sound, site);
         } else if is_sound {
             let message =
@@ -219,7 +220,7 @@ impl Binder<'_> {
     pub(super) fn add_groups(&mut self, mut from: NodeId, site: &mut Site, span: Span) -> NodeId {
         let mut keys = core::mem::take(&mut site.keys);
         let (mut calls, mut results) = (Vec::new(), Vec::new());
-        for Aggregated { call, column } in site.aggregates.drain(..) {
+        for Aggregated { call, column, .. } in site.aggregates.drain(..) {
             calls.push(call);
             results.push(column);
         }

@@ -57,7 +57,7 @@ impl Binder<'_> {
 
     /// `None` for `KEEP ALL`, which is the same as no `KEEP`, and after an error.
     fn keep(&mut self, keep: &tree::Keep, scope: &Scope) -> Option<Keep> {
-        let per = keep.per.iter().filter_map(|column| self.named_column(scope, column)).collect();
+        let per = self.named_columns(scope, &keep.per);
         let (counts, times) = (
             matches!(keep.amount, Amount::Rows(_) | Amount::Last),
             matches!(keep.amount, Amount::Time(_)),

@@ -22,6 +22,7 @@ mod scalar;
 mod scope;
 mod select;
 mod settings;
+mod signature;
 mod sources;
 mod table_function;
 
@@ -37,7 +38,7 @@ use crate::prelude::*;
 use crate::syntax::tree::{Column, Element, Name, Statement};
 use crate::syntax::{MAX_PROBLEMS, Script};
 
-/// Of one table or query.
+/// Of one table or query, and the keys of one `GROUP BY`, `ORDER BY` or the like.
 pub const MAX_COLUMNS: usize = 4096;
 /// Of one plan. A query has about five.
 pub const MAX_NODES: usize = 10_000;
@@ -183,7 +184,9 @@ impl<'a> Binder<'a> {
         let all = &mut self.bound.diagnostics;
         // However many warnings there are, the first error must get through.
         let has_room = all.len() < MAX_PROBLEMS * (1 + usize::from(is_error));
-        if self.budget > 0 && has_room && !all.contains(&diagnostic) {
+        // One of a kind is enough for one place, such as a `*` with many ungrouped columns.
+        let kind = |it: &Diagnostic| (it.span(), it.code(), it.severity());
+        if self.budget > 0 && has_room && all.iter().all(|other| kind(other) != kind(&diagnostic)) {
             let start = |diagnostic: &Diagnostic| diagnostic.span().map_or(0, |span| span.start);
             all.insert(all.partition_point(|other| start(other) <= start(&diagnostic)), diagnostic);
         }
@@ -228,7 +231,7 @@ impl<'a> Binder<'a> {
     /// Whether a table may have this many columns. If not, nothing more is bound.
     fn fits(&mut self, columns: usize, span: Span) -> bool {
         if columns > MAX_COLUMNS {
-            let message = "This has more columns than the limit of 4,096.";
+            let message = "This has more columns or keys than the limit of 4,096.";
             self.error(Code::Limit, span, message, "Use only the columns that you need.");
             self.budget = 0;
         }

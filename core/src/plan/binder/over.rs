@@ -103,6 +103,7 @@ impl Binder<'_> {
             }
             (next, named) = (Some(&named[position].1), &named[..position]);
         }
+        self.fits(partition.len().max(order.len()), span);
         let (call, ty) = if is_aggregate(&call.name.text) {
             let mut aggregated = self.aggregate_call(call, span, site)?;
             let reads_order = matches!(

@@ -64,7 +64,9 @@ impl Binder<'_> {
         order: Vec<SortKey>,
         query: Option<&Query>,
     ) -> NodeId {
-        let Some(query) = query else { return from };
+        let Some(query) = query.filter(|query| self.fits(order.len(), query.span)) else {
+            return from;
+        };
         let [offset, limit] =
             [(&query.offset, "OFFSET"), (&query.limit, "LIMIT")].map(|(count, what)| {
                 let count =

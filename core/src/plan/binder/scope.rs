@@ -169,6 +169,15 @@ impl Binder<'_> {
         None
     }
 
+    /// Each column once, however often it is named.
+    pub(super) fn named_columns(&mut self, scope: &Scope, exprs: &[tree::Expr]) -> Vec<usize> {
+        let mut positions = Vec::new();
+        for expr in exprs {
+            positions.extend(self.named_column(scope, expr).filter(|at| !positions.contains(at)));
+        }
+        positions
+    }
+
     fn name_missing_column(&mut self, input: usize, name: &Name) {
         let is_it = |other: &str| names::same_ignoring_case(other, &name.text);
         let columns = &self.bound.plan.inputs[input].columns;

@@ -10,7 +10,8 @@ use super::over::Windowed;
 use super::scalar::{Allows, Site, sort_key};
 use super::scope::{Open, Reach, Rows, Scope};
 use super::{Binder, null};
-use crate::data::{Field, Type, Value, names};
+use crate::data::names::{self, Found};
+use crate::data::{Field, Type, Value};
 use crate::expr::Expr;
 use crate::plan::{NodeId, OverCall, Relation, SortKey};
 use crate::prelude::*;
@@ -223,9 +224,16 @@ impl Binder<'_> {
             return null(key.span);
         }
         let names = items.iter().map(|(name, _)| name.as_str());
-        match key.as_name().and_then(|name| names::find(&name.text, names).position()) {
-            Some(position) => self.selected_again(&items[position].1, key.span, site),
-            None => self.by_position(key, items, site).unwrap_or_else(|| self.scalar(key, site)),
+        match key.as_name().map(|name| (name, names::find(&name.text, names))) {
+            Some((_, Found::One(position))) => {
+                self.selected_again(&items[position].1, key.span, site)
+            }
+            Some((name, Found::Several)) if site.scope.find(None, &name.text).is_err() => {
+                let message = format!("`{}` could mean more than one column.", name.text);
+                self.error(Code::UnknownColumn, key.span, &message, "Give them different aliases.");
+                null(key.span)
+            }
+            _ => self.by_position(key, items, site).unwrap_or_else(|| self.scalar(key, site)),
         }
     }
 
@@ -248,6 +256,7 @@ impl Binder<'_> {
         site: &mut Site,
     ) -> Option<Expr> {
         let (keys, span) = (&select.distinct_on, select.distinct_on.first()?.span);
+        self.fits(keys.len(), span);
         site.enter(("DISTINCT ON", Allows::Aggregates));
         let partition = keys.iter().map(|key| self.result_key(key, items, site)).collect();
         if order.iter().any(|key| Allows::needed_by(&key.expr) == Allows::Overs)

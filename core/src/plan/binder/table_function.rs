@@ -2,8 +2,9 @@
 
 use super::Binder;
 use super::scope::{Reach, Rows, Scope};
+use super::signature::{Shape, names_columns};
 use crate::data::print::duration;
-use crate::data::{Field, Type, names};
+use crate::data::{Field, Type};
 use crate::expr::Expr;
 use crate::plan::{NodeId, Relation, TunableKind, Windowing};
 use crate::prelude::*;
@@ -16,140 +17,6 @@ pub const BOUND_NAMES: [&str; 3] = ["window_start", "window_end", "window_time"]
 /// Table functions of other engines.
 const OTHER_FUNCTIONS: &str = "EXPLODE FLATTEN GENERATE_SERIES JSON_TABLE JSONB_ARRAY_ELEMENTS \
     ML_PREDICT RANGE READ_CSV READ_CSV_AUTO READ_JSON READ_PARQUET UNNEST VECTOR_SEARCH";
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Shape {
-    Tumble,
-    Hop,
-    Cumulate,
-    Session,
-}
-
-impl Shape {
-    const ALL: [Self; 4] = [Self::Tumble, Self::Hop, Self::Cumulate, Self::Session];
-
-    pub fn named(name: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|shape| shape.name().eq_ignore_ascii_case(name))
-    }
-
-    pub fn name(self) -> &'static str {
-        self.signature().split('(').next().unwrap_or("")
-    }
-
-    pub fn signature(self) -> &'static str {
-        match self {
-            Self::Tumble => "TUMBLE(data, DESCRIPTOR(timecol), size [, offset])",
-            Self::Hop => "HOP(data, DESCRIPTOR(timecol), slide, size [, offset])",
-            Self::Cumulate => "CUMULATE(data, DESCRIPTOR(timecol), step, size [, offset])",
-            Self::Session => "SESSION(data, DESCRIPTOR(timecol) [, DESCRIPTOR(key)], size)",
-        }
-    }
-
-    /// The intervals that it takes, in order.
-    fn lengths(self) -> &'static [(&'static str, TunableKind)] {
-        const SIZE: (&str, TunableKind) = ("size", TunableKind::Size);
-        const OFFSET: (&str, TunableKind) = ("offset", TunableKind::Offset);
-        match self {
-            Self::Tumble => &[SIZE, OFFSET],
-            Self::Hop => &[("slide", TunableKind::Slide), SIZE, OFFSET],
-            Self::Cumulate => &[("step", TunableKind::Step), SIZE, OFFSET],
-            Self::Session => &[("gap", TunableKind::Gap)],
-        }
-    }
-
-    pub fn takes(self, lengths: usize) -> bool {
-        let most = self.lengths().len();
-        lengths == most || (lengths + 1 == most && self != Self::Session)
-    }
-
-    pub fn lengths_in_words(self) -> &'static str {
-        match self {
-            Self::Tumble => "a size",
-            Self::Hop => "a slide and a size",
-            Self::Cumulate => "a step and a size",
-            Self::Session => "a gap",
-        }
-    }
-
-    fn parameters(self) -> &'static [&'static str] {
-        match self {
-            Self::Tumble => &["DATA", "TIMECOL", "SIZE", "OFFSET"],
-            Self::Hop => &["DATA", "TIMECOL", "SLIDE", "SIZE", "OFFSET"],
-            Self::Cumulate => &["DATA", "TIMECOL", "STEP", "SIZE", "OFFSET"],
-            Self::Session => &["DATA", "TIMECOL", "KEY", "SIZE"],
-        }
-    }
-
-    fn wrong(self, span: Span, message: String) -> Diagnostic {
-        Diagnostic::error(Code::Argument, message)
-            .at(span)
-            .with_hint(format!("Write {}.", self.signature()))
-    }
-
-    /// For each of its parameters, the argument. Only `KEY` and `OFFSET` may have none.
-    #[inline(never)]
-    fn arrange(self, arguments: &[Argument], span: Span) -> Result<Vec<Option<&Argument>>> {
-        let (function, parameters) = (self.name(), self.parameters());
-        let mut slots = vec![None; parameters.len()];
-        let mut next = Some(0);
-        for (position, argument) in arguments.iter().enumerate() {
-            let wrong = |message| Err(self.wrong(argument.span, message));
-            let slot = match (&argument.name, next) {
-                (Some(name), _) => self.parameter(name)?,
-                (None, None) => {
-                    return wrong("An argument without a name can't follow a named one.".into());
-                }
-                // The third of SESSION is its key only if it looks like one.
-                (None, Some(2))
-                    if self == Self::Session
-                        && !names_columns(argument, position + 1 < arguments.len()) =>
-                {
-                    3
-                }
-                (None, Some(slot)) => slot,
-            };
-            next = argument.name.is_none().then_some(slot + 1);
-            match slots.get_mut(slot).map(|slot| slot.replace(argument)) {
-                None => return wrong(format!("{function} has too many arguments.")),
-                Some(Some(_)) => return wrong(format!("{} is given twice.", parameters[slot])),
-                Some(None) if slot == 0 && position > 0 => {
-                    return wrong("DATA must be the first argument.".into());
-                }
-                Some(None) => {}
-            }
-        }
-        let is_missing =
-            |&(name, slot): &(&&str, &Option<_>)| slot.is_none() && !is_among(name, "KEY OFFSET");
-        match parameters.iter().zip(&slots).find(is_missing) {
-            Some((name, _)) => {
-                Err(self.wrong(span, format!("{function} lacks its {name} argument.")))
-            }
-            None => Ok(slots),
-        }
-    }
-
-    fn parameter(self, name: &Name) -> Result<usize> {
-        // Flink's name for a session's size.
-        let is_gap = self == Self::Session && name.text.eq_ignore_ascii_case("GAP");
-        let found = names::find(
-            if is_gap { "SIZE" } else { &name.text },
-            self.parameters().iter().copied(),
-        );
-        found.position().ok_or_else(|| {
-            self.wrong(name.span, format!("{} has no argument `{}`.", self.name(), name.text))
-                .with_hint(super::nearest(&name.text, self.parameters(), ""))
-        })
-    }
-}
-
-fn names_columns(argument: &Argument, may_be_bare: bool) -> bool {
-    match &argument.value {
-        ArgumentValue::Value(value) => {
-            may_be_bare && matches!(*value.kind, ExprKind::Column { .. })
-        }
-        _ => true,
-    }
-}
 
 impl Binder<'_> {
     #[inline(never)]
@@ -229,7 +96,7 @@ impl Binder<'_> {
             self.report(shape.wrong(first.span, message.into()));
         }
         let keys = key.map_or(partition, |key| self.described(shape, key));
-        let keys = keys.iter().filter_map(|key| self.named_column(data, key)).collect();
+        let keys = self.named_columns(data, keys);
         let mut written = Vec::new();
         for argument in lengths.iter().flatten() {
             match &argument.value {

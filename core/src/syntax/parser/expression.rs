@@ -4,7 +4,7 @@
 //! two hundred levels of them must fit the stack.
 
 use super::{Kind, MAX_HEIGHT, Parser, unsupported};
-use crate::data::{Type, Value};
+use crate::data::Value;
 use crate::prelude::*;
 use crate::syntax::tree::{Expr, ExprKind, Order};
 
@@ -27,8 +27,10 @@ pub(super) enum Level {
     Cast,
 }
 
-/// Each spelling, its name in the table of functions, and its level.
-const BINARY: [(&str, &str, Level); 16] = [
+/// A spelling, its name in the table of functions, and its level.
+type Binary = (&'static str, &'static str, Level);
+
+static BINARY: [Binary; 16] = [
     ("=", "=", Level::Comparison),
     ("==", "=", Level::Comparison),
     ("<>", "<>", Level::Comparison),
@@ -64,7 +66,7 @@ impl Parser<'_> {
         while let Some((level, binary)) = self.next_operator()?.filter(|&(level, _)| level > floor)
         {
             left = match (level, binary) {
-                (_, Some((spelling, name))) => {
+                (_, Some(&(spelling, name, _))) => {
                     self.eat(spelling);
                     let (start, right) = (left.span, self.above(level)?);
                     self.operator(name, vec![left, right], start)
@@ -80,12 +82,12 @@ impl Parser<'_> {
     }
 
     #[inline(never)]
-    fn next_operator(&self) -> Result<Option<(Level, Option<(&'static str, &'static str)>)>> {
+    fn next_operator(&self) -> Result<Option<(Level, Option<&'static Binary>)>> {
         if self.sees_any(0, ", ) ;") {
             return Ok(None);
         }
-        if let Some(&(spelling, name, level)) = BINARY.iter().find(|entry| self.sees(entry.0)) {
-            return Ok(Some((level, Some((spelling, name)))));
+        if let Some(binary) = BINARY.iter().find(|binary| self.sees(binary.0)) {
+            return Ok(Some((binary.2, Some(binary))));
         }
         let negated = usize::from(self.sees("NOT"));
         let level = if self.sees("OR") {
@@ -220,9 +222,21 @@ impl Parser<'_> {
         let mut items = if self.sees(")") { Vec::new() } else { self.nested(Self::expressions)? };
         self.expect(")")?;
         if items.len() == 1 {
+            self.refuse_qualifier(&items[0])?;
             return Ok(Expr { span: self.since(start), ..items.remove(0) });
         }
         self.branch(ExprKind::Tuple(items), start)
+    }
+
+    /// The unit in Calcite's `(a - b) MINUTE` must not pass for an alias.
+    #[inline(never)]
+    fn refuse_qualifier(&self, inner: &Expr) -> Result<()> {
+        let units = "SECOND SECONDS MINUTE MINUTES HOUR HOURS DAY DAYS MONTH MONTHS YEAR YEARS";
+        if matches!(*inner.kind, ExprKind::Operator("-", _)) && self.sees_any(0, units) {
+            let hint = "Use TIMESTAMPDIFF. If this is the column's name, put AS before it.";
+            return Err(unsupported("A unit after a difference", hint, self.span()));
+        }
+        Ok(())
     }
 
     /// Passes over a subquery in parentheses, and records that it can't stand here.
@@ -260,83 +274,6 @@ impl Parser<'_> {
         });
         self.expect("END")?;
         self.branch(ExprKind::Case { subject, branches }, start)
-    }
-
-    /// An expression with none inside it.
-    #[inline(never)]
-    fn atom(&mut self) -> Result<Expr> {
-        let start = self.span();
-        if matches!(self.kind(0), Kind::Number | Kind::Text) || self.sees_any(0, "- + :") {
-            let literal = self.amount()?;
-            // `0x1F` and `1_000` must not pass for a number with an alias.
-            let touches = self.kind(0) == Kind::Word && self.span().start == literal.span.end;
-            if touches && self.sees_name(0) && !self.source_text(literal.span).ends_with('\'') {
-                let hint = "Write numbers in plain digits, and intervals as INTERVAL '5' SECOND.";
-                return Err(self
-                    .expected("a space or an operator after the number")
-                    .with_hint(hint));
-            }
-            return Ok(literal);
-        }
-        let kind = if self.eat("NULL") {
-            ExprKind::Literal(Value::Null)
-        } else if self.sees_any(0, "TRUE FALSE") {
-            ExprKind::Literal(Value::Boolean(self.advance().eq_ignore_ascii_case("TRUE")))
-        } else if self.sees_typed_literal() {
-            let ty = self.data_type()?;
-            if self.kind(0) != Kind::Text {
-                return Err(self.expected("text in quotes"));
-            }
-            let text = self.take_name().text;
-            if ty == Type::Null { ExprKind::Invalid } else { ExprKind::Typed(ty, text) }
-        } else {
-            return self.column();
-        };
-        Ok(self.leaf(kind, self.since(start)))
-    }
-
-    fn sees_typed_literal(&self) -> bool {
-        let has_zone = self.sees_any(1, "WITH WITHOUT") && self.sees_any(2, "TIME LOCAL");
-        self.sees_type() && (self.kind(1) == Kind::Text || has_zone || self.sees("TIMESTAMP ("))
-    }
-
-    /// `name` or `table.name`. Anything before those two is a namespace, of which there is one.
-    fn column(&mut self) -> Result<Expr> {
-        let (start, positional) = (self.span(), "Use a name, such as :size.");
-        self.refuse(&[
-            ("?", "A parameter without a name", positional),
-            ("$", "A numbered parameter", positional),
-            ("$$", "Text between dollar signs", "Use single quotes."),
-            ("[", "An array", ""),
-            ("ARRAY [", "An array", ""),
-            ("MAP [", "A map", ""),
-            ("~", "The operator ~", ""),
-            ("U &", "Text with Unicode escapes", "Write the characters themselves."),
-        ])?;
-        if !self.sees_name(0) {
-            return Err(self.expected("an expression"));
-        }
-        if self.sees_any(0, "E X B N") && self.kind(1) == Kind::Text {
-            return Err(unsupported("Text with a letter before its quote", "", start));
-        }
-        let (mut table, mut name) = (None, self.take_name());
-        while self.eat(".") {
-            if !matches!(self.kind(0), Kind::Word | Kind::Quoted) {
-                return Err(self.expected("a column's name"));
-            }
-            table = Some(core::mem::replace(&mut name, self.take_name()));
-        }
-        Ok(self.leaf(ExprKind::Column { table, name }, self.since(start)))
-    }
-
-    /// `(a, t.b, …)`, or one column without the parentheses.
-    pub(super) fn columns(&mut self) -> Result<Vec<Expr>> {
-        if !self.eat("(") {
-            return Ok(vec![self.column()?]);
-        }
-        let columns = self.list(Self::column)?;
-        self.close_list()?;
-        Ok(columns)
     }
 
     /// What follows `ORDER BY`.

@@ -7,7 +7,7 @@ mod call;
 mod ccl;
 mod definition;
 mod expression;
-mod literal;
+mod leaf;
 mod query;
 mod source;
 mod statement;
@@ -135,9 +135,9 @@ impl<'a> Parser<'a> {
         match self.kind(ahead) {
             Kind::Quoted => true,
             Kind::Word => {
-                !self.sees_any(ahead, RESERVED)
-                    && !(self.sees_any(ahead, "GROUP ORDER PARTITION")
-                        && self.sees_at(ahead + 1, "BY"))
+                let starts_clause =
+                    self.sees_any(ahead, "GROUP ORDER PARTITION") && self.sees_at(ahead + 1, "BY");
+                !starts_clause && !self.sees_any(ahead, RESERVED)
             }
             _ => false,
         }
@@ -242,7 +242,13 @@ impl<'a> Parser<'a> {
                 (format!("Expected {what}, but found `{shown}`."), self.span())
             }
         };
-        Diagnostic::error(Code::Syntax, message).at(span).with_hint(self.likely_slip(what))
+        let error = Diagnostic::error(Code::Syntax, message).at(span);
+        // The search for a hint is slow, and wasted on an error that won't be reported.
+        if self.errors.len() < MAX_PROBLEMS {
+            error.with_hint(self.likely_slip(what))
+        } else {
+            error
+        }
     }
 
     fn likely_slip(&self, wanted: &str) -> String {
@@ -279,7 +285,7 @@ impl<'a> Parser<'a> {
         } else if wanted.contains("`;`") && self.sees_any(0, "SELECT WITH INSERT SET") {
             "End the statement before it with a semicolon."
         } else {
-            return format!("Add {wanted}, or look for a slip just before this place.");
+            "Look for a slip at this place, or just before it."
         };
         hint.to_string()
     }

@@ -18,6 +18,9 @@ impl Parser<'_> {
                 return false;
             }
             let next = ahead + 1;
+            if self.sees_at(next, "(") {
+                continue;
+            }
             if self.sees_any(next, "SELECT WITH")
                 || (self.sees_at(next, "VALUES") && !self.sees_any(next + 1, ", ) ."))
                 || (self.sees_at(next, "TABLE") && self.sees_name(next + 1))

@@ -88,7 +88,11 @@ impl Parser<'_> {
     #[inline(never)]
     fn unnamed_source(&mut self) -> Result<Box<Source>> {
         let start = self.span();
-        self.refuse(&[("LATERAL", "", ""), ("UNNEST (", "UNNEST", "")])?;
+        self.refuse(&[
+            ("LATERAL", "", ""),
+            ("UNNEST (", "UNNEST", ""),
+            ("VALUES (", "A bare VALUES in FROM", "Put it in parentheses."),
+        ])?;
         if self.sees("TABLE (") {
             self.advance();
         }

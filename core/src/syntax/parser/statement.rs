@@ -45,6 +45,7 @@ impl Parser<'_> {
             let name = format!("The {} statement", self.text(0).to_ascii_uppercase());
             Err(unsupported(&name, hint, self.span()))
         } else {
+            self.refuse(&[("FROM", "A query that starts with FROM", "Start with SELECT.")])?;
             Err(self.expected("a statement, such as SELECT or CREATE"))
         }
     }

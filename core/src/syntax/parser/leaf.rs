@@ -1,6 +1,6 @@
-//! Numbers, intervals and parameters.
+//! The leaves of an expression: names, literals, intervals and parameters.
 
-use super::{Kind, Parser};
+use super::{Kind, Parser, unsupported};
 use crate::data::calendar::Unit;
 use crate::data::parse::{self, IntervalFault};
 use crate::data::time::LONGEST;
@@ -9,6 +9,84 @@ use crate::prelude::*;
 use crate::syntax::tree::{Expr, ExprKind};
 
 impl Parser<'_> {
+    /// An expression with none inside it.
+    #[inline(never)]
+    pub(super) fn atom(&mut self) -> Result<Expr> {
+        let start = self.span();
+        if matches!(self.kind(0), Kind::Number | Kind::Text) || self.sees_any(0, "- + :") {
+            let literal = self.amount()?;
+            // `0x1F` and `1_000` must not pass for a number with an alias.
+            let touches = self.kind(0) == Kind::Word && self.span().start == literal.span.end;
+            if touches && self.sees_name(0) && !self.source_text(literal.span).ends_with('\'') {
+                let hint = "Write numbers in plain digits, and intervals as INTERVAL '5' SECOND.";
+                return Err(self
+                    .expected("a space or an operator after the number")
+                    .with_hint(hint));
+            }
+            return Ok(literal);
+        }
+        let kind = if self.eat("NULL") {
+            ExprKind::Literal(Value::Null)
+        } else if self.sees_any(0, "TRUE FALSE") {
+            ExprKind::Literal(Value::Boolean(self.advance().eq_ignore_ascii_case("TRUE")))
+        } else if self.sees_typed_literal() {
+            let ty = self.data_type()?;
+            if self.kind(0) != Kind::Text {
+                return Err(self.expected("text in quotes"));
+            }
+            let text = self.take_name().text;
+            if ty == Type::Null { ExprKind::Invalid } else { ExprKind::Typed(ty, text) }
+        } else {
+            return self.column();
+        };
+        Ok(self.leaf(kind, self.since(start)))
+    }
+
+    fn sees_typed_literal(&self) -> bool {
+        let has_zone = self.sees_any(1, "WITH WITHOUT") && self.sees_any(2, "TIME LOCAL");
+        self.sees_type() && (self.kind(1) == Kind::Text || has_zone || self.sees("TIMESTAMP ("))
+    }
+
+    /// `name` or `table.name`. Anything before those two is a namespace, of which there is one.
+    fn column(&mut self) -> Result<Expr> {
+        let (start, positional) = (self.span(), "Use a name, such as :size.");
+        self.refuse(&[
+            ("?", "A parameter without a name", positional),
+            ("$", "A numbered parameter", positional),
+            ("$$", "Text between dollar signs", "Use single quotes."),
+            ("[", "An array", ""),
+            ("ARRAY [", "An array", ""),
+            ("MAP [", "A map", ""),
+            ("~", "The operator ~", ""),
+            ("U &", "Text with Unicode escapes", "Write the characters themselves."),
+        ])?;
+        if !self.sees_name(0) {
+            return Err(self.expected("an expression"));
+        }
+        if self.sees_any(0, "E X B N") && self.kind(1) == Kind::Text {
+            return Err(unsupported("Text with a letter before its quote", "", start));
+        }
+        let (mut table, mut name) = (None, self.take_name());
+        while self.eat(".") {
+            self.refuse(&[("*", "A table's * inside an expression", "Name one of its columns.")])?;
+            if !matches!(self.kind(0), Kind::Word | Kind::Quoted) {
+                return Err(self.expected("a column's name"));
+            }
+            table = Some(core::mem::replace(&mut name, self.take_name()));
+        }
+        Ok(self.leaf(ExprKind::Column { table, name }, self.since(start)))
+    }
+
+    /// `(a, t.b, …)`, or one column without the parentheses.
+    pub(super) fn columns(&mut self) -> Result<Vec<Expr>> {
+        if !self.eat("(") {
+            return Ok(vec![self.column()?]);
+        }
+        let columns = self.list(Self::column)?;
+        self.close_list()?;
+        Ok(columns)
+    }
+
     /// A number with any sign, a text, or a parameter.
     #[inline(never)]
     pub(super) fn amount(&mut self) -> Result<Expr> {
@@ -122,7 +200,11 @@ impl Parser<'_> {
 
     /// `INTERVAL :n MINUTE` or `INTERVAL (a + b) MINUTE`: so many of the unit.
     fn computed_interval(&mut self, start: Span) -> Result<Expr> {
-        let count = self.nested(Self::primary)?;
+        let is_enclosed = self.eat("(");
+        let count = self.nested(if is_enclosed { Self::expression } else { Self::primary })?;
+        if is_enclosed {
+            self.expect(")")?;
+        }
         if !self.sees_unit(0) {
             let cast = ExprKind::Cast { value: count, ty: Type::Interval, is_quiet: false };
             return self.branch(cast, start);
