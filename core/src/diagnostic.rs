@@ -104,6 +104,8 @@ codes! {
     Clock = "clock",
     /// State that grows for as long as rows arrive.
     Unbounded = "unbounded",
+    /// A place where Flink may answer an exported script otherwise.
+    Differs = "differs",
     /// A fault in tumblehop itself.
     Internal = "internal",
 }

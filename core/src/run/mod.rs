@@ -19,6 +19,7 @@ mod pipeline;
 mod program;
 mod replay;
 mod setup;
+mod supplied;
 
 #[cfg(feature = "trace")]
 pub use describe::Description;
@@ -27,5 +28,6 @@ pub use options::{Clock, Goal, Inputs, Live, Options};
 pub use pipeline::{Pipeline, Report};
 pub use program::{declared_inputs, input_names};
 pub use replay::{Answer, Progress, Replay, check, query};
+pub use supplied::Supplied;
 
 pub use crate::format::{Chunks, Column, Data, Flaw, Flow, Kind, Kinds, Rows, Verb, decode};

@@ -1,0 +1,68 @@
+//! Checks a script and reads its data without running it, for a host that translates scripts.
+
+use super::lane::Lane;
+use super::setup::Setup;
+use super::{Goal, Inputs, Options, Pipeline, Progress};
+use crate::data::Value;
+use crate::engine::Operation;
+use crate::format::Halt;
+use crate::plan::Bound;
+use crate::prelude::*;
+
+/// A script whose types are settled, with its data still to be read.
+pub struct Supplied<'a> {
+    setup: Setup<'a>,
+    pipeline: Pipeline,
+}
+
+impl<'a> Supplied<'a> {
+    /// An adapter whose files are missing is no error here: its input is empty.
+    pub fn new(script: &str, inputs: Inputs<'a>, options: Options) -> Result<Self> {
+        let mut setup = Setup::new(script, inputs, options);
+        setup.problems.retain(|problem| problem.code() != Code::Adapter);
+        setup.parts.iter_mut().for_each(|part| _ = part.survey.get_or_insert_default());
+        setup.check_script()?;
+        while setup.survey()? == Progress::Working {}
+        setup.bind();
+        let pipeline = Pipeline::new(&setup, &Goal::AllOutputs)?;
+        Ok(Self { setup, pipeline })
+    }
+
+    pub fn bound(&self) -> &Bound {
+        &self.setup.bound
+    }
+
+    /// The position of an output, by default the last.
+    pub fn output(&self, name: Option<&str>) -> Result<usize> {
+        self.pipeline.output(name)
+    }
+
+    /// Shows `visit` each readable record of an input, in order, the script's `INSERT`s first.
+    pub fn read(
+        &mut self,
+        input: usize,
+        visit: &mut dyn FnMut(Operation, Vec<Value>),
+    ) -> Result<()> {
+        let Self { setup: Setup { parts, bound, .. }, pipeline } = self;
+        let (mut lane, columns) = (Lane::new(input), &bound.plan.inputs[input].columns);
+        loop {
+            match lane.refill(parts, &bound.inserts, pipeline) {
+                Ok(Progress::Working) => {}
+                Ok(Progress::Done) => return Ok(()),
+                Err(Halt::Error(error)) => return Err(error),
+                Ok(Progress::Waiting(_)) | Err(Halt::NeedsSurvey) => {
+                    let message = "This call needs all of an input's data at once.";
+                    return Err(Diagnostic::error(Code::Argument, message));
+                }
+            }
+            let records = &lane.loaded.records;
+            for (row, &operation) in records.operations.iter().enumerate() {
+                let cells = records.columns.iter().zip(columns);
+                let values =
+                    cells.map(|(cells, field)| pipeline.pool().value(cells[row], field.ty));
+                visit(operation, values.collect());
+            }
+            pipeline.tidy(&mut |_| {});
+        }
+    }
+}
