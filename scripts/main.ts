@@ -1,5 +1,6 @@
 // The tasks behind the npm scripts. Each takes --quick, as in `npm start -- --quick`.
 import { parseArgs } from 'node:util';
+import { testOnFlink } from './flink.js';
 import { format, lint } from './lint.js';
 import { buildPackage } from './package.js';
 import { serveSite } from './serve.js';
@@ -8,7 +9,7 @@ import { Failure } from './support/shell.mjs';
 import { testJavaScript, testRust } from './test.js';
 
 const { values, positionals } = parseArgs({
-  options: { quick: { type: 'boolean' } },
+  options: { quick: { type: 'boolean' }, only: { type: 'string' } },
   allowPositionals: true,
 });
 const mode = values.quick ? 'quick' : 'release';
@@ -23,6 +24,7 @@ const TASKS: Record<string, (() => void | Promise<void>)[]> = {
   start: [site, serveSite],
   test: [npmPackage, site, testRust, () => testJavaScript('test')],
   'test-full': [npmPackage, site, () => testJavaScript('slow')],
+  'test-flink': [npmPackage, () => testOnFlink(values.only)],
   // The type checker reads the glue that the builds generate.
   lint: [npmPackage, site, lint],
   format: [format],

@@ -1,5 +1,5 @@
 // Builds the npm package into dist/.
-import { build, type BuildOptions } from 'esbuild';
+import { build, type BuildOptions, type Plugin } from 'esbuild';
 import { copyFileSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { writeDeclarations } from './declarations.js';
 import { fromRoot } from './support/shell.mjs';
@@ -8,6 +8,15 @@ import { buildWasm } from './wasm.js';
 
 const GENERATED = 'wasm/generated';
 const WASM = `${GENERATED}/engine_bg.wasm`;
+const FLINK = `${GENERATED}/flink`;
+
+const redirect = (filter: RegExp, path: string): Plugin => ({
+  name: 'redirect',
+  setup: ({ onResolve }) => onResolve({ filter }, () => ({ path: fromRoot(path) })),
+});
+
+/** `tumblehop/flink` shares the root's source, with the glue of its own wasm. */
+const flinkGlue = redirect(/generated\/glue\.js$/, `${FLINK}/glue.js`);
 
 const COMMON: BuildOptions = {
   absWorkingDir: fromRoot(),
@@ -23,6 +32,8 @@ const BUNDLES: Record<string, BuildOptions & { entry: string }> = {
   // With this platform, esbuild names the exports in a way that Node's `import` can see.
   'cjs/index.js': { entry: 'index', format: 'cjs', platform: 'node' },
   'cjs/slim.js': { entry: 'slim', format: 'cjs', platform: 'node' },
+  'flink.js': { entry: 'flink', format: 'esm', plugins: [flinkGlue] },
+  'cjs/flink.js': { entry: 'flink', format: 'cjs', platform: 'node', plugins: [flinkGlue] },
   'workerd.js': { entry: 'workerd', format: 'esm', external: ['./tumblehop.wasm'] },
   'tumblehop.min.js': { entry: 'index', format: 'iife', globalName: 'tumblehop', minify: true },
   'command.js': {
@@ -38,30 +49,38 @@ const BUNDLES: Record<string, BuildOptions & { entry: string }> = {
  * Leaving out its default export drops the code that looks for the wasm by URL, which would make
  * bundlers ship a second copy.
  */
-async function wrapGlue(): Promise<void> {
-  const write = (name: string, text: string) => writeFileSync(fromRoot(GENERATED, name), text);
+async function wrapGlue(folder: string): Promise<void> {
+  const write = (name: string, text: string) => writeFileSync(fromRoot(folder, name), text);
   await build({
     ...COMMON,
-    stdin: { contents: "export * from './engine.js'", resolveDir: fromRoot(GENERATED) },
+    stdin: { contents: "export * from './engine.js'", resolveDir: fromRoot(folder) },
     format: 'iife',
     globalName: 'glue',
+    plugins: [redirect(/js\/zones\.js$/, 'wasm/js/zones.ts')],
     logOverride: { 'empty-import-meta': 'silent' },
     banner: { js: 'export function createGlue() {' },
     footer: { js: 'return { ...glue };\n}' },
-    outfile: `${GENERATED}/glue.js`,
+    outfile: `${folder}/glue.js`,
   });
   const type = "export type Glue = Omit<typeof import('./engine.js'), 'default'>;";
   write('glue.d.ts', `${type}\nexport function createGlue(): Glue;\n`);
-  write('base64.js', `export default '${readFileSync(fromRoot(WASM), 'base64')}';\n`);
+  write(
+    'base64.js',
+    `export default '${readFileSync(fromRoot(folder, 'engine_bg.wasm'), 'base64')}';\n`,
+  );
   write('base64.d.ts', 'declare const base64: string;\nexport default base64;\n');
 }
 
 export async function buildPackage(mode: Mode): Promise<void> {
-  await buildWasm({ crate: 'wasm', target: 'web', writes: GENERATED, name: 'engine' }, mode);
-  const reads = ['wasm/js', WASM, `${GENERATED}/engine.js`, 'tsconfig.json', 'package-lock.json'];
+  const engine = { crate: 'wasm', target: 'web', name: 'engine' } as const;
+  await buildWasm({ ...engine, writes: GENERATED }, mode);
+  await buildWasm({ ...engine, writes: FLINK, feature: 'flink', reads: ['flink'] }, mode);
+  const built = [GENERATED, FLINK].flatMap(it => [`${it}/engine_bg.wasm`, `${it}/engine.js`]);
+  const reads = ['wasm/js', ...built, 'tsconfig.json', 'package-lock.json'];
   await step({ what: 'the package', reads, writes: 'dist', mode }, async () => {
     rmSync(fromRoot('dist'), { recursive: true, force: true });
-    await wrapGlue();
+    await wrapGlue(GENERATED);
+    await wrapGlue(FLINK);
     for (const [file, { entry, ...options }] of Object.entries(BUNDLES)) {
       const entryPoints = [`wasm/js/entries/${entry}.ts`];
       await build({ ...COMMON, ...options, entryPoints, outfile: `dist/${file}` });

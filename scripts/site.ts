@@ -14,7 +14,7 @@ export async function buildSite(mode: Mode): Promise<void> {
       writes: GLUE,
       name: 'playground',
       profile: 'site',
-      reads: ['playground/model'],
+      reads: ['playground/model', 'flink'],
     },
     mode,
   );

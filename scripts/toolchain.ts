@@ -47,20 +47,25 @@ function addTargetWithRustup(): boolean {
   return false;
 }
 
-function installWithConda(oldestRust: string): void {
+/** `otherwise` is what to tell a user who has no conda. */
+export function createWithConda(folder: string, packages: string[], otherwise: string): void {
   const conda = ['micromamba', 'mamba', 'conda'].find(versionOf);
-  if (!conda) {
-    throw new Failure(
-      `Building needs Rust ${oldestRust} or later with the ${WASM_TARGET} target.\n` +
-        'Install rustup (or run `rustup update`), or install micromamba, and try again.',
-    );
-  }
-  say(`Installing Rust ${CONDA_RUST}, wasm-pack and binaryen into ${condaFolder} with ${conda}`);
+  if (!conda) throw new Failure(otherwise);
+  say(`Installing ${packages.join(', ')} into ${folder} with ${conda}`);
   // An interrupted install leaves a folder that conda refuses to use.
-  rmSync(condaFolder, { recursive: true, force: true });
+  rmSync(folder, { recursive: true, force: true });
+  const where = ['--prefix', folder, '--override-channels', '--channel', 'conda-forge'];
+  run(conda, ['create', '--yes', '--quiet', ...where, ...packages]);
+}
+
+function installWithConda(oldestRust: string): void {
   const rust = [`rust=${CONDA_RUST}`, `rust-std-${WASM_TARGET}=${CONDA_RUST}`];
-  const where = ['--prefix', condaFolder, '--override-channels', '--channel', 'conda-forge'];
-  run(conda, ['create', '--yes', '--quiet', ...where, ...rust, 'wasm-pack', 'binaryen']);
+  createWithConda(
+    condaFolder,
+    [...rust, 'wasm-pack', 'binaryen'],
+    `Building needs Rust ${oldestRust} or later with the ${WASM_TARGET} target.\n` +
+      'Install rustup (or run `rustup update`), or install micromamba, and try again.',
+  );
 }
 
 function setUpRust(): void {

@@ -13,20 +13,24 @@ interface WasmBuild {
   name: string;
   /** Cargo's profile, unless the build is quick. */
   profile?: string;
+  /** A Cargo feature to turn on. */
+  feature?: string;
   /** Files that the crate includes from outside its folder. */
   reads?: string[];
 }
 
 export function buildWasm(build: WasmBuild, mode: Mode): Promise<void> {
-  const { crate, target, writes, name } = build;
+  const { crate, target, writes, name, feature } = build;
   const sources = ['core', crate].flatMap(folder => [`${folder}/src`, `${folder}/Cargo.toml`]);
   const reads = ['Cargo.toml', 'Cargo.lock', '.cargo', ...sources, ...(build.reads ?? [])];
-  return step({ what: `the wasm of ${crate}/`, reads, writes, mode }, () => {
+  const what = `the wasm of ${crate}/${feature ? ` with ${feature}` : ''}`;
+  return step({ what, reads, writes, mode }, () => {
     setUpToolchain();
     const optimised = build.profile ? ['--profile', build.profile] : ['--release'];
     const profile = mode === 'quick' ? ['--profile', 'quick', '--no-opt'] : optimised;
     const output = ['--target', target, '--out-dir', fromRoot(writes), '--out-name', name];
     const offline = ['--no-pack', '--mode', 'no-install'];
-    run('wasm-pack', ['--quiet', 'build', crate, ...profile, ...output, ...offline]);
+    const features = feature ? ['--features', feature] : [];
+    run('wasm-pack', ['--quiet', 'build', crate, ...profile, ...output, ...offline, ...features]);
   });
 }

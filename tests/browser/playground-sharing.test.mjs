@@ -151,6 +151,9 @@ scenario(
     const rows = start => [HOSTILE, '=1+1'].map(k => ({ k, window_start: start, [HOSTILE]: 1 }));
     assert.deepEqual(JSON.parse(await exported('Result as JSON')), rows('1970-01-01T10:00:00Z'));
 
+    const flink = String(await exported('Script as Flink SQL'));
+    assert.match(flink, /WATERMARK FOR .*INSERT OVERWRITE .*'=1\+1'.*TABLE\(TUMBLE\(/s);
+
     const main = "import { result } from './run.mjs'; console.log(JSON.stringify(result.rows));";
     const folder = folderWith({ 'run.mjs': await exported('Run as JavaScript'), 'main.mjs': main });
     mkdirSync(join(folder, 'node_modules'));

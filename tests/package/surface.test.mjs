@@ -5,6 +5,7 @@ import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import * as api from 'tumblehop';
+import * as flink from 'tumblehop/flink';
 import * as slim from 'tumblehop/slim';
 import { root } from '../support/folders.mjs';
 import { checkTypes, runSnippet, snippetsIn } from '../support/snippets.mjs';
@@ -28,6 +29,7 @@ test('the surface is the one in surface.txt (UPDATE_SURFACE=1 accepts a change)'
     `commands: ${Object.keys(bin)}`,
     `tumblehop: ${Object.keys(api).join(' ')}`,
     `tumblehop/slim: ${Object.keys(slim).join(' ')}`,
+    `tumblehop/flink: ${Object.keys(flink).join(' ')}`,
     `\n${declarations.replace(/^ *\/\*\*.*?\*\/\n/gms, '')}`,
   ].join('\n');
   if (process.env.UPDATE_SURFACE) writeFileSync(join(root, 'tests/package/surface.txt'), surface);
@@ -43,7 +45,8 @@ const documented = [
 ];
 const examples = documented.flatMap(([, comment, name]) => {
   const code = comment.replace(/^ \* ?/gm, '').split('@example\n')[1];
-  const imports = `import { ${exported} } from 'tumblehop';\nimport { init } from 'tumblehop/slim';\n`;
+  const imports = `import { ${exported} } from 'tumblehop';\nimport { init } from 'tumblehop/slim';
+    import { toFlinkSQL } from 'tumblehop/flink';\n`;
   return code ? [[name, imports + code]] : [];
 });
 const snippets = [
@@ -54,7 +57,7 @@ const snippets = [
 test('every export has an example', () => {
   const shown = new Set(examples.map(([name]) => name));
   assert.deepEqual(
-    [...exported, 'init'].filter(name => !shown.has(name)),
+    [...exported, 'init', 'toFlinkSQL'].filter(name => !shown.has(name)),
     [],
   );
 });

@@ -50,7 +50,7 @@ function accepting<T>(wanted: string, accepts: (value: unknown) => boolean): Rea
   };
 }
 
-const oneOf = <const T extends string>(...words: T[]) =>
+export const oneOf = <const T extends string>(...words: T[]) =>
   accepting<T>(list(words.map(word => `'${word}'`)), value => words.includes(value as T));
 
 export const readBoolean = accepting<boolean>('true or false', value => typeof value === 'boolean');
@@ -82,7 +82,7 @@ function readFile(name: string, value: unknown): Uint8Array {
   return bytes;
 }
 
-const each =
+export const each =
   <T>(read: Reader<T>): Reader<[string, T][]> =>
   (name, values) =>
     entriesOf(name, values).map(([key, value]) => [key, read(`${name}.${key}`, value)]);

@@ -7,6 +7,8 @@
 #![forbid(unsafe_code)]
 
 mod export;
+#[cfg(feature = "flink")]
+mod flink;
 mod live;
 mod print;
 mod query;

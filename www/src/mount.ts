@@ -7,7 +7,7 @@ import { acceptDrops, chooseFiles, readFiles } from './files.js';
 
 export const PANES = ['script', 'rows', 'picture', 'playback', 'sentence', 'result'] as const;
 export type Pane = (typeof PANES)[number];
-export type ExportKind = 'svg' | 'csv' | 'json' | 'js';
+export type ExportKind = 'svg' | 'csv' | 'json' | 'js' | 'flink';
 
 /** The type size, in pixels, at which one unit of a picture is one pixel. */
 const BASE_FONT_SIZE = 14;

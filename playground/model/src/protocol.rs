@@ -145,6 +145,7 @@ pub enum Export {
     Csv,
     Json,
     Js,
+    Flink,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

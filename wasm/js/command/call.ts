@@ -21,6 +21,13 @@ Options:
   -h, --help             Print this
   -V, --version          Print the version
 
+To print the script as Apache Flink SQL, in place of running it:
+      --to flink         Files then give types. --format is that of Flink's rows, json or csv
+      --rows             Carry the files' rows along, for a try-out
+      --path FOLDER      Where Flink finds a folder for each input
+      --kafka SERVERS    Read from Kafka at these bootstrap servers
+      --topic [NAME=]TOPIC  An input's topic. By default its name. May be repeated
+
 Exit status: 0, 1 for an error in the script or the data, 2 for a wrong call.
 `;
 
@@ -36,20 +43,38 @@ const OPTIONS = {
   clock: { type: 'string' },
   param: { type: 'string', short: 'p', multiple: true },
   'on-bad-row': { type: 'string' },
+  to: { type: 'string' },
+  rows: { type: 'boolean' },
+  path: { type: 'string' },
+  kafka: { type: 'string' },
+  topic: { type: 'string', multiple: true },
   help: { type: 'boolean', short: 'h' },
   version: { type: 'boolean', short: 'V' },
 } as const;
+
+const NEEDS = { clock: 'changes', rows: 'to', path: 'to', kafka: 'to', topic: 'kafka' };
+const EXCLUDES = { changes: 'to', raw: 'to', rows: 'kafka', path: 'kafka' };
 
 export type Call = ReturnType<typeof readCall>;
 export type Format = NonNullable<Call['format']>;
 
 export function readCall(args: string[]) {
   const { values, positionals } = parse(args);
-  if (values.clock && !values.changes) throw new WrongCall('--clock goes only with --changes.');
+  for (const [option, other] of Object.entries(NEEDS)) {
+    if (option in values && !(other in values)) {
+      throw new WrongCall(`--${option} goes only with --${other}.`);
+    }
+  }
+  for (const [option, other] of Object.entries(EXCLUDES)) {
+    if (option in values && other in values) {
+      throw new WrongCall(`--${option} does not go with --${other}.`);
+    }
+  }
   return {
     ...values,
     paths: positionals,
     format: oneOf('--format', values.format, ['table', 'csv', 'json', 'jsonl']),
+    to: oneOf('--to', values.to, ['flink']),
     clock: oneOf('--clock', values.clock, ['wall', 'data']),
     onBadRow: oneOf('--on-bad-row', values['on-bad-row'], ['throw', 'reject']),
     params: Object.fromEntries((values.param ?? []).map(readParam)),

@@ -55,6 +55,9 @@ function onPath<T>(path: string, action: () => T): T {
   }
 }
 
+export const readWhole = (path: string): Uint8Array =>
+  onPath(path, () => fs.readFileSync(path === STANDARD_INPUT ? 0 : path));
+
 export interface Script {
   text: string;
   /** Undefined for `-e`. */
@@ -67,7 +70,7 @@ export function readScript(engine: Engine, { execute, paths }: Call): Script {
   if (execute !== undefined) return { text: execute, path: undefined, data: paths };
   const [path, ...data] = paths;
   if (path === undefined) throw new WrongCall('Name a script file, or give a script after -e.');
-  const bytes = onPath(path, () => fs.readFileSync(path === STANDARD_INPUT ? 0 : path));
+  const bytes = readWhole(path);
   return { text: engine.call(wasm => wasm.decode(bytes)), path, data };
 }
 

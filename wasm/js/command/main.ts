@@ -10,6 +10,7 @@ import { replay, type Job } from '../replay.js';
 import { HELP, readCall, WrongCall, type Call } from './call.js';
 import { followChanges } from './changes.js';
 import { diskBeside, matchFiles, readScript, sourceAt, type Script } from './files.js';
+import { printFlink } from './flink.js';
 import { formatTable } from './formats.js';
 import { complain, print, ProgressBar, showReport, visible } from './terminal.js';
 
@@ -58,6 +59,7 @@ function pathsOf(engine: Engine, script: Script, call: Call): Map<string, string
 async function run(call: Call): Promise<void> {
   const engine = scratchEngines.take();
   const script = readScript(engine, call);
+  if (call.to) return printFlink(script.text, pathsOf(engine, script, call), call);
   const inputs: [string, ByteSource][] = [];
   const bar = new ProgressBar();
   try {

@@ -1,18 +1,7 @@
 // `tumblehop`: carries its wasm inline, so it needs no fetch, no file system and no await.
 import base64 from '../../generated/base64.js';
-import { provideWasm } from '../engine.js';
+import { provideInlineWasm } from '../inline.js';
 
 export * from '../api.js';
 
-/** By the fastest way that this host has. `Buffer` is not named, or bundlers would add a polyfill. */
-function decode(): Uint8Array<ArrayBuffer> {
-  const { fromBase64 } = Uint8Array as { fromBase64?(text: string): Uint8Array<ArrayBuffer> };
-  if (fromBase64) return fromBase64(base64);
-  if (globalThis.Buffer) return globalThis.Buffer.from(base64, 'base64');
-  const text = atob(base64);
-  const bytes = new Uint8Array(text.length);
-  for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
-  return bytes;
-}
-
-provideWasm(() => new WebAssembly.Module(decode()));
+provideInlineWasm(base64);

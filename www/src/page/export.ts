@@ -25,6 +25,7 @@ export function setUpExport(playground: Playground): void {
   add('Result as CSV', 'result.csv', () => file('csv', 'text/csv'));
   add('Result as JSON', 'result.json', () => file('json', 'application/json'));
   add('Run as JavaScript', 'run.mjs', () => file('js', 'text/javascript'));
+  add('Script as Flink SQL', 'flink.sql', () => file('flink', 'application/sql'));
 }
 
 async function rasterised(svg: Blob): Promise<Blob> {

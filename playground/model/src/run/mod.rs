@@ -11,6 +11,7 @@ use tumblehop::data::time::ZoneOffsets;
 use tumblehop::engine::Limits;
 use tumblehop::run::{Clock, Data, Description, Goal, Inputs, Live, Options, Replay};
 use tumblehop::{Diagnostic, Severity};
+use tumblehop_flink::Target;
 
 pub use lineage::{Lineage, Origin};
 pub use places::{Place, Places, described_input};
@@ -81,6 +82,16 @@ impl Job {
             zones: self.host.zones,
             ..Options::default()
         }
+    }
+
+    /// With the rows carried along, unless there are too many for that.
+    pub fn to_flink(&self, output: &str) -> tumblehop::diagnostic::Result<String> {
+        let export = |rows| {
+            let target =
+                Target { output: Some(output.into()), rows: Some(rows), ..Target::default() };
+            tumblehop_flink::export(self.script(), self.inputs(), self.options(), &target)
+        };
+        export(true).or_else(|_| export(false)).map(|export| export.sql)
     }
 
     pub fn replay(&self, trace: bool) -> Replay<'static> {

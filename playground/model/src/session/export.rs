@@ -1,4 +1,4 @@
-//! The picture as SVG, the result as CSV or JSON, and the run as JavaScript.
+//! The picture as SVG, the result as CSV or JSON, and the run as JavaScript or Flink SQL.
 
 use std::fmt::Write;
 
@@ -28,6 +28,11 @@ pub fn export(
         Export::Csv => output().map(|(run, output)| csv(&run.player.snapshots[output]))?,
         Export::Json => output().map(|(run, output)| json(&run.player.snapshots[output]))?,
         Export::Js => output().map(|(run, output)| javascript(run, output))?,
+        Export::Flink => output().and_then(|(run, output)| {
+            run.job.to_flink(&run.story.plan.outputs[output].name).map_err(|refusal| {
+                format!("{} {}", refusal.message(), refusal.hint().unwrap_or_default())
+            })
+        })?,
     })
 }
 

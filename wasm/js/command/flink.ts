@@ -1,0 +1,29 @@
+// `--to flink`: prints the script as Flink SQL, and the notes on it to standard error.
+import type * as Flink from '../entries/flink.js';
+import { WrongCall, type Call } from './call.js';
+import { readWhole } from './files.js';
+import { print, showReport } from './terminal.js';
+
+/** A topic's name can't hold `=`, so one that does starts with its input. */
+function topicOption(topics: string[]): Flink.FlinkOptions['topic'] {
+  const pairs = topics.map(topic => /^(.+)=([^=]*)$/s.exec(topic)?.slice(1));
+  if (topics.length < 2 && !pairs[0]) return topics[0];
+  if (pairs.includes(undefined)) throw new WrongCall('Give several topics as INPUT=TOPIC.');
+  return Object.fromEntries(pairs as string[][]);
+}
+
+export async function printFlink(script: string, paths: Map<string, string>, call: Call) {
+  const { output, params, onBadRow, format, rows, path, kafka: servers } = call;
+  if (format === 'table' || format === 'jsonl') {
+    throw new WrongCall(`With --to flink, --format takes json or csv, not ${format}.`);
+  }
+  const connector = servers === undefined ? 'filesystem' : 'kafka';
+  const topic = topicOption(call.topic ?? []);
+  const inputs = Object.fromEntries([...paths].map(([input, file]) => [input, readWhole(file)]));
+  // The entry is a file of its own, which other calls need not load.
+  const flink: typeof Flink = await import(new URL('flink.js', import.meta.url).href);
+  const options = { output, params, onBadRow, format, rows, path, servers, topic };
+  const { sql, notes } = flink.toFlinkSQL(script, inputs, { ...options, connector });
+  showReport({ rejected: [], warnings: notes });
+  await print(sql);
+}
