@@ -19,7 +19,7 @@ export async function buildSite(mode: Mode): Promise<void> {
     mode,
   );
   installPackages('www');
-  const reads = ['www', 'docs', `${GLUE}/playground.js`, `${GLUE}/playground_bg.wasm`];
+  const reads = ['www', 'docs', 'lessons', `${GLUE}/playground.js`, `${GLUE}/playground_bg.wasm`];
   await step({ what: 'the site', reads, writes: 'www/dist', mode }, () =>
     run('npm', ['run', '--silent', 'build'], { cwd: fromRoot('www') }),
   );

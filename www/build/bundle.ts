@@ -1,6 +1,9 @@
 // Bundles the site's scripts and styles, and supplies the modules that src/modules.d.ts declares.
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build, type BuildOptions, type Plugin } from 'esbuild';
+import { readLessons } from '../course/build.js';
 import { readExamples } from './examples.js';
 
 export const SITE = fileURLToPath(new URL('..', import.meta.url));
@@ -16,16 +19,22 @@ const COMMON = {
 
 const MADE_UP: Record<string, () => unknown> = {
   'build:examples': readExamples,
-  'build:worker': async () => {
-    const { outputFiles } = await build({
-      ...COMMON,
-      entryPoints: ['src/worker.ts'],
-      format: 'iife',
-      write: false,
-    });
-    return outputFiles[0]?.text;
-  },
+  'build:lessons': readLessons,
+  'build:shadow-styles': () => bundledText('embed/shadow.css'),
+  'build:wasm': () => readFileSync(join(SITE, 'generated/playground_bg.wasm'), 'base64'),
+  'build:worker': () => bundledText('src/worker.ts'),
 };
+
+/** A classic script or a style sheet, to be inlined. */
+export async function bundledText(entry: string): Promise<string> {
+  const { outputFiles } = await build({
+    ...COMMON,
+    entryPoints: [entry],
+    format: 'iife',
+    write: false,
+  });
+  return outputFiles[0]?.text ?? '';
+}
 
 const madeUpModules: Plugin = {
   name: 'made-up modules',

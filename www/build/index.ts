@@ -1,19 +1,59 @@
 // Builds the site into dist/. Every address in it is relative, so it works under any path.
-import { copyFileSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join, relative } from 'node:path';
+import { coursePage } from '../course/build.js';
+import { buildManual } from '../manual/build.js';
+import { brokenLinks, type Files } from '../manual/links.js';
+import { packWorkshop, WORKSHOP } from '../workshop/build.js';
 import { bundle, SITE } from './bundle.js';
 
-const copy = (from: string, to: string) => copyFileSync(join(SITE, from), join(SITE, 'dist', to));
+const DIST = join(SITE, 'dist');
 
-rmSync(join(SITE, 'dist'), { recursive: true, force: true });
-await bundle({
-  entryPoints: [
-    { in: 'src/page/main.ts', out: 'page' },
-    { in: 'styles/page.css', out: 'page' },
-  ],
-  format: 'esm',
-  outdir: 'dist/assets',
-});
-copy('generated/playground_bg.wasm', 'assets/playground.wasm');
-copy('index.html', 'index.html');
-copy('icon.svg', 'icon.svg');
+const COPIES = {
+  'assets/playground.wasm': 'generated/playground_bg.wasm',
+  'embed.html': 'embed/frame.html',
+  'icon.svg': 'icon.svg',
+  'index.html': 'index.html',
+};
+
+const MODULES = [
+  { in: 'src/page/main.ts', out: 'assets/page' },
+  { in: 'styles/page.css', out: 'assets/page' },
+];
+
+/** Classic scripts, and their style sheets. embed/loader.ts says why they are not modules. */
+const SCRIPTS = [
+  { in: 'manual/main.ts', out: 'assets/manual' },
+  { in: 'manual/manual.css', out: 'assets/manual' },
+  { in: 'course/main.ts', out: 'assets/course' },
+  { in: 'course/course.css', out: 'assets/course' },
+  { in: 'embed/main.ts', out: 'embed' },
+  { in: 'embed/frame.ts', out: 'assets/frame' },
+  { in: 'embed/live.ts', out: 'assets/live' },
+  { in: 'embed/wasm.ts', out: 'assets/wasm' },
+];
+
+const files: Files = new Map();
+const bundles = await Promise.all([
+  bundle({ entryPoints: MODULES, format: 'esm', outdir: DIST, write: false }),
+  bundle({ entryPoints: SCRIPTS, format: 'iife', outdir: DIST, write: false }),
+]);
+for (const { path, contents } of bundles.flatMap(({ outputFiles }) => outputFiles ?? [])) {
+  files.set(relative(DIST, path).replaceAll('\\', '/'), Buffer.from(contents));
+}
+for (const [path, from] of Object.entries(COPIES)) files.set(path, readFileSync(join(SITE, from)));
+for (const [path, content] of await buildManual()) files.set(path, Buffer.from(content));
+files.set('lessons/index.html', Buffer.from(coursePage()));
+files.set(WORKSHOP, Buffer.from(await packWorkshop(files)));
+
+const broken = brokenLinks(files);
+if (broken.length > 0) {
+  console.error(`These links lead nowhere:\n  ${broken.join('\n  ')}`);
+  process.exit(1);
+}
+
+rmSync(DIST, { recursive: true, force: true });
+for (const [path, content] of files) {
+  mkdirSync(dirname(join(DIST, path)), { recursive: true });
+  writeFileSync(join(DIST, path), content);
+}

@@ -19,7 +19,7 @@ async function start(): Promise<void> {
     onSource: source => menu.show(source),
     onMessage: showMessage,
   });
-  const loading = Engine.load(new URL('playground.wasm', import.meta.url));
+  const loading = Engine.load(new URL(element<HTMLLinkElement>('wasm').href));
   const [engine, first] = await Promise.all([loading, workspace.fromAddress()]);
 
   const main = element('playground');
@@ -28,7 +28,7 @@ async function start(): Promise<void> {
     engine,
     document: first.document,
     step: first.step,
-    diagnosticsUrl: 'docs/diagnostics.html',
+    diagnosticsUrl: main.dataset.diagnosticsHref,
     onChange: document => workspace.edited(document),
     claimFile: (name, text) => {
       if (!isSavedFile(name, text)) return false;

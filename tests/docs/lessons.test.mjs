@@ -1,0 +1,115 @@
+// The lessons, their format and their checker.
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { GUIDE_LESSON, LESSONS } from '../support/reader.mjs';
+import { fromSite } from '../support/source.mjs';
+
+const { check, hasRowsOf } = await fromSite('course/check.ts');
+const { parseLesson } = await fromSite('course/lesson.ts');
+const { still } = await fromSite('manual/run.ts');
+
+const taskOf = id => LESSONS.find(lesson => lesson.id.endsWith(id)).task;
+const kindOf = async (task, script) => (await check(task, script, still)).kind;
+
+/** A script that lists the right answer for the rows that the learner can see. */
+function hardCoded({ solution, inputs }) {
+  const { rows } = still({ script: solution, inputs }, { width: 600 });
+  return `VALUES ${rows.map(row => `(${row.map(cell => `'${cell}'`)})`)}`;
+}
+
+for (const { title, prediction, task } of [...LESSONS, parseLesson(GUIDE_LESSON)]) {
+  test(`${title}: the solution passes; the starting script and a hard-coded one fail`, async () => {
+    assert.equal(await kindOf(task, task.solution), 'right');
+    assert.equal(await kindOf(task, task.start), 'differs');
+    const verdict = await check({ ...task, isCheckedEveryStep: false }, hardCoded(task), still);
+    assert.deepEqual([verdict.kind, verdict.isUnseen], ['differs', true]);
+
+    const { steps, svg } = still(prediction.document, { width: 600 });
+    assert.ok(svg && prediction.step < prediction.reveal && prediction.reveal <= steps);
+    assert.ok(task.hints.length > 0);
+  });
+}
+
+test('other right scripts pass', async () => {
+  const others = {
+    'why-windows': `SELECT COUNT(*), SUM(price * 1.00) AS money, TUMBLE_START(at, INTERVAL '600' SECOND) AS since
+      FROM orders GROUP BY TUMBLE(at, INTERVAL '600' SECOND) ORDER BY since DESC`,
+    offsets: taskOf('offsets').solution.replace("'6'", "'-2'"),
+    session: taskOf('session').solution.replace('MAX(at)', "window_end - INTERVAL '7' MINUTE"),
+    'final-results': taskOf('final-results').solution.replace('EMIT FINAL', 'EMIT ON WINDOW CLOSE'),
+  };
+  for (const [id, script] of Object.entries(others))
+    assert.equal(await kindOf(taskOf(id), script), 'right', id);
+});
+
+test('near misses fail', async () => {
+  const misses = [
+    ['late-rows', "'7'", "'6'"],
+    ['late-rows', "'7'", "'8'"],
+    ['final-results', 'EMIT FINAL', ''],
+    ['final-results', "'1'", "'2'"],
+    ['jumping-by-time', 'PER (lane)', ''],
+    ['choose-a-window', 'DESCRIPTOR(scooter),', ''],
+    ['session', 'MAX(at)', 'window_end'],
+  ];
+  for (const [id, right, wrong] of misses) {
+    assert.equal(
+      await kindOf(taskOf(id), taskOf(id).solution.replace(right, wrong)),
+      'differs',
+      `${id} ${wrong}`,
+    );
+  }
+  assert.match((await check(taskOf('tumble'), 'SELECT att FROM hires', still)).message, /att/);
+  assert.notEqual(await kindOf(taskOf('tumble'), ''), 'right');
+});
+
+test('results match by whole rows, with repeats and NULL', () => {
+  const result = (...rows) => ({ columns: rows[0].map(String), rows });
+  const expected = result(['a', '1'], ['b', '2']);
+  assert.ok(hasRowsOf(result(['2.00', 'x', 'b'], ['1.0', 'y', 'a']), expected));
+  assert.ok(!hasRowsOf(result(['a', '2'], ['b', '1']), expected));
+  assert.ok(!hasRowsOf(result(['a', '1'], ['b', '2'], ['b', '2']), expected));
+  assert.ok(!hasRowsOf(result(['1']), result(['1', '1'])));
+  assert.ok(!hasRowsOf(result(['null']), result([null])));
+});
+
+test('a faulty lesson gets a message that names the fault', () => {
+  const faults = [
+    ['format 1', 'format 2', /newer version/],
+    ['# Counting goals', '', /starts with its title/],
+    ['## Hints', '## Tips', /"## Tips"/],
+    ['## Hints', '## Task', /"## Task" is repeated/],
+    ['- [x]', '- [ ]', /right one marked/],
+    ['step=1', 'step=one', /"step=one"/],
+    [/## Solution.*/s, '', /no "## Solution"/],
+    [/(?<=## Unseen rows).*(?=## Hints)/s, '\n', /Unseen rows needs/],
+    ['A few', 'x'.repeat(1e6), /1 MB/],
+  ];
+  for (const [from, to, message] of faults)
+    assert.throws(() => parseLesson(GUIDE_LESSON.replace(from, to)), message);
+  assert.deepEqual(
+    parseLesson(`\uFEFF${GUIDE_LESSON.replaceAll('\n', '\r\n')}`),
+    parseLesson(GUIDE_LESSON),
+  );
+});
+
+test("a lesson's HTML stays text, and only web links and inline images are kept", () => {
+  const introduction = text =>
+    parseLesson(GUIDE_LESSON.replace('A few sentences that set the scene.', text)).introduction;
+  for (const text of [
+    '<script>alert(1)</script>',
+    'a <kbd><img src=x onerror=alert(1)></kbd>',
+    '[a](javascript:alert(1)) <javascript:alert(1)> [b]( JaVaScRiPt:alert(1))',
+    '[a]\n\n[a]: data:text/html,x',
+    '![<b>](https://example.org/pixel.png)',
+    '```"><img>\n<img>\n```',
+    '| <img> |\n|---|\n| <svg> |',
+  ]) {
+    assert.doesNotMatch(introduction(text), /<(script|img|svg|kbd|a|b)\b/, text);
+  }
+  assert.match(
+    introduction('[a](https://example.org/"x)'),
+    /<a href="https:\/\/example.org\/&#34;x"/,
+  );
+  assert.match(introduction('![a](data:image/png;base64,AAAA)'), /<img src="data:image\/png/);
+});

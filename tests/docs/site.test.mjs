@@ -1,0 +1,48 @@
+// The parts of the docs' generator that need no browser.
+import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import { root } from '../support/folders.mjs';
+import { fromSite } from '../support/source.mjs';
+
+const { brokenLinks } = await fromSite('manual/links.ts');
+const { pageOf } = await fromSite('manual/page.ts');
+const read = path => readFileSync(join(root, path), 'utf8');
+
+test('a link to a missing page, heading or image is broken', async () => {
+  const markdown = `# A
+[ok](b.md#whats-new) [ok](#a) [ok](https://example.org/x.md) [ok](../package.json) \`href="code.html"\`
+[page](c.md) [heading](b.md#old) [own](#b) ![image](d.png) [outside](../nothing.md) [absolute](/docs/b.md)`;
+  const html = async (name, text) => [
+    `docs/${name}.html`,
+    Buffer.from((await pageOf(name, text)).html),
+  ];
+  const files = new Map([await html('a', markdown), await html('b', "# B\n## What's `new`?")]);
+  assert.deepEqual(
+    brokenLinks(files).map(line => line.replace('docs/a.html links to ', '')),
+    [
+      'docs/c.html',
+      'docs/b.html#old',
+      'docs/a.html#b',
+      'docs/d.png',
+      'nothing.html',
+      '/docs/b.html',
+    ],
+  );
+});
+
+test('every diagnostic code and reason for rejection has an entry', () => {
+  const named = (path, pattern) => Array.from(read(path).matchAll(pattern), ([, name]) => name);
+  const codes = named('core/src/diagnostic.rs', /^ {4}\w+ = "([\w-]+)",$/gm);
+  const reasons = named('core/src/engine/report.rs', /Self::\w+ => "([\w-]+)",/g);
+  const entries = named('docs/diagnostics.md', /^### (.+)$/gm);
+  assert.deepEqual(entries.sort(), [...new Set([...codes, ...reasons])].sort());
+});
+
+test('each window page opens with a picture', async () => {
+  for (const name of ['tumble', 'hop', 'session', 'cumulate', 'jumping', 'sliding', 'watermarks']) {
+    const { html } = await pageOf(name, read(`docs/${name}.md`));
+    assert.match(html.slice(0, html.indexOf('<h2')), /<svg/, name);
+  }
+});

@@ -1,0 +1,57 @@
+// The list of lessons with the learner's progress, and what a teacher needs.
+import { make } from '../manual/dom.js';
+import { element } from '../src/page/elements.js';
+import { addFile, COURSE } from './library.js';
+import { forget, progressOf } from './progress.js';
+import { addressOf } from './view.js';
+
+export function showHome(parent: HTMLElement): void {
+  parent.append(element<HTMLTemplateElement>('home').content.cloneNode(true));
+  showProgress();
+  element('forget').onclick = () => {
+    if (!confirm('Forget your predictions and scripts for all the lessons?')) return;
+    for (const { id } of COURSE) forget(id);
+    showProgress();
+  };
+
+  const [file, address] = [
+    element<HTMLInputElement>('own-file'),
+    element<HTMLInputElement>('own-address'),
+  ];
+  file.onchange = () => {
+    const chosen = file.files?.[0];
+    if (!chosen) return;
+    addFile(chosen).then(
+      id => (location.hash = addressOf('lesson', id)),
+      (error: Error) => {
+        element('own-fault').textContent = `${chosen.name}: ${error.message}`;
+        // So that choosing the same file again, once it is mended, is a change.
+        file.value = '';
+      },
+    );
+  };
+  element('own').onsubmit = event => {
+    event.preventDefault();
+    location.hash = addressOf('lesson', address.value);
+  };
+}
+
+function showProgress(): void {
+  const items = COURSE.map(({ id, number, title }) => {
+    const { isSolved, choice, script } = progressOf(id);
+    const state = isSolved ? 'Done' : choice === undefined && script === undefined ? '' : 'Begun';
+    const parts = [
+      make('b', {}, String(number)),
+      make('span', {}, title),
+      make('small', {}, state),
+    ];
+    return make(
+      'li',
+      {},
+      make('a', { href: addressOf('lesson', id), className: isSolved ? 'right' : '' }, ...parts),
+    );
+  });
+  element('lessons').replaceChildren(...items);
+  const solved = COURSE.filter(({ id }) => progressOf(id).isSolved);
+  element('solved').textContent = `${solved.length} of ${COURSE.length} done`;
+}

@@ -1,0 +1,58 @@
+// An example as HTML: a still of its run, inside the element that brings it to life.
+import type { Still } from '../src/document.js';
+import { toFragment } from '../src/share.js';
+import type { Example } from './examples.js';
+import { highlighted } from './highlight.js';
+import { escaped, resultTable, stillPicture } from './html.js';
+import { still } from './run.js';
+
+/** The width of the text column, in pixels. */
+const WIDTH = 760;
+
+export interface Figure {
+  html: string;
+  /** Empty if the script has no window. */
+  picture: string;
+}
+
+export async function figureOf({ script, inputs, files, output }: Example): Promise<Figure> {
+  const rows = Object.entries({ ...inputs, ...files }).map(([name, text]) => ({ name, text }));
+  const document = { script, inputs: rows };
+  const run = still(document, { width: WIDTH, output });
+  const picture = stillPicture(run);
+  const panes = [
+    'script',
+    rows.length > 0 && 'rows',
+    picture && 'picture playback sentence',
+    'result',
+  ];
+  const parts = [
+    picture,
+    `<pre data-script tabindex="0">${highlighted(script, 'sql')}</pre>`,
+    ...rows.map(
+      ({ name, text }) =>
+        `<p class="caption">${escaped(name)}</p><pre data-input="${escaped(name)}" tabindex="0">\n${escaped(text)}</pre>`,
+    ),
+    run.columns.length > 0 ? `<p class="caption">Result</p>${resultTable(run)}` : '',
+    ...remarks(run).map(remark => `<p class="remark">${remark}</p>`),
+    `<p class="remark"><a href="../index.html#${await toFragment({ document })}">Open in the playground</a></p>`,
+  ];
+  const attributes = `panes="${panes.filter(Boolean).join(' ')}"`;
+  return {
+    picture,
+    html: `<tumblehop-playground ${attributes}>${parts.join('')}</tumblehop-playground>\n`,
+  };
+}
+
+function remarks({ problems, rejected }: Still): string[] {
+  const linked = (code: string) => `<a href="diagnostics.html#${code}">${code}</a>`;
+  return [
+    ...problems.map(
+      ({ severity, code, message }) => `${linked(code)} ${severity}: ${escaped(message)}`,
+    ),
+    ...rejected.map(
+      ({ input, index, reason }) =>
+        `Row ${index + 1} of ${escaped(input)} is rejected: ${linked(reason)}`,
+    ),
+  ];
+}

@@ -1,0 +1,14 @@
+// The script of a docs page.
+import { defineElement } from '../embed/element.js';
+import { siteLoader } from '../embed/loader.js';
+import { setUpDisplay } from '../src/page/display.js';
+import { element } from '../src/page/elements.js';
+import { setUpSearch } from './search.js';
+
+setUpDisplay();
+setUpSearch();
+defineElement(siteLoader());
+
+const contents = element('contents');
+contents.addEventListener('click', () => contents.togglePopover(false));
+contents.querySelector('[aria-current]')?.scrollIntoView({ block: 'nearest' });
