@@ -4,7 +4,7 @@ import { testOnFlink } from './flink.js';
 import { format, lint } from './lint.js';
 import { buildPackage } from './package.js';
 import { serveSite } from './serve.js';
-import { buildSite } from './site.js';
+import { benchPlayground, buildSite } from './site.js';
 import { Failure } from './support/shell.mjs';
 import { testJavaScript, testRust } from './test.js';
 
@@ -25,6 +25,7 @@ const TASKS: Record<string, (() => void | Promise<void>)[]> = {
   test: [npmPackage, site, testRust, () => testJavaScript('test')],
   'test-full': [npmPackage, site, () => testJavaScript('slow')],
   'test-flink': [npmPackage, () => testOnFlink(values.only)],
+  'bench-playground': [site, benchPlayground],
   // The type checker reads the glue that the builds generate.
   lint: [npmPackage, site, lint],
   format: [format],

@@ -1,4 +1,5 @@
-// Builds the static site into www/dist.
+// Builds the static site into www/dist, and measures its playground.
+import { setUpBrowser } from './browser.js';
 import { installPackages } from './support/npm.mjs';
 import { fromRoot, run } from './support/shell.mjs';
 import { step, type Mode } from './support/step.js';
@@ -23,4 +24,10 @@ export async function buildSite(mode: Mode): Promise<void> {
   await step({ what: 'the site', reads, writes: 'www/dist', mode }, () =>
     run('npm', ['run', '--silent', 'build'], { cwd: fromRoot('www') }),
   );
+}
+
+export function benchPlayground(): void {
+  installPackages('tests');
+  setUpBrowser();
+  run(process.execPath, ['tests/browser/playground.bench.mjs'], { stdio: 'inherit' });
 }

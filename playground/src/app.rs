@@ -2,12 +2,12 @@
 
 use gloo_timers::callback::Timeout;
 use js_sys::Date;
-use model::page::{Action, Navigation, State, Work};
+use model::page::{Action, Navigation, PATIENCE, State, Work};
 use model::protocol::Outcome;
 use web_sys::Element;
 use yew::prelude::*;
 
-use crate::bridge::{Bridge, encode, to_js};
+use crate::bridge::{Bridge, encode};
 use crate::mount::Options;
 use crate::view::Ui;
 
@@ -27,6 +27,8 @@ pub struct App {
     pub state: State,
     /// Playback's next step.
     tick: Option<Timeout>,
+    /// Fires when the last edit has waited long enough for the worker.
+    patience: Option<Timeout>,
     /// The element whose width the picture fills.
     canvas: NodeRef,
 }
@@ -56,8 +58,12 @@ impl Component for App {
         let (revision, is_opening) = (self.state.revision, matches!(action, Action::Open(..)));
         self.state.apply(action, now);
 
-        if self.state.revision != revision && !is_opening {
-            bridge.changed(to_js(&self.state.document));
+        if self.state.revision != revision {
+            if !is_opening {
+                bridge.changed();
+            }
+            let link = context.link().clone();
+            self.patience = Some(Timeout::new(PATIENCE, move || link.send_message(Action::Wait)));
         }
         if self.state.is_overtaken(now) {
             bridge.restart(None);

@@ -15,7 +15,7 @@ extern "C" {
     #[wasm_bindgen(method)]
     pub fn restart(this: &Bridge, reason: Option<&str>);
     #[wasm_bindgen(method)]
-    pub fn changed(this: &Bridge, document: JsValue);
+    pub fn changed(this: &Bridge);
     #[wasm_bindgen(method)]
     pub fn exported(this: &Bridge, text: Option<&str>, fault: Option<&str>);
     #[wasm_bindgen(method, js_name = chooseFiles)]

@@ -58,6 +58,10 @@ impl MountedApp {
         Ok(())
     }
 
+    pub fn document(&self) -> JsValue {
+        self.0.get_component().map(|app| to_js(&app.state.document)).unwrap_or_default()
+    }
+
     pub fn position(&self) -> Option<usize> {
         self.0.get_component()?.state.view.stop
     }

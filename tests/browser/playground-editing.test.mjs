@@ -166,6 +166,9 @@ scenario(
     await visit.click('Stop');
     assert.match((await visit.texts('.status'))[0], /Stopped/);
     assert.equal(await visit.text(visit.script), runaway);
+
+    // An edit takes over from a runaway without Stop.
+    await page.getByRole('button', { name: 'Run again' }).click();
     await visit.paste(visit.script, 'SELECT COUNT(*) FROM t');
     assert.deepEqual(await visit.table(), ['~ 60000']);
   },
@@ -176,5 +179,25 @@ scenario(
   fragmentOf("SELECT ts AT TIME ZONE 'Asia/Kolkata' FROM t", 'ts\n2026-01-01 00:00'),
   async visit => {
     assert.deepEqual(await visit.table(), ['+ 2026-01-01 05:30:00']);
+  },
+);
+
+scenario(
+  'a failure in the worker is survived, with the text intact',
+  start,
+  async (visit, page) => {
+    await page.evaluate(() => {
+      const { prototype } = globalThis.Worker;
+      const send = prototype.postMessage;
+      prototype.postMessage = function (message) {
+        prototype.postMessage = send;
+        this.postMessage({ ...message, bytes: new Uint8Array() });
+      };
+    });
+    await visit.click('Step back');
+    assert.match((await visit.texts('.status'))[0], /engine failed/);
+    await visit.click('Run again');
+    assert.equal(await visit.text(visit.rows), ROWS);
+    assert.deepEqual(await visit.texts('.position'), ['row 3 of 4']);
   },
 );

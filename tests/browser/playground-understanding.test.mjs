@@ -155,7 +155,8 @@ scenario(
     const fitted = await visit.texts('.tick');
     assert.ok(fitted.includes('2020') && fitted.includes('2025'), fitted);
     await page.getByRole('application').focus();
-    await visit.press(...Array(48).fill('+'));
+    for (let presses = 0; presses < 48; presses++) await page.keyboard.press('+');
+    await visit.settle();
     const close = await visit.texts('.tick');
     assert.match(close.join(), /\d\d:\d\d:\d\d\.\d/);
 

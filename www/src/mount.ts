@@ -54,6 +54,15 @@ export function mount(parent: Element | ShadowRoot, options: MountOptions): Play
   element.className = 'tumblehop';
   element.style.colorScheme = options.theme ?? '';
   let current = options.document;
+  // An edit is reported in a task of its own, since copying out megabytes would add to a paste's.
+  let unreported: number | undefined;
+  const report = () => {
+    if (unreported === undefined) return;
+    clearTimeout(unreported);
+    unreported = undefined;
+    current = app.document() as PlaygroundDocument;
+    options.onChange?.(current);
+  };
   const exports: { resolve(text: string): void; reject(error: Error): void }[] = [];
 
   const connection = options.engine.connect({
@@ -89,10 +98,7 @@ export function mount(parent: Element | ShadowRoot, options: MountOptions): Play
     send: (bytes: Uint8Array) =>
       connection.send({ kind: 'request', id: connection.id, bytes }, [bytes.buffer]),
     restart: (reason?: string) => connection.restart(reason),
-    changed: (changed: PlaygroundDocument) => {
-      current = changed;
-      options.onChange?.(changed);
-    },
+    changed: () => (unreported ??= window.setTimeout(report)),
     exported: (text?: string, fault?: string) => {
       const pending = exports.shift();
       if (text === undefined) pending?.reject(new Error(fault));
@@ -110,12 +116,16 @@ export function mount(parent: Element | ShadowRoot, options: MountOptions): Play
   return {
     element,
     get document() {
+      report();
       return current;
     },
     get position() {
       return app.position();
     },
-    open: (opened, step) => app.open((current = opened), step),
+    open: (opened, step) => {
+      report();
+      app.open((current = opened), step);
+    },
     seek: step => app.seek(step),
     step: by => app.step(by),
     export: kind =>
@@ -124,6 +134,7 @@ export function mount(parent: Element | ShadowRoot, options: MountOptions): Play
         exports.push({ resolve, reject });
       }),
     destroy: () => {
+      report();
       widths.disconnect();
       connection.close();
       app.destroy();

@@ -36,7 +36,11 @@ impl Dial {
 
     /// "[10:00, 10:05)": the start is in and the end is out.
     pub fn window(self, window: Window) -> String {
-        format!("[{}, {})", self.read(window.start), self.read(window.end))
+        let (start, day) = (self.read(window.start), window.start.div_euclid(DAY));
+        // A date is said once.
+        let is_within_day =
+            self == Self::Calendar && start.contains(':') && window.end.div_euclid(DAY) == day;
+        format!("[{start}, {})", if is_within_day { Self::Day(day) } else { self }.read(window.end))
     }
 }
 

@@ -27,7 +27,7 @@ impl Ui<'_> {
                         {self.icon_button(PLUS, "Add an input", true, Action::AddInput)}
                         <span class="tools">
                             <button type="button" onclick={move |_| bridge.choose_files()}>{"Open file"}</button>
-                            if shown.is_some() { <Generator input={state.input} dispatch={&self.dispatch} /> }
+                            if shown.is_some_and(|input| !input.is_file()) { <Generator input={state.input} dispatch={&self.dispatch} /> }
                         </span>
                     }
                 </div>

@@ -10,6 +10,8 @@ use super::canvas::Canvas;
 use super::keys::{self, ZOOM};
 use crate::mount::Pane;
 
+/// More figures than this are too slow to animate.
+const MOST_ANIMATED: usize = 150;
 const ZOOM_IN: &str = "M7 2.5a4.5 4.5 0 1 0 0 9a4.5 4.5 0 0 0 0-9M10.3 10.3L14 14M5 7h4M7 5v4";
 const ZOOM_OUT: &str = "M7 2.5a4.5 4.5 0 1 0 0 9a4.5 4.5 0 0 0 0-9M10.3 10.3L14 14M5 7h4";
 const UP: &str = "M3.5 10L8 5.5l4.5 4.5";
@@ -55,7 +57,8 @@ impl Ui<'_> {
         let onkeydown = move |event| {
             keys::handle(&event, keys::in_picture(&event, &picture, can_edit_row), &dispatch)
         };
-        let class = classes!("stage", self.state.is_stepping.then_some("stepping"));
+        let is_animated = self.state.is_stepping && shown.picture.figures.len() <= MOST_ANIMATED;
+        let class = classes!("stage", is_animated.then_some("stepping"));
         html! {
             <div {class} tabindex="0" role="application" aria-label="Picture" aria-description={keys::PICTURE_HELP} {onkeydown}>
                 <Canvas picture={shown.picture.clone()} is_editable={self.is_editable()} dispatch={&self.dispatch} />

@@ -98,7 +98,7 @@ fn in_fixed(
             let bar = telling.scene.bars_of(row, done).pop();
             let held = bar.map_or(1, |bar| telling.scene.members(bar, done).count());
             let state = if held <= 1 {
-                "alone so far".into()
+                "as its first row".into()
             } else {
                 format!("which now holds {}", count(held, "row"))
             };

@@ -6,7 +6,7 @@ use crate::document::{Side, Text};
 use crate::protocol::{Command, Outcome, Reply, Request, Target, View};
 
 /// An edit takes over from a run that has lasted this many milliseconds.
-const PATIENCE: f64 = 1500.0;
+pub const PATIENCE: u32 = 1500;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum Work {
@@ -65,7 +65,7 @@ impl State {
     pub fn is_overtaken(&self, now: f64) -> bool {
         matches!(self.link.work, Work::Running { .. })
             && self.link.revision != Some(self.revision)
-            && now - self.link.asked_at > PATIENCE
+            && now - self.link.asked_at >= f64::from(PATIENCE)
     }
 
     /// The value that a slider is on its way to.

@@ -12,7 +12,7 @@ mod undo;
 use std::collections::VecDeque;
 use std::rc::Rc;
 
-pub use link::Work;
+pub use link::{PATIENCE, Work};
 pub use navigate::Navigation;
 
 use crate::document::{Document, Input, Side, Text};
@@ -49,6 +49,8 @@ pub enum Action {
     /// The worker was replaced. With a reason, this playground's run was the cause.
     Interrupted(Option<String>),
     Resume,
+    /// Time has passed, which may be reason to give up on a run.
+    Wait,
 }
 
 #[derive(Default)]
@@ -123,6 +125,7 @@ impl State {
             Action::Progress(share) => self.link.progress(share),
             Action::Interrupted(reason) => self.interrupt(reason),
             Action::Resume => self.link.resume(),
+            Action::Wait => {}
         }
         self.input = self.input.min(self.document.inputs.len().saturating_sub(1));
         if self.document.compare.is_none() {
@@ -135,7 +138,7 @@ impl State {
         self.history = History::default();
         self.view = View { stop, width: self.view.width, ..View::default() };
         (self.side, self.input, self.is_playing) = (Side::A, 0, false);
-        self.commands.clear();
+        self.drop_edits();
         self.link.forget_last_good();
         self.changed();
     }
@@ -193,8 +196,13 @@ impl State {
             None => {}
         }
         (self.view.selected, self.view.hovered) = (None, None);
-        self.commands.retain(|command| matches!(command, Command::Export(_)));
+        self.drop_edits();
         self.changed();
+    }
+
+    /// Edits that are waiting their turn were meant for a text that has gone.
+    fn drop_edits(&mut self) {
+        self.commands.retain(|command| matches!(command, Command::Export(_)));
     }
 
     fn grab(&mut self) {

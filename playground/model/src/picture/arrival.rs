@@ -12,7 +12,7 @@ use super::{Act, Figure, bars, colour};
 use crate::story::Fate;
 use crate::wording;
 
-const TALLEST: f32 = 360.0;
+const TALLEST: f32 = 280.0;
 const MOST_BOXES: usize = 160;
 /// The side of a square of the density.
 const CELL: f32 = 4.0;
@@ -116,7 +116,7 @@ fn draw_stairs(sheet: &mut Sheet, rungs: Rungs) {
 fn draw_rows(sheet: &mut Sheet, rungs: Rungs, lanes: &[usize]) {
     let act = rungs.act;
     let marks: Vec<_> = lanes.iter().flat_map(|&lane| dots::in_view(act, lane)).collect();
-    if marks.len() <= 2 * dots::MOST {
+    if marks.len() <= dots::MOST {
         let radius = if rungs.pitch >= 18.0 { LARGE } else { SMALL };
         let dot =
             |mark: usize| dots::dot(act, mark, rungs.y(act.scene.marks[mark].born), radius, true);

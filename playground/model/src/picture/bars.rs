@@ -8,8 +8,8 @@ use crate::protocol::Subject;
 use crate::story::{Bar, Scene};
 use crate::wording::count;
 
-/// Past this many bars in a lane, they are drawn as one outline.
-const MOST: usize = 160;
+/// Past this many bars in a scene, each lane's are drawn as one outline.
+const MOST: usize = 240;
 /// Past this many levels, they wrap round.
 const MOST_LEVELS: usize = 32;
 
@@ -24,7 +24,7 @@ pub(super) fn draw(sheet: &mut Sheet, act: Act, lane: usize) {
     sheet.y = top + pitch * levels as f32 + 7.0;
     let y = |bar: &Bar| top + pitch * (bar.level % MOST_LEVELS) as f32;
     let bars = in_view(act, lane);
-    if bars.len() <= MOST {
+    if bars.len() <= act.share(MOST) {
         sheet
             .middle
             .extend(bars.into_iter().map(|bar| figure(act, bar, y(&act.scene.bars[bar]), height)));

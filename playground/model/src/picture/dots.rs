@@ -12,14 +12,14 @@ use crate::wording::count;
 
 pub const LARGE: f32 = 10.0;
 pub const SMALL: f32 = 3.5;
-/// More dots than this in one lane cost more to draw than they tell.
-pub const MOST: usize = 250;
+/// More dots than this in one scene cost more to draw than they tell.
+pub const MOST: usize = 480;
 const BIN: f32 = 3.0;
 
 /// The rows of one lane of a table function, stacked where they would overlap.
 pub(super) fn draw_lane(sheet: &mut Sheet, act: Act, lane: usize) {
     let marks = in_view(act, lane);
-    let sizes = [(LARGE, 3), (SMALL, 5)].into_iter().filter(|_| marks.len() <= MOST);
+    let sizes = [(LARGE, 3), (SMALL, 5)].into_iter().filter(|_| marks.len() <= act.share(MOST));
     let stacked =
         sizes.filter_map(|(radius, most)| Some((radius, stack(act, &marks, radius, most)?))).next();
     let Some((radius, levels)) = stacked else {

@@ -162,7 +162,7 @@ fn draw_scene(sheet: &mut Sheet, act: Act, view: &View) {
         && (act.rival.is_none() || act.still.side == Side::B);
     if is_last || story.scenes.get(act.position + 1).is_some_and(|next| next.axis() != scene.axis())
     {
-        sheet.note(&legend(act));
+        sheet.note(&legend(act, view.plot));
     }
 }
 
@@ -243,12 +243,17 @@ fn draw_cursors(sheet: &mut Sheet, act: Act, top: f32) {
     }
 }
 
-fn legend(act: Act) -> String {
+fn legend(act: Act, plot: Plot) -> String {
     let has = |test: fn(&Mark) -> bool| act.scene.marks.iter().any(test);
     let is_keep = act.scene.policy().is_some();
+    let has_bars = !is_keep && plot == Plot::Timeline;
     let entries = [
-        (!is_keep, "a window's solid start is in, its broken end is out"),
-        (act.scene.gap().is_some(), "the lighter part is the gap"),
+        (
+            !is_keep && plot == Plot::Arrival,
+            "a box is a window, from its first row until it is final",
+        ),
+        (has_bars, "a window's solid start is in, its broken end is out"),
+        (has_bars && act.scene.gap().is_some(), "the lighter part is the gap"),
         (is_keep, "a line is a row's stay"),
         (is_keep && has(|mark| mark.replaces.is_some()), "◇ update"),
         (is_keep && has(|mark| matches!(mark.gone, Some((_, Exit::Deleted)))), "× delete"),
@@ -267,6 +272,11 @@ fn colour(lane: usize) -> String {
 }
 
 impl Act<'_> {
+    /// One lane's share of a number of figures, which keeps a scene quick to draw however many it has.
+    fn share(&self, figures: usize) -> usize {
+        figures / self.scene.lanes.len().clamp(2, LANES)
+    }
+
     fn key(&self, kind: &str, number: usize) -> String {
         format!("{}{}{kind}{number}", self.still.side.letter(), self.position)
     }

@@ -92,18 +92,22 @@ impl Sheet {
 
     /// Writes the axis's name and ticks, and says where the plot below them starts.
     pub fn axis(&mut self, scale: Scale, dial: Dial, name: &str) -> f32 {
+        let ticks = scale.ticks(dial);
         let caption = match dial {
             Dial::Elapsed | Dial::Day(0) => name.to_owned(),
             _ if scale.to - scale.from > 300 * DAY => format!("{name} (UTC)"),
             Dial::Day(day) => format!("{name} (UTC), {}", wording::date(day * DAY)),
-            Dial::Calendar => format!("{name} (UTC), from {}", wording::date(scale.from)),
+            Dial::Calendar => format!(
+                "{name} (UTC), from {}",
+                wording::date(ticks.first().map_or(scale.from, |tick| tick.0))
+            ),
         };
         if self.title_end + text_width(&caption) + 12.0 > scale.right {
             self.y += 16.0;
         }
         let mut axis = Figure::new("axis");
         axis.text("caption end", scale.right, self.y - 9.0, caption);
-        for (time, label) in scale.ticks(dial) {
+        for (time, label) in ticks {
             let half = text_width(&label) / 2.0;
             if (half..self.picture.width - half).contains(&scale.x(time)) {
                 axis.text("tick middle", scale.x(time), self.y + 12.0, label);

@@ -11,7 +11,7 @@ use crate::protocol::Subject;
 use crate::story::{Exit, Mark};
 use crate::wording::count;
 
-const MOST_BATCHES: usize = 80;
+const MOST_BATCHES: usize = 160;
 
 pub(super) fn draw(sheet: &mut Sheet, act: Act, lane: usize) {
     let is_shown = |&mark: &usize| {
@@ -27,7 +27,7 @@ pub(super) fn draw(sheet: &mut Sheet, act: Act, lane: usize) {
         .collect();
     let (levels, top) = (act.scene.lanes[lane].levels.max(1), sheet.y + 6.0);
     let radius = match levels {
-        _ if marks.len() > dots::MOST => None,
+        _ if marks.len() > act.share(dots::MOST) => None,
         ..=8 if has_room(act, &marks, levels) => Some(LARGE),
         ..=24 => Some(SMALL),
         _ => None,
@@ -45,7 +45,7 @@ pub(super) fn draw(sheet: &mut Sheet, act: Act, lane: usize) {
             );
         }
     } else {
-        sheet.y = top + 44.0;
+        sheet.y = top + 56.0;
         occupancy(sheet, act, lane, &marks, 40.0);
         sheet.y += 20.0;
         dots::density(sheet, act, lane, &dots::in_view(act, lane), 14.0);
@@ -147,7 +147,7 @@ fn occupancy(sheet: &mut Sheet, act: Act, lane: usize, marks: &[usize], height: 
     figure.path("", path + "Z").text(
         "label",
         scale.left + 4.0,
-        floor - height + 6.0,
+        floor - height - 9.0,
         format!("rows held, up to {most}"),
     );
     sheet.middle.push(figure);
@@ -172,7 +172,7 @@ fn draw_batches(sheet: &mut Sheet, act: Act, lane: usize, top: f32) {
         .iter()
         .enumerate()
         .filter(|&(_, &batch)| scale.overlaps(bounds(batch).0, bounds(batch).1));
-    if shown.clone().count() > MOST_BATCHES {
+    if shown.clone().count() > act.share(MOST_BATCHES) {
         return;
     }
     for (number, &batch) in shown {

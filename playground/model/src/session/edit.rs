@@ -307,6 +307,13 @@ fn respelt(old: &str, was: i64, time: i64, with_seconds: bool) -> String {
     let separator = if old.get(10..11) == Some("T") { 'T' } else { ' ' };
     let has_zone =
         old.ends_with('Z') || old.get(16..).is_some_and(|rest| rest.contains(['+', '-']));
+    let is_same_day =
+        date == wording::date(was) && !has_zone && old.ends_with(|c: char| c.is_ascii_digit());
+    if let Some((own_date, _)) =
+        old.rsplit_once(' ').filter(|(_, time)| is_same_day && time.contains(':'))
+    {
+        return format!("{own_date} {clock}");
+    }
     format!("{date}{separator}{clock}{}", if has_zone { "Z" } else { "" })
 }
 
@@ -327,6 +334,7 @@ mod tests {
             ("1772582400000", day, "1772582460000"),
             ("2026-03-04T00:00:00Z", day, "2026-03-04T00:01:00Z"),
             ("2026-03-04T01:00:00+01:00", day, "2026-03-04T00:01:00Z"),
+            ("4.3.2026 00:00", day, "4.3.2026 00:01"),
             ("2026-03-04", day, "2026-03-04 00:01"),
         ] {
             assert_eq!(respelt(old, was, was + MINUTE, old.matches(':').count() > 1), later);
