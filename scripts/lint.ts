@@ -18,7 +18,8 @@ const prettier = (action: string) =>
   runLinter('prettier/bin/prettier.cjs', action, '--log-level=warn', '.');
 
 function checkTypes(): void {
-  for (const project of filesNamed('tsconfig.json')) {
+  // An example's test checks its types, against the tarball.
+  for (const project of filesNamed('tsconfig.json').filter(file => !file.startsWith('examples/'))) {
     const folder = dirname(project);
     if (sourceFiles(`${folder}/package-lock.json`).length) installPackages(folder);
     runLinter('typescript/bin/tsc', '--noEmit', '--project', project);

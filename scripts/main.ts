@@ -1,4 +1,5 @@
 // The tasks behind the npm scripts. Each takes --quick, as in `npm start -- --quick`.
+// TUMBLEHOP_QUICK=1 does the same where no argument can be passed, as in an install from git.
 import { parseArgs } from 'node:util';
 import { testOnFlink } from './flink.js';
 import { format, lint } from './lint.js';
@@ -12,7 +13,7 @@ const { values, positionals } = parseArgs({
   options: { quick: { type: 'boolean' }, only: { type: 'string' } },
   allowPositionals: true,
 });
-const mode = values.quick ? 'quick' : 'release';
+const mode = values.quick || process.env.TUMBLEHOP_QUICK ? 'quick' : 'release';
 
 const npmPackage = () => buildPackage(mode);
 const site = () => buildSite(mode);
@@ -26,6 +27,7 @@ const TASKS: Record<string, (() => void | Promise<void>)[]> = {
   'test-full': [npmPackage, site, () => testJavaScript('slow')],
   'test-flink': [npmPackage, () => testOnFlink(values.only)],
   'bench-playground': [site, benchPlayground],
+  'test-runtimes': [npmPackage, () => testJavaScript('runtimes')],
   // The type checker reads the glue that the builds generate.
   lint: [npmPackage, site, lint],
   format: [format],

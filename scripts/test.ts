@@ -1,4 +1,4 @@
-// Runs the tests. Under tests/, `*.test.mjs` are the everyday ones and `*.slow.mjs` the rest.
+// Runs the tests. Under tests/, a file's ending says which kind it has, as in `bundlers.slow.mjs`.
 import { setUpBrowser } from './browser.js';
 import { sourceFiles } from './support/files.mjs';
 import { installPackages } from './support/npm.mjs';
@@ -11,11 +11,17 @@ export function testRust(): void {
   run('cargo', ['test', '--workspace', '--all-features', '--quiet'], { stdio: 'inherit' });
 }
 
-export function testJavaScript(kind: 'test' | 'slow'): void {
+const KINDS = {
+  test: 'package and browser tests',
+  slow: 'slow tests',
+  runtimes: 'tests in Next.js, Bun, Deno and workerd',
+};
+
+export function testJavaScript(kind: keyof typeof KINDS): void {
   setUpToolchain();
   installPackages('tests');
   setUpBrowser();
-  say(`Running the ${kind === 'slow' ? 'slow' : 'package and browser'} tests`);
+  say(`Running the ${KINDS[kind]}`);
   const files = sourceFiles('tests').filter(file => file.endsWith(`.${kind}.mjs`));
   run(process.execPath, ['--test', '--test-reporter=spec', ...files], { stdio: 'inherit' });
 }

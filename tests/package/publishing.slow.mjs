@@ -27,6 +27,11 @@ test('it installs from a git URL', () => {
   git('add', '.');
   git('commit', '--no-gpg-sign', '--message', 'Everything');
 
+  // An optimised build would take minutes, and show no more.
+  Object.assign(process.env, {
+    TUMBLEHOP_QUICK: '1',
+    CARGO_TARGET_DIR: join(root, 'target/from-git'),
+  });
   const project = projectWith({}, `git+${pathToFileURL(repository)}`);
   const program = `require('tumblehop').query('SELECT 6 * 7 AS n').rows[0].n`;
   assert.equal(runIn(project, process.execPath, '--print', program), '42');

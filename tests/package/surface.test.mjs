@@ -8,7 +8,7 @@ import * as api from 'tumblehop';
 import * as flink from 'tumblehop/flink';
 import * as slim from 'tumblehop/slim';
 import { root } from '../support/folders.mjs';
-import { checkTypes, runSnippet, snippetsIn } from '../support/snippets.mjs';
+import { checkTypes, runSnippet } from '../support/snippets.mjs';
 
 const read = (...path) => readFileSync(join(root, ...path), 'utf8');
 const files = readdirSync(join(root, 'dist/types'), { recursive: true }).filter(file =>
@@ -49,10 +49,6 @@ const examples = documented.flatMap(([, comment, name]) => {
     import { toFlinkSQL } from 'tumblehop/flink';\n`;
   return code ? [[name, imports + code]] : [];
 });
-const snippets = [
-  ...examples,
-  ...snippetsIn(read('docs/api.md')).map((code, at) => [`docs/api.md ${at + 1}`, code]),
-];
 
 test('every export has an example', () => {
   const shown = new Set(examples.map(([name]) => name));
@@ -62,7 +58,7 @@ test('every export has an example', () => {
   );
 });
 
-for (const [name, code] of snippets) test(`the example of ${name}`, () => runSnippet(code));
+for (const [name, code] of examples) test(`the example of ${name}`, () => runSnippet(code));
 
 const TYPED_USE = `import { jumping, open, query, session, tumble } from 'tumblehop';
   const clicks = [{ at: new Date(), user: 'ann', n: 1 }];
@@ -80,6 +76,6 @@ const TYPED_USE = `import { jumping, open, query, session, tumble } from 'tumble
   query('', {}, { clock: 'wall' });`;
 
 test('the examples type-check, and rows keep their types in ESM and CommonJS', () => {
-  const sources = Object.fromEntries(snippets.map(([, code], at) => [`${at}.mts`, code]));
+  const sources = Object.fromEntries(examples.map(([, code], at) => [`${at}.mts`, code]));
   checkTypes({ ...sources, 'typed.mts': TYPED_USE, 'typed.cts': TYPED_USE });
 });

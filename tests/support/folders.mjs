@@ -45,3 +45,12 @@ export function projectWith(files = {}, source = packTarball()) {
   runIn(folder, 'npm', 'install', '--no-audit', '--no-fund', source);
   return folder;
 }
+
+/** A copy of one of the checkout's projects, with its locked packages and the tarball installed. */
+export function copyWithTarball(project) {
+  const folder = folderWith();
+  const filter = path => !/[\\/](node_modules|dist)$/.test(path);
+  cpSync(join(root, project), folder, { recursive: true, filter });
+  runIn(folder, 'npm', 'install', '--no-audit', '--no-fund', '--prefer-offline', packTarball());
+  return folder;
+}

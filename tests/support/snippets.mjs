@@ -1,6 +1,6 @@
 // Type-checks and runs the snippets of the docs. A line `expression; // value` is an assertion.
 import assert from 'node:assert/strict';
-import { mkdirSync, symlinkSync } from 'node:fs';
+import { symlinkSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -8,26 +8,33 @@ import { folderWith, root } from './folders.mjs';
 
 const ts = createRequire(join(root, 'package.json'))('typescript');
 
+const jsx = ts.JsxEmit.ReactJSX;
 const CLAIM = /^([a-zA-Z[(].*); \/\/ (.+)$/gm;
 
-/** The code of a Markdown page's `ts` and `js` blocks. */
+/** The code of a Markdown page's `ts` and `tsx` blocks. */
 export const snippetsIn = markdown =>
-  [...markdown.matchAll(/^```[jt]s\n(.*?)^```/gms)].map(([, code]) => code);
+  [...markdown.matchAll(/^```tsx?\n(.*?)^```/gms)].map(([, code]) => code);
 
-/** A folder in which `tumblehop` is the checkout's build. */
+/** The blocks that have a file name after their language, by that name. */
+export const namedSnippetsIn = markdown =>
+  Object.fromEntries(
+    [...markdown.matchAll(/^```tsx? (\S+)\n(.*?)^```/gms)].map(match => match.slice(1)),
+  );
+
+/** A folder with the tests' packages, among which `tumblehop` is the checkout's build. */
 function projectOf(files) {
-  const folder = folderWith(files);
-  mkdirSync(join(folder, 'node_modules'));
-  symlinkSync(root, join(folder, 'node_modules/tumblehop'), 'junction');
+  const folder = folderWith({ 'package.json': '{ "type": "module" }', ...files });
+  symlinkSync(join(root, 'tests/node_modules'), join(folder, 'node_modules'), 'junction');
   return folder;
 }
 
-/** `sources` are by file name. Only TypeScript's own libraries are there for them. */
-export function checkTypes(sources, lib = ['lib.es2022.d.ts', 'lib.dom.d.ts']) {
+/** `sources` are by file name. They see a browser's types, and not Node's. */
+export function checkTypes(sources) {
+  const lib = ['lib.es2022.d.ts', 'lib.dom.d.ts'];
   const folder = projectOf(sources);
   const options = { strict: true, noEmit: true, module: ts.ModuleKind.NodeNext, types: [], lib };
   const files = Object.keys(sources).map(name => join(folder, name));
-  const program = ts.createProgram(files, { ...options, skipDefaultLibCheck: true });
+  const program = ts.createProgram(files, { ...options, jsx, skipDefaultLibCheck: true });
   const host = {
     getCanonicalFileName: String,
     getCurrentDirectory: () => folder,
@@ -41,7 +48,7 @@ export async function runSnippet(code) {
     /^(const|let|import)\b/.test(line) ? line : `claim.deepEqual(${expression}, ${value});`,
   );
   const source = `import claim from 'node:assert/strict';\nconst console = { log() {} };\n${claims}`;
-  const compilerOptions = { target: ts.ScriptTarget.ES2022, module: ts.ModuleKind.ES2022 };
+  const compilerOptions = { target: ts.ScriptTarget.ES2022, module: ts.ModuleKind.ES2022, jsx };
   const { outputText } = ts.transpileModule(source, { compilerOptions });
   await import(pathToFileURL(join(projectOf({ 'snippet.mjs': outputText }), 'snippet.mjs')));
 }

@@ -1,6 +1,6 @@
 // Content that must be waited for: Blobs, which can be read twice, and streams, which can't.
 import type { Engine } from '../engine.js';
-import { describe, fault, isObject } from '../faults.js';
+import { describe, fault, isObject, tagOf } from '../faults.js';
 import { asBytes, ByteSource, type Chunk } from './bytes.js';
 import { Flow } from './source.js';
 
@@ -60,8 +60,18 @@ abstract class WaitingSource extends ByteSource {
   }
 }
 
-export const isBlob = (value: unknown): value is Blob =>
-  isObject(value) && typeof value.arrayBuffer === 'function' && typeof value.slice === 'function';
+export const isBlob = (value: unknown): value is Blob => /^(Blob|File)$/.test(tagOf(value));
+
+/** The Blobs of jsdom, which many test suites use, can be read only by a FileReader. */
+function contentOf(blob: Blob): Promise<ArrayBuffer> {
+  if (typeof blob.arrayBuffer === 'function') return blob.arrayBuffer();
+  return new Promise((resolve, reject) => {
+    const reader = new FileReader();
+    reader.onload = () => resolve(reader.result as ArrayBuffer);
+    reader.onerror = () => reject(reader.error);
+    reader.readAsArrayBuffer(blob);
+  });
+}
 
 export class BlobSource extends WaitingSource {
   readonly canRewind = true;
@@ -76,7 +86,7 @@ export class BlobSource extends WaitingSource {
   protected async fetch(): Promise<Chunk | Flow.End> {
     if (this.position >= this.#blob.size) return Flow.End;
     const slice = this.#blob.slice(this.position, this.position + BLOB_CHUNK_BYTES);
-    return new Uint8Array(await slice.arrayBuffer());
+    return new Uint8Array(await contentOf(slice));
   }
 }
 

@@ -1,0 +1,140 @@
+// The packed tarball, installed outside the checkout, in bundlers, pages and a real Chromium.
+import assert from 'node:assert/strict';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { join } from 'node:path';
+import { after, test } from 'node:test';
+import { pathToFileURL } from 'node:url';
+import { promisify } from 'node:util';
+import { root, runIn } from '../support/folders.mjs';
+import { launch, serve } from '../support/site.mjs';
+import { namedSnippetsIn } from '../support/snippets.mjs';
+import { ANSWER, hostProject, titleOf } from './project.mjs';
+
+const project = hostProject('bundlers');
+const require = createRequire(join(project, 'package.json'));
+const vite = await import(pathToFileURL(require.resolve('vite')));
+const [browser, site] = [await launch(), await serve(project)];
+after(() => browser.close());
+
+const VITE = { root: project, base: './', configFile: false, logLevel: 'error' };
+const module = file => `<script type="module" src="${file}"></script>`;
+
+function writePage(name, head) {
+  writeFileSync(join(project, name), `<!doctype html><meta charset="utf-8">${head}`);
+  return name;
+}
+
+const shown = page => titleOf(browser, site + page);
+
+/** Copies of the wasm under a folder, as files or inline. */
+function copiesOfWasm(folder) {
+  const entries = readdirSync(join(project, folder), { recursive: true, withFileTypes: true });
+  const files = entries
+    .filter(entry => entry.isFile())
+    .map(entry => join(entry.parentPath, entry.name));
+  const inline = file => readFileSync(file, 'latin1').split('AGFzbQE').length - 1;
+  return files.reduce((sum, file) => sum + (file.endsWith('.wasm') ? 1 : inline(file)), 0);
+}
+
+async function builtByVite(entry) {
+  const [page, outDir] = [writePage(`${entry}.html`, module(entry)), `vite/${entry}`];
+  await vite.build({ ...VITE, build: { outDir, rollupOptions: { input: join(project, page) } } });
+  assert.equal(copiesOfWasm(outDir), 1);
+  return `${outDir}/${page}`;
+}
+
+for (const entry of ['mixed.js', 'slim.js', 'starts-worker.js']) {
+  test(`Vite builds ${entry}`, async () =>
+    assert.equal(await shown(await builtByVite(entry)), ANSWER));
+}
+
+test("Vite's dev server", async context => {
+  const pages = ['main.js', 'slim.js', 'starts-worker.js'].map(entry =>
+    writePage(`${entry}.html`, module(entry)),
+  );
+  const server = await vite.createServer({
+    ...VITE,
+    optimizeDeps: { entries: pages },
+    server: { host: '127.0.0.1' },
+  });
+  context.after(() => server.close());
+  const [address] = (await server.listen()).resolvedUrls.local;
+  for (const page of pages) assert.equal(await titleOf(browser, address + page), ANSWER, page);
+});
+
+test('webpack', async () => {
+  const output = { path: join(project, 'webpack') };
+  const config = {
+    mode: 'production',
+    context: project,
+    entry: './mixed.js',
+    output,
+    performance: false,
+  };
+  const stats = await promisify(require('webpack'))(config);
+  assert.deepEqual([...stats.compilation.errors, ...stats.compilation.warnings], []);
+  assert.equal(copiesOfWasm('webpack'), 1);
+  assert.equal(
+    await shown(writePage('webpack.html', '<script src="webpack/main.js"></script>')),
+    ANSWER,
+  );
+});
+
+test('esbuild', async () => {
+  const options = {
+    absWorkingDir: project,
+    entryPoints: ['mixed.js'],
+    bundle: true,
+    outdir: 'esbuild',
+  };
+  assert.deepEqual(require('esbuild').buildSync(options).warnings, []);
+  assert.equal(copiesOfWasm('esbuild'), 1);
+  assert.equal(
+    await shown(writePage('esbuild.html', '<script src="esbuild/mixed.js"></script>')),
+    ANSWER,
+  );
+});
+
+const SCRIPT_TAG = `<script src="node_modules/tumblehop/dist/tumblehop.min.js"></script>${module('global.js')}`;
+const under = policy =>
+  `<meta http-equiv="Content-Security-Policy" content="default-src ${policy}">${SCRIPT_TAG}`;
+
+test('a plain script tag', async () =>
+  assert.equal(await shown(writePage('tag.html', SCRIPT_TAG)), ANSWER));
+
+test("a policy that allows only 'self' and 'wasm-unsafe-eval'", async () => {
+  assert.equal(await shown(writePage('policy.html', under("'self' 'wasm-unsafe-eval'"))), ANSWER);
+});
+
+test('a policy that forbids wasm is named as the cause', async () => {
+  assert.match(
+    await shown(writePage('strict.html', under("'self'"))),
+    /policy must allow 'wasm-unsafe-eval'/,
+  );
+});
+
+test('server-side rendering, with the package bundled in or left out', async () => {
+  for (const noExternal of [[], ['tumblehop']]) {
+    await vite.build({ ...VITE, ssr: { noExternal }, build: { ssr: 'server.js', outDir: 'ssr' } });
+    assert.equal(copiesOfWasm('ssr'), noExternal.length);
+    assert.equal(runIn(project, process.execPath, 'ssr/server.js'), '<p>42</p>');
+  }
+});
+
+test('Vitest with jsdom', () => {
+  const report = runIn(
+    project,
+    process.execPath,
+    'node_modules/vitest/vitest.mjs',
+    'run',
+    '--reporter=json',
+  );
+  assert.equal(JSON.parse(report).numPassedTests, 1);
+});
+
+test("the docs' recipe for a worker", async () => {
+  const files = namedSnippetsIn(readFileSync(join(root, 'docs/recipes.md'), 'utf8'));
+  for (const [name, code] of Object.entries(files)) writeFileSync(join(project, name), code);
+  assert.equal(await shown(await builtByVite('page.ts')), 'Total: 3');
+});
