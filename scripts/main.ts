@@ -2,6 +2,7 @@
 // TUMBLEHOP_QUICK=1 does the same where no argument can be passed, as in an install from git.
 import { parseArgs } from 'node:util';
 import { testOnFlink } from './flink.js';
+import { bench } from './bench.js';
 import { format, lint } from './lint.js';
 import { buildPackage } from './package.js';
 import { serveSite } from './serve.js';
@@ -31,6 +32,7 @@ const TASKS: Record<string, (() => void | Promise<void>)[]> = {
   // The type checker reads the glue that the builds generate.
   lint: [npmPackage, site, lint],
   format: [format],
+  bench: [npmPackage, () => bench(positionals.slice(1))],
 };
 
 try {
