@@ -2,7 +2,8 @@
 import { describe, describeThrown, fault, isObject, tagOf } from '../faults.js';
 import { pack } from '../texts.js';
 import type { Row } from '../types.js';
-import type { Sheet } from './sheet.js';
+import { placeInCache } from './dictionary.js';
+import { Kind, type Sheet } from './sheet.js';
 
 interface Policy {
   readonly input: string;
@@ -10,24 +11,47 @@ interface Policy {
 }
 
 export function putObjects(sheet: Sheet, rows: readonly unknown[], start: number, policy: Policy) {
+  for (let at = 0; (at = putPlain(sheet, rows, start, at)) < sheet.length; at++) {
+    putUnusual(sheet, rows[start + at], start, at, policy);
+  }
+}
+
+/** Puts plain objects from `at` on, and returns the position of the first row that is none. */
+function putPlain(sheet: Sheet, rows: readonly unknown[], start: number, at: number): number {
   const { names, length } = sheet;
-  for (let at = 0; at < length; at++) {
-    const row = rows[start + at];
-    if (!isObject(row) || row.constructor !== Object) {
-      putUnusual(sheet, row, start, at, policy);
-      continue;
-    }
-    let field = 0;
-    try {
+  const { cachedTexts, cachedCodes } = sheet.dictionary;
+  let { width, kinds, values } = sheet;
+  try {
+    for (; at < length; at++) {
+      const row = rows[start + at];
+      if (!isObject(row) || row.constructor !== Object) break;
+      let field = 0;
       // Without generated code, `for…in` is the one way to read properties at a loop's speed.
       for (const name in row) {
-        if (field >= sheet.width || names[field] !== name) field = sheet.field(name);
-        sheet.put(field++, at, row[name]);
+        if (field >= width || names[field] !== name) {
+          field = sheet.field(name);
+          ({ width, kinds, values } = sheet);
+        }
+        const value = row[name];
+        const cell = field * length + at;
+        if (typeof value === 'number') {
+          kinds[cell] = Kind.Number;
+          values[cell] = value;
+        } else if (typeof value === 'string') {
+          const place = placeInCache(value, cachedTexts.length);
+          kinds[cell] = Kind.Text;
+          values[cell] =
+            cachedTexts[place] === value ? cachedCodes[place]! : sheet.code(field, value, place);
+        } else {
+          sheet.put(field, at, value);
+        }
+        field++;
       }
-    } catch {
-      putUnusual(sheet, row, start, at, policy);
     }
+  } catch {
+    // A getter threw. The careful way meets it again, and says so.
   }
+  return at;
 }
 
 const NOT_ROWS = /Array|^(Date|Promise|Set|Blob|File)$/;

@@ -1,6 +1,6 @@
 // One piece of rows by column: a kind and a double for each value, as `run::Rows` takes them.
 import { describe, describeThrown, fault, isDate, isObject } from '../faults.js';
-import { Dictionary } from './dictionary.js';
+import { Dictionary, placeInCache } from './dictionary.js';
 
 /** `run::Kind`. */
 export const enum Kind {
@@ -44,6 +44,7 @@ export class Sheet {
   /** Starts a piece, in which every value is missing. */
   begin(length: number): void {
     this.length = length;
+    this.dictionary.expect(length);
     this.flaws = '';
     for (let field = 0; field < this.width; field++) {
       this.#isUnique[field] ||= this.#newTexts[field]! > MOSTLY_NEW;
@@ -97,19 +98,39 @@ export class Sheet {
       this.values[cell] = value;
     } else if (typeof value === 'string') {
       this.kinds[cell] = Kind.Text;
-      this.values[cell] = this.#code(field, value);
+      this.values[cell] = this.code(field, value, 0);
     } else {
       this.#putOther(cell, value);
     }
   }
 
-  #code(field: number, text: string): number {
+  /** Puts a whole field from an array, in which it starts at `offset`. */
+  putAll(field: number, source: ArrayLike<unknown>, offset: number): void {
+    const { length, values } = this;
+    const { cachedTexts, cachedCodes } = this.dictionary;
+    const first = field * length;
+    let row = 0;
+    // Most such fields are all text.
+    for (; row < length; row++) {
+      const text = source[offset + row];
+      if (typeof text !== 'string') break;
+      const place = placeInCache(text, cachedTexts.length);
+      values[first + row] =
+        cachedTexts[place] === text ? cachedCodes[place]! : this.code(field, text, place);
+    }
+    this.kinds.fill(Kind.Text, first, first + row);
+    for (; row < length; row++) this.put(field, row, source[offset + row]);
+  }
+
+  /** The code of a text that is not at its `place` in the dictionary's cache. */
+  code(field: number, text: string, place: number): number {
     const { dictionary } = this;
     if (this.#isUnique[field]) return dictionary.add(text);
     const size = dictionary.size;
     const code = dictionary.code(text);
     if (code === size) this.#newTexts[field]!++;
-    return code;
+    dictionary.cachedTexts[place] = text;
+    return (dictionary.cachedCodes[place] = code);
   }
 
   set(cell: number, kind: Kind, value: number | string): void {

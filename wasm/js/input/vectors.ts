@@ -39,7 +39,7 @@ export function putVectors(sheet: Sheet, { vectors }: Vectors, start: number): v
       sheet.kinds.fill(numbers, first, first + length);
       continue;
     }
-    for (let at = 0; at < length; at++) sheet.put(field, at, values[offset + at]);
+    sheet.putAll(field, values, offset);
     if (numbers === Kind.Number && strings === Kind.Text) continue;
     const { kinds } = sheet;
     for (let cell = first; cell < first + length; cell++) {

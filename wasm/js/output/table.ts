@@ -63,9 +63,8 @@ export class ResultTable<R = Row> implements Table<R> {
       });
     }
     const [{ values, length }, texts] = [this.#raw, this.#dictionary];
-    const [column, first] = [new Array(length), position * length];
-    for (let at = 0; at < length; at++) column[at] = decoder.read(values[first + at]!, texts);
-    return column;
+    const first = position * length;
+    return decoder.readAll(values.subarray(first, first + length), texts) as R[K][];
   }
 
   toCSV(options?: { raw?: boolean | undefined }): string {

@@ -42,11 +42,36 @@ export function presentTime(form: TimestampForm, ms: number): Date | string | nu
   return timeAs(form, Math.floor(ms), Math.round((ms - Math.floor(ms)) * 1000) % 1000);
 }
 
+const isNull = (value: number) => value === 0 && 1 / value < 0;
+
+function textsOf(values: Float64Array, texts: readonly string[]): (string | null)[] {
+  const column = new Array<string | null>(values.length);
+  for (let at = 0; at < values.length; at++) {
+    column[at] = values[at] === 0 ? null : texts[values[at]! | 0]!;
+  }
+  return column;
+}
+
+/** The values over `unit`, unboxed. Undefined if one is NULL, or is not whole where all must be. */
+function numbersOf(values: Float64Array, unit: number, areWhole: boolean): number[] | undefined {
+  const column = new Array<number>(values.length);
+  for (let at = 0; at < values.length; at++) {
+    const value = values[at]!;
+    const number = areWhole ? Math.floor(value / unit) : value;
+    if (isNull(value) || (areWhole && number * unit !== value)) return undefined;
+    column[at] = number;
+  }
+  return column;
+}
+
 /** Reads the values of one type. */
 export class Decoder {
   readonly #form: Form;
   readonly #timestamps: TimestampForm;
   readonly #scale: number;
+  /** Rows come by window, so the last time is often the next, and need not be made again. */
+  #lastMicros = NaN;
+  #lastTime: unknown = null;
 
   constructor(type: string, timestamps: TimestampForm) {
     const isDecimal = type.startsWith('DECIMAL');
@@ -61,17 +86,33 @@ export class Decoder {
   }
 
   read(value: number, texts: readonly string[]): unknown {
-    if (Object.is(value, -0)) return null;
+    if (isNull(value)) return null;
     const form = this.#form;
     if (form === Form.Double) return value;
     if (form === Form.Text) return texts[value | 0];
     if (value !== Math.floor(value)) return this.#readWide(BigInt(texts[value | 0]!));
     if (form === Form.Exact) return value;
     if (form !== Form.Timestamp) return this.#readRare(value);
+    // A Date can be changed, so no two rows share one.
+    if (value === this.#lastMicros && this.#timestamps !== 'date') return this.#lastTime;
+    this.#lastMicros = value;
     let ms = Math.floor(value / 1000);
     // The division may have rounded up.
     if (ms * 1000 > value) ms--;
-    return timeAs(this.#timestamps, ms, value - ms * 1000);
+    return (this.#lastTime = timeAs(this.#timestamps, ms, value - ms * 1000));
+  }
+
+  /** A whole column. Each common type has a loop of its own, which is much faster than `read`. */
+  readAll(values: Float64Array, texts: readonly string[]): unknown[] {
+    const form = this.#form;
+    if (form === Form.Text) return textsOf(values, texts);
+    const isMillis = form === Form.Timestamp && this.#timestamps === 'epochMs';
+    const isNumber = form === Form.Double || form === Form.Exact || isMillis;
+    const numbers = isNumber && numbersOf(values, isMillis ? 1000 : 1, form !== Form.Double);
+    if (numbers) return numbers;
+    const column = new Array<unknown>(values.length);
+    for (let at = 0; at < values.length; at++) column[at] = this.read(values[at]!, texts);
+    return column;
   }
 
   #readRare(value: number): unknown {
@@ -106,8 +147,11 @@ export class RowMaker {
   readonly #template: Row;
 
   constructor(columns: readonly Column[], timestamps: TimestampForm) {
-    this.#template = Object.fromEntries(columns.map(({ name }) => [name, null]));
-    this.names = columns.map(({ name }) => name);
+    // An object from JSON has room for all its properties inside it, which makes copies quicker.
+    this.#template = JSON.parse(`{${columns.map(({ name }) => `${JSON.stringify(name)}:null`)}}`);
+    // Read back from an object, so that each is the very string that a store compares with.
+    const keys = Object.keys(this.#template);
+    this.names = columns.map(({ name }) => keys[keys.indexOf(name)]!);
     this.decoders = columns.map(({ type }) => new Decoder(type, timestamps));
   }
 
@@ -116,8 +160,22 @@ export class RowMaker {
     const { names, decoders } = this;
     const row = { ...this.#template };
     for (let column = 0; column < names.length; column++, at += stride) {
-      row[names[column]!] = decoders[column]!.read(values[at]!, texts);
+      setColumn(row, column, names[column]!, decoders[column]!.read(values[at]!, texts));
     }
     return row;
   }
+}
+
+/**
+ * A store by name is fast where it has only ever seen one name, so each of the first columns has a
+ * store to itself. Generated code would do the same, but a content security policy may forbid it.
+ */
+function setColumn(row: Row, column: number, name: string, value: unknown): void {
+  if (column === 0) row[name] = value;
+  else if (column === 1) row[name] = value;
+  else if (column === 2) row[name] = value;
+  else if (column === 3) row[name] = value;
+  else if (column === 4) row[name] = value;
+  else if (column === 5) row[name] = value;
+  else row[name] = value;
 }
