@@ -19,10 +19,21 @@ interface WasmBuild {
   reads?: string[];
 }
 
+/**
+ * For the release profile. Loops are vectorised only from opt-level 2, whose inlining and unrolling
+ * would add a fifth to the size for little speed, so those are held near to what opt-level "s" does.
+ */
+const RELEASE_FLAGS = [
+  'target-feature=+simd128',
+  'llvm-args=--inline-threshold=45',
+  'llvm-args=--inlinehint-threshold=200',
+  'llvm-args=--unroll-threshold=50',
+].map(flag => `-C ${flag}`);
+
 export function buildWasm(build: WasmBuild, mode: Mode): Promise<void> {
   const { crate, target, writes, name, feature } = build;
   const sources = ['core', crate].flatMap(folder => [`${folder}/src`, `${folder}/Cargo.toml`]);
-  const reads = ['Cargo.toml', 'Cargo.lock', '.cargo', ...sources, ...(build.reads ?? [])];
+  const reads = ['Cargo.toml', 'Cargo.lock', 'scripts/wasm.ts', ...sources, ...(build.reads ?? [])];
   const what = `the wasm of ${crate}/${feature ? ` with ${feature}` : ''}`;
   return step({ what, reads, writes, mode }, () => {
     setUpToolchain();
@@ -31,6 +42,10 @@ export function buildWasm(build: WasmBuild, mode: Mode): Promise<void> {
     const output = ['--target', target, '--out-dir', fromRoot(writes), '--out-name', name];
     const offline = ['--no-pack', '--mode', 'no-install'];
     const features = feature ? ['--features', feature] : [];
-    run('wasm-pack', ['--quiet', 'build', crate, ...profile, ...output, ...offline, ...features]);
+    const flags = profile.includes('--release') ? RELEASE_FLAGS.join(' ') : '';
+    const env = { ...process.env, CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUSTFLAGS: flags };
+    run('wasm-pack', ['--quiet', 'build', crate, ...profile, ...output, ...offline, ...features], {
+      env,
+    });
   });
 }

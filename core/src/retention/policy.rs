@@ -72,7 +72,7 @@ impl Policy {
 
     /// How many rows an insert evicts from a group that holds `held`.
     #[inline]
-    pub(super) fn evictions(self, held: u64) -> u64 {
+    pub(crate) fn evictions(self, held: u64) -> u64 {
         match self {
             Self::EveryRows { count } if held >= count => held,
             Self::Rows { count, slack } if held + 1 >= count.saturating_add(slack) => slack,

@@ -40,6 +40,7 @@ pub struct Window {
 
 impl Window {
     /// Whether `time` is inside.
+    #[inline]
     pub fn contains(self, time: i64) -> bool {
         self.start <= time && time < self.end
     }

@@ -52,7 +52,7 @@ impl Session {
     /// Whether `later` comes soon enough after `earlier` to share its session.
     #[inline]
     pub fn joins(self, earlier: i64, later: i64) -> bool {
-        later.saturating_sub(earlier) < self.gap + i64::from(self.inclusive)
+        later <= earlier || later.abs_diff(earlier) < self.gap as u64 + u64::from(self.inclusive)
     }
 
     /// The session whose rows run from `first` to `last`.

@@ -109,29 +109,32 @@ impl Total for () {
 /// A sum of exact numbers. It may overflow on the way and still end in range.
 #[derive(Clone, Default)]
 struct WideSum {
-    /// The sum is `small + wide + wraps·2^128`. Nearly all sums only ever touch `small`.
     small: i64,
-    wide: [u64; 2],
-    wraps: i64,
+    /// What did not fit there, which is rare: a number, and how many times that has wrapped.
+    wide: Option<Box<(i128, i64)>>,
 }
 
 impl WideSum {
-    fn wide(&self) -> i128 {
-        i128::from(self.wide[1]) << 64 | i128::from(self.wide[0])
-    }
-
     #[inline]
     fn add_small(&mut self, term: i64) {
         match self.small.checked_add(term) {
             Some(sum) => self.small = sum,
-            None => self.add_wide(term.into()),
+            None => self.add_wide(term.into(), 0),
         }
     }
 
-    fn add_wide(&mut self, term: i128) {
-        let (sum, wrapped) = self.wide().overflowing_add(term);
-        self.wide = [sum as u64, (sum >> 64) as u64];
-        self.wraps += if wrapped { term.signum() as i64 } else { 0 };
+    #[cold]
+    fn add_wide(&mut self, term: i128, wraps: i64) {
+        let wide = self.wide.get_or_insert_default();
+        let (sum, has_wrapped) = wide.0.overflowing_add(term);
+        **wide = (sum, wide.1 + wraps + if has_wrapped { term.signum() as i64 } else { 0 });
+    }
+
+    #[inline]
+    fn value(&self) -> Option<i128> {
+        let Some(wide) = &self.wide else { return Some(self.small.into()) };
+        let (sum, has_wrapped) = wide.0.overflowing_add(self.small.into());
+        (wide.1 + if has_wrapped { self.small.signum() } else { 0 } == 0).then_some(sum)
     }
 }
 
@@ -141,23 +144,21 @@ impl Total for WideSum {
         if cell.is_inline() {
             self.add_small(cell.0 * sign);
         } else {
-            self.add_wide(pool.exact(cell).wrapping_mul(sign.into()));
+            self.add_wide(if sign < 0 { -pool.exact(cell) } else { pool.exact(cell) }, 0);
         }
     }
 
     #[inline]
     fn add_total(&mut self, other: &Self) {
         self.add_small(other.small);
-        if other.wide != [0; 2] || other.wraps != 0 {
-            self.add_wide(other.wide());
-            self.wraps += other.wraps;
+        if let Some(wide) = &other.wide {
+            self.add_wide(wide.0, wide.1);
         }
     }
 
+    #[inline]
     fn result(&self, count: i64, call: &Call, pool: &mut Pool) -> Option<Cell> {
-        let mut all = self.clone();
-        all.add_wide(self.small.into());
-        let sum = (all.wraps == 0).then(|| all.wide())?;
+        let sum = self.value()?;
         let sum = match (&call.function, call.ty) {
             (Aggregate::Avg, Type::Double) => {
                 let scale =

@@ -3,8 +3,10 @@
 use super::Builder;
 use super::flow::{Column, Flow, Mark};
 use crate::data::{Field, Type};
+use crate::engine::operators::Operator;
 use crate::engine::operators::net::Net;
 use crate::engine::operators::retain::{Identity, Retain};
+use crate::engine::operators::retain_inserts::RetainInserts;
 use crate::engine::operators::stream::Stream;
 use crate::engine::source::Source;
 use crate::engine::state::OrderKey;
@@ -114,15 +116,16 @@ impl Builder<'_> {
         let probe = evicts
             .then(|| self.probe(&flow, Rule::Keep(keep.policy), keep.span, lanes, None, None));
         let per = flow.places(&keep.per);
-        let retain = Retain::new(
-            keep.policy,
-            per,
-            identity,
-            flow.width(),
+        let (policy, probe) = (
+            keep.policy.checked().map_err(|error| error.at(keep.span))?,
             probe.unwrap_or_default(),
-            self.seed(),
         );
-        let retain = Box::new(retain.map_err(|error| error.at(keep.span))?);
+        let only_comes = matches!(identity, Identity::None) && probe.stage().is_none();
+        let retain: Box<dyn Operator> = if only_comes && !policy.uses_clock() {
+            Box::new(RetainInserts::new(policy, per, self.seed()))
+        } else {
+            Box::new(Retain::new(policy, per, identity, flow.width(), probe, self.seed())?)
+        };
 
         let mut flow = numbered(flow);
         flow.keep_marks(&[]);

@@ -14,13 +14,13 @@ use core::ops::Range;
 use super::Operator;
 use super::assign::Windows;
 use super::results::Results;
+use super::slices::Slices;
 use super::slide::Slide;
-use super::window_marks::bounds;
+use super::window_rows::WindowRows;
 use crate::data::{Batch, Cell};
 use crate::engine::accumulate::{Accumulators, Changes};
 use crate::engine::context::Context;
-use crate::engine::state::OrderKey;
-use crate::engine::state::{Audit, KeyedRows, NONE, Schedule, beside, sorted};
+use crate::engine::state::{Audit, KeyedRows, NONE, OrderKey, Schedule, beside, sorted};
 use crate::prelude::*;
 use crate::window::Window;
 
@@ -28,15 +28,7 @@ const NOWHERE: Window = Window { start: 0, end: 0 };
 /// Windows are read in runs of about this many, which keeps the scratch slots in the cache.
 const RUN: usize = 1024;
 
-#[derive(Clone, Copy)]
-struct Key {
-    /// The slice that its last row went to, and most likely its next. It is dirty already.
-    recent: Window,
-    recent_slot: u32,
-    slices: u32,
-}
-
-/// A slice that has changed since the last flush.
+/// A slice that has changed since the last flush, and the numbers of its open windows.
 #[derive(Clone)]
 struct Dirty {
     slot: u32,
@@ -48,19 +40,22 @@ pub struct FixedAggregate {
     windows: Windows,
     key_columns: Vec<usize>,
     keys: KeyedRows,
-    key_states: Vec<Key>,
-    /// A key's number and a slice's start. Its slot is that of its accumulators.
-    slices: KeyedRows,
+    /// For each key, the slice that its last row went to, and its slot, while that is dirty.
+    recent: Vec<(Window, u32)>,
+    /// The last slice that any row was in, and its open windows. It saves some slow divisions.
+    last_slice: (Window, Range<i64>),
+    slices: Slices,
     accumulators: Accumulators,
     /// Slices by the number of their last window.
     schedule: Schedule,
-    results: Results,
     dirty: Vec<Dirty>,
     is_dirty: Vec<bool>,
-    /// The last slice that any row was in, and its open windows. It saves some slow divisions.
-    recent: (Window, Range<i64>),
-    slots: Vec<u32>,
     slide: Slide,
+    wanted: WindowRows,
+    results: Results,
+    /// Keys that may have no slice.
+    doubtful_keys: Vec<u32>,
+    slots: Vec<u32>,
 }
 
 impl FixedAggregate {
@@ -71,41 +66,42 @@ impl FixedAggregate {
         Self {
             results: Results::new(width, result_key, windows.marks.map(|_| end), seed),
             keys: KeyedRows::keys(keys.len(), seed),
-            slices: KeyedRows::keys(2, seed),
+            slices: Slices::new(seed),
             key_columns: keys,
             windows,
             accumulators,
-            key_states: Vec::new(),
+            recent: Vec::new(),
+            last_slice: (NOWHERE, 0..0),
             schedule: Schedule::default(),
             dirty: Vec::new(),
             is_dirty: Vec::new(),
-            recent: (NOWHERE, 0..0),
-            slots: Vec::new(),
             slide: Slide::default(),
+            wanted: WindowRows::default(),
+            doubtful_keys: Vec::new(),
+            slots: Vec::new(),
         }
     }
 
     /// The slot for a row that is not in its key's recent slice; `NONE` if it has no open window.
+    #[inline(never)]
     fn find_slice(&mut self, key: u32, time: Cell, cx: &mut Context) -> u32 {
-        if !self.recent.0.contains(time.0) {
+        if !self.last_slice.0.contains(time.0) {
             let open = self.windows.open(time, cx);
             if open.is_empty() {
+                self.doubtful_keys.push(key);
                 return NONE;
             }
-            self.recent = (self.windows.fixed.slice(time.0), open);
+            self.last_slice = (self.windows.fixed.slice(time.0), open);
         }
-        let (slice, windows) = self.recent.clone();
-        let name = [Cell(key.into()), Cell(slice.start)];
-        let state = &mut self.key_states[key as usize];
-        let slot = self.slices.find(&name).unwrap_or_else(|| {
-            let slot = self.slices.add(name);
-            state.slices += 1;
+        let (slice, windows) = self.last_slice.clone();
+        let slot = self.slices.find(key, slice.start).unwrap_or_else(|| {
+            let slot = self.slices.add(key, slice.start);
             if self.windows.marks.is_some() {
                 self.schedule.add(Cell(windows.end - 1), slot);
             }
             slot
         });
-        (state.recent, state.recent_slot) = (slice, slot);
+        self.recent[key as usize] = (slice, slot);
         if !core::mem::replace(beside(&mut self.is_dirty, slot), true) {
             self.dirty.push(Dirty { slot, key, windows });
         }
@@ -113,91 +109,79 @@ impl FixedAggregate {
     }
 
     fn remove_slice(&mut self, slot: u32) {
-        let key = self.slices.get(slot)[0].0 as u32;
-        self.slices.remove(slot);
         self.accumulators.clear(slot);
-        self.key_states[key as usize].slices -= 1;
+        let key = self.slices.remove(slot);
         self.release_key(key);
     }
 
     fn release_key(&mut self, key: u32) {
-        if self.key_states[key as usize].slices == 0 && self.keys.holds(key) {
+        if self.slices.count(key) == 0 && self.keys.holds(key) {
             self.keys.remove(key);
         }
     }
 
-    /// Starts a result row, whose calls will be read from `slot`.
-    fn add_result(&mut self, key: u32, window: Window, slot: u32) {
-        let cells = self.keys.cells(key).chain(bounds(window));
-        self.results
-            .current
-            .columns
-            .iter_mut()
-            .zip(cells)
-            .for_each(|(column, cell)| column.push(cell));
-        self.slots.push(slot);
-    }
-
-    fn finish_results(&mut self, cx: &mut Context) {
+    /// Works out the windows that are wanted so far.
+    fn read_windows(&mut self, cx: &mut Context) {
         if !self.slide.pairs.is_empty() {
             self.accumulators.resize(self.slide.next_slot as usize);
             self.accumulators.combine(&self.slide.pairs, cx.pool());
         }
-        self.accumulators.read(&self.slots, &mut self.results.current, cx);
+        self.wanted.read(&self.keys, &self.accumulators, &mut self.results.current, cx);
         self.accumulators.resize(self.slices.capacity());
         self.slide.pairs.clear();
         self.slide.next_slot = self.slices.capacity() as u32;
-        self.slots.clear();
     }
 
-    /// The windows that the dirty slices are in, as runs of one key's consecutive windows.
-    fn dirty_runs(&self, cx: &Context) -> Vec<Dirty> {
-        let column =
-            |cell: fn(&Dirty) -> i64| self.dirty.iter().map(|dirty| Cell(cell(dirty))).collect();
-        let columns = vec![column(|dirty| dirty.key.into()), column(|dirty| dirty.windows.start)];
-        let (all, order) =
-            ((0..self.dirty.len() as u32).collect(), [0, 1].map(OrderKey::ascending));
-        let mut runs: Vec<Dirty> = Vec::new();
-        for position in sorted(all, &Batch { ops: Vec::new(), columns }, &order, cx.pool()) {
-            let next = &self.dirty[position as usize];
-            match runs.last_mut() {
-                Some(run) if run.key == next.key && next.windows.start <= run.windows.end => {
-                    run.windows.end = run.windows.end.max(next.windows.end);
-                }
-                _ => runs.push(next.clone()),
-            }
-        }
-        runs
+    /// Puts the dirty slices in order of key and time.
+    fn sort_dirty(&mut self, cx: &Context) {
+        let keys = self.dirty.iter().map(|dirty| Cell(dirty.key.into())).collect();
+        let starts = self.dirty.iter().map(|dirty| Cell(self.slices.start(dirty.slot))).collect();
+        let names = Batch { ops: Vec::new(), columns: vec![keys, starts] };
+        let all = (0..self.dirty.len() as u32).collect();
+        let order = sorted(all, &names, &[0, 1].map(OrderKey::ascending), cx.pool());
+        self.dirty = order.into_iter().map(|at| self.dirty[at as usize].clone()).collect();
     }
 
-    /// Adds a result for each dirty window where windows overlap.
+    /// Where windows overlap, works out every window of every dirty slice.
     fn combine_slices(&mut self, cx: &mut Context) -> Result<()> {
-        let fixed = self.windows.fixed;
-        let (mut starts, mut slices) = (Vec::new(), Vec::new());
-        for Dirty { key, windows, .. } in self.dirty_runs(cx) {
-            cx.afford(&self.results.current, (windows.end - windows.start) as u64)?;
-            starts.clear();
-            slices.clear();
-            for start in fixed.slice_starts(windows.clone()) {
-                if let Some(slot) = self.slices.find(&[Cell(key.into()), Cell(start)]) {
-                    starts.push(start);
-                    slices.push(slot);
+        self.sort_dirty(cx);
+        self.slide.next_slot = self.slices.capacity() as u32;
+        let (fixed, dirty) = (self.windows.fixed, core::mem::take(&mut self.dirty));
+        let (mut starts, mut slots) = (Vec::new(), Vec::new());
+        for of_key in dirty.chunk_by(|a, b| a.key == b.key) {
+            let key = of_key[0].key;
+            for run in of_key.chunk_by(|a, b| b.windows.start < a.windows.end) {
+                let windows = run[0].windows.start..run[run.len() - 1].windows.end;
+                cx.afford(&self.results.current, (windows.end - windows.start) as u64)?;
+                slots.clear();
+                if of_key.len() == self.slices.count(key) {
+                    slots.extend(run.iter().map(|dirty| dirty.slot));
+                } else {
+                    let all = fixed.slice_starts(windows.clone());
+                    slots.extend(all.filter_map(|start| self.slices.find(key, start)));
+                }
+                starts.clear();
+                starts.extend(slots.iter().map(|&slot| self.slices.start(slot)));
+
+                self.slide.restart();
+                let mut inside = 0..0;
+                for window in windows.map(|number| fixed.window(number)) {
+                    let is_before =
+                        |at: usize, time| starts.get(at).is_some_and(|&start| start < time);
+                    while is_before(inside.start, window.start) {
+                        inside.start += 1;
+                    }
+                    while is_before(inside.end, window.end) {
+                        inside.end += 1;
+                    }
+                    self.wanted.push(key, window, self.slide.window(&slots, inside.clone()));
+                }
+                if self.wanted.len() >= RUN {
+                    self.read_windows(cx);
                 }
             }
-            self.slide.restart();
-            let mut inside = 0..0;
-            for window in windows.map(|number| fixed.window(number)) {
-                inside.start +=
-                    starts[inside.start..].iter().take_while(|&&at| at < window.start).count();
-                inside.end +=
-                    starts[inside.end..].iter().take_while(|&&at| at < window.end).count();
-                let slot = self.slide.window(&slices, inside.clone());
-                self.add_result(key, window, slot);
-            }
-            if self.slots.len() >= RUN {
-                self.finish_results(cx);
-            }
         }
+        self.dirty = dirty;
         Ok(())
     }
 }
@@ -207,39 +191,37 @@ impl Operator for FixedAggregate {
         self.windows.trace(batch, cx);
         let mut slots = core::mem::take(&mut self.slots);
         self.keys.number_all(batch, &self.key_columns, &mut slots);
-        self.key_states
-            .resize(self.keys.capacity(), Key { recent: NOWHERE, recent_slot: NONE, slices: 0 });
-        let mut skipped = Vec::new();
+        self.recent.resize(self.keys.capacity(), (NOWHERE, NONE));
+        self.slices.make_room_for_keys(self.keys.capacity());
         for (slot, &time) in slots.iter_mut().zip(&batch.columns[self.windows.time]) {
-            let key = *slot;
-            let state = &self.key_states[key as usize];
-            if state.recent.contains(time.0) {
-                *slot = state.recent_slot;
-            } else {
-                *slot = self.find_slice(key, time, cx);
-                skipped.extend((*slot == NONE).then_some(key));
-            }
+            *slot = match self.recent[*slot as usize] {
+                (slice, recent) if slice.contains(time.0) => recent,
+                _ => self.find_slice(*slot, time, cx),
+            };
         }
-        skipped.into_iter().for_each(|key| self.release_key(key));
+        while let Some(key) = self.doubtful_keys.pop() {
+            self.release_key(key);
+        }
         self.accumulators.resize(self.slices.capacity());
         self.accumulators.update(Changes::new(batch, &slots), cx.pool());
-        slots.clear();
         self.slots = slots;
         Ok(())
     }
 
     fn flush(&mut self, out: &mut Batch, cx: &mut Context) -> Result<()> {
-        self.slide.next_slot = self.slices.capacity() as u32;
         if self.windows.fixed.overlaps() {
             self.combine_slices(cx)?;
         } else {
             cx.afford(&self.results.current, self.dirty.len() as u64)?;
-            for position in 0..self.dirty.len() {
-                let Dirty { slot, key, ref windows } = self.dirty[position];
-                self.add_result(key, self.windows.fixed.window(windows.start), slot);
+            for dirty in &self.dirty {
+                self.wanted.push(
+                    dirty.key,
+                    self.windows.fixed.window(dirty.windows.start),
+                    dirty.slot,
+                );
             }
         }
-        self.finish_results(cx);
+        self.read_windows(cx);
         self.results.publish(out, cx);
         if cx.is_ending {
             return Ok(());
@@ -247,14 +229,14 @@ impl Operator for FixedAggregate {
 
         while let Some(Dirty { slot, key, windows }) = self.dirty.pop() {
             self.is_dirty[slot as usize] = false;
-            self.key_states[key as usize].recent = NOWHERE;
+            self.recent[key as usize].0 = NOWHERE;
             if self.accumulators.is_empty(slot) {
                 self.schedule.remove(Cell(windows.end - 1), slot);
                 self.remove_slice(slot);
             }
         }
         if self.windows.advance(cx) {
-            self.recent.0 = NOWHERE;
+            self.last_slice.0 = NOWHERE;
             while let Some(slot) = self.schedule.take_before(self.windows.first_open) {
                 self.remove_slice(slot);
             }
@@ -270,7 +252,7 @@ impl Operator for FixedAggregate {
         self.accumulators.audit(audit);
         self.schedule.audit(audit);
         self.results.audit(audit);
-        audit.list(&self.key_states);
+        audit.list(&self.recent);
         audit.list(&self.dirty);
     }
 }

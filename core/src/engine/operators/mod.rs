@@ -15,14 +15,17 @@ pub mod over;
 pub mod project;
 pub mod results;
 pub mod retain;
+pub mod retain_inserts;
 pub mod session_aggregate;
 pub mod session_rows;
 pub mod sessions;
+mod slices;
 mod slide;
 pub mod stream;
 pub mod union;
 pub mod values;
 pub mod window_marks;
+mod window_rows;
 
 use super::context::Context;
 use super::state::Audit;

@@ -7,18 +7,19 @@ use super::Operator;
 use super::results::Results;
 use super::sessions::{Outcome, Sessions};
 use super::window_marks::bounds;
+use super::window_rows::WindowRows;
 use crate::data::{Batch, Cell, Op};
 use crate::engine::accumulate::{Accumulators, Changes};
 use crate::engine::context::Context;
 use crate::engine::state::{Audit, NONE};
 use crate::prelude::*;
-use crate::window::Window;
 
 pub struct SessionAggregate {
     sessions: Sessions,
     /// A row for which this column is not true shapes its session, but is not counted in it.
     counted: Option<usize>,
     accumulators: Accumulators,
+    wanted: WindowRows,
     results: Results,
     keys: Vec<u32>,
     slots: Vec<u32>,
@@ -31,7 +32,15 @@ impl SessionAggregate {
         accumulators: Accumulators,
         results: Results,
     ) -> Self {
-        Self { sessions, counted, accumulators, results, keys: Vec::new(), slots: Vec::new() }
+        Self {
+            sessions,
+            counted,
+            accumulators,
+            wanted: WindowRows::default(),
+            results,
+            keys: Vec::new(),
+            slots: Vec::new(),
+        }
     }
 
     #[inline]
@@ -40,6 +49,29 @@ impl SessionAggregate {
             slot
         } else {
             NONE
+        }
+    }
+
+    #[inline(never)]
+    fn change(&mut self, batch: &Batch, row: usize, cx: &mut Context) {
+        let (key, adds) = (self.keys[row], batch.ops[row].adds());
+        let outcome = if adds {
+            self.sessions.add(key, batch, row, cx)
+        } else {
+            self.sessions.remove(key, batch, row, cx)
+        };
+        let Some(Outcome { slot, member, other }) = outcome else { return self.slots.push(NONE) };
+        self.slots.push(self.slot_if_counted(slot, batch, row));
+        if !adds {
+            self.sessions.members.iter_mut().for_each(|members| members.remove(member));
+        }
+        if other != NONE {
+            self.catch_up(batch, row + 1, cx);
+            if adds {
+                self.accumulators.merge(slot, other, cx.pool());
+            } else {
+                self.split(slot, other, batch.columns.len(), cx);
+            }
         }
     }
 
@@ -66,41 +98,16 @@ impl SessionAggregate {
             self.accumulators.update(Changes::new(&moved, &slots), cx.pool());
         }
     }
-
-    fn add_bounds(&mut self, key: u32, window: Window) {
-        let cells = self.sessions.keys.cells(key).chain(bounds(window));
-        self.results
-            .current
-            .columns
-            .iter_mut()
-            .zip(cells)
-            .for_each(|(column, cell)| column.push(cell));
-    }
 }
 
 impl Operator for SessionAggregate {
     fn absorb(&mut self, _: usize, batch: &Batch, _: &mut Batch, cx: &mut Context) -> Result<()> {
         self.sessions.number_keys(batch, &mut self.keys);
-        for (row, op) in batch.ops.iter().enumerate() {
-            let key = self.keys[row];
-            let outcome = if op.adds() {
-                self.sessions.add(key, batch, row, cx)
-            } else {
-                self.sessions.remove(key, batch, row, cx)
-            };
-            let Outcome { slot, member, other } =
-                outcome.unwrap_or(Outcome { slot: NONE, member: NONE, other: NONE });
-            self.slots.push(self.slot_if_counted(slot, batch, row));
-            if member != NONE && !op.adds() {
-                self.sessions.members.iter_mut().for_each(|members| members.remove(member));
-            }
-            if other != NONE {
-                self.catch_up(batch, row + 1, cx);
-                if op.adds() {
-                    self.accumulators.merge(slot, other, cx.pool());
-                } else {
-                    self.split(slot, other, batch.columns.len(), cx);
-                }
+        let is_plain = self.counted.is_none() && self.sessions.only_counts_rows();
+        for (row, &time) in batch.columns[self.sessions.time].iter().enumerate() {
+            match is_plain.then(|| self.sessions.extend_latest(self.keys[row], time.0)).flatten() {
+                Some(slot) => self.slots.push(slot),
+                None => self.change(batch, row, cx),
             }
         }
         self.catch_up(batch, batch.len(), cx);
@@ -109,16 +116,13 @@ impl Operator for SessionAggregate {
 
     fn flush(&mut self, out: &mut Batch, cx: &mut Context) -> Result<()> {
         cx.afford(&self.results.current, self.sessions.dirty.len() as u64)?;
-        for position in 0..self.sessions.dirty.len() {
-            let slot = self.sessions.dirty[position];
-            let entry = self.sessions.entries[slot as usize];
+        for &slot in &self.sessions.dirty {
+            let entry = &self.sessions.entries[slot as usize];
             if entry.is_open && !self.accumulators.is_empty(slot) {
-                self.add_bounds(entry.key, self.sessions.window(slot));
-                self.slots.push(slot);
+                self.wanted.push(entry.key, self.sessions.window(slot), slot);
             }
         }
-        self.accumulators.read(&self.slots, &mut self.results.current, cx);
-        self.slots.clear();
+        self.wanted.read(&self.sessions.keys, &self.accumulators, &mut self.results.current, cx);
         // Where a session's bounds have not moved, `Results` makes an update of the two.
         for &slot in &self.sessions.dirty {
             let entry = &self.sessions.entries[slot as usize];

@@ -46,7 +46,7 @@ pub struct Outcome {
 
 pub struct Sessions {
     pub rule: Session,
-    time: usize,
+    pub time: usize,
     key_columns: Vec<usize>,
     marks: Option<WindowMarks>,
     probe: Probe,
@@ -130,8 +130,21 @@ impl Sessions {
         self.members_by_time.position(root, &|other| (self.time_of(other), other) < place)
     }
 
-    /// Puts a row in its session. It has none if its time is NULL or it is late.
+    /// Whether a row matters only for its time, so that [`extend_latest`](Self::extend_latest) may do.
+    pub fn only_counts_rows(&self) -> bool {
+        self.members.is_none() && self.probe.stage().is_none()
+    }
+
+    /// The quick way for most rows: into their key's latest session, if that is dirty already.
     #[inline]
+    pub fn extend_latest(&mut self, key: u32, time: i64) -> Option<u32> {
+        let slot = self.lanes[key as usize].latest;
+        let latest = self.entries.get_mut(slot as usize)?;
+        let fits = latest.is_dirty && latest.first <= time && self.rule.joins(latest.last, time);
+        fits.then(|| latest.last = latest.last.max(time)).map(|()| slot)
+    }
+
+    /// Puts a row in its session. It has none if its time is NULL or it is late.
     pub fn add(
         &mut self,
         key: u32,
@@ -140,14 +153,6 @@ impl Sessions {
         cx: &mut Context,
     ) -> Option<Outcome> {
         let time = batch.columns[self.time][row].0;
-        let slot = self.lanes[key as usize].latest;
-        if let Some(latest) = self.entries.get_mut(slot as usize)
-            && (latest.is_dirty && latest.first <= time && self.rule.joins(latest.last, time))
-            && (self.members.is_none() && self.probe.stage().is_none())
-        {
-            latest.last = latest.last.max(time);
-            return Some(Outcome { slot, member: NONE, other: NONE });
-        }
         let outcome = self.place(key, batch, row, cx);
         self.doubtful_keys.extend(outcome.is_none().then_some(key));
         if let Some(stage) = self.probe.stage() {
@@ -300,9 +305,10 @@ impl Sessions {
         self.entries[slot as usize] = entry;
         let lane = &mut self.lanes[key as usize];
         if position == self.by_time.len(lane.root) {
-            lane.latest = slot;
+            (lane.root, lane.latest) = (self.by_time.push(lane.root, slot), slot);
+        } else {
+            lane.root = self.by_time.insert(lane.root, position, slot);
         }
-        lane.root = self.by_time.insert(lane.root, position, slot);
         self.touch(slot);
         slot
     }

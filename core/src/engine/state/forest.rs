@@ -96,6 +96,24 @@ impl Forest {
         self.attach(root, left, right)
     }
 
+    /// Inserts at the end, which takes just a walk down the right edge.
+    #[must_use]
+    pub fn push(&mut self, root: u32, slot: u32) -> u32 {
+        beside(&mut self.nodes, slot);
+        let (mut above, mut below) = (NONE, root);
+        while let Some(node) =
+            self.nodes.get_mut(below as usize).filter(|_| priority(below) > priority(slot))
+        {
+            node.size += 1;
+            (above, below) = (below, node.right);
+        }
+        self.attach(slot, below, NONE);
+        self.nodes.get_mut(above as usize).map_or(slot, |node| {
+            node.right = slot;
+            root
+        })
+    }
+
     #[must_use]
     pub fn remove(&mut self, root: u32, position: usize) -> u32 {
         let Some(&Node { mut left, mut right, .. }) = self.nodes.get(root as usize) else {

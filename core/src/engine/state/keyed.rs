@@ -17,6 +17,7 @@ pub struct KeyedRows {
     by_entry: Vec<u32>,
     seed: u64,
     wanted: Vec<Cell>,
+    unindexed: Vec<u32>,
 }
 
 impl Deref for KeyedRows {
@@ -30,7 +31,7 @@ impl Deref for KeyedRows {
 impl KeyedRows {
     pub fn new(width: usize, key: Option<Vec<usize>>, seed: u64) -> Self {
         let (table, by_entry, wanted) = (HashTable::new(), Vec::new(), Vec::new());
-        Self { rows: Rows::new(width), key, table, by_entry, seed, wanted }
+        Self { rows: Rows::new(width), key, table, by_entry, seed, wanted, unindexed: Vec::new() }
     }
 
     /// For rows that are all key.
@@ -71,6 +72,20 @@ impl KeyedRows {
             self.index(slot);
         }
         slot
+    }
+
+    /// Adds a row that can't be found or removed until [`index_all`](Self::index_all).
+    #[inline]
+    pub fn add_unindexed(&mut self, cells: impl IntoIterator<Item = Cell>) -> u32 {
+        let slot = self.rows.add(cells);
+        self.unindexed.push(slot);
+        slot
+    }
+
+    pub fn index_all(&mut self) {
+        while let Some(slot) = self.unindexed.pop() {
+            self.index(slot);
+        }
     }
 
     #[inline]
@@ -153,6 +168,7 @@ impl KeyedRows {
         self.rows.audit(audit);
         audit.allocation(self.table.allocation_size());
         audit.list(&self.by_entry);
+        audit.list(&self.unindexed);
     }
 }
 

@@ -16,6 +16,10 @@ impl Rows {
         Self { width, cells: Vec::new(), live: Vec::new(), free: Vec::new() }
     }
 
+    pub fn width(&self) -> usize {
+        self.width
+    }
+
     pub fn len(&self) -> usize {
         self.live.len() - self.free.len()
     }
@@ -34,8 +38,13 @@ impl Rows {
         slot
     }
 
+    #[inline]
     fn grow(&mut self) -> u32 {
-        self.cells.resize(self.cells.len() + self.width, Cell::NULL);
+        let needed = (self.live.len() + 1) * self.width;
+        if needed > self.cells.len() {
+            // Some rows ahead, since one at a time is slow.
+            self.cells.resize(needed + self.live.len().min(64) * self.width, Cell::NULL);
+        }
         self.live.push(false);
         self.live.len() as u32 - 1
     }

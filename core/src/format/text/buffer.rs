@@ -2,6 +2,8 @@
 
 use core::cell::Cell;
 
+use memchr::memchr_iter;
+
 use super::encoding::{Decoder, HINT, Undecodable};
 use crate::diagnostic::Location;
 use crate::format::{Data, Flow, Origin};
@@ -138,12 +140,7 @@ fn units(text: &str) -> usize {
 
 /// Counts LF, CRLF and CR between two places.
 fn line_ends(bytes: &[u8], from: usize, to: usize) -> usize {
-    let ends = |byte: u8, next: u8| u8::from((byte == b'\n') | ((byte == b'\r') & (next != b'\n')));
-    let (here, after) = (&bytes[from..to], bytes.get(from + 1..).unwrap_or_default());
-    // Sums of bytes over short runs are what the compiler vectorises.
-    let runs = here.chunks(240).zip(after.chunks(240)).map(|(here, after)| {
-        usize::from(here.iter().zip(after).map(|(&byte, &next)| ends(byte, next)).sum::<u8>())
-    });
-    let last = here.last().filter(|_| to == bytes.len()).map_or(0, |&byte| ends(byte, 0));
-    runs.sum::<usize>() + usize::from(last)
+    let stands_alone = |at: &usize| bytes.get(from + at + 1) != Some(&b'\n');
+    let here = &bytes[from..to];
+    memchr_iter(b'\n', here).count() + memchr_iter(b'\r', here).filter(stands_alone).count()
 }
