@@ -113,3 +113,54 @@ test("a lesson's HTML stays text, and only web links and inline images are kept"
   );
   assert.match(introduction('![a](data:image/png;base64,AAAA)'), /<img src="data:image\/png/);
 });
+
+test('a damaged lesson is refused with a sentence, or gives only harmless HTML', () => {
+  const pieces = [
+    '<img onerror=x>',
+    '<script>',
+    '"',
+    '](javascript:x)',
+    '![',
+    '[',
+    '```',
+    '\n',
+    '\n## ',
+    '- [x] ',
+    '> ',
+    '|',
+    '<!--',
+    '\\',
+  ];
+  const harmless =
+    /<\/?(p|em|strong|del|code|pre|br|hr|h\d|[ou]l|li|blockquote|div|t(able|head|body|r|h|d))( (tabindex|class|start|align)="\w+")*>/g;
+  let [seed, parsed] = [1, 0];
+  const below = limit => (seed = (seed * 48271) % 2147483647) % limit;
+  for (let round = 0; round < 1000; round++) {
+    let markdown = GUIDE_LESSON;
+    for (let edit = below(6); edit >= 0; edit--) {
+      const at = below(markdown.length);
+      markdown =
+        markdown.slice(0, at) + pieces[below(pieces.length)] + markdown.slice(at + below(3));
+    }
+    let lesson;
+    try {
+      lesson = parseLesson(markdown);
+    } catch (error) {
+      assert.match(String(error), /^Error: .*\.$/s, markdown);
+      continue;
+    }
+    const { introduction, prediction, task } = lesson;
+    const html = [
+      introduction,
+      prediction.question,
+      prediction.choices,
+      prediction.explanation,
+      task.brief,
+      task.hints,
+      task.explanation,
+    ];
+    assert.doesNotMatch(html.join().replace(harmless, ''), /</, markdown);
+    parsed++;
+  }
+  assert.ok(parsed > 100);
+});

@@ -53,6 +53,7 @@ function errorIn({ problems }: Still): string | undefined {
 
 /** Whether some of `actual`'s columns, in some order, hold just the rows of `expected`, in any order. */
 export function hasRowsOf(actual: Result, expected: Result): boolean {
+  if (actual.rows.length !== expected.rows.length) return false;
   const projected = ({ rows }: Result, columns: number[]) =>
     rows
       .map(row => JSON.stringify(columns.map(column => comparable(row[column] ?? null))))

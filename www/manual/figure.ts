@@ -6,8 +6,8 @@ import { highlighted } from './highlight.js';
 import { escaped, resultTable, stillPicture } from './html.js';
 import { still } from './run.js';
 
-/** The width of the text column, in pixels. */
-const WIDTH = 760;
+/** The widths of the text column, in pixels. A picture is laid out for each, as scaling would shrink its text. */
+const [WIDE, NARROW] = [760, 360];
 
 export interface Figure {
   html: string;
@@ -18,8 +18,9 @@ export interface Figure {
 export async function figureOf({ script, inputs, files, output }: Example): Promise<Figure> {
   const rows = Object.entries({ ...inputs, ...files }).map(([name, text]) => ({ name, text }));
   const document = { script, inputs: rows };
-  const run = still(document, { width: WIDTH, output });
-  const picture = stillPicture(run);
+  const run = still(document, { width: WIDE, output });
+  const picture =
+    stillPicture(run, 'wide') + stillPicture(still(document, { width: NARROW }), 'narrow');
   const panes = [
     'script',
     rows.length > 0 && 'rows',

@@ -15,18 +15,27 @@ export function scrollable(html: string): string {
   return `<div class="scrolls" tabindex="0">${html}</div>`;
 }
 
+/** The rows that a table shows at most. */
+const MOST_ROWS = 50;
+
 export function resultTable({ columns, rows }: Pick<Still, 'columns' | 'rows'>): string {
   const head = columns.map(column => `<th>${escaped(column)}</th>`).join('');
   const cell = (value: string | null) =>
     `<td>${value === null ? '<i>NULL</i>' : escaped(value)}</td>`;
-  const body = rows.map(row => `<tr>${row.map(cell).join('')}</tr>`).join('');
+  const more = rows.length - MOST_ROWS;
+  const footer =
+    more > 0 ? `<tfoot><tr><td colspan="${columns.length}">and ${more} more</td></tr></tfoot>` : '';
+  const body = rows
+    .slice(0, MOST_ROWS)
+    .map(row => `<tr>${row.map(cell).join('')}</tr>`)
+    .join('');
   return scrollable(
-    `<table class="values"><thead><tr>${head}</tr></thead><tbody>${body}</tbody></table>`,
+    `<table class="values"><thead><tr>${head}</tr></thead><tbody>${body}</tbody>${footer}</table>`,
   );
 }
 
 /** A picture for readers who can't point at it. */
-export function stillPicture({ svg, sentences }: Still): string {
+export function stillPicture({ svg, sentences }: Still, className = ''): string {
   const label = escaped(['A timeline of the rows and their windows.', ...sentences].join(' '));
-  return svg ? `<div class="still" role="img" aria-label="${label}">${svg}</div>` : '';
+  return svg ? `<div class="still ${className}" role="img" aria-label="${label}">${svg}</div>` : '';
 }

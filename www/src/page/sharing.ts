@@ -10,10 +10,14 @@ export function setUpSharing(playground: Playground): void {
   const show = async () => {
     const fragment = await toFragment(shared());
     const frame = `<iframe src="${address(`embed.html#${fragment}`)}" title="tumblehop" width="100%" height="720"></iframe>`;
-    const fields = () => [
-      ...field('Link', address(`#${fragment}`)),
+    const embeds = () => [
       ...field('Frame', frame),
       ...field('Element', asElement(shared(), address('embed.js'))),
+    ];
+    // The workshop file has no site around it to embed from.
+    const fields = () => [
+      ...field('Link', address(`#${fragment}`)),
+      ...(location.protocol === 'file:' ? [] : embeds()),
     ];
     element('share-fields').replaceChildren(...(fragment ? fields() : []));
     element('share-note').textContent = fragment
