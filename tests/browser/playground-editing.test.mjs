@@ -159,9 +159,12 @@ scenario(
   async (visit, page) => {
     const runaway = 'SELECT COUNT(*) FROM t a JOIN t b ON a.k || b.k = b.k JOIN t c ON c.k < a.k';
     await generate(visit, { Rows: 60_000 });
-    await visit.script.focus();
-    await page.keyboard.press('Control+a');
-    await page.keyboard.insertText(runaway);
+    const write = async script => {
+      await visit.script.focus();
+      await page.keyboard.press('Control+a');
+      await page.keyboard.insertText(script);
+    };
+    await write(runaway);
     await page.getByRole('progressbar').waitFor();
     await visit.click('Stop');
     assert.match((await visit.texts('.status'))[0], /Stopped/);
@@ -169,7 +172,8 @@ scenario(
 
     // An edit takes over from a runaway without Stop.
     await page.getByRole('button', { name: 'Run again' }).click();
-    await visit.paste(visit.script, 'SELECT COUNT(*) FROM t');
+    await write('SELECT COUNT(*) FROM t');
+    await visit.settle();
     assert.deepEqual(await visit.table(), ['~ 60000']);
   },
 );

@@ -49,7 +49,7 @@ class Visit {
     Object.assign(this, { page, url });
     this.script = page.locator('.script .cm-content');
     this.rows = page.locator('.rows .cm-content');
-    page.setDefaultTimeout(60_000);
+    page.setDefaultTimeout(45_000);
     page.on('pageerror', error => this.faults.push(error.message));
     page.on('request', request => {
       const { origin } = new URL(request.url());

@@ -46,6 +46,11 @@ pub(super) fn tell(telling: &Telling) -> String {
         }
         (None, None) => {}
     }
+    clauses.extend(
+        assigned
+            .filter(|(_, windows, missed, _)| !windows.is_empty() && missed.is_empty())
+            .and_then(|(row, ..)| leniency(telling, row)),
+    );
     clauses.extend(finality(telling, clauses.is_empty()));
     clauses.join("; ")
 }
@@ -128,7 +133,12 @@ fn in_session(
     let before =
         scene.marks_between(lane, i64::MIN, time).iter().rev().find(held).and_then(time_of);
     let after = scene.marks_between(lane, time, i64::MAX).iter().find(held).and_then(time_of);
-    let nearest = [before, after].into_iter().flatten().min_by_key(|other| (other - time).abs());
+    // A row of its own session is the reason, even if one of a final session is as near.
+    let is_outside = |other: i64| !windows.iter().any(|window| window.contains(other));
+    let nearest = [before, after]
+        .into_iter()
+        .flatten()
+        .min_by_key(|&other| (is_outside(other), (other - time).abs()));
     let distance = nearest.map(|other| {
         let side = if other <= time { "after" } else { "before" };
         (
@@ -176,6 +186,16 @@ fn in_session(
             format!("falls between the rows of the session {window}, whose bounds stay as they are")
         }
     }
+}
+
+/// Why a row that the standard rules would reject is let in.
+fn leniency(telling: &Telling, row: usize) -> Option<String> {
+    let (story, mark) = (telling.story, &telling.scene.marks[row]);
+    let watermark = story.watermark(story.record_of(mark)?.input, telling.step)?;
+    let at = telling.scene.dial.read(watermark);
+    (story.plan.flink && mark.time? < watermark).then(|| {
+        format!("it is behind the watermark, {at}, but Flink takes a row while its window is open")
+    })
 }
 
 /// What a row's going did.

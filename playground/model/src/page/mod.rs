@@ -146,6 +146,10 @@ impl State {
     fn write(&mut self, text: Text, content: Rc<str>, gesture: Gesture, now: f64) {
         self.edit(gesture, now, |document| document.set(text, content));
         self.look_afresh(text);
+        // Whoever pastes a script wants its whole result, not the step at which the last one stood.
+        if gesture == Gesture::Single {
+            self.view.stop = None;
+        }
     }
 
     /// After a text is rewritten by hand, positions in it and in its run may mean something else.

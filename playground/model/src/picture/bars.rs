@@ -25,9 +25,17 @@ pub(super) fn draw(sheet: &mut Sheet, act: Act, lane: usize) {
     let y = |bar: &Bar| top + pitch * (bar.level % MOST_LEVELS) as f32;
     let bars = in_view(act, lane);
     if bars.len() <= act.share(MOST) {
-        sheet
-            .middle
-            .extend(bars.into_iter().map(|bar| figure(act, bar, y(&act.scene.bars[bar]), height)));
+        // Where windows stack, it is not plain which of them the newest row went into.
+        let newest = act.done.checked_sub(1).and_then(|step| act.scene.mark_born(step));
+        let entered = newest
+            .filter(|_| levels > 1)
+            .map(|mark| act.scene.bars_of(mark, act.done))
+            .unwrap_or_default();
+        for bar in bars {
+            let mut figure = figure(act, bar, y(&act.scene.bars[bar]), height);
+            figure.flag("current", entered.contains(&bar));
+            sheet.middle.push(figure);
+        }
         return;
     }
 

@@ -162,7 +162,7 @@ fn draw_scene(sheet: &mut Sheet, act: Act, view: &View) {
         && (act.rival.is_none() || act.still.side == Side::B);
     if is_last || story.scenes.get(act.position + 1).is_some_and(|next| next.axis() != scene.axis())
     {
-        sheet.note(&legend(act, view.plot));
+        sheet.legend(&legend(act, view.plot));
     }
 }
 
@@ -172,9 +172,7 @@ fn draw_lane(sheet: &mut Sheet, act: Act, lane: usize) {
         stays::draw(sheet, act, lane);
     } else {
         dots::draw_lane(sheet, act, lane);
-        let dots_end = sheet.y;
         bars::draw(sheet, act, lane);
-        draw_plumb(sheet, act, lane, dots_end);
     }
     let mut label = Figure::new(format!("lane {}", colour(lane)));
     let text = act.scene.lanes[lane].label();
@@ -188,20 +186,6 @@ fn draw_lane(sheet: &mut Sheet, act: Act, lane: usize) {
         Some(text).filter(|text| !text.is_empty());
     sheet.back.push(label);
     sheet.band(act, Some(lane), top);
-}
-
-/// Drops a line from the row that matters now through windows that stack, to show which it is in.
-fn draw_plumb(sheet: &mut Sheet, act: Act, lane: usize, top: f32) {
-    let pointed = act.still.linked.only_record().and_then(|record| act.still.story.step_of(record));
-    let mark = pointed.or(act.done.checked_sub(1)).and_then(|step| act.scene.mark_born(step));
-    let mark = mark
-        .map(|mark| &act.scene.marks[mark])
-        .filter(|mark| mark.lane == lane && act.scene.lanes[lane].levels > 1);
-    if let Some(time) = mark.and_then(|mark| mark.time).filter(|&time| act.scale.shows(time)) {
-        let mut plumb = Figure::new("plumb");
-        plumb.upright("", act.scale.x(time), top - 2.0, sheet.y - 5.0);
-        sheet.middle.push(plumb);
-    }
 }
 
 /// The watermark or the clock, as a line through every lane.
@@ -243,7 +227,7 @@ fn draw_cursors(sheet: &mut Sheet, act: Act, top: f32) {
     }
 }
 
-fn legend(act: Act, plot: Plot) -> String {
+fn legend(act: Act, plot: Plot) -> Vec<&'static str> {
     let has = |test: fn(&Mark) -> bool| act.scene.marks.iter().any(test);
     let is_keep = act.scene.policy().is_some();
     let has_bars = !is_keep && plot == Plot::Timeline;
@@ -259,12 +243,7 @@ fn legend(act: Act, plot: Plot) -> String {
         (is_keep && has(|mark| matches!(mark.gone, Some((_, Exit::Deleted)))), "× delete"),
         (act.rival.is_some(), "≠ differs between A and B"),
     ];
-    entries
-        .into_iter()
-        .filter(|(applies, _)| *applies)
-        .map(|(_, text)| text)
-        .collect::<Vec<_>>()
-        .join("  ·  ")
+    entries.into_iter().filter(|(applies, _)| *applies).map(|(_, text)| text).collect()
 }
 
 fn colour(lane: usize) -> String {

@@ -71,6 +71,14 @@ impl Sheet {
         self.paragraph("note", note, 1.0);
     }
 
+    /// On one line if they fit, and otherwise on a line each.
+    pub fn legend(&mut self, entries: &[&str]) {
+        match first_fitting([entries.join("  ·  ")], self.picture.width - 2.0 * INDENT - 8.0) {
+            Some(line) => self.note(&line),
+            None => entries.iter().for_each(|entry| self.note(entry)),
+        }
+    }
+
     /// Breaks text into lines that fit, and says where the last one ends.
     fn paragraph(&mut self, class: &str, text: &str, size: f32) -> f32 {
         let room = (self.picture.width - 2.0 * INDENT) / size;

@@ -76,20 +76,20 @@ fn result(showing: &Showing, view: &View, side: Side, output: usize, linked: &Li
     table.notable = snapshot.lines.iter().position(is_linked).or(changed);
     table.note = match &rival {
         Some((rival, _)) => {
+            let other = side.other().letter();
             let ours: HashSet<_> = snapshot.rows.iter().map(fingerprint).collect();
             let only_theirs =
                 rival.rows.iter().filter(|&row| !ours.contains(&fingerprint(row))).count();
             Some(match (snapshot.rows.iter().filter(|row| differs(row)).count(), only_theirs) {
                 (0, 0) => "Both scripts give the same rows.".into(),
-                (ours, theirs) => {
-                    format!(
-                        "≠ marks the {} that only {} gives. {} gives {} of its own.",
-                        count(ours, "row"),
-                        side.letter(),
-                        side.other().letter(),
-                        count(theirs, "row")
-                    )
+                (0, theirs) => {
+                    format!("{other} gives all of these, and {} more.", wording::number(theirs))
                 }
+                (ours, theirs) => format!(
+                    "≠ marks what {other} does not give: {}. {other} has {} of its own.",
+                    count(ours, "row"),
+                    count(theirs, "row")
+                ),
             })
         }
         None => snapshot.lines.is_empty().then(|| "No rows at this step.".into()),

@@ -208,9 +208,10 @@ impl Builder {
         let times = scene.marks.iter().filter_map(|mark| mark.time).chain(edges);
         let times = times.chain(last_clock.filter(|_| is_keep));
         scene.extent = times.clone().min().zip(times.max());
-        let (first, last) = scene.extent.unwrap_or_default();
-        // The last window may end at midnight without the rows leaving their day.
-        scene.dial = dial(scene.axis(), first, (last - 1).max(first));
+        // The rows decide it: a window may reach into a day that none of them is in.
+        let arrivals = scene.marks.iter().filter_map(|mark| mark.time);
+        let (first, last) = arrivals.clone().min().zip(arrivals.max()).unwrap_or_default();
+        scene.dial = dial(scene.axis(), first, last);
         scene
     }
 }

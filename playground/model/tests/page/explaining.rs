@@ -51,6 +51,19 @@ fn the_watermark_closes_windows_and_makes_rows_late() {
 }
 
 #[test]
+fn flink_lets_in_a_row_behind_the_watermark_and_says_so() {
+    let table = "CREATE TABLE t (ts TIMESTAMP LATENESS INTERVAL '5' MINUTE)";
+    let script = format!("SET semantics = 'flink'; {table}; {SESSION}");
+    // The first session is final by the third row, which is nearer to it than to the second.
+    let mut page = Page::new(&script, "ts\n10:00\n10:16\n10:07");
+    says(
+        &mut page,
+        3,
+        &["9 minutes before 10:16", "[10:07, 10:26)", "behind the watermark, 10:11"],
+    );
+}
+
+#[test]
 fn retention_says_who_left_and_why() {
     let rows = "id,k\n1,a\n2,a\n3,b\n4,a";
     says(

@@ -113,6 +113,16 @@ fn a_picture_of_many_rows_is_small_until_it_is_zoomed_into() {
 }
 
 #[test]
+fn the_windows_that_the_newest_row_entered_stand_out() {
+    let mut page = Page::new(&format!("SELECT * FROM {}", SOURCES[1]), "at\n10:00\n10:10");
+    assert_eq!(
+        page.tooltips("bar current"),
+        ["[10:03, 10:13)", "[10:06, 10:16)", "[10:09, 10:19)"]
+    );
+    assert_eq!(page.go(Navigation::Step(-1)).tooltips("bar current").len(), 4);
+}
+
+#[test]
 fn the_users_text_stays_text_in_svg() {
     let page = Page::new(TUMBLE, "k,ts\n<b a='&'>\u{1},10:00");
     let svg = page.shown().picture.to_svg_file();
