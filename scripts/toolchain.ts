@@ -47,9 +47,14 @@ function addTargetWithRustup(): boolean {
   return false;
 }
 
+const findConda = () => ['micromamba', 'mamba', 'conda'].find(versionOf);
+
+const programsOf = (folder: string) =>
+  join(folder, process.platform === 'win32' ? 'Library/bin' : 'bin');
+
 /** `otherwise` is what to tell a user who has no conda. */
 export function createWithConda(folder: string, packages: string[], otherwise: string): void {
-  const conda = ['micromamba', 'mamba', 'conda'].find(versionOf);
+  const conda = findConda();
   if (!conda) throw new Failure(otherwise);
   say(`Installing ${packages.join(', ')} into ${folder} with ${conda}`);
   // An interrupted install leaves a folder that conda refuses to use.
@@ -70,7 +75,7 @@ function installWithConda(oldestRust: string): void {
 
 function setUpRust(): void {
   const oldest = readSetting('Cargo.toml', /^rust-version = "(.+)"/m);
-  putOnPath(join(condaFolder, process.platform === 'win32' ? 'Library/bin' : 'bin'));
+  putOnPath(programsOf(condaFolder));
   if (isAtLeast('rustc', oldest) && (wasmLibraries() || addTargetWithRustup())) return;
   installWithConda(oldest);
 }
@@ -88,7 +93,11 @@ function installCrate(crate: string, folder: string, args: string[]): void {
 function setUpWasmPack(): void {
   const folder = join(cacheFolder, 'wasm-pack');
   putOnPath(join(folder, 'bin'));
-  if (!isAtLeast('wasm-pack', OLDEST_WASM_PACK)) installCrate('wasm-pack', folder, []);
+  putOnPath(programsOf(folder));
+  if (isAtLeast('wasm-pack', OLDEST_WASM_PACK)) return;
+  // Conda takes seconds where a build takes minutes.
+  if (findConda()) createWithConda(folder, ['wasm-pack', 'binaryen'], '');
+  else installCrate('wasm-pack', folder, []);
 }
 
 /** The command must be of exactly the library's version. */
@@ -97,7 +106,9 @@ function setUpWasmBindgen(): void {
   const folder = join(cacheFolder, `wasm-bindgen-${version}`);
   putOnPath(join(folder, 'bin'));
   if (versionOf('wasm-bindgen') === version) return;
-  installCrate('wasm-bindgen-cli', folder, ['--version', version, '--bin', 'wasm-bindgen']);
+  // The default feature is TLS for its test runner, which takes longer to build than all the rest.
+  const only = ['--bin', 'wasm-bindgen', '--no-default-features'];
+  installCrate('wasm-bindgen-cli', folder, ['--version', version, ...only]);
 }
 
 function setUpWasmOpt(): void {
