@@ -101,7 +101,8 @@ scenario(
     await page.getByLabel('Dark').check();
     await page.reload();
     await visit.settle();
-    assert.ok((await size()) > 1.3 * normal);
+    // A dot is 20 units across, and the type goes from 14 pixels to 19.
+    assert.ok((await size()) > normal && (await size()) >= (20 * 19) / 14);
     assert.equal(await page.evaluate('getComputedStyle(document.body).colorScheme'), 'dark');
   },
 );
