@@ -49,6 +49,9 @@ fn titles_padding_and_frames_are_not_rows() {
         "db=# select * from t;\n k | n \n---+---\n a | 1\n b | 2\n(2 rows)\n\n",
         "{\"k\": \"a\",\n \"n\": 1},\n{\"n\": 2, \"k\": \"b\"}",
         "// Exported\n[{\"k\": \"a\", \"n\": 1}, {\"k\": \"b\", \"n\": 2}]",
+        "D from t;\n┌─────┬─────┐\n│ k │ n │\n│ varchar │ int32 │\n├─────┼─────┤\n│ a │ 1 │\n│ b │ 2 │\n└─────┴─────┘\n",
+        "┌───┬───┐\n│ k │ n │\n├───┼───┤\n│ a │ 1 │\n│ b │ 2 │\n├───┴───┤\n│ 2 rows  2 columns │\n└───────┘",
+        " k │ n \n───┼───\n a │ 1\n b │ 2\n(2 rows)\n",
         "# Exported\nk,n\na,1\nb,2",
         "<!DOCTYPE r><r xmlns='x'><s k='a' n='1'></s><s n=' 2 ' k='&#x62;'/></r>",
     ] {
@@ -239,4 +242,23 @@ fn csv_guards_text_but_not_numbers() {
     let table = tumblehop::query(ALL, &[("t", "=k,n\n=1+1,-1\n\"@a,b\",2")]).unwrap();
     assert_eq!(table.to_csv(), "'=k,n\n'=1+1,-1\n\"'@a,b\",2\n");
     assert_eq!(table.to_raw_csv(), "=k,n\n=1+1,-1\n\"@a,b\",2\n");
+}
+
+#[test]
+fn a_table_that_cannot_be_read_whole_says_so() {
+    let cut = "┌───┐\n│ n │\n├───┤\n│ 1 │\n│ · │\n│ 9 │\n├───┤\n│ 9 rows │\n│ (2 shown) │\n└───┘";
+    fails(ALL, cut, Code::Data, &["line 9", "not shown whole"]);
+    fails(ALL, "┌─k─┬─n─┐\n│ a │ 1 │\n└───┴───┘", Code::Data, &["line 2", "no rule"]);
+    assert!(read(ALL, "k  n\na  1").contains("spaces part no columns"));
+}
+
+#[test]
+fn a_small_number_is_no_date() {
+    for number in ["20260304", "46085"] {
+        fails(&declared("d DATE"), &format!("d\n{number}"), Code::Data, &[number, "DATE"]);
+    }
+    assert_eq!(
+        read(&declared("d DATE"), "d\n0\n86400000\n1773478800000"),
+        "d DATE: 1970-01-01; 1970-01-02; 2026-03-14"
+    );
 }

@@ -3,7 +3,7 @@
 use super::delimited::{self, Columns, Delimited};
 use super::grid::{Flaw, Grid, Stop, Unread};
 use super::json::Json;
-use super::pipe_table::{PipeTable, is_rule};
+use super::pipe_table::{BOX_BAR, PipeTable, is_box_rule, is_rule};
 use super::xml::Xml;
 use super::{LONGEST_RECORD, floor_boundary, header};
 use crate::prelude::*;
@@ -172,6 +172,20 @@ fn find(unread: Unread, is_quiet: bool, dialect: &Dialect) -> Result<Layout, Sto
     if !(unread.is_last || lines.len() == SAMPLE_LINES || (is_quiet && rows >= 2)) {
         return Err(Stop::Incomplete);
     }
+    // A prompt and the top of the frame may come before a box's header.
+    if let Some(header) = lines.iter().take(16).position(|span| line(span).contains(BOX_BAR)) {
+        // DuckDB puts the types under the names.
+        let rule = lines[header + 1..].iter().take(2).find(|span| is_box_rule(line(span)));
+        if let Some(rule) = rule.filter(|rule| !line(rule).contains('└')) {
+            return Ok(pipe_table(unread.text, lines[header], *rule, BOX_BAR)?);
+        } else if header > 0 && line(&lines[header - 1]).contains("┌─") {
+            if !unread.is_last && lines.len() < header + 3 {
+                return Err(Stop::Incomplete);
+            }
+            let flaw = Flaw::new(lines[header], "is in a box with no rule under its header");
+            return Err(flaw.hint("Print the table as CSV.").into());
+        }
+    }
     // Only whole lines count, so that the answer does not depend on where a chunk ends.
     let end = lines.last().map_or(unread.at, |last| last.end);
     let sample = Unread { text: &unread.text[..end], is_last: true, ..unread };
@@ -188,7 +202,7 @@ fn find(unread: Unread, is_quiet: bool, dialect: &Dialect) -> Result<Layout, Sto
         let is_header =
             lines.iter().take_while(|span| **span != pair[0]).all(|span| !line(span).contains('|'));
         if is_table && is_header && is_rule(rule) && !is_rule(above) {
-            return Ok(pipe_table(unread.text, pair[0], pair[1])?);
+            return Ok(pipe_table(unread.text, pair[0], pair[1], "|")?);
         }
     }
     match delimited {
@@ -214,8 +228,8 @@ fn first_lines(mut unread: Unread) -> Vec<Span> {
     lines
 }
 
-fn pipe_table(text: &str, header: Span, rule: Span) -> Result<Layout, Flaw> {
-    let table = PipeTable::new(&text[header.start..header.end]);
+fn pipe_table(text: &str, header: Span, rule: Span, bar: &'static str) -> Result<Layout, Flaw> {
+    let table = PipeTable::new(&text[header.start..header.end], bar);
     let mut cells = Vec::new();
     table.split(text, header, &mut |token| cells.push(token));
     let is_markdown =

@@ -149,6 +149,10 @@ impl Reading {
             }
             layout.doubts.push(flaw);
         }
+        if is_one_column && header.matches == 0 && header.cells[0].text(text).contains("  ") {
+            let flaw = Flaw::new(header.span, "is read as one name, since spaces part no columns");
+            layout.doubts.push(flaw.hint("Put commas, tabs or bars between the columns."));
+        }
         // Without a number or a time anywhere, nothing tells a header from a row.
         let is_unsure = is_one_column || self.rows.iter().all(|row| row.values == 0);
         let could_be_row = |row: &&Row| match (header.follows_blank, is_one_column) {

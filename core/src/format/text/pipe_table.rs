@@ -1,18 +1,24 @@
-//! Tables as Markdown, psql and MySQL print them. Quotes mean nothing here.
+//! Tables as Markdown, psql, MySQL and DuckDB print them. Quotes mean nothing here.
 //!
 //! ```text
-//! | id | item |       id | item       +----+------+
-//! |----|------|      ----+------      | id | item |
-//! | 1  | tea  |        1 | tea        +----+------+
-//!                    (1 row)          |  1 | tea  |
+//! | id | item |       id | item       +----+------+      │  id   │  item   │
+//! |----|------|      ----+------      | id | item |      │ int32 │ varchar │
+//! | 1  | tea  |        1 | tea        +----+------+      ├───────┼─────────┤
+//!                    (1 row)          |  1 | tea  |      │     1 │ tea     │
 //! ```
 
 use super::delimited::{Columns, Count};
 use super::grid::{Flaw, Form, Grid, Stop, Token, Unread};
 use crate::prelude::*;
 
+/// The bar of a table that is drawn with box characters.
+pub const BOX_BAR: &str = "│";
+
 #[derive(Clone)]
 pub struct PipeTable {
+    bar: &'static str,
+    /// Whether a box has been ruled off, so that a count of its rows may follow.
+    is_ruled_off: bool,
     /// Whether the header starts with a bar, so that a bar at the start of a row is no delimiter.
     has_edges: bool,
     columns: Columns,
@@ -22,6 +28,11 @@ pub struct PipeTable {
 pub fn is_rule(line: &str) -> bool {
     let has_dashes = line.contains("--") || (line.contains('-') && line.contains('|'));
     has_dashes && line.bytes().all(|byte| b"-+|: \t".contains(&byte))
+}
+
+/// The same for a table that is drawn with box characters.
+pub fn is_box_rule(line: &str) -> bool {
+    line.contains(['─', '═']) && line.chars().all(|c| matches!(c, '─'..='╿' | ' '))
 }
 
 /// `(3 rows)` or `3 rows in set (0.00 sec)`.
@@ -34,24 +45,24 @@ fn is_footer(line: &str) -> bool {
 }
 
 impl PipeTable {
-    pub fn new(header: &str) -> Self {
-        Self { has_edges: header.trim_start().starts_with('|'), columns: Columns::default() }
+    pub fn new(header: &str, bar: &'static str) -> Self {
+        let has_edges = header.trim_start().starts_with(bar);
+        Self { bar, is_ruled_off: false, has_edges, columns: Columns::default() }
     }
 
     pub fn split(&self, text: &str, line: Span, cell: &mut dyn FnMut(Token)) {
         let line = Token::bare(text, line.start, line.end).span();
         let bytes = &text.as_bytes()[..line.end];
-        let mut start =
-            line.start + usize::from(self.has_edges && bytes.get(line.start) == Some(&b'|'));
+        let is_bar = |at: usize| bytes[at..].starts_with(self.bar.as_bytes());
+        let edge = if self.has_edges && is_bar(line.start) { self.bar.len() } else { 0 };
+        let mut start = line.start + edge;
         let mut has_escapes = false;
         let places = start..=line.end;
         for at in places {
             let is_last = at == line.end;
             if !is_last && bytes[at] == b'|' && at > start && bytes[at - 1] == b'\\' {
                 has_escapes = true;
-            } else if (is_last && (start < at || !self.has_edges))
-                || (!is_last && bytes[at] == b'|')
-            {
+            } else if (is_last && (start < at || !self.has_edges)) || is_bar(at) {
                 let token = Token::bare(text, start, at);
                 let form = match token.text(text) {
                     // As Flink's SQL client prints it.
@@ -60,7 +71,7 @@ impl PipeTable {
                     _ => token.form,
                 };
                 cell(Token { form, ..token });
-                (start, has_escapes) = (at + 1, false);
+                (start, has_escapes) = (at + self.bar.len(), false);
             }
         }
     }
@@ -69,9 +80,19 @@ impl PipeTable {
         let span = Span::new(unread.at, unread.line_end(unread.at)?);
         let line = unread.text[span.start..span.end].trim();
         let is_frame = line.starts_with("+-") && is_rule(line);
-        if line.is_empty() || is_frame || is_footer(line) {
+        let inside = line.trim_matches(['│', ' ']);
+        let is_count = self.bar == BOX_BAR
+            && (self.is_ruled_off || inside == "0 rows")
+            && inside.starts_with(|c: char| c.is_ascii_digit() || c == '(' || c == '?')
+            && [" row", " column", " shown)"].iter().any(|word| inside.contains(word));
+        if is_count && inside.contains(" shown)") {
+            let flaw = Flaw::new(span, "says that the table above it is not shown whole");
+            grid.close_flawed(span, flaw.hint("Print the table as CSV."));
+        } else if self.bar == BOX_BAR && is_box_rule(line) {
+            self.is_ruled_off = !line.contains('┼');
+        } else if line.is_empty() || is_frame || is_count || is_footer(line) {
             // These are not rows.
-        } else if !line.contains('|') && (self.has_edges || grid.names.len() > 1) {
+        } else if !line.contains(self.bar) && (self.has_edges || grid.names.len() > 1) {
             let flaw = Flaw::new(span, "is not a row of the table above it");
             grid.close_flawed(span, flaw.hint("Remove the text that follows the table."));
         } else {

@@ -185,6 +185,12 @@ impl Rule {
             (None, SMALLEST_EPOCH..1e11) => return Err(Misfit::LooksLike(EpochUnit::Seconds)),
             (None, 1e14..1e17) => return Err(Misfit::LooksLike(EpochUnit::Micros)),
             (None, 1e17..) => return Err(Misfit::LooksLike(EpochUnit::Nanos)),
+            // `20260304` and a spreadsheet's `46085` would both be the first day of 1970.
+            (None, size @ ..SMALLEST_EPOCH)
+                if self.ty == Type::Date && size as i64 * 1000 % time::DAY != 0 =>
+            {
+                return Err(Misfit::Unreadable);
+            }
             (Some(EpochUnit::Seconds), _) => number.scaled(6),
             (Some(EpochUnit::Millis) | None, _) => number.scaled(3),
             (Some(EpochUnit::Micros), _) => number.scaled(0),
