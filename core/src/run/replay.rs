@@ -5,6 +5,7 @@
 
 use super::arrival::inputs_meet;
 use super::lane::Lane;
+use super::program::find_output;
 use super::setup::Setup;
 use super::{Goal, Inputs, Live, Options, Pipeline, Report};
 use crate::data::{Batch, Field, Pool};
@@ -69,11 +70,12 @@ pub fn check(script: &str, inputs: Inputs, options: Options) -> Vec<Diagnostic> 
     replay.setup.bind();
     let mut problems = replay.setup.diagnostics();
     if replay.setup.program.first_error(&problems).is_ok() {
+        let no_result = find_output(&replay.setup.bound.plan, None).err();
         let failure = replay.feed(usize::MAX).err();
         if let Some(pipeline) = &mut replay.pipeline {
             problems = pipeline.take_report().warnings;
         }
-        problems.extend(failure);
+        problems.extend(failure.or(no_result.map(|error| replay.setup.program.locate(error))));
     }
     problems
 }
