@@ -2,7 +2,8 @@
 
 use super::expression::Level;
 use super::{Kind, Parser, unsupported};
-use crate::data::Value;
+use crate::data::time::DAY;
+use crate::data::{Value, parse};
 use crate::prelude::*;
 use crate::syntax::tree::{Call, Expr, ExprKind, Over};
 
@@ -94,7 +95,8 @@ impl Parser<'_> {
         if !self.sees_any(1, ", )") {
             self.eat("ALL");
         }
-        call.args = self.expressions()?;
+        let is_window = call.name.text.starts_with("TUMBLE") || call.name.text.starts_with("HOP");
+        call.args = self.list(if is_window { Self::window_argument } else { Self::expression })?;
         match call.name.text.as_str() {
             "FLOOR" | "CEIL" | "CEILING" if self.sees("TO") && self.kind(1) == Kind::Word => {
                 self.advance();
@@ -122,6 +124,20 @@ impl Parser<'_> {
             ("RETURNING", "", ""),
             ("SEPARATOR", "", "Use STRING_AGG(value, separator)."),
         ])
+    }
+
+    /// Calcite aligns a window in `GROUP BY` with a time of day, which is an offset from midnight.
+    fn window_argument(&mut self) -> Result<Expr> {
+        if !self.sees("TIME") || self.kind(1) != Kind::Text {
+            return self.expression();
+        }
+        let start = self.span();
+        self.advance();
+        let Ok(offset @ 0..DAY) = parse::timestamp(self.text(0).trim_matches('\''), None) else {
+            return Err(self.expected("a time of day, such as '0:12'"));
+        };
+        self.advance();
+        Ok(self.leaf(ExprKind::Literal(Value::Interval(offset)), self.since(start)))
     }
 
     /// `TRIM([LEADING | TRAILING | BOTH] [characters] FROM text)`, or with plain arguments.
@@ -187,6 +203,7 @@ impl Parser<'_> {
         if self.eat("ORDER BY") {
             over.order = self.order()?;
         }
+        self.refuse(&[("SESSION WITH GAP", "", "Use the SESSION table function in FROM.")])?;
         let start = self.span();
         let by_peers = self.sees_any(0, "RANGE GROUPS");
         if !self.eat_any("ROWS RANGE GROUPS") {

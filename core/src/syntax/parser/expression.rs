@@ -222,6 +222,7 @@ impl Parser<'_> {
         let mut items = if self.sees(")") { Vec::new() } else { self.nested(Self::expressions)? };
         self.expect(")")?;
         if items.len() == 1 {
+            self.refuse(&[(".", "A field of a nested value", "Give each field its own column.")])?;
             self.refuse_qualifier(&items[0])?;
             return Ok(Expr { span: self.since(start), ..items.remove(0) });
         }
