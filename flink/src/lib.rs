@@ -77,16 +77,14 @@ pub fn export(script: &str, inputs: Inputs, options: Options, target: &Target) -
     let samples = samples.map(|(at, input)| Sample::read(&mut supplied, at, input, carries));
     let samples = samples.collect::<Result<Vec<_>>>()?;
 
-    let write = |outputs: &[usize]| {
-        Writer::new(&bound, target, &samples, outputs, zones).write(output, carries)
+    let write = |outputs: &[usize], left_out: Option<Diagnostic>| {
+        let general = bound.diagnostics.iter().cloned().chain(left_out).collect();
+        Writer::new(&bound, target, &samples, outputs, zones).write(output, carries, general)
     };
     let all: Vec<usize> = (0..bound.plan.outputs.len()).collect();
     // What Flink can't say of another output should not stand in the way of this one.
-    let export = write(&all).or_else(|refusal| {
-        let mut export = write(&[output])?;
-        export.notes.push(differences::others_left_out(&refusal));
-        Ok(export)
-    });
+    let export = write(&all, None)
+        .or_else(|refusal| write(&[output], Some(differences::others_left_out(&refusal))));
     let locate = |diagnostic: Diagnostic| diagnostic.locate(script);
     let Export { sql, notes } = export.map_err(locate)?;
     Ok(Export { sql, notes: notes.into_iter().map(locate).collect() })

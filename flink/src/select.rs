@@ -81,6 +81,8 @@ pub struct Select {
     pub windows: Option<Windows>,
     /// Whether a row may be updated or deleted.
     pub updates: bool,
+    /// Whether the script changes rows that Flink gives only once they are final.
+    pub is_provisional: bool,
     /// Columns that no two rows share.
     pub key: Option<Vec<usize>>,
 }

@@ -76,7 +76,16 @@ impl<'a> Writer<'a> {
         }
     }
 
-    pub fn write(mut self, output: usize, carries_rows: bool) -> Result<Export> {
+    /// `general` are notes on the script as a whole, which go at its top.
+    pub fn write(
+        mut self,
+        output: usize,
+        carries_rows: bool,
+        general: Vec<Diagnostic>,
+    ) -> Result<Export> {
+        let remarks: Vec<String> =
+            general.iter().map(|note| format!("Note: {}", note.message())).collect();
+        self.notes = general;
         let (plan, last) = (self.plan, self.plan.outputs[output].node);
         for (node, written) in plan.nodes.iter().enumerate() {
             if self.usage[node].readers == 0 {
@@ -103,7 +112,7 @@ impl<'a> Writer<'a> {
             self.selects[node] = select;
         }
         let query = mem::take(&mut self.selects[last]);
-        Ok(Export { sql: self.script(&query), notes: self.notes })
+        Ok(Export { sql: comments("", &remarks) + &self.script(&query), notes: self.notes })
     }
 
     pub fn span(&self) -> Span {
@@ -165,7 +174,7 @@ impl<'a> Writer<'a> {
         let (query, remarks) = (select.render(), mem::take(&mut select.remarks));
         self.definitions.push(Definition { name: sql::name(name), query, remarks, is_output });
 
-        let Select { topic, mut columns, has_lateness, updates, key, .. } = select;
+        let Select { topic, mut columns, has_lateness, updates, is_provisional, key, .. } = select;
         let stored = columns.iter().map(|column| column.name.clone()).collect();
         columns.truncate(width);
         columns.iter_mut().for_each(|column| column.sql = Sql::column(&column.name));
@@ -179,6 +188,7 @@ impl<'a> Writer<'a> {
             has_lateness,
             windows,
             updates,
+            is_provisional,
             key,
             ..Select::default()
         }

@@ -5,6 +5,7 @@ import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { test } from 'node:test';
+import { query } from 'tumblehop';
 import { toFlinkSQL } from 'tumblehop/flink';
 import { failure } from '../support/expect.mjs';
 import { folderWith, root } from '../support/folders.mjs';
@@ -23,7 +24,7 @@ const plain = ({ sql }) =>
     .replace(/^ *--.*/gm, '')
     .replace(/`(\w+)`/g, '$1')
     .replace(/\s+/g, ' ');
-const exported = (query, inputs, options) => plain(toFlinkSQL(TABLE + query, inputs, options));
+const exported = (select, inputs, options) => plain(toFlinkSQL(TABLE + select, inputs, options));
 
 function includes(text, ...parts) {
   for (const part of parts) assert.ok(text.includes(part), `${part} is not in ${text}`);
@@ -57,6 +58,15 @@ test('every script of the comparison exports, and every difference draws its not
   for (const [name, { script, rows, note }] of Object.entries(DIFFERENCES)) {
     const { notes } = toFlinkSQL(script, { t: rows });
     assert.match(notes.map(it => `${it.message} ${it.hint}`).join('\n'), note, name);
+  }
+});
+
+test("the comparison's rows tell Flink's rules from the standard ones", () => {
+  for (const name of ['basics: tumble', 'basics: hop', 'basics: session']) {
+    const { script, inputs } = prepare(name, SCRIPTS[name]);
+    const [flink, standard] = [script, script.replace("'flink'", "'standard'")].map(it => query(it, inputs));
+    assert.ok(flink.rejected.length > 0 && flink.rejected.length < standard.rejected.length, name);
+    assert.ok(flink.column('k').includes(null), name);
   }
 });
 
@@ -96,7 +106,7 @@ test("a script's own INSERT is carried, or else noted", () => {
 
 test('Kafka takes its topics and servers', () => {
   const both = 'CREATE TABLE u (k VARCHAR); SELECT * FROM t JOIN u USING (k)';
-  const kafka = (query, options) => exported(query, {}, { connector: 'kafka', ...options });
+  const kafka = (select, options) => exported(select, {}, { connector: 'kafka', ...options });
   includes(
     kafka(VISITS, { topic: "it's", servers: 'a:1,b:2' }),
     "'connector' = 'kafka', 'topic' = 'it''s', 'properties.bootstrap.servers' = 'a:1,b:2'",
@@ -125,14 +135,15 @@ const REFUSED = {
   'SELECT ROW_NUMBER() OVER (ORDER BY v DESC) FROM t': /top-N/,
   'SELECT v FROM t ORDER BY v OFFSET 2': /needs a LIMIT/,
   'SELECT LAST_VALUE(v) FROM t KEEP 3 ROWS': /only among inserts/,
+  [`CREATE OUTPUT STREAM s AS ${VISITS}`]: /updates into inserts/,
   'SELECT INITCAP(k) FROM t': /no equivalent of INITCAP/,
   "SELECT * FROM TUMBLE(t, ts, INTERVAL '1500 microseconds')": /whole milliseconds/,
   "SELECT * FROM SESSION((SELECT ts + '1h' AS due FROM t), due, INTERVAL '1' HOUR)": /watermark/,
 };
 
 test('what Flink cannot say is refused, with its reason and place', () => {
-  for (const [query, reason] of Object.entries(REFUSED)) {
-    assert.throws(() => exported(query), failure('unsupported', reason, /at script:2:/), query);
+  for (const [select, reason] of Object.entries(REFUSED)) {
+    assert.throws(() => exported(select), failure('unsupported', reason, /at script:2:/), select);
   }
   const keyed = 'CREATE TABLE t (k VARCHAR PRIMARY KEY); SELECT * FROM t';
   for (const second of [{ k: 'a' }, { k: 'a', _op: 'delete' }, { k: null }]) {

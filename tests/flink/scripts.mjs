@@ -166,6 +166,8 @@ export const SCRIPTS = {
     punctual: true,
   },
 
+  'union: a time with a watermark and one without': `SELECT ts, v FROM t UNION ALL SELECT ts + ${seconds(1)}, g FROM u UNION ALL SELECT window_time, 0 FROM ${tumble(60)}`,
+
   'top: NULL sorts last': ranked('t', 'PARTITION BY k', 'v, id', 'place < 4'),
   'top: NULL sorts first when descending':
     'SELECT id, v FROM t ORDER BY v DESC, id LIMIT 14 OFFSET 2',
@@ -245,12 +247,12 @@ export const SCRIPTS = {
   'values: text':
     each(`k || label || v; CONCAT(k, '-', v); CONCAT_WS(k, label, g, 'z'); LENGTH(label); UPPER(label); LOWER(label); TRIM(label); TRIM(label, 'nh'); LTRIM(label); RTRIM(label, 'hc'); SUBSTRING(label, 2, 3); SUBSTRING(label, g);
     LEFT(label, 2); RIGHT(label, g); POSITION('o' IN label); STRPOS(label, k); CONTAINS(label, k); STARTS_WITH(label, 'n'); ENDS_WITH(label, k); REPLACE(label, k, '$1'); REVERSE(label); REPEAT(k, g); LPAD(label, 6, '.'); RPAD(label, 3);
-    SPLIT_INDEX(label, ',', 1); label LIKE '%o_t%'; label LIKE 'a\\_%'; label LIKE '%!%c' ESCAPE '!'; label NOT ILIKE 'no%'`),
+    SPLIT_INDEX(label, ',', 1); SPLIT_PART(label, ',', 2); label LIKE '%o_t%'; label LIKE 'a\\_%'; label LIKE '%!%c' ESCAPE '!'; label NOT ILIKE 'no%'`),
   'values: times':
     each(`ts + INTERVAL '90' MINUTE; ts - INTERVAL '400' DAY; ts + INTERVAL '11' MONTH; ts + v * INTERVAL '1.5' SECOND; CAST(ts AS DATE) - v; CAST(ts AS DATE) - DATE '2026-01-01'; ts - TIMESTAMP '2026-03-14 09:00' > INTERVAL '2' MINUTE;
     YEAR(ts); QUARTER(ts); MONTH(ts); WEEK(ts); DAY(ts); DAYOFYEAR(ts); DAYOFWEEK(ts); EXTRACT(DOW FROM ts); EXTRACT(ISODOW FROM ts); HOUR(ts); MINUTE(ts); SECOND(ts); EXTRACT(EPOCH FROM ts) - 1773000000;
     DATE_TRUNC('minute', ts); DATE_TRUNC('week', ts); DATE_TRUNC('quarter', ts); FLOOR(ts TO HOUR); DATE_TRUNC('month', CAST(ts AS DATE)); DATE_BIN(INTERVAL '7' SECOND, ts); TIMESTAMPADD(WEEK, v, ts); TIMESTAMPADD(MONTH, v, ts);
-    TIMESTAMPDIFF(SECOND, ts, TIMESTAMP '2026-03-14 09:01'); UNIX_TIMESTAMP(ts); TO_TIMESTAMP(v); TO_TIMESTAMP(price); TO_TIMESTAMP_LTZ(v, 3); DATE_FORMAT(ts, 'dd.MM.yy H:mm'); ts AT TIME ZONE 'Asia/Kolkata'`),
+    TIMESTAMPDIFF(SECOND, ts, TIMESTAMP '2026-03-14 09:01'); UNIX_TIMESTAMP(ts); TO_TIMESTAMP(v); TO_TIMESTAMP(price); TO_TIMESTAMP_LTZ(v, 3); DATE_FORMAT(ts, 'dd.MM.yy H:mm'); ts AT TIME ZONE 'Asia/Kolkata'; DATE_TRUNC('day', ts, 'Pacific/Honolulu'); CAST(ts - INTERVAL '60' YEAR AS DATE)`),
   'values: any text stays text': {
     script: `CREATE VIEW "a\`b'; --" AS SELECT label AS "select", ts AS "\`", label || '${HOSTILE.replaceAll("'", "''")}' AS "x' */ ;" FROM t;
       SELECT "select", "x' */ ;", window_end FROM ${call('TUMBLE', `"a\`b'; --"`, '"`"', [60])}`,

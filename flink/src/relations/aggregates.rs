@@ -67,7 +67,7 @@ impl Writer<'_> {
         if !is_one_window || windows.is_fenced || windows.is_aggregated || select.updates {
             return false;
         }
-        windows.is_aggregated = true;
+        (windows.is_aggregated, select.is_provisional) = (true, true);
         let is_bound = |role| matches!(role, Some(Role::Start | Role::End | Role::Time));
         let bounds = select.columns[..keys].iter().filter(|key| is_bound(key.role));
         let bounds: Vec<&Sql> = bounds.map(|key| &key.sql).collect();

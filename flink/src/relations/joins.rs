@@ -57,6 +57,7 @@ impl Writer<'_> {
             self.note(&DROPS_LATE, self.span());
         }
         select.forget_times();
+        select.columns.iter_mut().for_each(|column| column.role = None);
         Ok(select)
     }
 
@@ -104,6 +105,7 @@ fn pair(left: &Select, keyword: &str, right: &Select) -> Select {
         columns: [qualified(left, "l"), qualified(right, "r")].concat(),
         remarks: [&left.remarks[..], &right.remarks].concat(),
         updates: left.updates || right.updates,
+        is_provisional: left.is_provisional || right.is_provisional,
         ..Select::default()
     }
 }

@@ -4,6 +4,7 @@ mod aggregates;
 mod joins;
 mod over;
 mod retention;
+mod union;
 mod windows;
 
 use tumblehop::diagnostic::Result;
@@ -44,7 +45,7 @@ impl Writer<'_> {
                 if select.updates {
                     self.note(&NOT_FINAL, self.span());
                 }
-                Ok(select)
+                Ok(Select { is_provisional: false, ..select })
             }
         }
     }
@@ -166,44 +167,5 @@ impl Writer<'_> {
         if !select.key.as_ref().is_some_and(|key| key.iter().all(|it| sorted_by.contains(it))) {
             self.note(&TIES, self.span());
         }
-    }
-
-    fn union(&mut self, nodes: &[NodeId]) -> Select {
-        let mut sides: Vec<Select> =
-            nodes.iter().map(|&node| self.source_at(node, Stage::Over)).collect();
-        let has_clock =
-            self.usage[self.node].needs_clock && sides.iter().all(|side| side.clock.is_some());
-        let mut union =
-            Select { stage: Stage::Limit, windows: None, key: None, ..sides[0].clone() };
-        union.rename(self.plan.nodes[self.node].columns.iter().map(|column| column.name.as_str()));
-        // The time attribute must be in the same place on every side.
-        let is_clock =
-            |side: &Select, at: usize| side.clock.as_ref() == Some(&side.columns[at].sql);
-        let width = union.columns.len();
-        let shared = (0..width).find(|&at| sides.iter().all(|side| is_clock(side, at)));
-        for side in &mut sides[1..] {
-            for (column, other) in union.columns.iter_mut().zip(&side.columns) {
-                column.after_clock =
-                    column.after_clock.filter(|_| column.after_clock == other.after_clock);
-                column.may_lack_time |= other.may_lack_time;
-                column.role = None;
-            }
-            if let Some(clock) = side.clock.clone().filter(|_| has_clock && shared.is_none()) {
-                side.add("event_time", clock);
-            }
-            union.tail += &format!("\nUNION ALL\n{}", side.render());
-            union.remarks.append(&mut side.remarks);
-            union.updates |= side.updates;
-            union.has_lateness &= side.has_lateness;
-        }
-        union.tail = union.tail.trim_start().into();
-        let clock = union.clock.take().filter(|_| has_clock);
-        let clock = clock.map(|clock| shared.unwrap_or_else(|| union.add("event_time", clock)));
-        if clock.is_some() {
-            union = self.step(union, self.node);
-            union.clock = clock.map(|at| union.columns[at].sql.clone());
-            union.columns.truncate(width);
-        }
-        union
     }
 }

@@ -125,7 +125,7 @@ impl Writer<'_> {
             };
             select.add("running", sql);
         }
-        Ok(Select { stage: Stage::Over, windows: None, ..select })
+        Ok(Select { stage: Stage::Over, windows: None, is_provisional: true, ..select })
     }
 
     /// Without an order an aggregate is over the whole partition, which Flink says with a join.

@@ -5,7 +5,7 @@ use tumblehop::plan::{Keep, NodeId};
 use tumblehop::retention::Policy;
 
 use super::over::over;
-use crate::differences::{ARRIVAL, ONLY_FINAL, refuse};
+use crate::differences::{ARRIVAL, refuse};
 use crate::select::{Select, Stage};
 use crate::sql::{Level, Sql};
 use crate::writer::Writer;
@@ -34,13 +34,15 @@ impl Writer<'_> {
 
     pub(super) fn stream(&mut self, from: NodeId) -> Result<Select> {
         let select = self.source(from);
-        if select.updates {
+        if select.updates || select.is_provisional {
             let reason = "Flink SQL can't turn updates into inserts, as a stream does.";
-            return refuse(self.span(), reason, "Make it a window or a delta stream.");
+            return refuse(
+                self.span(),
+                reason,
+                "Make it a window, or read windows with EMIT FINAL.",
+            );
         }
-        if select.windows.as_ref().is_some_and(|windows| windows.is_aggregated) {
-            self.note(&ONLY_FINAL, self.span());
-        }
+
         Ok(select)
     }
 
@@ -60,7 +62,7 @@ impl Writer<'_> {
                 );
             }
         };
-        if select.updates || select.windows.is_some() {
+        if select.updates || select.is_provisional || select.windows.is_some() {
             let reason = "Flink can keep the last rows only of an input's inserts, not of windows or of rows that change.";
             return refuse(keep.span, reason, "Put the KEEP straight over an input.");
         }

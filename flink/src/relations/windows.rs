@@ -109,6 +109,7 @@ impl Writer<'_> {
                 if select.has_lateness && !self.usage[self.node].is_grouped {
                     self.note(&DROPS_LATE, self.span());
                 }
+                select.is_provisional = true;
                 ("SESSION", vec![session.gap()])
             }
         };

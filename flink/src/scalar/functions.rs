@@ -13,7 +13,7 @@ use crate::writer::Writer;
 /// same in parentheses if it needs them, `#0` the same as a count, and `$f` the function's name.
 /// A `CASE` gives NULL where Flink would give NaN.
 #[rustfmt::skip]
-const SPELLINGS: [(&str, usize, &str, Option<&Difference>); 35] = [
+const SPELLINGS: [(&str, usize, &str, Option<&Difference>); 36] = [
     ("ABS FLOOR CEIL SIN COS TAN ATAN DEGREES RADIANS REVERSE", 1, "$f($0)", None),
     ("NEGATE",          1, "(-@0)", None),
     ("ROUND",           1, "ROUND($0)", None),
@@ -47,6 +47,7 @@ const SPELLINGS: [(&str, usize, &str, Option<&Difference>); 35] = [
     ("LPAD RPAD",       2, "$f($0, #1, ' ')", Some(&LETTERS)),
     ("LPAD RPAD",       3, "$f($0, #1, $2)", Some(&LETTERS)),
     ("SPLIT_INDEX",     3, "SPLIT_INDEX($0, $1, #2)", Some(&EMPTY_PARTS)),
+    ("SPLIT_PART",      3, "COALESCE(SPLIT_INDEX($0, $1, #2 - 1), CASE WHEN @0 || @1 IS NOT NULL THEN '' END)", Some(&EMPTY_PARTS)),
     ("LIKE",            3, "(@0 LIKE @1 ESCAPE @2)", None),
     ("ILIKE",           3, "(LOWER($0) LIKE LOWER($1) ESCAPE @2)", Some(&LETTERS)),
 ];
@@ -61,6 +62,9 @@ impl Writer<'_> {
         match (call.name, &args[..]) {
             ("ROUND", [value]) if call.whole.ty == Type::Double => {
                 return Ok(rounded_to_even(value));
+            }
+            ("SPLIT_PART", _) if !matches!(call.args[2].as_literal(), Some(Value::BigInt(1..))) => {
+                return call.refuse();
             }
             // In Flink a pattern has no escape character unless it names one.
             ("LIKE" | "ILIKE", [_, _]) => args.push(Sql::atom(r"'\'")),

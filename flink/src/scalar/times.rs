@@ -10,6 +10,8 @@ use crate::differences::{BEFORE_1970, ZONE_NAME};
 use crate::sql::{self, Level, Sql};
 use crate::writer::Writer;
 
+const UTC: &str = "'UTC'";
+
 /// The fields of a time that are whole numbers, and their spelling with `$` for the time.
 const FIELDS: [(&str, &str); 12] = [
     ("YEAR", "YEAR($)"),
@@ -68,11 +70,21 @@ impl Writer<'_> {
         let is_time = matches!(call.whole.ty, Type::Timestamp | Type::Date);
         Ok(Some(match (call.name, call.args) {
             ("EXTRACT" | "YEAR", [field, value]) => self.field(call, field, value)?,
-            ("FLOOR", [time, unit]) if is_time => self.truncated(call, unit, time)?,
-            ("DATE_TRUNC", [unit, time]) if unit.ty != Type::Date => {
-                self.truncated(call, unit, time)?
+
+            ("FLOOR" | "DATE_TRUNC", [first, second]) if is_time => {
+                let is_unit = matches!(first.ty, Type::Interval | Type::Months);
+                let (unit, time) = if is_unit { (first, second) } else { (second, first) };
+                let start = self.cast(time, Type::Timestamp, columns)?;
+                let start = self.truncated(call, unit, &start)?;
+                if time.ty == Type::Date { start.cast("DATE") } else { start }
             }
-            ("DATE_TRUNC", [time, unit]) => self.truncated(call, unit, time)?,
+            // The wall time of an hour may repeat, and then would not say when it began.
+            ("DATE_TRUNC", [unit, time, zone])
+                if !matches!(unit.as_literal(), Some(Value::Interval(..DAY))) =>
+            {
+                let (time, zone) = (self.scalar(time, columns)?, self.zone(call, zone)?);
+                converted(&self.truncated(call, unit, &converted(&time, UTC, &zone))?, &zone, UTC)
+            }
             ("DATE_BIN", [size, time, origin @ ..]) => {
                 let origin =
                     origin.first().map_or(Some(Value::Timestamp(0)), |it| self.constant(it));
@@ -138,7 +150,7 @@ impl Writer<'_> {
                 _ => return call.refuse(),
             },
             ("AT TIME ZONE", [time, zone]) | ("TIMEZONE", [zone, time]) => {
-                self.wall_time(call, time, zone)?
+                converted(&self.scalar(time, columns)?, UTC, &self.zone(call, zone)?)
             }
             _ => return Ok(None),
         }))
@@ -165,11 +177,9 @@ impl Writer<'_> {
         }
     }
 
-    fn truncated(&mut self, call: &Call, unit: &Expr, time: &Expr) -> Result<Sql> {
-        let is_date = time.ty == Type::Date;
-        let time = self.cast(time, Type::Timestamp, call.columns)?;
+    fn truncated(&mut self, call: &Call, unit: &Expr, time: &Sql) -> Result<Sql> {
         let floor = |unit: &str| Sql::atom(format!("FLOOR({time} TO {unit})"));
-        let truncated = match unit.as_literal() {
+        Ok(match unit.as_literal() {
             Some(Value::Interval(SECOND)) => floor("SECOND"),
             Some(Value::Interval(MINUTE)) => floor("MINUTE"),
             Some(Value::Interval(HOUR)) => floor("HOUR"),
@@ -185,8 +195,7 @@ impl Writer<'_> {
                 )
             }
             _ => return call.refuse(),
-        };
-        Ok(if is_date { truncated.cast("DATE") } else { truncated })
+        })
     }
 
     /// `digits` is 0 for a count of seconds since 1970, and 3 for one of milliseconds.
@@ -200,18 +209,22 @@ impl Writer<'_> {
         Ok(if count.ty == Type::BigInt { millis } else { millis.rounded() }.as_time())
     }
 
-    /// Flink converts only text, and only whole seconds.
-    fn wall_time(&mut self, call: &Call, time: &Expr, zone: &Expr) -> Result<Sql> {
-        let name = match zone.as_literal() {
-            Some(Value::Varchar(name)) if name.contains('/') || name == "UTC" => sql::text(name),
-            _ => return call.refuse(),
-        };
+    /// Java knows a zone only by its name in the zone database.
+    fn zone(&mut self, call: &Call, zone: &Expr) -> Result<String> {
         self.note_once(&ZONE_NAME, zone.span);
-        let time = self.scalar(time, call.columns)?;
-        let seconds =
-            format!("CONVERT_TZ(DATE_FORMAT({time}, 'yyyy-MM-dd HH:mm:ss'), 'UTC', {name})");
-        Ok(Sql::atom(format!("CAST({seconds} || DATE_FORMAT({time}, '.SSS') AS TIMESTAMP(3))")))
+        match zone.as_literal() {
+            Some(Value::Varchar(name)) if name.contains('/') || name == "UTC" => {
+                Ok(sql::text(name))
+            }
+            _ => call.refuse(),
+        }
     }
+}
+
+/// One zone's wall time as another's. Flink converts only text, and only whole seconds.
+fn converted(time: &Sql, from: &str, to: &str) -> Sql {
+    let seconds = format!("CONVERT_TZ(DATE_FORMAT({time}, 'yyyy-MM-dd HH:mm:ss'), {from}, {to})");
+    Sql::atom(format!("CAST({seconds} || DATE_FORMAT({time}, '.SSS') AS TIMESTAMP(3))"))
 }
 
 fn added(unit: &str, count: &Sql, time: &Sql) -> Sql {

@@ -91,7 +91,10 @@ impl Job {
                 Target { output: Some(output.into()), rows: Some(rows), ..Target::default() };
             tumblehop_flink::export(self.script(), self.inputs(), self.options(), &target)
         };
-        export(true).or_else(|_| export(false)).map(|export| export.sql)
+        let bare = |_| {
+            export(false).map(|it| format!("-- The rows could not be carried along.\n{}", it.sql))
+        };
+        export(true).map(|it| it.sql).or_else(bare)
     }
 
     pub fn replay(&self, trace: bool) -> Replay<'static> {
