@@ -49,7 +49,7 @@ pub const NULL_TIME: Difference = Difference(
     "Supply such a row when exporting, and the script is written to allow them.",
 );
 pub const MICROSECONDS: Difference = Difference(
-    "Flink's windows, watermarks and time arithmetic count milliseconds, so microseconds are cut off.",
+    "Flink's windows and time arithmetic count milliseconds, so microseconds are cut off.",
     "It matters only for times less than a millisecond apart.",
 );
 pub const ONLY_FINAL: Difference = Difference(
@@ -89,8 +89,7 @@ pub const HOLDS_ROWS: Difference = Difference(
 pub const LIST_ORDER: Difference =
     Difference("Flink may join the values in another order.", "Treat the list as a set.");
 pub const OVERFLOW: Difference = Difference(
-    "A BIGINT that overflows wraps round in Flink, and a DOUBLE becomes Infinity or NaN. Here both \
-     are NULL.",
+    "On overflow, Flink's BIGINT wraps round and its DOUBLE is Infinity or NaN, not NULL.",
     "CAST to DECIMAL(38, 0) if integers can pass 2^63.",
 );
 pub const ROUNDING: Difference = Difference(
@@ -109,6 +108,10 @@ pub const INTERVAL_VALUES: Difference = Difference(
 pub const UNTYPED: Difference = Difference(
     "A column that holds only NULL in the supplied rows is declared as STRING.",
     "Declare the input with CREATE TABLE to give it a type.",
+);
+pub const EMPTY_TEXT: Difference = Difference(
+    "In CSV, Flink reads empty text as NULL, even in quotes.",
+    "Use JSON to tell them apart.",
 );
 pub const READS_TEXT: Difference = Difference(
     "Flink reads text by rules of its own: fewer spellings of a time, and '1.5' as the BIGINT 1.",

@@ -135,6 +135,9 @@ impl Writer<'_> {
         for (_, difference) in types.iter().filter(|(ty, _)| has(*ty)) {
             self.note_once(difference, span);
         }
+        if self.is_csv() && has(Type::Varchar) {
+            self.note_once(&differences::EMPTY_TEXT, span);
+        }
         if !input.key.is_empty() {
             self.note(&differences::KEY, span);
         }
@@ -226,7 +229,14 @@ impl Writer<'_> {
             }
         };
         options.push(("format", self.target.format.as_deref().unwrap_or("json").into()));
+        if self.is_csv() {
+            options.push(("csv.null-literal", String::new()));
+        }
         options
+    }
+
+    fn is_csv(&self) -> bool {
+        self.target.format.as_deref() == Some("csv")
     }
 }
 

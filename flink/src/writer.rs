@@ -93,7 +93,12 @@ impl<'a> Writer<'a> {
             }
             self.node = node;
             let mut select = self.relation(carries_rows)?;
-            select.rename(written.columns.iter().map(|column| column.name.as_str()));
+            // The plan names the result of an OVER by its whole text, and only later nodes read it.
+            let names: Vec<String> = match written.relation {
+                Relation::Over { .. } => select.columns.iter().map(|it| it.name.clone()).collect(),
+                _ => written.columns.iter().map(|it| it.name.clone()).collect(),
+            };
+            select.rename(names.iter().map(String::as_str));
             if node == last && written.columns.iter().any(|column| column.ty == Type::Interval) {
                 self.note(&INTERVAL_VALUES, written.span);
             }

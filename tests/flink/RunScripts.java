@@ -31,6 +31,9 @@ public class RunScripts {
       "restart-strategy.type", "none");
 
   public static void main(String[] arguments) throws Exception {
+    // Flink logs its errors to standard output.
+    var answers = System.out;
+    System.setOut(System.err);
     var paths = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
     for (String path; (path = paths.readLine()) != null; ) {
       Map<String, Object> answer;
@@ -39,8 +42,8 @@ public class RunScripts {
       } catch (Exception | AssertionError failure) {
         answer = Map.of("error", describe(failure));
       }
-      System.out.write(new ObjectMapper().writeValueAsBytes(answer));
-      System.out.println();
+      answers.write(new ObjectMapper().writeValueAsBytes(answer));
+      answers.println();
     }
     System.exit(0);
   }

@@ -70,9 +70,11 @@ for (const [name, { script, rows, note, ...answers }] of Object.entries(DIFFEREN
 }
 
 check('formats: CSV', async () => {
-  const { script, inputs } = prepare('CSV', SCRIPTS['basics: hop']);
-  const { sql } = toFlinkSQL(script, inputs, { path: folderWith(), rows: true, format: 'csv' });
-  await expectAnswer(sql, ours(script, inputs));
+  const { script, inputs } = prepare('CSV', SCRIPTS['basics: cumulate']);
+  const table = ours(`${script}; SELECT * FROM t`, inputs);
+  const path = folderWith({ 't/rows.csv': table.toCSV({ raw: true }).replace(/.*\n/, '') });
+  const { sql } = toFlinkSQL(script, inputs, { path, format: 'csv' });
+  await expectAnswer(REPEATABLE + sql, ours(script, inputs));
 });
 
 check('formats: Flink accepts a Kafka table, up to loading the connector, which it lacks', () => {

@@ -62,7 +62,7 @@ test('every script of the comparison exports, and every difference draws its not
 });
 
 test("the comparison's rows tell Flink's rules from the standard ones", () => {
-  for (const name of ['basics: tumble', 'basics: hop', 'basics: session']) {
+  for (const name of ['basics: tumble', 'basics: cumulate', 'basics: session']) {
     const { script, inputs } = prepare(name, SCRIPTS[name]);
     const [flink, standard] = [script, script.replace("'flink'", "'standard'")].map(it => query(it, inputs));
     assert.ok(flink.rejected.length > 0 && flink.rejected.length < standard.rejected.length, name);
@@ -158,7 +158,7 @@ test('an output that Flink cannot say does not hold up another', () => {
   const script = `${TABLE} CREATE VIEW a AS SELECT k FROM t; CREATE VIEW b AS SELECT v FROM t KEEP 1 HOUR`;
   const { sql, notes } = toFlinkSQL(script, {}, { output: 'a' });
   assert.ok(sql.endsWith('FROM `a`;\n') && !sql.includes('`b`'));
-  assert.match(notes.at(-1).message, /left out.*KEEP by time/);
+  assert.match(notes[0].message, /left out.*KEEP by time/);
 });
 
 test('the command prints the same, with the notes on standard error', () => {

@@ -246,7 +246,7 @@ export const SCRIPTS = {
     CAST(ts AS VARCHAR); CAST(ts AS DATE); CAST(CAST(ts AS DATE) AS VARCHAR); CAST(label AS BIGINT); TRY_CAST(label AS DOUBLE)`),
   'values: text':
     each(`k || label || v; CONCAT(k, '-', v); CONCAT_WS(k, label, g, 'z'); LENGTH(label); UPPER(label); LOWER(label); TRIM(label); TRIM(label, 'nh'); LTRIM(label); RTRIM(label, 'hc'); SUBSTRING(label, 2, 3); SUBSTRING(label, g);
-    LEFT(label, 2); RIGHT(label, g); POSITION('o' IN label); STRPOS(label, k); CONTAINS(label, k); STARTS_WITH(label, 'n'); ENDS_WITH(label, k); REPLACE(label, k, '$1'); REVERSE(label); REPEAT(k, g); LPAD(label, 6, '.'); RPAD(label, 3);
+    LEFT(label, 2); RIGHT(label, g); POSITION('o' IN label); STRPOS(label, k); POSITION(label || '' IN k); CONTAINS(label, k); STARTS_WITH(label, 'n'); ENDS_WITH(label, k); REPLACE(label, k, '$1'); REVERSE(label); REPEAT(k, g); LPAD(label, 6, '.'); RPAD(label, 3);
     SPLIT_INDEX(label, ',', 1); SPLIT_PART(label, ',', 2); label LIKE '%o_t%'; label LIKE 'a\\_%'; label LIKE '%!%c' ESCAPE '!'; label NOT ILIKE 'no%'`),
   'values: times':
     each(`ts + INTERVAL '90' MINUTE; ts - INTERVAL '400' DAY; ts + INTERVAL '11' MONTH; ts + v * INTERVAL '1.5' SECOND; CAST(ts AS DATE) - v; CAST(ts AS DATE) - DATE '2026-01-01'; ts - TIMESTAMP '2026-03-14 09:00' > INTERVAL '2' MINUTE;
