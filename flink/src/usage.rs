@@ -14,8 +14,8 @@ pub struct Usage {
     pub is_grouped: bool,
     /// A column that windows or `OVER` go by, which is where an input's watermark belongs.
     pub time: Option<usize>,
-    /// Columns of which a filter further on keeps only the first few values.
-    pub capped: Vec<usize>,
+    /// Columns of which a filter further on keeps only the first few values, and how many.
+    pub capped: Vec<(usize, i64)>,
 }
 
 pub fn survey(plan: &Plan, outputs: &[usize]) -> Vec<Usage> {
@@ -46,7 +46,11 @@ fn ask(plan: &Plan, node: NodeId, own: &Usage) -> Usage {
     match &plan.nodes[node].relation {
         Relation::Project { exprs, .. } => Usage {
             time: own.time.and_then(|column| exprs[column].as_column()),
-            capped: own.capped.iter().filter_map(|&column| exprs[column].as_column()).collect(),
+            capped: own
+                .capped
+                .iter()
+                .filter_map(|&(column, most)| Some((exprs[column].as_column()?, most)))
+                .collect(),
             ..*own
         },
         Relation::Filter { condition, .. } => {
@@ -68,8 +72,9 @@ fn ask(plan: &Plan, node: NodeId, own: &Usage) -> Usage {
     }
 }
 
-fn capped_column(condition: &Expr) -> Option<usize> {
-    let (column, cap) = match condition.as_call()? {
+fn capped_column(condition: &Expr) -> Option<(usize, i64)> {
+    let (operator, args) = condition.as_call()?;
+    let (column, cap) = match (operator, args) {
         ("<" | "<=" | "=", [column, cap]) | ("BETWEEN", [column, _, cap])
             if column.as_column().is_some() =>
         {
@@ -78,5 +83,6 @@ fn capped_column(condition: &Expr) -> Option<usize> {
         (">" | ">=" | "=", [cap, column]) => (column, cap),
         _ => return None,
     };
-    column.as_column().filter(|_| matches!(cap.as_literal(), Some(Value::BigInt(_))))
+    let &Value::BigInt(cap) = cap.as_literal()? else { return None };
+    Some((column.as_column()?, cap.saturating_sub(matches!(operator, "<" | ">").into())))
 }

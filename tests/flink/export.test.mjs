@@ -64,7 +64,9 @@ test('every script of the comparison exports, and every difference draws its not
 test("the comparison's rows tell Flink's rules from the standard ones", () => {
   for (const name of ['basics: tumble', 'basics: cumulate', 'basics: session']) {
     const { script, inputs } = prepare(name, SCRIPTS[name]);
-    const [flink, standard] = [script, script.replace("'flink'", "'standard'")].map(it => query(it, inputs));
+    const [flink, standard] = [script, script.replace("'flink'", "'standard'")].map(it =>
+      query(it, inputs),
+    );
     assert.ok(flink.rejected.length > 0 && flink.rejected.length < standard.rejected.length, name);
     assert.ok(flink.column('k').includes(null), name);
   }

@@ -179,6 +179,15 @@ export const SCRIPTS = {
     script: ranked(tumble(60), `PARTITION BY ${BOUNDS}`, 'price DESC, id', 'place <= 2'),
     punctual: true,
   },
+  'top: one of each key': ranked('t', 'PARTITION BY k', 'cost, id', 'place = 1'),
+  'top: one of all': 'SELECT k, COUNT(*) AS n FROM t GROUP BY k ORDER BY n DESC, k LIMIT 1',
+  'top: one of all rows': 'SELECT id, cost FROM t ORDER BY cost, id LIMIT 1',
+  'top: one of each window': ranked(
+    `(${totals(hop(30, 60))})`,
+    `PARTITION BY ${BOUNDS}`,
+    'total, k',
+    'place < 2',
+  ),
   'top: three workers': {
     script: ranked('t', 'PARTITION BY g', 'cost DESC, id', 'place <= 3'),
     parallel: true,

@@ -137,6 +137,9 @@ impl Writer<'_> {
         if select.stage >= Stage::Over || !(keeps_names || is_simple) {
             select = self.step(select, from);
         }
+        if limit + offset == 1 && !order.is_empty() {
+            select = self.best_two(select, &[], order)?;
+        }
         let named = select.columns.iter().map(|column| Column::new("", Sql::column(&column.name)));
         if !order.is_empty() {
             select.tail = format!("ORDER BY {}\n", self.order(order, &named.collect::<Vec<_>>())?);

@@ -6,8 +6,8 @@ use tumblehop::expr::Expr;
 use tumblehop::plan::{NodeId, OverCall, SortKey};
 
 use crate::differences::{DROPS_LATE, refuse};
-use crate::select::{Select, Stage};
-use crate::sql::{self, Sql};
+use crate::select::{Role, Select, Stage};
+use crate::sql::{self, Level, Sql};
 use crate::writer::Writer;
 
 const TOP_N: &str =
@@ -22,10 +22,13 @@ impl Writer<'_> {
         calls: &[OverCall],
     ) -> Result<Select> {
         let select = self.source_at(from, Stage::Rows);
-        let is_capped = self.usage[self.node].capped.contains(&select.columns.len());
+        let cap = self.usage[self.node].capped.iter().find(|cap| cap.0 == select.columns.len());
+        let most = cap.map(|&(_, most)| most);
         match order {
             [] => self.whole_partitions(select, from, partition, calls),
-            _ if is_capped && calls == [OverCall::RowNumber] => self.top(select, partition, order),
+            _ if most.is_some() && calls == [OverCall::RowNumber] => {
+                self.top(select, partition, order, most == Some(1))
+            }
             [key] if !key.descending && !select.updates => {
                 self.running(select, partition, key, calls)
             }
@@ -40,9 +43,37 @@ impl Writer<'_> {
         Ok(self.columns(partition, &select.columns)?.into_iter().map(|column| column.sql).collect())
     }
 
-    fn top(&mut self, mut select: Select, partition: &[Expr], order: &[SortKey]) -> Result<Select> {
+    fn ranks(&mut self, select: &Select, partition: &[Expr], order: &[SortKey]) -> Result<Sql> {
         let over =
-            over(&self.partition_of(&select, partition)?, &self.order(order, &select.columns)?);
+            over(&self.partition_of(select, partition)?, &self.order(order, &select.columns)?);
+        Ok(Sql::atom(format!("ROW_NUMBER(){over}")))
+    }
+
+    /// Flink 2.3 has an operator of its own for a top 1, which does not take back the row that it
+    /// replaces. It leaves that operator out for rows that come from a top 2.
+    pub(super) fn best_two(
+        &mut self,
+        mut select: Select,
+        partition: &[Expr],
+        order: &[SortKey],
+    ) -> Result<Select> {
+        let remark = "The best two come first, because Flink's own top 1 does not take back the row that it replaces.";
+        let place = select.add("place", self.ranks(&select, partition, order)?);
+        select.remarks.push(remark.into());
+        select.forget_times();
+        let mut best = self.step(Select { stage: Stage::Over, updates: true, ..select }, self.node);
+        best.filters.push(best.columns[place].sql.infix(Level::Comparison, "<=", &Sql::atom("2")));
+        best.columns.truncate(place);
+        Ok(best)
+    }
+
+    fn top(
+        &mut self,
+        mut select: Select,
+        partition: &[Expr],
+        order: &[SortKey],
+        is_one: bool,
+    ) -> Result<Select> {
         self.note_ties(&select, order.iter().map(|key| &key.expr).chain(partition));
         let is_raw = select.windows.as_ref().is_none_or(|windows| !windows.is_aggregated);
         let by_clock = order
@@ -52,7 +83,19 @@ impl Writer<'_> {
         if select.has_lateness && is_raw && (select.windows.is_some() || by_clock) {
             self.note(&DROPS_LATE, self.span());
         }
-        select.add("row_number", Sql::atom(format!("ROW_NUMBER(){over}")));
+        let has = |role| {
+            partition
+                .iter()
+                .filter_map(Expr::as_column)
+                .any(|at| select.columns[at].role == Some(role))
+        };
+        let is_of_window = has(Role::Start)
+            && has(Role::End)
+            && select.windows.as_ref().is_some_and(|it| it.is_plain && !it.is_fenced);
+        if is_one && !is_of_window {
+            select = self.best_two(select, partition, order)?;
+        }
+        select.add("row_number", self.ranks(&select, partition, order)?);
         select.forget_times();
         Ok(Select { stage: Stage::Over, updates: true, ..select })
     }
