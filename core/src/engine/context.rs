@@ -72,9 +72,9 @@ impl Context {
 
     /// Checks, before an operator that multiplies rows adds `more` to `out`, that they will fit.
     pub fn afford(&self, out: &Batch, more: u64) -> Result<()> {
-        // A quarter, because the next operators copy them and lists grow by doubling.
+        // A third, because the next operators copy them and lists grow by doubling.
         let bytes = (out.len() as u64 + more).saturating_mul(8 * out.columns.len() as u64 + 1);
-        if bytes > self.limits.memory_bytes / 4 { Err(self.out_of_memory()) } else { Ok(()) }
+        if bytes > self.limits.memory_bytes / 3 { Err(self.out_of_memory()) } else { Ok(()) }
     }
 
     /// Whether text of this length may be built. If not, the step fails when the operator returns.
