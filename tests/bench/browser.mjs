@@ -8,7 +8,7 @@ import { chromium } from 'playwright-core';
 
 const PAGE = `
   import * as api from 'tumblehop';
-  import * as library from '@duckdb/duckdb-wasm/dist/duckdb-browser-blocking.mjs';
+  import * as library from './node_modules/@duckdb/duckdb-wasm/dist/duckdb-browser-blocking.mjs';
   import * as arrow from 'apache-arrow';
   import { compareJobs } from './jobs.mjs';
   import { startDuckDB } from './peers/duckdb.mjs';

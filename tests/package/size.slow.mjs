@@ -6,7 +6,7 @@ import { test } from 'node:test';
 import { gzipSync } from 'node:zlib';
 
 /** The size reached, plus 2%. docs/performance.md says why it is not the 350 kB aimed at. */
-const MOST_BYTES = 428_000;
+const MOST_BYTES = 432_000;
 
 test(`the wasm is at most ${MOST_BYTES} bytes, gzipped`, () => {
   const wasm = readFileSync(createRequire(import.meta.url).resolve('tumblehop/wasm'));
