@@ -262,3 +262,20 @@ fn a_small_number_is_no_date() {
         "d DATE: 1970-01-01; 1970-01-02; 2026-03-14"
     );
 }
+
+#[test]
+fn every_cell_may_be_quoted_whatever_the_first_column_holds() {
+    let rows = |text: &str| {
+        let table = tumblehop::query("SELECT * FROM t", &[("t", text)]).unwrap();
+        format!("{:?}", table.rows().collect::<Vec<_>>())
+    };
+    for first in ["2026-03-14 09:05:00", "7", "tea"] {
+        for delimiter in [",", ";", "\t", "|"] {
+            let lines = [["a", "shop", "total"], [first, "Kiosk", "3"], [first, "Stall", "4"]];
+            let plain = lines.map(|cells| cells.join(delimiter)).join("\n");
+            let quoted = lines.map(|cells| cells.map(|cell| format!("\"{cell}\"")).join(delimiter));
+            assert_eq!(rows(&quoted.join("\n")), rows(&plain), "{plain}");
+            assert!(rows(&plain).contains("Stall"));
+        }
+    }
+}

@@ -111,7 +111,9 @@ impl Reading {
         let width = header.cells.len();
         if self.delimiter == NO_DELIMITER {
             // Under one name, lines like `Mar 4, 2026` are whole values.
-            let is_name = !header.cells[0].text(text).contains([',', ';', '|', '\t']);
+            // A delimiter behind a closing quote is a flaw, and not part of the cell's text.
+            let is_name = header.flaw.is_none()
+                && !header.cells[0].text(text).contains([',', ';', '|', '\t']);
             let is_whole = is_name && !below.is_empty() && below.iter().all(|row| row.words == 0);
             return Some((header.matches, if is_whole { isize::MAX } else { 0 }, 0));
         }
