@@ -2,6 +2,8 @@
 import { build, type BuildOptions, type Plugin } from 'esbuild';
 import { copyFileSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { writeDeclarations } from './declarations.js';
+import { bundledInto, linkedInto } from './licences/dependencies.js';
+import { noticesOf } from './licences/notices.js';
 import { fromRoot } from './support/shell.mjs';
 import { step, type Mode } from './support/step.js';
 import { buildWasm } from './wasm.js';
@@ -76,15 +78,33 @@ export async function buildPackage(mode: Mode): Promise<void> {
   await buildWasm({ ...engine, writes: GENERATED }, mode);
   await buildWasm({ ...engine, writes: FLINK, feature: 'flink', reads: ['flink'] }, mode);
   const built = [GENERATED, FLINK].flatMap(it => [`${it}/engine_bg.wasm`, `${it}/engine.js`]);
-  const reads = ['wasm/js', ...built, 'tsconfig.json', 'package-lock.json'];
+  const reads = [
+    'wasm/js',
+    ...built,
+    'scripts',
+    'tsconfig.json',
+    'package-lock.json',
+    'Cargo.lock',
+  ];
   await step({ what: 'the package', reads, writes: 'dist', mode }, async () => {
     rmSync(fromRoot('dist'), { recursive: true, force: true });
     await wrapGlue(GENERATED);
     await wrapGlue(FLINK);
+    const bundles = [];
     for (const [file, { entry, ...options }] of Object.entries(BUNDLES)) {
       const entryPoints = [`wasm/js/entries/${entry}.ts`];
-      await build({ ...COMMON, ...options, entryPoints, outfile: `dist/${file}` });
+      const outfile = `dist/${file}`;
+      const { metafile } = await build({
+        ...COMMON,
+        ...options,
+        entryPoints,
+        outfile,
+        metafile: true,
+      });
+      bundles.push(metafile);
     }
+    const notices = noticesOf([...linkedInto('wasm'), ...bundledInto(bundles, fromRoot())]);
+    writeFileSync(fromRoot('dist/NOTICES.md'), notices);
     copyFileSync(fromRoot(WASM), fromRoot('dist/tumblehop.wasm'));
     writeFileSync(fromRoot('dist/cjs/package.json'), '{ "type": "commonjs" }\n');
     await writeDeclarations(['dist/types', 'dist/cjs/types']);

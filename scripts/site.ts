@@ -20,7 +20,8 @@ export async function buildSite(mode: Mode): Promise<void> {
     mode,
   );
   installPackages('www');
-  const reads = ['www', 'docs', 'lessons', `${GLUE}/playground.js`, `${GLUE}/playground_bg.wasm`];
+  const built = [`${GLUE}/playground.js`, `${GLUE}/playground_bg.wasm`];
+  const reads = ['www', 'docs', 'lessons', 'scripts', 'Cargo.lock', ...built];
   await step({ what: 'the site', reads, writes: 'www/dist', mode }, () =>
     run('npm', ['run', '--silent', 'build'], { cwd: fromRoot('www') }),
   );

@@ -10,7 +10,7 @@ export type Mode = 'release' | 'quick';
 interface Step {
   /** What is built, to follow "Building". */
   what: string;
-  /** Files and folders, from the root. */
+  /** Files and folders, from the root. They include the scripts that do the building. */
   reads: string[];
   /** The folder that the step fills. */
   writes: string;
@@ -22,7 +22,7 @@ export async function step(
   build: () => void | Promise<void>,
 ): Promise<void> {
   const stamp = fromRoot('target', 'stamps', writes.replaceAll('/', '-'));
-  const wanted = fingerprint([...reads, 'scripts'], mode);
+  const wanted = fingerprint(reads, mode);
   if (existsSync(fromRoot(writes)) && holds(stamp, wanted)) return say(`Up to date: ${what}`);
   say(`Building ${what}${mode === 'quick' ? ' (quick)' : ''}`);
   rmSync(stamp, { force: true });

@@ -44,3 +44,23 @@ reading(
   },
   OFFLINE,
 );
+
+reading(
+  'the notices of its crates and of its bundled packages are in the file',
+  async page => {
+    await page.goto(`${workshop}?page=docs/index.html`);
+    await page.locator('main').getByRole('link', { name: 'Licences' }).click();
+    await page.getByRole('heading', { name: 'Texts' }).waitFor();
+    const listed = (await page.locator('td:first-child').allTextContents()).map(
+      it => it.split(' ')[0],
+    );
+    // highlight.js runs only while the site is built.
+    const names = ['yew', '@codemirror/view', 'style-mod', 'marked', 'minisearch', 'highlight.js'];
+    assert.deepEqual(
+      names.filter(name => !listed.includes(name)),
+      ['highlight.js'],
+    );
+    assert.match(await page.textContent('main'), /Copyright .* Marijn Haverbeke/);
+  },
+  OFFLINE,
+);

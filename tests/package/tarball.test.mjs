@@ -48,6 +48,13 @@ test('it brings no other package', () => {
   assert.deepEqual(packages, ['tumblehop']);
 });
 
+test('it has the notices of the crates in its wasm, and of no others', () => {
+  const notices = installed('NOTICES.md');
+  assert.match(notices, /^\| wasm-bindgen [\d.]+ \| MIT OR Apache-2.0 \|/m);
+  assert.match(notices, /^Copyright .* Alex Crichton \(dlmalloc/m);
+  assert.doesNotMatch(notices, /yew|proptest|serde_derive/);
+});
+
 test('no entry looks for the wasm by URL, and slim does not hold it', () => {
   for (const entry of ['index.js', 'slim.js', 'workerd.js']) {
     assert.doesNotMatch(installed(entry), /import\.meta|_bg\.wasm|node:|require\(/);

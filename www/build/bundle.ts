@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { build, type BuildOptions, type Plugin } from 'esbuild';
+import { build, type BuildOptions, type Metafile, type Plugin } from 'esbuild';
 import { readLessons } from '../course/build.js';
 import { readExamples } from './examples.js';
 
@@ -17,6 +17,9 @@ const COMMON = {
   logOverride: { 'empty-import-meta': 'silent' },
 } satisfies BuildOptions;
 
+/** What went into each bundle so far, for the notices. */
+export const metafiles: Metafile[] = [];
+
 const MADE_UP: Record<string, () => unknown> = {
   'build:examples': readExamples,
   'build:lessons': readLessons,
@@ -27,13 +30,12 @@ const MADE_UP: Record<string, () => unknown> = {
 
 /** A classic script or a style sheet, to be inlined. */
 export async function bundledText(entry: string): Promise<string> {
-  const { outputFiles } = await build({
-    ...COMMON,
+  const { outputFiles } = await bundle({
     entryPoints: [entry],
     format: 'iife',
     write: false,
   });
-  return outputFiles[0]?.text ?? '';
+  return outputFiles?.[0]?.text ?? '';
 }
 
 const madeUpModules: Plugin = {
@@ -48,6 +50,8 @@ const madeUpModules: Plugin = {
 };
 
 /** Paths in `options` are relative to www/. */
-export function bundle(options: BuildOptions) {
-  return build({ ...COMMON, plugins: [madeUpModules], ...options });
+export async function bundle(options: BuildOptions) {
+  const result = await build({ ...COMMON, plugins: [madeUpModules], ...options, metafile: true });
+  metafiles.push(result.metafile);
+  return result;
 }

@@ -1,11 +1,13 @@
 // Builds the site into dist/. Every address in it is relative, so it works under any path.
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
+import { bundledInto, linkedInto } from '../../scripts/licences/dependencies.js';
+import { noticesOf } from '../../scripts/licences/notices.js';
 import { coursePage } from '../course/build.js';
 import { buildManual } from '../manual/build.js';
 import { brokenLinks, type Files } from '../manual/links.js';
 import { packWorkshop, WORKSHOP } from '../workshop/build.js';
-import { bundle, SITE } from './bundle.js';
+import { bundle, bundledText, metafiles, SITE } from './bundle.js';
 
 const DIST = join(SITE, 'dist');
 
@@ -38,13 +40,16 @@ const bundles = await Promise.all([
   bundle({ entryPoints: MODULES, format: 'esm', outdir: DIST, write: false }),
   bundle({ entryPoints: SCRIPTS, format: 'iife', outdir: DIST, write: false }),
 ]);
+const workshopScript = await bundledText('workshop/main.ts');
+const notices = noticesOf([...linkedInto('playground'), ...bundledInto(metafiles, SITE)]);
+
 for (const { path, contents } of bundles.flatMap(({ outputFiles }) => outputFiles ?? [])) {
   files.set(relative(DIST, path).replaceAll('\\', '/'), Buffer.from(contents));
 }
 for (const [path, from] of Object.entries(COPIES)) files.set(path, readFileSync(join(SITE, from)));
-for (const [path, content] of await buildManual()) files.set(path, Buffer.from(content));
+for (const [path, content] of await buildManual(notices)) files.set(path, Buffer.from(content));
 files.set('lessons/index.html', Buffer.from(coursePage()));
-files.set(WORKSHOP, Buffer.from(await packWorkshop(files)));
+files.set(WORKSHOP, Buffer.from(packWorkshop(files, workshopScript)));
 
 const broken = brokenLinks(files);
 if (broken.length > 0) {

@@ -11,8 +11,8 @@ const TOOLS = `<search class="scripted">
 </search>
 <button id="contents-button" popovertarget="contents">Contents</button>`;
 
-/** Each file's path in the site, and its content. */
-export async function buildManual(): Promise<[string, string | Buffer][]> {
+/** Each file's path in the site, and its content. `notices` is the Markdown of one more page. */
+export async function buildManual(notices: string): Promise<[string, string | Buffer][]> {
   const read = (file: string) => readFileSync(new URL(file, DOCS));
   const isPage = (file: string) => /^[\w-]+\.md$/.test(file);
   const names = readdirSync(DOCS, { recursive: true, encoding: 'utf8' }).map(name =>
@@ -22,6 +22,9 @@ export async function buildManual(): Promise<[string, string | Buffer][]> {
   const pages = await Promise.all(
     files.filter(isPage).map(file => pageOf(file.slice(0, -3), read(file).toString())),
   );
+  // Its texts would drown the search, so only its heading is found.
+  const licences = await pageOf('licences', notices);
+  pages.push({ ...licences, sections: [{ ...licences.sections[0]!, text: licences.summary }] });
   const groups = grouped(pages);
 
   const framed = (content: string, page?: Page) =>

@@ -6,9 +6,9 @@ import type { Page } from './page.js';
 const GROUPS = {
   Start: ['getting-started', 'choosing', 'playground', 'recipes'],
   Windows: ['tumble', 'hop', 'cumulate', 'session', 'jumping', 'sliding', 'clocks', 'watermarks'],
-  Reference: ['api', 'sql', 'functions', 'data', 'command', 'diagnostics', 'limits'],
+  Reference: ['api', 'sql', 'functions', 'data', 'command', 'diagnostics', 'limits', 'stored'],
   Teach: ['embedding', 'teaching'],
-  Beyond: ['engines', 'flink', 'performance', 'architecture'],
+  Beyond: ['engines', 'flink', 'performance', 'architecture', 'licences'],
 };
 
 export interface Group {

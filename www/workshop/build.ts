@@ -5,15 +5,14 @@
 // does on the site.
 import { extname } from 'node:path';
 import { lookup } from 'mrmime';
-import { bundledText } from '../build/bundle.js';
 import { inlineJson } from '../manual/html.js';
 import { type Files, replaceLinks } from '../manual/links.js';
 import { ASSET, type Packed } from './packed.js';
 
 export const WORKSHOP = 'tumblehop-workshop.html';
 
-/** Takes the playground, the lessons, and all that they lead to. */
-export async function packWorkshop(files: Files): Promise<string> {
+/** Takes the playground, the lessons, and all that they lead to. `script` is main.ts, bundled. */
+export function packWorkshop(files: Files, script: string): string {
   const packed: Packed = { pages: {}, assets: {} };
   const pages = new Set(['index.html', 'lessons/index.html']);
   for (const page of pages) {
@@ -35,6 +34,6 @@ export async function packWorkshop(files: Files): Promise<string> {
 <style>[data-site-only] { display: none !important; }</style>
 <noscript><p>The workshop needs JavaScript.</p></noscript>
 <script type="application/json" id="packed">${inlineJson(packed)}</script>
-<script>${await bundledText('workshop/main.ts')}</script>
+<script>${script}</script>
 `;
 }
