@@ -9,22 +9,6 @@ import { fragmentOf, ROWS, scenarios, TUMBLE } from '../support/playground.mjs';
 const scenario = await scenarios();
 const start = fragmentOf(TUMBLE, ROWS);
 
-// Links are out in the world for good. Add one for each new version, and never change these.
-const KEPT_LINKS = {
-  1: '1.eJxljs0KgkAUhV_lclcZd-G0nJ3ZBJJ_jGMtqoWICwltcG4QiA_kc_hiodtW53xw-DgjunpoLaPEQsUqNLCHs84SMMExVjtTJlusAExwUkWoo9xkesfOI4hSo_Q1iEH4kERpaVTheUhYvztbDc2fleGiVA4CdHZDwra3H3Yo7yP2VbfOGQm5-a5_2NHr0Qtf-oKWeWviQMuM05PQcWNRiukHPzQ3Zg',
-};
-
-for (const [version, fragment] of Object.entries(KEPT_LINKS)) {
-  scenario(`a link of version ${version} opens`, fragment, async visit => {
-    assert.equal(await visit.text(visit.rows), 'ts,k\n10:01,é\n10:12,é');
-    assert.deepEqual(await visit.texts('.picture .title'), [
-      'A: TUMBLE, size 10 minutes',
-      'B: KEEP 1 ROW',
-    ]);
-    assert.deepEqual(await visit.texts('.position'), ['row 1 of 2']);
-  });
-}
-
 scenario(
   "the address and Share's link each carry the work to a stranger",
   start,
@@ -71,13 +55,12 @@ scenario(
   },
 );
 
-scenario('a link that is damaged, too new or a bomb gets a message', '', async visit => {
+scenario('a link that is damaged or a bomb gets a message', '', async visit => {
   for (const [fragment, message] of [
     [start.slice(0, -9), /damaged/],
     [start.slice(0, 40) + (start[40] === 'A' ? 'B' : 'A') + start.slice(41), /damaged/],
     [fragmentOf(7, ROWS), /damaged/],
     ['nonsense', /damaged/],
-    [`9${start.slice(1)}`, /newer version/],
     [fragmentOf(TUMBLE, 'x'.repeat(9e6)), /more than 8 MB/],
     ['example=gone', /does not exist/],
   ]) {

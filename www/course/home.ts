@@ -1,6 +1,7 @@
 // The list of lessons with the learner's progress, and what a teacher needs.
 import { make } from '../manual/dom.js';
 import { element } from '../src/page/elements.js';
+import { mentionLaterStorage } from '../src/page/later-storage.js';
 import { addFile, COURSE } from './library.js';
 import { forget, progressOf } from './progress.js';
 import { addressOf } from './view.js';
@@ -8,6 +9,8 @@ import { addressOf } from './view.js';
 export function showHome(parent: HTMLElement): void {
   parent.append(element<HTMLTemplateElement>('home').content.cloneNode(true));
   showProgress();
+  const list = element('lessons');
+  void mentionLaterStorage(message => list.before(make('p', { role: 'alert' }, message)));
   element('forget').onclick = () => {
     if (!confirm('Forget your predictions and scripts for all the lessons?')) return;
     for (const { id } of COURSE) forget(id);

@@ -1,7 +1,4 @@
-// The stored forms of a document: a link's fragment, and a file. Both carry a version.
-//
-//   fragment   1.<base64url of the zlib stream of the JSON {script, compare?, inputs, step?}>
-//   file       the same JSON, with "tumblehop": 1
+// The stored forms of a document: a link's fragment, and a file. docs/stored.md describes them.
 import type { PlaygroundDocument } from './document.js';
 
 const VERSION = 1;

@@ -6,11 +6,13 @@ import { setUpDisplay } from './display.js';
 import { element, showMessage } from './elements.js';
 import { ExampleMenu } from './examples.js';
 import { setUpExport } from './export.js';
+import { mentionLaterStorage } from './later-storage.js';
 import { setUpSharing } from './sharing.js';
 import { type Opened, Workspace } from './workspace.js';
 
 async function start(): Promise<void> {
   setUpDisplay();
+  void mentionLaterStorage(showMessage);
   const menu = new ExampleMenu({
     onExample: id => open(workspace.example(id), true),
     onDraft: draft => void workspace.draft(draft).then(opened => opened && open(opened, true)),

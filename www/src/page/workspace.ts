@@ -22,6 +22,8 @@ export interface Source {
 
 export interface Opened extends Shared {
   source: Source;
+  /** It stands in for a link that did not open, which must stay in the address. */
+  isStandIn?: boolean;
 }
 
 interface Listener {
@@ -56,7 +58,8 @@ export class Workspace {
       this.#listener.onMessage((error as Error).message);
     }
     const [newest] = await listDrafts();
-    return (newest && (await this.draft(newest))) ?? this.example(examples[0]?.id ?? '');
+    const opened = (newest && (await this.draft(newest))) ?? this.example(examples[0]?.id ?? '');
+    return { ...opened, isStandIn: fragment !== '' };
   }
 
   example(id: string): Opened {
@@ -75,14 +78,15 @@ export class Workspace {
   }
 
   /** Notes what is now open. A choice of the user's gets a history entry of its own. */
-  enter({ source, document }: Opened, isNewEntry: boolean): void {
+  enter({ source, document, isStandIn }: Opened, isNewEntry: boolean): void {
     clearTimeout(this.#addressTimer);
     this.#source = source;
+    this.#listener.onSource(source);
+    if (isStandIn) return;
     if (isNewEntry)
       history.pushState(source, '', source.example ? `#${EXAMPLE}${source.example}` : '#');
     else if (source.draft) history.replaceState(source, '');
     if (source.draft || (isNewEntry && !source.example)) void this.#writeAddress(document);
-    this.#listener.onSource(source);
   }
 
   edited(document: PlaygroundDocument): void {
