@@ -5,7 +5,7 @@ import { checkWithoutStd } from './no-std.js';
 import { sourceFiles } from './support/files.mjs';
 import { installPackages } from './support/npm.mjs';
 import { Failure, fromRoot, run, say } from './support/shell.mjs';
-import { setUpToolchain } from './toolchain.js';
+import { setUpActionlint, setUpToolchain } from './toolchain.js';
 
 const filesNamed = (name: string) => sourceFiles('.').filter(file => basename(file) === name);
 
@@ -38,6 +38,11 @@ function checkLockFiles(): void {
   );
 }
 
+function checkWorkflows(): void {
+  if (setUpActionlint()) run('actionlint', sourceFiles('.github/workflows'));
+  else say('Skipped: the workflows are not checked. Install actionlint or micromamba');
+}
+
 const CLIPPY = ['clippy', '--quiet', '--workspace', '--all-targets', '--all-features'];
 
 const CHECKS: Record<string, () => void> = {
@@ -47,6 +52,7 @@ const CHECKS: Record<string, () => void> = {
   Prettier: () => prettier('--check'),
   ESLint: () => runLinter('eslint/bin/eslint.js', '--max-warnings=0', '.'),
   TypeScript: checkTypes,
+  actionlint: checkWorkflows,
   'the check of lock files': checkLockFiles,
 };
 

@@ -5,6 +5,7 @@ import { testOnFlink } from './flink.js';
 import { bench } from './bench.js';
 import { format, lint } from './lint.js';
 import { buildPackage } from './package.js';
+import { release } from './release.js';
 import { serveSite } from './serve.js';
 import { benchPlayground, buildSite } from './site.js';
 import { Failure } from './support/shell.mjs';
@@ -32,6 +33,7 @@ const TASKS: Record<string, (() => void | Promise<void>)[]> = {
   // The type checker reads the glue that the builds generate.
   lint: [npmPackage, site, lint],
   format: [format],
+  release: [npmPackage, site, () => release(mode)],
   bench: [npmPackage, () => bench(positionals.slice(1))],
 };
 

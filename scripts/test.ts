@@ -18,10 +18,15 @@ const KINDS = {
 };
 
 export function testJavaScript(kind: keyof typeof KINDS): void {
+  const files = sourceFiles('tests').filter(file => file.endsWith(`.${kind}.mjs`));
+  runTests(KINDS[kind], files);
+}
+
+export function runTests(what: string, files: string[], variables = {}): void {
   setUpToolchain();
   installPackages('tests');
   setUpBrowser();
-  say(`Running the ${KINDS[kind]}`);
-  const files = sourceFiles('tests').filter(file => file.endsWith(`.${kind}.mjs`));
-  run(process.execPath, ['--test', '--test-reporter=spec', ...files], { stdio: 'inherit' });
+  say(`Running the ${what}`);
+  const env = { ...process.env, ...variables };
+  run(process.execPath, ['--test', '--test-reporter=spec', ...files], { stdio: 'inherit', env });
 }

@@ -119,6 +119,14 @@ function setUpWasmOpt(): void {
   run('npm', ['install', '--prefix', folder, '--no-global', '--no-audit', '--no-fund', 'binaryen']);
 }
 
+/** Says whether it can be run. Its makers publish it to neither npm nor Cargo, so only conda installs it. */
+export function setUpActionlint(): boolean {
+  const folder = join(cacheFolder, 'actionlint');
+  putOnPath(programsOf(folder));
+  if (!versionOf('actionlint') && findConda()) createWithConda(folder, ['actionlint'], '');
+  return versionOf('actionlint') !== undefined;
+}
+
 let isReady = false;
 
 export function setUpToolchain(): void {

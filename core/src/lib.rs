@@ -47,6 +47,11 @@ pub use diagnostic::{Code, Diagnostic, Location, Severity};
 pub use engine::{Reason, Rejected};
 pub use table::{Table, check, query};
 
+/// Makes the readme's example a test.
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;
+
 /// What `std`'s prelude would bring.
 mod prelude {
     pub(crate) use alloc::boxed::Box;

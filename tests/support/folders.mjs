@@ -1,11 +1,28 @@
 // Throwaway folders outside the checkout, and the packed tarball installed in one.
 import { execFileSync } from 'node:child_process';
-import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  cpSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 export const root = fileURLToPath(new URL('../..', import.meta.url));
+
+/** Set by `npm run release`: its folder, whose files are then tested in place of today's build. */
+export const release = process.env.TUMBLEHOP_RELEASE;
+export const DIST = release ? join(release, 'site') : join(root, 'www/dist');
+
+export const filesEndingIn = (folder, ending) =>
+  readdirSync(folder)
+    .filter(name => name.endsWith(ending))
+    .map(name => join(folder, name));
 
 // Each folder has a listener of its own.
 process.setMaxListeners(0);
@@ -30,11 +47,12 @@ export function runIn(cwd, program, ...args) {
 
 /** The path of a tarball of the package as it is built now. */
 export function packTarball() {
+  if (release) return filesEndingIn(release, '.tgz')[0];
   // Packing in the checkout would run `prepare`, which may rebuild under other tests' feet.
   const { scripts, ...manifest } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
   const unprepared = { ...manifest, scripts: { ...scripts, prepare: undefined } };
   const folder = folderWith({ 'package.json': JSON.stringify(unprepared) });
-  for (const name of manifest.files)
+  for (const name of [...manifest.files, 'README.md'])
     cpSync(join(root, name), join(folder, name), { recursive: true });
   return join(folder, runIn(folder, 'npm', 'pack', '--silent'));
 }

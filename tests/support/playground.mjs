@@ -4,7 +4,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
 import { deflateSync } from 'node:zlib';
-import { root } from './folders.mjs';
+import { DIST, root } from './folders.mjs';
 import { launch, serve } from './site.mjs';
 
 export const EXAMPLES = Object.values(
@@ -25,7 +25,7 @@ export function fragmentOf(script, rows, more = {}) {
 
 export class Site {
   static async start() {
-    const [url, browser] = await Promise.all([serve(join(root, 'www/dist')), launch()]);
+    const [url, browser] = await Promise.all([serve(DIST), launch()]);
     return Object.assign(new Site(), { url, browser });
   }
 

@@ -3,11 +3,11 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
-import { root } from './folders.mjs';
+import { DIST, root } from './folders.mjs';
 import { launch, serve } from './site.mjs';
 import { fromSite } from './source.mjs';
 
-export const DIST = join(root, 'www/dist');
+export { DIST };
 export const PHONE = { viewport: { width: 375, height: 740 }, colorScheme: 'dark' };
 
 const [{ readLessons }, { parseLesson }] = await Promise.all(
