@@ -48,6 +48,7 @@ function watch({ document, step: first, reveal }) {
 
 for (const { id, prediction } of LESSONS) {
   test(`${id}: the marked choice, and no other, is what happens`, () => {
+    assert.ok(ANSWERS[id], 'A new lesson needs a line in ANSWERS.');
     const answer = ANSWERS[id](watch(prediction));
     assert.deepEqual(
       prediction.choices.filter(choice => choice.includes(answer)),
