@@ -2,6 +2,7 @@
 
 use core::fmt;
 
+use crate::place::{floor_boundary, line_ends, units};
 use crate::prelude::*;
 
 pub type Result<T, E = Diagnostic> = core::result::Result<T, E>;
@@ -132,11 +133,9 @@ impl Location {
 
     #[doc(hidden)]
     pub fn find(text: &str, span: Span) -> Self {
-        let boundary = |at: usize| (0..=at.min(text.len())).rfind(|&i| text.is_char_boundary(i));
-        let start = boundary(span.start).unwrap_or(0);
-        let end = boundary(span.end).unwrap_or(0).max(start);
+        let start = floor_boundary(text, span.start);
+        let end = floor_boundary(text, span.end).max(start);
         let (before, marked) = (&text[..start], &text[start..end]);
-        let units = |text: &str| text.chars().map(char::len_utf16).sum::<usize>();
         let is_break = |c: char| c == '\n' || c == '\r';
 
         let lead = before.rsplit(is_break).next().unwrap_or("");
@@ -150,15 +149,10 @@ impl Location {
         excerpt.push_str(&" ".repeat(indent));
         excerpt.push_str(&"^".repeat(width.max(1)));
 
-        let bytes = before.as_bytes();
-        let ends_line = |i: &usize| match bytes[*i] {
-            b'\r' => bytes.get(i + 1) != Some(&b'\n'),
-            byte => byte == b'\n',
-        };
         Self {
             start: units(before),
             end: units(before) + units(marked),
-            line: 1 + (0..bytes.len()).filter(ends_line).count(),
+            line: 1 + line_ends(before.as_bytes(), 0, start),
             column: 1 + units(lead),
             excerpt,
         }

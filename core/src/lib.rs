@@ -13,6 +13,7 @@ extern crate alloc;
 #[cfg(test)]
 extern crate std;
 
+mod place;
 pub mod retention;
 mod table;
 pub mod window;
@@ -42,9 +43,8 @@ pub mod trace;
 #[expect(dead_code)]
 mod trace;
 
-pub use data::{Field, Type, Value};
+pub use data::{Field, Reason, Rejected, Type, Value};
 pub use diagnostic::{Code, Diagnostic, Location, Severity};
-pub use engine::{Reason, Rejected};
 pub use table::{Table, check, query};
 
 /// Makes the readme's example a test.

@@ -1,7 +1,6 @@
 //! SQL from Rust: a script and text in, a table of values out.
 
-use crate::data::{Field, Value};
-use crate::engine::Rejected;
+use crate::data::{Field, Rejected, Value};
 use crate::format::{Data, write_csv};
 use crate::prelude::*;
 use crate::run::{self, Answer, Inputs, Options};

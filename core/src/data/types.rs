@@ -35,6 +35,13 @@ pub enum Type {
     Months,
 }
 
+impl Type {
+    #[doc(hidden)]
+    pub fn is_number(self) -> bool {
+        matches!(self, Self::BigInt | Self::Double | Self::Decimal { .. })
+    }
+}
+
 impl fmt::Display for Type {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {

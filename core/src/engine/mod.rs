@@ -8,7 +8,6 @@ mod context;
 mod graph;
 mod operators;
 mod pipeline;
-mod records;
 mod report;
 mod sink;
 mod source;
@@ -16,5 +15,6 @@ mod state;
 
 pub use config::{Config, Limits};
 pub use pipeline::Engine;
-pub use records::{Operation, Records};
-pub use report::{InputStats, Reason, Rejected, Shape, Stats};
+pub use report::{InputStats, Shape, Stats};
+
+pub use crate::data::{Operation, Reason, Records, Rejected};

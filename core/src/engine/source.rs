@@ -4,9 +4,8 @@
 use core::ops::Range;
 
 use super::context::{Context, UNSET, Watermark};
-use super::records::{Operation, Records};
-use super::report::{InputStats, Reason, Rejected};
 use super::state::{Audit, KeyedRows};
+use super::{InputStats, Operation, Reason, Records, Rejected};
 use crate::data::{Batch, Cell, Op, Type, Value, print};
 use crate::expr::Evaluator;
 use crate::plan::Input;

@@ -35,13 +35,13 @@ fn convert(name: &str, expr: Expr, to: Type, span: Span) -> Result<Expr> {
         let error =
             Diagnostic::error(Code::Type, format!("{from} cannot be cast to {to}.")).at(span);
         return Err(match (from, to) {
-            (_, Type::Timestamp | Type::Date) if is_number(from) => error.with_hint(
+            (_, Type::Timestamp | Type::Date) if from.is_number() => error.with_hint(
                 "Use TO_TIMESTAMP(x) for seconds, or TO_TIMESTAMP_LTZ(x, 3) for milliseconds.",
             ),
-            (Type::Timestamp | Type::Date | Type::Interval, _) if is_number(to) => {
+            (Type::Timestamp | Type::Date | Type::Interval, _) if to.is_number() => {
                 error.with_hint("EXTRACT(EPOCH FROM x) gives it in seconds.")
             }
-            (_, Type::Interval) if is_number(from) => {
+            (_, Type::Interval) if from.is_number() => {
                 error.with_hint("Multiply it by a unit, as in x * INTERVAL '1' SECOND.")
             }
             _ => error,
@@ -62,14 +62,10 @@ pub fn common_type(a: Type, b: Type) -> Option<Type> {
         _ if a == b => a,
         (Type::Null, other) | (other, Type::Null) => other,
         (Type::Date, Type::Timestamp) | (Type::Timestamp, Type::Date) => Type::Timestamp,
-        _ if !is_number(a) || !is_number(b) => return None,
+        _ if !a.is_number() || !b.is_number() => return None,
         (Type::Double, _) | (_, Type::Double) => Type::Double,
         _ => decimal_type(whole_digits(a).max(whole_digits(b)), scale_of(a).max(scale_of(b))),
     })
-}
-
-pub(super) fn is_number(ty: Type) -> bool {
-    matches!(ty, Type::BigInt | Type::Double | Type::Decimal { .. })
 }
 
 /// The digits before the point in a column of exact numbers.
@@ -109,7 +105,7 @@ pub(super) fn read_literal(expr: &Expr, wanted: Type) -> Option<Expr> {
                 None => (Value::Decimal { units: parse::decimal(text, scale)?, scale }, ty),
             }
         }
-        _ if is_number(wanted) => (Value::Double(parse::double(text)?), Type::Double),
+        _ if wanted.is_number() => (Value::Double(parse::double(text)?), Type::Double),
         _ => return None,
     };
     Some(Expr::literal(value, ty, expr.span))

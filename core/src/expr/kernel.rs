@@ -1,12 +1,11 @@
 //! What a function's code sees of one row, and what it gives back.
 
 use super::context::Zones;
-use super::functions::Like;
 use crate::data::calendar::Unit;
 use crate::data::pattern::Pattern;
 use crate::data::time::{self, DAY, LONGEST, LONGEST_IN_MONTHS};
 use crate::data::zone::Zone;
-use crate::data::{Cell, DateOrder, Pool, Type, decimal, print};
+use crate::data::{Cell, DateOrder, Pool, Type, Wildcards, decimal, print};
 use crate::prelude::*;
 
 /// How a function is computed.
@@ -105,7 +104,7 @@ pub struct Call<'a> {
 /// Patterns that were taken apart for an earlier row.
 #[derive(Default)]
 pub struct Prepared {
-    pub like: Memo<Like>,
+    pub like: Memo<Wildcards>,
     pub pattern: Memo<Pattern>,
 }
 

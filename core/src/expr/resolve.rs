@@ -2,15 +2,16 @@
 
 use core::mem;
 
-use super::coerce::{as_text, is_number, read_literal, unify};
+use super::coerce::{as_text, read_literal, unify};
 use super::functions::WHOLE;
 use super::kernel::Kernel;
 use super::table::Draft;
 use super::{Expr, ExprKind, Function, cast, constant, table};
 use crate::data::calendar::Unit;
+use crate::data::decimal::MAX_DIGITS;
 use crate::data::time::ZoneOffsets;
 use crate::data::zone::Zone;
-use crate::data::{Type, Value, names, parse};
+use crate::data::{Type, Value, parse};
 use crate::prelude::*;
 
 /// Other engines' functions that we lack, and what to say. A name that ends in `_` is a prefix.
@@ -122,7 +123,7 @@ fn named_type(name: &str) -> Option<Type> {
         "BIGINT" => Type::BigInt,
         "DOUBLE" => Type::Double,
         // The function's rule works out the digits.
-        "DECIMAL" => Type::Decimal { precision: 38, scale: 0 },
+        "DECIMAL" => Type::Decimal { precision: MAX_DIGITS, scale: 0 },
         "VARCHAR" | "ZONE" | "UNIT" => Type::Varchar,
         "DATE" => Type::Date,
         "TIMESTAMP" => Type::Timestamp,
@@ -138,9 +139,9 @@ fn cost(arg: &Expr, parameter: &str) -> Option<usize> {
         (Type::Null, _) | (Type::Decimal { .. }, Type::Decimal { .. }) => 0,
         (given, _) if given == wanted => 0,
         (Type::BigInt, Type::Decimal { .. }) | (Type::Date, Type::Timestamp) => 1,
-        (given, Type::Double) if is_number(given) => 2,
+        (given, Type::Double) if given.is_number() => 2,
         // A count that came from JavaScript is a DOUBLE.
-        (given, Type::BigInt) if is_number(given) => 8,
+        (given, Type::BigInt) if given.is_number() => 8,
         _ => 3 + cost(&read_literal(arg, wanted)?, parameter)?,
     })
 }
@@ -188,12 +189,7 @@ fn unknown(name: &str) -> Diagnostic {
         return Diagnostic::error(Code::Unsupported, format!("{name} is not supported."))
             .with_hint(*hint);
     }
-    let error =
-        Diagnostic::error(Code::UnknownFunction, format!("There is no function named {name}."));
-    match names::suggest(name, table::all().flat_map(|function| function.names.split(','))) {
-        Some(near) => error.with_hint(format!("Did you mean {near}?")),
-        None => error,
-    }
+    Diagnostic::error(Code::UnknownFunction, format!("There is no function `{name}`."))
 }
 
 fn mismatch(name: &str, forms: &[Form], args: &[Expr]) -> Diagnostic {

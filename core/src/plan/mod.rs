@@ -4,6 +4,6 @@ mod binder;
 mod environment;
 mod logical;
 
-pub use binder::{MAX_COLUMNS, MAX_NODES, bind, declared_inputs, spelling};
+pub use binder::{bind, declared_inputs};
 pub use environment::*;
 pub use logical::*;

@@ -5,7 +5,6 @@ use crate::data::{Cell, Type};
 use crate::format::Loaded;
 use crate::plan::{Input, Plan, Relation};
 use crate::prelude::*;
-use crate::retention::Policy;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Basis {
@@ -79,9 +78,7 @@ fn time_retention(plan: &Plan) -> Option<Span> {
         _ => None,
     });
     let mut keeps = plan.inputs.iter().filter_map(|input| input.keep.as_ref()).chain(of_nodes);
-    keeps
-        .find(|keep| matches!(keep.policy, Policy::Time { .. } | Policy::EveryTime { .. }))
-        .map(|keep| keep.span)
+    keeps.find(|keep| keep.policy.uses_clock()).map(|keep| keep.span)
 }
 
 /// Whether rows of two inputs can meet, so that it matters which came first.

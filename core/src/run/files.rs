@@ -1,5 +1,8 @@
 //! Finds the files that an adapter reads.
 
+use core::convert::identity;
+
+use crate::data::Wildcards;
 use crate::format::Data;
 use crate::plan::Adapter;
 use crate::prelude::*;
@@ -47,8 +50,10 @@ pub fn open_all(
 ) -> Result<Vec<(String, Data<'static>)>> {
     let dir = adapter.dir.as_deref().unwrap_or_default();
     let mut names: Vec<String> = adapter.file.iter().cloned().collect();
-    if let (None, Some(pattern), Some(files)) = (&adapter.file, &adapter.file_pattern, files) {
-        for name in files.list(dir).into_iter().filter(|name| matches(pattern, name)) {
+    if let (None, Some(pattern), Some(files)) = (&adapter.file, &adapter.file_pattern, files)
+        && let Some(pattern) = Wildcards::new(pattern, ['*', '?'], None, identity)
+    {
+        for name in files.list(dir).into_iter().filter(|name| pattern.matches(name)) {
             if let Err(position) = names.binary_search(&name) {
                 names.insert(position, name);
             }
@@ -65,23 +70,4 @@ pub fn open_all(
             .with_hint(format!("Supply the file, or supply rows under the name {input}."))
             .at(adapter.span)
     })
-}
-
-/// Whether a name fits a pattern in which `*` is any text and `?` any character.
-fn matches(pattern: &str, name: &str) -> bool {
-    let name: Vec<char> = name.chars().collect();
-    // Whether the pattern so far can end after each number of characters.
-    let mut ends = vec![false; name.len() + 1];
-    ends[0] = true;
-    for wanted in pattern.chars() {
-        if wanted == '*' {
-            (0..name.len()).for_each(|at| ends[at + 1] |= ends[at]);
-        } else {
-            (0..name.len())
-                .rev()
-                .for_each(|at| ends[at + 1] = ends[at] && (wanted == '?' || wanted == name[at]));
-            ends[0] = false;
-        }
-    }
-    ends[name.len()]
 }

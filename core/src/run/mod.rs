@@ -13,10 +13,10 @@ mod causes;
 #[cfg(feature = "trace")]
 mod describe;
 mod files;
-mod lane;
 mod options;
 mod pipeline;
 mod program;
+mod queue;
 mod replay;
 mod setup;
 mod supplied;

@@ -4,8 +4,8 @@
 //! `3/4/2026` does not, its data is surveyed and the replay starts again.
 
 use super::arrival::inputs_meet;
-use super::lane::Lane;
 use super::program::find_output;
+use super::queue::Queue;
 use super::setup::Setup;
 use super::{Goal, Inputs, Live, Options, Pipeline, Report};
 use crate::data::{Batch, Field, Pool};
@@ -36,7 +36,7 @@ pub struct Replay<'a> {
     /// `None` until the surveys are done.
     pipeline: Option<Pipeline>,
     /// One for each input, in order of declaration.
-    lanes: Vec<Lane>,
+    queues: Vec<Queue>,
     interleaves: bool,
     /// Whether records are only read, to see if they can be.
     is_dry: bool,
@@ -114,7 +114,7 @@ impl<'a> Replay<'a> {
             setup,
             goal,
             pipeline: None,
-            lanes: Vec::new(),
+            queues: Vec::new(),
             interleaves: false,
             is_dry: false,
             fed: 0,
@@ -158,7 +158,7 @@ impl<'a> Replay<'a> {
     /// Feeds the rest, and does not commit.
     pub fn into_pipeline(mut self) -> Result<Pipeline> {
         self.feed(usize::MAX)?;
-        let is_done = self.lanes.iter().all(|lane| lane.is_done);
+        let is_done = self.queues.iter().all(|queue| queue.is_done);
         self.pipeline.filter(|_| is_done).ok_or_else(|| {
             Diagnostic::error(
                 Code::Argument,
@@ -191,7 +191,7 @@ impl<'a> Replay<'a> {
             self.setup.bind();
             let pipeline = Pipeline::new(&self.setup, &self.goal)?;
             let plan = pipeline.plan();
-            self.lanes = (0..plan.inputs.len()).map(Lane::new).collect();
+            self.queues = (0..plan.inputs.len()).map(Queue::new).collect();
             self.interleaves =
                 pipeline.is_replayed() && (pipeline.follows_arrivals() || inputs_meet(plan));
             self.pipeline = Some(pipeline);
@@ -201,18 +201,18 @@ impl<'a> Replay<'a> {
     }
 
     fn step(&mut self, most: usize) -> Result<Progress, Halt> {
-        let Self { pipeline: Some(pipeline), lanes, setup, .. } = self else {
+        let Self { pipeline: Some(pipeline), queues, setup, .. } = self else {
             return Ok(Progress::Working);
         };
         let mut waiting = None;
-        for position in 0..lanes.len() {
-            if !lanes[position].has_records() && !lanes[position].is_done {
-                pipeline.tidy(&mut |marks| lanes.iter().for_each(|lane| lane.mark(marks)));
-                let lane = &mut lanes[position];
-                let progress = lane.refill(&mut setup.parts, &setup.bound.inserts, pipeline)?;
-                pipeline.receive(lane.input, &mut lane.loaded, self.interleaves)?;
+        for position in 0..queues.len() {
+            if !queues[position].has_records() && !queues[position].is_done {
+                pipeline.tidy(&mut |marks| queues.iter().for_each(|queue| queue.mark(marks)));
+                let queue = &mut queues[position];
+                let progress = queue.refill(&mut setup.parts, &setup.bound.inserts, pipeline)?;
+                pipeline.receive(queue.input, &mut queue.loaded, self.interleaves)?;
                 match progress {
-                    Progress::Working if !lane.has_records() => return Ok(progress),
+                    Progress::Working if !queue.has_records() => return Ok(progress),
                     // Only a live feed whose order does not matter may overtake a slow one.
                     Progress::Waiting(_) if self.interleaves || !pipeline.is_live() => {
                         return Ok(progress);
@@ -221,19 +221,19 @@ impl<'a> Replay<'a> {
                     _ => {}
                 }
             }
-            if lanes[position].has_records() && !self.interleaves {
+            if queues[position].has_records() && !self.interleaves {
                 break;
             }
         }
         let mut left = most.min(1 << 14);
-        while let Some((position, length)) = next_run(lanes, self.interleaves, left) {
-            let lane = &mut lanes[position];
-            let rows = lane.fed..lane.fed + length;
-            (lane.fed, left, self.fed) = (rows.end, left - length, self.fed + length);
+        while let Some((position, length)) = next_run(queues, self.interleaves, left) {
+            let queue = &mut queues[position];
+            let rows = queue.fed..queue.fed + length;
+            (queue.fed, left, self.fed) = (rows.end, left - length, self.fed + length);
             if !self.is_dry {
-                pipeline.feed(lane.input, &mut lane.loaded, rows)?;
+                pipeline.feed(queue.input, &mut queue.loaded, rows)?;
             }
-            if left == 0 || !lane.has_records() {
+            if left == 0 || !queue.has_records() {
                 return Ok(Progress::Working);
             }
         }
@@ -244,17 +244,17 @@ impl<'a> Replay<'a> {
     }
 }
 
-/// The lane whose records come next, and how many of them come before any other lane's.
-fn next_run(lanes: &[Lane], interleaves: bool, most: usize) -> Option<(usize, usize)> {
-    let ready = || lanes.iter().enumerate().filter(|(_, lane)| lane.has_records());
-    let left = |lane: &Lane| most.min(lane.loaded.records.len() - lane.fed);
+/// The queue whose records come next, and how many of them come before any other queue's.
+fn next_run(queues: &[Queue], interleaves: bool, most: usize) -> Option<(usize, usize)> {
+    let ready = || queues.iter().enumerate().filter(|(_, queue)| queue.has_records());
+    let left = |queue: &Queue| most.min(queue.loaded.records.len() - queue.fed);
     if !interleaves {
-        return ready().next().map(|(position, lane)| (position, left(lane)));
+        return ready().next().map(|(position, queue)| (position, left(queue)));
     }
-    let heads = || ready().map(|(position, lane)| (lane.loaded.arrivals[lane.fed].0, position));
+    let heads = || ready().map(|(position, queue)| (queue.loaded.arrivals[queue.fed].0, position));
     let (_, position) = heads().min()?;
-    let (lane, rival) = (&lanes[position], heads().filter(|head| head.1 != position).min());
-    let arrivals = lane.loaded.arrivals[lane.fed..].iter().take(left(lane));
+    let (queue, rival) = (&queues[position], heads().filter(|head| head.1 != position).min());
+    let arrivals = queue.loaded.arrivals[queue.fed..].iter().take(left(queue));
     Some((
         position,
         arrivals

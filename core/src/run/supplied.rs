@@ -1,10 +1,9 @@
 //! Checks a script and reads its data without running it, for a host that translates scripts.
 
-use super::lane::Lane;
+use super::queue::Queue;
 use super::setup::Setup;
 use super::{Goal, Inputs, Options, Pipeline, Progress};
-use crate::data::Value;
-use crate::engine::Operation;
+use crate::data::{Operation, Value};
 use crate::format::Halt;
 use crate::plan::Bound;
 use crate::prelude::*;
@@ -44,9 +43,9 @@ impl<'a> Supplied<'a> {
         visit: &mut dyn FnMut(Operation, Vec<Value>),
     ) -> Result<()> {
         let Self { setup: Setup { parts, bound, .. }, pipeline } = self;
-        let (mut lane, columns) = (Lane::new(input), &bound.plan.inputs[input].columns);
+        let (mut queue, columns) = (Queue::new(input), &bound.plan.inputs[input].columns);
         loop {
-            match lane.refill(parts, &bound.inserts, pipeline) {
+            match queue.refill(parts, &bound.inserts, pipeline) {
                 Ok(Progress::Working) => {}
                 Ok(Progress::Done) => return Ok(()),
                 Err(Halt::Error(error)) => return Err(error),
@@ -55,7 +54,7 @@ impl<'a> Supplied<'a> {
                     return Err(Diagnostic::error(Code::Argument, message));
                 }
             }
-            let records = &lane.loaded.records;
+            let records = &queue.loaded.records;
             for (row, &operation) in records.operations.iter().enumerate() {
                 let cells = records.columns.iter().zip(columns);
                 let values =

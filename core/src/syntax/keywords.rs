@@ -1,5 +1,7 @@
 //! The words of the language. Few are reserved, because people name columns `end`, `order` or `key`.
 
+use crate::prelude::*;
+
 /// Never a name unless quoted.
 pub(super) const RESERVED: &str = "AND AS BETWEEN CASE CREATE DISTINCT ELSE FALSE FROM HAVING IN \
     INTERSECT IS JOIN LIKE NOT NULL ON OR SELECT THEN TRUE UNION WHEN WHERE WITH";
@@ -8,6 +10,9 @@ pub(super) const RESERVED: &str = "AND AS BETWEEN CASE CREATE DISTINCT ELSE FALS
 pub(super) const CLAUSE_WORDS: &str = "ANTI ASOF ATTACH CROSS EMIT EXCEPT FETCH FOR FULL GROUP \
     INNER INSERT INTO KEEP LEFT LIMIT MATCHING MATCH_RECOGNIZE MINUS NATURAL OFFSET ORDER OUTER \
     PIVOT QUALIFY RIGHT SEMI SET TABLESAMPLE UNPIVOT USING WINDOW";
+
+/// Names that mean something else at the start of a select list or a `FROM`.
+const LEADING_WORDS: &str = "ALL LATERAL STREAM TABLE VALUES";
 
 /// For highlighting, completion and "did you mean". Functions have their own table.
 #[rustfmt::skip]
@@ -28,4 +33,12 @@ pub const KEYWORDS: &[&str] = &[
 /// Whether `word` is in a list of words parted by spaces, ignoring case.
 pub(crate) fn is_among(word: &str, list: &str) -> bool {
     list.as_bytes().split(|&byte| byte == b' ').any(|one| one.eq_ignore_ascii_case(word.as_bytes()))
+}
+
+/// A name as a script must write it, wherever it stands: in quotes, unless it is a plain word.
+pub fn quoted(name: &str) -> String {
+    let is_plain = name.starts_with(|c: char| c.is_ascii_alphabetic())
+        && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+        && ![RESERVED, CLAUSE_WORDS, LEADING_WORDS].iter().any(|words| is_among(name, words));
+    if is_plain { name.into() } else { format!("\"{}\"", name.replace('"', "\"\"")) }
 }

@@ -5,8 +5,8 @@ mod lexer;
 mod parser;
 pub mod tree;
 
-pub use keywords::KEYWORDS;
 pub(crate) use keywords::is_among;
-pub(crate) use parser::unsupported;
-pub use parser::{MAX_HEIGHT, MAX_NESTING, MAX_PROBLEMS, MAX_SCRIPT_BYTES, parse};
+pub use keywords::{KEYWORDS, quoted};
+pub use parser::parse;
+pub(crate) use parser::{MAX_HEIGHT, MAX_PROBLEMS, unsupported};
 pub use tree::Script;

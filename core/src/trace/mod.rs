@@ -4,8 +4,7 @@ mod recorder;
 
 pub(crate) use recorder::{Direct, Probe, Recorder, Tap};
 
-use crate::data::Value;
-use crate::engine::{Operation, Reason};
+use crate::data::{Operation, Reason, Value};
 use crate::plan::Windowing;
 use crate::prelude::*;
 use crate::retention::Policy;

@@ -3,8 +3,7 @@
 use alloc::collections::BTreeMap;
 
 use super::{Cause, Event, Happening, Row, Stage, Step, Trace};
-use crate::data::{Batch, Cell, Op, Pool, Type};
-use crate::engine::Records;
+use crate::data::{Batch, Cell, Op, Pool, Records, Type};
 use crate::prelude::*;
 use crate::window::{Fixed, Window};
 

@@ -11,7 +11,6 @@ mod maths;
 mod text;
 
 pub(super) use conversion::{WHOLE, WIDEN, conversion};
-pub(super) use like::Like;
 
 use super::{Description, Function};
 

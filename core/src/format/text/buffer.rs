@@ -2,11 +2,10 @@
 
 use core::cell::Cell;
 
-use memchr::memchr_iter;
-
 use super::encoding::{Decoder, HINT, Undecodable};
 use crate::diagnostic::Location;
 use crate::format::{Data, Flow, Origin};
+use crate::place::{is_line_end, line_ends, units};
 use crate::prelude::*;
 
 /// The bytes that are decoded at a time.
@@ -128,19 +127,4 @@ impl Buffer {
             Diagnostic::warning(Code::Data, message).with_hint(HINT).in_input(&origin.input)
         })
     }
-}
-
-pub fn is_line_end(byte: u8) -> bool {
-    byte == b'\n' || byte == b'\r'
-}
-
-fn units(text: &str) -> usize {
-    if text.is_ascii() { text.len() } else { text.chars().map(char::len_utf16).sum() }
-}
-
-/// Counts LF, CRLF and CR between two places.
-fn line_ends(bytes: &[u8], from: usize, to: usize) -> usize {
-    let stands_alone = |at: &usize| bytes.get(from + at + 1) != Some(&b'\n');
-    let here = &bytes[from..to];
-    memchr_iter(b'\n', here).count() + memchr_iter(b'\r', here).filter(stands_alone).count()
 }

@@ -1,8 +1,8 @@
 //! CSV and its kin: cells between delimiters, in quotes where they need them.
 
-use super::buffer::is_line_end;
 use super::grid::{Flaw, Form, Grid, Stop, Token, Unread};
 use crate::data::names::same_ignoring_case;
+use crate::place::is_line_end;
 use crate::prelude::*;
 
 /// For text with one column: no byte of UTF-8 is this.

@@ -5,7 +5,8 @@ use super::grid::{Flaw, Grid, Stop, Unread};
 use super::json::Json;
 use super::pipe_table::{BOX_BAR, PipeTable, is_box_rule, is_rule};
 use super::xml::Xml;
-use super::{LONGEST_RECORD, floor_boundary, header};
+use super::{LONGEST_RECORD, header};
+use crate::place::floor_boundary;
 use crate::prelude::*;
 
 /// The lines that are looked at.

@@ -1,8 +1,8 @@
 //! What every scanner reads from and writes to: unread text in, a grid of marked values out.
 
-use super::buffer::is_line_end;
 use super::{json, xml};
 use crate::format::piece::Raw;
+use crate::place::is_line_end;
 use crate::prelude::*;
 
 /// The most fields that an input's data may have.

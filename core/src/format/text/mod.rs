@@ -21,6 +21,7 @@ pub use grid::{Flaw, Form, Token};
 use grid::{Grid, Stop, Unread};
 
 use super::{Data, Flow, Next, Origin};
+use crate::place::floor_boundary;
 use crate::prelude::*;
 
 /// The longest record, in bytes.
@@ -234,9 +235,4 @@ impl TextReader {
     pub fn is_xml(&self) -> bool {
         matches!(self.scanner, Some(Scanner::Xml(_)))
     }
-}
-
-/// The nearest place, at or before `at`, where `text` can be cut.
-fn floor_boundary(text: &str, at: usize) -> usize {
-    (0..=at.min(text.len())).rfind(|&at| text.is_char_boundary(at)).unwrap_or(0)
 }

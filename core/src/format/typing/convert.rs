@@ -3,7 +3,7 @@
 use alloc::rc::Rc;
 
 use super::misfit::{Doubt, Misfit};
-use super::numeral::{self, Marks, Numeral};
+use super::numeral::{self, DecimalMarks, Numeral};
 use super::survey::SMALLEST_EPOCH;
 use crate::data::parse::{self, TimeFault};
 use crate::data::pattern::Pattern;
@@ -31,7 +31,7 @@ pub struct Context<'a> {
     pub plain: &'a mut String,
     pub separators: Separators,
     /// `None` if the data has not been surveyed.
-    pub marks: Option<Marks>,
+    pub marks: Option<DecimalMarks>,
     /// Set when the value was read by the rules, but may have been meant otherwise.
     pub doubt: Option<Doubt>,
 }
@@ -144,7 +144,7 @@ impl Rule {
             Some(Numeral::Open(written)) => {
                 let marks = cx.marks.ok_or(Misfit::OpenMark)?;
                 let mark = marks.resolve(written, cx.separators).ok_or(Misfit::OpenMark)?;
-                if marks == Marks::default()
+                if marks == DecimalMarks::default()
                     && (written, cx.separators) == ('.', Separators::LikelyComma)
                 {
                     cx.doubt = Some(Doubt::DecimalPoint);

@@ -4,6 +4,7 @@ use super::convert::{Rule, as_text};
 use crate::data::{DateOrder, EpochUnit, Field, Type};
 use crate::format::piece::Raw;
 use crate::prelude::*;
+use crate::syntax::quoted;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Misfit {
@@ -195,13 +196,6 @@ pub fn widened(ty: Type, misfit: Misfit) -> Type {
 
 /// The `CREATE TABLE` that declares these columns.
 pub fn declaration(input: &str, columns: &[Field]) -> String {
-    let quoted = |name: &str| {
-        let is_word = name.starts_with(|c: char| c.is_alphabetic())
-            && name.chars().all(|c| c.is_alphanumeric() || c == '_');
-        let quote = if is_word { "" } else { "\"" };
-        let inner = name.split('"').collect::<Vec<_>>().join("\"\"");
-        format!("{quote}{inner}{quote}")
-    };
     let column = |column: &Field| {
         format!(
             "{} {}",

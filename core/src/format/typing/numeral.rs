@@ -9,12 +9,12 @@ use crate::prelude::*;
 
 /// Which decimal marks some numbers have shown.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Marks {
+pub struct DecimalMarks {
     pub point: bool,
     pub comma: bool,
 }
 
-impl Marks {
+impl DecimalMarks {
     pub fn with(self, other: Self) -> Self {
         Self { point: self.point || other.point, comma: self.comma || other.comma }
     }

@@ -2,7 +2,7 @@
 
 use super::fields::Role;
 use super::misfit::shown;
-use super::numeral::{self, Marks, Numeral};
+use super::numeral::{self, DecimalMarks, Numeral};
 use super::quick::{short_number, starts_with_year};
 use crate::data::parse::{self, TimeFault};
 use crate::data::{DateOrder, Field, Type};
@@ -31,9 +31,9 @@ pub struct Evidence {
     has_small_number: bool,
     /// What the first date that proves an order proves.
     pub order: Option<DateOrder>,
-    marks: Marks,
+    marks: DecimalMarks,
     /// The separators of numbers like `1,234`.
-    open: Marks,
+    open: DecimalMarks,
     /// How many values are numbers or times, how many are strings that hold a number, and how many
     /// are other text.
     typed: usize,
@@ -103,13 +103,15 @@ impl Survey {
     }
 
     /// The decimal marks that the field's numbers show, or else those of all numeric fields.
-    pub(super) fn marks(&self, evidence: &Evidence) -> Marks {
-        if evidence.open == Marks::default() {
+    pub(super) fn marks(&self, evidence: &Evidence) -> DecimalMarks {
+        if evidence.open == DecimalMarks::default() {
             return evidence.marks;
         }
         let numeric =
             self.fields.iter().filter(|other| other.fits.is_some_and(|fits| fits & DOUBLE != 0));
-        evidence.marks.or(numeric.fold(Marks::default(), |marks, other| marks.with(other.marks)))
+        evidence
+            .marks
+            .or(numeric.fold(DecimalMarks::default(), |marks, other| marks.with(other.marks)))
     }
 
     /// The data's columns, each with the first type that fits it.
@@ -224,7 +226,7 @@ impl Evidence {
         } else {
             numeral::classify(text, separators, plain)
         };
-        let mark = |mark| Marks { point: mark == '.', comma: mark == ',' };
+        let mark = |mark| DecimalMarks { point: mark == '.', comma: mark == ',' };
         match numeral {
             None => self.time(text),
             Some(Numeral::Open(written)) => {

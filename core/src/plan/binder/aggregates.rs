@@ -4,6 +4,7 @@ use super::constants::literal;
 use super::grouping::AGGREGATES;
 use super::scalar::{Allows, Site};
 use super::{Binder, null};
+use crate::data::decimal::MAX_DIGITS;
 use crate::data::{Field, Type, Value};
 use crate::expr::Expr;
 use crate::plan::{Aggregate, AggregateCall, SortKey};
@@ -207,7 +208,9 @@ impl Binder<'_> {
             (Kind::All | Kind::Some, Boolean | Null) => (Boolean, Boolean),
             (Kind::Sum, Null) => (BigInt, BigInt),
             (Kind::Sum, ty @ (BigInt | Double | Interval)) => (ty, ty),
-            (Kind::Sum, ty @ Decimal { scale, .. }) => (ty, Decimal { precision: 38, scale }),
+            (Kind::Sum, ty @ Decimal { scale, .. }) => {
+                (ty, Decimal { precision: MAX_DIGITS, scale })
+            }
             (Kind::Avg, ty @ (BigInt | Decimal { .. })) => (ty, Double),
             (Kind::Avg | Kind::Median, Interval) => (Interval, Interval),
             (Kind::Median, Timestamp | Type::Date) => (Timestamp, Timestamp),

@@ -45,8 +45,7 @@ impl Binder<'_> {
             Relation::Values(_) => Facts::default(),
             Relation::Project { from, exprs } => self.projected(*from, exprs),
             Relation::Window { from, time, windowing, .. } => {
-                let overlaps =
-                    matches!(windowing, Windowing::Fixed(fixed) if fixed.most_windows() > 1);
+                let overlaps = matches!(windowing, Windowing::Fixed(fixed) if fixed.overlaps());
                 let start = self.columns(*from).len();
                 let bounds: &[usize] = if overlaps { &[start, start + 1] } else { &[] };
                 let key = self.facts[*from].key.columns().map(|key| [key, bounds].concat());

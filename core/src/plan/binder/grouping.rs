@@ -5,7 +5,7 @@
 
 use super::aggregates::Aggregated;
 use super::scalar::{Allows, Site};
-use super::signature::Shape;
+use super::signature::WindowKind;
 use super::table_function::BOUND_NAMES;
 use super::{Binder, null};
 use crate::data::{Field, Type};
@@ -22,7 +22,7 @@ pub const OVERS: usize = 3 << 28;
 
 /// A window function in `GROUP BY`.
 pub struct GroupWindow {
-    shape: Shape,
+    kind: WindowKind,
     pub time: Expr,
     lengths: Vec<Option<i64>>,
     /// `None` if it has drawn an error.
@@ -39,9 +39,9 @@ fn flattened(group: Option<&Grouping>) -> impl Iterator<Item = &tree::Expr> {
     })
 }
 
-fn as_window(key: &tree::Expr) -> Option<(Shape, &Call)> {
+fn as_window(key: &tree::Expr) -> Option<(WindowKind, &Call)> {
     let tree::ExprKind::Call(call) = &*key.kind else { return None };
-    Some((Shape::named(&call.name.text)?, call))
+    Some((WindowKind::named(&call.name.text)?, call))
 }
 
 impl Site<'_> {
@@ -57,7 +57,7 @@ impl Binder<'_> {
     pub(super) fn group_window(&mut self, group: Option<&Grouping>, site: &mut Site) {
         site.enter(("GROUP BY", Allows::Scalars));
         for key in flattened(group) {
-            let Some((shape, call)) = as_window(key) else { continue };
+            let Some((kind, call)) = as_window(key) else { continue };
             let span = key.span;
             if site.group_window.is_some() {
                 let hint = "Put the first in a subquery.";
@@ -65,20 +65,20 @@ impl Binder<'_> {
                 continue;
             }
             let mut window =
-                GroupWindow { shape, time: null(span), lengths: Vec::new(), windowing: None, span };
+                GroupWindow { kind, time: null(span), lengths: Vec::new(), windowing: None, span };
             match &call.args[..] {
-                [time, lengths @ ..] if shape.takes(lengths.len()) => {
+                [time, lengths @ ..] if kind.takes(lengths.len()) => {
                     window.time = self.scalar(time, site);
                     self.check_time(site.scope.node, &window.time);
                     let lengths: Vec<_> = lengths.iter().collect();
-                    window.lengths = self.lengths(shape, &lengths, site.scope, span);
-                    window.windowing = self.windowing(shape, &lengths, &window.lengths, span);
+                    window.lengths = self.lengths(kind, &lengths, site.scope, span);
+                    window.windowing = self.windowing(kind, &lengths, &window.lengths, span);
                 }
                 _ => {
                     let message = format!(
                         "In GROUP BY, {} takes a time and then {}.",
-                        shape.name(),
-                        shape.lengths_in_words()
+                        kind.name(),
+                        kind.lengths_in_words()
                     );
                     self.error(
                         Code::Argument,
@@ -103,7 +103,7 @@ impl Binder<'_> {
         site: &mut Site,
     ) -> Option<Expr> {
         let (function, bound) = call.name.text.split_once('_')?;
-        let shape = Shape::named(function)?;
+        let kind = WindowKind::named(function)?;
         let bound = ["START", "END", "ROWTIME"].iter().position(|name| *name == bound)?;
         let faults = self.faults;
         let time = call.args.first().map(|time| self.scalar(time, site));
@@ -114,7 +114,7 @@ impl Binder<'_> {
         match &site.group_window {
             Some(window) if window.windowing.is_none() || self.faults > faults => {}
             Some(window)
-                if window.shape == shape
+                if window.kind == kind
                     && Some(&window.time) == time.as_ref()
                     && window.lengths == lengths =>
             {
@@ -256,7 +256,7 @@ impl Binder<'_> {
         };
         let time = position(&window.time);
         let is_session_key =
-            |key: &&Expr| window.shape == Shape::Session && !key.reads(&|at| at >= BOUNDS);
+            |key: &&Expr| window.kind == WindowKind::Session && !key.reads(&|at| at >= BOUNDS);
         let keys = keys.iter().filter(is_session_key).map(position).collect();
         let from = self.project(from, items, window.span);
         self.add_window(from, Some(time), window.windowing, keys, window.span)

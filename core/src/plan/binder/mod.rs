@@ -32,16 +32,16 @@ use settings::Settings;
 
 use super::{Bound, Environment, Node, NodeId, Relation};
 use crate::data::names::{self, Found};
-use crate::data::{Field, Spelling, Type, Value};
+use crate::data::{Field, Type, Value};
 use crate::expr::Expr;
 use crate::prelude::*;
 use crate::syntax::tree::{Column, Element, Name, Statement};
 use crate::syntax::{MAX_PROBLEMS, Script};
 
 /// Of one table or query, and the keys of one `GROUP BY`, `ORDER BY` or the like.
-pub const MAX_COLUMNS: usize = 4096;
+const MAX_COLUMNS: usize = 4096;
 /// Of one plan. A query has about five.
-pub const MAX_NODES: usize = 10_000;
+const MAX_NODES: usize = 10_000;
 
 /// A short script can ask for much: `*` and aliases copy what they stand for. So all work is
 /// counted, in comparisons of a name, and a thing that is kept counts as [`KEPT`] of them.
@@ -72,11 +72,6 @@ pub fn declared_inputs(script: &Script) -> Vec<String> {
         _ => None,
     });
     names.map(|name| name.text.clone()).collect()
-}
-
-/// The script's `epoch_unit` and `date_order`.
-pub fn spelling(script: &Script) -> Spelling {
-    Settings::read(script, &mut drop).spelling
 }
 
 struct Binder<'a> {

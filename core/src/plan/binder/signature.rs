@@ -7,18 +7,18 @@ use crate::syntax::is_among;
 use crate::syntax::tree::{Argument, ArgumentValue, ExprKind, Name};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Shape {
+pub enum WindowKind {
     Tumble,
     Hop,
     Cumulate,
     Session,
 }
 
-impl Shape {
+impl WindowKind {
     pub const ALL: [Self; 4] = [Self::Tumble, Self::Hop, Self::Cumulate, Self::Session];
 
     pub fn named(name: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|shape| shape.name().eq_ignore_ascii_case(name))
+        Self::ALL.into_iter().find(|kind| kind.name().eq_ignore_ascii_case(name))
     }
 
     pub fn name(self) -> &'static str {

@@ -2,7 +2,7 @@
 
 use super::Binder;
 use super::scope::{Reach, Rows, Scope};
-use super::signature::{Shape, names_columns};
+use super::signature::{WindowKind, names_columns};
 use crate::data::print::duration;
 use crate::data::{Field, Type};
 use crate::expr::Expr;
@@ -26,8 +26,8 @@ impl Binder<'_> {
         arguments: &[Argument],
         span: Span,
     ) -> Scope {
-        let Some(shape) = Shape::named(&name.text) else { return self.no_table_function(name) };
-        let slots = match shape.arrange(arguments, span) {
+        let Some(kind) = WindowKind::named(&name.text) else { return self.no_table_function(name) };
+        let slots = match kind.arrange(arguments, span) {
             Ok(slots) => slots,
             Err(error) => {
                 self.report(error);
@@ -37,20 +37,20 @@ impl Binder<'_> {
         let data = &arguments[0];
         let (scope, partition) = match &data.value {
             ArgumentValue::Table { source, partition } => (self.source(source), &partition[..]),
-            _ => (self.bare_table(shape, data), &[][..]),
+            _ => (self.bare_table(kind, data), &[][..]),
         };
-        self.windowed_scope(shape, &scope, partition, &slots, span)
+        self.windowed_scope(kind, &scope, partition, &slots, span)
     }
 
     /// A table that is named without the word `TABLE`, and so was read as a column.
     #[inline(never)]
-    fn bare_table(&mut self, shape: Shape, data: &Argument) -> Scope {
+    fn bare_table(&mut self, kind: WindowKind, data: &Argument) -> Scope {
         if let ArgumentValue::Value(value) = &data.value
             && let ExprKind::Column { name, .. } = &*value.kind
         {
             return self.named_source(name, &mut false);
         }
-        self.report(shape.wrong(data.span, "DATA must be a table or a subquery.".into()));
+        self.report(kind.wrong(data.span, "DATA must be a table or a subquery.".into()));
         self.unknown_scope("", data.span)
     }
 
@@ -67,7 +67,7 @@ impl Binder<'_> {
                 Code::UnknownFunction,
                 "table function",
                 name,
-                &Shape::ALL.map(Shape::name),
+                &WindowKind::ALL.map(WindowKind::name),
                 "",
             );
         }
@@ -77,7 +77,7 @@ impl Binder<'_> {
     #[inline(never)]
     fn windowed_scope(
         &mut self,
-        shape: Shape,
+        kind: WindowKind,
         data: &Scope,
         partition: &[tree::Expr],
         slots: &[Option<&Argument>],
@@ -87,27 +87,28 @@ impl Binder<'_> {
         let table = if let [(name, _)] = &data.tables[..] { name.as_str() } else { "" };
         let data = &self.scope(rows, table, span);
 
-        let time = slots[1].and_then(|argument| self.timecol(shape, data, argument));
+        let time = slots[1].and_then(|argument| self.timecol(kind, data, argument));
         let (key, lengths) =
-            if shape == Shape::Session { (slots[2], &slots[3..]) } else { (None, &slots[2..]) };
-        if let Some(first) = partition.first().filter(|_| key.is_some() || shape != Shape::Session)
+            if kind == WindowKind::Session { (slots[2], &slots[3..]) } else { (None, &slots[2..]) };
+        if let Some(first) =
+            partition.first().filter(|_| key.is_some() || kind != WindowKind::Session)
         {
             let message = "PARTITION BY is for a SESSION that has no other key.";
-            self.report(shape.wrong(first.span, message.into()));
+            self.report(kind.wrong(first.span, message.into()));
         }
-        let keys = key.map_or(partition, |key| self.described(shape, key));
+        let keys = key.map_or(partition, |key| self.described(kind, key));
         let keys = self.named_columns(data, keys);
         let mut written = Vec::new();
         for argument in lengths.iter().flatten() {
             match &argument.value {
                 ArgumentValue::Value(length) => written.push(length),
-                _ => self.report(shape.wrong(argument.span, "An interval must stand here.".into())),
+                _ => self.report(kind.wrong(argument.span, "An interval must stand here.".into())),
             }
         }
         let mut windowing = None;
         if written.len() == lengths.iter().flatten().count() {
-            let lengths = self.lengths(shape, &written, data, span);
-            windowing = self.windowing(shape, &written, &lengths, span);
+            let lengths = self.lengths(kind, &written, data, span);
+            windowing = self.windowing(kind, &written, &lengths, span);
         }
 
         let node = self.add_window(rows.node, time, windowing, keys, span);
@@ -137,23 +138,23 @@ impl Binder<'_> {
     }
 
     /// The columns in a `DESCRIPTOR`, or the one that is named without it.
-    fn described<'t>(&mut self, shape: Shape, argument: &'t Argument) -> &'t [tree::Expr] {
+    fn described<'t>(&mut self, kind: WindowKind, argument: &'t Argument) -> &'t [tree::Expr] {
         match &argument.value {
             ArgumentValue::Descriptor(columns) if !columns.is_empty() => return columns,
             ArgumentValue::Value(column) if names_columns(argument, true) => {
                 return core::slice::from_ref(column);
             }
             _ => self.report(
-                shape.wrong(argument.span, "A column must be named here, in DESCRIPTOR( ).".into()),
+                kind.wrong(argument.span, "A column must be named here, in DESCRIPTOR( ).".into()),
             ),
         }
         &[]
     }
 
-    fn timecol(&mut self, shape: Shape, data: &Scope, argument: &Argument) -> Option<usize> {
-        let [column, others @ ..] = self.described(shape, argument) else { return None };
+    fn timecol(&mut self, kind: WindowKind, data: &Scope, argument: &Argument) -> Option<usize> {
+        let [column, others @ ..] = self.described(kind, argument) else { return None };
         if !others.is_empty() {
-            self.report(shape.wrong(argument.span, "TIMECOL is exactly one column.".into()));
+            self.report(kind.wrong(argument.span, "TIMECOL is exactly one column.".into()));
             return None;
         }
         let position = self.named_column(data, column)?;
@@ -203,15 +204,15 @@ impl Binder<'_> {
     /// The value of each interval, or `None` for one that has drawn an error.
     pub(super) fn lengths(
         &mut self,
-        shape: Shape,
+        kind: WindowKind,
         written: &[&tree::Expr],
         scope: &Scope,
         owner: Span,
     ) -> Vec<Option<i64>> {
-        let lengths = written.iter().zip(shape.lengths()).map(|(expr, &(name, kind))| {
+        let lengths = written.iter().zip(kind.lengths()).map(|(expr, &(name, role))| {
             let length = self.length(expr, scope, name)?;
-            self.tunable(kind, expr, owner);
-            if kind == TunableKind::Offset {
+            self.tunable(role, expr, owner);
+            if role == TunableKind::Offset {
                 return Some(length);
             }
             positive(name, length).map_err(|error| self.report(error.at(expr.span))).ok()
@@ -221,16 +222,18 @@ impl Binder<'_> {
 
     pub(super) fn windowing(
         &mut self,
-        shape: Shape,
+        kind: WindowKind,
         written: &[&tree::Expr],
         lengths: &[Option<i64>],
         span: Span,
     ) -> Option<Windowing> {
         let lengths: Vec<i64> = lengths.iter().copied().collect::<Option<_>>()?;
-        let (fixed, offset) = match (shape, &lengths[..]) {
-            (Shape::Tumble, [size, offset @ ..]) => (Fixed::tumble(*size), offset),
-            (Shape::Hop, [slide, size, offset @ ..]) => (Fixed::hop(*slide, *size), offset),
-            (Shape::Cumulate, [step, size, offset @ ..]) => (Fixed::cumulate(*step, *size), offset),
+        let (fixed, offset) = match (kind, &lengths[..]) {
+            (WindowKind::Tumble, [size, offset @ ..]) => (Fixed::tumble(*size), offset),
+            (WindowKind::Hop, [slide, size, offset @ ..]) => (Fixed::hop(*slide, *size), offset),
+            (WindowKind::Cumulate, [step, size, offset @ ..]) => {
+                (Fixed::cumulate(*step, *size), offset)
+            }
             _ => {
                 let session = Session::new(*lengths.first()?).ok()?;
                 return Some(Windowing::Session(if self.settings.flink {

@@ -2,6 +2,7 @@
 
 use super::{Kind, Parser, unsupported};
 use crate::data::calendar::Unit;
+use crate::data::decimal::MAX_DIGITS;
 use crate::data::parse::{self, IntervalFault};
 use crate::data::time::LONGEST;
 use crate::data::{Type, Value};
@@ -234,7 +235,7 @@ fn number(text: &str) -> Option<Value> {
     let scale = text.find('.').map(|point| text.len() - point - 1);
     let whole = || parse::bigint(text).filter(|_| scale.is_none()).map(Value::BigInt);
     let exact = || {
-        let scale = u8::try_from(scale.unwrap_or(0)).ok().filter(|&scale| scale <= 38)?;
+        let scale = u8::try_from(scale.unwrap_or(0)).ok().filter(|&scale| scale <= MAX_DIGITS)?;
         Some(Value::Decimal { units: parse::decimal(text, scale)?, scale })
     };
     let approximate = || parse::double(text).filter(|x| x.is_finite()).map(Value::Double);

@@ -19,9 +19,9 @@ use super::tree::{Name, Script};
 use crate::data::names;
 use crate::prelude::*;
 
-pub const MAX_SCRIPT_BYTES: usize = 4 << 20;
+const MAX_SCRIPT_BYTES: usize = 4 << 20;
 /// Of parentheses, calls, subqueries and the like inside one another.
-pub const MAX_NESTING: usize = 200;
+const MAX_NESTING: usize = 200;
 /// Of an expression's tree, in which each `+` of a long sum is a level.
 pub const MAX_HEIGHT: usize = 1000;
 /// Past this many, further problems go unreported.

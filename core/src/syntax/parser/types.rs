@@ -1,19 +1,18 @@
 //! The names of types, as each engine spells them.
 
 use super::{Kind, Parser, unsupported};
+use crate::data::decimal::MAX_DIGITS;
 use crate::data::{Type, names, parse};
 use crate::prelude::*;
 use crate::syntax::is_among;
-
-const MOST_DIGITS: u8 = 38;
 
 const TYPES: [(&str, Type); 9] = [
     ("BOOLEAN BOOL", Type::Boolean),
     ("BIGINT INTEGER INT SMALLINT TINYINT LONG INT2 INT4 INT8 INT64", Type::BigInt),
     ("DOUBLE FLOAT REAL FLOAT4 FLOAT8 FLOAT32 FLOAT64", Type::Double),
     // PostgreSQL's has any scale. The standard's 0 would round prices without a word.
-    ("DECIMAL NUMERIC DEC NUMBER", Type::Decimal { precision: MOST_DIGITS, scale: 9 }),
-    ("MONEY", Type::Decimal { precision: MOST_DIGITS, scale: 4 }),
+    ("DECIMAL NUMERIC DEC NUMBER", Type::Decimal { precision: MAX_DIGITS, scale: 9 }),
+    ("MONEY", Type::Decimal { precision: MAX_DIGITS, scale: 4 }),
     ("VARCHAR STRING TEXT CHAR CHARACTER NVARCHAR", Type::Varchar),
     ("DATE", Type::Date),
     (
@@ -73,12 +72,12 @@ impl Parser<'_> {
         })?;
         self.close_list()?;
         let (precision, scale) = match digits[..] {
-            [scale] if is_money => (MOST_DIGITS, scale),
+            [scale] if is_money => (MAX_DIGITS, scale),
             [precision] => (precision, 0),
             [precision, scale] => (precision, scale),
             _ => (0, 0),
         };
-        if (1..=MOST_DIGITS).contains(&precision) && scale <= precision {
+        if (1..=MAX_DIGITS).contains(&precision) && scale <= precision {
             return Ok(Type::Decimal { precision, scale });
         }
         let message = "A DECIMAL has 1 to 38 digits, and no more than those after the point.";

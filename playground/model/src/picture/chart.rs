@@ -20,10 +20,6 @@ struct Point {
     row: usize,
 }
 
-pub fn is_numeric(ty: Type) -> bool {
-    matches!(ty, Type::BigInt | Type::Double | Type::Decimal { .. })
-}
-
 fn number(value: &Value) -> Option<f64> {
     match *value {
         Value::BigInt(number) => Some(number as f64),

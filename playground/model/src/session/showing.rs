@@ -190,7 +190,7 @@ impl Showing {
     fn chart(&self, view: &View, (side, output): (Side, usize), linked: &Linked) -> Option<Chart> {
         let snapshot = &self.run(side).player.snapshots[output];
         let numeric =
-            snapshot.columns.iter().enumerate().filter(|(_, column)| chart::is_numeric(column.ty));
+            snapshot.columns.iter().enumerate().filter(|(_, column)| column.ty.is_number());
         let choices: Vec<_> =
             numeric.map(|(position, column)| (position, column.name.clone())).collect();
         let charted =

@@ -3,11 +3,10 @@
 use std::collections::HashSet;
 
 use tumblehop::data::time::{DAY, HOUR, MILLISECOND, MINUTE, SECOND};
-use tumblehop::syntax::KEYWORDS;
+use tumblehop::syntax::quoted;
 use tumblehop::{Code, Field, Severity, Type, Value};
 
 use crate::document::{Document, Input, Side};
-use crate::picture::chart::is_numeric;
 use crate::run::{Attempt, Job, Run, fingerprint};
 use crate::wording::in_whole_units;
 
@@ -85,7 +84,7 @@ fn tumbling(table: &str, columns: &[Field], rows: &[&[Value]], time: usize) -> O
     });
     let key = key.map_or(String::new(), |(_, field)| format!("{}, ", quoted(&field.name)));
     let amounts = others()
-        .rfind(|(_, field)| is_numeric(field.ty) && !field.name.to_lowercase().ends_with("id"));
+        .rfind(|(_, field)| field.ty.is_number() && !field.name.to_lowercase().ends_with("id"));
     let total = amounts
         .map_or(String::new(), |(_, field)| format!(", SUM({}) AS total", quoted(&field.name)));
     let in_seconds = rows.iter().any(|row| matches!(row[time], Value::BigInt(..4_102_444_800)));
@@ -94,11 +93,4 @@ fn tumbling(table: &str, columns: &[Field], rows: &[&[Value]], time: usize) -> O
     Some(format!(
         "{setting}SELECT {key}window_start, window_end,\n       COUNT(*) AS n{total}\nFROM TABLE(TUMBLE(TABLE {table},\n  DESCRIPTOR({time}), INTERVAL '{amount}' {unit}))\nGROUP BY {key}window_start, window_end;\n"
     ))
-}
-
-fn quoted(name: &str) -> String {
-    let is_plain = name.starts_with(|c: char| c.is_ascii_alphabetic())
-        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
-        && !KEYWORDS.iter().any(|keyword| keyword.eq_ignore_ascii_case(name));
-    if is_plain { name.into() } else { format!("\"{}\"", name.replace('"', "\"\"")) }
 }

@@ -8,7 +8,6 @@ use super::showing::Showing;
 use crate::document::Side;
 use crate::frame::{Column, Table, TableCell, TableRow};
 use crate::links::Linked;
-use crate::picture::chart::is_numeric;
 use crate::protocol::{Subject, Tab, View};
 use crate::run::{Line, RowChange, Snapshot, fingerprint};
 use crate::wording::{self, count, shortened};
@@ -170,7 +169,7 @@ fn heading(name: &str) -> Column {
 }
 
 fn columns(fields: &[Field]) -> impl Iterator<Item = Column> {
-    fields.iter().map(|field| Column { name: field.name.clone(), is_numeric: is_numeric(field.ty) })
+    fields.iter().map(|field| Column { name: field.name.clone(), is_numeric: field.ty.is_number() })
 }
 
 fn text(text: String) -> TableCell {

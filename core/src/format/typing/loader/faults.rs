@@ -2,7 +2,7 @@
 
 use super::operations::deletes;
 use super::{Handling, Loaded, Loader};
-use crate::engine::{Reason, Rejected};
+use crate::data::{Reason, Rejected};
 use crate::format::piece::{Piece, Raw};
 use crate::format::typing::misfit::{Misfit, declaration, widened};
 use crate::prelude::*;

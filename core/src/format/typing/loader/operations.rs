@@ -2,7 +2,7 @@
 
 use super::Loader;
 use super::faults::{Fault, Faults};
-use crate::engine::Operation;
+use crate::data::Operation;
 use crate::format::piece::Piece;
 use crate::format::typing::convert::as_text;
 use crate::format::typing::misfit::Misfit;

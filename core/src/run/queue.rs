@@ -1,15 +1,14 @@
-//! One input's way through its first data: the script's `INSERT`s, then each part in turn.
+//! One input's first records, waiting to be fed: the script's `INSERT`s, then each part in turn.
 
 use super::setup::Part;
 use super::{Pipeline, Progress};
-use crate::data::Marks;
-use crate::engine::Operation;
+use crate::data::{Marks, Operation};
 use crate::format::{Halt, Handling, Loaded, Next, Survey};
 use crate::plan::Insert;
 use crate::prelude::*;
 
 #[derive(Default)]
-pub struct Lane {
+pub struct Queue {
     pub input: usize,
     /// The piece in hand, and how many of its records have been fed.
     pub loaded: Loaded,
@@ -22,7 +21,7 @@ pub struct Lane {
     pub is_done: bool,
 }
 
-impl Lane {
+impl Queue {
     pub fn new(input: usize) -> Self {
         Self { input, ..Self::default() }
     }
