@@ -53,6 +53,8 @@ fn titles_padding_and_frames_are_not_rows() {
         "┌───┬───┐\n│ k │ n │\n├───┼───┤\n│ a │ 1 │\n│ b │ 2 │\n├───┴───┤\n│ 2 rows  2 columns │\n└───────┘",
         " k │ n \n───┼───\n a │ 1\n b │ 2\n(2 rows)\n",
         "# Exported\nk,n\na,1\nb,2",
+        " k | n \n---+---\n a | 1\n b | 2\n(2 rows)\n\nTime: 1.2 ms\n",
+        "┌───┬───┐\n│ k │ n │\n├───┼───┤\n│ a │ 1 │\n│ b │ 2 │\n└───┴───┘\nRun Time (s): real 0.001",
         "<!DOCTYPE r><r xmlns='x'><s k='a' n='1'></s><s n=' 2 ' k='&#x62;'/></r>",
     ] {
         assert_eq!(read(ALL, data), "k VARCHAR, n BIGINT: a 1; b 2", "{data:?}");
@@ -75,7 +77,41 @@ fn a_line_that_could_be_a_row_is_never_skipped_in_silence() {
 }
 
 #[test]
+fn a_comment_as_wide_as_the_rows_is_no_header() {
+    for comment in ["# Sales, by shop", "#exported,2026-03-04", "# One, two\n# Three, four"] {
+        let read = read(ALL, &format!("{comment}\nk,n\na,1"));
+        assert!(read.starts_with("k VARCHAR, n BIGINT: a 1 ! The record in line 1 "), "{read}");
+    }
+    assert!(read(ALL, "# Sales, by shop\nk,v\na,b").contains("looks like a comment"));
+    assert_eq!(read(ALL, "#,k\nx,y\n2,b"), "# VARCHAR, k VARCHAR: x y; 2 b");
+    assert_eq!(read(ALL, "# sold,k\n1,a"), "# sold BIGINT, k VARCHAR: 1 a");
+    assert_eq!(read(ALL, "#tag,k\n#a,b"), "#tag VARCHAR, k VARCHAR: #a b");
+}
+
+#[test]
+fn a_title_and_a_total_leave_one_row_its_columns() {
+    assert_eq!(
+        read(ALL, "Sales\nk,n\na,1\nTotal"),
+        "k VARCHAR, n BIGINT: a 1; Total NULL ! The record in line 4 of input t has 1 cell, not 2."
+    );
+}
+
+#[test]
+fn columns_parted_by_spaces_draw_a_warning() {
+    for data in ["k  n\na  1", "k n\na 1\nb 2", "at k\n2026-03-04 10:00 tea", "x y\n1.5 2"] {
+        assert!(read(ALL, data).contains("spaces part no columns"), "{data:?}");
+    }
+    for data in ["Full name\nAnn Smith", "Sold at\n2026-03-04 10:00", "\"Street name\"\n1 Lane"] {
+        assert!(!read(ALL, data).contains('!'), "{data:?}");
+    }
+}
+
+#[test]
 fn one_column_loses_no_row() {
+    assert_eq!(
+        read(ALL, " k \n---\n Time: 1 ms\n(1 row)\nTime: 2 ms"),
+        "k VARCHAR: Time: 1 ms"
+    );
     assert_eq!(read(ALL, "name\nann\nSmith, John\nbob"), "name VARCHAR: ann; Smith, John; bob");
     assert_eq!(read(ALL, "Counts\n\nn\n1\n2"), "n BIGINT: 1; 2");
     assert_eq!(read(ALL, " n \n---\n 1\n(1 row)"), "n BIGINT: 1");
@@ -249,7 +285,6 @@ fn a_table_that_cannot_be_read_whole_says_so() {
     let cut = "┌───┐\n│ n │\n├───┤\n│ 1 │\n│ · │\n│ 9 │\n├───┤\n│ 9 rows │\n│ (2 shown) │\n└───┘";
     fails(ALL, cut, Code::Data, &["line 9", "not shown whole"]);
     fails(ALL, "┌─k─┬─n─┐\n│ a │ 1 │\n└───┴───┘", Code::Data, &["line 2", "no rule"]);
-    assert!(read(ALL, "k  n\na  1").contains("spaces part no columns"));
 }
 
 #[test]

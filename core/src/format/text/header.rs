@@ -30,6 +30,8 @@ struct Row {
     /// How many cells name a declared column.
     matches: usize,
     follows_blank: bool,
+    /// Whether it starts with `#`, other than as the whole name of a column.
+    is_comment: bool,
     flaw: Option<Flaw>,
 }
 
@@ -99,7 +101,8 @@ impl Reading {
             let (words, matches) =
                 (filled().count() - values, filled().filter(is_declared).count());
             let (extent, flaw) = (last + 1, split.flaw);
-            rows.push(Row { cells, span, extent, values, words, matches, follows_blank, flaw });
+            let is_comment = text[span.start..].starts_with('#') && cells[0].text(text) != "#";
+            rows.push(Row { cells, span, extent, values, words, matches, follows_blank, is_comment, flaw });
             follows_blank = false;
         }
         Ok(Self { delimiter, header: header(&rows), rows })
@@ -121,12 +124,15 @@ impl Reading {
             1 => -1,
             _ => isize::from(row.extent <= width && row.flaw.is_none()),
         };
-        let fit = below.iter().map(fit).sum::<isize>();
+        // Names over values are a table, even if notes and totals below it outnumber its rows.
+        let heads_values = header.values == 0
+            && below.first().is_some_and(|row| row.extent == header.extent && row.values > 0);
+        let fit = below.iter().map(fit).sum::<isize>().max(heads_values.into());
         // A first line with delimiters in it is a header, whatever follows.
         let is_sound = self.header == 0 || fit > 0 || header.follows_blank || header.matches > 0;
         (width > 1 && is_sound && header.flaw.is_none()).then_some((
             header.matches,
-            fit.max(0) + 1,
+            fit + 1,
             SAMPLE_LINES - self.header,
         ))
     }
@@ -137,7 +143,8 @@ impl Reading {
             return Err(flaw);
         }
         // Delimiters at the end of every line make no column.
-        let extents = self.rows[self.header..].iter().map(|row| row.extent);
+        let below = &self.rows[self.header..];
+        let extents = below.iter().map(|row| row.extent);
         let width = extents.fold(header.extent, usize::max).min(header.cells.len());
         let is_one_column = self.delimiter == NO_DELIMITER;
         let mut layout =
@@ -151,9 +158,15 @@ impl Reading {
             }
             layout.doubts.push(flaw);
         }
-        if is_one_column && header.matches == 0 && header.cells[0].text(text).contains("  ") {
+        if is_one_column && header.matches == 0 && is_parted_by_spaces(text, &header, below) {
             let flaw = Flaw::new(header.span, "is read as one name, since spaces part no columns");
-            layout.doubts.push(flaw.hint("Put commas, tabs or bars between the columns."));
+            layout.doubts.push(flaw.hint(
+                "Put commas, tabs or bars between the columns, or quotes around the one name.",
+            ));
+        }
+        if header.is_comment && header.matches == 0 && below.first().is_some_and(|row| row.values == 0 && !row.is_comment) {
+            let flaw = Flaw::new(header.span, "is taken as the header, but looks like a comment");
+            layout.doubts.push(flaw.hint("Remove the line, or put quotes around its first name."));
         }
         // Without a number or a time anywhere, nothing tells a header from a row.
         let is_unsure = is_one_column || self.rows.iter().all(|row| row.values == 0);
@@ -172,6 +185,19 @@ impl Reading {
     }
 }
 
+/// Whether text that has no delimiter looks like columns all the same: its header is lined up, or
+/// has several words over rows of as many that mix words with numbers or times.
+fn is_parted_by_spaces(text: &str, header: &Row, below: &[Row]) -> bool {
+    let line = |row: &Row| text[row.span.start..row.span.end].trim();
+    let names = line(header).split(' ').count();
+    let has_columns = |row: &Row| {
+        let mut words = line(row).split(' ');
+        row.values == 0 && words.clone().count() >= names && words.any(is_value)
+    };
+    let heads_columns = names > 1 && !below.is_empty() && below.iter().all(has_columns);
+    !line(header).starts_with('"') && (line(header).contains("  ") || heads_columns)
+}
+
 /// The position of the header.
 fn header(rows: &[Row]) -> usize {
     let most = rows.iter().map(|row| row.matches).max().unwrap_or(0);
@@ -186,6 +212,16 @@ fn header(rows: &[Row]) -> usize {
         && let Some(named) = rows.iter().position(|row| row.matches == most)
     {
         return named;
+    }
+    // Words between comments, however wide, and a row of values.
+    let comments = rows.iter().take_while(|row| row.is_comment).count();
+    if let [names, row, ..] = &rows[comments..]
+        && comments > 0
+        && is_wide(names)
+        && names.values == 0
+        && is_data(row)
+    {
+        return comments;
     }
     // Words between a blank line and the first row of values.
     if let Some(first @ 1..) = rows.iter().position(is_data)

@@ -17,8 +17,8 @@ pub const BOX_BAR: &str = "│";
 #[derive(Clone)]
 pub struct PipeTable {
     bar: &'static str,
-    /// Whether a box has been ruled off, so that a count of its rows may follow.
-    is_ruled_off: bool,
+    /// Whether a rule or a footer has closed the table, so that a count or a timing may follow.
+    is_closed: bool,
     /// Whether the header starts with a bar, so that a bar at the start of a row is no delimiter.
     has_edges: bool,
     columns: Columns,
@@ -44,10 +44,15 @@ fn is_footer(line: &str) -> bool {
         && after.is_some_and(|after| after == ")" || after.starts_with(" in set"))
 }
 
+/// What psql prints after `\timing`, and DuckDB and SQLite after `.timer on`.
+fn is_timing(line: &str) -> bool {
+    (line.starts_with("Time: ") || line.starts_with("Run Time")) && !line.contains(['|', '│'])
+}
+
 impl PipeTable {
     pub fn new(header: &str, bar: &'static str) -> Self {
         let has_edges = header.trim_start().starts_with(bar);
-        Self { bar, is_ruled_off: false, has_edges, columns: Columns::default() }
+        Self { bar, is_closed: false, has_edges, columns: Columns::default() }
     }
 
     pub fn split(&self, text: &str, line: Span, cell: &mut dyn FnMut(Token)) {
@@ -82,15 +87,17 @@ impl PipeTable {
         let is_frame = line.starts_with("+-") && is_rule(line);
         let inside = line.trim_matches(['│', ' ']);
         let is_count = self.bar == BOX_BAR
-            && (self.is_ruled_off || inside == "0 rows")
+            && (self.is_closed || inside == "0 rows")
             && inside.starts_with(|c: char| c.is_ascii_digit() || c == '(' || c == '?')
             && [" row", " column", " shown)"].iter().any(|word| inside.contains(word));
         if is_count && inside.contains(" shown)") {
             let flaw = Flaw::new(span, "says that the table above it is not shown whole");
             grid.close_flawed(span, flaw.hint("Print the table as CSV."));
         } else if self.bar == BOX_BAR && is_box_rule(line) {
-            self.is_ruled_off = !line.contains('┼');
-        } else if line.is_empty() || is_frame || is_count || is_footer(line) {
+            self.is_closed = !line.contains('┼');
+        } else if is_footer(line) {
+            self.is_closed = true;
+        } else if line.is_empty() || is_frame || is_count || (self.is_closed && is_timing(line)) {
             // These are not rows.
         } else if !line.contains(self.bar) && (self.has_edges || grid.names.len() > 1) {
             let flaw = Flaw::new(span, "is not a row of the table above it");
