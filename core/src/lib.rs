@@ -13,6 +13,7 @@ extern crate alloc;
 #[cfg(test)]
 extern crate std;
 
+mod limits;
 mod place;
 pub mod retention;
 mod table;

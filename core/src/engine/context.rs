@@ -1,6 +1,6 @@
 //! What all the operators of one engine share.
 
-use super::config::{Config, Limits};
+use super::{Config, Limits};
 use crate::data::{Batch, Pool};
 use crate::expr;
 use crate::prelude::*;

@@ -13,8 +13,9 @@ mod sink;
 mod source;
 mod state;
 
-pub use config::{Config, Limits};
+pub use config::Config;
 pub use pipeline::Engine;
 pub use report::{InputStats, Shape, Stats};
 
 pub use crate::data::{Operation, Reason, Records, Rejected};
+pub use crate::limits::Limits;

@@ -3,7 +3,7 @@
 use super::Plan;
 use crate::data::time::ZoneOffsets;
 use crate::data::{Field, Spelling, Value};
-use crate::engine::Limits;
+use crate::limits::Limits;
 use crate::prelude::*;
 
 #[derive(Clone, Debug, Default)]

@@ -33,6 +33,7 @@ use settings::Settings;
 use super::{Bound, Environment, Node, NodeId, Relation};
 use crate::data::names::{self, Found};
 use crate::data::{Field, Type, Value};
+use crate::diagnostic::Severity;
 use crate::expr::Expr;
 use crate::prelude::*;
 use crate::syntax::tree::{Column, Element, Name, Statement};
@@ -174,7 +175,7 @@ impl<'a> Binder<'a> {
 
     /// Keeps the diagnostics in script order.
     fn report(&mut self, diagnostic: Diagnostic) {
-        let is_error = diagnostic.severity() == crate::Severity::Error;
+        let is_error = diagnostic.severity() == Severity::Error;
         self.faults += usize::from(is_error);
         let all = &mut self.bound.diagnostics;
         // However many warnings there are, the first error must get through.
