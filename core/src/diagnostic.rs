@@ -26,6 +26,12 @@ impl Span {
 }
 
 /// How much a [`Diagnostic`] matters.
+///
+/// ```
+/// let problems = tumblehop::check("SELECT * FROM t", &[("t", "a,b\n1")]);
+///
+/// assert_eq!(problems[0].severity(), tumblehop::Severity::Warning);
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Severity {
     /// Nothing ran, or nothing changed.
@@ -50,6 +56,13 @@ impl Severity {
 macro_rules! codes {
     ($($(#[$doc:meta])* $variant:ident = $name:literal,)*) => {
         /// The kind of a [`Diagnostic`].
+        ///
+        /// ```
+        /// let error = tumblehop::query("SELECT * FROM nowhere", &[]).unwrap_err();
+        ///
+        /// assert_eq!(error.code(), tumblehop::Code::UnknownTable);
+        /// assert_eq!(error.code().as_str(), "unknown-table");
+        /// ```
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         #[non_exhaustive]
         pub enum Code { $($(#[$doc])* $variant,)* }
@@ -112,6 +125,14 @@ codes! {
 }
 
 /// A place in a script or in an input's text, as an editor counts it.
+///
+/// ```
+/// let error = tumblehop::query("SELECT\n  oops", &[]).unwrap_err();
+/// let place = error.location().unwrap();
+///
+/// assert_eq!((place.line, place.column), (2, 3));
+/// assert_eq!(place.excerpt, "  oops\n  ^^^^");
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Location {
@@ -160,6 +181,16 @@ impl Location {
 }
 
 /// An error, warning or note: what is wrong, where, and what to do about it.
+///
+/// Displayed, it also shows the line with the place marked, and the hint.
+///
+/// ```
+/// let error = tumblehop::query("SELECT amont FROM t", &[("t", "amount\n3")]).unwrap_err();
+///
+/// assert_eq!(error.message(), "There is no column `amont`.");
+/// assert_eq!(error.hint(), Some("Did you mean `amount`?"));
+/// assert!(error.to_string().contains("at script:1:8"));
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Diagnostic(Box<Details>);
 

@@ -6,6 +6,16 @@ use crate::prelude::*;
 use crate::run::{self, Answer, Inputs, Options};
 
 /// The result of a [`query`].
+///
+/// ```
+/// let table = tumblehop::query("SELECT k, n + 1 AS n FROM t", &[("t", "k,n\n=a,1")])?;
+///
+/// assert_eq!(table.columns()[1].name, "n");
+/// assert_eq!(table.rows().len(), 1);
+/// assert_eq!(table.to_csv(), "k,n\n'=a,2\n");
+/// assert_eq!(table.to_raw_csv(), "k,n\n=a,2\n");
+/// # Ok::<(), tumblehop::Diagnostic>(())
+/// ```
 pub struct Table(Answer);
 
 impl Table {

@@ -47,6 +47,10 @@ impl Records {
 }
 
 /// Why a row was turned away.
+///
+/// ```
+/// assert_eq!(tumblehop::Reason::DuplicateKey.as_str(), "duplicate-key");
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Reason {
@@ -82,6 +86,15 @@ impl Reason {
 }
 
 /// A row that was turned away.
+///
+/// ```
+/// let script = "CREATE TABLE t (at TIMESTAMP LATENESS INTERVAL '5' MINUTE); SELECT * FROM t";
+/// let table = tumblehop::query(script, &[("t", "at\n10:30\n10:00")])?;
+/// let rejected = &table.rejected()[0];
+///
+/// assert_eq!((rejected.index, rejected.reason), (1, tumblehop::Reason::Late));
+/// # Ok::<(), tumblehop::Diagnostic>(())
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Rejected {

@@ -5,6 +5,14 @@ use core::fmt;
 use crate::prelude::*;
 
 /// The type of a column or value.
+///
+/// Displayed, it is its name in SQL.
+///
+/// ```
+/// let price = tumblehop::Type::Decimal { precision: 10, scale: 2 };
+///
+/// assert_eq!(price.to_string(), "DECIMAL(10, 2)");
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Type {
@@ -62,6 +70,14 @@ impl fmt::Display for Type {
 }
 
 /// A column's name and type.
+///
+/// ```
+/// let table = tumblehop::query("SELECT * FROM t", &[("t", "sold\n2026-03-04 10:00")])?;
+/// let column = &table.columns()[0];
+///
+/// assert_eq!((column.name.as_str(), column.ty), ("sold", tumblehop::Type::Timestamp));
+/// # Ok::<(), tumblehop::Diagnostic>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Field {

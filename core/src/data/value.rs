@@ -3,6 +3,18 @@
 use crate::prelude::*;
 
 /// One value of any [`Type`](super::Type).
+///
+/// Displayed, it is what `CAST` to VARCHAR gives, or `NULL`.
+///
+/// ```
+/// use tumblehop::Value;
+///
+/// let row = tumblehop::query("SELECT 1.50, DATE '1970-01-02'", &[])?.rows().next().unwrap();
+///
+/// assert_eq!(row, [Value::Decimal { units: 150, scale: 2 }, Value::Date(1)]);
+/// assert_eq!(row[1].to_string(), "1970-01-02");
+/// # Ok::<(), tumblehop::Diagnostic>(())
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Value {

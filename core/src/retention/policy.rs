@@ -11,6 +11,17 @@ use crate::prelude::*;
 use crate::window::positive;
 
 /// When rows leave a window. Times and lengths are integers in any one unit.
+///
+/// ```
+/// use tumblehop::retention::{Policy, Retainer};
+///
+/// let mut window = Retainer::new(Policy::Rows { count: 2, slack: 2 })?;
+/// for row in ["a", "b", "c", "d"] {
+///     window.insert(0, row, drop);
+/// }
+/// assert!(window.rows(0).eq(&["c", "d"]));
+/// # Ok::<(), tumblehop::Diagnostic>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Policy {

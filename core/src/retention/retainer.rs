@@ -11,6 +11,17 @@ const GROUP: usize = 0;
 const CLOCK: usize = 1;
 
 /// Names a row for as long as it is held. After that it names nothing.
+///
+/// ```
+/// use tumblehop::retention::{Policy, Retainer};
+///
+/// let mut window = Retainer::new(Policy::All)?;
+/// let handle = window.insert(0, "a", drop);
+///
+/// assert_eq!(window.delete(handle), Some("a"));
+/// assert_eq!(window.delete(handle), None);
+/// # Ok::<(), tumblehop::Diagnostic>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Handle {
     slot: u32,
@@ -39,6 +50,18 @@ struct Entry<T> {
 /// The rows that a [`Policy`] keeps. Only inserts and the clock evict.
 ///
 /// The caller numbers the `PER` groups, densely from 0. Without `PER`, every row is in group 0.
+///
+/// ```
+/// use tumblehop::retention::{Policy, Retainer};
+///
+/// let mut window = Retainer::new(Policy::Rows { count: 1, slack: 1 })?;
+/// let tea = window.insert(0, "tea", drop);
+/// window.insert(1, "milk", drop);
+/// window.update(Some(tea), 0, "green tea");
+///
+/// assert!(window.rows(0).chain(window.rows(1)).eq(&["green tea", "milk"]));
+/// # Ok::<(), tumblehop::Diagnostic>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Retainer<T> {
     policy: Policy,
@@ -54,7 +77,7 @@ impl<T> Retainer<T> {
     ///
     /// # Errors
     /// `retention` for a count below 1; `interval` for an interval that is not positive.
-    pub fn new(policy: Policy) -> Result<Self> {
+    pub fn new(policy: Policy) -> Result<Self, Diagnostic> {
         let (entries, free, groups) = (Vec::new(), Vec::new(), Vec::new());
         Ok(Self {
             policy: policy.checked()?,

@@ -42,3 +42,21 @@ pub fn quoted(name: &str) -> String {
         && ![RESERVED, CLAUSE_WORDS, LEADING_WORDS].iter().any(|words| is_among(name, words));
     if is_plain { name.into() } else { format!("\"{}\"", name.replace('"', "\"\"")) }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_name_can_be_written() {
+        let words = [RESERVED, CLAUSE_WORDS].into_iter().flat_map(|words| words.split(' '));
+        for name in words.chain(KEYWORDS.iter().copied()).chain(["a \"b\"", "2nd", "“x”"]) {
+            let it = quoted(name);
+            let script =
+                format!("CREATE TABLE {it} ({it} INT); SELECT {it} FROM {it} GROUP BY {it}");
+            let table = crate::query(&script, &[]).unwrap_or_else(|error| panic!("{error}"));
+            assert_eq!(table.columns()[0].name, name);
+        }
+        assert_eq!(quoted("sold_at"), "sold_at");
+    }
+}

@@ -18,6 +18,18 @@ use super::{MAX, Window, positive};
 use crate::prelude::*;
 
 /// TUMBLE, HOP or CUMULATE.
+///
+/// ```
+/// use tumblehop::window::Fixed;
+///
+/// let of_7 = |fixed: Fixed| fixed.windows(7).map(|it| it.start..it.end).collect::<Vec<_>>();
+///
+/// assert_eq!(of_7(Fixed::tumble(5)?), [5..10]);
+/// assert_eq!(of_7(Fixed::tumble(5)?.offset(3)), [3..8]);
+/// assert_eq!(of_7(Fixed::hop(2, 5)?), [4..9, 6..11]);
+/// assert_eq!(of_7(Fixed::cumulate(5, 15)?), [0..10, 0..15]);
+/// # Ok::<(), tumblehop::Diagnostic>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Fixed {
     step: i64,
@@ -31,7 +43,7 @@ impl Fixed {
     ///
     /// # Errors
     /// `interval`, if `size` is not from 1 to [`MAX`].
-    pub fn tumble(size: i64) -> Result<Self> {
+    pub fn tumble(size: i64) -> Result<Self, Diagnostic> {
         Self::hop(positive("size", size)?, size)
     }
 
@@ -39,7 +51,7 @@ impl Fixed {
     ///
     /// # Errors
     /// `interval`, if a length is not from 1 to [`MAX`].
-    pub fn hop(slide: i64, size: i64) -> Result<Self> {
+    pub fn hop(slide: i64, size: i64) -> Result<Self, Diagnostic> {
         let (step, size) = (positive("slide", slide)?, positive("size", size)?);
         Ok(Self { step, size, offset: 0, cumulative: false })
     }
@@ -48,7 +60,7 @@ impl Fixed {
     ///
     /// # Errors
     /// `interval`, if a length is not from 1 to [`MAX`], or `size` is no multiple of `step`.
-    pub fn cumulate(step: i64, size: i64) -> Result<Self> {
+    pub fn cumulate(step: i64, size: i64) -> Result<Self, Diagnostic> {
         let (step, size) = (positive("step", step)?, positive("size", size)?);
         if size % step != 0 {
             let message = "The size of CUMULATE must be a multiple of its step.";

@@ -30,6 +30,12 @@ use crate::prelude::*;
 pub const MAX: i64 = 1 << 61;
 
 /// The times from `start` up to, but not including, `end`.
+///
+/// ```
+/// let window = tumblehop::window::Window { start: 0, end: 5 };
+///
+/// assert!(window.contains(0) && !window.contains(5));
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Window {
     /// The first time inside.

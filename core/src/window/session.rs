@@ -9,6 +9,16 @@ use super::{Window, positive};
 use crate::prelude::*;
 
 /// SESSION: times less than a gap apart share a window, from the first to a gap past the last.
+///
+/// ```
+/// use tumblehop::window::{Session, Window};
+///
+/// let session = Session::new(10)?;
+///
+/// assert_eq!(session.windows([0, 10]).len(), 2);
+/// assert_eq!(session.inclusive().windows([0, 10]), [Window { start: 0, end: 20 }]);
+/// # Ok::<(), tumblehop::Diagnostic>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Session {
     gap: i64,
@@ -20,7 +30,7 @@ impl Session {
     ///
     /// # Errors
     /// `interval`, if `gap` is not from 1 to [`MAX`](super::MAX).
-    pub fn new(gap: i64) -> Result<Self> {
+    pub fn new(gap: i64) -> Result<Self, Diagnostic> {
         Ok(Self { gap: positive("gap", gap)?, inclusive: false })
     }
 

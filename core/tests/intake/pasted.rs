@@ -108,10 +108,7 @@ fn columns_parted_by_spaces_draw_a_warning() {
 
 #[test]
 fn one_column_loses_no_row() {
-    assert_eq!(
-        read(ALL, " k \n---\n Time: 1 ms\n(1 row)\nTime: 2 ms"),
-        "k VARCHAR: Time: 1 ms"
-    );
+    assert_eq!(read(ALL, " k \n---\n Time: 1 ms\n(1 row)\nTime: 2 ms"), "k VARCHAR: Time: 1 ms");
     assert_eq!(read(ALL, "name\nann\nSmith, John\nbob"), "name VARCHAR: ann; Smith, John; bob");
     assert_eq!(read(ALL, "Counts\n\nn\n1\n2"), "n BIGINT: 1; 2");
     assert_eq!(read(ALL, " n \n---\n 1\n(1 row)"), "n BIGINT: 1");

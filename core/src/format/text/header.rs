@@ -102,7 +102,17 @@ impl Reading {
                 (filled().count() - values, filled().filter(is_declared).count());
             let (extent, flaw) = (last + 1, split.flaw);
             let is_comment = text[span.start..].starts_with('#') && cells[0].text(text) != "#";
-            rows.push(Row { cells, span, extent, values, words, matches, follows_blank, is_comment, flaw });
+            rows.push(Row {
+                cells,
+                span,
+                extent,
+                values,
+                words,
+                matches,
+                follows_blank,
+                is_comment,
+                flaw,
+            });
             follows_blank = false;
         }
         Ok(Self { delimiter, header: header(&rows), rows })
@@ -164,7 +174,10 @@ impl Reading {
                 "Put commas, tabs or bars between the columns, or quotes around the one name.",
             ));
         }
-        if header.is_comment && header.matches == 0 && below.first().is_some_and(|row| row.values == 0 && !row.is_comment) {
+        if header.is_comment
+            && header.matches == 0
+            && below.first().is_some_and(|row| row.values == 0 && !row.is_comment)
+        {
             let flaw = Flaw::new(header.span, "is taken as the header, but looks like a comment");
             layout.doubts.push(flaw.hint("Remove the line, or put quotes around its first name."));
         }
