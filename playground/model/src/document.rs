@@ -90,7 +90,8 @@ impl Document {
     }
 
     pub fn bytes(&self) -> usize {
-        self.script.len() + self.inputs.iter().map(|input| input.text.len()).sum::<usize>()
+        let inputs = self.inputs.iter().map(|input| &input.text);
+        inputs.chain([&self.script]).chain(&self.compare).map(|text| text.len()).sum()
     }
 
     /// `wanted`, with a number added if an input has that name already.

@@ -6,7 +6,6 @@ use tumblehop::Value;
 
 use crate::protocol::RecordId;
 use crate::run::{Origin, Run, fingerprint};
-use crate::story::Scene;
 use crate::wording;
 
 /// All in one run that goes with what is pointed at.
@@ -85,6 +84,7 @@ impl Matches {
             let bars = scene.mark_born(step).map(|mark| scene.bars_of(mark, self.done));
             linked.bars.extend(bars.into_iter().flatten().map(|bar| (position, bar)));
         }
+        self.add_outer_bars(run, &mut linked.bars);
         if let Some(output) = output {
             let is_of_record = |&row: &usize| carries(run, output, row, record);
             linked.results = if self.pairs.iter().any(|pair| pair.output == output) {
@@ -103,9 +103,10 @@ impl Matches {
         else {
             return Linked::default();
         };
-        let (bars, records) =
-            (HashSet::from([(position, bar)]), self.records_in(run, scene, bar).collect());
+        let bars = HashSet::from([(position, bar)]);
+        let records = self.records_in(run, bars.clone()).into_iter().collect();
         let mut linked = Linked { records, bars, results: HashSet::new() };
+        self.add_outer_bars(run, &mut linked.bars);
         if let Some(output) = output {
             linked.results = self.rows_of(output, &linked.bars).collect();
             // A batch has no bounds in the result, so its rows are found through its records.
@@ -133,17 +134,36 @@ impl Matches {
                 .filter(|&it| self.counts(run, output, it))
                 .collect()
         } else {
-            bars.iter()
-                .flat_map(|&(scene, bar)| self.records_in(run, &run.story.scenes[scene], bar))
-                .collect()
+            self.records_in(run, bars.clone())
         };
         let records =
             candidates.into_iter().filter(|&record| carries(run, output, row, record)).collect();
         Linked { records, bars, results: HashSet::from([row]) }
     }
 
-    fn records_in(&self, run: &Run, scene: &Scene, bar: usize) -> impl Iterator<Item = RecordId> {
-        scene.members(bar, self.done).filter_map(|mark| run.story.record_of(&scene.marks[mark]))
+    /// Adds the windows that these windows are rows of, through any number of cascades.
+    fn add_outer_bars(&self, run: &Run, bars: &mut HashSet<(usize, usize)>) {
+        for cascade in &run.cascades {
+            for (_, bar) in bars.clone().into_iter().filter(|&(scene, _)| scene == cascade.inner) {
+                let outer = cascade.outer_bars(&run.story, bar, self.done);
+                bars.extend(outer.into_iter().map(|bar| (cascade.outer, bar)));
+            }
+        }
+    }
+
+    /// The records in these windows, and in the windows that are their rows.
+    fn records_in(&self, run: &Run, mut bars: HashSet<(usize, usize)>) -> Vec<RecordId> {
+        for cascade in run.cascades.iter().rev() {
+            for (_, bar) in bars.clone().into_iter().filter(|&(scene, _)| scene == cascade.outer) {
+                let inner = cascade.inner_bars(&run.story, bar, self.done);
+                bars.extend(inner.into_iter().map(|bar| (cascade.inner, bar)));
+            }
+        }
+        let records = |(scene, bar): (usize, usize)| {
+            let scene = &run.story.scenes[scene];
+            scene.members(bar, self.done).filter_map(|mark| run.story.record_of(&scene.marks[mark]))
+        };
+        bars.into_iter().flat_map(records).collect()
     }
 
     fn rows_of(

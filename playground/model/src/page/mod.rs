@@ -4,21 +4,21 @@
 //! event → Action → State::apply → State::next_request → worker → Action::Replied
 //! ```
 
+mod exchange;
 mod files;
-mod link;
 mod navigate;
 mod undo;
 
 use std::collections::VecDeque;
 use std::rc::Rc;
 
-pub use link::{PATIENCE, Work};
+pub use exchange::{PATIENCE, Work};
 pub use navigate::Navigation;
 
 use crate::document::{Document, Input, Side, Text};
 use crate::frame::{Frame, Shown};
 use crate::protocol::{Command, Reply, Subject, View};
-use link::Link;
+use exchange::Exchange;
 use undo::{Gesture, History};
 
 #[derive(Clone, Debug)]
@@ -69,7 +69,7 @@ pub struct State {
     pub revision: u32,
     history: History,
     commands: VecDeque<Command>,
-    link: Link,
+    exchange: Exchange,
     /// The view's ranges from before a drag, and a number that tells drags apart.
     grabbed: Option<[Option<(i64, i64)>; 2]>,
     drags: u32,
@@ -122,9 +122,9 @@ impl State {
             Action::Navigate(navigation) => self.navigate(navigation),
             Action::Notify(notice) => self.notice = notice,
             Action::Replied(reply) => self.receive(*reply, now),
-            Action::Progress(share) => self.link.progress(share),
+            Action::Progress(share) => self.exchange.progress(share),
             Action::Interrupted(reason) => self.interrupt(reason),
-            Action::Resume => self.link.resume(),
+            Action::Resume => self.exchange.resume(),
             Action::Wait => {}
         }
         self.input = self.input.min(self.document.inputs.len().saturating_sub(1));
@@ -139,7 +139,7 @@ impl State {
         self.view = View { stop, width: self.view.width, ..View::default() };
         (self.side, self.input, self.is_playing) = (Side::A, 0, false);
         self.drop_edits();
-        self.link.forget_last_good();
+        self.exchange.forget_last_good();
         self.changed();
     }
 
@@ -172,7 +172,7 @@ impl State {
     fn changed(&mut self) {
         self.revision += 1;
         (self.notice, self.is_stepping) = (None, false);
-        self.link.resume();
+        self.exchange.resume();
     }
 
     fn rename_input(&mut self, name: &str, now: f64) {

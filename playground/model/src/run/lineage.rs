@@ -10,8 +10,13 @@ use tumblehop::plan::{NodeId, Plan, Relation};
 pub enum Origin {
     Start(Span),
     End(Span),
+    /// `window_time`.
+    Time(Span),
     Through(Span, String),
-    Input { input: usize, column: usize },
+    Input {
+        input: usize,
+        column: usize,
+    },
 }
 
 /// Each column's origins. A computed column has none.
@@ -50,7 +55,7 @@ fn origins(plan: &Plan, node: NodeId, column: usize) -> Vec<Origin> {
             &Relation::Window { from, .. } => match column.checked_sub(width(from)) {
                 Some(0) => found.push(Origin::Start(node.span)),
                 Some(1) => found.push(Origin::End(node.span)),
-                Some(_) => {}
+                Some(_) => found.push(Origin::Time(node.span)),
                 None => {
                     found.push(through(node.span));
                     pending.push((from, column));

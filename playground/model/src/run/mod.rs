@@ -1,5 +1,6 @@
 //! Runs one script over a document's rows: once with the trace, and again as far as playback has come.
 
+mod cascade;
 mod lineage;
 mod places;
 mod player;
@@ -13,6 +14,7 @@ use tumblehop::run::{Clock, Data, Description, Goal, Inputs, Live, Options, Repl
 use tumblehop::{Diagnostic, Severity};
 use tumblehop_flink::Target;
 
+pub use cascade::Cascade;
 pub use lineage::{Lineage, Origin};
 pub use places::{Place, Places, described_input};
 pub use player::{Line, Player, RowChange, Snapshot, fingerprint};
@@ -47,6 +49,7 @@ pub struct Run {
     pub places: Places,
     /// One for each output.
     pub lineages: Vec<Lineage>,
+    pub cascades: Vec<Cascade>,
     pub can_run_on: bool,
     pub player: Player,
 }
@@ -147,6 +150,7 @@ impl Job {
             story.plan.outputs.iter().map(|output| Lineage::of(&story.plan, output.node)).collect();
         let run = Run {
             job: self.clone(),
+            cascades: Cascade::all(&story),
             story,
             places,
             lineages,

@@ -113,3 +113,31 @@ fn a_row_its_window_and_its_result_lead_to_each_other() {
     assert_eq!(linked(page.go(Navigation::Hover(bar))), of_window);
     assert_eq!(linked(page.go(Navigation::Hover(Some(Subject::Result(0))))), of_window);
 }
+
+#[test]
+fn a_row_leads_through_a_cascade_to_the_outer_window() {
+    let rows = "k,ts\na,10:01\nb,10:02\na,10:17\na,10:24\nb,10:43";
+    // Row 4 is in [10:20, 10:30), whose end alone is in the second half of the hour.
+    for (bound, window, rows_in_it) in [
+        ("window_start", "a [10:00, 10:30)", 3),
+        ("window_time", "a [10:00, 10:30)", 3),
+        ("window_end", "a [10:30, 11:00)", 1),
+    ] {
+        let script = format!(
+            "CREATE VIEW tens AS SELECT k AS key, {bound} AS at, COUNT(*) AS n
+             FROM TUMBLE(t, ts, INTERVAL '10' MINUTE) GROUP BY k, {bound};
+             SELECT key, window_start, SUM(n) AS n
+             FROM TUMBLE(tens, at, INTERVAL '30' MINUTE) GROUP BY key, window_start"
+        );
+        let mut page = Page::new(&script, rows);
+        page.go(Navigation::Hover(row(4)));
+        assert_eq!(page.tooltips("bar linked"), ["a [10:20, 10:30)", window], "{bound}");
+
+        let results: Vec<_> = page.shown().table.rows.iter().filter(|it| it.is_linked).collect();
+        let [result] = results[..] else { panic!("{results:?}") };
+        assert_eq!(result.cells[2].text, Some(rows_in_it.to_string()));
+        let subject = result.subject;
+        page.go(Navigation::Hover(subject));
+        assert_eq!(page.tooltips("dot linked").len(), rows_in_it, "{bound}");
+    }
+}

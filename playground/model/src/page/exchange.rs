@@ -19,7 +19,7 @@ pub enum Work {
 }
 
 #[derive(Default)]
-pub struct Link {
+pub struct Exchange {
     work: Work,
     requests: u32,
     asked_at: f64,
@@ -32,7 +32,7 @@ pub struct Link {
     answered: Option<u32>,
 }
 
-impl Link {
+impl Exchange {
     pub fn progress(&mut self, share: f32) {
         if let Work::Running { progress, .. } = &mut self.work {
             *progress = Some(share);
@@ -53,49 +53,51 @@ impl Link {
 
 impl State {
     pub fn work(&self) -> &Work {
-        &self.link.work
+        &self.exchange.work
     }
 
     /// Whether the frame's places in the text are those of the text as it is now.
     pub fn is_frame_current(&self) -> bool {
-        self.link.answered == Some(self.revision)
+        self.exchange.answered == Some(self.revision)
     }
 
     /// Whether the worker is deep in a run of text that has since changed.
     pub fn is_overtaken(&self, now: f64) -> bool {
-        matches!(self.link.work, Work::Running { .. })
-            && self.link.revision != Some(self.revision)
-            && now - self.link.asked_at >= f64::from(PATIENCE)
+        matches!(self.exchange.work, Work::Running { .. })
+            && self.exchange.revision != Some(self.revision)
+            && now - self.exchange.asked_at >= f64::from(PATIENCE)
     }
 
     /// The value that a slider is on its way to.
     pub fn tuning(&self, side: Side, literal: usize) -> Option<i64> {
-        self.commands.iter().rev().chain(&self.link.command).find_map(|command| match *command {
-            Command::Tune { side: of, slider, value } if (of, slider) == (side, literal) => {
-                Some(value)
-            }
-            _ => None,
-        })
+        self.commands.iter().rev().chain(&self.exchange.command).find_map(
+            |command| match *command {
+                Command::Tune { side: of, slider, value } if (of, slider) == (side, literal) => {
+                    Some(value)
+                }
+                _ => None,
+            },
+        )
     }
 
     /// What to send now, if the worker is free and behind.
     pub fn next_request(&mut self, now: f64) -> Option<Request> {
-        let link = &mut self.link;
-        let has_document = link.revision == Some(self.revision);
-        let is_current = has_document && link.view == self.view && self.commands.is_empty();
-        if link.work != Work::Idle || is_current || self.view.width == 0 {
+        let exchange = &mut self.exchange;
+        let has_document = exchange.revision == Some(self.revision);
+        let is_current = has_document && exchange.view == self.view && self.commands.is_empty();
+        if exchange.work != Work::Idle || is_current || self.view.width == 0 {
             return None;
         }
-        link.requests += 1;
-        link.work = Work::Running { number: link.requests, progress: None };
-        (link.revision, link.asked_at) = (Some(self.revision), now);
-        link.view = self.view.clone();
-        link.command = self.commands.pop_front();
+        exchange.requests += 1;
+        exchange.work = Work::Running { number: exchange.requests, progress: None };
+        (exchange.revision, exchange.asked_at) = (Some(self.revision), now);
+        exchange.view = self.view.clone();
+        exchange.command = self.commands.pop_front();
         Some(Request {
             document: (!has_document).then(|| self.document.clone()),
-            is_new_document: std::mem::take(&mut link.is_new_document),
+            is_new_document: std::mem::take(&mut exchange.is_new_document),
             view: self.view.clone(),
-            command: link.command.clone(),
+            command: exchange.command.clone(),
         })
     }
 
@@ -113,13 +115,13 @@ impl State {
         }
         self.commands.push_back(command);
         self.is_playing = false;
-        self.link.resume();
+        self.exchange.resume();
     }
 
     pub(super) fn receive(&mut self, Reply { outcome, frame }: Reply, now: f64) {
-        self.link.work = Work::Idle;
+        self.exchange.work = Work::Idle;
         self.frame = frame;
-        let gesture = match self.link.command.take() {
+        let gesture = match self.exchange.command.take() {
             Some(Command::Move { to: Target::At(_), .. }) => Gesture::Drag(self.drags),
             Some(Command::Tune { side, slider, .. }) => Gesture::Sliding(side, slider),
             Some(Command::Generate { input, .. }) => {
@@ -131,14 +133,14 @@ impl State {
         match outcome {
             // If the user has typed since, their text wins and the worker is sent it next.
             Some(Outcome::Edited { text, content, selected })
-                if self.link.revision == Some(self.revision) =>
+                if self.exchange.revision == Some(self.revision) =>
             {
                 self.edit(gesture, now, |document| document.set(text, content));
-                self.link.revision = Some(self.revision);
-                if self.view.selected == self.link.view.selected {
+                self.exchange.revision = Some(self.revision);
+                if self.view.selected == self.exchange.view.selected {
                     self.view.selected = selected;
                 }
-                self.link.view.selected = selected;
+                self.exchange.view.selected = selected;
                 self.view.hovered = None;
                 if let Text::Input(input) = text {
                     self.input = input;
@@ -147,18 +149,18 @@ impl State {
             Some(Outcome::Refused(reason)) => self.notice = Some(reason),
             _ => {}
         }
-        self.link.answered = self.link.revision;
+        self.exchange.answered = self.exchange.revision;
     }
 
     pub(super) fn interrupt(&mut self, reason: Option<String>) {
-        let was_running = matches!(self.link.work, Work::Running { .. });
-        self.link.revision = None;
-        self.link.command = None;
+        let was_running = matches!(self.exchange.work, Work::Running { .. });
+        self.exchange.revision = None;
+        self.exchange.command = None;
         self.commands.clear();
         if let Some(reason) = reason {
-            (self.link.work, self.is_playing) = (Work::Stopped(reason), false);
+            (self.exchange.work, self.is_playing) = (Work::Stopped(reason), false);
         } else if was_running {
-            self.link.work = Work::Idle;
+            self.exchange.work = Work::Idle;
         }
     }
 }
