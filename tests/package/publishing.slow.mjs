@@ -66,7 +66,8 @@ test('a crate outside the checkout can use the packaged ones', () => {
       Ok(())
     }`,
   });
-  for (const crate of crates) runIn(user, 'tar', 'xzf', crate);
+  // With the archive's fixed file times, Cargo could take an earlier build for this one.
+  for (const crate of crates) runIn(user, 'tar', 'xmzf', crate);
   const target = ['--target-dir', join(root, 'target/packaged')];
   assert.equal(runIn(user, 'cargo', 'run', '--quiet', ...target), '4 9\n6 11');
 });
