@@ -45,9 +45,15 @@ function checkWorkflows(): void {
 
 const CLIPPY = ['clippy', '--quiet', '--workspace', '--all-targets', '--all-features'];
 
+/** The fuzz targets are a workspace of their own. */
+const FUZZ = ['--manifest-path', 'fuzz/Cargo.toml'];
+const FUZZ_CLIPPY = ['clippy', '--quiet', ...FUZZ, '--no-default-features', '--target-dir=target'];
+
 const CHECKS: Record<string, () => void> = {
   rustfmt: () => run('cargo', ['fmt', '--all', '--check']),
   Clippy: () => run('cargo', [...CLIPPY, '--', '-D', 'warnings']),
+  'rustfmt on the fuzz targets': () => run('cargo', ['fmt', ...FUZZ, '--check']),
+  'Clippy on the fuzz targets': () => run('cargo', [...FUZZ_CLIPPY, '--', '-D', 'warnings']),
   'a build of core without std': checkWithoutStd,
   Prettier: () => prettier('--check'),
   ESLint: () => runLinter('eslint/bin/eslint.js', '--max-warnings=0', '.'),
@@ -77,5 +83,6 @@ export function format(): void {
   setUpToolchain();
   say('Formatting with rustfmt and Prettier');
   run('cargo', ['fmt', '--all']);
+  run('cargo', ['fmt', ...FUZZ]);
   prettier('--write');
 }

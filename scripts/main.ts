@@ -3,7 +3,9 @@
 import { parseArgs } from 'node:util';
 import { testOnFlink } from './flink.js';
 import { bench } from './bench.js';
+import { fuzz } from './fuzz.js';
 import { format, lint } from './lint.js';
+import { mutants } from './mutants.js';
 import { buildPackage } from './package.js';
 import { release } from './release.js';
 import { serveSite } from './serve.js';
@@ -12,7 +14,7 @@ import { Failure } from './support/shell.mjs';
 import { testJavaScript, testRust } from './test.js';
 
 const { values, positionals } = parseArgs({
-  options: { quick: { type: 'boolean' }, only: { type: 'string' } },
+  options: { quick: { type: 'boolean' }, only: { type: 'string' }, seconds: { type: 'string' } },
   allowPositionals: true,
 });
 const mode = values.quick || process.env.TUMBLEHOP_QUICK ? 'quick' : 'release';
@@ -34,6 +36,8 @@ const TASKS: Record<string, (() => void | Promise<void>)[]> = {
   lint: [npmPackage, site, lint],
   format: [format],
   release: [npmPackage, site, () => release(mode)],
+  fuzz: [() => fuzz(positionals.slice(1), Number(values.seconds ?? 600))],
+  mutants: [() => mutants(values.only)],
   bench: [npmPackage, () => bench(positionals.slice(1))],
 };
 

@@ -127,6 +127,15 @@ export function setUpActionlint(): boolean {
   return versionOf('actionlint') !== undefined;
 }
 
+/** For a command such as `cargo fuzz`, which only one task needs. */
+export function setUpCargoCommand(crate: string): void {
+  setUpRust();
+  const folder = join(cacheFolder, crate);
+  putOnPath(join(folder, 'bin'));
+  const isThere = outputOf('cargo', [crate.replace('cargo-', ''), '--version']);
+  if (!isThere) installCrate(crate, folder, []);
+}
+
 let isReady = false;
 
 export function setUpToolchain(): void {

@@ -1,0 +1,14 @@
+//! Tables as Markdown and SQL clients print them.
+
+#![no_main]
+
+use libfuzzer_sys::{Corpus, fuzz_mutator, fuzz_target};
+use tumblehop_fuzz::{mutate, reading};
+
+fuzz_mutator!(|data: &mut [u8], size: usize, most: usize, seed: u32| {
+    mutate::words(data, size, most, seed)
+});
+
+fuzz_target!(|bytes: &[u8]| -> Corpus {
+    if reading::check(bytes, &["table"]) { Corpus::Keep } else { Corpus::Reject }
+});
