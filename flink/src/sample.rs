@@ -17,7 +17,7 @@ pub struct Sample {
     pub count: usize,
     /// The first rows, if they are to be carried along.
     pub rows: Vec<Vec<Value>>,
-    /// By column.
+    /// By stored column.
     pub has_null: Vec<bool>,
     pub has_microseconds: Vec<bool>,
     /// Whether some record does not simply add a row: it updates, deletes or breaks the key.
@@ -34,9 +34,11 @@ impl Sample {
         let none = vec![false; input.columns.len()];
         let mut sample = Self { has_null: none.clone(), has_microseconds: none, ..Self::default() };
         let mut keys = HashSet::new();
+        // Computed columns are not among the rows.
+        let checks_key = input.key.iter().max().is_some_and(|&last| last < input.columns.len());
         supplied.read(at, &mut |operation, row| {
             let key = || input.key.iter().map(|&column| &row[column]);
-            let is_new = input.key.is_empty()
+            let is_new = !checks_key
                 || (key().all(|value| *value != Value::Null)
                     && keys.insert(key().map(Value::to_string).collect::<Vec<_>>()));
             match operation {

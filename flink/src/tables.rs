@@ -74,7 +74,16 @@ impl Writer<'_> {
             select.columns.push(Column::new(&field.name, Sql::column(&field.name)));
             select.stored.push(field.name.clone());
         }
-        lines.extend(self.watermark(input, sample, &mut select)?);
+        // Flink's computed columns can't read each other, so each is spelt from the stored ones.
+        let mut spelt_out = select.columns.clone();
+        for (name, expr) in &input.computed {
+            let value = self.value(expr, &spelt_out)?;
+            lines.push(format!("{} AS {value}", sql::name(name)));
+            spelt_out.push(Column::new(name, value));
+            select.columns.push(Column::new(name, Sql::column(name)));
+            select.stored.push(name.clone());
+        }
+        lines.extend(self.watermark(input, sample, &spelt_out, &mut select)?);
 
         let options = self.connector(position, carries_rows);
         let options = options.iter().map(|(key, value)| format!("'{key}' = {}", sql::text(value)));
@@ -97,7 +106,8 @@ impl Writer<'_> {
         let (input, sample) = (&self.plan.inputs[position], &self.samples[position]);
         let (name, span) = (&input.name, input.span);
         let has = |ty| input.columns.iter().any(|column| column.ty == ty);
-        let mut all_names = input.columns.iter().map(|column| &column.name).chain([name]);
+        let columns = &self.plan.nodes[self.node].columns;
+        let mut all_names = columns.iter().map(|column| &column.name).chain([name]);
         if all_names.any(|name| *name != sql::spellable(name)) {
             let reason = format!(
                 "Flink can't spell a name in {name} that is empty or has a line end or tab."
@@ -158,17 +168,20 @@ impl Writer<'_> {
         &mut self,
         input: &Input,
         sample: &Sample,
+        spelt_out: &[Column],
         select: &mut Select,
     ) -> Result<Vec<String>> {
-        let usage = &self.usage[self.node];
-        let wanted = usage.time.filter(|&time| input.columns[time].ty == Type::Timestamp);
+        let (usage, columns) = (&self.usage[self.node], &self.plan.nodes[self.node].columns);
+        let wanted = usage.time.filter(|&time| columns[time].ty == Type::Timestamp);
         let Some(time) = input.lateness.map(|lateness| lateness.column).or(wanted) else {
             return Ok(Vec::new());
         };
         let (mut lines, column) = (Vec::new(), &mut select.columns[time]);
-        (column.after_clock, column.may_lack_time) = (Some(0), sample.has_null[time]);
-        let mut clock = column.sql.clone();
-        if sample.has_microseconds[time] {
+        // The sample has no computed columns, so such a time may be anything.
+        let may_have = |found: &[bool]| found.get(time).is_none_or(|&found| found);
+        (column.after_clock, column.may_lack_time) = (Some(0), may_have(&sample.has_null));
+        let mut clock = spelt_out[time].sql.clone();
+        if may_have(&sample.has_microseconds) {
             clock = clock.cast("TIMESTAMP(3)");
         }
         if column.may_lack_time {

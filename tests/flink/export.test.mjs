@@ -41,6 +41,21 @@ test('a script has its table, watermark, connector, views and query', () => {
   );
 });
 
+test('a computed column may be read, and may be the time or the key', () => {
+  const table = (rest = '') => `CREATE TABLE c (ms BIGINT, at AS TO_TIMESTAMP_LTZ(ms, 3),
+    seen AS at IS NULL ${rest}); INSERT INTO c VALUES (1000);`;
+  const at = 'CAST(TO_TIMESTAMP_LTZ(ms, 3) AS TIMESTAMP(3))';
+  const windows = "SELECT * FROM TABLE(SESSION(TABLE c, DESCRIPTOR(at), INTERVAL '1' HOUR))";
+  for (const rest of ['', ', PRIMARY KEY (at)', ', WATERMARK FOR at AS at']) {
+    includes(
+      plain(toFlinkSQL(table(rest) + windows)),
+      `TABLE c ( ms BIGINT, at AS ${at}, seen AS ${at} IS NULL, event_time AS COALESCE(`,
+      'WATERMARK FOR event_time AS',
+      'INSERT OVERWRITE c SELECT ms FROM',
+    );
+  }
+});
+
 test('CommonJS gives the same, and the root package has none of it', () => {
   const require = createRequire(import.meta.url);
   assert.deepEqual(

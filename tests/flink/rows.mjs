@@ -43,7 +43,8 @@ export function prepare(name, entry) {
     RegExp(`(TABLE|FROM|JOIN|,) ${table}\\b(?!\\.)`).test(given.script),
   );
   const own = tables.filter(table => !given.script.includes(`WINDOW ${table} SCHEMA`));
-  const declare = table => `CREATE TABLE ${table} (${COLUMNS} ${unbounded ? '' : LATENESS});\n`;
+  const { ending = unbounded ? '' : LATENESS } = given;
+  const declare = table => `CREATE TABLE ${table} (${COLUMNS} ${ending});\n`;
   const rows = (table, at) => [table, events(seed + at, late, start).map(change)];
   return {
     ...given,

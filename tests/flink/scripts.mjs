@@ -7,6 +7,7 @@
 //   carried      the rows are in the exported script, not in files
 //   start        when the rows begin
 //   change       alters each row
+//   ending       what follows a table's last column, in place of the lateness
 
 const seconds = count => `INTERVAL '${count}' SECOND`;
 const call = (name, table, time, lengths) =>
@@ -67,6 +68,11 @@ export const SCRIPTS = {
   ),
   'tumble: the older spelling': `SELECT k, TUMBLE_END(ts, ${seconds(60)}) AS until, MAX(v) FROM t GROUP BY k, TUMBLE(ts, ${seconds(60)})`,
   'tumble: no lateness': { script: totals(tumble(60)), unbounded: true },
+  'tumble: over computed columns': {
+    script: totals(call('TUMBLE', 't', 'later', [60]), `quadruple, ${BOUNDS}`),
+    ending: `, twice AS g * 2, quadruple AS twice * 2, later AS ts + ${seconds(5)},
+      WATERMARK FOR later AS later - ${seconds(20)}`,
+  },
   'tumble: before 1970': { script: totals(tumble(60, 10)), unbounded: true, start: -200_000 },
   'tumble: NULL times': {
     script: totals(tumble(60)),
