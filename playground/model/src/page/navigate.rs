@@ -108,7 +108,7 @@ impl State {
                 continue;
             };
             let length = (to - from) as f64;
-            let new_length = (length / factor).min((LATEST - EARLIEST) as f64) as i64;
+            let new_length = ((length / factor) as i64).min(LATEST - EARLIEST);
             if factor <= 1.0 || new_length as f64 >= NARROWEST {
                 let start = from.saturating_add((length * shift) as i64);
                 let start = start.clamp(EARLIEST, LATEST - new_length);

@@ -1,5 +1,6 @@
 //! Undo, files, and what happens when the worker is slower than the user.
 
+use tumblehop::data::time::{EARLIEST, LATEST};
 use tumblehop_playground_model::document::Text;
 use tumblehop_playground_model::page::Work;
 use tumblehop_playground_model::protocol::{Axis, Command, Target};
@@ -73,4 +74,14 @@ fn a_file_goes_where_the_script_wants_it() {
     assert_eq!(names_after("SELECT * FROM t, users", &["users.csv"]), "t users*");
     assert_eq!(names_after("PROPERTIES file='in.xml'", &["in.xml"]), "t in.xml*");
     assert_eq!(names_after(TUMBLE, &["query.sql"]), "t");
+}
+
+#[test]
+fn zooming_out_stops_at_the_whole_range_of_time() {
+    let mut page = Page::new(TUMBLE, ROWS);
+    for _ in 0..40 {
+        page.go(Navigation::Zoom { factor: 0.5, share: 0.5 });
+    }
+    let scale = page.shown().picture.scales[0].unwrap();
+    assert_eq!((scale.from, scale.to), (EARLIEST, LATEST));
 }
