@@ -84,6 +84,11 @@ test('a faulty lesson gets a message that names the fault', () => {
     [/## Solution.*/s, '', /no "## Solution"/],
     [/(?<=## Unseen rows).*(?=## Hints)/s, '\n', /Unseen rows needs/],
     ['A few', 'x'.repeat(1e6), /1 MB/],
+    ['A few', '> '.repeat(1e4), /nest up to 20 deep/],
+    ['A few', '- '.repeat(1e4), /nest up to 20 deep/],
+    ['A few', `${'*'.repeat(100)}a${'*'.repeat(100)} `, /nest up to 20 deep/],
+    ['A few', '_a '.repeat(1e5), /up to 1000 marks/],
+    ['A few', '> a\nb\n'.repeat(1e5), /up to 10000 lines/],
   ];
   for (const [from, to, message] of faults)
     assert.throws(() => parseLesson(GUIDE_LESSON.replace(from, to)), message);

@@ -1,5 +1,5 @@
 // A lesson's Markdown as HTML. Anyone may have written it, so it gets no HTML, script or request of its own.
-import { Marked, Renderer, type Token } from 'marked';
+import { Lexer, Marked, Renderer, type Token, type TokensList } from 'marked';
 import { escaped, scrollable } from '../manual/html.js';
 
 const marked = new Marked({
@@ -25,8 +25,38 @@ const marked = new Marked({
   },
 });
 
+const DEEPEST = 20;
+const MOST_MARKS = 1000;
+const MOST_LINES = 10_000;
+
+/** Marked calls itself for each level, and may search all that follows for each mark or line. */
+class BoundedLexer extends Lexer {
+  #depth = 0;
+
+  #deeper<T>(read: () => T): T {
+    if (++this.#depth > DEEPEST)
+      throw new Error(`Lists, quotes and emphasis may nest up to ${DEEPEST} deep.`);
+    const tokens = read();
+    this.#depth--;
+    return tokens;
+  }
+
+  override blockTokens(text: string, tokens?: Token[], isClipped?: boolean): TokensList {
+    return this.#deeper(() => super.blockTokens(text, tokens, isClipped) as TokensList);
+  }
+
+  override inlineTokens(text: string, tokens?: Token[]): Token[] {
+    if (text.split(/[*_~`[(<]/).length - 1 > MOST_MARKS)
+      throw new Error(`A paragraph may have up to ${MOST_MARKS} marks such as * and [.`);
+    return this.#deeper(() => super.inlineTokens(text, tokens));
+  }
+}
+
+/** Throws a message for the author. */
 export function tokensOf(markdown: string): Token[] {
-  return marked.lexer(markdown);
+  if (markdown.split(/\r\n?|\n/).length > MOST_LINES)
+    throw new Error(`A lesson may have up to ${MOST_LINES} lines.`);
+  return new BoundedLexer(marked.defaults).lex(markdown);
 }
 
 export function htmlOf(tokens: Token[]): string {
