@@ -1,7 +1,7 @@
 // A wrong argument from plain JavaScript gets an error that names it, and changes nothing.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { columns, open, query, queryAsync } from 'tumblehop';
+import { columns, open, query, queryAsync, TumblehopError } from 'tumblehop';
 import { failure } from '../support/expect.mjs';
 
 const SCRIPT = 'CREATE TABLE t (n INT, ts TIMESTAMP); SELECT n FROM t';
@@ -122,4 +122,16 @@ test('data that is no data leaves a pipeline open', () => {
     /while it was reading/,
   );
   assert.equal(live.insert('t', { n: 1 }).changes.length, 1);
+});
+
+test('a subclass of TumblehopError has only its own instances', () => {
+  class Own extends TumblehopError {}
+  const diagnostic = { severity: 'error', code: 'data', message: 'Bad.', hint: 'Mend it.' };
+  const [plain, own] = [new TumblehopError(diagnostic), new Own(diagnostic, { cause: 1 })];
+  assert.deepEqual([own instanceof Own, own instanceof TumblehopError], [true, true]);
+  assert.equal(plain instanceof Own, false);
+  assert.deepEqual(
+    [own.message, own.cause, 'cause' in plain],
+    ['Bad.\n  hint: Mend it.', 1, false],
+  );
 });

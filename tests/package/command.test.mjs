@@ -132,6 +132,14 @@ test('--changes gives each row its own changes, in each format', () => {
   );
 });
 
+test('--changes reads standard input unless an adapter feeds the input', () => {
+  const commented = `-- No need to attach input adapters.\n${ALL}`;
+  const piped = printed(['-e', commented, '--changes', '-f', 'csv'], 'n\n1\n');
+  assert.equal(piped, '_op,n\ninsert,1\n');
+  const adapted = printed(['project/bids.ccl', '--changes', '-f', 'csv'], 'Id\n9\n');
+  assert.equal(adapted, '_op,Id\ninsert,1\ninsert,2\n');
+});
+
 test(
   '--changes prints as rows arrive, and as the clock expires them',
   { timeout: 60_000 },

@@ -2,7 +2,7 @@
 import { createGlue, type Glue } from '../generated/glue.js';
 import { TumblehopError } from './error.js';
 import { describeThrown, fault } from './faults.js';
-import { isRawDiagnostic, toDiagnostic } from './output/report.js';
+import { isRawDiagnostic, toError } from './output/report.js';
 
 /** Wasm memory never shrinks, so an instance that has grown past this takes no new work. */
 const LARGE_BYTES = 128 << 20;
@@ -73,7 +73,7 @@ export class Engine {
     if (thrown instanceof TumblehopError) return thrown;
     if (isRawDiagnostic(thrown)) {
       if (this.lastFault?.diagnostic.message === thrown.message) return this.lastFault;
-      return new TumblehopError(toDiagnostic(thrown), thrown.shown);
+      return toError(thrown);
     }
     this.#hasTrapped = true;
     const isFull = this.bytes.length >= NEARLY_FULL_BYTES || thrown instanceof RangeError;

@@ -17,10 +17,10 @@ export class TumblehopError extends Error {
   readonly code: string;
   readonly diagnostic: Diagnostic;
 
-  /** @param shown The whole message. The default is the diagnostic's, with its hint. */
-  constructor(diagnostic: Diagnostic, shown?: string, options?: { cause?: unknown }) {
+  /** The whole `message` is by default the diagnostic's, with its hint. */
+  constructor(diagnostic: Diagnostic, options?: { message?: string | undefined; cause?: unknown }) {
     const { message, hint } = diagnostic;
-    super(shown ?? (hint ? `${message}\n  hint: ${hint}` : message), options);
+    super(options?.message ?? (hint ? `${message}\n  hint: ${hint}` : message), options);
     this.code = diagnostic.code;
     this.diagnostic = diagnostic;
   }
@@ -37,6 +37,8 @@ export class TumblehopError extends Error {
    * @internal
    */
   static override [Symbol.hasInstance](value: unknown): value is TumblehopError {
+    // A subclass inherits this method, and must not take every error for one of its own.
+    if (this !== TumblehopError) return super[Symbol.hasInstance](value);
     return typeof value === 'object' && value !== null && BRAND in value;
   }
 }

@@ -11,7 +11,6 @@ export function fault(code: string, message: string, details: Details = {}): Tum
   const { hint, input, cause } = details;
   return new TumblehopError(
     { severity: 'error', code, message, ...(hint && { hint }), ...(input && { input }) },
-    undefined,
     cause === undefined ? undefined : { cause },
   );
 }

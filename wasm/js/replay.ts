@@ -20,7 +20,7 @@ const RECORDS_A_STEP = 4096;
 const TURN_MS = 8;
 
 /** Lets timers, input and painting run. A timeout would take 4 ms, or a second in a hidden tab. */
-export function giveWay(): Promise<unknown> {
+function giveWay(): Promise<unknown> {
   return new Promise(resolve => {
     // Through `globalThis`, so that no bundler adds a polyfill.
     if (typeof globalThis.setImmediate === 'function') return void globalThis.setImmediate(resolve);

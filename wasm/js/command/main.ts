@@ -4,7 +4,7 @@ import { scratchEngines, type Engine } from '../engine.js';
 import { TumblehopError } from '../error.js';
 import type { ByteSource } from '../input/bytes.js';
 import { OPEN_OPTIONS, readOptions, toSettings } from '../options.js';
-import { toDiagnostic, toReport } from '../output/report.js';
+import { toError, toReport, type RawDiagnostic } from '../output/report.js';
 import { ResultTable } from '../output/table.js';
 import { replay, type Job } from '../replay.js';
 import { HELP, readCall, WrongCall, type Call } from './call.js';
@@ -43,16 +43,21 @@ function version(): string {
 /** Each input's path. With `--changes`, a script's only input needs no `-`. */
 function pathsOf(engine: Engine, script: Script, call: Call): Map<string, string> {
   const inputs = engine.call(wasm => wasm.inputNames(script.text, false));
-  const readsPipe = call.changes && inputs.length === 1 && !/\battach\s+input\b/i.test(script.text);
+  const errorOf = (codes: RegExp) => {
+    const all: RawDiagnostic[] = engine.call(wasm =>
+      wasm.check(script.text, '', [], toSettings({})),
+    );
+    return all.find(({ severity, code }) => severity === 'error' && codes.test(code));
+  };
+  // Checked without any files, an adapter that would feed the input is an error.
+  const readsPipe =
+    call.changes && inputs.length === 1 && !script.data.length && !errorOf(/^adapter$/);
   try {
-    return matchFiles(readsPipe && !script.data.length ? ['-'] : script.data, inputs);
+    return matchFiles(readsPipe ? ['-'] : script.data, inputs);
   } catch (error) {
     // A script that does not parse may have lost the input that the file was meant for.
-    const problems = engine.call(wasm => wasm.check(script.text, '', [], toSettings({})));
-    const broken = problems.find(({ code }: { code: string }) =>
-      /^(syntax|unsupported|limit)$/.test(code),
-    );
-    throw broken ? new TumblehopError(toDiagnostic(broken), broken.shown) : error;
+    const broken = errorOf(/^(syntax|unsupported|limit)$/);
+    throw broken ? toError(broken) : error;
   }
 }
 

@@ -13,17 +13,17 @@ export interface FlinkOptions extends Pick<
   'output' | 'params' | 'files' | 'onBadRow'
 > {
   /** Where the tables read their rows. By default `'filesystem'`. */
-  connector?: 'filesystem' | 'kafka';
+  connector?: 'filesystem' | 'kafka' | undefined;
   /** Filesystem: the folder that has a folder for each input. By default `file:///tmp/tumblehop`. */
-  path?: string;
+  path?: string | undefined;
   /** Kafka: the topic of the only input, or topics by input. By default an input's name. */
-  topic?: string | Record<string, string>;
+  topic?: string | Record<string, string> | undefined;
   /** Kafka: the bootstrap servers. By default `localhost:9092`. */
-  servers?: string;
+  servers?: string | undefined;
   /** The format of the files or messages. By default `'json'`. */
-  format?: 'json' | 'csv';
+  format?: 'json' | 'csv' | undefined;
   /** Filesystem: carry the rows along, for a try-out. By default, if the script has an `INSERT`. */
-  rows?: boolean;
+  rows?: boolean | undefined;
 }
 
 export interface FlinkExport {

@@ -1,4 +1,5 @@
 // Gives diagnostics and rejected rows from `../../src/report.rs` their public shapes.
+import { TumblehopError } from '../error.js';
 import { isObject } from '../faults.js';
 import { unpack } from '../texts.js';
 import type { Diagnostic, Rejected, TimestampForm } from '../types.js';
@@ -34,6 +35,9 @@ export function toDiagnostic(raw: RawDiagnostic): Diagnostic {
     ...(span && { span: { start: span[0], end: span[1], line: span[2], column: span[3] } }),
   };
 }
+
+export const toError = (raw: RawDiagnostic) =>
+  new TumblehopError(toDiagnostic(raw), { message: raw.shown });
 
 export function toReport(raw: RawReport, timestamps: TimestampForm): Report {
   const texts = unpack(raw.texts);
