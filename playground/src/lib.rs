@@ -6,5 +6,6 @@
 mod app;
 mod bridge;
 mod mount;
+mod text;
 mod view;
 mod worker;

@@ -2,7 +2,7 @@
 
 use model::page::{Action, Navigation};
 use model::protocol::Command;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_wasm_bindgen::from_value;
 use wasm_bindgen::prelude::*;
 use web_sys::Element;
@@ -70,10 +70,6 @@ impl MountedApp {
         self.0.send_message(Action::Navigate(Navigation::Seek(step)));
     }
 
-    pub fn step(&self, by: isize) {
-        self.0.send_message(Action::Navigate(Navigation::Step(by)));
-    }
-
     pub fn resize(&self, width: u32) {
         self.0.send_message(Action::Navigate(Navigation::Resize(width)));
     }
@@ -100,23 +96,4 @@ impl MountedApp {
     pub fn destroy(self) {
         self.0.destroy();
     }
-}
-
-/// A file's text, in whichever encoding the engine's readers know.
-#[wasm_bindgen]
-pub fn decode(bytes: &[u8]) -> Result<String, JsError> {
-    tumblehop::run::decode(bytes).map_err(|fault| JsError::new(fault.message()))
-}
-
-/// The words to highlight and complete.
-#[wasm_bindgen]
-pub fn vocabulary() -> JsValue {
-    #[derive(Serialize)]
-    struct Vocabulary {
-        keywords: &'static [&'static str],
-        /// Names, signatures and summaries.
-        functions: Vec<(&'static str, &'static str, &'static str)>,
-    }
-    let functions = tumblehop::expr::functions().map(|it| (it.name, it.signature, it.summary));
-    to_js(&Vocabulary { keywords: tumblehop::syntax::KEYWORDS, functions: functions.collect() })
 }

@@ -1,7 +1,6 @@
 // The list of lessons with the learner's progress, and what a teacher needs.
-import { make } from '../manual/dom.js';
-import { element } from '../src/page/elements.js';
-import { mentionLaterStorage } from '../src/page/later-storage.js';
+import { element, make } from '../src/dom.js';
+import { mentionLaterStorage } from '../src/later-storage.js';
 import { addFile, COURSE } from './library.js';
 import { forget, progressOf } from './progress.js';
 import { addressOf } from './view.js';

@@ -1,8 +1,7 @@
 // The script of the Lessons page: shows the view that the address's fragment names.
 import { siteLoader } from '../embed/loader.js';
-import { make } from '../manual/dom.js';
-import { setUpDisplay } from '../src/page/display.js';
-import { element } from '../src/page/elements.js';
+import { setUpDisplay } from '../src/display.js';
+import { element, make } from '../src/dom.js';
 import { showHome } from './home.js';
 import { COURSE, findLesson } from './library.js';
 import { showLesson } from './player.js';

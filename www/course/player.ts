@@ -1,5 +1,5 @@
 // One lesson: its introduction, its prediction and its task.
-import { make } from '../manual/dom.js';
+import { make } from '../src/dom.js';
 import { COURSE, type Entry, neighbour } from './library.js';
 import { showPrediction } from './prediction.js';
 import { progressOf } from './progress.js';

@@ -1,5 +1,5 @@
 // A lesson's prediction. The timeline stands still, with no way to look ahead, until the learner has picked.
-import { make } from '../manual/dom.js';
+import { make } from '../src/dom.js';
 import type { Entry } from './library.js';
 import { progressOf, record } from './progress.js';
 import { type Context, letter, prose, Stage } from './view.js';

@@ -1,5 +1,5 @@
 // Presenter mode: a lesson's timeline and sentence in large type, stepped by a clicker's keys.
-import { make } from '../manual/dom.js';
+import { make } from '../src/dom.js';
 import { type Entry, neighbour, numberedTitle } from './library.js';
 import { addressOf, type Context, prose, Stage } from './view.js';
 

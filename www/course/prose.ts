@@ -1,6 +1,6 @@
 // A lesson's Markdown as HTML. Anyone may have written it, so it gets no HTML, script or request of its own.
 import { Lexer, Marked, Renderer, type Token, type TokensList } from 'marked';
-import { escaped, scrollable } from '../manual/html.js';
+import { escaped, scrollable } from '../src/html.js';
 
 const marked = new Marked({
   // With these off, HTML is only text.

@@ -1,6 +1,6 @@
 // A lesson's task: a playground to work in, the check, hints and the solution.
-import { make } from '../manual/dom.js';
-import { resultTable } from '../manual/html.js';
+import { make } from '../src/dom.js';
+import { resultTable } from '../src/html.js';
 import { check, type Difference, type Verdict } from './check.js';
 import { type Entry, neighbour } from './library.js';
 import { progressOf, record } from './progress.js';

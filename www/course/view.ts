@@ -1,6 +1,6 @@
 // What the views of the Lessons page share: their addresses, their playgrounds and their prose.
 import type { Live, ShowOptions } from '../embed/live.js';
-import { make } from '../manual/dom.js';
+import { make } from '../src/dom.js';
 import type { Playground } from '../src/mount.js';
 
 export type Route = 'lesson' | 'present' | 'worksheet' | 'answers';

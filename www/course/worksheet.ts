@@ -1,7 +1,7 @@
 // The printable worksheet and its answer sheet, made from the lessons.
-import { make } from '../manual/dom.js';
-import { resultTable, stillPicture } from '../manual/html.js';
 import type { PlaygroundDocument } from '../src/document.js';
+import { make } from '../src/dom.js';
+import { resultTable, stillPicture } from '../src/html.js';
 import { type Entry, numberedTitle } from './library.js';
 import { addressOf, type Context, letter, prose } from './view.js';
 

@@ -1,5 +1,5 @@
 // The script of embed.html: one example for an iframe, from a share link's fragment.
-import { element } from '../src/page/elements.js';
+import { element } from '../src/dom.js';
 import { fromFragment } from '../src/share.js';
 import { optionsFrom } from './element.js';
 import { siteLoader } from './loader.js';

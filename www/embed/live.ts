@@ -1,7 +1,7 @@
 // The heavy part of a live example: playgrounds in shadow roots, on one engine. See loader.ts.
 import styles from 'build:shadow-styles';
-import { make } from '../manual/dom.js';
 import type { PlaygroundDocument, Still, StillOptions } from '../src/document.js';
+import { make } from '../src/dom.js';
 import { Engine } from '../src/engine.js';
 import { mount, type MountOptions, PANES, type Playground } from '../src/mount.js';
 import { toFragment } from '../src/share.js';

@@ -2,6 +2,7 @@
 //
 // They come by classic script elements, which need no CORS headers and work from file://. Such a
 // script hands over what it has by an event on its own element, so nothing becomes a global.
+import { make } from '../src/dom.js';
 import type { Live, Links, startLive } from './live.js';
 
 const HANDOVER = 'tumblehop-handover';
@@ -14,7 +15,7 @@ export function handOver(detail: unknown): void {
 
 export function loadScript<Handed>(src: string): Promise<Handed> {
   return new Promise<Handed>((resolve, reject) => {
-    const script = Object.assign(document.createElement('script'), { src });
+    const script = make('script', { src });
     script.addEventListener(HANDOVER, event => resolve((event as CustomEvent<Handed>).detail));
     // A script that ran has resolved the promise by now.
     script.onload = script.onerror = () => {

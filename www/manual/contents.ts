@@ -1,5 +1,5 @@
 // The order of the docs' pages, and the lists of links made from it.
-import { escaped } from './html.js';
+import { escaped } from '../src/html.js';
 import type { Page } from './page.js';
 
 /** A page that is not listed here goes at the end of the last group. */

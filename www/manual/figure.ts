@@ -1,9 +1,9 @@
 // An example as HTML: a still of its run, inside the element that brings it to life.
 import type { Still } from '../src/document.js';
+import { escaped, resultTable, stillPicture } from '../src/html.js';
 import { toFragment } from '../src/share.js';
 import type { Example } from './examples.js';
 import { highlighted } from './highlight.js';
-import { escaped, resultTable, stillPicture } from './html.js';
 import { still } from './run.js';
 
 /** The widths of the text column, in pixels. A picture is laid out for each, as scaling would shrink its text. */

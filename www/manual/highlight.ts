@@ -1,6 +1,6 @@
 // Colours code at build time.
 import highlighter from 'highlight.js/lib/common';
-import { escaped } from './html.js';
+import { escaped } from '../src/html.js';
 
 export function highlighted(code: string, language: string): string {
   return highlighter.getLanguage(language)

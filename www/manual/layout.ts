@@ -1,5 +1,5 @@
 // The frame around a page of the docs or the lessons. Such pages are one folder below the site's root.
-import { escaped } from './html.js';
+import { escaped } from '../src/html.js';
 
 export interface Layout {
   title: string;
@@ -36,17 +36,7 @@ export function layout({ title, description, bundle, tools = '', body }: Layout)
 </nav>
 <div class="tools">${tools}
 <button class="scripted" popovertarget="display">Display</button>
-<form id="display" popover>
-<fieldset><legend>Colours</legend>
-<label><input type="radio" name="theme" value="system" checked>As the system</label>
-<label><input type="radio" name="theme" value="light">Light</label>
-<label><input type="radio" name="theme" value="dark">Dark</label>
-</fieldset>
-<fieldset><legend>Size</legend>
-<label><input type="radio" name="size" value="normal" checked>Normal</label>
-<label><input type="radio" name="size" value="large">Projector</label>
-</fieldset>
-</form>
+<form id="display" popover></form>
 </div>
 </header>
 ${body}

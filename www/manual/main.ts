@@ -1,8 +1,8 @@
 // The script of a docs page.
 import { defineElement } from '../embed/element.js';
 import { siteLoader } from '../embed/loader.js';
-import { setUpDisplay } from '../src/page/display.js';
-import { element } from '../src/page/elements.js';
+import { setUpDisplay } from '../src/display.js';
+import { element } from '../src/dom.js';
 import { setUpSearch } from './search.js';
 
 setUpDisplay();

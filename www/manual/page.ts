@@ -2,10 +2,10 @@
 import { existsSync } from 'node:fs';
 import Slugger from 'github-slugger';
 import { Marked, Renderer, type Token, type Tokens } from 'marked';
+import { escaped, scrollable } from '../src/html.js';
 import { examplesAmong, fenceWords } from './examples.js';
 import { figureOf } from './figure.js';
 import { highlighted } from './highlight.js';
-import { escaped, scrollable } from './html.js';
 
 export const DOCS = new URL('../../docs/', import.meta.url);
 

@@ -1,7 +1,6 @@
 // Searches the docs' sections, in the page. The text is fetched when the box is first used.
 import MiniSearch from 'minisearch';
-import { element } from '../src/page/elements.js';
-import { make } from './dom.js';
+import { element, make } from '../src/dom.js';
 
 const MOST_RESULTS = 8;
 const EXCERPT_LENGTH = 130;

@@ -1,10 +1,22 @@
 // The Display menu: light or dark, and large type for a projector.
-import { element } from './elements.js';
+import { element, make } from './dom.js';
 
 const KEY = 'tumblehop-1-display';
 
+/** The first choice is the default. */
+function choices(title: string, name: string, labels: Record<string, string>): HTMLElement {
+  const radios = Object.entries(labels).map(([value, label], at) =>
+    make('label', {}, make('input', { type: 'radio', name, value, checked: at === 0 }), label),
+  );
+  return make('fieldset', {}, make('legend', {}, title), ...radios);
+}
+
 export function setUpDisplay(): void {
   const form = element<HTMLFormElement>('display');
+  form.append(
+    choices('Colours', 'theme', { system: 'As the system', light: 'Light', dark: 'Dark' }),
+    choices('Size', 'size', { normal: 'Normal', large: 'Projector' }),
+  );
   const apply = () => {
     const chosen = Object.fromEntries(new FormData(form));
     Object.assign(document.documentElement.dataset, chosen);

@@ -1,13 +1,14 @@
 // Files in: chosen or dropped, and read as text.
 import { decode } from '../generated/playground.js';
+import { make } from './dom.js';
 
 /** Beyond this an editor is of no use, and the tab may run out of memory. */
-export const MOST_BYTES = 64 * 2 ** 20;
+const MOST_BYTES = 64 * 2 ** 20;
 
 type Listener = (files: File[]) => void;
 
 export function chooseFiles(listener: Listener): void {
-  const input = Object.assign(document.createElement('input'), { type: 'file', multiple: true });
+  const input = make('input', { type: 'file', multiple: true });
   input.onchange = () => listener([...(input.files ?? [])]);
   input.click();
 }

@@ -1,5 +1,5 @@
 // Writes text and results as HTML, at build time or in a page.
-import type { Still } from '../src/document.js';
+import type { Still } from './document.js';
 
 export function escaped(text: string): string {
   return text.replace(/[&<>"']/g, character => `&#${character.charCodeAt(0)};`);

@@ -1,6 +1,7 @@
 // Mounts a playground in an element. It touches neither the address nor storage: that is the page's job.
 import { MountedApp } from '../generated/playground.js';
 import type { PlaygroundDocument } from './document.js';
+import { make } from './dom.js';
 import { createEditor } from './editor/index.js';
 import type { Engine } from './engine.js';
 import { acceptDrops, chooseFiles, readFiles } from './files.js';
@@ -34,15 +35,12 @@ export interface MountOptions {
 }
 
 export interface Playground {
-  /** Holds the playground, and has the class `tumblehop`. Its font size scales everything. */
-  readonly element: HTMLElement;
   readonly document: PlaygroundDocument;
   /** The step that playback is at; undefined at the end. */
   readonly position: number | undefined;
   open(document: PlaygroundDocument, step?: number): void;
   /** Goes to a step, or without one to the end. */
   seek(step?: number): void;
-  step(by: number): void;
   /** The picture, the result or the run, as it is at the current step. */
   export(kind: ExportKind): Promise<string>;
   destroy(): void;
@@ -50,8 +48,7 @@ export interface Playground {
 
 /** `parent` needs styles/playground.css, in its document or its shadow root. */
 export function mount(parent: Element | ShadowRoot, options: MountOptions): Playground {
-  const element = parent.appendChild(document.createElement('div'));
-  element.className = 'tumblehop';
+  const element = parent.appendChild(make('div', { className: 'tumblehop' }));
   element.style.colorScheme = options.theme ?? '';
   let current = options.document;
   // An edit is reported in a task of its own, since copying out megabytes would add to a paste's.
@@ -114,7 +111,6 @@ export function mount(parent: Element | ShadowRoot, options: MountOptions): Play
   if (!readOnly) acceptDrops(element, load);
 
   return {
-    element,
     get document() {
       report();
       return current;
@@ -127,7 +123,6 @@ export function mount(parent: Element | ShadowRoot, options: MountOptions): Play
       app.open((current = opened), step);
     },
     seek: step => app.seek(step),
-    step: by => app.step(by),
     export: kind =>
       new Promise((resolve, reject) => {
         app.export(kind);

@@ -3,7 +3,7 @@ import type { PlaygroundDocument } from './document.js';
 
 const VERSION = 1;
 /** Chat programs and issue trackers cut longer addresses short. */
-export const LONGEST_FRAGMENT = 32_000;
+const LONGEST_FRAGMENT = 32_000;
 /** A link that unpacks to more is refused, so that a small one can't fill the memory. */
 const MOST_UNPACKED_BYTES = 8 * 2 ** 20;
 /** Text that is longer than this never packs small enough, so it is not tried. */

@@ -5,8 +5,8 @@
 // does on the site.
 import { extname } from 'node:path';
 import { lookup } from 'mrmime';
-import { inlineJson } from '../manual/html.js';
 import { type Files, replaceLinks } from '../manual/links.js';
+import { inlineJson } from '../src/html.js';
 import { ASSET, type Packed } from './packed.js';
 
 export const WORKSHOP = 'tumblehop-workshop.html';

@@ -1,5 +1,5 @@
 // The workshop file's script: writes out the page that the address asks for. See build.ts.
-import { element } from '../src/page/elements.js';
+import { element } from '../src/dom.js';
 import { ASSET, type Packed } from './packed.js';
 
 const FIRST_PAGE = 'lessons/index.html';

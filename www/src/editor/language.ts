@@ -9,7 +9,7 @@ import {
 } from '@codemirror/language';
 import type { Extension } from '@codemirror/state';
 import { classHighlighter } from '@lezer/highlight';
-import { vocabulary } from '../../generated/playground.js';
+import { quoted, vocabulary } from '../../generated/playground.js';
 
 interface Vocabulary {
   keywords: string[];
@@ -53,10 +53,6 @@ export function scriptLanguage(names: () => [string, string][]): Extension {
     bracketMatching(),
     autocompletion({ override: [complete], icons: false }),
   ];
-}
-
-function quoted(name: string): string {
-  return /^[\p{L}_][\p{L}\d_]*$/u.test(name) ? name : `"${name.replaceAll('"', '""')}"`;
 }
 
 function tokenizer(keywords: Set<string>) {

@@ -1,7 +1,7 @@
 // The menu of examples and of the user's own drafts.
 import groups from 'build:examples';
+import { button, element, make } from '../dom.js';
 import { deleteDraft, type Draft, listDrafts } from './drafts.js';
-import { button, element } from './elements.js';
 import type { Source } from './workspace.js';
 
 interface Listener {
@@ -67,8 +67,6 @@ export class ExampleMenu {
 }
 
 function section(title: string, items: HTMLElement[][]): HTMLElement {
-  const [whole, list] = [document.createElement('div'), document.createElement('ul')];
-  for (const item of items) list.appendChild(document.createElement('li')).append(...item);
-  whole.append(Object.assign(document.createElement('h2'), { textContent: title }), list);
-  return whole;
+  const list = make('ul', {}, ...items.map(item => make('li', {}, ...item)));
+  return make('div', {}, make('h2', {}, title), list);
 }

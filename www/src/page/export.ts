@@ -1,6 +1,7 @@
 // The Export menu.
+import { button, download, element } from '../dom.js';
 import type { ExportKind, Playground } from '../mount.js';
-import { button, download, element, showMessage } from './elements.js';
+import { showMessage } from './message.js';
 
 /** A PNG has this many pixels for each of the picture's, so that it stays sharp on a slide. */
 const PNG_SCALE = 2;

@@ -1,12 +1,13 @@
 // The playground's page: one playground, and the header that opens, exports and shares its work.
+import { setUpDisplay } from '../display.js';
+import { element } from '../dom.js';
 import { Engine } from '../engine.js';
+import { mentionLaterStorage } from '../later-storage.js';
 import { mount } from '../mount.js';
 import { fromFile, isSavedFile } from '../share.js';
-import { setUpDisplay } from './display.js';
-import { element, showMessage } from './elements.js';
 import { ExampleMenu } from './examples.js';
 import { setUpExport } from './export.js';
-import { mentionLaterStorage } from './later-storage.js';
+import { showMessage } from './message.js';
 import { setUpSharing } from './sharing.js';
 import { type Opened, Workspace } from './workspace.js';
 

@@ -1,7 +1,7 @@
 // The Share dialog: a link and two ways to embed, where the work fits in a link, and a file in any case.
+import { button, download, element, make } from '../dom.js';
 import type { Playground } from '../mount.js';
 import { FILE_EXTENSION, type Shared, toFile, toFragment } from '../share.js';
-import { button, download, element } from './elements.js';
 
 export function setUpSharing(playground: Playground): void {
   const shared = () => ({ document: playground.document, step: playground.position });
@@ -36,14 +36,8 @@ export function setUpSharing(playground: Playground): void {
 /** A name, its text and a button that copies it. */
 function field(name: string, value: string): HTMLElement[] {
   const id = `share-${name.toLowerCase()}`;
-  const label = Object.assign(document.createElement('label'), { htmlFor: id, textContent: name });
-  const text = Object.assign(document.createElement('textarea'), {
-    id,
-    value,
-    rows: 1,
-    readOnly: true,
-    wrap: 'off',
-  });
+  const label = make('label', { htmlFor: id }, name);
+  const text = make('textarea', { id, value, rows: 1, readOnly: true, wrap: 'off' });
   text.onfocus = () => text.select();
   const copy = async () => {
     try {

@@ -1,0 +1,31 @@
+//! What the page asks of the engine about text, without running anything.
+
+use serde::Serialize;
+use wasm_bindgen::prelude::*;
+
+use crate::bridge::to_js;
+
+/// A file's text, in whichever encoding the engine's readers know.
+#[wasm_bindgen]
+pub fn decode(bytes: &[u8]) -> Result<String, JsError> {
+    tumblehop::run::decode(bytes).map_err(|fault| JsError::new(fault.message()))
+}
+
+/// A name as a script must write it.
+#[wasm_bindgen]
+pub fn quoted(name: &str) -> String {
+    tumblehop::syntax::quoted(name)
+}
+
+/// The words to highlight and complete.
+#[wasm_bindgen]
+pub fn vocabulary() -> JsValue {
+    #[derive(Serialize)]
+    struct Vocabulary {
+        keywords: &'static [&'static str],
+        /// Names, signatures and summaries.
+        functions: Vec<(&'static str, &'static str, &'static str)>,
+    }
+    let functions = tumblehop::expr::functions().map(|it| (it.name, it.signature, it.summary));
+    to_js(&Vocabulary { keywords: tumblehop::syntax::KEYWORDS, functions: functions.collect() })
+}
