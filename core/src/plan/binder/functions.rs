@@ -4,6 +4,7 @@ use super::aggregates::{self, AGGREGATE_NAMES};
 use super::constants::literal;
 use super::over::OVER_NAMES;
 use super::scalar::Site;
+use super::signature::WindowKind;
 use super::{Binder, null};
 use crate::data::{Value, parse};
 use crate::expr::{self, Expr};
@@ -79,7 +80,7 @@ impl Binder<'_> {
             self.report(refusal);
         } else if is_among(text, OTHER_FUNCTIONS) {
             self.unsupported(&format!("The function {text}"), "", name.span);
-        } else if is_among(text, "TUMBLE HOP SESSION CUMULATE DESCRIPTOR") {
+        } else if WindowKind::named(text).is_some() || text == "DESCRIPTOR" {
             let hint = "Write FROM TUMBLE(orders, DESCRIPTOR(ts), INTERVAL '1' MINUTE).";
             self.error(Code::Argument, name.span, &format!("{text} can't stand here."), hint);
         } else if !self.is_unreadable(name) {

@@ -234,7 +234,8 @@ impl Binder<'_> {
             (WindowKind::Cumulate, [step, size, offset @ ..]) => {
                 (Fixed::cumulate(*step, *size), offset)
             }
-            _ => {
+            (WindowKind::Tumble | WindowKind::Hop | WindowKind::Cumulate, _) => return None,
+            (WindowKind::Session, lengths) => {
                 let session = Session::new(*lengths.first()?).ok()?;
                 return Some(Windowing::Session(if self.settings.flink {
                     session.inclusive()
