@@ -47,6 +47,15 @@ test('a stream takes its types from its first rows, and a misfit says what to de
   await assert.rejects(queryAsync(ALL, { t: cut(lateWord, 9000) }), misfit);
 });
 
+test('a long stream of rows loses none, and a fault in it has its row', async () => {
+  const rows = Array.from({ length: 50_000 }, (_, n) => ({ n }));
+  assert.deepEqual((await queryAsync(ALL, { t: cut(rows, 777) })).rows, rows);
+  const last = row => queryAsync(ALL, { t: cut([...rows, row], 777) });
+  await assert.rejects(last({ n: 'many' }), failure('data', /row 50001/, /CREATE TABLE t/));
+  const broken = Object.defineProperty({}, 'n', { enumerable: true, get: assert.fail });
+  await assert.rejects(last(broken), failure('data', /Row 50001/));
+});
+
 test('a pause settles the types too', async () => {
   async function* t() {
     yield 'n,m\n1,1\n2,2\n';
@@ -73,7 +82,7 @@ test('progress rises to 1, and timers run meanwhile', async () => {
   assert.ok(reports.at(-1).ticks > reports[0].ticks);
 });
 
-for (const start of [[], ['n\n1\n']]) {
+for (const start of [[], ['n\n1\n'], [{ n: 1 }, { n: 2 }]]) {
   test(`abort stops and cancels a stream that hangs after ${start.length} chunks`, async () => {
     let isCancelled = false;
     const t = new ReadableStream({
@@ -100,11 +109,13 @@ test('abort stops rows that are in memory, with its reason', async () => {
 
 test('a stream that breaks gives an error, never a partial result', async () => {
   const cause = new Error('connection lost');
-  async function* t() {
-    yield csv;
+  async function* t(first) {
+    yield first;
     throw cause;
   }
-  await assert.rejects(queryAsync(ALL, { t: t() }), { code: 'data', cause });
+  for (const first of [csv, { n: 1 }]) {
+    await assert.rejects(queryAsync(ALL, { t: t(first) }), { code: 'data', cause });
+  }
 });
 
 test('an error page is not read as rows', async () => {

@@ -2,6 +2,7 @@
 import { scratchEngines, type Engine } from './engine.js';
 import { attempt, expectText, readingFailed } from './faults.js';
 import { entriesOfInputs, feedOf, type Feed } from './input/data.js';
+import { RowStreamSource } from './input/row-stream.js';
 import {
   asChunk,
   BlobSource,
@@ -54,17 +55,12 @@ export async function queryAsync<R = Row>(
 
 /** Its first chunk shows whether it has a file's content or rows. */
 async function streamFeed(engine: Engine, input: string, stream: Stream, settings: Settings) {
-  const next = () => nextOf(stream, input, settings.signal);
-  const first = await next();
-  if (first.done || asChunk(first.value) !== undefined) {
-    const waiting = [first];
-    const rest = { ...stream, next: async () => waiting.pop() ?? stream.next() };
-    return new StreamSource(engine, input, rest);
-  }
-  // A stream of rows, or of arrays of them, is gathered: the engine takes rows only from memory.
-  const rows = [];
-  for (let item = first; !item.done; item = await next()) rows.push(item.value);
-  return feedOf(engine, input, rows.flat(), settings);
+  const first = await nextOf(stream, input, settings.signal);
+  const waiting = [first];
+  const whole = { ...stream, next: async () => waiting.pop() ?? stream.next() };
+  return first.done || asChunk(first.value) !== undefined
+    ? new StreamSource(engine, input, whole)
+    : new RowStreamSource(engine, input, settings.rejectBadRows, whole);
 }
 
 function nextOf(stream: Stream, input: string, signal?: AbortSignal): ReturnType<Stream['next']> {

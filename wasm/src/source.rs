@@ -24,7 +24,7 @@ extern "C" {
     #[wasm_bindgen(method)]
     fn fault(this: &Source) -> String;
 
-    /// Loads the piece that begins at row `start`. Answers with its length and flags, or `FAULT`.
+    /// Loads the piece that begins at row `start`. Answers with its length and flags, or a code.
     #[wasm_bindgen(method)]
     fn load(this: &Source, start: usize) -> i32;
     #[wasm_bindgen(method, js_name = takeNames)]
@@ -197,12 +197,17 @@ impl Rows for HostRows {
         self.next = Some(0);
     }
 
-    fn advance(&mut self) -> Result<usize> {
-        let Some(start) = self.next else { return Ok(0) };
-        let answer = self.source.load(start);
-        if answer == FAULT {
-            return Err(self.source.diagnostic());
-        }
+    fn can_rewind(&self) -> bool {
+        self.source.can_rewind()
+    }
+
+    fn advance(&mut self) -> Result<Option<usize>> {
+        let Some(start) = self.next else { return Ok(Some(0)) };
+        let answer = match self.source.load(start) {
+            FAULT => return Err(self.source.diagnostic()),
+            WAITING => return Ok(None),
+            answer => answer,
+        };
         if answer & NEW_NAMES != 0 {
             self.names = unpack(&self.source.take_names()).map(String::from).collect();
         }
@@ -219,7 +224,7 @@ impl Rows for HostRows {
         self.values.resize(cells, 0.0);
         self.kinds.resize(cells, 0);
         self.source.copy_to(self.values.as_mut_ptr(), self.kinds.as_mut_ptr());
-        Ok(self.length)
+        Ok(Some(self.length))
     }
 
     fn names(&self) -> &[String] {

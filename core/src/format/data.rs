@@ -16,7 +16,11 @@ pub enum Data<'a> {
 
 impl Data<'_> {
     pub fn can_rewind(&self) -> bool {
-        !matches!(self, Self::Chunks(chunks) if !chunks.can_rewind())
+        match self {
+            Self::Chunks(chunks) => chunks.can_rewind(),
+            Self::Rows(rows) => rows.can_rewind(),
+            _ => true,
+        }
     }
 }
 
@@ -47,8 +51,13 @@ pub trait Rows {
     /// Called before every pass, the first too.
     fn rewind(&mut self);
 
-    /// Loads the next piece and says how many rows it has: 0 at the end.
-    fn advance(&mut self) -> Result<usize>;
+    /// If not, only the first rows, which settle the types, are read twice.
+    fn can_rewind(&self) -> bool {
+        true
+    }
+
+    /// Loads the next piece and says how many rows it has: 0 at the end, `None` if it has not come.
+    fn advance(&mut self) -> Result<Option<usize>>;
 
     /// The fields so far. The list may grow from piece to piece, and keeps its order.
     fn names(&self) -> &[String];

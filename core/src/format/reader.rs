@@ -55,7 +55,11 @@ impl Reader {
             if !core::mem::replace(&mut self.is_started, true) {
                 rows.rewind();
             }
-            rows.advance().map(|rows| (if rows == 0 { Next::End } else { Next::Piece }, rows))
+            rows.advance().map(|rows| match rows {
+                None => (Next::Waiting, 0),
+                Some(0) => (Next::End, 0),
+                Some(rows) => (Next::Piece, rows),
+            })
         } else {
             self.next_of_text(data, origin)
         };

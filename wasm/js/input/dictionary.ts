@@ -5,6 +5,11 @@ import { packOne } from '../texts.js';
 const MOST_TEXTS = 1 << 15;
 const MOST_UNITS = 1 << 20;
 
+/** The most text that crosses at once, and so the most in one row. */
+const MOST_UNSENT = 32 << 20;
+/** V8 hashes longer strings by their length alone, so in a `Map` they would all collide. */
+const LONGEST_HASHED = 16_383;
+
 const CACHE_SIZE = 1 << 13;
 /** For fewer rows than this, a cache costs more to make than it saves. */
 const WORTH_A_CACHE = 1000;
@@ -25,6 +30,8 @@ export class Dictionary {
   size = 0;
   /** The texts that wasm lacks, packed. */
   unsent = '';
+  /** Whether texts were left out of `unsent`, so that it is of no use. */
+  isOverfull = false;
   /** A `Map` would be most of a query's time, so loops look here first, by `placeInCache`. */
   cachedTexts = [''];
   cachedCodes = Int32Array.of(this.code(''));
@@ -37,6 +44,7 @@ export class Dictionary {
   }
 
   code(text: string): number {
+    if (text.length > LONGEST_HASHED) return this.add(text);
     let code = this.#codes.get(text);
     if (code === undefined) this.#codes.set(text, (code = this.add(text)));
     return code;
@@ -44,12 +52,13 @@ export class Dictionary {
 
   /** A new code, without a look for an old one. */
   add(text: string): number {
-    this.unsent += packOne(text);
+    this.isOverfull ||= this.unsent.length + text.length > MOST_UNSENT;
+    if (!this.isOverfull) this.unsent += packOne(text);
     this.#units += text.length;
     return this.size++;
   }
 
   get isFull(): boolean {
-    return this.size > MOST_TEXTS || this.#units > MOST_UNITS;
+    return this.isOverfull || this.size > MOST_TEXTS || this.#units > MOST_UNITS;
   }
 }

@@ -8,6 +8,7 @@ import { Kind, type Sheet } from './sheet.js';
 interface Policy {
   readonly input: string;
   readonly rejectBadRows: boolean;
+  readonly skipped: number;
 }
 
 export function putObjects(sheet: Sheet, rows: readonly unknown[], start: number, policy: Policy) {
@@ -68,8 +69,11 @@ function putUnusual(sheet: Sheet, given: unknown, start: number, at: number, pol
     } catch (cause) {
       const problem = `has a getter for ${name} that threw ${describeThrown(cause)}`;
       if (policy.rejectBadRows) return flaw(problem);
-      const { input } = policy;
-      throw fault('data', `Row ${start + at + 1} of input ${input} ${problem}.`, { input, cause });
+      const { input, skipped } = policy;
+      throw fault('data', `Row ${skipped + start + at + 1} of input ${input} ${problem}.`, {
+        input,
+        cause,
+      });
     }
   }
 }

@@ -1,5 +1,6 @@
 // Hands rows to wasm a piece at a time. One source serves all of a live input's calls.
 import type { Engine } from '../engine.js';
+import { fault } from '../faults.js';
 import { pack } from '../texts.js';
 import { Dictionary } from './dictionary.js';
 import { putObjects } from './objects.js';
@@ -10,7 +11,7 @@ import { putVectors, type Vectors } from './vectors.js';
 export type Rows = unknown[] | Vectors;
 
 /** A piece fits the processor's cache. */
-const PIECE_ROWS = 2048;
+export const PIECE_ROWS = 2048;
 const NO_ROWS: Rows = [];
 
 const enum Flag {
@@ -24,10 +25,14 @@ const enum Flag {
 
 export class RowSource extends Source {
   readonly isRows = true;
+  readonly canRewind: boolean = true;
+  /** How many of the input's rows came before those in hand. */
+  skipped = 0;
   readonly #sheet = new Sheet();
   #rows = NO_ROWS;
   /** The first row of the piece on the sheet. Rows that are one piece are read only once. */
   #loaded = -1;
+  #pieceRows = PIECE_ROWS;
   #sentWidth = 0;
   #isNewDictionary = false;
 
@@ -43,6 +48,7 @@ export class RowSource extends Source {
     this.#rows = rows;
     this.size = rows.length;
     this.#loaded = -1;
+    this.#pieceRows = PIECE_ROWS;
     this.#sheet.width = 0;
     return this;
   }
@@ -79,10 +85,18 @@ export class RowSource extends Source {
       this.#isNewDictionary = true;
     }
     this.#loaded = -1;
-    sheet.begin(Math.min(PIECE_ROWS, this.size! - start));
-    if (Array.isArray(rows)) putObjects(sheet, rows, start, this);
-    else putVectors(sheet, rows, start);
-    this.#loaded = start;
+    const first = start - this.skipped;
+    sheet.begin(Math.min(this.#pieceRows, rows.length - first));
+    if (Array.isArray(rows)) putObjects(sheet, rows, first, this);
+    else putVectors(sheet, rows, first);
+    if (!sheet.dictionary.isOverfull) return void (this.#loaded = start);
+    if (sheet.length === 1) {
+      const { input } = this;
+      const message = `Row ${start + 1} of input ${input} has more text than the limit of 32 MB.`;
+      throw fault('limit', message, { hint: 'Leave out what the script does not read.', input });
+    }
+    this.#pieceRows = Math.ceil(sheet.length / 8);
+    this.#fill(start);
   }
 
   takeNames(): string {

@@ -127,8 +127,8 @@ impl Flaw {
         Self { span, code: Code::Data, problem: problem.into(), hint: "" }
     }
 
-    pub fn limit(span: Span, problem: &str) -> Self {
-        Self { code: Code::Limit, ..Self::new(span, problem) }
+    pub fn limit(span: Span, problem: &str, hint: &'static str) -> Self {
+        Self { code: Code::Limit, hint, ..Self::new(span, problem) }
     }
 
     pub fn hint(self, hint: &'static str) -> Self {
@@ -307,5 +307,6 @@ impl Grid {
 }
 
 pub fn too_many_fields(span: Span) -> Flaw {
-    Flaw::limit(span, "takes the data past 10,000 fields")
+    let hint = "Each field is a column. Put what varies in a value, not in a name.";
+    Flaw::limit(span, "takes the data past the limit of 10,000 fields", hint)
 }

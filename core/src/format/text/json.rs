@@ -127,7 +127,8 @@ impl Cursor<'_> {
             _ => return self.word(),
         };
         if depth > DEEPEST {
-            return Err(Flaw::limit(Span::new(start, start + 1), "nests deeper than 200").into());
+            let (span, hint) = (Span::new(start, start + 1), "Flatten it, or give it as a string.");
+            return Err(Flaw::limit(span, "nests deeper than the limit of 200 levels", hint).into());
         }
         self.at += 1;
         while !self.eat(close)? {

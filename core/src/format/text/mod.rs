@@ -40,6 +40,8 @@ pub struct TextReader {
     keeps_text: bool,
     /// Whether the source has gone quiet, and nothing has come since.
     is_paused: bool,
+    /// How much unread text is worth the next scan.
+    wanted: usize,
     /// What is odd about the text, though it can be read.
     pub warnings: Vec<Diagnostic>,
 }
@@ -55,6 +57,7 @@ impl TextReader {
             cursor: 0,
             keeps_text: !data.can_rewind(),
             is_paused: false,
+            wanted: 0,
             warnings: Vec::new(),
         }
     }
@@ -66,7 +69,7 @@ impl TextReader {
             }
             *self = Self::new(data);
         }
-        (self.scanner, self.keeps_text) = (None, false);
+        (self.scanner, self.keeps_text, self.wanted) = (None, false, 0);
         self.warnings.clear();
     }
 
@@ -77,23 +80,25 @@ impl TextReader {
         origin: &Origin,
     ) -> Result<Next> {
         self.grid.clear();
-        let (mut flow, mut wanted) = (Flow::More, 0);
+        let mut flow = Flow::More;
         loop {
             let unread = self.window(data).len() - self.cursor;
             let is_complete = self.buffer.is_complete(data);
-            if unread >= wanted || is_complete || flow != Flow::More {
+            if unread >= self.wanted || is_complete || matches!(flow, Flow::Paused | Flow::End) {
                 let is_quiet = self.is_paused && !data.can_rewind();
                 let found = self.scan(data, dialect, is_quiet, origin);
                 if found.map_err(|flaw| self.fatal(data, &flaw, origin))? {
+                    self.wanted = 0;
                     if self.rows() > 0 {
                         return Ok(Next::Piece);
                     }
                     self.warnings.extend(self.buffer.doubt(origin));
                     return Ok(Next::End);
                 }
-                // Doubling keeps the cost of a record that spans many chunks in step with its length.
+                // A record that spans many chunks is scanned each time it has grown by half, which
+                // keeps its cost in step with its length.
                 let unread = self.window(data).len() - self.cursor;
-                wanted = if unread < 4096 { unread + 1 } else { 2 * unread };
+                self.wanted = unread + if unread < 1 << 16 { 1 } else { unread / 2 };
             }
             match flow {
                 Flow::Waiting | Flow::Paused if self.is_paused => return Ok(Next::Paused),
@@ -156,8 +161,8 @@ impl TextReader {
         }
         self.cursor += unread.at;
         if is_cut && unread.at == 0 {
-            return Err(Flaw::limit(Span::new(0, 1), "is longer than 32 MB")
-                .hint("Look for a quote or bracket that is not closed."));
+            let hint = "Look for a quote or bracket that is not closed, or split the record.";
+            return Err(Flaw::limit(Span::new(0, 1), "is longer than the limit of 32 MB", hint));
         }
         doubts.extend(self.grid.doubts.drain(..).map(|doubt| doubt.moved(self.base)));
         for doubt in doubts {

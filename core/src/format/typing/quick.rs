@@ -198,8 +198,8 @@ mod tests {
 
     impl Rows for Host {
         fn rewind(&mut self) {}
-        fn advance(&mut self) -> Result<usize> {
-            Ok(0)
+        fn advance(&mut self) -> Result<Option<usize>> {
+            Ok(Some(0))
         }
         fn names(&self) -> &[String] {
             &[]
