@@ -1,5 +1,9 @@
 //! SQL from Rust: a script and text in, a table of values out.
 
+use core::hash::BuildHasher;
+
+use foldhash::quality::RandomState;
+
 use crate::data::{Field, Rejected, Value};
 use crate::format::{Data, write_csv};
 use crate::prelude::*;
@@ -59,6 +63,11 @@ impl core::fmt::Debug for Table {
     }
 }
 
+/// foldhash takes its seed from addresses, which is all the chance there is without `std`.
+fn options() -> Options {
+    Options { seed: RandomState::default().hash_one(0), ..Options::default() }
+}
+
 fn texts<'a>(inputs: &[(&str, &'a str)]) -> Inputs<'a> {
     inputs.iter().map(|&(name, text)| (name.to_string(), Data::Text(text.into()))).collect()
 }
@@ -85,7 +94,7 @@ fn texts<'a>(inputs: &[(&str, &'a str)]) -> Inputs<'a> {
 ///
 /// The first error in the script, the first value that can't be read, or a limit that was passed.
 pub fn query(script: &str, inputs: &[(&str, &str)]) -> Result<Table, Diagnostic> {
-    run::query(script, texts(inputs), Options::default(), None).map(Table)
+    run::query(script, texts(inputs), options(), None).map(Table)
 }
 
 /// Lists the problems in a script and its inputs, without running it.
@@ -97,5 +106,5 @@ pub fn query(script: &str, inputs: &[(&str, &str)]) -> Result<Table, Diagnostic>
 /// assert_eq!(problems[0].location().map(|place| place.column), Some(8));
 /// ```
 pub fn check(script: &str, inputs: &[(&str, &str)]) -> Vec<Diagnostic> {
-    run::check(script, texts(inputs), Options::default())
+    run::check(script, texts(inputs), options())
 }

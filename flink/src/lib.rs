@@ -67,7 +67,13 @@ pub struct Export {
 /// # Errors
 ///
 /// Whatever stops the script or its data from being read, and `unsupported` for what Flink can't say.
-pub fn export(script: &str, inputs: Inputs, options: Options, target: &Target) -> Result<Export> {
+pub fn export(
+    script: &str,
+    inputs: Inputs,
+    mut options: Options,
+    target: &Target,
+) -> Result<Export> {
+    options.limits.option = None;
     let zones = options.zones;
     let mut supplied = Supplied::new(script, inputs, options)?;
     let output = supplied.output(target.output.as_deref())?;

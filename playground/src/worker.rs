@@ -24,6 +24,10 @@ fn zone_offset(zone: &str, instant: i64) -> Option<i32> {
     ZONE_OFFSET.with_borrow(ask).map(|seconds| seconds as i32)
 }
 
+fn host() -> Host {
+    Host { zones: Some(zone_offset), seed: js_sys::Math::random().to_bits(), progress: None }
+}
+
 /// Runs one playground's documents.
 #[wasm_bindgen]
 pub struct Runner(Session);
@@ -34,7 +38,7 @@ impl Runner {
     pub fn new(zones: Function, on_progress: Function) -> Self {
         ZONE_OFFSET.set(Some(zones));
         let progress = move |share: f32| drop(on_progress.call1(&JsValue::NULL, &share.into()));
-        Self(Session::new(Host { zones: Some(zone_offset), progress: Some(Rc::new(progress)) }))
+        Self(Session::new(Host { progress: Some(Rc::new(progress)), ..host() }))
     }
 
     pub fn answer(&mut self, request: &[u8]) -> Result<Vec<u8>, JsError> {
@@ -45,7 +49,7 @@ impl Runner {
 
     /// Runs a document once, and gives the `Still` of `www/src/engine.ts`.
     pub fn still(&self, document: JsValue, options: JsValue) -> Result<JsValue, JsValue> {
-        let session = Session::new(Host { zones: Some(zone_offset), progress: None });
+        let session = Session::new(host());
         let printout = session.print(from_value(document)?, &from_value(options)?);
         Ok(printout.serialize(&Serializer::json_compatible())?)
     }

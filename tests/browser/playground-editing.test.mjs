@@ -158,7 +158,7 @@ scenario(
   start,
   async (visit, page) => {
     const runaway = 'SELECT COUNT(*) FROM t a JOIN t b ON a.k || b.k = b.k JOIN t c ON c.k < a.k';
-    await generate(visit, { Rows: 60_000 });
+    await generate(visit, { Rows: 20_000 });
     const write = async script => {
       await visit.script.focus();
       await page.keyboard.press('Control+a');
@@ -174,7 +174,7 @@ scenario(
     await page.getByRole('button', { name: 'Run again' }).click();
     await write('SELECT COUNT(*) FROM t');
     await visit.settle();
-    assert.deepEqual(await visit.table(), ['~ 60000']);
+    assert.deepEqual(await visit.table(), ['~ 20000']);
   },
 );
 
@@ -201,6 +201,7 @@ scenario(
     await visit.click('Step back');
     assert.match((await visit.texts('.status'))[0], /engine failed/);
     await visit.click('Run again');
+    assert.equal(await visit.text(visit.script), TUMBLE);
     assert.equal(await visit.text(visit.rows), ROWS);
     assert.deepEqual(await visit.texts('.position'), ['row 3 of 4']);
   },

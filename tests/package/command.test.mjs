@@ -16,6 +16,7 @@ const cwd = folderWith({
   'towns.json': '[{ "shop": "B", "town": "Ulm" }]',
   'bad.csv': 'n\n1\nfive\n',
   'late word.csv': `n\n${'1\n'.repeat(200_000)}many\n`,
+  'words.csv': `n\n${'word\n'.repeat(20_000)}`,
   'totals.sql': Buffer.from(`\ufeff${TOTALS}`, 'utf16le'),
   'two.sql': `CREATE VIEW shops AS SELECT DISTINCT shop FROM sales; ${TOTALS}`,
   'project/bids.ccl': `CREATE INPUT WINDOW Bids SCHEMA (Id integer) PRIMARY KEY (Id);
@@ -92,6 +93,12 @@ const FAILURES = [
   [1, /error\[syntax\]/, ['-e', 'SELEC * FORM sales', 'sales.csv']],
   [1, /error\[data\].*five/s, ['-e', 'CREATE TABLE t (n INT); SELECT * FROM t', 'bad.csv']],
   [1, /nope/, ['-e', ALL, 'sales.csv', '--output', 'nope']],
+  [1, /limit of 2\..*raise --limit resultRows/s, ['-e', ALL, 'sales.csv', '--limit=resultRows=2']],
+  [2, /resultRows.*not rows/, ['totals.sql', '--limit', 'rows=2']],
+  [2, /whole number.*not resultRows=0/, ['totals.sql', '--limit', 'resultRows=0']],
+  [2, /project can't be read/, ['project']],
+  [2, /sales\.csv\/x can't be read: not a directory/, ['totals.sql', 'sales.csv/x']],
+  [2, /none\.csv can't be read/, ['totals.sql', 'none.csv', '--to', 'flink']],
   [2, /script/, []],
   [2, /--colour/, ['totals.sql', '--colour']],
   [2, /xml/, ['totals.sql', '--format', 'xml']],
@@ -120,6 +127,25 @@ test('a reader that leaves early is no error', async () => {
   const child = spawn(process.execPath, [COMMAND, '-e', ALL, 'late word.csv'], { cwd });
   child.stdout.once('data', () => child.stdout.destroy());
   assert.deepEqual(await once(child, 'exit'), [0, null]);
+});
+
+test('nor is one that leaves the changes, or the rejected rows', async () => {
+  const rejects = 'CREATE TABLE t (n DATE); SELECT COUNT(*) FROM t';
+  for (const [stream, ...args] of [
+    ['stdout', ALL, 'late word.csv', '--changes'],
+    ['stderr', rejects, 'words.csv', '--on-bad-row', 'reject'],
+  ]) {
+    const child = spawn(process.execPath, [COMMAND, '-e', ...args], { cwd });
+    child[stream].once('data', () => child[stream].destroy());
+    assert.deepEqual(await once(child, 'exit'), [0, null], stream);
+  }
+});
+
+test('--limit raises a limit', () => {
+  const script = `SELECT COUNT(*) AS n FROM HOP((SELECT TIMESTAMP '2026-01-01' AS ts), ts,
+    INTERVAL '1' SECOND, INTERVAL '2' DAY)`;
+  assert.match(run(['-e', script]).stderr, /raise --limit windowsPerRow/);
+  assert.equal(printed(['-e', script, '--limit', 'windowsPerRow=2e5']), 'n\n172800\n');
 });
 
 test('--changes gives each row its own changes, in each format', () => {

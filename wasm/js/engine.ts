@@ -6,8 +6,6 @@ import { isRawDiagnostic, toError } from './output/report.js';
 
 /** Wasm memory never shrinks, so an instance that has grown past this takes no new work. */
 const LARGE_BYTES = 128 << 20;
-/** A trap with this much in use is a failed allocation. */
-const NEARLY_FULL_BYTES = 2 ** 31;
 
 let compile: (() => WebAssembly.Module) | undefined;
 let module: WebAssembly.Module | undefined;
@@ -76,7 +74,8 @@ export class Engine {
       return toError(thrown);
     }
     this.#hasTrapped = true;
-    const isFull = this.bytes.length >= NEARLY_FULL_BYTES || thrown instanceof RangeError;
+    // A phone may refuse memory long before the limit, so any large instance is taken to be full.
+    const isFull = this.bytes.length > LARGE_BYTES || thrown instanceof RangeError;
     const message = `The engine stopped with ${describeThrown(thrown)}.`;
     const hint = isFull
       ? 'It ran out of memory or stack. Work on less at once. Other calls still work.'

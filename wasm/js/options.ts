@@ -87,7 +87,12 @@ export const each =
   (name, values) =>
     entriesOf(name, values).map(([key, value]) => [key, read(`${name}.${key}`, value)]);
 
-const LIMITS = { windowsPerRow: readCount, resultRows: readCount, memoryBytes: readCount };
+export const LIMITS = {
+  windowsPerRow: readCount,
+  resultRows: readCount,
+  joinPairs: readCount,
+  memoryBytes: readCount,
+};
 
 export const COMMON_OPTIONS = {
   timestamps: readTimestampForm,

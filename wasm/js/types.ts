@@ -87,6 +87,8 @@ export interface Options {
         windowsPerRow?: number | undefined;
         /** The rows of one result. The default is 20 million. */
         resultRows?: number | undefined;
+        /** The pairs of rows that joins compare in one call. The default is 500 million. */
+        joinPairs?: number | undefined;
         /** The bytes that one query or pipeline holds. The default is 2 GiB. */
         memoryBytes?: number | undefined;
       }

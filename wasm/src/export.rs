@@ -18,6 +18,11 @@ use crate::texts::pack;
 const NULL: f64 = -0.0;
 const LARGEST_EXACT: u64 = 1 << 53;
 
+/// Its seed is random, so that no texts can be made to collide.
+pub fn new_pool() -> Pool {
+    Pool::new(js_sys::Math::random().to_bits())
+}
+
 /// Numbers the texts that JavaScript is sent, so that each crosses once.
 #[derive(Default)]
 pub struct Exporter {

@@ -5,7 +5,7 @@ use tumblehop::format::write_csv;
 use tumblehop::{Field, Type};
 use wasm_bindgen::prelude::*;
 
-use crate::export::decode;
+use crate::export::{decode, new_pool};
 use crate::texts::{pack, unpack};
 
 /// Some rows of a table, back in cells.
@@ -22,7 +22,7 @@ impl Printer {
     #[wasm_bindgen(constructor)]
     pub fn new(columns: &str, length: usize, values: &[f64], texts: &str) -> Self {
         let (mut parts, texts) = (unpack(columns), unpack(texts).collect::<Vec<_>>());
-        let (mut fields, mut rows, mut pool) = (Vec::new(), Batch::new(0), Pool::new(0));
+        let (mut fields, mut rows, mut pool) = (Vec::new(), Batch::new(0), new_pool());
         rows.ops = vec![Op::Insert; length];
         while let (Some(name), Some(ty)) = (parts.next(), parts.next().map(type_named)) {
             let column = values.iter().skip(fields.len() * length).take(length);
@@ -60,7 +60,7 @@ impl Printer {
     pub fn of_changes(columns: &[Field], changes: &Batch, from: &Pool) -> Self {
         let mut fields = vec![Field::new("_op", Type::Varchar)];
         fields.extend_from_slice(columns);
-        let (mut rows, mut pool) = (Batch::new(fields.len()), Pool::new(0));
+        let (mut rows, mut pool) = (Batch::new(fields.len()), new_pool());
         for (at, op) in changes.ops.iter().enumerate() {
             let word = match op {
                 Op::Insert => pool.intern("insert"),

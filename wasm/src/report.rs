@@ -1,12 +1,11 @@
 //! The small things, which cross by serde: diagnostics, rejected rows and statistics.
 
 use serde::Serialize;
-use tumblehop::data::Pool;
 use tumblehop::engine::{self, InputStats};
 use tumblehop::{Type, Value, run};
 use wasm_bindgen::prelude::*;
 
-use crate::export::Exporter;
+use crate::export::{Exporter, new_pool};
 
 pub fn to_js(value: &impl Serialize) -> JsValue {
     serde_wasm_bindgen::to_value(value).unwrap_or_else(JsValue::from)
@@ -80,7 +79,7 @@ pub struct Report<'a> {
 
 impl<'a> From<&'a run::Report> for Report<'a> {
     fn from(report: &'a run::Report) -> Self {
-        let (mut pool, mut exporter) = (Pool::new(0), Exporter::default());
+        let (mut pool, mut exporter) = (new_pool(), Exporter::default());
         let mut encode = |(name, value): &'a (String, Value)| {
             let (cell, ty) = (pool.cell(value), type_of(value));
             (name.as_str(), ty.to_string(), exporter.encode(cell, ty, &pool))

@@ -33,6 +33,10 @@ extern "C" {
     fn windows_per_row(this: &Settings) -> Option<f64>;
     #[wasm_bindgen(method, getter, js_name = resultRows)]
     fn result_rows(this: &Settings) -> Option<f64>;
+    #[wasm_bindgen(method, getter, js_name = joinPairs)]
+    fn join_pairs(this: &Settings) -> Option<f64>;
+    #[wasm_bindgen(method, getter, js_name = isCommand)]
+    fn is_command(this: &Settings) -> bool;
     #[wasm_bindgen(method, getter, js_name = memoryBytes)]
     fn memory_bytes(this: &Settings) -> Option<f64>;
     #[wasm_bindgen(method, getter)]
@@ -63,9 +67,11 @@ impl Settings {
             ..Options::default()
         };
         let limits = &mut options.limits;
+        limits.option = Some(if self.is_command() { "--limit " } else { "limits." });
         for (limit, given) in [
             (&mut limits.windows_per_row, self.windows_per_row()),
             (&mut limits.result_rows, self.result_rows()),
+            (&mut limits.join_pairs, self.join_pairs()),
             (&mut limits.memory_bytes, self.memory_bytes()),
         ] {
             *limit = given.map_or(*limit, |given| given as u64);

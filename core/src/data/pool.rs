@@ -32,13 +32,15 @@ struct Entry {
 }
 
 /// Text and wide numbers, by entry. A cell means something only beside the pool that made it.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub struct Pool {
     text: String,
     entries: Vec<Entry>,
     index: HashTable<u32>,
     free: Vec<u32>,
     seed: u64,
+    /// Made from `seed`. With foldhash's fixed one, some texts would collide under every seed.
+    secrets: SharedSeed,
     sweeps: u32,
 }
 
@@ -53,10 +55,17 @@ impl Marks {
     }
 }
 
+impl Default for Pool {
+    fn default() -> Self {
+        Self::new(0)
+    }
+}
+
 impl Pool {
     /// A random `seed` keeps anyone from choosing keys that collide. It never changes a result.
     pub fn new(seed: u64) -> Self {
-        Self { seed, ..Self::default() }
+        let (text, entries, index, free) = Default::default();
+        Self { text, entries, index, free, seed, secrets: SharedSeed::from_u64(seed), sweeps: 0 }
     }
 
     pub fn seed(&self) -> u64 {
@@ -101,7 +110,7 @@ impl Pool {
     }
 
     fn add(&mut self, text: &str, kind: Kind) -> Cell {
-        let mut hasher = FoldHasher::with_seed(self.seed, SharedSeed::global_fixed());
+        let mut hasher = FoldHasher::with_seed(self.seed, &self.secrets);
         hasher.write(text.as_bytes());
         let hash = hasher.finish() as u32;
         let is_same = |&number: &u32| {

@@ -29,6 +29,8 @@ pub struct Context {
     pub is_ending: bool,
     /// Set by a window aggregate that finds this step's row late, with the watermark that it missed.
     pub late: Option<i64>,
+    /// The pairs of rows that joins have compared in this call.
+    pub pairs: u64,
     pub limits: Limits,
     pub recorder: Recorder,
 }
@@ -41,7 +43,7 @@ impl Context {
         // The pool's text is one allocation, which doubles as it grows.
         values.pool_limit = usize::try_from(limits.memory_bytes / 4).unwrap_or(usize::MAX);
         let (watermarks, clock, late) = (Vec::new(), UNSET, None);
-        Self { values, watermarks, clock, is_ending: false, late, limits, recorder }
+        Self { values, watermarks, clock, is_ending: false, late, pairs: 0, limits, recorder }
     }
 
     #[inline]
@@ -90,7 +92,19 @@ impl Context {
 
     pub fn out_of_memory(&self) -> Diagnostic {
         let limit = self.limits.memory_bytes;
-        Diagnostic::error(Code::Limit, format!("The query needs more memory than its limit of {limit} bytes."))
-            .with_hint("Narrow it with WHERE, a join condition, a watermark or KEEP, or raise limits.memoryBytes.")
+        let message = format!("The query needs more memory than its limit of {limit} bytes.");
+        let advice = "Narrow it with WHERE, a join condition, a watermark or KEEP";
+        self.limits.passed("memoryBytes", message, advice)
+    }
+
+    /// Checks that joins may compare `more` pairs of rows in this call.
+    #[inline]
+    pub fn afford_pairs(&self, more: u64) -> Result<()> {
+        let limit = self.limits.join_pairs;
+        if self.pairs + more <= limit {
+            return Ok(());
+        }
+        let message = format!("The join compares more pairs of rows than the limit of {limit}.");
+        Err(self.limits.passed("joinPairs", message, "Join on equal keys that fewer rows share"))
     }
 }

@@ -26,6 +26,8 @@ pub enum Pass {
     Expiry,
     /// The end of a call: every operator gives what it held back.
     Flush,
+    /// The rest of a `Flush` in which a node is still catching up. The nodes after it only take.
+    Behind,
 }
 
 /// A node reads only nodes before it.
@@ -36,16 +38,26 @@ pub struct Graph {
     pub batches: Vec<Batch>,
     /// By position among the plan's outputs.
     pub sinks: Vec<Option<Sink>>,
+    /// The node at which the last `Flush` stopped, and the next goes on.
+    pub behind: Option<usize>,
 }
 
 impl Graph {
     /// Returns how many changes moved.
-    pub fn run(&mut self, pass: Pass, cx: &mut Context) -> Result<usize> {
-        for (position, node) in self.nodes.iter_mut().enumerate() {
+    pub fn run(&mut self, mut pass: Pass, cx: &mut Context) -> Result<usize> {
+        let (first, mut moved, mut bytes) = (self.behind.take().unwrap_or(0), 0, 0);
+        for (position, node) in self.nodes.iter_mut().enumerate().skip(first) {
             let (before, rest) = self.batches.split_at_mut(position);
-            node.run(before, &mut rest[0], pass, cx).map_err(|error| error.at(node.span))?;
+            let out = &mut rest[0];
+            if node.run(before, out, pass, cx).map_err(|error| error.at(node.span))? {
+                (self.behind, pass) = (Some(position), Pass::Behind);
+            }
+            // Every node's changes are held until the pass ends, which is too late for an audit.
+            (moved, bytes) = (moved + out.len(), bytes + out.bytes() as u64);
+            if bytes > cx.limits.memory_bytes {
+                return Err(cx.out_of_memory().at(node.span));
+            }
         }
-        let moved = self.batches.iter().map(Batch::len).sum();
         let is_only_reader = self.sinks.iter().flatten().nth(1).is_none();
         for sink in self.sinks.iter_mut().flatten().filter(|_| moved > 0) {
             let (batch, span) = (&mut self.batches[sink.node], self.nodes[sink.node].span);
@@ -72,6 +84,7 @@ impl Graph {
 }
 
 impl Node {
+    /// Says whether the node is still catching up.
     #[inline]
     fn run(
         &mut self,
@@ -79,8 +92,8 @@ impl Node {
         out: &mut Batch,
         pass: Pass,
         cx: &mut Context,
-    ) -> Result<()> {
-        let Some(operator) = &mut self.operator else { return Ok(()) };
+    ) -> Result<bool> {
+        let Some(operator) = &mut self.operator else { return Ok(false) };
         if pass == Pass::Expiry {
             operator.expire(out, cx);
         }
@@ -89,13 +102,18 @@ impl Node {
                 operator.absorb(side, &batches[source], out, cx)?;
             }
         }
-        if self.is_eager || pass == Pass::Flush {
+        if pass == Pass::Flush || (self.is_eager && pass != Pass::Behind) {
+            while operator.catch_up(out, cx)? {
+                if !self.is_eager {
+                    return cx.check_text().map(|()| true);
+                }
+            }
             for (least, of) in &self.least {
                 cx.watermarks[least.0] =
                     of.iter().map(|&name| cx.watermark(name)).min().unwrap_or(UNSET);
             }
             operator.flush(out, cx)?;
         }
-        cx.check_text()
+        cx.check_text().map(|()| false)
     }
 }

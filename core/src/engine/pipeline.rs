@@ -75,14 +75,16 @@ impl Engine {
 
     fn run(&mut self, pass: Pass) -> Result<()> {
         self.moved_since_audit += 1 + self.graph.run(pass, &mut self.cx)?;
-        if self.cx.recorder.is_on() {
+        if self.cx.recorder.is_on() && self.graph.behind.is_none() {
             self.cx.recorder.note_final(&self.cx.watermarks, self.cx.is_ending);
         }
         if self.moved_since_audit >= AUDIT_EVERY {
             self.moved_since_audit = 0;
             let mut audit = Audit::default();
             self.audit(&mut audit);
-            if audit.bytes as u64 + audit.largest as u64 > self.cx.limits.memory_bytes {
+            // Lists grow by doubling, and a row's columns all do so at once.
+            let room = audit.largest.max(audit.bytes / 4);
+            if audit.bytes as u64 + room as u64 > self.cx.limits.memory_bytes {
                 return Err(self.cx.out_of_memory());
             }
         }
@@ -232,6 +234,10 @@ impl Engine {
     pub fn commit(&mut self) -> Result<()> {
         self.start()?;
         self.run(Pass::Flush)?;
+        while self.graph.behind.is_some() {
+            self.run(Pass::Flush)?;
+        }
+        self.cx.pairs = 0;
         self.graph.sinks.iter_mut().flatten().for_each(|sink| sink.commit(&self.cx));
         Ok(())
     }

@@ -60,10 +60,10 @@ impl Sink {
         }
         let limit = cx.limits.result_rows;
         if self.len() as u64 > limit {
-            let message = format!("The result {} has more than {limit} rows.", self.shape.name);
-            return Err(Diagnostic::error(Code::Limit, message).with_hint(
-                "Narrow it with WHERE, GROUP BY or LIMIT, or raise limits.resultRows.",
-            ));
+            let name = &self.shape.name;
+            let message = format!("The output {name} has more rows than the limit of {limit}.");
+            let advice = "Narrow it with WHERE, GROUP BY or LIMIT";
+            return Err(cx.limits.passed("resultRows", message, advice));
         }
         Ok(())
     }

@@ -5,6 +5,9 @@ use crate::data::zone::Zone;
 use crate::data::{DateOrder, Pool};
 use crate::prelude::*;
 
+/// Past this many places, further ones go unreported.
+const MOST_WARNINGS: usize = 100;
+
 pub struct Context {
     pub pool: Pool,
     /// For the owner to take.
@@ -16,6 +19,10 @@ pub struct Context {
     pub pool_limit: usize,
     /// Set when that has happened. Results are then wrong, and the owner must stop.
     pub is_exhausted: bool,
+    /// The calls in all the expressions. Each keeps its values, so many take fewer rows at a time.
+    pub calls: usize,
+    /// Where a function writes its text.
+    pub(super) text: String,
     pub(super) zones: Zones,
     warned: Vec<Span>,
 }
@@ -28,6 +35,8 @@ impl Context {
             date_order: None,
             pool_limit: 1 << 29,
             is_exhausted: false,
+            calls: 0,
+            text: String::new(),
             zones: Zones { host: zones, known: Vec::new() },
             warned: Vec::new(),
         }
@@ -44,7 +53,7 @@ impl Context {
     }
 
     pub(super) fn has_warned(&self, span: Span) -> bool {
-        self.warned.contains(&span)
+        self.warned.len() == MOST_WARNINGS || self.warned.contains(&span)
     }
 }
 

@@ -15,6 +15,8 @@ use crate::prelude::*;
 
 /// Rows at a time, so that the nodes' values stay in the cache however long the batch is.
 const CHUNK: usize = 1024;
+/// The most values that the calls of one pipeline keep together.
+const MOST_VALUES: usize = 1 << 23;
 
 /// An expression, ready to run. It allocates nothing once it has seen its longest batch.
 pub struct Evaluator {
@@ -33,9 +35,10 @@ impl Evaluator {
         if let Node::Column(position) = self.root {
             return out.extend_from_slice(&batch.columns[position]);
         }
-        self.all_rows.extend(self.all_rows.len() as u16..batch.len().min(CHUNK) as u16);
-        for start in (0..batch.len()).step_by(CHUNK) {
-            let chunk = Chunk { batch, start, len: CHUNK.min(batch.len() - start) };
+        let most = (MOST_VALUES / (1 + cx.calls)).clamp(1, CHUNK);
+        self.all_rows.extend(self.all_rows.len() as u16..batch.len().min(most) as u16);
+        for start in (0..batch.len()).step_by(most) {
+            let chunk = Chunk { batch, start, len: most.min(batch.len() - start) };
             let values = self.root.run(chunk, &self.all_rows[..chunk.len], cx);
             if let [cell] = *values.cells {
                 out.resize(out.len() + chunk.len, cell);
@@ -152,14 +155,18 @@ struct Scratch {
     /// One row's arguments, and the positions of those that are not constant.
     cells: Vec<Cell>,
     varying: Vec<usize>,
-    text: String,
+    /// The constants of an `IN`, sorted.
+    list: Vec<i64>,
     prepared: Prepared,
 }
 
 impl Step {
     fn run(&mut self, chunk: Chunk, rows: &[u16], cx: &mut Context) {
         self.values.resize(chunk.len, Cell::NULL);
-        if matches!(self.kernel, Kernel::Strict(_) | Kernel::Lenient(_) | Kernel::Quick(..)) {
+        if matches!(
+            self.kernel,
+            Kernel::Strict(_) | Kernel::Lenient(_) | Kernel::Quick(..) | Kernel::In
+        ) {
             for arg in &mut self.args {
                 arg.run(chunk, rows, cx);
             }
@@ -179,6 +186,7 @@ impl Step {
                 self.until_decided(Cell::NULL, chunk, rows, cx, |_, cell| (cell, !cell.is_null()));
             }
             Kernel::Case => self.case(chunk, rows, cx),
+            Kernel::In => self.is_in(chunk, rows),
         }
     }
 
@@ -193,6 +201,33 @@ impl Step {
             let answer = Cell::boolean(holds[(order as i8 + 1) as usize]);
             self.values[usize::from(row)] =
                 if a.is_null() || b.is_null() { Cell::NULL } else { answer };
+        }
+    }
+
+    /// The arguments must have run, which leaves no constant uncomputed.
+    fn is_in(&mut self, chunk: Chunk, rows: &[u16]) {
+        let list = &mut self.scratch.list;
+        if list.is_empty() && self.args[1..].iter().any(|arg| matches!(arg, Node::Constant(_))) {
+            for arg in self.args.split_off(1) {
+                match arg {
+                    Node::Constant(cell) => list.push(cell.0),
+                    varying => self.args.push(varying),
+                }
+            }
+            list.sort_unstable();
+        }
+        let (values, varying) = (self.args[0].values(chunk), &self.args[1..]);
+        for &row in rows {
+            let has = |cell: Cell| {
+                list.binary_search(&cell.0).is_ok()
+                    || varying.iter().any(|arg| arg.values(chunk).at(row) == cell)
+            };
+            self.values[usize::from(row)] = match values.at(row) {
+                Cell::NULL => Cell::NULL,
+                value if has(value) => Cell::TRUE,
+                _ if has(Cell::NULL) => Cell::NULL,
+                _ => Cell::FALSE,
+            };
         }
     }
 
@@ -276,7 +311,7 @@ impl Step {
         rows: &[u16],
         cx: &mut Context,
     ) {
-        let Scratch { cells, varying, text, prepared, .. } = &mut self.scratch;
+        let Scratch { cells, varying, prepared, .. } = &mut self.scratch;
         cells.clear();
         varying.clear();
         for (at, arg) in self.args.iter().enumerate() {
@@ -288,13 +323,13 @@ impl Step {
             for &at in &*varying {
                 cells[at] = self.args[at].values(chunk).at(row);
             }
-            self.values[usize::from(row)] = if is_strict && cells.iter().any(|cell| cell.is_null())
-            {
+            let is_null = is_strict && cells.iter().any(|cell| cell.is_null());
+            self.values[usize::from(row)] = if is_null || cx.is_exhausted {
                 Cell::NULL
             } else {
-                text.clear();
+                cx.text.clear();
                 let (types, result) = (&self.types[..], self.result);
-                let Context { pool, zones, date_order, .. } = cx;
+                let Context { pool, zones, date_order, text, .. } = cx;
                 let date_order = *date_order;
                 let mut call =
                     Call { cells, types, result, pool, out: text, prepared, zones, date_order };
@@ -305,7 +340,7 @@ impl Step {
                     }
                     Ok(Out::Exact(_)) => Err(OUT_OF_RANGE),
                     Ok(Out::Double(number)) => checked_double(number, cells, types),
-                    Ok(Out::Written) => Ok(intern(text, cx)),
+                    Ok(Out::Written) => Ok(intern(cx)),
                     Err(fault) => Err(fault),
                 };
                 cell.unwrap_or_else(|fault| warn(fault, self.span, cells, types, cx))
@@ -326,9 +361,9 @@ fn checked_double(number: f64, cells: &[Cell], types: &[Type]) -> Result<Cell, F
     }
 }
 
-fn intern(text: &str, cx: &mut Context) -> Cell {
+fn intern(cx: &mut Context) -> Cell {
     cx.is_exhausted |= cx.pool.bytes() > cx.pool_limit;
-    if cx.is_exhausted { Cell::NULL } else { cx.pool.intern(text) }
+    if cx.is_exhausted { Cell::NULL } else { cx.pool.intern(&cx.text) }
 }
 
 /// Gives NULL, and the first time a warning that shows the arguments.

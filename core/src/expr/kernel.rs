@@ -24,6 +24,7 @@ pub enum Kernel {
     DecidedBy(Cell),
     Case,
     Coalesce,
+    In,
 }
 
 /// Why a value can't be computed, as the end of a sentence.
@@ -35,6 +36,12 @@ pub const DIVISION_BY_ZERO: Fault = "division by zero";
 pub const TOO_LONG: Fault = "the text would be longer than 16 MiB";
 /// The most bytes of text that a function builds.
 pub const LONGEST_TEXT: usize = 16 << 20;
+
+/// A pattern or a set of characters that is tried at every place in a text. A limit on its length
+/// keeps the time in step with the text's.
+pub fn short(pattern: &str) -> Result<&str, Fault> {
+    if pattern.len() > 4096 { Err("the pattern is longer than 4,096 bytes") } else { Ok(pattern) }
+}
 
 /// A kernel's result. The evaluator checks that it is in the range of the result's type.
 pub enum Out {

@@ -67,6 +67,11 @@ impl Expr {
         }
     }
 
+    /// How many calls it has.
+    pub fn calls(&self) -> usize {
+        self.as_call().map_or(0, |(_, args)| 1 + args.iter().map(Self::calls).sum::<usize>())
+    }
+
     /// The same expression over a relation whose columns are in other positions.
     #[must_use]
     pub fn remap(&self, position: &dyn Fn(usize) -> usize) -> Self {

@@ -122,6 +122,7 @@ fn a_quiet_input_moves_with_the_clock_and_a_row_from_the_future_is_rejected() {
 fn past_a_limit_comes_a_limit_error() {
     let mut limits = Limits::default();
     (limits.result_rows, limits.memory_bytes) = (1000, 1 << 20);
+    (limits.join_pairs, limits.option) = (10_000_000, Some("limits."));
     for (query, setting) in [
         ("SELECT * FROM t", "resultRows"),
         ("SELECT COUNT(*) FROM t a, t b, t c", "memoryBytes"),

@@ -48,8 +48,10 @@ impl Writer<'_> {
             },
         };
         if sql.text.len() > LONGEST_EXPRESSION {
-            let error =
-                Diagnostic::error(Code::Limit, "In Flink's spelling this expression is too long.");
+            let error = Diagnostic::error(
+                Code::Limit,
+                "In Flink's spelling this expression passes the limit of 256 KiB.",
+            );
             return Err(error.with_hint("Compute parts of it in a subquery.").at(expr.span));
         }
         Ok(sql)

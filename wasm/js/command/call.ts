@@ -1,6 +1,7 @@
 // Reads the command line.
 import { parseArgs } from 'node:util';
 import { list } from '../faults.js';
+import { LIMITS } from '../options.js';
 
 export const HELP = `Runs a windowing script over files or standard input.
 
@@ -18,6 +19,7 @@ Options:
       --clock CLOCK      With --changes: wall (the default for a pipe) or data
   -p, --param NAME=VALUE A value for :NAME. May be repeated
       --on-bad-row WHAT  throw (the default), or reject to list the row and go on
+      --limit NAME=N     Set windowsPerRow, resultRows, joinPairs or memoryBytes. May be repeated
   -h, --help             Print this
   -V, --version          Print the version
 
@@ -43,6 +45,7 @@ const OPTIONS = {
   clock: { type: 'string' },
   param: { type: 'string', short: 'p', multiple: true },
   'on-bad-row': { type: 'string' },
+  limit: { type: 'string', multiple: true },
   to: { type: 'string' },
   rows: { type: 'boolean' },
   path: { type: 'string' },
@@ -53,7 +56,7 @@ const OPTIONS = {
 } as const;
 
 const NEEDS = { clock: 'changes', rows: 'to', path: 'to', kafka: 'to', topic: 'kafka' };
-const EXCLUDES = { changes: 'to', raw: 'to', rows: 'kafka', path: 'kafka' };
+const EXCLUDES = { changes: 'to', raw: 'to', limit: 'to', rows: 'kafka', path: 'kafka' };
 
 export type Call = ReturnType<typeof readCall>;
 export type Format = NonNullable<Call['format']>;
@@ -77,6 +80,7 @@ export function readCall(args: string[]) {
     to: oneOf('--to', values.to, ['flink']),
     clock: oneOf('--clock', values.clock, ['wall', 'data']),
     onBadRow: oneOf('--on-bad-row', values['on-bad-row'], ['throw', 'reject']),
+    limits: Object.fromEntries((values.limit ?? []).map(readLimit)),
     params: Object.fromEntries((values.param ?? []).map(readParam)),
   };
 }
@@ -97,6 +101,15 @@ function parse(args: string[]) {
 function oneOf<const T extends string>(option: string, value: string | undefined, words: T[]) {
   if (value === undefined || words.includes(value as T)) return value as T | undefined;
   throw new WrongCall(`${option} takes ${list(words)}, not ${value}.`);
+}
+
+function readLimit(limit: string): [string, number] {
+  const [, name, count] = /^(\w+)=([1-9]\d*(?:e\d+)?)$/.exec(limit) ?? [];
+  if (!name)
+    throw new WrongCall(
+      `--limit takes a name and a whole number, as in resultRows=50e6, not ${limit}.`,
+    );
+  return [oneOf('--limit', name, Object.keys(LIMITS))!, Number(count)];
 }
 
 /** A value is a number or a boolean only if it is written exactly as one, so 007 stays text. */

@@ -4,7 +4,7 @@ import { unpack } from '../texts.js';
 import type { Format } from './call.js';
 import { visible } from './terminal.js';
 
-const LINES_A_PIECE = 4096;
+const UNITS_A_PIECE = 1 << 18;
 
 export function formatTable(table: ResultTable, format: Format, raw: boolean): Iterable<string> {
   if (format === 'csv')
@@ -13,10 +13,10 @@ export function formatTable(table: ResultTable, format: Format, raw: boolean): I
 }
 
 function* inPieces(lines: Iterable<string>): Iterable<string> {
-  let [piece, count] = ['', 0];
+  let piece = '';
   for (const line of lines) {
     piece += `${line}\n`;
-    if (++count % LINES_A_PIECE) continue;
+    if (piece.length < UNITS_A_PIECE) continue;
     yield piece;
     piece = '';
   }

@@ -21,6 +21,8 @@ export async function main(args: string[]): Promise<number> {
     complain(`error: The result could not be written: ${error.message}.`);
     process.exit(1);
   });
+  // Nor is a reader of the warnings that has left.
+  process.stderr.on('error', () => {});
   try {
     const call = readCall(args);
     if (call.help) await print(HELP);
@@ -71,11 +73,16 @@ async function run(call: Call): Promise<void> {
     for (const [input, path] of pathsOf(engine, script, call)) {
       inputs.push([input, sourceAt(engine, input, path)]);
     }
-    const { params, onBadRow, output, raw = false } = call;
+    const { params, onBadRow, limits, output, raw = false } = call;
     const clock = call.clock ?? (inputs.every(([, source]) => source.canRewind) ? 'data' : 'wall');
-    const options = readOptions('--', { params, onBadRow, clock, store: false }, OPEN_OPTIONS);
+    const options = readOptions(
+      '--',
+      { params, onBadRow, limits, clock, store: false },
+      OPEN_OPTIONS,
+    );
     const settings = {
       ...toSettings({ ...options, output, timestamps: 'iso', onProgress: bar.show }),
+      isCommand: true,
       disk: diskBeside(engine, script.path),
     };
     const isTerminal = process.stdout.isTTY;

@@ -17,6 +17,10 @@ export interface RawTable {
 }
 
 const PRINTED_ROWS = 8192;
+/** A piece also ends once it has this much text. */
+const PRINTED_UNITS = 1 << 23;
+/** The longest string in V8. Other engines allow more. */
+const LONGEST_STRING = 2 ** 29 - 24;
 
 export class ResultTable<R = Row> implements Table<R> {
   readonly columns: Column[];
@@ -69,7 +73,16 @@ export class ResultTable<R = Row> implements Table<R> {
 
   toCSV(options?: { raw?: boolean | undefined }): string {
     const { raw = false } = readOptions('options', options, { raw: readBoolean });
-    return [...ResultTable.print(this, (printer, isFirst) => printer.csv(isFirst, raw))].join('');
+    let csv = '';
+    for (const piece of ResultTable.print(this, (printer, isFirst) => printer.csv(isFirst, raw))) {
+      if (csv.length + piece.length > LONGEST_STRING) {
+        throw fault('limit', 'The CSV is longer than the limit of 512 MB for a string.', {
+          hint: 'Select less, or use the tumblehop command, which prints any amount.',
+        });
+      }
+      csv += piece;
+    }
+    return csv;
   }
 
   toJSON(): Row[] {
@@ -91,8 +104,9 @@ export class ResultTable<R = Row> implements Table<R> {
   static *print<T>(table: ResultTable<unknown>, use: (printer: Printer, isFirst: boolean) => T) {
     const { columns, length, values } = table.#raw;
     const packedColumns = pack(columns.flatMap(({ name, type }) => [name, type]));
-    for (let start = 0; start === 0 || start < length; start += PRINTED_ROWS) {
-      const count = Math.min(PRINTED_ROWS, length - start);
+    let start = 0;
+    do {
+      const count = table.#rowsToPrint(start);
       const piece = new Float64Array(count * columns.length);
       const texts: string[] = [];
       for (const [column, decoder] of table.#maker.decoders.entries()) {
@@ -105,7 +119,21 @@ export class ResultTable<R = Row> implements Table<R> {
       yield onScratch(wasm =>
         use(new wasm.Printer(packedColumns, count, piece, pack(texts)), start === 0),
       );
+      start += count;
+    } while (start < length);
+  }
+
+  #rowsToPrint(start: number): number {
+    const [{ length, values }, texts] = [this.#raw, this.#dictionary];
+    const most = Math.min(PRINTED_ROWS, length - start);
+    let count = 0;
+    for (let units = 0; count < most && units < PRINTED_UNITS; count++) {
+      this.#maker.decoders.forEach((decoder, column) => {
+        const value = values[column * length + start + count]!;
+        if (decoder.isText(value)) units += texts[value | 0]!.length;
+      });
     }
+    return count;
   }
 }
 

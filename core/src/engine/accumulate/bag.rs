@@ -67,6 +67,9 @@ impl Bag {
     }
 
     fn joined(&self, root: u32, separator: &str, cx: &mut Context) -> Cell {
+        if !cx.has_room_for_text(0) {
+            return Cell::NULL;
+        }
         let mut text = String::new();
         for (position, held) in self.forest.all(root).into_iter().enumerate() {
             text.push_str(if position > 0 { separator } else { "" });

@@ -25,8 +25,11 @@ use crate::prelude::*;
 pub struct Wanted(pub Vec<Expr>);
 
 impl Wanted {
+    /// A repeat is looked for among this many, so that a long list does not cost its square.
+    const SEARCHED: usize = 64;
+
     pub fn column(&mut self, expr: Expr) -> usize {
-        self.0.iter().position(|known| *known == expr).unwrap_or_else(|| {
+        self.0.iter().take(Self::SEARCHED).position(|known| *known == expr).unwrap_or_else(|| {
             self.0.push(expr);
             self.0.len() - 1
         })

@@ -79,6 +79,8 @@ pub struct Flow {
     pub is_windowed: bool,
     /// It never holds more than some number of rows.
     pub is_bounded: bool,
+    /// How many branches of `UNION ALL` lead to it, with views written out.
+    pub branches: usize,
     /// The watermarks of the inputs behind it.
     pub inputs: Vec<Watermark>,
 }

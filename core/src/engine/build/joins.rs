@@ -14,6 +14,9 @@ use crate::prelude::*;
 /// A join can give a great many rows for one.
 const JOIN_FAN_OUT: i64 = 64;
 
+/// Views that each unite the one before with itself double its rows every time.
+const MOST_BRANCHES: usize = 100_000;
+
 type Least = Vec<(Watermark, Vec<Watermark>)>;
 
 /// The two sides of `left = right`, if each reads one side of the join and their cells compare.
@@ -29,6 +32,24 @@ fn equality(condition: &Expr, left_width: usize) -> Option<[Expr; 2]> {
         (is_alike && is_apart).then(|| [left.clone(), right.remap(&|column| column - left_width)])
     };
     sides(a, b).or_else(|| sides(b, a))
+}
+
+/// The columns of `union` for a branch's `keys`, from position `at` in its order on. Branches share
+/// those that sort alike, or each row would have a column for every branch.
+fn share_order(union: &mut Flow, mut at: usize, branch: &Flow, keys: &[OrderKey]) -> Vec<usize> {
+    let place = |key: &OrderKey| {
+        let ty = branch.columns[key.column].ty;
+        let is_alike =
+            |ours: &OrderKey| *ours == key.at(ours.column) && union.columns[ours.column].ty == ty;
+        at += union.order[at..].iter().take_while(|ours| !is_alike(ours)).count();
+        if at == union.order.len() {
+            let column = union.push(Column::of(ty));
+            union.order.push(key.at(column));
+        }
+        at += 1;
+        union.order[at - 1].column
+    };
+    keys.iter().map(place).collect()
 }
 
 impl Builder<'_> {
@@ -101,6 +122,11 @@ impl Builder<'_> {
     /// Rows go by arrival where every branch does, and then by branch and each branch's own order.
     pub(super) fn union(&mut self, branches: Vec<Flow>) -> Result<Flow> {
         let mut flow = Flow::mixing(&branches);
+        flow.branches = branches.iter().map(|branch| branch.branches.max(1)).sum();
+        if flow.branches > MOST_BRANCHES {
+            let message = "With its views written out, the UNION has more branches than the limit of 100,000.";
+            return Err(self.too_large(message, "Group the rows before they are united again."));
+        }
         flow.is_by_arrival = branches.iter().all(|branch| branch.is_by_arrival);
         let mut least = Least::new();
         for (position, field) in self.plan.nodes[self.current].columns.iter().enumerate() {
@@ -123,26 +149,21 @@ impl Builder<'_> {
             .first()
             .map(|key| key.column)
             .filter(|_| flow.is_by_arrival && self.cx.recorder.is_on());
-        let first_own = flow.width();
-        for branch in &branches {
-            for key in &branch.order[shared..] {
-                let column = flow.push(Column::of(branch.columns[key.column].ty));
-                flow.order.push(key.at(column));
-            }
-        }
+        let places =
+            |branch: &Flow| share_order(&mut flow, shared + 1, branch, &branch.order[shared..]);
+        let places: Vec<_> = branches.iter().map(places).collect();
 
-        let (mut sources, mut own) = (Vec::new(), first_own);
-        for (branch, number) in branches.iter().zip(0..) {
+        let mut sources = Vec::new();
+        for ((branch, places), number) in branches.iter().zip(places).zip(0..) {
             let (arrival, order) = branch.order.split_at(shared);
             let columns =
                 branch.visible.iter().copied().chain(arrival.iter().map(|key| key.column));
             let mut exprs: Vec<Expr> = columns.map(|column| self.column(branch, column)).collect();
             exprs.push(Expr::literal(Value::BigInt(number), Type::BigInt, self.span()));
-            let null = Expr::literal(Value::Null, Type::Null, self.span());
-            exprs.resize(own, null.clone());
-            exprs.extend(order.iter().map(|key| self.column(branch, key.column)));
-            own = exprs.len();
-            exprs.resize(flow.width(), null);
+            exprs.resize(flow.width(), Expr::literal(Value::Null, Type::Null, self.span()));
+            for (key, place) in order.iter().zip(places) {
+                exprs[place] = self.column(branch, key.column);
+            }
             sources.push(self.evaluate(&exprs, Flow { node: branch.node, ..flow.clone() })?.node);
         }
         let flow = self.add(Some(Box::new(Union)), sources, flow)?;

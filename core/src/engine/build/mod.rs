@@ -27,6 +27,9 @@ use crate::prelude::*;
 const PIECE: usize = 4096;
 /// Hidden columns add up through joins and unions, so even a short script can have too many.
 const MOST_COLUMNS: usize = 20_000;
+const MOST_COLUMNS_IN_ALL: usize = 4_000_000;
+/// A wide plan takes fewer records at a time, so that all its batches have about this many cells.
+const CELLS_A_PASS: usize = 1 << 24;
 
 pub struct Built {
     pub graph: Graph,
@@ -49,6 +52,8 @@ struct Builder<'a> {
     current: NodeId,
     /// The arrival number of the next constant row. They come before any record, which starts at 0.
     next_constant: i64,
+    /// Of all flows so far.
+    columns: usize,
 }
 
 pub fn build(plan: &Plan, config: &Config, cx: &mut Context) -> Result<Built> {
@@ -66,6 +71,7 @@ pub fn build(plan: &Plan, config: &Config, cx: &mut Context) -> Result<Built> {
         flows,
         current: 0,
         next_constant: -1 << 32,
+        columns: 0,
     };
 
     let inputs: Vec<Flow> =
@@ -73,10 +79,12 @@ pub fn build(plan: &Plan, config: &Config, cx: &mut Context) -> Result<Built> {
     for node in 0..plan.nodes.len() {
         builder.current = node;
         let flow = survey.is_needed(node).then(|| builder.relation(node, &inputs)).transpose()?;
+        flow.iter().try_for_each(|flow| builder.count_columns(flow))?;
         builder.flows.push(flow);
     }
     builder.built.graph.sinks.resize_with(plan.outputs.len(), || None);
     config.outputs.iter().try_for_each(|&output| builder.sink(output))?;
+    builder.built.piece = builder.built.piece.min(1 + CELLS_A_PASS / (1 + builder.columns));
     Ok(builder.built)
 }
 
@@ -125,6 +133,19 @@ impl Builder<'_> {
         self.cx.pool().seed()
     }
 
+    fn too_large(&self, message: &str, hint: &str) -> Diagnostic {
+        Diagnostic::error(Code::Limit, message).at(self.span()).with_hint(hint)
+    }
+
+    fn count_columns(&mut self, flow: &Flow) -> Result<()> {
+        self.columns += flow.width();
+        if flow.width() > MOST_COLUMNS || self.columns > MOST_COLUMNS_IN_ALL {
+            let message = "With hidden ones, the columns pass the limit of 20,000 in a step or 4 million in all.";
+            return Err(self.too_large(message, "Join fewer relations, or order by fewer keys."));
+        }
+        Ok(())
+    }
+
     /// Adds the operator that gives `flow`, reading `sources`.
     fn add(
         &mut self,
@@ -133,14 +154,7 @@ impl Builder<'_> {
         flow: Flow,
     ) -> Result<Flow> {
         let span = self.span();
-        if flow.columns.len() > MOST_COLUMNS {
-            let message = format!(
-                "This relation needs more than {MOST_COLUMNS} columns, hidden ones included."
-            );
-            return Err(Diagnostic::error(Code::Limit, message)
-                .at(span)
-                .with_hint("Join or unite fewer relations."));
-        }
+        self.count_columns(&flow)?;
         let Graph { nodes, batches, .. } = &mut self.built.graph;
         nodes.push(Node { operator, sources, is_eager: false, least: Vec::new(), span });
         batches.push(Batch::new(flow.columns.len()));

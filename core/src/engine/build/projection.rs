@@ -12,6 +12,7 @@ use crate::prelude::*;
 
 impl Builder<'_> {
     pub(super) fn evaluator(&mut self, expr: &Expr) -> Evaluator {
+        self.cx.values.calls += expr.calls();
         Evaluator::new(expr, self.cx.pool_mut())
     }
 
@@ -26,7 +27,11 @@ impl Builder<'_> {
         let (mut batch, mut cells) = (Batch::new(flow.width()), Vec::new());
         for row in rows {
             row.iter().for_each(|expr| {
-                self.evaluator(expr).evaluate(&one_row, &mut cells, &mut self.cx.values)
+                Evaluator::new(expr, self.cx.pool_mut()).evaluate(
+                    &one_row,
+                    &mut cells,
+                    &mut self.cx.values,
+                )
             });
             batch.push(Op::Insert, cells.drain(..).chain([Cell(self.next_constant)]));
             self.next_constant += 1;

@@ -1,11 +1,13 @@
 //! Relations that put rows in order: `OVER`, `ORDER BY` and `LIMIT`.
 
+use core::mem::replace;
+
 use super::aggregates::{Wanted, resolve};
 use super::flow::{Column, Flow};
 use super::{BOUND_IT, Builder};
 use crate::engine::accumulate::{self, Accumulators};
 use crate::engine::operators::over::{Call, Over, Spec, Top};
-use crate::engine::state::OrderKey;
+use crate::engine::state::{OrderKey, beside};
 use crate::expr::Expr;
 use crate::plan::{OverCall, SortKey};
 use crate::prelude::*;
@@ -13,9 +15,9 @@ use crate::prelude::*;
 /// `keys`, whose columns are positions in `columns`, and then `ties`.
 fn then_by(keys: &[OrderKey], columns: &[usize], ties: &[OrderKey]) -> Vec<OrderKey> {
     let mut order: Vec<OrderKey> = keys.iter().map(|key| key.at(columns[key.column])).collect();
-    for &tie in ties {
-        order.extend(order.iter().all(|key| key.column != tie.column).then_some(tie));
-    }
+    let mut is_used = Vec::new();
+    order.iter().for_each(|key| *beside(&mut is_used, key.column as u32) = true);
+    order.extend(ties.iter().filter(|tie| !replace(beside(&mut is_used, tie.column as u32), true)));
     order
 }
 

@@ -89,10 +89,9 @@ impl Survey {
             // A grouping builds its own table function, and reads what that reads.
             let reader = survey.0[id].grouping.as_ref().map_or(id, |grouping| grouping.window);
             for source in plan.nodes[reader].relation.sources() {
-                for output in survey.0[id].outputs.clone() {
-                    let known = &mut survey.0[source].outputs;
-                    known.extend((!known.contains(&output)).then_some(output));
-                }
+                let mut more = survey.0[id].outputs.clone();
+                more.retain(|output| !survey.0[source].outputs.contains(output));
+                survey.0[source].outputs.append(&mut more);
             }
         }
         survey

@@ -2,8 +2,12 @@
 //!
 //! The result is the left columns, the right ones, and one that says which sides are there, so that
 //! two padded rows are never alike.
+//!
+//! Where rows meet very many others, the rest are put off until the call ends. Their pairs can then
+//! be counted before any is made, so a runaway join is refused at once.
 
 use core::iter::repeat_n;
+use core::mem::take;
 
 use super::Operator;
 use crate::data::{Batch, Cell, Op};
@@ -11,6 +15,11 @@ use crate::engine::context::{Context, Watermark};
 use crate::engine::state::{Audit, KeyedRows, Schedule, beside};
 use crate::expr::Evaluator;
 use crate::prelude::*;
+
+/// Rows are put off once they have met this many others each, and `PIECE` more in all.
+const USUAL_PAIRS: i64 = 16;
+/// The pairs that are given at a time when catching up.
+const PIECE: i64 = 1 << 14;
 
 #[derive(Clone, Copy, Default)]
 struct Place {
@@ -27,11 +36,15 @@ pub struct Side {
     rows: KeyedRows,
     places: Vec<Place>,
     by_key: Vec<Vec<u32>>,
+    /// The changes that were put off, and how many of them have been done since.
+    backlog: Batch,
+    done: usize,
 }
 
 impl Side {
     pub fn new(width: usize, key_columns: Vec<usize>, is_outer: bool, rows: KeyedRows) -> Self {
-        Self { width, key_columns, is_outer, rows, places: Vec::new(), by_key: Vec::new() }
+        let (places, by_key, backlog) = (Vec::new(), Vec::new(), Batch::new(width));
+        Self { width, key_columns, is_outer, rows, places, by_key, backlog, done: 0 }
     }
 
     fn with_key(&self, key: u32) -> &[u32] {
@@ -56,7 +69,7 @@ impl Side {
     }
 
     fn forget(&mut self, key: u32) {
-        let list = self.by_key.get_mut(key as usize).map(core::mem::take);
+        let list = self.by_key.get_mut(key as usize).map(take);
         list.into_iter().flatten().for_each(|slot| self.rows.remove(slot));
     }
 }
@@ -73,6 +86,8 @@ pub struct Join {
     row: Vec<Cell>,
     candidates: Batch,
     verdicts: Vec<Cell>,
+    /// How many more pairs it compares before it stops.
+    credit: i64,
 }
 
 impl Join {
@@ -92,6 +107,7 @@ impl Join {
             key: Vec::new(),
             row: Vec::new(),
             verdicts: Vec::new(),
+            credit: PIECE,
         }
     }
 
@@ -107,6 +123,9 @@ impl Join {
         let other = &mut self.sides[1 - side];
         let Some(slots) = other.by_key.get(key as usize) else { return Ok(0) };
         cx.afford(out, slots.len() as u64)?;
+        cx.afford_pairs(slots.len() as u64)?;
+        cx.pairs += slots.len() as u64;
+        self.credit -= slots.len() as i64;
         self.verdicts.clear();
         if let Some(rest) = &mut self.rest {
             self.candidates.clear();
@@ -133,6 +152,61 @@ impl Join {
             matches += 1;
         }
         Ok(matches)
+    }
+
+    fn change(
+        &mut self,
+        side: usize,
+        batch: &Batch,
+        row: usize,
+        out: &mut Batch,
+        cx: &mut Context,
+    ) -> Result<()> {
+        let op = if batch.ops[row].adds() { Op::Insert } else { Op::Delete };
+        self.row.clear();
+        self.row.extend(batch.row(row));
+        self.key.clear();
+        self.key.extend(self.sides[side].key_columns.iter().map(|&column| self.row[column]));
+        let mut matches = 0;
+        // A NULL equals nothing, so its row need not be kept.
+        if !self.key.contains(&Cell::NULL) {
+            let key = self.keys.find(&self.key).unwrap_or_else(|| {
+                let key = self.keys.add(self.key.iter().copied());
+                self.schedule(key, true);
+                key
+            });
+            matches = self.meet(side, key, op, out, cx)?;
+            if op.adds() {
+                self.sides[side].add(key, batch, row, matches);
+            } else {
+                self.sides[side].remove(key, batch, row);
+            }
+            if self.sides.iter().all(|side| side.with_key(key).is_empty()) {
+                self.schedule(key, false);
+                self.keys.remove(key);
+            }
+        }
+        if matches == 0 && self.sides[side].is_outer {
+            give_alone(side, &self.row, op, out);
+        }
+        Ok(())
+    }
+
+    /// How many pairs the backlogs will compare, at least: keys that are new in them are left out.
+    fn pairs_ahead(&mut self) -> u64 {
+        let (mut pairs, mut gains) = (0, Vec::<[i64; 2]>::new());
+        for side in 0..2 {
+            let Side { backlog, key_columns, .. } = &self.sides[side];
+            for (row, op) in backlog.ops.iter().enumerate() {
+                self.key.clear();
+                self.key.extend(key_columns.iter().map(|&column| backlog.columns[column][row]));
+                let Some(key) = self.keys.find(&self.key) else { continue };
+                let gain = beside(&mut gains, key);
+                pairs += self.sides[1 - side].with_key(key).len() as i64 + gain[1 - side];
+                gain[side] += if op.adds() { 1 } else { -1 };
+            }
+        }
+        pairs as u64
     }
 
     fn schedule(&mut self, key: u32, adds: bool) {
@@ -163,35 +237,34 @@ impl Operator for Join {
         cx: &mut Context,
     ) -> Result<()> {
         for (row, op) in batch.ops.iter().enumerate() {
-            let op = if op.adds() { Op::Insert } else { Op::Delete };
-            self.row.clear();
-            self.row.extend(batch.row(row));
-            self.key.clear();
-            self.key.extend(self.sides[side].key_columns.iter().map(|&column| self.row[column]));
-            let mut matches = 0;
-            // A NULL equals nothing, so its row need not be kept.
-            if !self.key.contains(&Cell::NULL) {
-                let key = self.keys.find(&self.key).unwrap_or_else(|| {
-                    let key = self.keys.add(self.key.iter().copied());
-                    self.schedule(key, true);
-                    key
-                });
-                matches = self.meet(side, key, op, out, cx)?;
-                if op.adds() {
-                    self.sides[side].add(key, batch, row, matches);
-                } else {
-                    self.sides[side].remove(key, batch, row);
-                }
-                if self.sides.iter().all(|side| side.with_key(key).is_empty()) {
-                    self.schedule(key, false);
-                    self.keys.remove(key);
-                }
-            }
-            if matches == 0 && self.sides[side].is_outer {
-                give_alone(side, &self.row, op, out);
+            if self.credit < 0 {
+                self.sides[side].backlog.push(*op, batch.row(row));
+            } else {
+                self.credit += USUAL_PAIRS;
+                self.change(side, batch, row, out, cx)?;
             }
         }
         Ok(())
+    }
+
+    fn catch_up(&mut self, out: &mut Batch, cx: &mut Context) -> Result<bool> {
+        self.credit = PIECE;
+        let Some(side) = self.sides.iter().position(|side| !side.backlog.is_empty()) else {
+            return Ok(false);
+        };
+        let mut row = self.sides[side].done;
+        if row == 0 {
+            cx.afford_pairs(self.pairs_ahead())?;
+        }
+        let backlog = take(&mut self.sides[side].backlog);
+        while row < backlog.len() && self.credit > 0 {
+            self.change(side, &backlog, row, out, cx)?;
+            (row, self.credit) = (row + 1, self.credit - 1);
+        }
+        let side = &mut self.sides[side];
+        (side.done, side.backlog) =
+            if row < backlog.len() { (row, backlog) } else { (0, Batch::new(side.width)) };
+        Ok(true)
     }
 
     fn flush(&mut self, _: &mut Batch, cx: &mut Context) -> Result<()> {
@@ -206,6 +279,7 @@ impl Operator for Join {
     fn audit(&self, audit: &mut Audit) {
         for side in &self.sides {
             side.rows.audit(audit);
+            audit.batch(&side.backlog);
             audit.list(&side.places);
             audit.list(&side.by_key);
             audit.bytes += side.rows.len() * 2 * size_of::<u32>();

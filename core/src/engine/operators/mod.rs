@@ -42,6 +42,12 @@ pub trait Operator {
         cx: &mut Context,
     ) -> Result<()>;
 
+    /// Does a piece of the work that it has put off, and says whether more is left. Called before
+    /// a flush until none is.
+    fn catch_up(&mut self, _out: &mut Batch, _cx: &mut Context) -> Result<bool> {
+        Ok(false)
+    }
+
     /// Gives the net of what it held back, and then frees what the watermark has passed.
     ///
     /// Called once a call, so many rows cost only their net change; and after every step if

@@ -21,6 +21,8 @@ table! { "Text"
 
 fn like(call: &mut Call, ignores_case: bool) -> Outcome {
     let (mut text, pattern, escape) = (call.text(0), call.text(1), call.text_or(2, "\\"));
+    // Only a `_` makes the search start again.
+    short(pattern).or_else(|fault| if pattern.contains('_') { Err(fault) } else { Ok(pattern) })?;
     let fold = if ignores_case { lower } else { identity };
     if ignores_case {
         call.out.extend(text.chars().map(lower));

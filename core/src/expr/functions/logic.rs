@@ -27,7 +27,7 @@ table! { "Comparison and logic"
     }
     /// Equal to one of a list. With no match, a NULL in the list makes it NULL.
     "IN" as "x [NOT] IN (a, …)", "2 IN (1, 2, 3)" gives "true" {
-        "SAME, SAME... -> BOOLEAN" => Lenient(is_in);
+        "SAME, SAME... -> BOOLEAN" => In;
     }
     /// Whether the value is NULL.
     "IS NULL" as "x IS [NOT] NULL", "0 IS NULL" gives "false" {
@@ -91,17 +91,6 @@ fn between(call: &mut Call) -> Outcome {
         (Some(false), _) | (_, Some(false)) => boolean(false),
         (Some(true), Some(true)) => boolean(true),
         _ => NULL,
-    }
-}
-
-fn is_in(call: &mut Call) -> Outcome {
-    let (value, list) = (call.cells[0], &call.cells[1..]);
-    if !value.is_null() && list.contains(&value) {
-        boolean(true)
-    } else if call.cells.contains(&Cell::NULL) {
-        NULL
-    } else {
-        boolean(false)
     }
 }
 

@@ -185,7 +185,7 @@ fn recase(call: &mut Call, is_capital: fn(char) -> bool) -> Outcome {
 }
 
 fn trim(call: &mut Call, start: bool, end: bool) -> Outcome {
-    let (text, characters) = (call.text(0), call.text_or(1, " "));
+    let (text, characters) = (call.text(0), short(call.text_or(1, " "))?);
     let text = text.trim_start_matches(|letter| start && characters.contains(letter));
     call.write(text.trim_end_matches(|letter| end && characters.contains(letter)))
 }
@@ -232,7 +232,7 @@ fn replace(call: &mut Call) -> Outcome {
 }
 
 fn translate(call: &mut Call) -> Outcome {
-    let (old, new) = (call.text(1), call.text(2));
+    let (old, new) = (short(call.text(1))?, call.text(2));
     for letter in call.text(0).chars() {
         let at = old.chars().position(|old| old == letter);
         call.out.extend(at.map_or(Some(letter), |at| new.chars().nth(at)));
@@ -264,7 +264,7 @@ fn fill(call: &mut Call, filler: &str, count: i64) -> Outcome {
     if times.saturating_mul(filler.len() as i64) > LONGEST_TEXT as i64 {
         return Err(TOO_LONG);
     }
-    (0..times).for_each(|_| call.out.push_str(filler));
+    call.out.push_str(&filler.repeat(times as usize));
     call.write(cut(filler, rest, false).0)
 }
 

@@ -90,7 +90,7 @@ impl Binder<'_> {
         let mut context = Context::new(Pool::default(), self.environment.zones);
         let one_row = Batch { ops: vec![Op::Insert], columns: Vec::new() };
         Evaluator::new(expr, &mut context.pool).evaluate(&one_row, &mut Vec::new(), &mut context);
-        if context.warnings.is_empty() {
+        if context.warnings.is_empty() && !context.is_exhausted {
             return Ok(Value::Null);
         }
         let hint = "Look for a division by zero, an overflow or a CAST that fails.";

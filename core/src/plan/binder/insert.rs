@@ -74,7 +74,7 @@ impl Binder<'_> {
     }
 
     fn inserted(&mut self, value: &tree::Expr, column: &Field, is_declared: bool) -> Option<Value> {
-        let expr = self.sound(value, &Scope::default(), "VALUES")?;
+        let expr = self.sound(value, &Scope::default(), "VALUES").filter(|_| self.budget > 0)?;
         // A declared column lacks a type only where the parser has reported why.
         if column.ty == Type::Null && is_declared {
             return None;
@@ -90,6 +90,10 @@ impl Binder<'_> {
             return None;
         }
         let error = match self.converted(expr, column.ty) {
+            // A short call can make long text.
+            Ok(Value::Varchar(text)) => {
+                return self.spend(text.len(), value.span).then_some(Value::Varchar(text));
+            }
             Ok(value) => return Some(value),
             Err(error) => error,
         };

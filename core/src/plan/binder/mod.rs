@@ -218,7 +218,12 @@ impl<'a> Binder<'a> {
     fn spend(&mut self, work: usize, span: Span) -> bool {
         if work >= self.budget {
             let hint = "Split it, or select fewer columns in its views.";
-            self.error(Code::Limit, span, "The script is too large to plan.", hint);
+            self.error(
+                Code::Limit,
+                span,
+                "Written out, the script passes the limit of about a million columns and terms.",
+                hint,
+            );
         }
         self.budget = self.budget.saturating_sub(work);
         self.budget > 0
@@ -228,7 +233,9 @@ impl<'a> Binder<'a> {
     fn fits(&mut self, columns: usize, span: Span) -> bool {
         if columns > MAX_COLUMNS {
             let message = "This has more columns or keys than the limit of 4,096.";
-            self.error(Code::Limit, span, message, "Use only the columns that you need.");
+            let hint =
+                "Select only those that you need. For an input, declare them with CREATE TABLE.";
+            self.error(Code::Limit, span, message, hint);
             self.budget = 0;
         }
         self.budget > 0

@@ -234,7 +234,8 @@ impl Binder<'_> {
             return null(span);
         }
         if site.depth + measure(expr).1 > MAX_HEIGHT + 1 {
-            let message = "With its aliases written out, the expression is deeper than the limit.";
+            let message =
+                "With its aliases written out, the expression is deeper than the limit of 1,000.";
             self.error(Code::Limit, span, message, "Compute it in steps, in subqueries.");
             return null(span);
         }

@@ -250,12 +250,8 @@ impl Binder<'_> {
             (fixed.most_windows().unsigned_abs(), self.environment.limits.windows_per_row);
         if most > limit {
             let message = format!("Each row would be in {most} windows, and the limit is {limit}.");
-            self.error(
-                Code::Limit,
-                place,
-                &message,
-                "Let the windows start less often, or raise limits.windowsPerRow.",
-            );
+            let advice = "Let the windows start less often";
+            self.report(self.environment.limits.passed("windowsPerRow", message, advice).at(place));
         } else if fixed.step() > fixed.size() {
             let (slide, size) = (duration(fixed.step()), duration(fixed.size()));
             let message = format!(

@@ -103,7 +103,12 @@ impl Pipeline {
                 let bytes =
                     out.records.len() as u64 * row_bytes + out.bad.len() as u64 * REJECTED_BYTES;
                 if bytes > self.config.limits.memory_bytes {
-                    return Err(too_many_rows(&intake.origin.input).into());
+                    let input = &intake.origin.input;
+                    let message =
+                        format!("The rows of one call on {input} pass the limit on memory.");
+                    let advice = "Spread them over several calls";
+                    let error = self.config.limits.passed("memoryBytes", message, advice);
+                    return Err(error.in_input(input).into());
                 }
             }
         };
@@ -191,13 +196,4 @@ impl Pipeline {
 fn checked(time: i64) -> Result<i64> {
     let error = || Diagnostic::error(Code::Argument, "The time is outside the years 0001 to 9999.");
     time::in_range(time).then_some(time).ok_or_else(error)
-}
-
-fn too_many_rows(input: &str) -> Diagnostic {
-    Diagnostic::error(
-        Code::Limit,
-        format!("The rows of one call on {input} take more memory than the limit allows."),
-    )
-    .with_hint("Spread them over several calls, or raise limits.memoryBytes.")
-    .in_input(input)
 }

@@ -181,11 +181,9 @@ impl Pipeline {
             self.report.rejected.len() as u64 * REJECTED_BYTES <= self.config.limits.memory_bytes;
         let listed = has_room.then_some(()).ok_or_else(|| {
             let last = self.report.rejected.last().map_or("", |row| &row.message);
-            Diagnostic::error(
-                Code::Limit,
-                "So many rows were rejected that their list passes the limit on memory.",
-            )
-            .with_hint(format!("Mend the cause, or raise limits.memoryBytes. The last was: {last}"))
+            let message =
+                format!("The list of rejected rows passes the limit on memory. The last: {last}");
+            self.config.limits.passed("memoryBytes", message, "Mend the cause")
         });
         self.guard(listed)
     }

@@ -31,6 +31,8 @@ const MEMORY_BYTES: u64 = 768 << 20;
 #[derive(Clone, Default)]
 pub struct Host {
     pub zones: Option<ZoneOffsets>,
+    /// Random, so that no data can be made to collide in the engine's hash tables.
+    pub seed: u64,
     /// Hears what share of a long run is done.
     pub progress: Option<Rc<dyn Fn(f32)>>,
 }
@@ -83,6 +85,7 @@ impl Job {
             files: Some(Rc::new(files)),
             limits,
             zones: self.host.zones,
+            seed: self.host.seed,
             ..Options::default()
         }
     }

@@ -29,6 +29,7 @@ impl Over {
                         end = end.max((len - tail.min(len)).saturating_add(reach));
                     }
                 }
+                Call::Aggregate if self.spec.peer_keys == 0 => {}
                 Call::Aggregate => {
                     // The rows just ahead may have gained or lost a peer.
                     if let Some(ahead) = self.forest.before(root, head) {
@@ -40,6 +41,7 @@ impl Over {
             }
         }
         if self.accumulators.width() > 0
+            && self.spec.peer_keys > 0
             && let Some(first) = self.forest.get(root, start)
         {
             start = self.first_peer(root, first, start);
@@ -84,10 +86,38 @@ impl Over {
         totals
     }
 
+    /// Without an `ORDER BY` all rows have the same totals. Only if those change is `stretch` widened.
+    fn shared_totals(&mut self, key: u32, stretch: &mut Range<usize>, cx: &mut Context) -> Batch {
+        let (root, mut slots) = (self.partitions[key as usize].root, Vec::new());
+        self.forest.collect(root, stretch.clone(), &mut slots);
+        let mut rows = Batch::new(self.spec.width);
+        for slot in slots.into_iter().filter(|&slot| self.statuses[slot as usize] == Status::New) {
+            rows.push(Op::Insert, self.rows.cells(slot));
+        }
+        self.accumulators.update(Changes::new(&rows, &vec![key; rows.len()]), cx.pool());
+        let mut totals = Batch::new(self.accumulators.width());
+        self.accumulators.read(&[key], &mut totals, cx);
+
+        let untouched = self.forest.get(root, if stretch.start > 0 { 0 } else { stretch.end });
+        let has_them = |slot: u32| {
+            let values = self.spec.calls.iter().zip(&self.rows.get(slot)[self.spec.width..]);
+            values
+                .filter(|value| *value.0 == Call::Aggregate)
+                .map(|value| *value.1)
+                .eq(totals.row(0))
+        };
+        if !untouched.is_some_and(has_them) {
+            *stretch = 0..self.forest.len(root);
+        }
+        totals
+    }
+
     pub(super) fn refresh(&mut self, key: u32, out: &mut Batch, cx: &mut Context) -> Result<()> {
         let root = self.partitions[key as usize].root;
         let Some(untouched) = self.partitions[key as usize].untouched.take() else { return Ok(()) };
-        let stretch = self.stretch(root, untouched);
+        let mut stretch = self.stretch(root, untouched);
+        let is_shared = self.spec.peer_keys == 0 && self.accumulators.width() > 0;
+        let shared = is_shared.then(|| self.shared_totals(key, &mut stretch, cx));
         let mut previous = self.forest.before(root, stretch.start);
         if previous.is_some_and(|slot| {
             matches!(self.statuses[slot as usize], Status::New | Status::Beyond)
@@ -100,7 +130,7 @@ impl Over {
             cx.afford(out, stretch.len() as u64)?;
             self.forest.collect(root, stretch.clone(), &mut slots);
         }
-        let totals = self.running_totals(key, &slots, cx);
+        let totals = shared.unwrap_or_else(|| self.running_totals(key, &slots, cx));
         let mut values = Vec::new();
 
         for (step, position) in stretch.enumerate() {
@@ -124,7 +154,9 @@ impl Over {
                             self.rows.get(other)[value]
                         })
                     }
-                    Call::Aggregate => totals.next().map_or(Cell::NULL, |column| column[step]),
+                    Call::Aggregate => totals
+                        .next()
+                        .map_or(Cell::NULL, |column| column[if is_shared { 0 } else { step }]),
                 });
             }
             let status = self.spec.top.as_ref().map_or(Status::Given, |top| {
