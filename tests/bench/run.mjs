@@ -10,6 +10,7 @@ import { held } from './held.mjs';
 import { compareJobs } from './jobs.mjs';
 import { againstRxJS } from './live.mjs';
 import { duckDBInNode } from './peers/duckdb-node.mjs';
+import { scaling } from './scaling.mjs';
 
 const asked = process.argv.slice(2);
 
@@ -30,6 +31,7 @@ const PARTS = {
   size,
   growth,
   held,
+  scaling,
 };
 
 for (const name of asked.length ? asked : Object.keys(PARTS)) {
