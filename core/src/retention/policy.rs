@@ -81,14 +81,15 @@ impl Policy {
         matches!(self, Self::EveryRows { .. } | Self::EveryTime { .. })
     }
 
-    /// How many rows an insert evicts from a group that holds `held`.
+    /// How many rows, oldest first, so many inserts evict from a group that holds `held`.
     #[inline]
-    pub(crate) fn evictions(self, held: u64) -> u64 {
-        match self {
-            Self::EveryRows { count } if held >= count => held,
-            Self::Rows { count, slack } if held + 1 >= count.saturating_add(slack) => slack,
-            _ => 0,
-        }
+    pub(crate) fn evictions(self, held: u64, arrivals: u64) -> u64 {
+        let (most, at_once) = match self {
+            Self::EveryRows { count } => (count, count),
+            Self::Rows { count, slack } => (count.saturating_add(slack) - 1, slack),
+            _ => return 0,
+        };
+        (held + arrivals).checked_sub(most).map_or(0, |excess| excess.next_multiple_of(at_once))
     }
 
     /// Whether an update may bring one more row into a group that holds `held`.

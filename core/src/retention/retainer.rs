@@ -92,7 +92,7 @@ impl<T> Retainer<T> {
     /// Adds a row, after handing those that it pushes out to `evict`, oldest first.
     #[inline]
     pub fn insert(&mut self, group: usize, row: T, mut evict: impl FnMut(T)) -> Handle {
-        for _ in 0..self.policy.evictions(self.len(group) as u64) {
+        for _ in 0..self.policy.evictions(self.len(group) as u64, 1) {
             self.remove(self.groups[group].oldest).map(&mut evict);
         }
         self.add(group, row)

@@ -62,7 +62,9 @@ impl Session {
     /// Whether `later` comes soon enough after `earlier` to share its session.
     #[inline]
     pub fn joins(self, earlier: i64, later: i64) -> bool {
-        later <= earlier || later.abs_diff(earlier) < self.gap as u64 + u64::from(self.inclusive)
+        // Without a branch, since rows out of order would make it a poor guess.
+        let apart = later.max(earlier).wrapping_sub(earlier) as u64;
+        apart < self.gap as u64 + u64::from(self.inclusive)
     }
 
     /// The session whose rows run from `first` to `last`.

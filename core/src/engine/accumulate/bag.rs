@@ -106,12 +106,14 @@ impl Accumulator for Bag {
     }
 
     /// Only calls that read the best tuple are ever combined, so that one is all there is to copy.
-    fn combine(&mut self, pairs: &[[u32; 2]], pool: &Pool) {
-        for &[into, from] in pairs {
-            if let Some(best) = self.forest.get(self.roots[from as usize], 0) {
-                self.tuple.clear();
-                self.tuple.extend(self.tuples.cells(best));
-                self.add(into, pool);
+    fn combine(&mut self, steps: &[[u32; 3]], pool: &Pool) {
+        for &[into, ref sources @ ..] in steps {
+            for &from in sources {
+                if let Some(best) = self.forest.get(self.roots[from as usize], 0) {
+                    self.tuple.clear();
+                    self.tuple.extend(self.tuples.cells(best));
+                    self.add(into, pool);
+                }
             }
         }
     }

@@ -22,15 +22,21 @@ impl Extreme {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn better(best: Cell, cell: Cell, largest: bool, pool: &Pool) -> Cell {
-    if best.is_inline() && cell.is_inline() {
-        Cell(if largest { best.0.max(cell.0) } else { best.0.min(cell.0) })
-    } else if best.is_null() || (!cell.is_null() && pool.compare(cell, best).is_gt() == largest) {
+    if best.entry().is_none() & cell.entry().is_none() {
+        // NULL is the least cell, and one less than it the greatest, so it never wins.
+        let least = best.0.wrapping_sub(1).min(cell.0.wrapping_sub(1)).wrapping_add(1);
+        Cell(if largest { best.0.max(cell.0) } else { least })
+    } else if best.is_null() || outranks(cell, best, largest, pool) {
         cell
     } else {
         best
     }
+}
+
+fn outranks(cell: Cell, best: Cell, largest: bool, pool: &Pool) -> bool {
+    !cell.is_null() && pool.compare(cell, best).is_gt() == largest
 }
 
 impl Accumulator for Extreme {
@@ -49,10 +55,10 @@ impl Accumulator for Extreme {
         });
     }
 
-    fn combine(&mut self, pairs: &[[u32; 2]], pool: &Pool) {
-        for &[into, from] in pairs {
-            let (into, from) = (into as usize, from as usize);
-            self.best[into] = better(self.best[into], self.best[from], self.largest, pool);
+    fn combine(&mut self, steps: &[[u32; 3]], pool: &Pool) {
+        let (best, largest) = (&mut self.best[..], self.largest);
+        for &[into, one, other] in steps {
+            best[into as usize] = better(best[one as usize], best[other as usize], largest, pool);
         }
     }
 
@@ -148,12 +154,14 @@ impl Accumulator for First {
         }
     }
 
-    fn combine(&mut self, pairs: &[[u32; 2]], pool: &Pool) {
-        for &[into, from] in pairs {
-            if self.filled[from as usize] {
-                let place = self.place(from);
-                self.tuples[place].clone_into(&mut self.offered);
-                self.offer(into, pool);
+    fn combine(&mut self, steps: &[[u32; 3]], pool: &Pool) {
+        for &[into, ref sources @ ..] in steps {
+            for &from in sources {
+                if self.filled[from as usize] {
+                    let place = self.place(from);
+                    self.tuples[place].clone_into(&mut self.offered);
+                    self.offer(into, pool);
+                }
             }
         }
     }

@@ -80,8 +80,8 @@ impl Accumulator for Distinct {
         self.inner.update(Changes { slots: &self.passed, ..changes }, pool);
     }
 
-    fn combine(&mut self, pairs: &[[u32; 2]], _: &Pool) {
-        debug_assert!(pairs.is_empty(), "a DISTINCT call is not a summary");
+    fn combine(&mut self, steps: &[[u32; 3]], _: &Pool) {
+        debug_assert!(steps.is_empty(), "a DISTINCT call is not a summary");
     }
 
     fn merge(&mut self, into: u32, from: u32, pool: &Pool) {

@@ -69,13 +69,13 @@ trait Accumulator {
 
     fn update(&mut self, changes: Changes, pool: &Pool);
 
-    /// For each `[into, from]`, makes `into` read as both together. It is then fit only for
-    /// reading and combining, not for updates.
-    fn combine(&mut self, pairs: &[[u32; 2]], pool: &Pool);
+    /// For each `[into, one, other]`, makes the empty `into` read as the two together. It is then
+    /// fit only for reading and combining, not for updates.
+    fn combine(&mut self, steps: &[[u32; 3]], pool: &Pool);
 
     /// Moves all of `from` to `into`, for good.
     fn merge(&mut self, into: u32, from: u32, pool: &Pool) {
-        self.combine(&[[into, from]], pool);
+        self.combine(&[[into, into, from]], pool);
         self.clear(from);
     }
 
@@ -151,8 +151,9 @@ impl Accumulators {
     }
 
     pub fn update(&mut self, changes: Changes, pool: &Pool) {
+        let counts = &mut self.counts[..];
         for (&slot, &op) in changes.slots.iter().zip(&changes.batch.ops[changes.first_row..]) {
-            if let Some(count) = self.counts.get_mut(slot as usize) {
+            if let Some(count) = counts.get_mut(slot as usize) {
                 *count += sign(op);
             }
         }
@@ -160,11 +161,12 @@ impl Accumulators {
     }
 
     /// See [`Accumulator::combine`].
-    pub fn combine(&mut self, pairs: &[[u32; 2]], pool: &Pool) {
-        for &[into, from] in pairs {
-            self.counts[into as usize] += self.counts[from as usize];
+    pub fn combine(&mut self, steps: &[[u32; 3]], pool: &Pool) {
+        let counts = &mut self.counts[..];
+        for &[into, one, other] in steps {
+            counts[into as usize] = counts[one as usize] + counts[other as usize];
         }
-        self.each().for_each(|call| call.combine(pairs, pool));
+        self.each().for_each(|call| call.combine(steps, pool));
     }
 
     pub fn merge(&mut self, into: u32, from: u32, pool: &Pool) {

@@ -25,7 +25,7 @@ pub fn accumulator(call: &Call, argument: usize) -> Box<dyn Accumulator> {
 trait Total: Clone + Default {
     fn add(&mut self, cell: Cell, sign: i64, pool: &Pool);
 
-    fn add_total(&mut self, other: &Self);
+    fn plus(&self, other: &Self) -> Self;
 
     /// The result over `count` values, or `None` if it overflows.
     fn result(&self, count: i64, call: &Call, pool: &mut Pool) -> Option<Cell>;
@@ -47,7 +47,7 @@ impl<T: Total> Accumulator for Sums<T> {
     fn resize(&mut self, slots: usize) {
         self.spills -=
             self.states.iter().skip(slots).map(|(_, total)| total.spills()).sum::<usize>();
-        self.states.resize(slots, Default::default());
+        self.states.resize_with(slots, Default::default);
     }
 
     fn clear(&mut self, slot: u32) {
@@ -65,15 +65,15 @@ impl<T: Total> Accumulator for Sums<T> {
         self.spills = spills;
     }
 
-    fn combine(&mut self, pairs: &[[u32; 2]], _: &Pool) {
-        for pair in pairs {
-            if let Ok([into, from]) = self.states.get_disjoint_mut(pair.map(|slot| slot as usize)) {
-                self.spills -= into.1.spills();
-                into.0 += from.0;
-                into.1.add_total(&from.1);
-                self.spills += into.1.spills();
-            }
+    fn combine(&mut self, steps: &[[u32; 3]], _: &Pool) {
+        let (states, mut spills) = (&mut self.states[..], self.spills);
+        for &[into, one, other] in steps {
+            let (one, other) = (&states[one as usize], &states[other as usize]);
+            let both = (one.0 + other.0, one.1.plus(&other.1));
+            spills = spills + both.1.spills() - states[into as usize].1.spills();
+            states[into as usize] = both;
         }
+        self.spills = spills;
     }
 
     fn read(&self, slots: &[u32], out: &mut Vec<Cell>, cx: &mut Context) {
@@ -99,7 +99,7 @@ impl<T: Total> Accumulator for Sums<T> {
 impl Total for () {
     fn add(&mut self, _: Cell, _: i64, _: &Pool) {}
 
-    fn add_total(&mut self, (): &Self) {}
+    fn plus(&self, (): &Self) {}
 
     fn result(&self, count: i64, _: &Call, _: &mut Pool) -> Option<Cell> {
         Some(Cell(count))
@@ -115,7 +115,7 @@ struct WideSum {
 }
 
 impl WideSum {
-    #[inline]
+    #[inline(always)]
     fn add_small(&mut self, term: i64) {
         match self.small.checked_add(term) {
             Some(sum) => self.small = sum,
@@ -128,6 +128,15 @@ impl WideSum {
         let wide = self.wide.get_or_insert_default();
         let (sum, has_wrapped) = wide.0.overflowing_add(term);
         **wide = (sum, wide.1 + wraps + if has_wrapped { term.signum() as i64 } else { 0 });
+    }
+
+    /// All of both sums but this one's small part.
+    #[cold]
+    fn wide_plus(&self, other: &Self) -> Option<Box<(i128, i64)>> {
+        let mut sum = self.clone();
+        sum.add_wide(other.small.into(), 0);
+        other.wide.as_ref().inspect(|wide| sum.add_wide(wide.0, wide.1));
+        sum.wide
     }
 
     #[inline]
@@ -149,10 +158,10 @@ impl Total for WideSum {
     }
 
     #[inline]
-    fn add_total(&mut self, other: &Self) {
-        self.add_small(other.small);
-        if let Some(wide) = &other.wide {
-            self.add_wide(wide.0, wide.1);
+    fn plus(&self, other: &Self) -> Self {
+        match (self.small.checked_add(other.small), &self.wide, &other.wide) {
+            (Some(small), None, None) => Self { small, wide: None },
+            _ => Self { small: self.small, wide: self.wide_plus(other) },
         }
     }
 
@@ -184,8 +193,10 @@ impl Total for ExactSum {
         self.add(cell.as_double(), sign);
     }
 
-    fn add_total(&mut self, other: &Self) {
-        self.add_sum(other);
+    fn plus(&self, other: &Self) -> Self {
+        let mut sum = self.clone();
+        sum.add_sum(other);
+        sum
     }
 
     fn result(&self, count: i64, call: &Call, _: &mut Pool) -> Option<Cell> {
@@ -212,9 +223,8 @@ impl Total for Moments {
         self.squares.add_product(value, value, sign);
     }
 
-    fn add_total(&mut self, other: &Self) {
-        self.sum.add_sum(&other.sum);
-        self.squares.add_sum(&other.squares);
+    fn plus(&self, other: &Self) -> Self {
+        Self { sum: self.sum.plus(&other.sum), squares: self.squares.plus(&other.squares) }
     }
 
     /// n·Σx² − (Σx)² cancels badly in floating point, but not when it is worked out exactly.

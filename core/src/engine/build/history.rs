@@ -122,7 +122,7 @@ impl Builder<'_> {
         );
         let only_comes = matches!(identity, Identity::None) && probe.stage().is_none();
         let retain: Box<dyn Operator> = if only_comes && !policy.uses_clock() {
-            Box::new(RetainInserts::new(policy, per, self.seed()))
+            Box::new(RetainInserts::new(policy, per, flow.width(), self.seed()))
         } else {
             Box::new(Retain::new(policy, per, identity, flow.width(), probe, self.seed())?)
         };

@@ -33,6 +33,7 @@ const RUN: usize = 1024;
 struct Dirty {
     slot: u32,
     key: u32,
+    start: i64,
     windows: Range<i64>,
 }
 
@@ -103,7 +104,7 @@ impl FixedAggregate {
         });
         self.recent[key as usize] = (slice, slot);
         if !core::mem::replace(beside(&mut self.is_dirty, slot), true) {
-            self.dirty.push(Dirty { slot, key, windows });
+            self.dirty.push(Dirty { slot, key, start: slice.start, windows });
         }
         slot
     }
@@ -122,20 +123,20 @@ impl FixedAggregate {
 
     /// Works out the windows that are wanted so far.
     fn read_windows(&mut self, cx: &mut Context) {
-        if !self.slide.pairs.is_empty() {
+        if !self.slide.steps.is_empty() {
             self.accumulators.resize(self.slide.next_slot as usize);
-            self.accumulators.combine(&self.slide.pairs, cx.pool());
+            self.accumulators.combine(&self.slide.steps, cx.pool());
         }
         self.wanted.read(&self.keys, &self.accumulators, &mut self.results.current, cx);
         self.accumulators.resize(self.slices.capacity());
-        self.slide.pairs.clear();
+        self.slide.steps.clear();
         self.slide.next_slot = self.slices.capacity() as u32;
     }
 
     /// Puts the dirty slices in order of key and time.
     fn sort_dirty(&mut self, cx: &Context) {
         let keys = self.dirty.iter().map(|dirty| Cell(dirty.key.into())).collect();
-        let starts = self.dirty.iter().map(|dirty| Cell(self.slices.start(dirty.slot))).collect();
+        let starts = self.dirty.iter().map(|dirty| Cell(dirty.start)).collect();
         let names = Batch { ops: Vec::new(), columns: vec![keys, starts] };
         let all = (0..self.dirty.len() as u32).collect();
         let order = sorted(all, &names, &[0, 1].map(OrderKey::ascending), cx.pool());
@@ -153,15 +154,19 @@ impl FixedAggregate {
             for run in of_key.chunk_by(|a, b| b.windows.start < a.windows.end) {
                 let windows = run[0].windows.start..run[run.len() - 1].windows.end;
                 cx.afford(&self.results.current, (windows.end - windows.start) as u64)?;
+                starts.clear();
                 slots.clear();
                 if of_key.len() == self.slices.count(key) {
+                    starts.extend(run.iter().map(|dirty| dirty.start));
                     slots.extend(run.iter().map(|dirty| dirty.slot));
                 } else {
-                    let all = fixed.slice_starts(windows.clone());
-                    slots.extend(all.filter_map(|start| self.slices.find(key, start)));
+                    for start in fixed.slice_starts(windows.clone()) {
+                        if let Some(slot) = self.slices.find(key, start) {
+                            starts.push(start);
+                            slots.push(slot);
+                        }
+                    }
                 }
-                starts.clear();
-                starts.extend(slots.iter().map(|&slot| self.slices.start(slot)));
 
                 self.slide.restart();
                 let mut inside = 0..0;
@@ -227,7 +232,7 @@ impl Operator for FixedAggregate {
             return Ok(());
         }
 
-        while let Some(Dirty { slot, key, windows }) = self.dirty.pop() {
+        while let Some(Dirty { slot, key, windows, .. }) = self.dirty.pop() {
             self.is_dirty[slot as usize] = false;
             self.recent[key as usize].0 = NOWHERE;
             if self.accumulators.is_empty(slot) {

@@ -1,5 +1,7 @@
 //! `KEEP` by rows where rows only come: each group is a plain queue. It gives what
 //! [`Retain`](super::retain::Retain) does, without the means to find a row again.
+//!
+//! Rows wait until many have come, so those that are evicted by then never enter a queue.
 
 use super::Operator;
 use crate::data::{Batch, Cell, Op};
@@ -7,6 +9,9 @@ use crate::engine::context::Context;
 use crate::engine::state::{Audit, KeyedRows};
 use crate::prelude::*;
 use crate::retention::Policy;
+
+/// The waiting rows still fit the processor's cache.
+const MOST_WAITING_BYTES: usize = 1 << 19;
 
 /// `given` and `held` count rows from the oldest, which starts at `first` in `cells`.
 #[derive(Clone, Default)]
@@ -28,24 +33,63 @@ pub struct RetainInserts {
     /// Over all the queues.
     rows_given: usize,
     capacity: usize,
+    waiting: Batch,
+    /// The groups that have rows waiting, and for every group how many.
+    waited_for: Vec<u32>,
+    counts: Vec<u32>,
     group_numbers: Vec<u32>,
 }
 
 impl RetainInserts {
-    pub fn new(policy: Policy, per: Vec<usize>, seed: u64) -> Self {
-        let groups = KeyedRows::keys(per.len(), seed);
-        let (queues, dirty, group_numbers) = (Vec::new(), Vec::new(), Vec::new());
+    pub fn new(policy: Policy, per: Vec<usize>, width: usize, seed: u64) -> Self {
         Self {
             policy,
+            groups: KeyedRows::keys(per.len(), seed),
             per,
-            groups,
-            queues,
-            dirty,
+            queues: Vec::new(),
+            dirty: Vec::new(),
             numbered: 0,
             rows_given: 0,
             capacity: 0,
-            group_numbers,
+            waiting: Batch::new(width),
+            waited_for: Vec::new(),
+            counts: Vec::new(),
+            group_numbers: Vec::new(),
         }
+    }
+
+    fn admit_waiting(&mut self, out: &mut Batch) {
+        self.groups.number_all(&self.waiting, &self.per, &mut self.group_numbers);
+        self.queues.resize_with(self.groups.capacity(), Queue::default);
+        self.counts.resize(self.groups.capacity(), 0);
+        let counts = &mut self.counts[..];
+        for &group in &self.group_numbers {
+            counts[group as usize] += 1;
+            if counts[group as usize] == 1 {
+                self.waited_for.push(group);
+            }
+        }
+        // From here a count is of the waiting rows that are evicted already.
+        while let Some(group) = self.waited_for.pop() {
+            let (queue, count) = (&mut self.queues[group as usize], &mut counts[group as usize]);
+            let evictions = self.policy.evictions(queue.held as u64, (*count).into()) as usize;
+            *count = evictions.saturating_sub(queue.held) as u32;
+            self.rows_given -= queue.evict(evictions.min(queue.held), out);
+            if !core::mem::replace(&mut queue.is_dirty, true) {
+                self.dirty.push(group);
+            }
+        }
+        for (row, &group) in self.group_numbers.iter().enumerate() {
+            match &mut counts[group as usize] {
+                0 => {
+                    let number = Cell(self.numbered + 1 + row as i64);
+                    self.capacity += self.queues[group as usize].push(&self.waiting, row, number);
+                }
+                evicted => *evicted -= 1,
+            }
+        }
+        self.numbered += self.waiting.len() as i64;
+        self.waiting.clear();
     }
 }
 
@@ -57,8 +101,16 @@ impl Queue {
         }
     }
 
+    /// Returns by how many cells its capacity grew.
+    fn push(&mut self, batch: &Batch, row: usize, number: Cell) -> usize {
+        let before = self.cells.capacity();
+        batch.row(row).for_each(|cell| self.cells.push(cell));
+        self.cells.push(number);
+        self.held += 1;
+        self.cells.capacity() - before
+    }
+
     /// Returns how many of them had been given.
-    #[inline]
     fn evict(&mut self, rows: usize, out: &mut Batch) -> usize {
         let given = rows.min(self.given);
         if given > 0 {
@@ -79,32 +131,15 @@ impl Queue {
 
 impl Operator for RetainInserts {
     fn absorb(&mut self, _: usize, batch: &Batch, out: &mut Batch, _: &mut Context) -> Result<()> {
-        self.groups.number_all(batch, &self.per, &mut self.group_numbers);
-        self.queues.resize_with(self.groups.capacity(), Queue::default);
-        let width = out.columns.len();
-        for (row, &group) in self.group_numbers.iter().enumerate() {
-            let queue = &mut self.queues[group as usize];
-            let evictions = self.policy.evictions(queue.held as u64) as usize;
-            if evictions > 0 {
-                self.rows_given -= queue.evict(evictions, out);
-            }
-            if queue.cells.capacity() < queue.cells.len() + width {
-                self.capacity -= queue.cells.capacity();
-                queue.cells.reserve(width);
-                self.capacity += queue.cells.capacity();
-            }
-            self.numbered += 1;
-            queue.cells.extend(batch.row(row));
-            queue.cells.push(Cell(self.numbered));
-            queue.held += 1;
-            if !core::mem::replace(&mut queue.is_dirty, true) {
-                self.dirty.push(group);
-            }
+        self.waiting.append(batch);
+        if self.waiting.bytes() >= MOST_WAITING_BYTES {
+            self.admit_waiting(out);
         }
         Ok(())
     }
 
     fn flush(&mut self, out: &mut Batch, _: &mut Context) -> Result<()> {
+        self.admit_waiting(out);
         for group in self.dirty.drain(..) {
             let queue = &mut self.queues[group as usize];
             queue.give(queue.given..queue.held, Op::Insert, out);
@@ -116,6 +151,7 @@ impl Operator for RetainInserts {
 
     fn audit(&self, audit: &mut Audit) {
         self.groups.audit(audit);
+        audit.batch(&self.waiting);
         audit.list(&self.queues);
         audit.allocation(self.capacity * size_of::<Cell>());
         audit.rows += self.rows_given;

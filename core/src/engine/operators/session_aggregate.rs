@@ -21,8 +21,10 @@ pub struct SessionAggregate {
     accumulators: Accumulators,
     wanted: WindowRows,
     results: Results,
-    keys: Vec<u32>,
+    /// For each row of the batch in hand its key's number, and then its session's slot.
     slots: Vec<u32>,
+    /// How many of those rows are accumulated.
+    caught_up: usize,
 }
 
 impl SessionAggregate {
@@ -38,8 +40,8 @@ impl SessionAggregate {
             accumulators,
             wanted: WindowRows::default(),
             results,
-            keys: Vec::new(),
             slots: Vec::new(),
+            caught_up: 0,
         }
     }
 
@@ -54,14 +56,14 @@ impl SessionAggregate {
 
     #[inline(never)]
     fn change(&mut self, batch: &Batch, row: usize, cx: &mut Context) {
-        let (key, adds) = (self.keys[row], batch.ops[row].adds());
+        let (key, adds) = (self.slots[row], batch.ops[row].adds());
         let outcome = if adds {
             self.sessions.add(key, batch, row, cx)
         } else {
             self.sessions.remove(key, batch, row, cx)
         };
-        let Some(Outcome { slot, member, other }) = outcome else { return self.slots.push(NONE) };
-        self.slots.push(self.slot_if_counted(slot, batch, row));
+        self.slots[row] = outcome.map_or(NONE, |it| self.slot_if_counted(it.slot, batch, row));
+        let Some(Outcome { slot, member, other }) = outcome else { return };
         if !adds {
             self.sessions.members.iter_mut().for_each(|members| members.remove(member));
         }
@@ -78,9 +80,9 @@ impl SessionAggregate {
     /// Accumulates the rows before `end` whose sessions have been found.
     fn catch_up(&mut self, batch: &Batch, end: usize, cx: &Context) {
         self.accumulators.resize(self.sessions.entries.len());
-        let changes = Changes { batch, first_row: end - self.slots.len(), slots: &self.slots };
+        let first_row = core::mem::replace(&mut self.caught_up, end);
+        let changes = Changes { batch, first_row, slots: &self.slots[first_row..end] };
         self.accumulators.update(changes, cx.pool());
-        self.slots.clear();
     }
 
     /// Moves what the rows of the session `other` added from `slot`, which they were in, to it.
@@ -102,12 +104,17 @@ impl SessionAggregate {
 
 impl Operator for SessionAggregate {
     fn absorb(&mut self, _: usize, batch: &Batch, _: &mut Batch, cx: &mut Context) -> Result<()> {
-        self.sessions.number_keys(batch, &mut self.keys);
+        self.sessions.number_keys(batch, &mut self.slots);
+        self.caught_up = 0;
         let is_plain = self.counted.is_none() && self.sessions.only_counts_rows();
-        for (row, &time) in batch.columns[self.sessions.time].iter().enumerate() {
-            match is_plain.then(|| self.sessions.extend_latest(self.keys[row], time.0)).flatten() {
-                Some(slot) => self.slots.push(slot),
-                None => self.change(batch, row, cx),
+        let (times, mut row) = (&batch.columns[self.sessions.time][..], 0);
+        while row < times.len() {
+            if is_plain {
+                row += self.sessions.extend_latest(&mut self.slots[row..], &times[row..]);
+            }
+            if row < times.len() {
+                self.change(batch, row, cx);
+                row += 1;
             }
         }
         self.catch_up(batch, batch.len(), cx);

@@ -136,12 +136,20 @@ impl Sessions {
     }
 
     /// The quick way for most rows: into their key's latest session, if that is dirty already.
+    /// Replaces the keys of as many rows as go that way with their slots, and says how many.
     #[inline]
-    pub fn extend_latest(&mut self, key: u32, time: i64) -> Option<u32> {
-        let slot = self.lanes[key as usize].latest;
-        let latest = self.entries.get_mut(slot as usize)?;
-        let fits = latest.is_dirty && latest.first <= time && self.rule.joins(latest.last, time);
-        fits.then(|| latest.last = latest.last.max(time)).map(|()| slot)
+    pub fn extend_latest(&mut self, keys: &mut [u32], times: &[Cell]) -> usize {
+        let (lanes, entries, rule) = (&self.lanes[..], &mut self.entries[..], self.rule);
+        for (done, (key, &Cell(time))) in keys.iter_mut().zip(times).enumerate() {
+            let slot = lanes[*key as usize].latest;
+            match entries.get_mut(slot as usize) {
+                Some(it) if it.is_dirty & (it.first <= time) & rule.joins(it.last, time) => {
+                    (it.last, *key) = (it.last.max(time), slot);
+                }
+                _ => return done,
+            }
+        }
+        keys.len()
     }
 
     /// Puts a row in its session. It has none if its time is NULL or it is late.
@@ -173,16 +181,15 @@ impl Sessions {
     fn place(&mut self, key: u32, batch: &Batch, row: usize, cx: &mut Context) -> Option<Outcome> {
         let time = Some(batch.columns[self.time][row]).filter(|time| !time.is_null())?.0;
         let Lane { root, latest } = self.lanes[key as usize];
-        let (position, before, after) = match self.entries.get(latest as usize) {
-            Some(entry) if entry.first <= time => (self.by_time.len(root), Some(latest), None),
-            _ => {
-                let position = self.position(key, time);
-                (position, self.by_time.before(root, position), self.by_time.get(root, position))
-            }
+        let [before, after] = match self.entries.get(latest as usize) {
+            Some(entry) if entry.first <= time => [latest, NONE],
+            _ => self.by_time.around(root, |slot| self.entries[slot as usize].first <= time),
         };
-        let before = before.filter(|&slot| self.rule.joins(self.entries[slot as usize].last, time));
-        let after = after.filter(|&slot| self.rule.joins(time, self.entries[slot as usize].first));
-        let touched = [before, after].map(|slot| slot.map(|slot| self.window(slot)));
+        let is_last = after == NONE;
+        let entry = |slot: u32| self.entries.get(slot as usize);
+        let before = entry(before).filter(|it| self.rule.joins(it.last, time)).map(|_| before);
+        let after = entry(after).filter(|it| self.rule.joins(time, it.first)).map(|_| after);
+        let touched = [before.map(|it| self.window(it)), after.map(|it| self.window(it))];
 
         let slot = match before.or(after) {
             Some(slot) => slot,
@@ -193,7 +200,8 @@ impl Sessions {
                 self.marks.inspect(|marks| marks.reject(cx));
                 return None;
             }
-            None => self.open(key, position, time, time, NONE),
+            None if is_last => self.open(key, self.by_time.len(root), time, time, NONE),
+            None => self.open(key, self.position(key, time), time, time, NONE),
         };
         let other = before.and(after).unwrap_or(NONE);
         if other != NONE {
@@ -201,7 +209,7 @@ impl Sessions {
             let entry = &mut self.entries[slot as usize];
             entry.members = self.members_by_time.join(entry.members, members);
             (entry.last, entry.has_merged) = (last, true);
-            self.close(other, position);
+            self.close(other, self.position(key, time));
         }
         let member = self.members.as_mut().map_or(NONE, |members| members.add(batch.row(row)));
         if member != NONE {
@@ -214,18 +222,11 @@ impl Sessions {
         (entry.first, entry.last) = (entry.first.min(time), entry.last.max(time));
         self.touch(slot);
 
-        if let Some(stage) = self.probe.stage() {
-            let (lane, to) =
-                (cx.recorder.lane(stage, batch, row, &cx.values.pool), self.window(slot));
-            cx.recorder.record(
-                stage,
-                match touched {
-                    [Some(one), Some(other)] => Happening::Merged { lane, from: [one, other], to },
-                    [Some(from), _] | [_, Some(from)] => Happening::Resized { lane, from, to },
-                    [None, None] => Happening::Opened { lane, window: to },
-                },
-            );
-        }
+        self.record(slot, batch, row, cx, |lane, to| match touched {
+            [Some(one), Some(other)] => Happening::Merged { lane, from: [one, other], to },
+            [Some(from), _] | [_, Some(from)] => Happening::Resized { lane, from, to },
+            [None, None] => Happening::Opened { lane, window: to },
+        });
         Some(Outcome { slot, member, other })
     }
 
@@ -266,19 +267,27 @@ impl Sessions {
         (entry.first, entry.last, entry.members) = (first, last, root);
         self.touch(slot);
 
-        if let Some(stage) = self.probe.stage() {
-            let (lane, to) =
-                (cx.recorder.lane(stage, batch, row, &cx.values.pool), self.window(slot));
-            cx.recorder.record(
-                stage,
-                match (root, other) {
-                    (NONE, _) => Happening::Emptied { lane, window: from },
-                    (_, NONE) => Happening::Resized { lane, from, to },
-                    _ => Happening::Split { lane, from, to: [to, self.window(other)] },
-                },
-            );
-        }
+        self.record(slot, batch, row, cx, |lane, to| match (root, other) {
+            (NONE, _) => Happening::Emptied { lane, window: from },
+            (_, NONE) => Happening::Resized { lane, from, to },
+            _ => Happening::Split { lane, from, to: [to, self.window(other)] },
+        });
         Some(Outcome { slot, member, other })
+    }
+
+    /// Traces what a row did, from its lane and the window that the session `slot` now has.
+    fn record(
+        &self,
+        slot: u32,
+        batch: &Batch,
+        row: usize,
+        cx: &mut Context,
+        happening: impl FnOnce(usize, Window) -> Happening,
+    ) {
+        if let Some(stage) = self.probe.stage() {
+            let lane = cx.recorder.lane(stage, batch, row, &cx.values.pool);
+            cx.recorder.record(stage, happening(lane, self.window(slot)));
+        }
     }
 
     fn touch(&mut self, slot: u32) {

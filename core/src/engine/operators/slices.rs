@@ -38,11 +38,7 @@ impl Slices {
         self.keys[key as usize].count as usize
     }
 
-    pub fn start(&self, slot: u32) -> i64 {
-        self.names.get(slot)[1].0
-    }
-
-    #[inline]
+    #[inline(always)]
     pub fn find(&mut self, key: u32, start: i64) -> Option<u32> {
         let slot = match self.keys[key as usize].latest {
             [(latest, slot), _] | [_, (latest, slot)] if latest == start => slot,

@@ -13,10 +13,10 @@ use core::ops::Range;
 use crate::engine::state::NONE;
 use crate::prelude::*;
 
-/// Only plans the work, as pairs of slots to combine, so that each accumulator does it in one loop.
+/// Only plans the work, as steps that each combine two slots, so that each accumulator does it in one loop.
 #[derive(Default)]
 pub struct Slide {
-    pub pairs: Vec<[u32; 2]>,
+    pub steps: Vec<[u32; 3]>,
     /// The next unused slot. Those from where it started up to here are scratch.
     pub next_slot: u32,
     /// From the last slice before the head, backwards.
@@ -56,11 +56,12 @@ impl Slide {
         window
     }
 
+    #[inline(always)]
     fn both(&mut self, one: u32, other: u32) -> u32 {
         if other == NONE {
             return one;
         }
-        self.pairs.extend([[self.next_slot, one], [self.next_slot, other]]);
+        self.steps.push([self.next_slot, one, other]);
         self.next_slot += 1;
         self.next_slot - 1
     }

@@ -41,6 +41,17 @@ impl Forest {
         position
     }
 
+    /// The slots on either side of that [`position`](Self::position).
+    #[inline]
+    pub fn around(&self, mut root: u32, is_before: impl Fn(u32) -> bool) -> [u32; 2] {
+        let (mut before, mut after) = (NONE, NONE);
+        while let Some(node) = self.nodes.get(root as usize) {
+            (before, after, root) =
+                if is_before(root) { (root, after, node.right) } else { (before, root, node.left) };
+        }
+        [before, after]
+    }
+
     pub fn get(&self, mut root: u32, mut position: usize) -> Option<u32> {
         loop {
             let node = self.nodes.get(root as usize)?;

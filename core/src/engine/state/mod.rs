@@ -18,7 +18,7 @@ pub use schedule::Schedule;
 pub const NONE: u32 = u32::MAX;
 
 /// The entry for `slot` in a list that runs beside some rows, which grows to hold it.
-#[inline]
+#[inline(always)]
 pub fn beside<T: Default>(list: &mut alloc::vec::Vec<T>, slot: u32) -> &mut T {
     if slot as usize >= list.len() {
         list.resize_with(slot as usize + 1, T::default);
