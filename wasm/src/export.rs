@@ -39,7 +39,7 @@ impl Exporter {
         out.extend(cells.iter().map(|&cell| self.encode(cell, ty, pool)));
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn encode(&mut self, cell: Cell, ty: Type, pool: &Pool) -> f64 {
         if cell.is_null() {
             NULL

@@ -58,17 +58,11 @@ pub fn date_order(text: &str) -> Option<DateOrder> {
 
 /// `2026-03-04T10:00:00.250+01:00`, which may end after any of its parts.
 fn fixed_width(text: &str) -> Option<i64> {
-    let pair = |tens: u8, ones: u8, limit: u32| {
-        let [tens, ones] = [tens, ones].map(|digit| u32::from(digit.wrapping_sub(b'0')));
-        Some(tens * 10 + ones).filter(|&value| ones < 10 && value < limit)
-    };
     let &[c, cc, y, yy, b'-', m, mm, b'-', d, dd, ref rest @ ..] = text.as_bytes() else {
         return None;
     };
     let year = pair(c, cc, 100)? * 100 + pair(y, yy, 100)?;
     let mut time = calendar::days(year as i32, pair(m, mm, 13)?, pair(d, dd, 32)?)? * DAY;
-    let clock =
-        |h, hh, m, mm, hours| Some(i64::from(pair(h, hh, hours)? * 60 + pair(m, mm, 60)?) * MINUTE);
     if !rest.is_empty() {
         let &[b'T' | b' ', h, hh, b':', m, mm, ref rest @ ..] = rest else { return None };
         time += clock(h, hh, m, mm, 24)?;
@@ -92,6 +86,18 @@ fn fixed_width(text: &str) -> Option<i64> {
         };
     }
     Some(time).filter(|&time| time::in_range(time))
+}
+
+/// Two digits, if their number is below `limit`.
+#[inline(always)]
+fn pair(tens: u8, ones: u8, limit: u32) -> Option<u32> {
+    let (tens, ones) = (u32::from(tens.wrapping_sub(b'0')), u32::from(ones.wrapping_sub(b'0')));
+    Some(tens * 10 + ones).filter(|&value| ones < 10 && value < limit)
+}
+
+#[inline(always)]
+fn clock(h: u8, hh: u8, m: u8, mm: u8, hours: u32) -> Option<i64> {
+    Some(i64::from(pair(h, hh, hours)? * 60 + pair(m, mm, 60)?) * MINUTE)
 }
 
 fn any_spelling(text: &str, order: Option<DateOrder>) -> Result<i64, TimeFault> {

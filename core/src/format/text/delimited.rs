@@ -35,7 +35,7 @@ pub fn split(unread: Unread, delimiter: u8, mut cell: impl FnMut(Token)) -> Resu
 }
 
 /// The next delimiter or line end, looked for eight bytes at a time.
-#[inline]
+#[inline(always)]
 fn cell_end(bytes: &[u8], mut at: usize, delimiter: u8) -> usize {
     const ONES: u64 = u64::MAX / 0xFF;
     while let Some(word) = bytes[at..].first_chunk() {
@@ -103,7 +103,7 @@ pub struct Count {
 }
 
 impl Count {
-    #[inline]
+    #[inline(always)]
     pub fn add(&mut self, token: Token, grid: &mut Grid) {
         if self.all < grid.names.len() {
             grid.set(self.all, token);
@@ -116,7 +116,7 @@ impl Count {
 }
 
 impl Columns {
-    #[inline]
+    #[inline(always)]
     pub fn close(&mut self, count: Count, span: Span, grid: &mut Grid) {
         if count.filled > 0 && count.all == grid.names.len() {
             grid.close(span);

@@ -45,7 +45,7 @@ impl Token {
     }
 
     /// A cell without quotes, less the spaces around it.
-    #[inline]
+    #[inline(always)]
     pub fn bare(text: &str, start: usize, end: usize) -> Self {
         match &text.as_bytes()[start..end] {
             [] | b"NULL" => Self::new(start, end, Form::Null),
@@ -72,7 +72,7 @@ impl Token {
         Span::new(self.start as usize, self.end as usize)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn text(self, text: &str) -> &str {
         &text[self.start as usize..self.end as usize]
     }
@@ -276,7 +276,7 @@ impl Grid {
     }
 
     /// Gives the open record a value.
-    #[inline]
+    #[inline(always)]
     pub fn set(&mut self, field: usize, token: Token) {
         let (row, column) = (self.records.len(), &mut self.columns[field]);
         if column.len() != row {

@@ -26,19 +26,25 @@ impl TextCache {
         }
     }
 
-    #[inline]
-    fn cell(&mut self, code: u32, rows: &dyn Rows, pool: &mut Pool) -> Cell {
-        match self.cells.get(code as usize) {
-            Some(cell) if !cell.is_null() => *cell,
-            _ => self.add(code, rows, pool),
+    /// Gives each code its cell.
+    fn fill(&mut self, codes: &[f64], out: &mut [Cell], rows: &dyn Rows, pool: &mut Pool) -> usize {
+        let mut done = 0;
+        loop {
+            let cells = &self.cells[..];
+            done += run(&codes[done..], &mut out[done..], |code| {
+                cells.get(nearest(code) as u32 as usize).copied().filter(|cell| !cell.is_null())
+            });
+            match codes.get(done).filter(|_| done < out.len()) {
+                Some(&code) => self.add(nearest(code) as u32, rows, pool),
+                None => return done,
+            }
         }
     }
 
-    fn add(&mut self, code: u32, rows: &dyn Rows, pool: &mut Pool) -> Cell {
+    fn add(&mut self, code: u32, rows: &dyn Rows, pool: &mut Pool) {
         let (cell, code) = (pool.intern(rows.text(code)), code as usize);
         self.cells.resize(self.cells.len().max(code + 1), Cell::NULL);
         self.cells[code] = cell;
-        cell
     }
 }
 
@@ -58,6 +64,24 @@ fn run<T: Copy>(from: &[T], out: &mut [Cell], mut cell: impl FnMut(T) -> Option<
         *slot = cell;
     }
     from.len().min(out.len())
+}
+
+/// The same for a `cell` that is NULL to decline. It looks only now and then, so it is vectorised.
+#[inline]
+fn run_numbers(from: &[f64], out: &mut [Cell], cell: impl Fn(f64) -> Cell) -> usize {
+    let mut done = 0;
+    for (from, out) in from.chunks(128).zip(out.chunks_mut(128)) {
+        let mut declined = 0;
+        for (&number, slot) in from.iter().zip(&mut *out) {
+            *slot = cell(number);
+            declined |= -i64::from(slot.is_null());
+        }
+        if declined != 0 {
+            return done + out.iter().take_while(|cell| !cell.is_null()).count();
+        }
+        done += from.len().min(out.len());
+    }
+    done
 }
 
 impl Quick<'_> {
@@ -99,7 +123,7 @@ impl Quick<'_> {
         }
     }
 
-    #[inline]
+    #[inline(never)]
     fn host(&mut self, column: Column, rows: &dyn Rows, row: usize, out: &mut [Cell]) -> usize {
         let kind = column.kinds.at(row);
         let length = match column.kinds {
@@ -111,45 +135,54 @@ impl Quick<'_> {
             }
         };
         let (numbers, out) = (column.values.get(row..).unwrap_or_default(), &mut out[..length]);
-        let millis = |number: f64, is_plain: bool| {
-            let is_in_range =
-                number >= (time::EARLIEST / 1000) as f64 && number <= (time::LATEST / 1000) as f64;
-            whole(number).filter(|_| is_plain & is_in_range).map(|millis| Cell(millis * 1000))
+        let millis = |low: f64, high: f64, out: &mut [Cell]| {
+            run_numbers(numbers, out, |number| match whole(number) {
+                Some(millis) if (number >= low) & (number <= high) => {
+                    Cell(millis.wrapping_mul(1000))
+                }
+                _ => Cell::NULL,
+            })
         };
         match (kind, self.rule.ty) {
             (Kind::Missing | Kind::Null, _) => {
                 out.fill(Cell::NULL);
                 length
             }
-            (Kind::Number | Kind::Integer, Type::Double) => {
-                run(numbers, out, |number| Some(Cell::double(number)))
-            }
+            (Kind::Number | Kind::Integer, Type::Double) => run_numbers(numbers, out, Cell::double),
             (Kind::Number | Kind::Integer, Type::BigInt) => {
-                run(numbers, out, |number| whole(number).map(Cell))
+                run_numbers(numbers, out, |number| whole(number).map_or(Cell::NULL, Cell))
             }
-            (Kind::Date, Type::Timestamp) => run(numbers, out, |number| millis(number, true)),
+            (Kind::Date, Type::Timestamp) => {
+                millis((time::EARLIEST / 1000) as f64, (time::LATEST / 1000) as f64, out)
+            }
             (Kind::Number, Type::Timestamp)
                 if matches!(self.rule.epoch_unit, None | Some(EpochUnit::Millis)) =>
             {
-                run(numbers, out, |number| millis(number, (1e11..1e14).contains(&number)))
+                millis(1e11, 1e14 - 1.0, out)
             }
             (Kind::Text, Type::Varchar) => {
                 self.texts.refresh(rows, self.pool);
-                run(numbers, out, |code| Some(self.texts.cell(code as u32, rows, self.pool)))
+                self.texts.fill(numbers, out, rows, self.pool)
             }
             _ => 0,
         }
     }
 }
 
-/// The number as an integer, if it is one of at most 51 bits.
+/// Adding this leaves the nearest integer in the low bits, at a fraction of a conversion's cost.
+const SHIFT: f64 = (3u64 << 51) as f64;
+
+/// The nearest integer, for a number of at most 51 bits.
 #[inline]
+fn nearest(number: f64) -> i64 {
+    (number + SHIFT).to_bits().wrapping_sub(SHIFT.to_bits()) as i64
+}
+
+/// The number as an integer, if it is one of at most 51 bits.
+#[inline(always)]
 fn whole(number: f64) -> Option<i64> {
-    // Adding this leaves the nearest integer in the low bits, at a fraction of a conversion's cost.
-    const SHIFT: f64 = (3u64 << 51) as f64;
-    let shifted = number + SHIFT;
-    let is_whole = (shifted - SHIFT == number) & (number.abs() < (1u64 << 51) as f64);
-    is_whole.then(|| shifted.to_bits().wrapping_sub(SHIFT.to_bits()) as i64)
+    let is_whole = (number + SHIFT - SHIFT == number) & (number.abs() < (1u64 << 51) as f64);
+    is_whole.then(|| nearest(number))
 }
 
 /// Whether text starts as `2026-` does, which leaves no doubt of the order of day and month.
@@ -160,7 +193,7 @@ pub fn starts_with_year(text: &str) -> bool {
 
 /// A number like `-12.5` of up to 15 digits, and whether it is written as an integer. Declines
 /// leading zeros, and what may be in thousands.
-#[inline]
+#[inline(always)]
 pub fn short_number(bytes: &[u8], separators: Separators) -> Option<(f64, bool)> {
     const POWERS: [f64; 15] =
         [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14];
