@@ -10,20 +10,10 @@ const MOST_UNSENT = 32 << 20;
 /** V8 hashes longer strings by their length alone, so in a `Map` they would all collide. */
 const LONGEST_HASHED = 16_383;
 
-const CACHE_SIZE = 1 << 13;
-/** For fewer rows than this, a cache costs more to make than it saves. */
-const WORTH_A_CACHE = 1000;
-
-/** From the start and the end, where keys differ most. Texts that collide only miss the cache. */
-export function placeInCache(text: string, size: number): number {
-  const last = text.length - 1;
-  if (last < 0) return 0;
-  const ends = text.charCodeAt(0) * 6859 + text.charCodeAt(last) + last * 2311;
-  const inner = last < 2 ? 0 : text.charCodeAt(last - 1) * 19 + text.charCodeAt(last - 2) * 361;
-  return (ends + inner) & (size - 1);
-}
+let dictionaries = 0;
 
 export class Dictionary {
+  readonly number = ++dictionaries;
   readonly #codes = new Map<string, number>();
   #units = 0;
   /** How many codes there are. */
@@ -32,15 +22,9 @@ export class Dictionary {
   unsent = '';
   /** Whether texts were left out of `unsent`, so that it is of no use. */
   isOverfull = false;
-  /** A `Map` would be most of a query's time, so loops look here first, by `placeInCache`. */
-  cachedTexts = [''];
-  cachedCodes = Int32Array.of(this.code(''));
 
-  /** Gets ready for so many rows. The cache must be read anew after this. */
-  expect(rows: number): void {
-    if (rows < WORTH_A_CACHE || this.cachedTexts.length === CACHE_SIZE) return;
-    this.cachedTexts = new Array<string>(CACHE_SIZE).fill('');
-    this.cachedCodes = new Int32Array(CACHE_SIZE).fill(this.code(''));
+  constructor() {
+    this.code('');
   }
 
   code(text: string): number {

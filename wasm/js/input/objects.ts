@@ -2,8 +2,8 @@
 import { describe, describeThrown, fault, isObject, tagOf } from '../faults.js';
 import { pack } from '../texts.js';
 import type { Row } from '../types.js';
-import { placeInCache } from './dictionary.js';
-import { Kind, type Sheet } from './sheet.js';
+import { putAlike } from './alike.js';
+import { put, type Sheet } from './sheet.js';
 
 interface Policy {
   readonly input: string;
@@ -12,7 +12,8 @@ interface Policy {
 }
 
 export function putObjects(sheet: Sheet, rows: readonly unknown[], start: number, policy: Policy) {
-  for (let at = 0; (at = putPlain(sheet, rows, start, at)) < sheet.length; at++) {
+  let at = putAlike(sheet, rows, start);
+  for (; (at = putPlain(sheet, rows, start, at)) < sheet.length; at++) {
     putUnusual(sheet, rows[start + at], start, at, policy);
   }
 }
@@ -20,37 +21,19 @@ export function putObjects(sheet: Sheet, rows: readonly unknown[], start: number
 /** Puts plain objects from `at` on, and returns the position of the first row that is none. */
 function putPlain(sheet: Sheet, rows: readonly unknown[], start: number, at: number): number {
   const { names, length } = sheet;
-  const { cachedTexts, cachedCodes } = sheet.dictionary;
-  let { width, kinds, values } = sheet;
   try {
     for (; at < length; at++) {
-      const row = rows[start + at];
-      if (!isObject(row) || row.constructor !== Object) break;
+      const row = rows[start + at] as Row;
+      if (row.constructor !== Object) break;
       let field = 0;
-      // Without generated code, `for…in` is the one way to read properties at a loop's speed.
+      // Without generated code, `for…in` is the one fast way to read properties of any name.
       for (const name in row) {
-        if (field >= width || names[field] !== name) {
-          field = sheet.field(name);
-          ({ width, kinds, values } = sheet);
-        }
-        const value = row[name];
-        const cell = field * length + at;
-        if (typeof value === 'number') {
-          kinds[cell] = Kind.Number;
-          values[cell] = value;
-        } else if (typeof value === 'string') {
-          const place = placeInCache(value, cachedTexts.length);
-          kinds[cell] = Kind.Text;
-          values[cell] =
-            cachedTexts[place] === value ? cachedCodes[place]! : sheet.code(field, value, place);
-        } else {
-          sheet.put(field, at, value);
-        }
-        field++;
+        if (field >= sheet.width || names[field] !== name) field = sheet.field(name);
+        put(sheet, field++ * length + at, row[name]);
       }
     }
   } catch {
-    // A getter threw. The careful way meets it again, and says so.
+    // The row is null, or a getter threw. The careful way meets that again, and says so.
   }
   return at;
 }
@@ -65,7 +48,7 @@ function putUnusual(sheet: Sheet, given: unknown, start: number, at: number, pol
   for (const name of fieldsOf(row)) {
     const field = sheet.field(name);
     try {
-      sheet.put(field, at, row[name]);
+      put(sheet, field * sheet.length + at, row[name]);
     } catch (cause) {
       const problem = `has a getter for ${name} that threw ${describeThrown(cause)}`;
       if (policy.rejectBadRows) return flaw(problem);

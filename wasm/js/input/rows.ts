@@ -2,6 +2,7 @@
 import type { Engine } from '../engine.js';
 import { fault } from '../faults.js';
 import { pack } from '../texts.js';
+import { desk, emptyCache, isDeskOf, useDesk, type Cells } from './desk.js';
 import { Dictionary } from './dictionary.js';
 import { putObjects } from './objects.js';
 import { Sheet } from './sheet.js';
@@ -33,6 +34,7 @@ export class RowSource extends Source {
   /** The first row of the piece on the sheet. Rows that are one piece are read only once. */
   #loaded = -1;
   #pieceRows = PIECE_ROWS;
+  #cells: Cells = desk;
   #sentWidth = 0;
   #isNewDictionary = false;
 
@@ -60,7 +62,7 @@ export class RowSource extends Source {
   load(start: number): number {
     const sheet = this.#sheet;
     try {
-      if (start !== this.#loaded) this.#fill(start);
+      if (start !== this.#loaded || !isDeskOf(sheet.dictionary.number)) this.#fill(start);
     } catch (error) {
       return this.fail(error);
     }
@@ -86,9 +88,16 @@ export class RowSource extends Source {
     }
     this.#loaded = -1;
     const first = start - this.skipped;
-    sheet.begin(Math.min(this.#pieceRows, rows.length - first));
-    if (Array.isArray(rows)) putObjects(sheet, rows, first, this);
-    else putVectors(sheet, rows, first);
+    this.#cells = useDesk(sheet.dictionary.number, () => {
+      // Again with fewer rows, if they turn out to have more fields than there is room for.
+      do {
+        sheet.begin(Math.min(this.#pieceRows, sheet.mostRows, rows.length - first));
+        if (Array.isArray(rows)) putObjects(sheet, rows, first, this);
+        else putVectors(sheet, rows, first);
+      } while (sheet.length > sheet.mostRows);
+    });
+    // The cache must not keep the caller's strings alive.
+    if (first + sheet.length === rows.length) emptyCache();
     if (!sheet.dictionary.isOverfull) return void (this.#loaded = start);
     if (sheet.length === 1) {
       const { input } = this;
@@ -117,6 +126,6 @@ export class RowSource extends Source {
   }
 
   copyTo(values: number, kinds: number): void {
-    this.#sheet.copyTo(this.engine.doubles, values >>> 3, this.engine.bytes, kinds);
+    this.#sheet.copy(this.#cells, this.engine.doubles, values >>> 3, this.engine.bytes, kinds);
   }
 }

@@ -1,6 +1,7 @@
 // One piece of rows by column: a kind and a double for each value, as `run::Rows` takes them.
 import { describe, describeThrown, fault, isDate, isObject } from '../faults.js';
-import { Dictionary, placeInCache } from './dictionary.js';
+import { cache, desk, DESK_CELLS, type Cells } from './desk.js';
+import { Dictionary } from './dictionary.js';
 
 /** `run::Kind`. */
 export const enum Kind {
@@ -20,8 +21,10 @@ export const enum Kind {
 const MOST_FIELDS = 10_000;
 /** Below this, a loop is quicker than a call of `fill` or `set`. */
 const FEW_CELLS = 32;
-/** Text is not looked up in a piece after one in which this many values in a field were new. */
-const MOSTLY_NEW = 1_900;
+/** Text is not looked up in a piece after one in which this share of the values in a field were new. */
+const MOSTLY_NEW = 0.93;
+/** For fewer rows than this, filling the cache costs more than it saves. */
+const WORTH_A_CACHE = 500;
 
 export class Sheet {
   /** Only the first `width` are this data's. The rest are remembered from the data before. */
@@ -29,8 +32,6 @@ export class Sheet {
   width = 0;
   /** Rows in this piece. A field's values start at its position times this. */
   length = 0;
-  kinds = new Uint8Array(FEW_CELLS);
-  values = new Float64Array(FEW_CELLS);
   dictionary = new Dictionary();
   /** The position and problem of each row of this piece that is no record, packed. */
   flaws = '';
@@ -43,25 +44,24 @@ export class Sheet {
 
   /** Starts a piece, in which every value is missing. */
   begin(length: number): void {
+    const many = Math.max(MOSTLY_NEW * this.length, WORTH_A_CACHE);
     this.length = length;
-    this.dictionary.expect(length);
     this.flaws = '';
     for (let field = 0; field < this.width; field++) {
-      this.#isUnique[field] ||= this.#newTexts[field]! > MOSTLY_NEW;
+      this.#isUnique[field] ||= this.#newTexts[field]! > many;
       this.#clear(field);
     }
   }
 
+  /** The most rows that fit the desk. What is put past its end is lost, and must be put again. */
+  get mostRows(): number {
+    return Math.floor(DESK_CELLS / this.width);
+  }
+
   #clear(field: number): void {
-    const [start, end] = [field * this.length, (field + 1) * this.length];
-    if (end > this.kinds.length) {
-      const [kinds, values] = [new Uint8Array(2 * end), new Float64Array(2 * end)];
-      kinds.set(this.kinds);
-      values.set(this.values);
-      [this.kinds, this.values] = [kinds, values];
-    }
-    if (this.length === 1) this.kinds[start] = Kind.Missing;
-    else this.kinds.fill(Kind.Missing, start, end);
+    const start = field * this.length;
+    if (this.length === 1) desk.kinds[start] = Kind.Missing;
+    else desk.kinds.fill(Kind.Missing, start, start + this.length);
     this.#newTexts[field] = 0;
   }
 
@@ -91,54 +91,25 @@ export class Sheet {
     this.isRenamed = true;
   }
 
-  put(field: number, row: number, value: unknown): void {
-    const cell = field * this.length + row;
-    if (typeof value === 'number') {
-      this.kinds[cell] = Kind.Number;
-      this.values[cell] = value;
-    } else if (typeof value === 'string') {
-      this.kinds[cell] = Kind.Text;
-      this.values[cell] = this.code(field, value, 0);
-    } else {
-      this.#putOther(cell, value);
-    }
-  }
-
-  /** Puts a whole field from an array, in which it starts at `offset`. */
-  putAll(field: number, source: ArrayLike<unknown>, offset: number): void {
-    const { length, values } = this;
-    const { cachedTexts, cachedCodes } = this.dictionary;
-    const first = field * length;
-    let row = 0;
-    // Most such fields are all text.
-    for (; row < length; row++) {
-      const text = source[offset + row];
-      if (typeof text !== 'string') break;
-      const place = placeInCache(text, cachedTexts.length);
-      values[first + row] =
-        cachedTexts[place] === text ? cachedCodes[place]! : this.code(field, text, place);
-    }
-    this.kinds.fill(Kind.Text, first, first + row);
-    for (; row < length; row++) this.put(field, row, source[offset + row]);
-  }
-
-  /** The code of a text that is not at its `place` in the dictionary's cache. */
-  code(field: number, text: string, place: number): number {
+  /** The code of a text, which is then in the desk's cache if that is likely to pay. */
+  code(cell: number, text: string): number {
     const { dictionary } = this;
+    const field = (cell / this.length) | 0;
     if (this.#isUnique[field]) return dictionary.add(text);
     const size = dictionary.size;
     const code = dictionary.code(text);
     if (code === size) this.#newTexts[field]!++;
-    dictionary.cachedTexts[place] = text;
-    return (dictionary.cachedCodes[place] = code);
+    if (this.length >= WORTH_A_CACHE) cache(text, code);
+    return code;
   }
 
   set(cell: number, kind: Kind, value: number | string): void {
-    this.kinds[cell] = kind;
-    this.values[cell] = typeof value === 'string' ? this.dictionary.code(value) : value;
+    desk.kinds[cell] = kind;
+    desk.values[cell] = typeof value === 'string' ? this.dictionary.code(value) : value;
   }
 
-  #putOther(cell: number, value: unknown): void {
+  /** For what is neither a number nor a string. */
+  putRare(cell: number, value: unknown): void {
     if (value == null) this.set(cell, Kind.Null, 0);
     else if (typeof value === 'boolean') this.set(cell, Kind.Boolean, Number(value));
     else if (typeof value === 'bigint') this.#putBigInt(cell, value);
@@ -157,25 +128,46 @@ export class Sheet {
     try {
       const json = JSON.stringify(value, keepCollections) ?? 'null';
       if (json[0] === '{' || json[0] === '[') return this.set(cell, Kind.Nested, json);
-      this.put(Math.floor(cell / this.length), cell % this.length, JSON.parse(json));
+      put(this, cell, JSON.parse(json));
     } catch (error) {
       this.set(cell, Kind.Invalid, `an object whose JSON threw ${describeThrown(error)}`);
     }
   }
 
-  copyTo(values: Float64Array, valuesAt: number, kinds: Uint8Array, kindsAt: number): void {
+  copy(
+    from: Cells,
+    values: Float64Array,
+    valuesAt: number,
+    kinds: Uint8Array,
+    kindsAt: number,
+  ): void {
     const cells = this.width * this.length;
     if (cells > FEW_CELLS) {
-      values.set(this.values.subarray(0, cells), valuesAt);
-      kinds.set(this.kinds.subarray(0, cells), kindsAt);
+      values.set(from.values.subarray(0, cells), valuesAt);
+      kinds.set(from.kinds.subarray(0, cells), kindsAt);
       return;
     }
     for (let cell = 0; cell < cells; cell++) {
-      values[valuesAt + cell] = this.values[cell]!;
-      kinds[kindsAt + cell] = this.kinds[cell]!;
+      values[valuesAt + cell] = from.values[cell]!;
+      kinds[kindsAt + cell] = from.kinds[cell]!;
     }
   }
 }
+
+/** Puts a value in a cell. It closes over the arrays because bundlers turn `const` into `var`. */
+export const put = (({ kinds, values, cachedTexts, cachedCodes, placeInCache }) =>
+  function (sheet: Sheet, cell: number, value: unknown): void {
+    if (typeof value === 'number') {
+      kinds[cell] = Kind.Number;
+      values[cell] = value;
+    } else if (typeof value === 'string') {
+      const place = placeInCache(value);
+      kinds[cell] = Kind.Text;
+      values[cell] = cachedTexts[place] === value ? cachedCodes[place]! : sheet.code(cell, value);
+    } else {
+      sheet.putRare(cell, value);
+    }
+  })(desk);
 
 /** Left alone, `JSON.stringify` throws on a bigint and gives `{}` for a Map or a Set. */
 function keepCollections(_: string, value: unknown): unknown {

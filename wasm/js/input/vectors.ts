@@ -1,6 +1,7 @@
 // Puts rows that are stored by column on a sheet.
 import { tagOf } from '../faults.js';
-import { Kind, type Sheet } from './sheet.js';
+import { desk } from './desk.js';
+import { Kind, put, type Sheet } from './sheet.js';
 
 export interface Vector {
   name: string;
@@ -29,22 +30,28 @@ const holdsNumbers = (values: unknown): values is Float64Array =>
 
 export function putVectors(sheet: Sheet, { vectors }: Vectors, start: number): void {
   const { length } = sheet;
+  for (const { name } of vectors.slice(sheet.width)) sheet.add(name);
+  if (length > sheet.mostRows) return;
   for (const [field, vector] of vectors.entries()) {
-    if (field === sheet.width) sheet.add(vector.name);
     const { numbers = Kind.Number, strings = Kind.Text } = vector;
     const [values, offset] = vector.piece(start, start + length);
     const first = field * length;
     if (holdsNumbers(values)) {
-      sheet.values.set(values.subarray(offset, offset + length), first);
-      sheet.kinds.fill(numbers, first, first + length);
+      desk.values.set(values.subarray(offset, offset + length), first);
+      desk.kinds.fill(numbers, first, first + length);
       continue;
     }
-    sheet.putAll(field, values, offset);
+    putAll(sheet, first, values, offset);
     if (numbers === Kind.Number && strings === Kind.Text) continue;
-    const { kinds } = sheet;
+    const { kinds } = desk;
     for (let cell = first; cell < first + length; cell++) {
       if (kinds[cell] === Kind.Number) kinds[cell] = numbers;
       else if (kinds[cell] === Kind.Text) kinds[cell] = strings;
     }
   }
+}
+
+function putAll(sheet: Sheet, first: number, values: ArrayLike<unknown>, offset: number): void {
+  const length = sheet.length | 0;
+  for (let row = 0; row < length; row++) put(sheet, first + row, values[offset + row]);
 }

@@ -1,0 +1,99 @@
+// Many rows at once take quicker ways than a few do, and must come to the same.
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { columns, query } from 'tumblehop';
+import { seeded } from '../support/expect.mjs';
+
+const all = (t, schema = '', options) => query(`${schema} SELECT * FROM t`, { t }, options);
+const many = (length, make) => Array.from({ length }, (_, at) => make(at));
+
+/** The same properties as every other row here: the first shape in bulk has a way of its own. */
+const trade = n => ({ n, key: `key ${n % 700}`, price: n / 8 });
+
+test('rows that break the common shape are read as they are alone', () => {
+  const odd = [
+    row => ({ ...row, key: null }),
+    row => ({ ...row, price: undefined }),
+    row => ({ ...row, extra: 'more' }),
+    ({ n, key }) => ({ n, key }),
+    ({ n, key, price }) => ({ price, n, key }),
+    row => Object.assign(Object.create(null), row),
+    row => new Map(Object.entries(row)),
+  ];
+  for (const change of odd) {
+    const rows = many(7000, n => (n % 3001 === 3000 ? change(trade(n)) : trade(n)));
+    const plain = rows.map(row => (row instanceof Map ? Object.fromEntries(row) : row));
+    const names = [...new Set(plain.flatMap(Object.keys))];
+    const filled = row => Object.fromEntries(names.map(name => [name, row[name] ?? null]));
+    assert.deepEqual(all(rows).rows, plain.map(filled), String(change));
+  }
+});
+
+test('what is no row is rejected wherever it stands', () => {
+  const rows = many(7000, n => (n === 2500 ? null : n === 4500 ? 7 : trade(n)));
+  const table = all(rows, '', { onBadRow: 'reject' });
+  assert.deepEqual(
+    table.rejected.map(({ index }) => index),
+    [2500, 4500],
+  );
+  assert.deepEqual(
+    table.rows,
+    rows.filter(row => row?.key),
+  );
+});
+
+test('a number that is no integer is found anywhere in a run of integers', () => {
+  const random = seeded(1);
+  const n = Float64Array.from(many(5000, at => (random(250) === 0 ? at + 0.5 : at)));
+  const table = all(columns({ n }), 'CREATE TABLE t (n BIGINT);', { onBadRow: 'reject' });
+  assert.deepEqual(table.column('n'), [...n].filter(Number.isInteger));
+  assert.equal(table.length + table.rejected.length, n.length);
+  assert.ok(table.rejected.length > 5);
+});
+
+test('wide rows arrive whole, also where they widen late', () => {
+  const wide = n => Object.fromEntries(many(150, at => [`c${at}`, at % 2 ? n + at : `t${n % 9}`]));
+  const rows = many(3000, wide);
+  assert.deepEqual(all(rows).rows, rows);
+  const arrays = Object.keys(rows[0]).map(name => [name, rows.map(row => row[name])]);
+  assert.deepEqual(all(columns(Object.fromEntries(arrays))).rows, rows);
+  const widening = [...many(2500, n => ({ c1: n })), ...rows];
+  assert.deepEqual(all(widening).rows.slice(2500), rows);
+});
+
+test('a query inside a getter leaves the rows around it as they were', () => {
+  const others = many(3000, n => ({ key: `key ${699 - (n % 700)}` }));
+  const rows = many(5000, trade);
+  const interrupting = {
+    n: 3000,
+    get key() {
+      assert.deepEqual(all(others).rows, others);
+      return trade(3000).key;
+    },
+    price: trade(3000).price,
+  };
+  assert.deepEqual(all(rows.with(3000, interrupting)).rows, rows);
+});
+
+test('two inputs with the same texts in another order keep their own', () => {
+  const [a, b] = [many(5000, trade), many(5000, n => trade(4999 - n))];
+  const joined = query('SELECT COUNT(*) AS n FROM a JOIN b USING (n, key)', { a, b });
+  assert.deepEqual(joined.rows, [{ n: 5000 }]);
+});
+
+test('KEEP by rows holds what it would if the rows came one by one', () => {
+  const random = seeded(2);
+  const rows = many(60_000, n => ({ n, key: random(1 + random(400)) }));
+  const policies = {
+    'EVERY 7 ROWS': held => (held.length === 7 ? [] : held),
+    '5 ROWS': held => held.slice(-4),
+    '30 ROWS SLACK 4': held => (held.length === 33 ? held.slice(4) : held),
+  };
+  for (const [policy, makeRoom] of Object.entries(policies)) {
+    const groups = new Map();
+    for (const { n, key } of rows) groups.set(key, [...makeRoom(groups.get(key) ?? []), n]);
+    const expected = [...groups.values()].flat().sort((a, b) => a - b);
+    const kept = query(`SELECT n FROM t KEEP ${policy} PER (key)`, { t: rows });
+    assert.deepEqual(kept.column('n'), expected, policy);
+  }
+});
