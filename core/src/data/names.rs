@@ -48,6 +48,12 @@ pub fn same_ignoring_case(a: &str, b: &str) -> bool {
     if a.is_ascii() && b.is_ascii() { a.eq_ignore_ascii_case(b) } else { folded(a).eq(folded(b)) }
 }
 
+/// Whether `word` is one of those that `separator` parts in `list`, ignoring case.
+pub fn is_listed(word: &str, list: &str, separator: u8) -> bool {
+    let mut words = list.as_bytes().split(|&byte| byte == separator);
+    words.any(|listed| listed.eq_ignore_ascii_case(word.as_bytes()))
+}
+
 fn folded(name: &str) -> impl Iterator<Item = char> {
     name.chars().flat_map(char::to_lowercase)
 }

@@ -32,7 +32,7 @@ pub const KEYWORDS: &[&str] = &[
 
 /// Whether `word` is in a list of words parted by spaces, ignoring case.
 pub(crate) fn is_among(word: &str, list: &str) -> bool {
-    list.as_bytes().split(|&byte| byte == b' ').any(|one| one.eq_ignore_ascii_case(word.as_bytes()))
+    crate::data::names::is_listed(word, list, b' ')
 }
 
 /// A name as a script must write it, wherever it stands: in quotes, unless it is a plain word.

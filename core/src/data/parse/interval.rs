@@ -2,6 +2,7 @@
 
 use super::{Scanner, Unit, decimal};
 use crate::data::Value;
+use crate::data::names::is_listed;
 use crate::data::time::{DAY, HOUR, LONGEST, LONGEST_IN_MONTHS, MILLISECOND, MINUTE, SECOND, WEEK};
 
 /// Why text is no interval.
@@ -52,10 +53,10 @@ const UNITS: [(&str, Unit); 13] = [
 /// The unit that a word names, in any case, singular or plural.
 pub fn unit(word: &str) -> Option<Unit> {
     let singular = word.strip_suffix(['s', 'S']).unwrap_or(word);
-    let is_named = |name: &str| {
-        name.eq_ignore_ascii_case(word) || (name.len() > 1 && name.eq_ignore_ascii_case(singular))
+    let is_named = |names| {
+        is_listed(word, names, b' ') || (singular.len() > 1 && is_listed(singular, names, b' '))
     };
-    UNITS.iter().find(|(names, _)| names.split(' ').any(is_named)).map(|&(_, unit)| unit)
+    UNITS.iter().find(|(names, _)| is_named(names)).map(|&(_, unit)| unit)
 }
 
 /// `1 hour 30 minutes`, `90s`, `1h30m`, `1 day 02:00:00`, `1 02:00:00` or `PT1H30M`. A sign
