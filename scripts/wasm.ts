@@ -2,6 +2,7 @@
 import { fromRoot, run } from './support/shell.mjs';
 import { step, type Mode } from './support/step.js';
 import { setUpToolchain } from './toolchain.js';
+import { tunedEnvironment, TUNING } from './tuning/index.js';
 
 interface WasmBuild {
   /** The crate's folder. */
@@ -19,21 +20,17 @@ interface WasmBuild {
   reads?: string[];
 }
 
-/**
- * For the release profile. Loops are vectorised only from opt-level 2, whose inlining and unrolling
- * would add a fifth to the size for little speed, so those are held near to what opt-level "s" does.
- */
-const RELEASE_FLAGS = [
-  'target-feature=+simd128',
-  'llvm-args=--inline-threshold=45',
-  'llvm-args=--inlinehint-threshold=200',
-  'llvm-args=--unroll-threshold=50',
-].map(flag => `-C ${flag}`);
-
 export function buildWasm(build: WasmBuild, mode: Mode): Promise<void> {
   const { crate, target, writes, name, feature } = build;
   const sources = ['core', crate].flatMap(folder => [`${folder}/src`, `${folder}/Cargo.toml`]);
-  const reads = ['Cargo.toml', 'Cargo.lock', 'scripts/wasm.ts', ...sources, ...(build.reads ?? [])];
+  const reads = [
+    'Cargo.toml',
+    'Cargo.lock',
+    'scripts/wasm.ts',
+    TUNING,
+    ...sources,
+    ...(build.reads ?? []),
+  ];
   const what = `the wasm of ${crate}/${feature ? ` with ${feature}` : ''}`;
   return step({ what, reads, writes, mode }, () => {
     setUpToolchain();
@@ -42,8 +39,7 @@ export function buildWasm(build: WasmBuild, mode: Mode): Promise<void> {
     const output = ['--target', target, '--out-dir', fromRoot(writes), '--out-name', name];
     const offline = ['--no-pack', '--mode', 'no-install'];
     const features = feature ? ['--features', feature] : [];
-    const flags = profile.includes('--release') ? RELEASE_FLAGS.join(' ') : '';
-    const env = { ...process.env, CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUSTFLAGS: flags };
+    const env = { ...process.env, ...(profile.includes('--release') && tunedEnvironment()) };
     run('wasm-pack', ['--quiet', 'build', crate, ...profile, ...output, ...offline, ...features], {
       env,
     });

@@ -1,0 +1,45 @@
+/**
+ * The code that rows spend their time in, which is optimised for speed. All the rest is optimised
+ * for size, and runs up to twice as slowly. A function is hot if its path contains one of these.
+ */
+export const HOT = [
+  // Reading
+  'tumblehop::format::text::TextReader::scan',
+  'tumblehop::format::text::delimited',
+  'tumblehop::format::text::grid',
+  'tumblehop::format::text::json::Cursor',
+  'tumblehop::format::typing::loader::Loader::load',
+  'tumblehop::format::typing::quick',
+  'tumblehop::format::piece::Piece::values',
+  'tumblehop::data::parse::timestamp::fixed_width',
+  'tumblehop::data::pool::Pool::add',
+  'tumblehop::data::names::is_listed',
+  // Running
+  'tumblehop::data::batch',
+  'tumblehop::engine::source::Source::take_all',
+  'tumblehop::engine::state::forest',
+  'tumblehop::engine::state::keyed',
+  'tumblehop::engine::state::order',
+  'tumblehop::engine::state::rows',
+  'tumblehop::engine::accumulate::Accumulators::update',
+  'tumblehop::engine::accumulate::Accumulators::combine',
+  'tumblehop::engine::accumulate::Changes',
+  'tumblehop::engine::accumulate::best::Extreme',
+  'tumblehop::engine::accumulate::sums',
+  'tumblehop::engine::operators::assign::Assign',
+  'tumblehop::engine::operators::filter',
+  'tumblehop::engine::operators::fixed_aggregate',
+  'tumblehop::engine::operators::retain_inserts',
+  'tumblehop::engine::operators::session_aggregate',
+  'tumblehop::engine::operators::sessions::Sessions::place',
+  'tumblehop::engine::operators::slices',
+  'tumblehop::engine::operators::slide',
+  'tumblehop::engine::operators::window_rows',
+  'tumblehop::expr::evaluate::Step::run',
+  // Giving the result
+  'tumblehop::engine::sink::Sink::read',
+  'tumblehop_wasm::export::Exporter',
+];
+
+/** Cold even where its path has a hot part. */
+export const COLD = /drop_in_place|drop_glue|::(new|audit)$/;
