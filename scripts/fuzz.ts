@@ -19,7 +19,8 @@ function build(): void {
   setUpCargoCommand('cargo-fuzz');
   say('Building the targets');
   // Only nightly Rust has sanitizers, and code without `unsafe` has no need of them.
-  const flags = ['--sanitizer', 'none', '--codegen-units', '16'];
+  // Tracing comparisons would halve the speed, and the mutator knows the words already.
+  const flags = ['--release', '--sanitizer=none', '--no-trace-compares', '--codegen-units=16'];
   run('cargo', ['fuzz', 'build', ...flags, '--target-dir', join(FOLDER, 'build')]);
 }
 

@@ -111,8 +111,8 @@ fn outcome(result: &Result<Answer, Diagnostic>) -> String {
 }
 
 fn assert_reads_back(Answer { columns, rows, pool, .. }: &Answer) {
-    // A header's names are trimmed, even in quotes.
-    if columns.iter().any(|column| column.name != column.name.trim()) {
+    // A header's names are trimmed, even in quotes, and a blank one is given a name.
+    if columns.iter().any(|Field { name, .. }| name.is_empty() || name != name.trim()) {
         return;
     }
     let csv = write_csv(columns, rows, pool, true);
