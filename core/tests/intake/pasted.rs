@@ -45,6 +45,8 @@ fn titles_padding_and_frames_are_not_rows() {
         "sep=;\nk;n\na;1\nb;2\n",
         "Sales\n-----\nk\tn\na\t1\nb\t2\n",
         "```csv\nk,n\na,1\nb,2\n```\n",
+        "```json\n[{\"k\": \"a\", \"n\": 1}, {\"k\": \"b\", \"n\": 2}]\n```",
+        "```xml\n<s k='a' n='1'/>\n<s k='b' n='2'/>\n```\n",
         "## Sales\n\nk | n\n--|--\na | 1\nb | 2\n",
         "db=# select * from t;\n k | n \n---+---\n a | 1\n b | 2\n(2 rows)\n\n",
         "{\"k\": \"a\",\n \"n\": 1},\n{\"n\": 2, \"k\": \"b\"}",
@@ -58,6 +60,8 @@ fn titles_padding_and_frames_are_not_rows() {
         "<!DOCTYPE r><r xmlns='x'><s k='a' n='1'></s><s n=' 2 ' k='&#x62;'/></r>",
     ] {
         assert_eq!(read(ALL, data), "k VARCHAR, n BIGINT: a 1; b 2", "{data:?}");
+        let bytewise = query(ALL, chopped(data.as_bytes(), &[1])).map(|answer| rows(&answer));
+        assert_eq!(bytewise.as_deref(), Ok("a 1; b 2"), "{data:?}");
         assert_eq!(
             read(&declared("k TEXT, n INT"), data),
             "k VARCHAR, n BIGINT: a 1; b 2",

@@ -188,9 +188,10 @@ impl Unread<'_> {
         Ok((self.line_end(from)? + 1).min(self.text.len()))
     }
 
-    /// Whether this is the line that closes a Markdown code block.
+    /// Whether this is the line that opens or closes a Markdown code block, or may turn out to be.
     pub fn is_at_fence(self) -> bool {
-        self.text[self.at..].starts_with("```")
+        let rest = &self.text[self.at..];
+        rest.starts_with("```") || (!self.is_last && matches!(rest, "`" | "``"))
     }
 
     /// The end of the white space at `from`.

@@ -145,7 +145,7 @@ impl TextReader {
             let scanned = match (is_at_end, unread.is_last) {
                 (true, true) => scanner.finish(unread),
                 (true, false) => Err(Stop::Incomplete),
-                _ if layout.is_fenced && unread.is_at_fence() => unread.next_line(unread.at + 3),
+                _ if layout.is_fenced && unread.is_at_fence() => unread.next_line(unread.at),
                 _ => scanner.record(unread, &mut self.grid),
             };
             match scanned {
