@@ -24,7 +24,7 @@ fuzz_target!(|bytes: &[u8]| {
     let document = Document { script: script.into(), compare: None, inputs };
 
     let mut state = State::default();
-    let mut session = Session::new(Host { zones: Some(zone_offset), progress: None });
+    let mut session = Session::new(Host { zones: Some(zone_offset), ..Host::default() });
     state.apply(Action::Navigate(Navigation::Resize(random.u32(1..1200))), 0.0);
     let mut action = Some(Action::Open(document, None));
     for now in (1..10).map(|second| f64::from(second) * 1000.0) {
