@@ -2,6 +2,7 @@
 //!
 //! `CASES=5000 cargo test --test laws` runs more of them. A failure prints its seed and script.
 
+mod accounting;
 mod finality;
 mod harness;
 mod model;

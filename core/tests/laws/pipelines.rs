@@ -1,6 +1,7 @@
 //! The laws of live pipelines, over random scripts.
 
 use fastrand::Rng;
+use tumblehop::Value;
 use tumblehop::data::Op;
 use tumblehop::engine::Config;
 use tumblehop::plan::{Plan, Relation};
@@ -197,4 +198,22 @@ fn without_lateness_arrival_order_never_changes_a_table_functions_result() {
         });
         assert_eq!(std::mem::take(&mut results[0]), results[1], "{text}");
     });
+}
+
+#[test]
+fn one_long_call_keeps_the_rows_that_the_policy_says() {
+    const ROWS: i64 = 50_000;
+    // Each of the two groups gets 25,000 rows: 3,571 times 7, and 3 more.
+    for (policy, kept) in [("5 ROWS", 5), ("EVERY 7 ROWS", 3), ("10 ROWS SLACK 7", 10)] {
+        let script =
+            format!("CREATE TABLE t (n BIGINT, k BIGINT); SELECT n FROM t KEEP {policy} PER (k)");
+        let mut run = Run::new(&plan(&script));
+        let row = |n| insert(vec![Value::BigInt(n), Value::BigInt(n % 2)]);
+        let rows: Vec<Action> = (0..ROWS).map(row).collect();
+        for call in [&rows[..9], &rows[9..]] {
+            run.call(call);
+        }
+        let expected: Vec<_> = (ROWS - 2 * kept..ROWS).map(|n| vec![Value::BigInt(n)]).collect();
+        assert_eq!(run.result(), expected, "{policy}");
+    }
 }

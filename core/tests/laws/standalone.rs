@@ -1,5 +1,7 @@
 //! `window` and `retention` as a Rust program uses them, without SQL.
 
+use std::collections::BTreeSet;
+
 use tumblehop::Code;
 use tumblehop::retention::{Policy, Retainer};
 use tumblehop::window::{Fixed, MAX, Session, Window};
@@ -31,6 +33,33 @@ fn a_time_is_in_exactly_the_fixed_windows_that_contain_it() {
 }
 
 #[test]
+fn slices_lie_between_the_bounds_of_fixed_windows() {
+    each_seed(300, |rng| {
+        let (step, size, time) = (rng.i64(1..9), rng.i64(1..20), rng.i64(-30..30));
+        let kinds = [Fixed::hop(step, size), Fixed::cumulate(step, step * size)];
+        for fixed in kinds.map(|fixed| fixed.unwrap().offset(rng.i64(-40..40))) {
+            let most = (-200..200).map(|time| fixed.windows(time).count()).max().unwrap();
+            assert_eq!((fixed.most_windows(), fixed.overlaps()), (most as i64, most > 1));
+
+            let windows = (-200..200).map(|number| fixed.window(number));
+            let bounds: BTreeSet<i64> = windows.flat_map(|it| [it.start, it.end]).collect();
+            let (start, end) = (bounds.range(..=time).next_back(), bounds.range(time + 1..).next());
+            assert_eq!(fixed.slice(time), Window { start: *start.unwrap(), end: *end.unwrap() });
+            if fixed.overlaps() {
+                let covered = fixed.window(time).start..fixed.window(time + 2).end;
+                assert!(fixed.slice_starts(time..time + 3).eq(bounds.range(covered).copied()));
+            }
+        }
+    });
+}
+
+#[test]
+fn a_window_holds_its_start_and_not_its_end() {
+    let window = Window { start: -1, end: 2 };
+    assert!((-5..5).filter(|&time| window.contains(time)).eq(-1..2));
+}
+
+#[test]
 fn sessions_are_the_runs_of_times_less_than_a_gap_apart() {
     each_seed(300, |rng| {
         let (gap, times): (_, Vec<i64>) =
@@ -46,6 +75,7 @@ fn sessions_are_the_runs_of_times_less_than_a_gap_apart() {
                 .collect();
             expected.sort();
             expected.dedup();
+            assert_eq!((session.gap(), session.is_inclusive()), (gap, reach > gap));
             assert_eq!(session.windows(times.iter().copied()), expected);
         }
     });
@@ -60,11 +90,10 @@ fn lengths_out_of_range_are_errors_and_those_in_range_never_overflow() {
             Fixed::cumulate(1, length).err(),
             Session::new(length).err(),
         ];
-        assert!(
-            errors
-                .iter()
-                .all(|error| error.as_ref().is_some_and(|error| error.code() == Code::Interval))
-        );
+        let fault = if length > 0 { "is too long." } else { "must be more than zero." };
+        for error in errors.map(Option::unwrap) {
+            assert!(error.code() == Code::Interval && error.message().ends_with(fault), "{error}");
+        }
     }
     assert_eq!(Fixed::cumulate(2, 5).unwrap_err().code(), Code::Interval);
     for time in [-MAX, MAX] {
@@ -93,4 +122,18 @@ fn the_handle_of_an_evicted_row_does_not_name_the_row_in_its_place() {
     assert_eq!(window.update(Some(evicted), 0, "no room"), None);
     assert_eq!(window.delete(held), Some("new"));
     assert_eq!(window.delete(held), None);
+}
+
+#[test]
+fn a_retainer_lists_a_groups_rows_oldest_first_until_their_time_is_up() {
+    let mut window = Retainer::new(Policy::Time { age: 5 }).unwrap();
+    for (now, group, row) in [(0, 1, "a"), (1, 0, "b"), (2, 1, "c")] {
+        window.advance(now, |row| panic!("{row} is not that old"));
+        window.insert(group, row, drop);
+    }
+    assert!(window.rows(1).eq(&["a", "c"]));
+    let mut evicted = Vec::new();
+    window.advance(6, |row| evicted.push(row));
+    assert_eq!((evicted, window.next_expiry()), (vec!["a", "b"], Some(7)));
+    assert!(window.rows(1).eq(&["c"]) && window.rows(0).chain(window.rows(9)).count() == 0);
 }

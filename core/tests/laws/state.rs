@@ -34,6 +34,8 @@ fn memory_is_flat_behind_a_watermark_even_where_no_key_repeats() {
             "SELECT * FROM {TUMBLE} QUALIFY ROW_NUMBER() OVER (PARTITION BY window_start, k ORDER BY ts) = 1 EMIT FINAL"
         ),
         "SELECT k, COUNT(*) FROM t KEEP 10 SECONDS PER (k) GROUP BY k".to_string(),
+        "SELECT k FROM t KEEP 7 ROWS".to_string(),
+        "SELECT k FROM t KEEP EVERY 7 ROWS".to_string(),
     ];
     for query in queries {
         let mut run = Run::with(

@@ -1,0 +1,45 @@
+//! What the window operators say that they hold is what they hold. The limit on memory goes by it.
+
+use tumblehop::Value;
+use tumblehop::engine::{Config, Stats};
+
+use crate::harness::{Run, insert, minute, plan};
+
+const ROWS: usize = 3000;
+
+/// Feeds rows one by one, each a minute after the last and with a key of its own. Gives the
+/// engine's own count, and the bytes that the allocator has handed out meanwhile.
+fn fed(query: &str) -> (Stats, usize) {
+    let table = "CREATE TABLE t (ts TIMESTAMP LATENESS INTERVAL '9' DAY, k BIGINT);";
+    let mut run = Run::with(&plan(&format!("{table}{query}")), Config::default());
+    let heap = allocation_counter::measure(|| {
+        for number in 0..ROWS as i64 {
+            run.call(&[insert(vec![minute(number), Value::BigInt(number)])]);
+        }
+    });
+    (run.engine.stats(), heap.bytes_current as usize)
+}
+
+#[test]
+fn rows_are_counted_exactly_and_bytes_to_within_a_sixteenth() {
+    let length = "INTERVAL '1' SECOND";
+    let tumble = format!("TABLE(TUMBLE(TABLE t, DESCRIPTOR(ts), {length}))");
+    let session = format!("TABLE(SESSION(TABLE t, DESCRIPTOR(ts), DESCRIPTOR(k), {length}))");
+    let grouped = |from| format!("SELECT k, COUNT(*) FROM {from} GROUP BY k, window_start");
+    for (query, held) in [
+        // A key, a slice or session, and a result or row.
+        (grouped(&tumble), 3 * ROWS),
+        (grouped(&session), 3 * ROWS),
+        (format!("SELECT * FROM {session}"), 3 * ROWS),
+        (format!("SELECT * FROM {tumble} EMIT FINAL"), ROWS),
+        // The rows, and their groups.
+        ("SELECT * FROM t KEEP 1 DAY".into(), ROWS + 1),
+        ("SELECT * FROM t KEEP 1 DAY PER (k)".into(), 2 * ROWS),
+        ("SELECT * FROM t KEEP 2000 ROWS".into(), 2000 + 1),
+        ("SELECT * FROM t KEEP 2 ROWS PER (k)".into(), 2 * ROWS),
+    ] {
+        let (Stats { bytes, working_rows, .. }, heap) = fed(&query);
+        assert_eq!(working_rows, held, "{query}");
+        assert!(bytes.abs_diff(heap) < heap / 16, "{query}: {bytes} of {heap}");
+    }
+}
