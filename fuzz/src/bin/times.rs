@@ -64,6 +64,9 @@ fn numbers(text: &str, scale: u8) {
         let printed = Value::Decimal { units, scale }.to_string();
         assert_eq!(parse::decimal(&printed, scale), Some(units));
     }
+    if let (Some(ours), Ok(theirs)) = (parse::double(text), text.parse::<f64>()) {
+        assert!(ours == theirs || theirs.is_nan(), "{ours} is not {theirs}");
+    }
     if let Some(number) = parse::bigint(text) {
         assert_eq!(parse::decimal(text, 0), Some(number.into()));
         assert_eq!(parse::double(text), Some(number as f64));
