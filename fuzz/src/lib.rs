@@ -21,6 +21,7 @@ pub fn options() -> Options {
     let mut options = Options { zones: Some(zone_offset), ..Options::default() };
     options.limits.windows_per_row = 100;
     options.limits.result_rows = 5_000;
+    options.limits.join_pairs = 100_000;
     options.limits.memory_bytes = 4 << 20;
     options
 }
