@@ -2,13 +2,21 @@
 //!
 //! Each is its length in UTF-16 units, a colon and its text: `3:tea0:4:Café`.
 
-use std::fmt::Write;
 use std::iter;
 
 pub fn pack(packed: &mut String, text: &str) {
     let units = if text.is_ascii() { text.len() } else { text.encode_utf16().count() };
-    // Writing to a string can't fail.
-    let _ = write!(packed, "{units}:{text}");
+    push_digits(packed, units);
+    packed.push(':');
+    packed.push_str(text);
+}
+
+/// Several times as fast as `write!`.
+fn push_digits(packed: &mut String, number: usize) {
+    if number >= 10 {
+        push_digits(packed, number / 10);
+    }
+    packed.push(char::from(b'0' + (number % 10) as u8));
 }
 
 pub fn unpack(mut packed: &str) -> impl Iterator<Item = &str> {

@@ -1,5 +1,7 @@
 //! Matching a name that a user wrote against the names that exist.
 
+use memchr::memchr2_iter;
+
 use crate::prelude::*;
 
 /// What a name refers to.
@@ -50,8 +52,17 @@ pub fn same_ignoring_case(a: &str, b: &str) -> bool {
 
 /// Whether `word` is one of those that `separator` parts in `list`, ignoring case.
 pub fn is_listed(word: &str, list: &str, separator: u8) -> bool {
-    let mut words = list.as_bytes().split(|&byte| byte == separator);
-    words.any(|listed| listed.eq_ignore_ascii_case(word.as_bytes()))
+    let (word, list) = (word.as_bytes(), list.as_bytes());
+    let Some(initial) = word.first().filter(|_| !word.contains(&separator)) else { return false };
+    // Every name in a script is held against long lists, so only likely starts are looked at.
+    let is_edge = |at: usize| list.get(at).is_none_or(|&byte| byte == separator);
+    let is_here = |start: usize| {
+        let end = start + word.len();
+        is_edge(start.wrapping_sub(1))
+            && is_edge(end)
+            && list.get(start..end).is_some_and(|listed| listed.eq_ignore_ascii_case(word))
+    };
+    memchr2_iter(initial.to_ascii_uppercase(), initial.to_ascii_lowercase(), list).any(is_here)
 }
 
 fn folded(name: &str) -> impl Iterator<Item = char> {
@@ -88,6 +99,17 @@ fn slips(a: &[char], b: &[char]) -> usize {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn only_a_whole_word_is_listed() {
+        let list = "IN INTO _op ( LEFT";
+        for word in ["in", "Into", "_OP", "(", "left"] {
+            assert!(is_listed(word, list, b' '), "{word}");
+        }
+        for word in ["", "INT", "TO", "op", "IN INTO", "LEFTS", " "] {
+            assert!(!is_listed(word, list, b' '), "{word}");
+        }
+    }
 
     #[test]
     fn an_exact_match_wins_and_a_loose_one_must_be_alone() {

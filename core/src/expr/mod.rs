@@ -16,5 +16,5 @@ pub use coerce::{cast, common_type, try_cast};
 pub use context::Context;
 pub use evaluate::{Evaluator, constant};
 pub use resolve::{call, check_zones};
-pub use table::{Description, Function, function_names, functions};
+pub use table::{Description, Function, function_names, functions, is_function};
 pub use tree::{Expr, ExprKind};

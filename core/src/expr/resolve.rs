@@ -9,7 +9,6 @@ use super::table::Draft;
 use super::{Expr, ExprKind, Function, cast, constant, table};
 use crate::data::calendar::Unit;
 use crate::data::decimal::MAX_DIGITS;
-use crate::data::names::is_listed;
 use crate::data::time::ZoneOffsets;
 use crate::data::zone::Zone;
 use crate::data::{Type, Value, parse};
@@ -40,8 +39,7 @@ const UNSUPPORTED: [(&str, &str); 5] = [
 
 /// The call of a function or operator, whose name is in capitals.
 pub fn call(name: &str, mut args: Vec<Expr>, span: Span) -> Result<Expr> {
-    let overloads = table::all().filter(|function| is_listed(name, function.names, b','));
-    let forms: Vec<Form> = overloads.flat_map(Form::all_of).collect();
+    let forms: Vec<Form> = table::overloads(name).flat_map(Form::all_of).collect();
     if forms.is_empty() {
         return Err(unknown(name).at(span));
     }

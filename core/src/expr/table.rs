@@ -4,6 +4,7 @@ use super::Expr;
 use super::functions::{DESCRIPTIONS, TABLES};
 use super::kernel::Kernel;
 use crate::data::Type;
+use crate::data::names::is_listed;
 use crate::prelude::*;
 
 /// A scalar function or operator, for the types that one kernel serves.
@@ -60,6 +61,15 @@ pub fn functions() -> impl Iterator<Item = Description> {
 /// Every name that can be called. Unlike [`functions`], it brings no descriptions into a build.
 pub fn function_names() -> impl Iterator<Item = &'static str> {
     all().flat_map(|function| function.names.split(','))
+}
+
+/// Whether there is a function of this name.
+pub fn is_function(name: &str) -> bool {
+    overloads(name).next().is_some()
+}
+
+pub(super) fn overloads(name: &str) -> impl Iterator<Item = &'static Function> {
+    all().filter(move |function| is_listed(name, function.names, b','))
 }
 
 pub(super) fn all() -> impl Iterator<Item = &'static Function> + Clone {

@@ -139,19 +139,30 @@ export class Decoder {
   }
 }
 
+function shapeOf(columns: readonly Column[]): { names: readonly string[]; template: Row } {
+  // An object from JSON has room for all its properties inside it, which makes copies quicker.
+  const template = JSON.parse(`{${columns.map(({ name }) => `${JSON.stringify(name)}:null`)}}`);
+  // Read back from an object, so that each is the very string that a store compares with.
+  const keys = Object.keys(template);
+  return { names: columns.map(({ name }) => keys[keys.indexOf(name)]!), template };
+}
+
+/** A small query that is run again and again would spend a twentieth of its time on this. */
+let last: ReturnType<typeof shapeOf> = { names: [], template: {} };
+
 /** Makes objects from values that are stored one column after another. */
 export class RowMaker {
-  readonly names: string[];
+  readonly names: readonly string[];
   readonly decoders: Decoder[];
   /** Copies of it share a shape, and a column named `__proto__` is a plain property in them. */
   readonly #template: Row;
 
   constructor(columns: readonly Column[], timestamps: TimestampForm) {
-    // An object from JSON has room for all its properties inside it, which makes copies quicker.
-    this.#template = JSON.parse(`{${columns.map(({ name }) => `${JSON.stringify(name)}:null`)}}`);
-    // Read back from an object, so that each is the very string that a store compares with.
-    const keys = Object.keys(this.#template);
-    this.names = columns.map(({ name }) => keys[keys.indexOf(name)]!);
+    const isLast =
+      last.names.length === columns.length &&
+      columns.every(({ name }, at) => name === last.names[at]);
+    if (!isLast) last = shapeOf(columns);
+    ({ names: this.names, template: this.#template } = last);
     this.decoders = columns.map(({ type }) => new Decoder(type, timestamps));
   }
 

@@ -104,6 +104,7 @@ impl Queue {
     /// Returns by how many cells its capacity grew.
     fn push(&mut self, batch: &Batch, row: usize, number: Cell) -> usize {
         let before = self.cells.capacity();
+        self.cells.reserve(batch.columns.len() + 1);
         batch.row(row).for_each(|cell| self.cells.push(cell));
         self.cells.push(number);
         self.held += 1;

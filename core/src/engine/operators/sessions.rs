@@ -7,7 +7,7 @@
 use super::window_marks::WindowMarks;
 use crate::data::{Batch, Cell};
 use crate::engine::context::{Context, UNSET};
-use crate::engine::state::{Audit, Forest, KeyedRows, NONE, Schedule};
+use crate::engine::state::{Audit, Forest, KeyedRows, NONE, Schedule, beside};
 use crate::prelude::*;
 use crate::trace::{Happening, Probe};
 use crate::window::{Session, Window};
@@ -15,7 +15,6 @@ use crate::window::{Session, Window};
 #[derive(Clone, Copy)]
 pub struct Entry {
     pub key: u32,
-    first: i64,
     last: i64,
     members: u32,
     /// Its bounds at the last flush.
@@ -53,6 +52,8 @@ pub struct Sessions {
     pub keys: KeyedRows,
     lanes: Vec<Lane>,
     pub entries: Vec<Entry>,
+    /// Each session's first time. A search reads only these, so side by side they stay in the cache.
+    firsts: Vec<i64>,
     free: Vec<u32>,
     by_time: Forest,
     pub members: Option<KeyedRows>,
@@ -84,6 +85,7 @@ impl Sessions {
             members,
             lanes: Vec::new(),
             entries: Vec::new(),
+            firsts: Vec::new(),
             free: Vec::new(),
             by_time: Forest::default(),
             members_by_time: Forest::default(),
@@ -95,8 +97,7 @@ impl Sessions {
     }
 
     pub fn window(&self, slot: u32) -> Window {
-        let entry = &self.entries[slot as usize];
-        self.rule.window(entry.first, entry.last)
+        self.rule.window(self.firsts[slot as usize], self.entries[slot as usize].last)
     }
 
     pub fn members_of(&self, slot: u32) -> Vec<u32> {
@@ -111,9 +112,8 @@ impl Sessions {
 
     /// How many of a key's sessions start at or before `time`.
     fn position(&self, key: u32, time: i64) -> usize {
-        self.by_time.position(self.lanes[key as usize].root, &|slot| {
-            self.entries[slot as usize].first <= time
-        })
+        self.by_time
+            .position(self.lanes[key as usize].root, &|slot| self.firsts[slot as usize] <= time)
     }
 
     /// The session that a kept row is in.
@@ -139,11 +139,12 @@ impl Sessions {
     /// Replaces the keys of as many rows as go that way with their slots, and says how many.
     #[inline]
     pub fn extend_latest(&mut self, keys: &mut [u32], times: &[Cell]) -> usize {
-        let (lanes, entries, rule) = (&self.lanes[..], &mut self.entries[..], self.rule);
+        let (lanes, firsts, rule) = (&self.lanes[..], &self.firsts[..], self.rule);
+        let entries = &mut self.entries[..];
         for (done, (key, &Cell(time))) in keys.iter_mut().zip(times).enumerate() {
             let slot = lanes[*key as usize].latest;
-            match entries.get_mut(slot as usize) {
-                Some(it) if it.is_dirty & (it.first <= time) & rule.joins(it.last, time) => {
+            match entries.get_mut(slot as usize).zip(firsts.get(slot as usize)) {
+                Some((it, &first)) if it.is_dirty & (first <= time) & rule.joins(it.last, time) => {
                     (it.last, *key) = (it.last.max(time), slot);
                 }
                 _ => return done,
@@ -181,14 +182,14 @@ impl Sessions {
     fn place(&mut self, key: u32, batch: &Batch, row: usize, cx: &mut Context) -> Option<Outcome> {
         let time = Some(batch.columns[self.time][row]).filter(|time| !time.is_null())?.0;
         let Lane { root, latest } = self.lanes[key as usize];
-        let [before, after] = match self.entries.get(latest as usize) {
-            Some(entry) if entry.first <= time => [latest, NONE],
-            _ => self.by_time.around(root, |slot| self.entries[slot as usize].first <= time),
+        let [before, after] = match self.firsts.get(latest as usize) {
+            Some(&first) if first <= time => [latest, NONE],
+            _ => self.by_time.around(root, |slot| self.firsts[slot as usize] <= time),
         };
         let is_last = after == NONE;
-        let entry = |slot: u32| self.entries.get(slot as usize);
-        let before = entry(before).filter(|it| self.rule.joins(it.last, time)).map(|_| before);
-        let after = entry(after).filter(|it| self.rule.joins(time, it.first)).map(|_| after);
+        let (last, first) = (self.entries.get(before as usize), self.firsts.get(after as usize));
+        let before = last.filter(|entry| self.rule.joins(entry.last, time)).map(|_| before);
+        let after = first.filter(|&&first| self.rule.joins(time, first)).map(|_| after);
         let touched = [before.map(|it| self.window(it)), after.map(|it| self.window(it))];
 
         let slot = match before.or(after) {
@@ -218,8 +219,8 @@ impl Sessions {
             self.entries[slot as usize].members =
                 self.members_by_time.insert(root, position, member);
         }
-        let entry = &mut self.entries[slot as usize];
-        (entry.first, entry.last) = (entry.first.min(time), entry.last.max(time));
+        let (first, entry) = (&mut self.firsts[slot as usize], &mut self.entries[slot as usize]);
+        (*first, entry.last) = (time.min(*first), time.max(entry.last));
         self.touch(slot);
 
         self.record(slot, batch, row, cx, |lane, to| match touched {
@@ -251,7 +252,7 @@ impl Sessions {
         let neighbours =
             [self.members_by_time.before(root, place), self.members_by_time.get(root, place)];
 
-        let (mut first, mut last, mut other) = (entry.first, entry.last, NONE);
+        let (mut first, mut last, mut other) = (from.start, entry.last, NONE);
         match neighbours.map(|member| member.map(|member| self.time_of(member))) {
             [None, None] => self.close(slot, position - 1),
             [None, Some(next)] => first = next,
@@ -264,7 +265,7 @@ impl Sessions {
             }
         }
         let entry = &mut self.entries[slot as usize];
-        (entry.first, entry.last, entry.members) = (first, last, root);
+        (self.firsts[slot as usize], entry.last, entry.members) = (first, last, root);
         self.touch(slot);
 
         self.record(slot, batch, row, cx, |lane, to| match (root, other) {
@@ -299,7 +300,6 @@ impl Sessions {
     fn open(&mut self, key: u32, position: usize, first: i64, last: i64, members: u32) -> u32 {
         let entry = Entry {
             key,
-            first,
             last,
             members,
             given: None,
@@ -312,6 +312,7 @@ impl Sessions {
             self.entries.len() as u32 - 1
         });
         self.entries[slot as usize] = entry;
+        *beside(&mut self.firsts, slot) = first;
         let lane = &mut self.lanes[key as usize];
         if position == self.by_time.len(lane.root) {
             (lane.root, lane.latest) = (self.by_time.push(lane.root, slot), slot);
@@ -347,7 +348,7 @@ impl Sessions {
         {
             final_before = until + 1;
             while let Some(slot) = self.by_end.take_before(final_before) {
-                let Entry { key, first, .. } = self.entries[slot as usize];
+                let (key, first) = (self.entries[slot as usize].key, self.firsts[slot as usize]);
                 for member in self.members_of(slot) {
                     self.members.iter_mut().for_each(|members| members.remove(member));
                 }
@@ -395,6 +396,7 @@ impl Sessions {
         [&self.by_time, &self.members_by_time].into_iter().for_each(|forest| forest.audit(audit));
         [&self.by_start, &self.by_end].into_iter().for_each(|schedule| schedule.audit(audit));
         audit.list(&self.entries);
+        audit.list(&self.firsts);
         audit.list(&self.lanes);
         audit.list(&self.doubtful_keys);
     }

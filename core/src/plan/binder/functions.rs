@@ -27,14 +27,13 @@ impl Binder<'_> {
     #[inline(never)]
     pub(super) fn call(&mut self, call: &Call, span: Span, site: &mut Site) -> Expr {
         let name = call.name.text.as_str();
-        let is_scalar = expr::function_names().any(|known| known == name);
         if aggregates::is_aggregate(name) || is_among(name, OVER_NAMES) {
             return match &call.over {
                 Some(over) => self.over(call, over, span, site),
                 None => self.aggregate(call, span, site),
             };
         }
-        if !is_scalar {
+        if !expr::is_function(name) {
             return self
                 .window_bound(call, span, site)
                 .unwrap_or_else(|| self.no_function(call, span));

@@ -90,6 +90,11 @@ impl<'a> Parser<'a> {
 
     #[inline(never)]
     fn sees_at(&self, ahead: usize, phrase: &str) -> bool {
+        // Nearly every look is in vain, and the first letter shows that.
+        let initial = self.script.as_bytes().get(self.token(ahead).span.start).unwrap_or(&0);
+        if phrase.bytes().next().is_some_and(|wanted| wanted | 0x20 != initial | 0x20) {
+            return false;
+        }
         let mut words = phrase.as_bytes().split(|&byte| byte == b' ').zip(ahead..);
         words.all(|(word, at)| self.text(at).as_bytes().eq_ignore_ascii_case(word))
     }
