@@ -75,6 +75,12 @@ test('a query inside a getter leaves the rows around it as they were', () => {
   assert.deepEqual(all(rows.with(3000, interrupting)).rows, rows);
 });
 
+test('texts that are special as properties are only texts', () => {
+  const keys = ['__proto__', 'constructor', 'toString', '', '0', '-0', '00', '4294967295', '1e3'];
+  const rows = many(5000, n => ({ ...trade(n), key: keys[n % keys.length] }));
+  assert.deepEqual(all(rows).rows, rows);
+});
+
 test('two inputs with the same texts in another order keep their own', () => {
   const [a, b] = [many(5000, trade), many(5000, n => trade(4999 - n))];
   const joined = query('SELECT COUNT(*) AS n FROM a JOIN b USING (n, key)', { a, b });

@@ -36,14 +36,14 @@ function putServed(sheet: Sheet, rows: readonly unknown[], start: number, names:
     let field = 0;
     for (const name in row) if (names[field++] !== name) return at;
     if (field < width) return at;
-    put(sheet, at, row[a]);
-    if (width > 1) put(sheet, at + length, row[b]);
-    if (width > 2) put(sheet, at + 2 * length, row[c]);
-    if (width > 3) put(sheet, at + 3 * length, row[d]);
-    if (width > 4) put(sheet, at + 4 * length, row[e]);
-    if (width > 5) put(sheet, at + 5 * length, row[f]);
-    if (width > 6) put(sheet, at + 6 * length, row[g]);
-    if (width > 7) put(sheet, at + 7 * length, row[h]);
+    put(sheet, 0, at, row[a]);
+    if (width > 1) put(sheet, 1, at + length, row[b]);
+    if (width > 2) put(sheet, 2, at + 2 * length, row[c]);
+    if (width > 3) put(sheet, 3, at + 3 * length, row[d]);
+    if (width > 4) put(sheet, 4, at + 4 * length, row[e]);
+    if (width > 5) put(sheet, 5, at + 5 * length, row[f]);
+    if (width > 6) put(sheet, 6, at + 6 * length, row[g]);
+    if (width > 7) put(sheet, 7, at + 7 * length, row[h]);
   }
   return length;
 }

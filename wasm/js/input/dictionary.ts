@@ -7,14 +7,15 @@ const MOST_UNITS = 1 << 20;
 
 /** The most text that crosses at once, and so the most in one row. */
 const MOST_UNSENT = 32 << 20;
-/** V8 hashes longer strings by their length alone, so in a `Map` they would all collide. */
+/** V8 hashes longer strings by their length alone, so they would all collide. */
 const LONGEST_HASHED = 16_383;
 
 let dictionaries = 0;
 
 export class Dictionary {
   readonly number = ++dictionaries;
-  readonly #codes = new Map<string, number>();
+  /** Not a `Map`: a property is found by the string's identity, in a third of the time. */
+  readonly codes: Record<string, number> = Object.create(null);
   #units = 0;
   /** How many codes there are. */
   size = 0;
@@ -23,15 +24,9 @@ export class Dictionary {
   /** Whether texts were left out of `unsent`, so that it is of no use. */
   isOverfull = false;
 
-  constructor() {
-    this.code('');
-  }
-
   code(text: string): number {
     if (text.length > LONGEST_HASHED) return this.add(text);
-    let code = this.#codes.get(text);
-    if (code === undefined) this.#codes.set(text, (code = this.add(text)));
-    return code;
+    return (this.codes[text] ??= this.add(text));
   }
 
   /** A new code, without a look for an old one. */

@@ -29,7 +29,8 @@ function putPlain(sheet: Sheet, rows: readonly unknown[], start: number, at: num
       // Without generated code, `for…in` is the one fast way to read properties of any name.
       for (const name in row) {
         if (field >= sheet.width || names[field] !== name) field = sheet.field(name);
-        put(sheet, field++ * length + at, row[name]);
+        put(sheet, field, field * length + at, row[name]);
+        field++;
       }
     }
   } catch {
@@ -48,7 +49,7 @@ function putUnusual(sheet: Sheet, given: unknown, start: number, at: number, pol
   for (const name of fieldsOf(row)) {
     const field = sheet.field(name);
     try {
-      put(sheet, field * sheet.length + at, row[name]);
+      put(sheet, field, field * sheet.length + at, row[name]);
     } catch (cause) {
       const problem = `has a getter for ${name} that threw ${describeThrown(cause)}`;
       if (policy.rejectBadRows) return flaw(problem);

@@ -2,7 +2,7 @@
 import type { Engine } from '../engine.js';
 import { fault } from '../faults.js';
 import { pack } from '../texts.js';
-import { desk, emptyCache, isDeskOf, useDesk, type Cells } from './desk.js';
+import { desk, isDeskOf, useDesk, type Cells } from './desk.js';
 import { Dictionary } from './dictionary.js';
 import { putObjects } from './objects.js';
 import { Sheet } from './sheet.js';
@@ -96,8 +96,6 @@ export class RowSource extends Source {
         else putVectors(sheet, rows, first);
       } while (sheet.length > sheet.mostRows);
     });
-    // The cache must not keep the caller's strings alive.
-    if (first + sheet.length === rows.length) emptyCache();
     if (!sheet.dictionary.isOverfull) return void (this.#loaded = start);
     if (sheet.length === 1) {
       const { input } = this;

@@ -1,6 +1,6 @@
 // One piece of rows by column: a kind and a double for each value, as `run::Rows` takes them.
 import { describe, describeThrown, fault, isDate, isObject } from '../faults.js';
-import { cache, desk, DESK_CELLS, type Cells } from './desk.js';
+import { desk, DESK_CELLS, type Cells } from './desk.js';
 import { Dictionary } from './dictionary.js';
 
 /** `run::Kind`. */
@@ -23,8 +23,8 @@ const MOST_FIELDS = 10_000;
 const FEW_CELLS = 32;
 /** Text is not looked up in a piece after one in which this share of the values in a field were new. */
 const MOSTLY_NEW = 0.93;
-/** For fewer rows than this, filling the cache costs more than it saves. */
-const WORTH_A_CACHE = 500;
+/** Fewer new values than this tell nothing. */
+const FEWEST_NEW = 500;
 
 export class Sheet {
   /** Only the first `width` are this data's. The rest are remembered from the data before. */
@@ -40,15 +40,15 @@ export class Sheet {
   readonly #positions = new Map<string, number>();
   /** For each field, how many of this piece's strings were new, and whether to stop looking. */
   readonly #newTexts: number[] = [];
-  readonly #isUnique: boolean[] = [];
+  readonly isUnique: boolean[] = [];
 
   /** Starts a piece, in which every value is missing. */
   begin(length: number): void {
-    const many = Math.max(MOSTLY_NEW * this.length, WORTH_A_CACHE);
+    const many = Math.max(MOSTLY_NEW * this.length, FEWEST_NEW);
     this.length = length;
     this.flaws = '';
     for (let field = 0; field < this.width; field++) {
-      this.#isUnique[field] ||= this.#newTexts[field]! > many;
+      this.isUnique[field] ||= this.#newTexts[field]! > many;
       this.#clear(field);
     }
   }
@@ -75,7 +75,7 @@ export class Sheet {
   add(name: string): number {
     const position = this.width;
     if (this.names[position] !== name) this.#rename(position, name);
-    this.#isUnique[position] = false;
+    this.isUnique[position] = false;
     this.#clear(position);
     return this.width++;
   }
@@ -91,16 +91,10 @@ export class Sheet {
     this.isRenamed = true;
   }
 
-  /** The code of a text, which is then in the desk's cache if that is likely to pay. */
-  code(cell: number, text: string): number {
-    const { dictionary } = this;
-    const field = (cell / this.length) | 0;
-    if (this.#isUnique[field]) return dictionary.add(text);
-    const size = dictionary.size;
-    const code = dictionary.code(text);
-    if (code === size) this.#newTexts[field]!++;
-    if (this.length >= WORTH_A_CACHE) cache(text, code);
-    return code;
+  /** The code of a text that the dictionary lacks, or that was not looked for. */
+  newCode(field: number, text: string): number {
+    this.#newTexts[field]!++;
+    return this.isUnique[field] ? this.dictionary.add(text) : this.dictionary.code(text);
   }
 
   set(cell: number, kind: Kind, value: number | string): void {
@@ -128,7 +122,7 @@ export class Sheet {
     try {
       const json = JSON.stringify(value, keepCollections) ?? 'null';
       if (json[0] === '{' || json[0] === '[') return this.set(cell, Kind.Nested, json);
-      put(this, cell, JSON.parse(json));
+      put(this, Math.floor(cell / this.length), cell, JSON.parse(json));
     } catch (error) {
       this.set(cell, Kind.Invalid, `an object whose JSON threw ${describeThrown(error)}`);
     }
@@ -155,15 +149,15 @@ export class Sheet {
 }
 
 /** Puts a value in a cell. It closes over the arrays because bundlers turn `const` into `var`. */
-export const put = (({ kinds, values, cachedTexts, cachedCodes, placeInCache }) =>
-  function (sheet: Sheet, cell: number, value: unknown): void {
+export const put = (({ kinds, values }) =>
+  function (sheet: Sheet, field: number, cell: number, value: unknown): void {
     if (typeof value === 'number') {
       kinds[cell] = Kind.Number;
       values[cell] = value;
     } else if (typeof value === 'string') {
-      const place = placeInCache(value);
+      const code = sheet.isUnique[field] ? undefined : sheet.dictionary.codes[value];
       kinds[cell] = Kind.Text;
-      values[cell] = cachedTexts[place] === value ? cachedCodes[place]! : sheet.code(cell, value);
+      values[cell] = code ?? sheet.newCode(field, value);
     } else {
       sheet.putRare(cell, value);
     }

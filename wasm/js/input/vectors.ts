@@ -41,7 +41,7 @@ export function putVectors(sheet: Sheet, { vectors }: Vectors, start: number): v
       desk.kinds.fill(numbers, first, first + length);
       continue;
     }
-    putAll(sheet, first, values, offset);
+    putAll(sheet, field, values, offset);
     if (numbers === Kind.Number && strings === Kind.Text) continue;
     const { kinds } = desk;
     for (let cell = first; cell < first + length; cell++) {
@@ -51,7 +51,8 @@ export function putVectors(sheet: Sheet, { vectors }: Vectors, start: number): v
   }
 }
 
-function putAll(sheet: Sheet, first: number, values: ArrayLike<unknown>, offset: number): void {
+function putAll(sheet: Sheet, field: number, values: ArrayLike<unknown>, offset: number): void {
   const length = sheet.length | 0;
-  for (let row = 0; row < length; row++) put(sheet, first + row, values[offset + row]);
+  const first = field * length;
+  for (let row = 0; row < length; row++) put(sheet, field, first + row, values[offset + row]);
 }
