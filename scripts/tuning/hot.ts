@@ -49,6 +49,3 @@ export const HOT = [
   'tumblehop::engine::sink::Sink::read',
   'tumblehop_wasm::export::Exporter',
 ];
-
-/** Cold even where its path has a hot part. */
-export const COLD = /drop_in_place|drop_glue|::(new|audit)$/;

@@ -6,7 +6,7 @@ import { spawnSync } from 'node:child_process';
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { COLD, HOT } from './hot.js';
+import { HOT } from './hot.js';
 
 const [rustc = 'rustc', ...given] = process.argv.slice(2);
 const valueOf = (flag: string) => given[given.indexOf(flag) + 1];
@@ -34,9 +34,9 @@ function functionsOf(args: string[], folder: string): [string, string][] | undef
 }
 
 function isCold(path: string): boolean {
+  if (HOT.some(part => path.includes(part))) return /::(new|audit)$/.test(path);
   // What names nothing of ours, such as `Vec<u32>::push`, serves hot and cold code alike.
-  const isOurs = path.includes('tumblehop') || !path.includes('::');
-  return COLD.test(path) || (isOurs && !HOT.some(part => path.includes(part)));
+  return /tumblehop|::drop_/.test(path) || !path.includes('::');
 }
 
 function compileTuned(folder: string): boolean {

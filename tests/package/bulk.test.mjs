@@ -89,7 +89,7 @@ test('two inputs with the same texts in another order keep their own', () => {
 
 test('KEEP by rows holds what it would if the rows came one by one', () => {
   const random = seeded(2);
-  const rows = many(60_000, n => ({ n, key: random(1 + random(400)) }));
+  const rows = many(200_000, n => ({ n, key: random(1 + random(400)) }));
   const policies = {
     'EVERY 7 ROWS': held => (held.length === 7 ? [] : held),
     '5 ROWS': held => held.slice(-4),

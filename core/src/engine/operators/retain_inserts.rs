@@ -10,8 +10,7 @@ use crate::engine::state::{Audit, KeyedRows};
 use crate::prelude::*;
 use crate::retention::Policy;
 
-/// The waiting rows still fit the processor's cache.
-const MOST_WAITING_BYTES: usize = 1 << 19;
+const MOST_WAITING_BYTES: usize = 1 << 21;
 
 /// `given` and `held` count rows from the oldest, which starts at `first` in `cells`.
 #[derive(Clone, Default)]
