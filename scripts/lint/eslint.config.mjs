@@ -14,6 +14,7 @@ export default defineConfig(
       eqeqeq: ['error', 'always', { null: 'ignore' }],
       'no-eval': 'error',
       'no-new-func': 'error',
+      '@typescript-eslint/no-unused-vars': ['error', { varsIgnorePattern: '^_$' }],
       // Indexing is checked by the compiler, so a position that is known to be there needs `!`.
       '@typescript-eslint/no-non-null-assertion': 'off',
     },

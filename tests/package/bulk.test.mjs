@@ -16,6 +16,7 @@ test('rows that break the common shape are read as they are alone', () => {
     row => ({ ...row, price: undefined }),
     row => ({ ...row, extra: 'more' }),
     ({ n, key }) => ({ n, key }),
+    ({ n, key, price }) => ({ n, key, cost: price }),
     ({ n, key, price }) => ({ price, n, key }),
     row => Object.assign(Object.create(null), row),
     row => new Map(Object.entries(row)),
