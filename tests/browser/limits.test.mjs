@@ -42,6 +42,7 @@ scenario('a limit is named, with no option that the playground lacks', '', async
     ["SELECT * FROM HOP(t, ts, INTERVAL '0.001' SECOND, INTERVAL '1' DAY)", /limit is 100000/],
     [RUNAWAYS['a cross join'][1], /limit of 1000000\./],
     [RUNAWAYS.LPAD[1], /more memory than its limit/],
+    ["SELECT REPEAT('x', 10000000) FROM t", /768 MiB that can be shown/],
     [chain(60, 'SELECT n FROM t', twice), /limit of 100,000/],
   ]) {
     await visit.go(fragmentOf(script, rows));

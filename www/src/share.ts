@@ -70,10 +70,13 @@ function checkVersion(version: number, what: string): void {
 }
 
 async function unpack(packed: Uint8Array<ArrayBuffer>): Promise<string> {
-  const reader = new Blob([packed])
-    .stream()
-    .pipeThrough(new DecompressionStream('deflate'))
-    .getReader();
+  // A browser unpacks all of a chunk before any of it can be counted, so the chunks are small.
+  let sent = 0;
+  const chunks = new ReadableStream<BufferSource>({
+    pull: stream =>
+      sent < packed.length ? stream.enqueue(packed.slice(sent, (sent += 1024))) : stream.close(),
+  });
+  const reader = chunks.pipeThrough(new DecompressionStream('deflate')).getReader();
   const pieces: BlobPart[] = [];
   for (let bytes = 0, piece = await reader.read(); !piece.done; piece = await reader.read()) {
     bytes += piece.value.length;

@@ -5,7 +5,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use tumblehop::data::{Batch, Op};
 use tumblehop::run::{Pipeline, Replay};
-use tumblehop::{Code, Diagnostic, Field, Value};
+use tumblehop::{Code, Diagnostic, Field, Type, Value};
 
 use super::Job;
 use crate::frame::Change;
@@ -15,6 +15,9 @@ use crate::story::{Moment, Phase};
 const LOGGED_STOPS: usize = 200;
 /// In a result of up to this many rows, a deleted row is shown where it was.
 const PLACED_ROWS: usize = 2000;
+
+/// The engine keeps equal texts once, but here each value is a copy.
+const COPIED_BYTES: usize = 768 << 20;
 
 type Row = Vec<Value>;
 
@@ -69,19 +72,19 @@ impl Player {
         if next < first_logged {
             self.advance(&mut replay, stops[first_logged - 1])?;
         }
-        let mut before = Vec::new();
+        let (mut before, room) = (Vec::new(), &mut { COPIED_BYTES });
         for (stop, &moment) in
             stops.iter().enumerate().take(target + 1).skip(next.max(first_logged))
         {
             if stop == target && stop > 0 {
-                before = read_all(pipeline(&mut replay)?, PLACED_ROWS)?;
+                before = read_all(pipeline(&mut replay)?, PLACED_ROWS, room)?;
             }
             self.advance(&mut replay, moment)?;
-            self.log(pipeline(&mut replay)?, stop);
+            self.log(pipeline(&mut replay)?, stop, room)?;
         }
         let mut before = before.into_iter();
         for (snapshot, rows) in
-            self.snapshots.iter_mut().zip(read_all(pipeline(&mut replay)?, usize::MAX)?)
+            self.snapshots.iter_mut().zip(read_all(pipeline(&mut replay)?, usize::MAX, room)?)
         {
             snapshot.log.retain(|change| change.stop >= first_logged);
             snapshot.rows = rows;
@@ -100,14 +103,19 @@ impl Player {
         }
     }
 
-    fn log(&mut self, pipeline: &Pipeline, stop: usize) {
+    fn log(
+        &mut self,
+        pipeline: &Pipeline,
+        stop: usize,
+        room: &mut usize,
+    ) -> Result<(), Diagnostic> {
         self.snapshots.resize_with(pipeline.outputs(), Snapshot::default);
         for (output, snapshot) in self.snapshots.iter_mut().enumerate() {
             snapshot.columns =
                 pipeline.shape(output).map(|shape| shape.columns.clone()).unwrap_or_default();
             let changes = pipeline.changes(output);
             let mut before = None;
-            for (op, row) in changes.ops.iter().zip(rows(pipeline, output, changes)) {
+            for (op, row) in changes.ops.iter().zip(rows(pipeline, output, changes, room)?) {
                 let change = match op {
                     Op::Insert => Change::Insert,
                     Op::Delete => Change::Delete,
@@ -120,6 +128,7 @@ impl Player {
                 snapshot.log.push_back(RowChange { stop, change, row, before: before.take() });
             }
         }
+        Ok(())
     }
 }
 
@@ -164,17 +173,33 @@ fn pipeline<'a>(replay: &'a mut Replay) -> Result<&'a mut Pipeline, Diagnostic> 
 }
 
 /// Every output's rows, but none of an output with more than `most`.
-fn read_all(pipeline: &mut Pipeline, most: usize) -> Result<Vec<Vec<Row>>, Diagnostic> {
+fn read_all(
+    pipeline: &mut Pipeline,
+    most: usize,
+    room: &mut usize,
+) -> Result<Vec<Vec<Row>>, Diagnostic> {
     let outputs = 0..pipeline.outputs();
     let read = |output| {
         let batch = pipeline.read(output)?;
-        Ok(if batch.len() <= most { rows(pipeline, output, &batch) } else { Vec::new() })
+        if batch.len() <= most { rows(pipeline, output, &batch, room) } else { Ok(Vec::new()) }
     };
     outputs.map(read).collect()
 }
 
-fn rows(pipeline: &Pipeline, output: usize, batch: &Batch) -> Vec<Row> {
+/// Takes their bytes from `room`.
+fn rows(
+    pipeline: &Pipeline,
+    output: usize,
+    batch: &Batch,
+    room: &mut usize,
+) -> Result<Vec<Row>, Diagnostic> {
     let columns = pipeline.shape(output).map_or(&[][..], |shape| &shape.columns);
+    for (cells, column) in batch.columns.iter().zip(columns) {
+        for &cell in cells {
+            let text = if column.ty == Type::Varchar { pipeline.pool().text(cell) } else { "" };
+            *room = room.checked_sub(size_of::<Value>() + text.len()).ok_or_else(too_large)?;
+        }
+    }
     let row = |row| {
         batch
             .row(row)
@@ -182,7 +207,12 @@ fn rows(pipeline: &Pipeline, output: usize, batch: &Batch) -> Vec<Row> {
             .map(|(cell, column)| pipeline.pool().value(cell, column.ty))
             .collect()
     };
-    (0..batch.len()).map(row).collect()
+    Ok((0..batch.len()).map(row).collect())
+}
+
+fn too_large() -> Diagnostic {
+    Diagnostic::error(Code::Limit, "The results pass the limit of 768 MiB that can be shown.")
+        .with_hint("Select fewer rows or shorter text.")
 }
 
 /// The same for equal values, NaN included.
