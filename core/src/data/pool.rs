@@ -126,6 +126,10 @@ impl Pool {
             self.entries.push(Entry::default());
             self.entries.len() as u32 - 1
         });
+        if self.index.capacity() == 0 {
+            // Growing to this from nothing would be a fiftieth of a small query's time.
+            self.index = HashTable::with_capacity(100);
+        }
         let entries = &mut self.entries;
         entries[number as usize] = Entry { start, end: self.text.len(), hash, kind, pinned: false };
         self.index.insert_unique(widen(hash), number, |&n| widen(entries[n as usize].hash));
@@ -143,12 +147,12 @@ impl Pool {
     }
 
     fn compare_pooled(&self, a: Cell, b: Cell) -> Ordering {
-        if a.is_null() || b.is_null() {
-            a.is_null().cmp(&b.is_null())
-        } else if a.entry().is_some_and(|entry| self.entries[entry as usize].kind == Kind::Text) {
-            self.text(a).cmp(self.text(b))
-        } else {
-            self.exact(a).cmp(&self.exact(b))
+        let entry = |cell: Cell| self.entries.get(cell.entry()? as usize);
+        let bytes = |entry: &Entry| &self.text.as_bytes()[entry.start..entry.end];
+        match (entry(a), entry(b)) {
+            (Some(a), Some(b)) if a.kind == Kind::Text => bytes(a).cmp(bytes(b)),
+            _ if a.is_null() || b.is_null() => a.is_null().cmp(&b.is_null()),
+            _ => self.exact(a).cmp(&self.exact(b)),
         }
     }
 

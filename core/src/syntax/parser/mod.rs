@@ -91,7 +91,8 @@ impl<'a> Parser<'a> {
     #[inline(never)]
     fn sees_at(&self, ahead: usize, phrase: &str) -> bool {
         // Nearly every look is in vain, and the first letter shows that.
-        let initial = self.script.as_bytes().get(self.token(ahead).span.start).unwrap_or(&0);
+        let start = self.tokens.get(self.at + ahead).map_or(usize::MAX, |token| token.span.start);
+        let initial = self.script.as_bytes().get(start).unwrap_or(&0);
         if phrase.bytes().next().is_some_and(|wanted| wanted | 0x20 != initial | 0x20) {
             return false;
         }
