@@ -1,15 +1,16 @@
 //! What the window operators say that they hold is what they hold. The limit on memory goes by it.
 
 use tumblehop::Value;
+use tumblehop::data::time::DAY;
 use tumblehop::engine::{Config, Stats};
 
-use crate::harness::{Run, insert, minute, plan};
+use crate::harness::{Action, Run, insert, minute, plan};
 
 const ROWS: usize = 3000;
 
 /// Feeds rows one by one, each a minute after the last and with a key of its own. Gives the
-/// engine's own count, and the bytes that the allocator has handed out meanwhile.
-fn fed(query: &str) -> (Stats, usize) {
+/// run, and the bytes that the allocator has handed out meanwhile.
+fn fed(query: &str) -> (Run, usize) {
     let table = "CREATE TABLE t (ts TIMESTAMP LATENESS INTERVAL '9' DAY, k BIGINT);";
     let mut run = Run::with(&plan(&format!("{table}{query}")), Config::default());
     let heap = allocation_counter::measure(|| {
@@ -17,7 +18,7 @@ fn fed(query: &str) -> (Stats, usize) {
             run.call(&[insert(vec![minute(number), Value::BigInt(number)])]);
         }
     });
-    (run.engine.stats(), heap.bytes_current as usize)
+    (run, heap.bytes_current as usize)
 }
 
 #[test]
@@ -38,8 +39,13 @@ fn rows_are_counted_exactly_and_bytes_to_within_a_sixteenth() {
         ("SELECT * FROM t KEEP 2000 ROWS".into(), 2000 + 1),
         ("SELECT * FROM t KEEP 2 ROWS PER (k)".into(), 2 * ROWS),
     ] {
-        let (Stats { bytes, working_rows, .. }, heap) = fed(&query);
+        let (mut run, heap) = fed(&query);
+        let Stats { bytes, working_rows, .. } = run.engine.stats();
         assert_eq!(working_rows, held, "{query}");
         assert!(bytes.abs_diff(heap) < heap / 16, "{query}: {bytes} of {heap}");
+        if !query.contains("ROWS") {
+            run.call(&[Action::Clock(9 * DAY), Action::Watermark { input: 0, time: 9 * DAY }]);
+            assert_eq!(run.engine.stats().working_rows, 0, "when all is past: {query}");
+        }
     }
 }

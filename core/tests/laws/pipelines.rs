@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use tumblehop::Value;
 use tumblehop::data::Op;
-use tumblehop::engine::Config;
+use tumblehop::engine::{Config, Operation};
 use tumblehop::plan::{Plan, Relation};
 
 use crate::harness::{Action, Run, Values, each_seed, insert, lines, plan, sorted_lines};
@@ -215,5 +215,23 @@ fn one_long_call_keeps_the_rows_that_the_policy_says() {
         }
         let expected: Vec<_> = (ROWS - 2 * kept..ROWS).map(|n| vec![Value::BigInt(n)]).collect();
         assert_eq!(run.result(), expected, "{policy}");
+    }
+}
+
+#[test]
+fn under_a_windows_own_key_only_the_row_that_is_held_can_be_taken_back() {
+    let mut run = Run::new(&plan(
+        "CREATE INPUT WINDOW t SCHEMA (id long, k long) PRIMARY KEY (id);
+         CREATE OUTPUT WINDOW newest PRIMARY KEY (k) AS SELECT id, k FROM t;",
+    ));
+    for (operation, id, expected) in [
+        (Operation::Insert, 1, &["1 | 0"][..]),
+        (Operation::Insert, 2, &["2 | 0"]),
+        (Operation::Delete, 1, &["2 | 0"]),
+        (Operation::Delete, 2, &[]),
+    ] {
+        let values = vec![Value::BigInt(id), Value::BigInt(0)];
+        run.call(&[Action::Record { input: 0, operation, values }]);
+        assert_eq!(lines(&run.result()), expected, "{operation:?} {id}");
     }
 }

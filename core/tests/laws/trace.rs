@@ -64,8 +64,12 @@ fn the_windows_that_end_up_final_are_the_results() {
                     finals.push([&bounds[..], &trace.stages[0].lanes[*lane]].concat());
                     (lane, &[*window], &[])
                 }
-                Happening::Assigned { row, windows, .. } => {
+                Happening::Assigned { row, windows, missed, .. } => {
                     let row = &trace.stages[0].rows[*row];
+                    assert!(missed.iter().all(|window| window.contains(row.time.unwrap())));
+                    if function.contains("SESSION") {
+                        assert_eq!(windows.len() + missed.len(), row.time.iter().count());
+                    }
                     assert!(windows.iter().all(|&window| open.contains(&(row.lane, window))
                         && window.contains(row.time.unwrap())));
                     continue;
