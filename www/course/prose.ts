@@ -56,6 +56,9 @@ class BoundedLexer extends Lexer {
 export function tokensOf(markdown: string): Token[] {
   if (markdown.split(/\r\n?|\n/).length > MOST_LINES)
     throw new Error(`A lesson may have up to ${MOST_LINES} lines.`);
+  // Marked's pattern for a horizontal rule backtracks over such a run.
+  if (markdown.match(/[-_* \t]+/g)?.some(run => run.length > MOST_MARKS))
+    throw new Error(`A line may have up to ${MOST_MARKS} marks and spaces in a row.`);
   return new BoundedLexer(marked.defaults).lex(markdown);
 }
 
