@@ -3,7 +3,7 @@
 use super::scalar::Site;
 use super::scope::Scope;
 use super::{Binder, null};
-use crate::data::time::{LONGEST, MILLISECOND};
+use crate::data::time::{DAY, LONGEST, MILLISECOND};
 use crate::data::{Batch, Op, Pool, Type, Value, names, parse};
 use crate::expr::{self, Context, Evaluator, Expr};
 use crate::plan::{Tunable, TunableKind};
@@ -70,9 +70,7 @@ impl Binder<'_> {
             (Value::Null, _) if expr.as_literal().is_some() => return Ok(Value::Null),
             (Value::Null, _) => return self.computed_null(&expr),
             _ if expr.ty == ty => return Ok(value),
-            (Value::Varchar(text), Type::Timestamp) => {
-                parse::timestamp(text, self.settings.spelling.date_order).ok().map(Value::Timestamp)
-            }
+            (Value::Varchar(text), Type::Timestamp | Type::Date) => self.time(text, ty),
             _ => self.constant(&expr::cast(expr, ty, span)?),
         };
         converted.filter(|converted| *converted != Value::Null).ok_or_else(|| {
@@ -83,6 +81,16 @@ impl Binder<'_> {
             let message = format!("`{value}` can't be read as {ty}.");
             Diagnostic::error(Code::Type, message).with_hint(hint).at(span)
         })
+    }
+
+    /// Text as a TIMESTAMP or DATE, with day and month in the script's order.
+    pub(super) fn time(&self, text: &str, ty: Type) -> Option<Value> {
+        let time = parse::timestamp(text.trim(), self.settings.spelling.date_order).ok()?;
+        match ty {
+            Type::Timestamp => Some(Value::Timestamp(time)),
+            Type::Date => Some(Value::Date(time.div_euclid(DAY))),
+            _ => None,
+        }
     }
 
     /// Tells a NULL that was meant from one that stands for a fault, such as a division by zero.

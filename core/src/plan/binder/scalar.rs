@@ -267,6 +267,12 @@ impl Binder<'_> {
             self.faults += 1;
             return null(span);
         }
+        // Constants are worked out without the script's `date_order`, so this one is settled here.
+        if let Some(Value::Varchar(text)) = value.as_literal()
+            && let Some(time) = self.time(text, ty)
+        {
+            return Expr::literal(time, ty, span);
+        }
         let cast = if is_quiet { expr::try_cast } else { expr::cast };
         self.or_null(cast(value, ty, span), span)
     }
