@@ -86,7 +86,9 @@ fn a_comment_as_wide_as_the_rows_is_no_header() {
         let read = read(ALL, &format!("{comment}\nk,n\na,1"));
         assert!(read.starts_with("k VARCHAR, n BIGINT: a 1 ! The record in line 1 "), "{read}");
     }
-    assert!(read(ALL, "# Sales, by shop\nk,v\na,b").contains("looks like a comment"));
+    for data in ["# Sales, by shop\nk,v\na,b", "# Exported\n# by Ann\nname\nBob"] {
+        assert!(read(ALL, data).contains("looks like a comment"), "{data:?}");
+    }
     assert_eq!(read(ALL, "#,k\nx,y\n2,b"), "# VARCHAR, k VARCHAR: x y; 2 b");
     assert_eq!(read(ALL, "# sold,k\n1,a"), "# sold BIGINT, k VARCHAR: 1 a");
     assert_eq!(read(ALL, "#tag,k\n#a,b"), "#tag VARCHAR, k VARCHAR: #a b");

@@ -174,9 +174,8 @@ impl Reading {
                 "Put commas, tabs or bars between the columns, or quotes around the one name.",
             ));
         }
-        if header.is_comment
-            && header.matches == 0
-            && below.first().is_some_and(|row| row.values == 0 && !row.is_comment)
+        let first_row = below.iter().find(|row| !row.is_comment);
+        if header.is_comment && header.matches == 0 && first_row.is_some_and(|row| row.values == 0)
         {
             let flaw = Flaw::new(header.span, "is taken as the header, but looks like a comment");
             layout.doubts.push(flaw.hint("Remove the line, or put quotes around its first name."));
