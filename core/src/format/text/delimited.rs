@@ -1,6 +1,6 @@
 //! CSV and its kin: cells between delimiters, in quotes where they need them.
 
-use super::grid::{Flaw, Form, Grid, Stop, Token, Unread};
+use super::{Flaw, Form, Grid, Stop, Token, Unread};
 use crate::data::names::same_ignoring_case;
 use crate::place::is_line_end;
 use crate::prelude::*;

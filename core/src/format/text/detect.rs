@@ -1,11 +1,10 @@
 //! Tells a text's format from how it begins.
 
 use super::delimited::{self, Columns, Delimited};
-use super::grid::{Flaw, Grid, Stop, Unread};
 use super::json::Json;
 use super::pipe_table::{BOX_BAR, PipeTable, is_box_rule, is_rule};
 use super::xml::Xml;
-use super::{LONGEST_RECORD, header};
+use super::{Flaw, Grid, LONGEST_RECORD, Stop, Unread, header};
 use crate::place::floor_boundary;
 use crate::prelude::*;
 

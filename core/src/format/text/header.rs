@@ -12,7 +12,8 @@
 
 use super::delimited::{self, Columns, NO_DELIMITER};
 use super::detect::{Layout, SAMPLE_LINES};
-use super::grid::{Flaw, MOST_FIELDS, Stop, Token, Unread, too_many_fields};
+use super::grid::{MOST_FIELDS, too_many_fields};
+use super::{Flaw, Stop, Token, Unread};
 use crate::data::names::same_ignoring_case;
 use crate::data::parse::{self, TimeFault};
 use crate::format::piece::Raw;

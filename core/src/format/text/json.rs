@@ -1,6 +1,6 @@
 //! A JSON array of objects, or objects one after another as in JSON Lines.
 
-use super::grid::{Flaw, Form, Grid, Stop, Token, Unread};
+use super::{Flaw, Form, Grid, Stop, Token, Unread};
 use crate::format::piece::Raw;
 use crate::prelude::*;
 

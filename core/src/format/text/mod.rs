@@ -7,18 +7,23 @@ mod buffer;
 mod delimited;
 mod detect;
 mod encoding;
+mod flaw;
 mod grid;
 mod header;
 mod json;
 mod pipe_table;
+mod token;
+mod unread;
 mod xml;
 
 use buffer::Buffer;
 pub use detect::{Dialect, Positional, Separators};
 use detect::{Layout, Scanner};
 pub use encoding::decode;
-pub use grid::{Flaw, Form, Token};
-use grid::{Grid, Stop, Unread};
+pub use flaw::Flaw;
+use grid::Grid;
+pub use token::{Form, Token};
+use unread::{Stop, Unread};
 
 use super::{Data, Flow, Next, Origin};
 use crate::place::floor_boundary;

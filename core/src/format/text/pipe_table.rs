@@ -8,7 +8,7 @@
 //! ```
 
 use super::delimited::{Columns, Count};
-use super::grid::{Flaw, Form, Grid, Stop, Token, Unread};
+use super::{Flaw, Form, Grid, Stop, Token, Unread};
 use crate::prelude::*;
 
 /// The bar of a table that is drawn with box characters.

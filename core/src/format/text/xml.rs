@@ -2,7 +2,7 @@
 //!
 //! Nothing is fetched or expanded: there are no entities but the five that XML itself has.
 
-use super::grid::{Flaw, Form, Grid, Stop, Token, Unread};
+use super::{Flaw, Form, Grid, Stop, Token, Unread};
 use crate::data::names::same_ignoring_case;
 use crate::prelude::*;
 
