@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use js_sys::Function;
-use model::session::{Host, Session};
+use model::worker::{self, Host};
 use serde::Serialize;
 use serde_wasm_bindgen::{Serializer, from_value};
 use wasm_bindgen::prelude::*;
@@ -30,7 +30,7 @@ fn host() -> Host {
 
 /// Runs one playground's documents.
 #[wasm_bindgen]
-pub struct Runner(Session);
+pub struct Runner(worker::Runner);
 
 #[wasm_bindgen]
 impl Runner {
@@ -38,7 +38,7 @@ impl Runner {
     pub fn new(zones: Function, on_progress: Function) -> Self {
         ZONE_OFFSET.set(Some(zones));
         let progress = move |share: f32| drop(on_progress.call1(&JsValue::NULL, &share.into()));
-        Self(Session::new(Host { progress: Some(Rc::new(progress)), ..host() }))
+        Self(worker::Runner::new(Host { progress: Some(Rc::new(progress)), ..host() }))
     }
 
     pub fn answer(&mut self, request: &[u8]) -> Result<Vec<u8>, JsError> {
@@ -47,10 +47,10 @@ impl Runner {
         Ok(encode(&self.0.answer(request)))
     }
 
-    /// Runs a document once, and gives the `Still` of `www/src/engine.ts`.
+    /// Runs a document once, and gives the `Still` of `www/src/document.ts`.
     pub fn still(&self, document: JsValue, options: JsValue) -> Result<JsValue, JsValue> {
-        let session = Session::new(host());
-        let printout = session.print(from_value(document)?, &from_value(options)?);
+        let runner = worker::Runner::new(host());
+        let printout = runner.print(from_value(document)?, &from_value(options)?);
         Ok(printout.serialize(&Serializer::json_compatible())?)
     }
 }

@@ -10,7 +10,7 @@ use tumblehop_fuzz::{chance, mutate, zone_offset};
 use tumblehop_playground_model::document::{Document, Input};
 use tumblehop_playground_model::page::{Action, Navigation, State};
 use tumblehop_playground_model::protocol::{Axis, Command, Export, Plot, Tab, Target};
-use tumblehop_playground_model::session::{Host, Session};
+use tumblehop_playground_model::worker::{Host, Runner};
 
 fuzz_mutator!(|data: &mut [u8], size: usize, most: usize, seed: u32| {
     mutate::words(data, size, most, seed)
@@ -24,7 +24,7 @@ fuzz_target!(|bytes: &[u8]| {
     let document = Document { script: script.into(), compare: None, inputs };
 
     let mut state = State::default();
-    let mut session = Session::new(Host { zones: Some(zone_offset), ..Host::default() });
+    let mut runner = Runner::new(Host { zones: Some(zone_offset), ..Host::default() });
     state.apply(Action::Navigate(Navigation::Resize(random.u32(1..1200))), 0.0);
     let mut action = Some(Action::Open(document, None));
     for now in (1..10).map(|second| f64::from(second) * 1000.0) {
@@ -32,7 +32,7 @@ fuzz_target!(|bytes: &[u8]| {
             state.apply(action, now);
         }
         while let Some(request) = state.next_request(now) {
-            state.apply(Action::Replied(Box::new(session.answer(request))), now);
+            state.apply(Action::Replied(Box::new(runner.answer(request))), now);
         }
         let Some(shown) = state.shown() else { return };
         assert!(shown.playback.stop <= shown.playback.last);

@@ -1,7 +1,7 @@
 //! The playground without a browser.
 //!
 //! ```text
-//! page:    Action → State ─────── Request ──────▶ worker:  Session → Run → Story
+//! page:    Action → State ─────── Request ──────▶ worker:  Runner → Run → Story
 //!          elements ◀── Frame ─── Reply ───────            picture, explain, links, tables
 //! ```
 //!
@@ -15,7 +15,7 @@ pub mod generate;
 pub mod page;
 pub mod picture;
 pub mod protocol;
-pub mod session;
+pub mod worker;
 
 mod explain;
 mod links;

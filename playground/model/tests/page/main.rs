@@ -1,4 +1,4 @@
-//! Drives the reducer and the worker's session together, as a page would, with no browser.
+//! Drives the reducer and the worker's runner together, as a page would, with no browser.
 
 mod editing;
 mod explaining;
@@ -10,7 +10,7 @@ use tumblehop_playground_model::frame::Shown;
 use tumblehop_playground_model::page::{Action, Navigation, State};
 use tumblehop_playground_model::picture::Figure;
 use tumblehop_playground_model::protocol::{RecordId, Subject};
-use tumblehop_playground_model::session::Session;
+use tumblehop_playground_model::worker::Runner;
 
 const MINUTE: i64 = 60_000_000;
 const TUMBLE: &str = "SELECT k, window_start, COUNT(*) AS n
@@ -21,7 +21,7 @@ const SESSION: &str = "SELECT window_start, window_end, COUNT(*) AS n
 #[derive(Default)]
 struct Page {
     state: State,
-    session: Session,
+    runner: Runner,
     now: f64,
 }
 
@@ -54,7 +54,7 @@ impl Page {
         self.now += 1000.0;
         self.state.apply(action, self.now);
         while let Some(request) = self.state.next_request(self.now) {
-            self.state.apply(Action::Replied(Box::new(self.session.answer(request))), self.now);
+            self.state.apply(Action::Replied(Box::new(self.runner.answer(request))), self.now);
         }
         self
     }

@@ -36,7 +36,7 @@ fn typing_wins_over_an_edit_that_was_on_its_way() {
     page.state.apply(Action::Type(Text::Input(0), "k,ts\nz,00:02".into()), 0.0);
     assert!(page.state.next_request(0.0).is_none() && page.state.is_overtaken(2000.0));
 
-    let reply = page.session.answer(request);
+    let reply = page.runner.answer(request);
     assert_eq!(page.act(Action::Replied(Box::new(reply))).rows(), "k,ts\nz,00:02");
     assert_eq!(page.tooltips("bar"), ["z [00:00, 00:10)"]);
 }
@@ -44,7 +44,7 @@ fn typing_wins_over_an_edit_that_was_on_its_way() {
 #[test]
 fn a_stopped_run_waits_for_an_edit_and_then_briefs_the_new_worker() {
     let mut page = Page::new(TUMBLE, ROWS);
-    page.session = Session::default();
+    page.runner = Runner::default();
     page.act(Action::Interrupted(Some("Stopped.".into()))).go(Navigation::Step(-1));
     assert_eq!(*page.state.work(), Work::Stopped("Stopped.".into()));
     page.act(Action::Type(Text::Script(Side::A), SESSION.into()));

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use tumblehop::Value;
 
-use super::{Session, tables};
+use super::{Runner, tables};
 use crate::document::{Document, Side};
 use crate::frame::{Problem, Sentence};
 use crate::protocol::View;
@@ -39,7 +39,7 @@ pub struct Rejection {
     pub reason: &'static str,
 }
 
-impl Session {
+impl Runner {
     pub fn print(mut self, document: Document, options: &PrintOptions) -> Printout {
         self.load(document.normalised());
         let outputs =

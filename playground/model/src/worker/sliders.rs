@@ -123,7 +123,7 @@ fn notches(tunable: &Tunable, all: &[Tunable], span: Option<i64>) -> Vec<i64> {
         };
         let least = (span / 100).min(tunable.value.abs().max(span / 10_000));
         let lengths =
-            round_lengths().filter(|length| (least..=span.saturating_mul(2)).contains(length));
+            notch_lengths().filter(|length| (least..=span.saturating_mul(2)).contains(length));
         let zero = matches!(tunable.kind, TunableKind::Offset | TunableKind::Lateness).then_some(0);
         zero.into_iter().chain(lengths.filter(keeps_multiple)).collect()
     };
@@ -133,7 +133,7 @@ fn notches(tunable: &Tunable, all: &[Tunable], span: Option<i64>) -> Vec<i64> {
     values
 }
 
-fn round_lengths() -> impl Iterator<Item = i64> {
+fn notch_lengths() -> impl Iterator<Item = i64> {
     const SIXTIETHS: &[i64] = &[1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 12, 15, 20, 25, 30, 45];
     let ladders: [(i64, &[i64]); 5] = [
         (MILLISECOND, &[1, 2, 5, 10, 20, 50, 100, 200, 250, 500]),

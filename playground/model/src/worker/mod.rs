@@ -4,6 +4,7 @@ mod edit;
 mod export;
 mod printout;
 mod report;
+mod respell;
 mod showing;
 mod sliders;
 mod suggest;
@@ -23,7 +24,7 @@ use crate::run::{Job, described_input};
 use showing::Showing;
 
 #[derive(Default)]
-pub struct Session {
+pub struct Runner {
     host: Host,
     document: Document,
     run_on: bool,
@@ -34,7 +35,7 @@ pub struct Session {
     showing: Option<Showing>,
 }
 
-impl Session {
+impl Runner {
     pub fn new(host: Host) -> Self {
         Self { host, ..Self::default() }
     }
