@@ -12,6 +12,8 @@ export const HOT = [
   'tumblehop::format::text::delimited',
   'tumblehop::format::text::grid',
   'tumblehop::format::text::json::Cursor',
+  'tumblehop::format::text::token',
+  'tumblehop::format::text::unread',
   'tumblehop::format::typing::loader::Loader::load',
   'tumblehop::format::typing::quick',
   'tumblehop::format::piece::Piece::values',
