@@ -9,7 +9,7 @@ const range = (length, make) => Array.from({ length }, (_, at) => make(at));
 const list = (length, make, between = ', ') => range(length, make).join(between);
 
 /** Each case is given a size, prepares its input, and returns the work to be timed. */
-function worst(name, size, cases) {
+function worst(name, size, cases, most = MOST) {
   const timed = (work, times) => () => {
     const start = process.cpuUsage();
     for (let time = 0; time < times; time++) work();
@@ -24,7 +24,7 @@ function worst(name, size, cases) {
   });
   const detail = ratios.map(([label, ratio]) => `${label} ${ratio.toFixed(1)}`).join(', ');
   const value = Math.max(...ratios.map(([, ratio]) => ratio));
-  return figure(`Processor time at ten times the size: ${name}`, value, detail, { most: MOST });
+  return figure(`Processor time at ten times the size: ${name}`, value, detail, { most });
 }
 
 const each = (cases, prepare) =>
@@ -33,14 +33,18 @@ const each = (cases, prepare) =>
   );
 
 const SCRIPTS = {
-  columns: n => `SELECT ${list(n, at => `n + ${at} AS c${at}`)} FROM t`,
   'sort keys': n => `SELECT n FROM t ORDER BY ${list(n, at => `n + ${at}`)}`,
-  aggregates: n => `SELECT ${list(n, at => `SUM(n + ${at})`)} FROM t`,
   OR: n => `SELECT n FROM t WHERE ${list(10 * n, at => `n = ${at}`, ' OR ')}`,
   IN: n => `SELECT n FROM t WHERE n IN (${list(10 * n, at => at)})`,
   CASE: n => `SELECT CASE n ${list(10 * n, at => `WHEN ${at} THEN 1`, ' ')} END FROM t`,
   VALUES: n => `INSERT INTO t VALUES ${list(10 * n, at => `(${at})`)}; SELECT n FROM t`,
   'UNION ALL': n => list(n, () => 'SELECT n FROM t GROUP BY n', ' UNION ALL '),
+};
+
+/** Each is compared with those before it, which the limits on columns and steps keep cheap. */
+const NAMED = {
+  columns: n => `SELECT ${list(n, at => `n + ${at} AS c${at}`)} FROM t`,
+  aggregates: n => `SELECT ${list(n, at => `SUM(n + ${at})`)} FROM t`,
   views: n => list(n, at => `CREATE VIEW t${at + 1} AS SELECT n FROM t${at || ''};`, '\n'),
 };
 
@@ -62,6 +66,7 @@ const READERS = {
   'JSON Lines': size => lines(size, JSON.stringify),
   XML: size => lines(size, ({ n, ts, k }) => `<row n="${n}" ts="${ts}" k="${k}"/>`),
   'one long field': size => `n,k\n1,"${'a,""\n'.repeat(10 * size)}"`,
+  'long strings': size => range(size / 100, n => ({ n, k: `${'x'.repeat(17_000)}${1e6 + n}end` })),
   objects: size => range(size, record),
   columns: size => columns({ n: range(size, n => n), k: range(size, n => `key ${n}`) }),
 };
@@ -154,6 +159,7 @@ const feed = (script, size) => () => {
 
 export const scaling = () => [
   worst('scripts', 200, each(SCRIPTS, plan)),
+  worst('names in a script', 200, each(NAMED, plan), 40),
   worst('readers', 20_000, each(READERS, read)),
   worst(
     'operators',

@@ -15,7 +15,7 @@ let dictionaries = 0;
 export class Dictionary {
   readonly number = ++dictionaries;
   /** Not a `Map`: a property is found by the string's identity, in a third of the time. */
-  readonly codes: Record<string, number> = Object.create(null);
+  readonly #codes: Record<string, number> = Object.create(null);
   #units = 0;
   /** How many codes there are. */
   size = 0;
@@ -24,9 +24,13 @@ export class Dictionary {
   /** Whether texts were left out of `unsent`, so that it is of no use. */
   isOverfull = false;
 
+  find(text: string): number | undefined {
+    return text.length > LONGEST_HASHED ? undefined : this.#codes[text];
+  }
+
   code(text: string): number {
     if (text.length > LONGEST_HASHED) return this.add(text);
-    return (this.codes[text] ??= this.add(text));
+    return (this.#codes[text] ??= this.add(text));
   }
 
   /** A new code, without a look for an old one. */

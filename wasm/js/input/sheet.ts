@@ -155,7 +155,7 @@ export const put = (({ kinds, values }) =>
       kinds[cell] = Kind.Number;
       values[cell] = value;
     } else if (typeof value === 'string') {
-      const code = sheet.isUnique[field] ? undefined : sheet.dictionary.codes[value];
+      const code = sheet.isUnique[field] ? undefined : sheet.dictionary.find(value);
       kinds[cell] = Kind.Text;
       values[cell] = code ?? sheet.newCode(field, value);
     } else {
