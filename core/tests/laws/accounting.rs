@@ -49,3 +49,9 @@ fn rows_are_counted_exactly_and_bytes_to_within_a_sixteenth() {
         }
     }
 }
+
+#[test]
+fn a_sliding_window_gives_back_the_room_of_evicted_rows() {
+    let (_, heap) = fed("SELECT * FROM t KEEP 7 ROWS SLACK 9");
+    assert!(heap < ROWS, "{heap} bytes is more than one for each row that went by");
+}
