@@ -5,6 +5,7 @@ import { delimiter, join } from 'node:path';
 import { Failure, fromRoot, outputOf, run, say, succeeds } from './support/shell.mjs';
 
 export const WASM_TARGET = 'wasm32-unknown-unknown';
+/** Older ones work, but their Unicode tables add 13 kB to the gzipped wasm. */
 const CONDA_RUST = '1.96.0';
 const OLDEST_WASM_PACK = '0.13.1';
 const OLDEST_WASM_OPT = '119';
@@ -76,7 +77,8 @@ function installWithConda(oldestRust: string): void {
 function setUpRust(): void {
   const oldest = readSetting('Cargo.toml', /^rust-version = "(.+)"/m);
   putOnPath(programsOf(condaFolder));
-  if (isAtLeast('rustc', oldest) && (wasmLibraries() || addTargetWithRustup())) return;
+  const wanted = findConda() ? CONDA_RUST : oldest;
+  if (isAtLeast('rustc', wanted) && (wasmLibraries() || addTargetWithRustup())) return;
   installWithConda(oldest);
 }
 
