@@ -4,7 +4,9 @@
  */
 export const HOT = [
   // Parsing
+  'tumblehop::data::names::find_among',
   'tumblehop::data::names::is_listed',
+  'tumblehop::data::names::same_ignoring_case',
   'tumblehop::syntax::parser::Parser::sees_at',
   'tumblehop::syntax::parser::Parser::sees_any',
   // Reading

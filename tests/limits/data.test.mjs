@@ -26,6 +26,10 @@ const REFUSED = {
     () => Object.fromEntries(range(100_000, at => [`c${at}`, at])),
   ],
   'one giant field of text': [/32 MB/, () => `a\n${'x'.repeat(40e6)}\n`],
+  'arrays that double sixty times': [
+    /Row 1 .* 32 MB/,
+    () => [{ a: range(60, at => at).reduce(inner => [inner, inner], 'leaf') }],
+  ],
   'one giant property': [/Row 2 .* 32 MB/, () => [{ a: '' }, { a: 'x'.repeat(400e6) }]],
 };
 

@@ -47,6 +47,13 @@ fn find_among(name: &str, candidates: &mut dyn Iterator<Item = &str>) -> Found {
 }
 
 pub fn same_ignoring_case(a: &str, b: &str) -> bool {
+    // Names are searched in lists, and those of a long list mostly differ at the end.
+    if let (Some(a), Some(b)) = (a.as_bytes().last(), b.as_bytes().last())
+        && (a | b).is_ascii()
+        && !a.eq_ignore_ascii_case(b)
+    {
+        return false;
+    }
     if a.is_ascii() && b.is_ascii() { a.eq_ignore_ascii_case(b) } else { folded(a).eq(folded(b)) }
 }
 

@@ -45,7 +45,7 @@ const take = (({ kinds, values }) =>
       values[cell] = value;
     } else if (typeof value === 'string' && !sheet.isUnique[field]) {
       kinds[cell] = Kind.Text;
-      values[cell] = sheet.dictionary.find(value) ?? sheet.newCode(field, value);
+      values[cell] = sheet.dictionary.codes[value] ?? sheet.newCode(field, value);
     } else {
       put(sheet, field, cell, value);
     }

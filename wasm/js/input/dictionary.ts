@@ -6,16 +6,16 @@ const MOST_TEXTS = 1 << 15;
 const MOST_UNITS = 1 << 20;
 
 /** The most text that crosses at once, and so the most in one row. */
-const MOST_UNSENT = 32 << 20;
+export const MOST_UNSENT = 32 << 20;
 /** V8 hashes longer strings by their length alone, so they would all collide. */
-const LONGEST_HASHED = 16_383;
+export const LONGEST_HASHED = 16_383;
 
 let dictionaries = 0;
 
 export class Dictionary {
   readonly number = ++dictionaries;
   /** Not a `Map`: a property is found by the string's identity, in a third of the time. */
-  readonly #codes: Record<string, number> = Object.create(null);
+  readonly codes: Record<string, number> = Object.create(null);
   #units = 0;
   /** How many codes there are. */
   size = 0;
@@ -25,12 +25,12 @@ export class Dictionary {
   isOverfull = false;
 
   find(text: string): number | undefined {
-    return text.length > LONGEST_HASHED ? undefined : this.#codes[text];
+    return text.length > LONGEST_HASHED ? undefined : this.codes[text];
   }
 
   code(text: string): number {
     if (text.length > LONGEST_HASHED) return this.add(text);
-    return (this.#codes[text] ??= this.add(text));
+    return (this.codes[text] ??= this.add(text));
   }
 
   /** A new code, without a look for an old one. */

@@ -1,7 +1,7 @@
 // One piece of rows by column: a kind and a double for each value, as `run::Rows` takes them.
 import { describe, describeThrown, fault, isDate, isObject } from '../faults.js';
 import { desk, DESK_CELLS, type Cells } from './desk.js';
-import { Dictionary } from './dictionary.js';
+import { Dictionary, LONGEST_HASHED, MOST_UNSENT } from './dictionary.js';
 
 /** `run::Kind`. */
 export const enum Kind {
@@ -94,6 +94,7 @@ export class Sheet {
   /** The code of a text that the dictionary lacks, or that was not looked for. */
   newCode(field: number, text: string): number {
     this.#newTexts[field]!++;
+    this.isUnique[field] ||= text.length > LONGEST_HASHED;
     return this.isUnique[field] ? this.dictionary.add(text) : this.dictionary.code(text);
   }
 
@@ -119,11 +120,13 @@ export class Sheet {
 
   /** An object is its JSON. That of a URL, or of a date from a library, is a string. */
   #putObject(cell: number, value: object): void {
+    if (this.dictionary.isOverfull) return;
     try {
-      const json = JSON.stringify(value, keepCollections) ?? 'null';
+      const json = toJSON(value);
       if (json[0] === '{' || json[0] === '[') return this.set(cell, Kind.Nested, json);
       put(this, Math.floor(cell / this.length), cell, JSON.parse(json));
     } catch (error) {
+      if (error === TOO_LONG) return void (this.dictionary.isOverfull = true);
       this.set(cell, Kind.Invalid, `an object whose JSON threw ${describeThrown(error)}`);
     }
   }
@@ -163,8 +166,22 @@ export const put = (({ kinds, values }) =>
     }
   })(desk);
 
+const TOO_LONG = Symbol();
+
+/** Stops early, since arrays that hold one another twice could take for ever. */
+function toJSON(value: object): string {
+  let length = 0;
+  const replace = (_: string, part: unknown) => {
+    // Any part takes a character and a comma at least.
+    length += 2 + (typeof part === 'string' ? part.length : 0);
+    if (length > MOST_UNSENT) throw TOO_LONG;
+    return keepCollections(part);
+  };
+  return JSON.stringify(value, replace) ?? 'null';
+}
+
 /** Left alone, `JSON.stringify` throws on a bigint and gives `{}` for a Map or a Set. */
-function keepCollections(_: string, value: unknown): unknown {
+function keepCollections(value: unknown): unknown {
   if (typeof value === 'bigint') return String(value);
   if (value instanceof Set) return [...value];
   return value instanceof Map ? Object.fromEntries(value) : value;

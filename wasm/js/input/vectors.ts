@@ -54,14 +54,16 @@ export function putVectors(sheet: Sheet, { vectors }: Vectors, start: number): v
 function putAll(sheet: Sheet, field: number, source: ArrayLike<unknown>, offset: number): void {
   const length = sheet.length | 0;
   const first = field * length;
-  const { dictionary } = sheet;
+  const { codes } = sheet.dictionary;
   const { kinds, values } = desk;
   let row = 0;
   // Most such fields are all text that repeats.
-  for (const end = sheet.isUnique[field] ? 0 : length; row < end; row++) {
+  for (let end = sheet.isUnique[field] ? 0 : length; row < end; row++) {
     const text = source[offset + row];
     if (typeof text !== 'string') break;
-    values[first + row] = dictionary.find(text) ?? sheet.newCode(field, text);
+    const code = codes[text];
+    values[first + row] = code ?? sheet.newCode(field, text);
+    if (code === undefined && sheet.isUnique[field]) end = 0;
   }
   kinds.fill(Kind.Text, first, first + row);
   for (; row < length; row++) put(sheet, field, first + row, source[offset + row]);
