@@ -42,10 +42,11 @@ for (const name of asked.length ? asked : Object.keys(PARTS)) {
     );
   console.log(`\n${name}`);
   for (const { name, value, detail, goal, isMet } of await part()) {
-    const wanted = goal.least ? `at least ${+goal.least.toFixed(2)}` : `at most ${goal.most}`;
-    console.log(
-      `${isMet ? '  ok  ' : 'MISSED'} ${name}: ${value.toFixed(2)} (${wanted})\n       ${detail}`,
+    const bounds = Object.entries(goal).map(
+      ([side, bound]) => ` (at ${side} ${+bound.toFixed(2)})`,
     );
+    const line = `${isMet ? '  ok  ' : 'MISSED'} ${name}: ${value.toFixed(2)}${bounds.join('')}`;
+    console.log(`${line}\n       ${detail}`);
     if (!isMet) process.exitCode = 1;
   }
 }
