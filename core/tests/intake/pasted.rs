@@ -46,6 +46,7 @@ fn titles_padding_and_frames_are_not_rows() {
         "Sales\n-----\nk\tn\na\t1\nb\t2\n",
         "```csv\nk,n\na,1\nb,2\n```\n",
         "```json\n[{\"k\": \"a\", \"n\": 1}, {\"k\": \"b\", \"n\": 2}]\n```",
+        "{\"k\": \"a\", \"n\": 1}\n\x0c\n{\"k\": \"b\", \"n\": 2}\x0c",
         "```xml\n<s k='a' n='1'/>\n<s k='b' n='2'/>\n```\n",
         "## Sales\n\nk | n\n--|--\na | 1\nb | 2\n",
         "db=# select * from t;\n k | n \n---+---\n a | 1\n b | 2\n(2 rows)\n\n",

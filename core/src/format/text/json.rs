@@ -22,7 +22,9 @@ impl Json {
     pub fn record(&mut self, unread: Unread, grid: &mut Grid) -> Result<usize, Stop> {
         let start = unread.at;
         match (unread.text.as_bytes()[start], self.is_inside_array) {
-            (b' ' | b'\t' | b'\n' | b'\r' | b',', _) => return Ok(unread.skip_spaces(start + 1)),
+            (byte, _) if byte == b',' || byte.is_ascii_whitespace() => {
+                return Ok(unread.skip_spaces(start + 1));
+            }
             (b'[', false) | (b']', true) if self.is_array => {
                 self.is_inside_array ^= true;
                 return Ok(start + 1);
