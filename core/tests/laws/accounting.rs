@@ -52,6 +52,9 @@ fn rows_are_counted_exactly_and_bytes_to_within_a_sixteenth() {
 
 #[test]
 fn a_sliding_window_gives_back_the_room_of_evicted_rows() {
-    let (_, heap) = fed("SELECT * FROM t KEEP 7 ROWS SLACK 9");
-    assert!(heap < ROWS, "{heap} bytes is more than one for each row that went by");
+    let plan = plan("CREATE TABLE t (k BIGINT); SELECT * FROM t KEEP 5 ROWS");
+    let (mut run, call) =
+        (Run::with(&plan, Config::default()), vec![insert(vec![Value::BigInt(0)]); 4]);
+    let heap = allocation_counter::measure(|| (0..ROWS).for_each(|_| run.call(&call)));
+    assert!(heap.bytes_current < ROWS as i64, "more than a byte a call is held: {heap:?}");
 }
