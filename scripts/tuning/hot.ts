@@ -9,6 +9,7 @@ export const HOT = [
   'tumblehop::data::names::same_ignoring_case',
   'tumblehop::syntax::parser::Parser::sees_at',
   'tumblehop::syntax::parser::Parser::sees_any',
+  'tumblehop::syntax::lexer',
   // Reading
   'tumblehop::format::text::TextReader::scan',
   'tumblehop::format::text::delimited',
@@ -26,6 +27,8 @@ export const HOT = [
   // Running
   'tumblehop::engine::pipeline::Engine::feed',
   'tumblehop::data::batch',
+  // Lists of cells too.
+  'tumblehop::data::cell::Cell::',
   'tumblehop::engine::source::Source::take',
   'tumblehop::engine::state::forest',
   'tumblehop::engine::state::keyed',
@@ -42,6 +45,8 @@ export const HOT = [
   'tumblehop::engine::operators::fixed_aggregate',
   'tumblehop::engine::operators::retain_inserts',
   'tumblehop::engine::operators::session_aggregate',
+  'tumblehop::engine::operators::sessions::Sessions::add',
+  'tumblehop::engine::operators::sessions::Sessions::open',
   'tumblehop::engine::operators::sessions::Sessions::place',
   'tumblehop::engine::operators::slices',
   'tumblehop::engine::operators::slide',

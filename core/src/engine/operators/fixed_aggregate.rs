@@ -20,7 +20,7 @@ use super::window_rows::WindowRows;
 use crate::data::{Batch, Cell};
 use crate::engine::accumulate::{Accumulators, Changes};
 use crate::engine::context::Context;
-use crate::engine::state::{Audit, KeyedRows, NONE, OrderKey, Schedule, beside, sorted};
+use crate::engine::state::{Audit, KeyedRows, NONE, OrderKey, Schedule, sorted};
 use crate::prelude::*;
 use crate::window::Window;
 
@@ -103,7 +103,7 @@ impl FixedAggregate {
             slot
         });
         self.recent[key as usize] = (slice, slot);
-        if !core::mem::replace(beside(&mut self.is_dirty, slot), true) {
+        if !core::mem::replace(&mut self.is_dirty[slot as usize], true) {
             self.dirty.push(Dirty { slot, key, start: slice.start, windows });
         }
         slot
@@ -198,6 +198,7 @@ impl Operator for FixedAggregate {
         self.keys.number_all(batch, &self.key_columns, &mut slots);
         self.recent.resize(self.keys.capacity(), (NOWHERE, NONE));
         self.slices.make_room_for_keys(self.keys.capacity());
+        self.is_dirty.resize(self.slices.capacity() + batch.len(), false);
         for (slot, &time) in slots.iter_mut().zip(&batch.columns[self.windows.time]) {
             *slot = match self.recent[*slot as usize] {
                 (slice, recent) if slice.contains(time.0) => recent,

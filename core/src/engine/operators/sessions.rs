@@ -96,6 +96,7 @@ impl Sessions {
         }
     }
 
+    #[inline]
     pub fn window(&self, slot: u32) -> Window {
         self.rule.window(self.firsts[slot as usize], self.entries[slot as usize].last)
     }
@@ -291,6 +292,7 @@ impl Sessions {
         }
     }
 
+    #[inline]
     fn touch(&mut self, slot: u32) {
         if !core::mem::replace(&mut self.entries[slot as usize].is_dirty, true) {
             self.dirty.push(slot);

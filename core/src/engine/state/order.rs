@@ -46,12 +46,14 @@ fn sort_by(slots: &mut [u32], compare: &dyn Fn(u32, u32) -> Ordering) {
 /// Sorts `rows`, which are positions in `batch`. `order` must tell any two of them apart.
 pub fn sorted(mut rows: Vec<u32>, batch: &Batch, order: &[OrderKey], pool: &Pool) -> Vec<u32> {
     let compare = |a: u32, b: u32| {
-        let cells = |key: &OrderKey| {
+        for key in order {
             let column = &batch.columns[key.column];
-            (column[a as usize], column[b as usize])
-        };
-        let differs = order.iter().map(|key| (key, cells(key))).find(|(_, (a, b))| a != b);
-        differs.map_or(Ordering::Equal, |(key, (a, b))| key.compare(a, b, pool))
+            let (a, b) = (column[a as usize], column[b as usize]);
+            if a != b {
+                return key.compare(a, b, pool);
+            }
+        }
+        Ordering::Equal
     };
     if rows.len() < RADIX_FROM {
         sort_by(&mut rows, &compare);

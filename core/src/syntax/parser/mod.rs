@@ -51,6 +51,7 @@ struct Parser<'a> {
 }
 
 impl<'a> Parser<'a> {
+    #[inline]
     fn token(&self, ahead: usize) -> Token {
         self.tokens[(self.at + ahead).min(self.tokens.len() - 1)]
     }
@@ -60,10 +61,12 @@ impl<'a> Parser<'a> {
     }
 
     /// With any quotes, so that a quoted name is never taken for a keyword.
+    #[inline]
     fn text(&self, ahead: usize) -> &'a str {
         self.source_text(self.token(ahead).span)
     }
 
+    #[inline]
     fn source_text(&self, span: Span) -> &'a str {
         &self.script[span.start..span.end]
     }
