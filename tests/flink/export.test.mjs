@@ -168,7 +168,7 @@ test('what Flink cannot say is refused, with its reason and place', () => {
   }
   assert.throws(() => exported('SELECT nope FROM t'), failure('unknown-column'));
   const nested = `SELECT ${'GREATEST('.repeat(40)}v${', v)'.repeat(40)} FROM t`;
-  assert.throws(() => exported(nested), failure('limit', /too long/));
+  assert.throws(() => exported(nested), failure('limit', /256 KiB/));
 });
 
 test('an output that Flink cannot say does not hold up another', () => {

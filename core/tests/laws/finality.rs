@@ -96,3 +96,19 @@ fn a_window_is_given_once_and_exactly_when_it_is_final() {
         assert_eq!(sorted_lines(&run.result()), sorted_lines(&given), "{text}");
     });
 }
+
+#[test]
+fn a_session_s_start_is_final_once_no_open_session_starts_as_early() {
+    let plan = plan(
+        "CREATE TABLE t (ts TIMESTAMP LATENESS INTERVAL '1' MINUTE);
+         SELECT window_start, COUNT(*) FROM TABLE(SESSION(TABLE t, DESCRIPTOR(ts), INTERVAL '5' MINUTE))
+         GROUP BY window_start EMIT FINAL",
+    );
+    let mut run = Run::new(&plan);
+    // The watermark passes the first session's end, at minute 8, only with the last row.
+    for minute in [0, 3, 8, 10] {
+        assert!(run.result().is_empty());
+        run.call(&[insert(vec![Value::Timestamp(minute * MINUTE)])]);
+    }
+    assert_eq!(run.result(), [vec![Value::Timestamp(0), Value::BigInt(2)]]);
+}
