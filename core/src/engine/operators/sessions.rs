@@ -122,6 +122,7 @@ impl Sessions {
         self.by_time.before(self.lanes[key as usize].root, self.position(key, self.time_of(member)))
     }
 
+    #[inline]
     fn time_of(&self, member: u32) -> i64 {
         self.members.as_ref().map_or(UNSET, |members| members.get(member)[self.time].0)
     }

@@ -33,6 +33,7 @@ impl OrderKey {
     }
 }
 
+#[inline]
 pub fn compare(order: &[OrderKey], a: &[Cell], b: &[Cell], pool: &Pool) -> Ordering {
     let differs = order.iter().find(|key| a[key.column] != b[key.column]);
     differs.map_or(Ordering::Equal, |key| key.compare(a[key.column], b[key.column], pool))
