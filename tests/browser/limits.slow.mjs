@@ -1,40 +1,10 @@
-// Limits in Chromium: the stack, the playground's errors, and links that unpack to gigabytes.
+// Limits in Chromium: the playground's errors, and links that unpack to gigabytes.
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { constants, deflateRawSync } from 'node:zlib';
-import { chain, DEEPEST, list, RUNAWAYS, twice } from '../limits/hostile.mjs';
-import { root } from '../support/folders.mjs';
+import { chain, list, RUNAWAYS, twice } from '../limits/hostile.mjs';
 import { fragmentOf, scenarios } from '../support/playground.mjs';
 
 const scenario = await scenarios();
-
-scenario(
-  "the package runs the deepest scripts on a page's stack and a worker's",
-  '',
-  async (_, page) => {
-    const library = readFileSync(join(root, 'dist/tumblehop.min.js'), 'utf8');
-    const scripts = JSON.stringify(DEEPEST.map(([script]) => script));
-    const code = `${library};\n${scripts}.map(script => tumblehop.query(script, { t: { n: 1 } }).rows[0].n)`;
-    const expected = DEEPEST.map(([, result]) => result);
-    assert.deepEqual(await page.evaluate(code), expected);
-    const inWorker = code =>
-      new Promise((resolve, reject) => {
-        const source = new Blob([`postMessage(eval(${JSON.stringify(code)}))`]);
-        const worker = new globalThis.Worker(URL.createObjectURL(source));
-        worker.onmessage = ({ data }) => resolve(data);
-        worker.onerror = ({ message }) => reject(new Error(message));
-      });
-    assert.deepEqual(await page.evaluate(inWorker, code), expected);
-  },
-);
-
-scenario('the playground runs the deepest scripts', '', async visit => {
-  for (const [script, result] of DEEPEST) {
-    await visit.go(fragmentOf(script, 'n\n1\n'));
-    assert.deepEqual(await visit.table(), [`+ ${result}`]);
-  }
-});
 
 scenario('a limit is named, with no option that the playground lacks', '', async (visit, page) => {
   const rows = `n,ts\n${list(2000, n => `${n},10:00`, '\n')}`;

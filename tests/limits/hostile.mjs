@@ -28,8 +28,13 @@ export const DEEPEST = [
     800,
   ],
   [`SELECT ${nest('CASE WHEN n = 1 THEN ', 'n', ' END')} AS n FROM t`, 1],
+  [nest('SELECT u.n FROM t JOIN (', `SELECT ${LONGEST_SUM} AS n FROM t`, ') u ON TRUE'), 1000],
+  [`SELECT n FROM t WHERE ${nest('FALSE OR TRUE AND TRUE = (', 'n = 1', ')')}`, 1],
   [`SELECT ${LONGEST_SUM} AS n FROM t GROUP BY n`, 1000],
 ];
+
+/** Within the limit on nesting, but with ten levels of the tree in each. */
+export const TOO_TALL = `SELECT ${nest('a OR a AND a <=> a = a LIKE a || a + a * a ^ ABS(', 'n', ')')}`;
 
 const daily = (kind, from = 't') =>
   `TABLE(${kind}(TABLE ${from}, DESCRIPTOR(ts), INTERVAL '1' SECOND, INTERVAL '1' DAY))`;

@@ -24,8 +24,8 @@ export function fragmentOf(script, rows, more = {}) {
 }
 
 export class Site {
-  static async start() {
-    const [url, browser] = await Promise.all([serve(DIST), launch()]);
+  static async start(...flags) {
+    const [url, browser] = await Promise.all([serve(DIST), launch(...flags)]);
     return Object.assign(new Site(), { url, browser });
   }
 
@@ -148,8 +148,8 @@ class Visit {
 }
 
 /** Gives a test file a `scenario(name, fragment, body)`, which fails on any fault in the page. */
-export async function scenarios() {
-  const site = await Site.start();
+export async function scenarios(...flags) {
+  const site = await Site.start(...flags);
   after(() => site.browser.close());
   return (name, fragment, body, options) =>
     test(name, async () => {

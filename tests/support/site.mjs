@@ -18,9 +18,9 @@ export async function serve(folder, prefix = '/some/path/') {
   return `http://127.0.0.1:${server.address().port}${prefix}`;
 }
 
-export function launch() {
+export function launch(...flags) {
   const quiet = ['--disable-quic', '--disable-background-networking', '--disable-component-update'];
-  return chromium.launch({ executablePath: process.env.CHROMIUM_PATH, args: quiet });
+  return chromium.launch({ executablePath: process.env.CHROMIUM_PATH, args: [...quiet, ...flags] });
 }
 
 /** What axe-core finds wrong with a page, one line each. */

@@ -39,7 +39,7 @@ impl Evaluator {
         self.all_rows.extend(self.all_rows.len() as u16..batch.len().min(most) as u16);
         for start in (0..batch.len()).step_by(most) {
             let chunk = Chunk { batch, start, len: most.min(batch.len() - start) };
-            let values = self.root.run(chunk, &self.all_rows[..chunk.len], cx);
+            let values = self.root.evaluated(chunk, &self.all_rows[..chunk.len], cx);
             if let [cell] = *values.cells {
                 out.resize(out.len() + chunk.len, cell);
             } else {
@@ -109,17 +109,25 @@ impl Node {
         }
     }
 
-    fn run<'a>(&'a mut self, chunk: Chunk<'a>, rows: &[u16], cx: &mut Context) -> Values<'a> {
-        if let (Self::Call(step), Some(&first)) = (&mut *self, rows.first()) {
-            if step.is_constant {
-                // Not before a row reaches it, or a guarded `1 / 0` would draw a warning.
-                step.run(chunk, &[first], cx);
-                *self = Self::Constant(cx.pool.pin(step.values[usize::from(first)]));
-            } else {
-                step.run(chunk, rows, cx);
+    fn evaluated<'a>(&'a mut self, chunk: Chunk<'a>, rows: &[u16], cx: &mut Context) -> Values<'a> {
+        self.run(chunk, rows, cx);
+        self.values(chunk)
+    }
+
+    /// A long chain recurses through here once a term, so the work is left to another frame.
+    fn run(&mut self, chunk: Chunk, rows: &[u16], cx: &mut Context) {
+        let (Self::Call(step), [first, ..]) = (&mut *self, rows) else { return };
+        // A constant is not computed before a row reaches it, or a guarded `1 / 0` would warn.
+        let rows = if step.is_constant { &rows[..1] } else { rows };
+        if !matches!(step.kernel, Kernel::DecidedBy(_) | Kernel::Coalesce | Kernel::Case) {
+            for arg in &mut step.args {
+                arg.run(chunk, rows, cx);
             }
         }
-        self.values(chunk)
+        step.run(chunk, rows, cx);
+        if step.is_constant {
+            *self = Self::Constant(cx.pool.pin(step.values[usize::from(*first)]));
+        }
     }
 
     #[inline]
@@ -161,16 +169,10 @@ struct Scratch {
 }
 
 impl Step {
+    /// The kernels that guard their arguments run them. The others' have run.
+    #[inline(never)]
     fn run(&mut self, chunk: Chunk, rows: &[u16], cx: &mut Context) {
         self.values.resize(chunk.len, Cell::NULL);
-        if matches!(
-            self.kernel,
-            Kernel::Strict(_) | Kernel::Lenient(_) | Kernel::Quick(..) | Kernel::In
-        ) {
-            for arg in &mut self.args {
-                arg.run(chunk, rows, cx);
-            }
-        }
         match self.kernel {
             Kernel::Strict(kernel) => self.row_by_row(kernel, true, chunk, rows, cx),
             Kernel::Lenient(kernel) => self.row_by_row(kernel, false, chunk, rows, cx),
@@ -191,8 +193,8 @@ impl Step {
     }
 
     fn compare(&mut self, holds: [bool; 3], chunk: Chunk, rows: &[u16], cx: &mut Context) {
-        let [a, b] = &mut self.args[..] else { return };
-        let (a, b) = (a.run(chunk, rows, cx), b.run(chunk, rows, cx));
+        let [a, b] = &self.args[..] else { return };
+        let (a, b) = (a.values(chunk), b.values(chunk));
         // A value has one encoding, so equality need not look at text.
         let needs_order = holds[0] != holds[2];
         for &row in rows {
@@ -244,7 +246,7 @@ impl Step {
         rows.clone_into(open);
         self.values.fill(start);
         for arg in &mut self.args {
-            let values = arg.run(chunk, open, cx);
+            let values = arg.evaluated(chunk, open, cx);
             // Without a branch on the data, which would be mispredicted half the time.
             let mut kept = 0;
             for at in 0..open.len() {
@@ -265,13 +267,13 @@ impl Step {
         for branch in self.args.chunks_mut(2) {
             taken.clear();
             if let [when, _] = branch {
-                let holds = when.run(chunk, open, cx);
+                let holds = when.evaluated(chunk, open, cx);
                 taken.extend(open.iter().filter(|&&row| holds.at(row) == Cell::TRUE));
                 open.retain(|&row| holds.at(row) != Cell::TRUE);
             } else {
                 mem::swap(open, taken);
             }
-            let values = branch[branch.len() - 1].run(chunk, taken, cx);
+            let values = branch[branch.len() - 1].evaluated(chunk, taken, cx);
             for &row in &*taken {
                 self.values[usize::from(row)] = values.at(row);
             }

@@ -62,6 +62,18 @@ impl Parser<'_> {
 
     /// An expression whose operators all bind tighter than `floor`.
     pub(super) fn above(&mut self, floor: Level) -> Result<Expr> {
+        // Each right operand is a level of the tree, which `branch` would count only on the way out.
+        if self.unfinished > MAX_HEIGHT + self.depth {
+            return Err(too_tall(self.span()));
+        }
+        self.unfinished += 1;
+        let expr = self.climb(floor);
+        self.unfinished -= 1;
+        expr
+    }
+
+    #[inline(always)]
+    fn climb(&mut self, floor: Level) -> Result<Expr> {
         let mut left = self.prefixed()?;
         while let Some((level, binary)) = self.next_operator()?.filter(|&(level, _)| level > floor)
         {
@@ -333,10 +345,7 @@ impl Parser<'_> {
         };
         let span = self.since(start);
         if height > MAX_HEIGHT {
-            let message = "The expression chains more operators than the limit of 1,000.";
-            return Err(Diagnostic::error(Code::Limit, message)
-                .with_hint("Group the terms with parentheses, or compute them in steps.")
-                .at(span));
+            return Err(too_tall(span));
         }
         Ok(Expr { kind: Box::new(kind), span, height })
     }
@@ -352,4 +361,11 @@ impl Parser<'_> {
         self.record(error.at(span));
         self.leaf(ExprKind::Invalid, span)
     }
+}
+
+#[cold]
+fn too_tall(span: Span) -> Diagnostic {
+    Diagnostic::error(Code::Limit, "The expression chains more operators than the limit of 1,000.")
+        .with_hint("Group the terms with parentheses, or compute them in steps.")
+        .at(span)
 }

@@ -35,7 +35,15 @@ pub fn parse(script: &str) -> (Script, Vec<Diagnostic>) {
         return (Script::default(), vec![error.at(Span::default())]);
     }
     let tokens = lexer::tokens(script);
-    let mut parser = Parser { script, tokens, at: 0, depth: 0, defines: None, errors: Vec::new() };
+    let mut parser = Parser {
+        script,
+        tokens,
+        at: 0,
+        depth: 0,
+        unfinished: 0,
+        defines: None,
+        errors: Vec::new(),
+    };
     let statements = parser.statements();
     (Script { statements }, parser.errors)
 }
@@ -44,7 +52,9 @@ struct Parser<'a> {
     script: &'a str,
     tokens: Vec<Token>,
     at: usize,
+    /// How many levels of nesting, and how many unfinished expressions, enclose what is in hand.
     depth: usize,
+    unfinished: usize,
     /// The name that the statement in hand defines, and whether it is an input's.
     defines: Option<(Name, bool)>,
     errors: Vec<Diagnostic>,
