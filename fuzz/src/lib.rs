@@ -1,5 +1,7 @@
 //! What the targets in `bin` share. A target fails by panicking, hanging or filling the memory.
 
+#[path = "../../core/tests/intake/chopped.rs"]
+mod chopped;
 pub mod mutate;
 pub mod reading;
 pub mod sample;

@@ -1,9 +1,10 @@
 //! What holds of every reader, with the detection, decoding and typing around it.
 
 use tumblehop::format::write_csv;
-use tumblehop::run::{self, Answer, Chunks, Data, Description, Flow, Goal, Options, Replay};
+use tumblehop::run::{self, Answer, Data, Description, Goal, Options, Replay};
 use tumblehop::{Diagnostic, Field, Type};
 
+use crate::chopped::chopped;
 use crate::{assert_helpful, assert_within, chance, options, values};
 
 const ALL: &str = "SELECT * FROM t";
@@ -18,29 +19,6 @@ const TYPES: [Type; 8] = [
     Type::Interval,
 ];
 
-struct Chopped<'a> {
-    bytes: &'a [u8],
-    length: usize,
-    at: usize,
-}
-
-impl Chunks for Chopped<'_> {
-    fn read(&mut self, into: &mut Vec<u8>) -> Result<Flow, Diagnostic> {
-        let end = self.bytes.len().min(self.at + self.length);
-        into.extend(&self.bytes[self.at..end]);
-        self.at = end;
-        Ok(if end == self.bytes.len() { Flow::End } else { Flow::More })
-    }
-
-    fn can_rewind(&self) -> bool {
-        true
-    }
-
-    fn rewind(&mut self) {
-        self.at = 0;
-    }
-}
-
 /// False if the bytes are in a format whose name has none of `formats` in it. Such an input is
 /// kept out of the corpus, so that each target stays with its own reader.
 pub fn check(bytes: &[u8], formats: &[&str]) -> bool {
@@ -48,16 +26,13 @@ pub fn check(bytes: &[u8], formats: &[&str]) -> bool {
     let (length, rejects) = (1 << random.u8(..8), random.bool());
     let Ok(text) = run::decode(bytes) else {
         // Which fault is met first may depend on the chunks.
-        assert!(
-            query(ALL, Data::Chunks(Box::new(Chopped { bytes, length, at: 0 })), true).is_err()
-        );
+        assert!(query(ALL, chopped(bytes, &[length]), true).is_err());
         return true;
     };
     let alike = |script: &str| {
         let whole = query(script, Data::Bytes(bytes.into()), rejects);
-        let chunks = Data::Chunks(Box::new(Chopped { bytes, length, at: 0 }));
-        let chopped = query(script, chunks, rejects);
-        assert_eq!(outcome(&whole), outcome(&chopped), "{script}, in chunks of {length}");
+        let in_chunks = query(script, chopped(bytes, &[length]), rejects);
+        assert_eq!(outcome(&whole), outcome(&in_chunks), "{script}, in chunks of {length}");
         whole.ok()
     };
     let inferred = alike(ALL);

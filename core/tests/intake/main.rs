@@ -1,5 +1,6 @@
 //! Data on its way in: the readers, typing, replays and live calls.
 
+mod chopped;
 mod live;
 mod pasted;
 mod replay;
@@ -7,37 +8,10 @@ mod round_trip;
 
 use std::collections::VecDeque;
 
+use chopped::chopped;
 use tumblehop::data::{Batch, Pool};
 use tumblehop::run::{self, Answer, Chunks, Data, Flow, Options};
 use tumblehop::{Diagnostic, Field};
-
-/// Bytes in chunks of the given lengths, taken in turn.
-struct Chopped {
-    bytes: Vec<u8>,
-    lengths: Vec<usize>,
-    at: usize,
-}
-
-impl Chunks for Chopped {
-    fn read(&mut self, into: &mut Vec<u8>) -> Result<Flow, Diagnostic> {
-        let end = self.bytes.len().min(self.at + self.lengths[self.at % self.lengths.len()]);
-        into.extend(&self.bytes[self.at..end]);
-        self.at = end;
-        Ok(if end == self.bytes.len() { Flow::End } else { Flow::More })
-    }
-
-    fn can_rewind(&self) -> bool {
-        true
-    }
-
-    fn rewind(&mut self) {
-        self.at = 0;
-    }
-}
-
-fn chopped(bytes: &[u8], lengths: &[usize]) -> Data<'static> {
-    Data::Chunks(Box::new(Chopped { bytes: bytes.to_vec(), lengths: lengths.to_vec(), at: 0 }))
-}
 
 /// A stream that can be read once, and that goes quiet at each empty chunk.
 struct Stream(VecDeque<String>);

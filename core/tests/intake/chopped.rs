@@ -1,0 +1,32 @@
+//! Data that comes in chunks. The fuzz targets use it too.
+
+use tumblehop::Diagnostic;
+use tumblehop::run::{Chunks, Data, Flow};
+
+/// Bytes in chunks of the given lengths, taken in turn.
+struct Chopped {
+    bytes: Vec<u8>,
+    lengths: Vec<usize>,
+    at: usize,
+}
+
+impl Chunks for Chopped {
+    fn read(&mut self, into: &mut Vec<u8>) -> Result<Flow, Diagnostic> {
+        let end = self.bytes.len().min(self.at + self.lengths[self.at % self.lengths.len()]);
+        into.extend(&self.bytes[self.at..end]);
+        self.at = end;
+        Ok(if end == self.bytes.len() { Flow::End } else { Flow::More })
+    }
+
+    fn can_rewind(&self) -> bool {
+        true
+    }
+
+    fn rewind(&mut self) {
+        self.at = 0;
+    }
+}
+
+pub fn chopped(bytes: &[u8], lengths: &[usize]) -> Data<'static> {
+    Data::Chunks(Box::new(Chopped { bytes: bytes.to_vec(), lengths: lengths.to_vec(), at: 0 }))
+}
