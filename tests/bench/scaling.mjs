@@ -9,7 +9,7 @@ const range = (length, make) => Array.from({ length }, (_, at) => make(at));
 const list = (length, make, between = ', ') => range(length, make).join(between);
 
 /** Each case is given a size, prepares its input, and returns the work to be timed. */
-function worst(name, size, cases, goal = { most: MOST }) {
+function worst(name, size, cases) {
   const timed = (work, times) => () => {
     const start = process.cpuUsage();
     for (let time = 0; time < times; time++) work();
@@ -24,7 +24,7 @@ function worst(name, size, cases, goal = { most: MOST }) {
   });
   const detail = ratios.map(([label, ratio]) => `${label} ${ratio.toFixed(1)}`).join(', ');
   const value = Math.max(...ratios.map(([, ratio]) => ratio));
-  return figure(`Processor time at ten times the size: ${name}`, value, detail, goal);
+  return figure(`Processor time at ten times the size: ${name}`, value, detail, { most: MOST });
 }
 
 const each = (cases, prepare) =>
@@ -39,12 +39,13 @@ const SCRIPTS = {
   CASE: n => `SELECT CASE n ${list(10 * n, at => `WHEN ${at} THEN 1`, ' ')} END FROM t`,
   VALUES: n => `INSERT INTO t VALUES ${list(10 * n, at => `(${at})`)}; SELECT n FROM t`,
   'UNION ALL': n => list(n, () => 'SELECT n FROM t GROUP BY n', ' UNION ALL '),
-};
-
-/** Each is compared with those before it, which the limits on columns and steps keep cheap. */
-const NAMED = {
   columns: n => `SELECT ${list(n, at => `n + ${at} AS c${at}`)} FROM t`,
   aggregates: n => `SELECT ${list(n, at => `SUM(n + ${at})`)} FROM t`,
+  'GROUP BY': n =>
+    `SELECT ${list(n, at => `n + ${at} AS c${at}`)} FROM t GROUP BY ALL ORDER BY ${list(n, at => `c${at}`)}`,
+  'a wide table': n =>
+    `CREATE TABLE w (${list(n, at => `c${at} INT`)}); SELECT ${list(n, at => `c${at} + 1`)} FROM w`,
+  OVER: n => `SELECT ${list(n, at => `LAG(n, ${at}) OVER (ORDER BY n)`)} FROM t`,
   views: n => list(n, at => `CREATE VIEW t${at + 1} AS SELECT n FROM t${at || ''};`, '\n'),
 };
 
@@ -69,6 +70,15 @@ const READERS = {
   'long strings': size => range(size / 100, n => ({ n, k: `${'x'.repeat(17_000)}${1e6 + n}end` })),
   objects: size => range(size, record),
   columns: size => columns({ n: range(size, n => n), k: range(size, n => `key ${n}`) }),
+};
+
+const wide = size => ({ n: 1, k: 'a', ...Object.fromEntries(range(size, at => [`c${at}`, at])) });
+
+/** Ten rows, with as many fields as the size. */
+const WIDE = {
+  CSV: size => [Object.keys(wide(size)), ...Array(10).fill(Object.values(wide(size)))].join('\n'),
+  JSON: size => JSON.stringify(Array(10).fill(wide(size))),
+  objects: size => Array(10).fill(wide(size)),
 };
 
 function read(make, size) {
@@ -159,10 +169,8 @@ const feed = (script, size) => () => {
 
 export const scaling = () => [
   worst('scripts', 200, each(SCRIPTS, plan)),
-  worst('40 names in a script', 40, each(NAMED, plan)),
-  // No goal: here the searches begin to show, and the figure says how much.
-  worst('200 names in a script', 200, each(NAMED, plan), {}),
   worst('readers', 20_000, each(READERS, read)),
+  worst('wide inputs', 400, each(WIDE, read)),
   worst(
     'operators',
     20_000,

@@ -4,6 +4,7 @@ mod batch;
 pub mod calendar;
 mod cell;
 pub mod decimal;
+mod indexed;
 pub mod names;
 pub mod parse;
 pub mod pattern;
@@ -19,6 +20,7 @@ pub mod zone;
 
 pub use batch::{Batch, Op};
 pub use cell::Cell;
+pub use indexed::{Digest, Indexed, mix};
 pub use pool::{Marks, Pool};
 pub use records::{Operation, Reason, Records, Rejected};
 pub use spelling::{DateOrder, EpochUnit, Spelling};

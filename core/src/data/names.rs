@@ -2,6 +2,7 @@
 
 use memchr::memchr2_iter;
 
+use super::{Digest, Field, Indexed, mix};
 use crate::prelude::*;
 
 /// What a name refers to.
@@ -26,7 +27,56 @@ impl Found {
 
 /// The candidate that is `name` exactly, or else the only one that is, ignoring case.
 pub fn find<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Found {
-    find_among(name, &mut candidates.into_iter())
+    find_among(name, &mut candidates.into_iter().enumerate())
+}
+
+/// Something that is looked up by its name, ignoring case.
+pub trait Named {
+    fn name(&self) -> &str;
+}
+
+impl Named for &str {
+    fn name(&self) -> &str {
+        self
+    }
+}
+
+impl Named for String {
+    fn name(&self) -> &str {
+        self
+    }
+}
+
+impl<T: Named> Digest for T {
+    fn digest(&self) -> i64 {
+        digest(self.name())
+    }
+}
+
+impl<T: Named> Indexed<T> {
+    /// As [`find`].
+    pub fn find(&self, name: &str) -> Found {
+        self.find_where(name, &|_| true)
+    }
+
+    /// The first item that has just this name.
+    pub fn exactly(&self, name: &str) -> Option<usize> {
+        self.like(&name).find(|&at| self[at].name() == name)
+    }
+
+    /// As [`find`], among the items that pass `test`.
+    pub fn find_where(&self, name: &str, test: &dyn Fn(&T) -> bool) -> Found {
+        let passing = self.like(&name).filter(|&at| test(&self[at]));
+        find_among(name, &mut passing.map(|at| (at, self[at].name())))
+    }
+}
+
+pub fn of(columns: &[Field]) -> Indexed<&str> {
+    columns.iter().map(|column| column.name.as_str()).collect()
+}
+
+pub fn digest(name: &str) -> i64 {
+    folded(name).fold(0, |digest, letter| mix(digest, letter as i64))
 }
 
 /// The candidate that `name` most looks like a slip for, if any does.
@@ -34,9 +84,9 @@ pub fn suggest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) ->
     suggest_among(name, &mut candidates.into_iter())
 }
 
-fn find_among(name: &str, candidates: &mut dyn Iterator<Item = &str>) -> Found {
+fn find_among(name: &str, candidates: &mut dyn Iterator<Item = (usize, &str)>) -> Found {
     let (mut exact, mut loose) = (Found::None, Found::None);
-    for (position, candidate) in candidates.enumerate() {
+    for (position, candidate) in candidates {
         if candidate == name {
             exact = exact.and(position);
         } else if same_ignoring_case(candidate, name) {
@@ -126,6 +176,11 @@ mod tests {
         assert_eq!(find("GRÖßE", names), Found::One(2));
         assert_eq!(find("n", names), Found::Several);
         assert_eq!(find("size", names), Found::None);
+
+        let long: Indexed<&str> = names.into_iter().chain(["other"; 30]).collect();
+        for name in ["ID", "Id", "GRÖßE", "n", "size"] {
+            assert_eq!(long.find(name), find(name, names), "{name}");
+        }
     }
 
     #[test]

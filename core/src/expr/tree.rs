@@ -1,23 +1,30 @@
 //! An expression whose names and types are settled.
 
 use super::Function;
-use crate::data::{Type, Value};
+use crate::data::{Digest, Type, Value, mix, names};
 use crate::prelude::*;
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Expr {
     pub kind: ExprKind,
     pub ty: Type,
     pub span: Span,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub enum ExprKind {
     /// A column of the relation that the expression reads, by position.
     Column(usize),
     Literal(Value),
     /// Operators, `CASE` and `CAST` are functions too. `AND` and `OR` take any number of arguments.
     Call(&'static Function, Vec<Expr>),
+}
+
+/// Derived, it would take twice the stack for each level of the tree.
+impl Clone for Expr {
+    fn clone(&self) -> Self {
+        self.remap(&|position| position)
+    }
 }
 
 /// Equal where they compute the same, wherever they were written.
@@ -33,7 +40,38 @@ impl PartialEq for Expr {
     }
 }
 
+impl Digest for Expr {
+    fn digest(&self) -> i64 {
+        // Each level of a tall tree may be looked up, so a digest must not read all of it.
+        self.digest_of_last(&mut 32)
+    }
+}
+
+impl Digest for &Expr {
+    fn digest(&self) -> i64 {
+        Expr::digest(self)
+    }
+}
+
 impl Expr {
+    /// The last terms come first, since those of a chain are nearest to its root.
+    fn digest_of_last(&self, terms: &mut usize) -> i64 {
+        *terms -= 1;
+        match &self.kind {
+            ExprKind::Column(position) => !(*position as i64),
+            ExprKind::Literal(Value::BigInt(n) | Value::Date(n) | Value::Timestamp(n)) => *n,
+            ExprKind::Literal(Value::Decimal { units, .. }) => *units as i64,
+            // The sum makes the two zeros one.
+            ExprKind::Literal(Value::Double(number)) => (number + 0.0).to_bits() as i64,
+            ExprKind::Literal(Value::Varchar(text)) => names::digest(text),
+            ExprKind::Literal(_) => 0,
+            ExprKind::Call(function, args) => {
+                let read = |arg: &Self| (*terms > 0).then(|| arg.digest_of_last(terms));
+                args.iter().rev().map_while(read).fold(names::digest(function.name), mix)
+            }
+        }
+    }
+
     pub fn column(position: usize, ty: Type, span: Span) -> Self {
         Self { kind: ExprKind::Column(position), ty, span }
     }
@@ -79,7 +117,11 @@ impl Expr {
             ExprKind::Column(old) => ExprKind::Column(position(*old)),
             ExprKind::Literal(value) => ExprKind::Literal(value.clone()),
             ExprKind::Call(function, args) => {
-                ExprKind::Call(function, args.iter().map(|arg| arg.remap(position)).collect())
+                let mut moved = Vec::with_capacity(args.len());
+                for arg in args {
+                    moved.push(arg.remap(position));
+                }
+                ExprKind::Call(function, moved)
             }
         };
         Self { kind, ..*self }

@@ -1,6 +1,6 @@
 //! What a script means, as a graph of relations. Nothing here is a name that may not resolve.
 
-use crate::data::Field;
+use crate::data::{Digest, Field, mix};
 use crate::expr::Expr;
 use crate::prelude::*;
 use crate::retention::Policy;
@@ -164,6 +164,12 @@ pub struct AggregateCall {
     pub filter: Option<Expr>,
     /// For `First`, `Last` and `StringAgg`. Ties go by the order of the rows themselves.
     pub order: Vec<SortKey>,
+}
+
+impl Digest for AggregateCall {
+    fn digest(&self) -> i64 {
+        self.argument.iter().chain(&self.filter).map(Expr::digest).fold(0, mix)
+    }
 }
 
 /// All but `First` and `Last` skip a NULL argument. The result's type is the node's column's.

@@ -254,6 +254,18 @@ fn odd_headers_and_rows_are_named() {
 }
 
 #[test]
+fn a_declared_name_with_a_quote_in_it_finds_the_header() {
+    // Cut at its tab, the header is two cells as well.
+    let script = declared("\"a\"\"\" INT, \"b\t\"\"\" INT");
+    assert_eq!(read(&script, "\"a\"\"\",\"b\t\"\"\"\n"), "a\" BIGINT, b\t\" BIGINT: ");
+    let script = declared("\"6\"\" nails\" INT");
+    assert_eq!(
+        read(&script, "Stock\n\"6\"\" nails\"\n3\n").split(" ! ").next(),
+        Some("6\" nails BIGINT: 3")
+    );
+}
+
+#[test]
 fn an_error_far_into_a_file_has_its_place() {
     let data = format!("k,n\r\n{}😀,oops\r\n", "é,1\r\n".repeat(70_000));
     for source in

@@ -4,7 +4,7 @@ use super::flow::{Bound, Column, Flow};
 use super::survey::{Grouping, Part};
 use super::windows::Prepared;
 use super::{BOUND_IT, Builder};
-use crate::data::{Type, Value};
+use crate::data::{Indexed, Type, Value};
 use crate::engine::accumulate::{Accumulators, Call};
 use crate::engine::context::Due;
 use crate::engine::operators::Operator;
@@ -22,17 +22,11 @@ use crate::prelude::*;
 /// Expressions that an operator needs as columns. Until they are worked out, positions in this
 /// list stand in for the columns.
 #[derive(Default)]
-pub struct Wanted(pub Vec<Expr>);
+pub struct Wanted(pub Indexed<Expr>);
 
 impl Wanted {
-    /// A repeat is looked for among this many, so that a long list does not cost its square.
-    const SEARCHED: usize = 64;
-
     pub fn column(&mut self, expr: Expr) -> usize {
-        self.0.iter().take(Self::SEARCHED).position(|known| *known == expr).unwrap_or_else(|| {
-            self.0.push(expr);
-            self.0.len() - 1
-        })
+        self.0.intern(expr, Expr::eq)
     }
 
     pub fn columns(&mut self, exprs: impl IntoIterator<Item = Expr>) -> Vec<usize> {

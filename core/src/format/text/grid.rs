@@ -1,6 +1,7 @@
 //! What every scanner writes to: the marked values of one piece, by field and row.
 
 use super::{Flaw, Token};
+use crate::data::Indexed;
 use crate::prelude::*;
 
 /// The most fields that an input's data may have.
@@ -9,7 +10,7 @@ pub const MOST_FIELDS: usize = 10_000;
 /// The records of one piece.
 #[derive(Default)]
 pub struct Grid {
-    pub names: Vec<String>,
+    pub names: Indexed<String>,
     /// A column stops at the last row that has the field.
     columns: Vec<Vec<Token>>,
     /// How many of `names` finished records have brought.
@@ -26,7 +27,7 @@ impl Grid {
         Self {
             columns: vec![Vec::new(); names.len()],
             named: names.len(),
-            names,
+            names: names.into(),
             ..Self::default()
         }
     }
@@ -57,7 +58,7 @@ impl Grid {
     pub fn field(&mut self, name: &str, guess: usize, span: Span) -> Result<usize, Flaw> {
         if self.names.get(guess).is_some_and(|known| known == name) {
             return Ok(guess);
-        } else if let Some(field) = self.names.iter().position(|known| known == name) {
+        } else if let Some(field) = self.names.exactly(name) {
             return Ok(field);
         } else if self.names.len() == MOST_FIELDS {
             return Err(too_many_fields(span));

@@ -14,7 +14,8 @@ use super::delimited::{self, Columns, NO_DELIMITER};
 use super::detect::{Layout, SAMPLE_LINES};
 use super::grid::{MOST_FIELDS, too_many_fields};
 use super::{Flaw, Stop, Token, Unread};
-use crate::data::names::same_ignoring_case;
+use crate::data::Indexed;
+use crate::data::names::Found;
 use crate::data::parse::{self, TimeFault};
 use crate::format::piece::Raw;
 use crate::prelude::*;
@@ -46,6 +47,7 @@ struct Reading {
 pub fn find(sample: Unread, declared: &[String]) -> Result<Layout, Flaw> {
     let mut best: Option<((usize, isize, usize), Reading)> = None;
     let mut failure = None;
+    let declared: &Indexed<&str> = &declared.iter().map(String::as_str).collect();
     // In order of preference: commas are the likeliest to be in the text by chance.
     for delimiter in [b'\t', b';', b',', b'|', NO_DELIMITER] {
         if delimiter != NO_DELIMITER && !sample.text.as_bytes().contains(&delimiter) {
@@ -78,8 +80,9 @@ fn is_value(text: &str) -> bool {
 }
 
 impl Reading {
-    fn new(mut unread: Unread, delimiter: u8, declared: &[String]) -> Result<Self, Flaw> {
+    fn new(mut unread: Unread, delimiter: u8, declared: &Indexed<&str>) -> Result<Self, Flaw> {
         let (text, mut rows, mut follows_blank) = (unread.text, Vec::new(), false);
+        let scratch = &mut String::new();
         while unread.at < text.len() && rows.len() < SAMPLE_LINES {
             let mut cells = Vec::new();
             let keep = |token| cells.extend(Some(token).filter(|_| cells.len() <= MOST_FIELDS));
@@ -97,10 +100,11 @@ impl Reading {
             let filled =
                 || cells.iter().filter(|cell| !cell.is_blank()).map(|cell| cell.text(text).trim());
             let values = filled().filter(|cell| is_value(cell)).count();
-            let is_declared =
-                |cell: &&str| declared.iter().any(|name| same_ignoring_case(name, cell));
+            let is_declared = |cell: &&Token| {
+                !cell.is_blank() && declared.find(as_name(**cell, text, scratch)) != Found::None
+            };
             let (words, matches) =
-                (filled().count() - values, filled().filter(is_declared).count());
+                (filled().count() - values, cells.iter().filter(is_declared).count());
             let (extent, flaw) = (last + 1, split.flaw);
             let is_comment = text[span.start..].starts_with('#') && cells[0].text(text) != "#";
             rows.push(Row {
@@ -148,7 +152,7 @@ impl Reading {
         ))
     }
 
-    fn layout(mut self, text: &str, declared: &[String]) -> Result<Layout, Flaw> {
+    fn layout(mut self, text: &str, declared: &[&str]) -> Result<Layout, Flaw> {
         let header = self.rows.remove(self.header);
         if let Some(flaw) = header.flaw {
             return Err(flaw);
@@ -269,34 +273,38 @@ fn header(rows: &[Row]) -> usize {
     rows[..first].iter().rposition(|row| row.values == 0).unwrap_or(0)
 }
 
+fn as_name<'s>(cell: Token, text: &'s str, scratch: &'s mut String) -> &'s str {
+    match cell.raw(text, scratch) {
+        Raw::Untyped(name) => name.trim(),
+        _ => cell.text(text),
+    }
+}
+
 /// Gives a layout the names in a header's cells, each a different one.
 pub fn name(mut layout: Layout, text: &str, cells: &[Token]) -> Result<Layout, Flaw> {
     if let Some(extra) = cells.get(MOST_FIELDS) {
         return Err(too_many_fields(extra.span()));
     }
     let scratch = &mut String::new();
-    let written = cells.iter().map(|cell| match cell.raw(text, scratch) {
-        Raw::Untyped(name) => name.trim().to_string(),
-        _ => cell.text(text).to_string(),
-    });
-    let written: Vec<String> = written.collect();
-    for (position, (cell, given)) in cells.iter().zip(&written).enumerate() {
-        let is_repeated = written[..position].contains(given);
+    let written: Indexed<String> =
+        cells.iter().map(|&cell| as_name(cell, text, scratch).to_string()).collect();
+    // By the position of a name's first use, the last number that it was given.
+    let (mut names, mut numbers) = (Indexed::<String>::default(), vec![1_usize; cells.len()]);
+    for (position, (cell, given)) in cells.iter().zip(written.iter()).enumerate() {
         let stem = if given.is_empty() { format!("column{}", position + 1) } else { given.clone() };
+        let first = written.exactly(&stem).unwrap_or(position);
         let mut name = stem.clone();
-        if given.is_empty() || is_repeated {
-            let mut number =
-                written[..position].iter().filter(|earlier| **earlier == stem).count().max(1);
-            while written.contains(&name) || layout.names.contains(&name) {
-                number += 1;
-                name = format!("{stem}_{number}");
+        if given.is_empty() || first < position {
+            while written.exactly(&name).or(names.exactly(&name)).is_some() {
+                numbers[first] += 1;
+                name = format!("{stem}_{}", numbers[first]);
             }
         }
-        if is_repeated && !given.is_empty() && layout.doubts.len() < 10 {
+        if name != *given && !given.is_empty() && layout.doubts.len() < 10 {
             let problem = format!("names two columns {given}, so the later one is called {name}");
             layout.doubts.push(Flaw::new(cell.span(), problem));
         }
-        layout.names.push(name);
+        names.push(name);
     }
-    Ok(layout)
+    Ok(Layout { names: names.take(), ..layout })
 }

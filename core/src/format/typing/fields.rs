@@ -65,9 +65,9 @@ impl Fields {
         self.accounted.resize(columns.len(), false);
         let lists = [&mut self.operations, &mut self.arrivals, &mut self.unused];
         self.sources.iter_mut().chain(lists).for_each(Vec::clear);
+        let known = names::of(columns);
         for (field, name) in names.iter().enumerate() {
-            let column = names::find(name, columns.iter().map(|column| column.name.as_str()));
-            match (Role::reserved(name), column.position()) {
+            match (Role::reserved(name), known.find(name).position()) {
                 (Some(Role::Operation), _) => self.operations.push(field),
                 (Some(Role::Arrival), _) => self.arrivals.push(field),
                 (None, Some(column)) if columns[column].name == *name => {

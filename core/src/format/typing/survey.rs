@@ -4,8 +4,9 @@ use super::fields::Role;
 use super::misfit::shown;
 use super::numeral::{self, DecimalMarks, Numeral};
 use super::quick::{short_number, starts_with_year};
+use crate::data::names::Named;
 use crate::data::parse::{self, TimeFault};
-use crate::data::{DateOrder, Field, Type};
+use crate::data::{DateOrder, Field, Indexed, Type};
 use crate::format::piece::{Piece, Raw, Values};
 use crate::format::text::Separators;
 use crate::format::{Kind, Kinds};
@@ -47,9 +48,15 @@ pub struct Evidence {
 
 #[derive(Clone, Debug, Default)]
 pub struct Survey {
-    fields: Vec<Evidence>,
+    fields: Indexed<Evidence>,
     separators: Option<Separators>,
     pub rows: usize,
+}
+
+impl Named for Evidence {
+    fn name(&self) -> &str {
+        &self.name
+    }
 }
 
 impl Survey {
@@ -95,7 +102,7 @@ impl Survey {
     fn position(&self, guess: usize, name: &str) -> Option<usize> {
         let is_named = |evidence: &Evidence| evidence.name == name;
         let guessed = Some(guess).filter(|&guess| self.fields.get(guess).is_some_and(is_named));
-        guessed.or_else(|| self.fields.iter().position(is_named))
+        guessed.or_else(|| self.fields.exactly(name))
     }
 
     pub(super) fn of(&self, field: usize, name: &str) -> Option<&Evidence> {

@@ -5,7 +5,7 @@ use super::grouping::AGGREGATES;
 use super::scalar::{Allows, Site};
 use super::{Binder, null};
 use crate::data::decimal::MAX_DIGITS;
-use crate::data::{Field, Type, Value};
+use crate::data::{Digest, Field, Type, Value};
 use crate::expr::Expr;
 use crate::plan::{Aggregate, AggregateCall, SortKey};
 use crate::prelude::*;
@@ -18,6 +18,12 @@ pub struct Aggregated {
     pub column: Field,
     /// The column's type is a guess, since its argument has held nothing but NULL.
     pub is_unsettled: bool,
+}
+
+impl Digest for Aggregated {
+    fn digest(&self) -> i64 {
+        self.call.digest()
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -76,11 +82,7 @@ impl Site<'_> {
     /// A stand-in for the call's result. Equal calls are computed once.
     pub fn gather(&mut self, new: Aggregated, span: Span) -> Expr {
         let ty = if new.is_unsettled { Type::Null } else { new.column.ty };
-        let position =
-            self.aggregates.iter().position(|old| old.call == new.call).unwrap_or_else(|| {
-                self.aggregates.push(new);
-                self.aggregates.len() - 1
-            });
+        let position = self.aggregates.intern(new, |old, new| old.call == new.call);
         Expr::column(AGGREGATES + position, ty, span)
     }
 }

@@ -46,9 +46,7 @@ fn as_window(key: &tree::Expr) -> Option<(WindowKind, &Call)> {
 
 impl Site<'_> {
     fn add_key(&mut self, key: Expr) {
-        if !self.keys.contains(&key) {
-            self.keys.push(key);
-        }
+        self.keys.intern(key, Expr::eq);
     }
 }
 
@@ -89,9 +87,9 @@ impl Binder<'_> {
                 }
             }
             site.group_window = Some(window);
-            site.keys.extend(
-                [BOUNDS, BOUNDS + 1].map(|bound| Expr::column(bound, Type::Timestamp, span)),
-            );
+            for bound in [BOUNDS, BOUNDS + 1] {
+                site.add_key(Expr::column(bound, Type::Timestamp, span));
+            }
         }
     }
 
@@ -168,7 +166,7 @@ impl Binder<'_> {
         // A constant that is a key stays a constant inside a call, which may need it to be one.
         let may_be_key =
             (is_whole || expr.as_literal().is_none()) && self.spend(site.keys.len(), expr.span);
-        if let Some(key) = site.keys.iter().position(|key| may_be_key && key == expr) {
+        if may_be_key && let Some(key) = site.keys.position(expr) {
             expr.kind = ExprKind::Column(key);
             return;
         }
@@ -218,9 +216,9 @@ impl Binder<'_> {
 
     /// Adds the node that groups the rows of `from`.
     pub(super) fn add_groups(&mut self, mut from: NodeId, site: &mut Site, span: Span) -> NodeId {
-        let mut keys = core::mem::take(&mut site.keys);
+        let mut keys = site.keys.take();
         let (mut calls, mut results) = (Vec::new(), Vec::new());
-        for Aggregated { call, column, .. } in site.aggregates.drain(..) {
+        for Aggregated { call, column, .. } in site.aggregates.take() {
             calls.push(call);
             results.push(column);
         }

@@ -4,7 +4,7 @@ use super::facts::Key;
 use super::scalar::Site;
 use super::scope::{Open, Rows, Scope};
 use super::{Binder, Table};
-use crate::data::{Field, Type, Value, names};
+use crate::data::{Field, Indexed, Type, Value, names};
 use crate::expr::Expr;
 use crate::plan::{Input, Lateness, NodeId, Output, Relation, TunableKind, Undeclared};
 use crate::prelude::*;
@@ -47,11 +47,12 @@ impl<'a> Binder<'a> {
     /// The columns that are not computed.
     pub(super) fn fields(&mut self, columns: &[Column]) -> Vec<Field> {
         let mut fields = Vec::new();
+        let names: Indexed<&str> = columns.iter().map(|column| column.name.text.as_str()).collect();
         for (position, Column { name, ty, computed, .. }) in columns.iter().enumerate() {
             if !self.fits(position + 1, name.span) || !self.spend(position, name.span) {
                 break;
             }
-            if columns[..position].iter().any(|other| other.name.text == name.text) {
+            if names.exactly(&name.text) != Some(position) {
                 let message = format!("There are two columns `{}`.", name.text);
                 self.error(Code::DuplicateName, name.span, &message, "Rename one of them.");
                 continue;
@@ -160,7 +161,7 @@ impl<'a> Binder<'a> {
                 site.aliases.push((&name.text, expr));
             }
         }
-        site.aliases.into_iter().map(|(name, expr)| (name.to_string(), expr)).collect()
+        site.aliases.take().into_iter().map(|(name, expr)| (name.to_string(), expr)).collect()
     }
 
     /// An input's node has its computed columns last, and a query sees each in its place.

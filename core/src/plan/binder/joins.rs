@@ -19,14 +19,14 @@ impl Binder<'_> {
             (false, true) => JoinKind::Right,
             (true, true) => JoinKind::Full,
         };
-        for column in &mut right.columns {
+        for column in right.columns.iter_mut() {
             column.position += self.columns(left_node).len();
         }
         let pairs = self.shared_columns(scope, &right, join);
-        for column in &mut right.columns {
+        for mut column in right.columns.take() {
             column.table = column.table.map(|table| table + scope.tables.len());
+            scope.columns.push(column);
         }
-        scope.columns.append(&mut right.columns);
         scope.tables.append(&mut right.tables);
 
         let mut equalities: Vec<Expr> = Vec::new();
@@ -122,6 +122,7 @@ impl Binder<'_> {
             });
         }
         scope.node = self.project(scope.node, items, span);
-        scope.columns.splice(..0, merged);
+        merged.append(&mut scope.columns.take());
+        scope.columns = merged.into();
     }
 }

@@ -31,8 +31,8 @@ use scope::{Open, Rows};
 use settings::Settings;
 
 use super::{Bound, Environment, Node, NodeId, Relation};
-use crate::data::names::{self, Found};
-use crate::data::{Field, Type, Value};
+use crate::data::names::{self, Found, Named};
+use crate::data::{Field, Indexed, Type, Value};
 use crate::diagnostic::Severity;
 use crate::expr::Expr;
 use crate::prelude::*;
@@ -45,7 +45,8 @@ const MAX_COLUMNS: usize = 4096;
 const MAX_NODES: usize = 10_000;
 
 /// A short script can ask for much: `*` and aliases copy what they stand for. So all work is
-/// counted, in comparisons of a name, and a thing that is kept counts as [`KEPT`] of them.
+/// counted, in comparisons of a name, and a thing that is kept counts as [`KEPT`] of them. A search
+/// counts as its whole list, which it does go through if the digests were chosen to collide.
 const BUDGET: usize = 100_000_000;
 const KEPT: usize = 100;
 
@@ -83,7 +84,7 @@ struct Binder<'a> {
     /// One for each node of the plan.
     facts: Vec<Facts>,
     /// Inputs, then views and elements so far, then the common table expressions in scope.
-    tables: Vec<Table>,
+    tables: Indexed<Table>,
     schemas: Vec<(&'a Name, &'a [Column])>,
     /// For each input, the columns that were declared as CCL dates.
     date_columns: Vec<Vec<usize>>,
@@ -110,6 +111,12 @@ struct Table {
     is_stream: bool,
 }
 
+impl Named for Table {
+    fn name(&self) -> &str {
+        &self.name
+    }
+}
+
 impl<'a> Binder<'a> {
     fn new(text: &'a str, environment: &'a Environment, budget: usize) -> Self {
         Self {
@@ -118,7 +125,7 @@ impl<'a> Binder<'a> {
             bound: Bound::default(),
             settings: Settings::default(),
             facts: Vec::new(),
-            tables: Vec::new(),
+            tables: Indexed::default(),
             schemas: Vec::new(),
             date_columns: Vec::new(),
             derived: Vec::new(),

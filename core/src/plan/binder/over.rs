@@ -4,7 +4,7 @@ use super::aggregates::is_aggregate;
 use super::grouping::OVERS;
 use super::scalar::{Allows, Site};
 use super::{Binder, KEPT, null};
-use crate::data::{Field, Type, names};
+use crate::data::{Digest, Field, Type, mix, names};
 use crate::expr::Expr;
 use crate::plan::{Aggregate, AggregateCall, NodeId, OverCall, Relation, SortKey};
 use crate::prelude::*;
@@ -43,15 +43,22 @@ impl Windowed {
     }
 }
 
+impl Digest for Windowed {
+    fn digest(&self) -> i64 {
+        match &self.call {
+            OverCall::Neighbour { value, offset, .. } => mix(value.digest(), *offset),
+            OverCall::Aggregate(call) => call.digest(),
+            OverCall::RowNumber | OverCall::Rank | OverCall::DenseRank => 0,
+        }
+    }
+}
+
 impl Site<'_> {
     /// A stand-in for the call's result. Equal calls are computed once.
     pub fn gather_over(&mut self, new: Windowed) -> Expr {
         let (ty, span) = (new.column.ty, new.span);
-        let is_same = |old: &Windowed| old.call == new.call && old.shares_window(&new);
-        let position = self.overs.iter().position(is_same).unwrap_or_else(|| {
-            self.overs.push(new);
-            self.overs.len() - 1
-        });
+        let position =
+            self.overs.intern(new, |old, new| old.call == new.call && old.shares_window(new));
         Expr::column(OVERS + position, ty, span)
     }
 }

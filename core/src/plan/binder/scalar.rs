@@ -4,10 +4,10 @@ use super::aggregates::Aggregated;
 use super::constants::literal;
 use super::grouping::{AGGREGATES, GroupWindow, OVERS};
 use super::over::Windowed;
-use super::scope::{Open, Scope};
+use super::scope::{Column, Open, Scope};
 use super::{Binder, KEPT, null};
-use crate::data::names::{self, Found};
-use crate::data::{Type, Value};
+use crate::data::names::{Found, Named};
+use crate::data::{Indexed, Type, Value};
 use crate::expr::{self, Expr};
 use crate::plan::SortKey;
 use crate::prelude::*;
@@ -24,17 +24,23 @@ pub struct Site<'s> {
     pub clause: &'static str,
     pub allows: Allows,
     /// The selected expressions that have an alias.
-    pub aliases: Vec<(&'s str, Expr)>,
+    pub aliases: Indexed<(&'s str, Expr)>,
     /// The `GROUP BY`.
-    pub keys: Vec<Expr>,
+    pub keys: Indexed<Expr>,
     /// The rows have been grouped, so an alias wins over a column that is not among the keys.
     pub is_after_grouping: bool,
     pub group_window: Option<GroupWindow>,
     pub named_windows: &'s [(Name, tree::Over)],
-    pub aggregates: Vec<Aggregated>,
-    pub overs: Vec<Windowed>,
+    pub aggregates: Indexed<Aggregated>,
+    pub overs: Indexed<Windowed>,
     /// How many expressions enclose the one in hand.
     depth: usize,
+}
+
+impl Named for (&str, Expr) {
+    fn name(&self) -> &str {
+        self.0
+    }
 }
 
 /// Each allows what the ones before it do.
@@ -63,13 +69,13 @@ impl<'s> Site<'s> {
             scope,
             clause,
             allows: Allows::Scalars,
-            aliases: Vec::new(),
-            keys: Vec::new(),
+            aliases: Indexed::default(),
+            keys: Indexed::default(),
             is_after_grouping: false,
             group_window: None,
             named_windows: &[],
-            aggregates: Vec::new(),
-            overs: Vec::new(),
+            aggregates: Indexed::default(),
+            overs: Indexed::default(),
             depth: 0,
         }
     }
@@ -81,12 +87,11 @@ impl<'s> Site<'s> {
 
     /// What the name stands for, if it means an alias here.
     fn alias(&self, name: &str) -> Option<&Expr> {
-        let position =
-            names::find(name, self.aliases.iter().map(|(alias, _)| *alias)).position()?;
-        let is_key = |position| self.keys.iter().any(|key| key.as_column() == Some(position));
+        let position = self.aliases.find(name).position()?;
+        let is_key = |column: &Column| self.keys.position(&column.expr(Span::default())).is_some();
         let wins = match self.scope.find(None, name) {
             Ok(column) => {
-                self.is_after_grouping && self.allows > Allows::Scalars && !is_key(column.position)
+                self.is_after_grouping && self.allows > Allows::Scalars && !is_key(column)
             }
             Err(found) => found == Found::None || self.clause != "SELECT",
         };

@@ -1,8 +1,8 @@
 //! Which columns a name can mean at one place in a query.
 
 use super::{Binder, KEPT};
-use crate::data::names::{self, Found};
-use crate::data::{Field, Type};
+use crate::data::names::{self, Found, Named};
+use crate::data::{Field, Indexed, Type};
 use crate::expr::Expr;
 use crate::plan::NodeId;
 use crate::prelude::*;
@@ -31,7 +31,7 @@ pub struct Scope {
     /// What the columns' positions count in.
     pub node: NodeId,
     /// In the order of `*`.
-    pub columns: Vec<Column>,
+    pub columns: Indexed<Column>,
     /// The names or aliases of the tables. One without either has an empty name.
     pub tables: Vec<(String, Open)>,
 }
@@ -55,6 +55,12 @@ pub enum Reach {
     Named,
 }
 
+impl Named for Column {
+    fn name(&self) -> &str {
+        &self.name
+    }
+}
+
 impl Column {
     pub fn expr(&self, span: Span) -> Expr {
         Expr::column(self.position, self.ty, span)
@@ -76,16 +82,26 @@ impl Scope {
 
     /// The columns that can be named after this table's name, or after none.
     pub fn within(&self, table: Option<&str>) -> impl Iterator<Item = &Column> {
-        self.columns.iter().filter(move |column| match table {
+        self.columns.iter().filter(move |column| self.is_within(table, column))
+    }
+
+    fn is_within(&self, table: Option<&str>, column: &Column) -> bool {
+        match table {
             Some(name) => column.table.is_some_and(|table| self.tables[table].0 == name),
             None => column.reach != Reach::Qualified,
-        })
+        }
     }
 
     /// The one column of that name, or whether there are several.
     pub fn find(&self, table: Option<&str>, name: &str) -> Result<&Column, Found> {
-        let found = names::find(name, self.within(table).map(|column| column.name.as_str()));
-        found.position().and_then(|position| self.within(table).nth(position)).ok_or(found)
+        let found = self.columns.find_where(name, &|column| self.is_within(table, column));
+        found.position().map(|position| &self.columns[position]).ok_or(found)
+    }
+
+    pub fn retain(&mut self, test: &dyn Fn(&Column) -> bool) {
+        let mut columns = self.columns.take();
+        columns.retain(test);
+        self.columns = columns.into();
     }
 
     pub fn open(&self, table: Option<&str>) -> Open {
@@ -96,7 +112,7 @@ impl Scope {
     /// From now on its columns are those of one table with this name.
     pub fn rename(&mut self, name: &str) {
         self.tables = vec![(name.to_string(), self.open(None))];
-        self.columns.retain(|column| column.reach != Reach::Qualified);
+        self.retain(&|column| column.reach != Reach::Qualified);
         self.columns.iter_mut().for_each(|column| column.table = Some(0));
     }
 }

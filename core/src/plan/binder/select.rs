@@ -11,7 +11,7 @@ use super::scalar::{Allows, Site, sort_key};
 use super::scope::{Open, Reach, Rows, Scope};
 use super::{Binder, null};
 use crate::data::names::{self, Found};
-use crate::data::{Field, Type, Value};
+use crate::data::{Field, Indexed, Type, Value};
 use crate::expr::Expr;
 use crate::plan::{NodeId, OverCall, Relation, SortKey};
 use crate::prelude::*;
@@ -58,7 +58,7 @@ impl Binder<'_> {
         let mut first_of_each = self.distinct_on(select, &order, &items, site);
 
         let mut node = self.filter(scope.node, filter);
-        let mut overs = core::mem::take(&mut site.overs);
+        let mut overs = site.overs.take();
         let mut later: Vec<&mut Expr> = items.iter_mut().map(|(_, expr)| expr).collect();
         later.extend(qualify.iter_mut().chain(&mut first_of_each));
         later.extend(order.iter_mut().map(|key| &mut key.expr));
@@ -96,8 +96,8 @@ impl Binder<'_> {
         end: Option<&Query>,
     ) -> NodeId {
         self.name_apart(&mut items, select.span);
-        let selected = |key: &SortKey| items.iter().position(|(_, expr)| *expr == key.expr);
-        let positions: Vec<Option<usize>> = order.iter().map(selected).collect();
+        let selected: Indexed<&Expr> = items.iter().map(|(_, expr)| expr).collect();
+        let positions: Vec<_> = order.iter().map(|key| selected.position(&&key.expr)).collect();
         if let Some(other) = positions.iter().position(Option::is_none) {
             let span = order[other].expr.span;
             if select.distinct && order[other].expr != null(span) {
@@ -182,20 +182,20 @@ impl Binder<'_> {
 
     /// A repeated name gets `_2`, `_3` and so on, passing over any that is taken.
     pub(super) fn name_apart(&mut self, items: &mut Items, span: Span) {
-        let mut last: Vec<usize> = vec![1; items.len()];
-        for at in 0..items.len() {
-            let Some(first) = items[..at].iter().position(|(name, _)| *name == items[at].0) else {
-                continue;
-            };
+        let (names, mut last, mut renamed) = (names_of(items), Vec::new(), Vec::new());
+        for (at, name) in names.iter().enumerate() {
+            let Some(first) = names.exactly(name).filter(|&first| first < at) else { continue };
+            last.resize(items.len(), 1_usize);
             while self.spend(items.len(), span) {
                 last[first] += 1;
-                let name = format!("{}_{}", items[at].0, last[first]);
-                if items.iter().all(|(other, _)| *other != name) {
-                    items[at].0 = name;
+                let name = format!("{name}_{}", last[first]);
+                if names.exactly(&name).is_none() {
+                    renamed.push((at, name));
                     break;
                 }
             }
         }
+        renamed.into_iter().for_each(|(at, name)| items[at].0 = name);
     }
 
     /// What a whole number means in `GROUP BY` or `ORDER BY`. `None` if the key is none.
@@ -218,13 +218,18 @@ impl Binder<'_> {
         Some(null(key.span))
     }
 
-    /// In `ORDER BY`, a name alone is a column of the result before it is one of the `FROM`.
-    fn result_key(&mut self, key: &tree::Expr, items: &Items, site: &mut Site) -> Expr {
+    /// In `ORDER BY`, a name alone is one of the result's `names` before it is one of the `FROM`.
+    fn result_key(
+        &mut self,
+        key: &tree::Expr,
+        items: &Items,
+        names: &Indexed<&str>,
+        site: &mut Site,
+    ) -> Expr {
         if !self.spend(items.len(), key.span) {
             return null(key.span);
         }
-        let names = items.iter().map(|(name, _)| name.as_str());
-        match key.as_name().map(|name| (name, names::find(&name.text, names))) {
+        match key.as_name().map(|name| (name, names.find(&name.text))) {
             Some((_, Found::One(position))) => {
                 self.selected_again(&items[position].1, key.span, site)
             }
@@ -244,7 +249,11 @@ impl Binder<'_> {
         site: &mut Site,
     ) -> Vec<SortKey> {
         site.clause = "ORDER BY";
-        order.iter().map(|key| sort_key(self.result_key(&key.value, items, site), key)).collect()
+        let names = names_of(items);
+        order
+            .iter()
+            .map(|key| sort_key(self.result_key(&key.value, items, &names, site), key))
+            .collect()
     }
 
     /// `DISTINCT ON (keys)` as a condition: the row is the first of its keys.
@@ -258,7 +267,8 @@ impl Binder<'_> {
         let (keys, span) = (&select.distinct_on, select.distinct_on.first()?.span);
         self.fits(keys.len(), span);
         site.enter(("DISTINCT ON", Allows::Aggregates));
-        let partition = keys.iter().map(|key| self.result_key(key, items, site)).collect();
+        let names = names_of(items);
+        let partition = keys.iter().map(|key| self.result_key(key, items, &names, site)).collect();
         if order.iter().any(|key| Allows::needed_by(&key.expr) == Allows::Overs)
             || select.qualify.is_some()
         {
@@ -272,9 +282,14 @@ impl Binder<'_> {
     }
 }
 
+fn names_of(items: &Items) -> Indexed<&str> {
+    items.iter().map(|(name, _)| name.as_str()).collect()
+}
+
 /// A column keeps the spelling that it was declared with, however the query spells it.
 fn declared_spelling<'n>(written: &'n Name, expr: &Expr, scope: &'n Scope) -> &'n str {
-    let column = scope.columns.iter().find(|column| Some(column.position) == expr.as_column());
+    let mut alike = scope.columns.like(&written.text.as_str()).map(|at| &scope.columns[at]);
+    let column = alike.find(|column| Some(column.position) == expr.as_column());
     let declared = column.map(|column| column.name.as_str());
     declared.filter(|name| names::same_ignoring_case(name, &written.text)).unwrap_or(&written.text)
 }

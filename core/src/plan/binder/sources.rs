@@ -76,9 +76,10 @@ impl Binder<'_> {
         if !self.spend(self.tables.len(), name.span) {
             return Found::None;
         }
-        let exactly = |name: &str| self.tables.iter().rposition(|table| table.name == name);
-        let mut loose =
-            self.tables.iter().filter(|table| names::same_ignoring_case(&table.name, &name.text));
+        let alike = self.tables.like(&name.text.as_str());
+        let exactly = |name: &str| alike.clone().filter(|&at| self.tables[at].name == name).last();
+        let tables = alike.clone().map(|at| &self.tables[at]);
+        let mut loose = tables.filter(|table| names::same_ignoring_case(&table.name, &name.text));
         match (exactly(&name.text), loose.next()) {
             (Some(position), _) => Found::One(position),
             (None, Some(first)) if loose.all(|other| other.name == first.name) => {
@@ -122,10 +123,9 @@ impl Binder<'_> {
     /// Reports a name that one of the tables from position `first` on has already.
     pub(super) fn check_new_name(&mut self, name: &Name, first: usize) {
         self.spend(self.tables.len() - first, name.span);
-        let Some(table) = self.tables[first..].iter().find(|table| table.name == name.text) else {
-            return;
-        };
-        let hint = if table.input.is_some() {
+        let is_it = |&at: &usize| at >= first && self.tables[at].name == name.text;
+        let Some(position) = self.tables.like(&name.text.as_str()).find(is_it) else { return };
+        let hint = if self.tables[position].input.is_some() {
             "An input has that name. Choose another."
         } else {
             "Choose another name."

@@ -129,7 +129,7 @@ impl Binder<'_> {
             );
             self.error(Code::Argument, span, &message, &hint);
         }
-        scope.columns.retain(|column| column.position < data.columns.len() || !has(&column.name));
+        scope.retain(&|column| column.position < data.columns.len() || !has(&column.name));
         if let Some(time) =
             scope.columns.last_mut().filter(|_| !has(BOUND_NAMES[2]) && !self.settings.flink)
         {

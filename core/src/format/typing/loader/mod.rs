@@ -15,7 +15,7 @@ use super::fields::{Fields, Judging};
 use super::misfit::Misfit;
 use super::quick::{Quick, TextCache};
 use crate::data::pattern::{Dialect, Pattern};
-use crate::data::{Cell, DateOrder, Field, Pool, Records, Rejected, Spelling, Type};
+use crate::data::{Cell, DateOrder, Field, Pool, Records, Rejected, Spelling, Type, names};
 use crate::format::piece::{Piece, Raw};
 use crate::format::text::TextReader;
 use crate::prelude::*;
@@ -93,10 +93,10 @@ impl Loader {
             let Spelling { epoch_unit, date_order } = spelling;
             Rule { ty, is_inferred, epoch_unit, order: date_order.or(order), pattern: None }
         };
-        let known = |column: &Field| self.columns.iter().position(|old| old.name == column.name);
+        let old = names::of(&self.columns);
         let rules = columns
             .iter()
-            .map(|column| rule(column.ty, is_inferred, known(column).and_then(order)));
+            .map(|column| rule(column.ty, is_inferred, old.exactly(&column.name).and_then(order)));
         self.rules =
             rules.chain([rule(Type::Timestamp, false, order(self.columns.len()))]).collect();
         self.settled_orders = self.rules.iter().map(|rule| rule.order).collect();
