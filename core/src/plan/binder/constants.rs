@@ -93,6 +93,24 @@ impl Binder<'_> {
         }
     }
 
+    /// The arguments with each `'3/4/2026'` spelt year first, if `date_order` settles any. They are
+    /// only for a call that refuses the text as it is written, and so must want a time.
+    pub(super) fn with_years_first(&mut self, args: &[Expr]) -> Option<Vec<Expr>> {
+        let order = self.settings.spelling.date_order?;
+        let respelt = |arg: &Expr| {
+            let Value::Varchar(text) = arg.as_literal()? else { return None };
+            parse::timestamp(text.trim(), None).err()?;
+            let time = Value::Timestamp(parse::timestamp(text.trim(), Some(order)).ok()?);
+            Some(literal(Value::Varchar(time.to_string()), arg.span))
+        };
+        args.iter().find_map(respelt)?;
+        let mut all = Vec::new();
+        for arg in args {
+            all.push(respelt(arg).unwrap_or_else(|| self.copy(arg, arg.span)));
+        }
+        Some(all)
+    }
+
     /// Tells a NULL that was meant from one that stands for a fault, such as a division by zero.
     fn computed_null(&self, expr: &Expr) -> Result<Value> {
         let mut context = Context::new(Pool::default(), self.environment.zones);

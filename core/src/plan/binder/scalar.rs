@@ -149,7 +149,10 @@ impl Binder<'_> {
     #[inline(never)]
     pub(super) fn apply(&mut self, name: &str, args: Vec<Expr>, span: Span) -> Expr {
         let zones = self.environment.zones;
-        let call = expr::call(name, args, span);
+        let respelt = self.with_years_first(&args);
+        let call = expr::call(name, args, span).or_else(|error| {
+            respelt.and_then(|args| expr::call(name, args, span).ok()).ok_or(error)
+        });
         self.or_null(call.and_then(|call| expr::check_zones(&call, zones).map(|()| call)), span)
     }
 
