@@ -206,3 +206,18 @@ scenario(
     assert.deepEqual(await visit.texts('.position'), ['row 3 of 4']);
   },
 );
+
+scenario(
+  'megabytes are pasted whole, edited at either end, and undone',
+  fragmentOf('SELECT COUNT(*), SUM(n) FROM t', 'note,n\na,1'),
+  async (visit, page) => {
+    await visit.paste(visit.rows, `note,n${`\n${'é😀'.repeat(500)},1`.repeat(1000)}`);
+    await page.locator('.detected').getByText('1,000 rows').waitFor();
+    await visit.press('5');
+    assert.deepEqual(await visit.table(), ['~ 1000 1014']);
+    await visit.click('Undo');
+    await visit.rows.focus();
+    await visit.press('Control+Home', 'End', 'Enter', 'b', ',', '7');
+    assert.deepEqual(await visit.table(), ['~ 1001 1007']);
+  },
+);

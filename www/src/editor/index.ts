@@ -3,6 +3,7 @@ import { standardKeymap } from '@codemirror/commands';
 import { type Diagnostic, setDiagnostics } from '@codemirror/lint';
 import { Annotation, EditorState } from '@codemirror/state';
 import { EditorView, keymap, placeholder, type ViewUpdate } from '@codemirror/view';
+import { changed, difference } from './changes.js';
 import { scriptLanguage } from './language.js';
 import { type Mark, marks, setMarks } from './marks.js';
 
@@ -32,10 +33,15 @@ type Listener = (
   value?: string | number,
 ) => void;
 
+/** From this many characters, reading the clipboard and taking its text in get a task each. */
+const LARGE_PASTE = 1e6;
+
 const fromApp = Annotation.define<true>();
 
 export function createEditor(parent: Element, setup: Setup, listener: Listener) {
   let names: Annotations['names'] = [];
+  /** The editor's text, which is slow to put together from its lines. */
+  let current = '';
   let shown = { problems: '[]', marks: '[]' };
   // After the editor's own update, during which it may not be given another.
   const report: Listener = (event, value) => queueMicrotask(() => listener(event, value));
@@ -45,7 +51,8 @@ export function createEditor(parent: Element, setup: Setup, listener: Listener) 
     if (update.transactions.some(transaction => transaction.annotation(fromApp))) return;
     if (update.docChanged) {
       const isPaste = update.transactions.some(it => it.isUserEvent('input.paste'));
-      report(isPaste ? 'paste' : 'type', update.state.doc.toString());
+      current = changed(current, update.changes);
+      report(isPaste ? 'paste' : 'type', current);
     } else if (update.selectionSet && !setup.isScript) {
       const { head, empty } = update.state.selection.main;
       report('select', empty ? head : undefined);
@@ -63,6 +70,13 @@ export function createEditor(parent: Element, setup: Setup, listener: Listener) 
       EditorView.contentAttributes.of({ 'aria-label': setup.label, tabindex: '0' }),
       EditorView.updateListener.of(onUpdate),
       EditorView.domEventHandlers({
+        paste: ({ clipboardData }, view) => {
+          const text = clipboardData?.getData('text/plain') ?? '';
+          if (text.length < LARGE_PASTE || setup.readOnly) return false;
+          const how = { userEvent: 'input.paste', scrollIntoView: true };
+          setTimeout(() => view.dispatch(view.state.replaceSelection(text), how));
+          return true;
+        },
         // The browser's own Undo, from a menu or a shake.
         beforeinput: ({ inputType }) => {
           if (!inputType.startsWith('history')) return false;
@@ -74,12 +88,14 @@ export function createEditor(parent: Element, setup: Setup, listener: Listener) 
   });
 
   return {
+    /** Its lines must end in `\n`, as the editor's do. */
     setText(text: string): void {
-      const change = difference(view.state.doc.toString(), text);
+      const change = difference(current, text);
       const isWhole = change.to - change.from > view.state.doc.length / 2 || !view.state.doc.length;
       const anchor = isWhole ? 0 : change.from + change.insert.length;
       const follow = view.hasFocus || isWhole ? { selection: { anchor } } : {};
       view.dispatch({ changes: change, ...follow, annotations: fromApp.of(true) });
+      current = text;
       if (isWhole) view.scrollDOM.scrollTo(0, 0);
       else if (view.hasFocus) view.dispatch({ scrollIntoView: true });
     },
@@ -125,16 +141,4 @@ function underline({ severity, message, hint, range }: Problem, length: number):
   if (!range || severity === 'note') return [];
   const [from, to] = [Math.min(range[0], length), Math.min(range[1], length)];
   return [{ from, to, severity, message: hint ? `${message}\n${hint}` : message }];
-}
-
-/** The one change that turns `old` into `text`, so that the cursor and the scrolling stay put. */
-function difference(old: string, text: string) {
-  const most = Math.min(old.length, text.length);
-  let from = 0;
-  while (from < most && old.charCodeAt(from) === text.charCodeAt(from)) from++;
-  let kept = 0;
-  const matchesAtEnd = () =>
-    old.charCodeAt(old.length - kept - 1) === text.charCodeAt(text.length - kept - 1);
-  while (kept < most - from && matchesAtEnd()) kept++;
-  return { from, to: old.length - kept, insert: text.slice(from, text.length - kept) };
 }
