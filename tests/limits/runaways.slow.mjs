@@ -21,9 +21,9 @@ test('an expression with so many terms that their values would fill the memory',
   assert.equal(valueOf(script, { t: counted(1024) }), 0);
 });
 
-test('too many windows without SQL', () => {
-  const rows = range(60, day => ({ at: day * 86_400_000 }));
-  refused(() => hop(rows, { time: 'at', size: '100s', slide: '1ms' }), /5000000 windows/);
+test('windows without SQL are counted once, however many rows share them', () => {
+  const rows = range(60, at => ({ at }));
+  assert.equal(hop(rows, { time: 'at', size: '100s', slide: '1ms' }).length, 100_000 + 59);
 });
 
 test('a CSV too long for a string', () => {

@@ -85,6 +85,10 @@ test('windows without SQL: a tiny step, too many rows in all, and fill over cent
   refused(() => hop(t, { time, size: '1 day', slide: '1ms' }), /100000 windows a row/);
   refused(() => cumulate(t, { time, size: '1 day', step: '1ms' }), /100000 windows a row/);
   refused(() => hop(t, { time, size: '1 day', slide: '1s' }), /20000000 rows/);
+  const fine = { time, size: '100s', slide: '1ms' };
+  const days = range(60, day => ({ ts: day * 86_400_000 }));
+  refused(() => hop(days, fine), /5000000 windows/);
+  refused(() => hop(counted(60), { ...fine, key: 'n' }), /5000000 windows/);
   const centuries = [{ ts: '1700-01-01' }, { ts: '2099-12-31' }];
   refused(() => tumble(centuries, { time, size: '1s', fill: true }), /5000000 windows/);
   // The calendar repeats every 400 years.

@@ -1,7 +1,7 @@
 //! Windows without SQL: core's `window` and `retention` over an array of times.
 //!
 //! Every answer is a list of `row, start, end`, one for each window that a row is in. A time that is
-//! NaN is NULL, and in no window.
+//! NaN is NULL, and in no window. `keys` numbers each row's key, densely from 0.
 
 use std::mem;
 
@@ -18,6 +18,25 @@ use crate::time::{micros, millis, zone_offset};
 
 fn timed(times: &[f64]) -> impl Iterator<Item = (usize, i64)> {
     times.iter().enumerate().filter(|(_, time)| !time.is_nan()).map(|(row, &ms)| (row, micros(ms)))
+}
+
+fn by_key(times: &[f64], keys: &[u32]) -> Vec<Vec<i64>> {
+    let mut by_key = vec![Vec::new(); keys.iter().max().map_or(0, |&last| last as usize + 1)];
+    for (row, time) in timed(times) {
+        by_key[keys[row] as usize].push(time);
+    }
+    by_key
+}
+
+/// How many windows hold any of `times`.
+fn count_windows(fixed: Fixed, mut times: Vec<i64>) -> u64 {
+    times.sort_unstable();
+    let (mut count, mut uncounted) = (0, i64::MIN);
+    for numbers in times.into_iter().map(|time| fixed.numbers(time)) {
+        count += (numbers.end - numbers.start.max(uncounted)).max(0) as u64;
+        uncounted = numbers.end;
+    }
+    count
 }
 
 fn placed(row: usize, window: Window) -> [f64; 3] {
@@ -86,13 +105,19 @@ impl Grid {
         Ok(Self(Layout::Calendar(Calendar { unit, zone, offset: micros(offset) })))
     }
 
-    pub fn assign(&mut self, times: &[f64]) -> Result<Vec<f64>> {
+    /// Fixed windows are refused before any is made, if the keys have more than `most` in all.
+    pub fn assign(&mut self, times: &[f64], keys: &[u32], most: u32) -> Result<Vec<f64>> {
         let mut places = Vec::new();
         match &mut self.0 {
             Layout::Fixed(fixed) => {
                 let count = timed(times).map(|(_, time)| fixed.numbers(time));
                 let count = count.map(|numbers| (numbers.end - numbers.start).max(0) as u64).sum();
                 within(count, Limits::default().result_rows, "rows in all the windows")?;
+                if count > u64::from(most) {
+                    let each = by_key(times, keys).into_iter();
+                    let windows = each.map(|times| count_windows(*fixed, times)).sum();
+                    within(windows, most.into(), "windows")?;
+                }
                 places.reserve_exact(3 * count as usize);
                 for (row, time) in timed(times) {
                     places.extend(fixed.windows(time).flat_map(|window| placed(row, window)));
@@ -138,15 +163,11 @@ impl Grid {
     }
 }
 
-/// `keys` numbers each row's key, densely from 0.
 #[wasm_bindgen]
 pub fn sessions(times: &[f64], keys: &[u32], gap: f64) -> Result<Vec<f64>> {
     let session = Session::new(micros(gap))?;
-    let mut by_key = vec![Vec::new(); keys.iter().max().map_or(0, |&last| last as usize + 1)];
-    for (row, time) in timed(times) {
-        by_key[keys[row] as usize].push(time);
-    }
-    let by_key: Vec<_> = by_key.into_iter().map(|times| session.windows(times)).collect();
+    let by_key: Vec<_> =
+        by_key(times, keys).into_iter().map(|times| session.windows(times)).collect();
     let place = |(row, time): (usize, i64)| {
         let windows = &by_key[keys[row] as usize];
         placed(row, windows[windows.partition_point(|window| window.end <= time)])

@@ -78,7 +78,7 @@ function onGrid(given: unknown, options: Common, makeGrid: (wasm: Glue) => Grid)
   onScratch((wasm, engine) => {
     const grid = makeGrid(wasm);
     try {
-      gathering.add(engine.call(() => grid.assign(times)));
+      gathering.add(engine.call(() => grid.assign(times, keys.numbers, MOST_WINDOWS)));
       if (!fill || !keys.values.length) return;
       const { from = extreme(times, -1), to = extreme(times, 1) } = fill;
       if (Number.isNaN(from + to)) return;
