@@ -24,10 +24,6 @@ export class Dictionary {
   /** Whether texts were left out of `unsent`, so that it is of no use. */
   isOverfull = false;
 
-  find(text: string): number | undefined {
-    return text.length > LONGEST_HASHED ? undefined : this.codes[text];
-  }
-
   code(text: string): number {
     if (text.length > LONGEST_HASHED) return this.add(text);
     return (this.codes[text] ??= this.add(text));

@@ -81,29 +81,30 @@ export class RowSource extends Source {
 
   #fill(start: number): void {
     const sheet = this.#sheet;
+    this.#loaded = -1;
+    // Again with fewer rows, if they turn out to have more fields or text than there is room for.
+    do {
+      this.#layOut(start - this.skipped);
+      if (sheet.dictionary.isOverfull) {
+        if (sheet.length === 1) throw tooMuchText(this.input, start);
+        this.#pieceRows = Math.ceil(sheet.length / 8);
+      }
+    } while (sheet.dictionary.isOverfull || sheet.length > sheet.mostRows);
+    this.#loaded = start;
+  }
+
+  #layOut(first: number): void {
+    const sheet = this.#sheet;
     const rows = this.#rows;
     if (sheet.dictionary.isFull) {
       sheet.dictionary = new Dictionary();
       this.#isNewDictionary = true;
     }
-    this.#loaded = -1;
-    const first = start - this.skipped;
     this.#cells = useDesk(sheet.dictionary.number, () => {
-      // Again with fewer rows, if they turn out to have more fields than there is room for.
-      do {
-        sheet.begin(Math.min(this.#pieceRows, sheet.mostRows, rows.length - first));
-        if (Array.isArray(rows)) putObjects(sheet, rows, first, this);
-        else putVectors(sheet, rows, first);
-      } while (sheet.length > sheet.mostRows);
+      sheet.begin(Math.min(this.#pieceRows, sheet.mostRows, rows.length - first));
+      if (Array.isArray(rows)) putObjects(sheet, rows, first, this);
+      else putVectors(sheet, rows, first);
     });
-    if (!sheet.dictionary.isOverfull) return void (this.#loaded = start);
-    if (sheet.length === 1) {
-      const { input } = this;
-      const message = `Row ${start + 1} of input ${input} has more text than the limit of 32 MB.`;
-      throw fault('limit', message, { hint: 'Leave out what the script does not read.', input });
-    }
-    this.#pieceRows = Math.ceil(sheet.length / 8);
-    this.#fill(start);
   }
 
   takeNames(): string {
@@ -126,4 +127,9 @@ export class RowSource extends Source {
   copyTo(values: number, kinds: number): void {
     this.#sheet.copy(this.#cells, this.engine.doubles, values >>> 3, this.engine.bytes, kinds);
   }
+}
+
+function tooMuchText(input: string, row: number) {
+  const message = `Row ${row + 1} of input ${input} has more text than the limit of 32 MB.`;
+  return fault('limit', message, { hint: 'Leave out what the script does not read.', input });
 }

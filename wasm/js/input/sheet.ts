@@ -158,7 +158,8 @@ export const put = (({ kinds, values }) =>
       kinds[cell] = Kind.Number;
       values[cell] = value;
     } else if (typeof value === 'string') {
-      const code = sheet.isUnique[field] ? undefined : sheet.dictionary.find(value);
+      const isSought = !sheet.isUnique[field] && value.length <= LONGEST_HASHED;
+      const code = isSought ? sheet.dictionary.codes[value] : undefined;
       kinds[cell] = Kind.Text;
       values[cell] = code ?? sheet.newCode(field, value);
     } else {

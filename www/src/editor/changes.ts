@@ -16,7 +16,10 @@ export function difference(old: string, text: string) {
   const from = agreed(most, (start, end) => old.slice(start, end) === text.slice(start, end));
   const tail = (whole: string, start: number, end: number) =>
     whole.slice(whole.length - end, whole.length - start);
-  const kept = agreed(most - from, (start, end) => tail(old, start, end) === tail(text, start, end));
+  const kept = agreed(
+    most - from,
+    (start, end) => tail(old, start, end) === tail(text, start, end),
+  );
   return { from, to: old.length - kept, insert: text.slice(from, text.length - kept) };
 }
 
