@@ -5,7 +5,7 @@ use tumblehop::data::time::{MINUTE, SECOND};
 use tumblehop::engine::{Config, Engine, Limits, Operation, Reason, Records};
 use tumblehop::{Code, Value};
 
-use crate::harness::{Action, Run, insert, lines, minute, plan};
+use crate::harness::{Action, Run, insert, lines, minute, plan, sorted_lines};
 
 const TABLE: &str = "CREATE TABLE t (ts TIMESTAMP LATENESS INTERVAL '5' SECOND, k VARCHAR);";
 const TUMBLE: &str = "TABLE(TUMBLE(TABLE t, DESCRIPTOR(ts), INTERVAL '10' SECOND))";
@@ -155,4 +155,31 @@ fn past_a_limit_comes_a_limit_error() {
             "{query}: {error}"
         );
     }
+}
+
+#[test]
+fn rows_that_wait_for_their_session_are_all_counted_and_keep_to_the_memory() {
+    const EACH: i64 = 500;
+    let mut limits = Limits::default();
+    limits.memory_bytes = 1 << 20;
+    let plan = plan(
+        "CREATE TABLE t (ts TIMESTAMP, k VARCHAR);
+         SELECT k, window_start, COUNT(*), MAX(ts)
+         FROM TABLE(SESSION(TABLE t, DESCRIPTOR(ts), DESCRIPTOR(k), INTERVAL '1' MINUTE))
+         GROUP BY k, window_start, window_end",
+    );
+    // Each key has a burst of rows every ten minutes. Held all at once, they would not fit.
+    let (mut rows, mut expected) = (Vec::new(), Vec::new());
+    for (key, start) in (0..200).map(|burst| (burst / 50, burst % 50 * 10 * MINUTE)) {
+        let time = |row| Value::Timestamp(start + row * SECOND / 100);
+        rows.extend((0..EACH).map(|row| keyed_row(time(row), key)));
+        let key = Value::Varchar(key.to_string());
+        expected.push(vec![key, time(0), Value::BigInt(EACH), time(EACH - 1)]);
+    }
+    fastrand::Rng::with_seed(1).shuffle(&mut rows);
+
+    let mut run = Run::with(&plan, Config { limits, store: true, ..Config::default() });
+    rows.chunks(500).for_each(|piece| run.feed(piece));
+    run.call(&[]);
+    assert_eq!(sorted_lines(&run.result()), sorted_lines(&expected));
 }

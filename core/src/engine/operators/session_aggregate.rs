@@ -1,6 +1,9 @@
 //! SESSION fused with the `GROUP BY` over it: one slot of accumulators a session, and a merge of
 //! sessions merges them. Rows are kept only if they can leave, since a split must part them.
 //!
+//! Without a watermark, rows that are far out of order wait until many have come, and are then
+//! taken by key and time. One by one, each would search memory that has long left the cache.
+//!
 //! The result is the keys, the three bounds, then the calls.
 
 use super::Operator;
@@ -11,8 +14,10 @@ use super::window_rows::WindowRows;
 use crate::data::{Batch, Cell, Op};
 use crate::engine::accumulate::{Accumulators, Changes};
 use crate::engine::context::Context;
-use crate::engine::state::{Audit, NONE};
+use crate::engine::state::{Audit, NONE, OrderKey, sorted};
 use crate::prelude::*;
+
+const MOST_WAITING_BYTES: u64 = 1 << 23;
 
 pub struct SessionAggregate {
     sessions: Sessions,
@@ -25,6 +30,8 @@ pub struct SessionAggregate {
     slots: Vec<u32>,
     /// How many of those rows are accumulated.
     caught_up: usize,
+    /// Rows with their key's number added.
+    waiting: Batch,
 }
 
 impl SessionAggregate {
@@ -42,6 +49,7 @@ impl SessionAggregate {
             results,
             slots: Vec::new(),
             caught_up: 0,
+            waiting: Batch::default(),
         }
     }
 
@@ -77,6 +85,42 @@ impl SessionAggregate {
         }
     }
 
+    /// `slots` must have the numbers of the rows' keys.
+    fn take(&mut self, batch: &Batch, may_wait: bool, cx: &mut Context) {
+        self.caught_up = 0;
+        let is_plain = self.counted.is_none() && self.sessions.only_counts_rows();
+        let (times, mut row) = (&batch.columns[self.sessions.time][..], 0);
+        while row < times.len() {
+            if is_plain {
+                row += self.sessions.extend_latest(&mut self.slots[row..], &times[row..]);
+            }
+            let Some(&time) = times.get(row) else { break };
+            if is_plain && may_wait && self.sessions.can_wait(self.slots[row], time) {
+                let key = Cell(core::mem::replace(&mut self.slots[row], NONE).into());
+                self.waiting.push(Op::Insert, batch.row(row).chain([key]));
+            } else {
+                self.change(batch, row, cx);
+            }
+            row += 1;
+        }
+        self.catch_up(batch, batch.len(), cx);
+    }
+
+    fn admit_waiting(&mut self, cx: &mut Context) {
+        if self.waiting.is_empty() {
+            return;
+        }
+        let waiting = core::mem::take(&mut self.waiting);
+        let key = waiting.columns.len() - 1;
+        let order = [key, self.sessions.time].map(OrderKey::ascending);
+        let rows = sorted((0..waiting.len() as u32).collect(), &waiting, &order, cx.pool());
+        let mut batch = Batch::new(key + 1);
+        batch.gather(&waiting, &rows);
+        batch.ops = waiting.ops;
+        self.slots = batch.columns[key].iter().map(|key| key.0 as u32).collect();
+        self.take(&batch, false, cx);
+    }
+
     /// Accumulates the rows before `end` whose sessions have been found.
     fn catch_up(&mut self, batch: &Batch, end: usize, cx: &Context) {
         self.accumulators.resize(self.sessions.entries.len());
@@ -105,23 +149,16 @@ impl SessionAggregate {
 impl Operator for SessionAggregate {
     fn absorb(&mut self, _: usize, batch: &Batch, _: &mut Batch, cx: &mut Context) -> Result<()> {
         self.sessions.number_keys(batch, &mut self.slots);
-        self.caught_up = 0;
-        let is_plain = self.counted.is_none() && self.sessions.only_counts_rows();
-        let (times, mut row) = (&batch.columns[self.sessions.time][..], 0);
-        while row < times.len() {
-            if is_plain {
-                row += self.sessions.extend_latest(&mut self.slots[row..], &times[row..]);
-            }
-            if row < times.len() {
-                self.change(batch, row, cx);
-                row += 1;
-            }
+        self.waiting.columns.resize(batch.columns.len() + 1, Vec::new());
+        self.take(batch, true, cx);
+        if self.waiting.bytes() as u64 >= MOST_WAITING_BYTES.min(cx.limits.memory_bytes / 32) {
+            self.admit_waiting(cx);
         }
-        self.catch_up(batch, batch.len(), cx);
         Ok(())
     }
 
     fn flush(&mut self, out: &mut Batch, cx: &mut Context) -> Result<()> {
+        self.admit_waiting(cx);
         cx.afford(&self.results.current, self.sessions.dirty.len() as u64)?;
         for &slot in &self.sessions.dirty {
             let entry = &self.sessions.entries[slot as usize];
@@ -150,5 +187,6 @@ impl Operator for SessionAggregate {
         self.sessions.audit(audit);
         self.accumulators.audit(audit);
         self.results.audit(audit);
+        audit.batch(&self.waiting);
     }
 }

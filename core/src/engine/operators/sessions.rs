@@ -155,6 +155,13 @@ impl Sessions {
         keys.len()
     }
 
+    /// Whether a row is earlier than its key's latest session, and could as well be added later.
+    #[inline]
+    pub fn can_wait(&self, key: u32, time: Cell) -> bool {
+        let latest = self.firsts.get(self.lanes[key as usize].latest as usize);
+        self.marks.is_none() && latest.is_some_and(|&first| time.0 < first)
+    }
+
     /// Puts a row in its session. It has none if its time is NULL or it is late.
     pub fn add(
         &mut self,

@@ -44,7 +44,7 @@ fn sort_by(slots: &mut [u32], compare: &dyn Fn(u32, u32) -> Ordering) {
     slots.sort_unstable_by(|&a, &b| compare(a, b));
 }
 
-/// Sorts `rows`, which are positions in `batch`. `order` must tell any two of them apart.
+/// Sorts `rows`, which are positions in `batch`. Those that `order` can't tell apart come in any order.
 pub fn sorted(mut rows: Vec<u32>, batch: &Batch, order: &[OrderKey], pool: &Pool) -> Vec<u32> {
     let compare = |a: u32, b: u32| {
         for key in order {
