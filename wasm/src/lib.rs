@@ -10,6 +10,7 @@ mod export;
 #[cfg(feature = "flink")]
 mod flink;
 mod live;
+mod memory;
 mod print;
 mod query;
 mod report;

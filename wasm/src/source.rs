@@ -12,6 +12,7 @@ use tumblehop::run::{Chunks, Column, Data, Files, Flaw, Flow, Inputs, Kinds, Row
 use tumblehop::{Code, Diagnostic};
 use wasm_bindgen::prelude::*;
 
+use crate::memory::grow_ahead;
 use crate::texts::unpack;
 
 #[wasm_bindgen]
@@ -110,6 +111,7 @@ impl Source {
 
 impl Chunks for Source {
     fn read(&mut self, into: &mut Vec<u8>) -> Result<Flow> {
+        grow_ahead();
         let before = into.len();
         into.resize(before + CHUNK_BYTES, 0);
         let answer = Source::read(self, into[before..].as_mut_ptr(), CHUNK_BYTES);
@@ -203,6 +205,7 @@ impl Rows for HostRows {
 
     fn advance(&mut self) -> Result<Option<usize>> {
         let Some(start) = self.next else { return Ok(Some(0)) };
+        grow_ahead();
         let answer = match self.source.load(start) {
             FAULT => return Err(self.source.diagnostic()),
             WAITING => return Ok(None),

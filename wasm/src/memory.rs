@@ -1,0 +1,32 @@
+//! The allocator, and how the memory grows.
+
+use std::hint::black_box;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+const PAGE_BYTES: usize = 1 << 16;
+
+/// As fast as the standard one, and 2 kB smaller.
+#[cfg(target_family = "wasm")]
+#[global_allocator]
+static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
+
+/// If the memory has grown since the last call, sees that an eighth as much again is free.
+///
+/// Left alone it grows a page at a time, and V8 takes each step for a reason to collect garbage.
+pub fn grow_ahead() {
+    static LAST_PAGES: AtomicUsize = AtomicUsize::new(0);
+    if pages() > LAST_PAGES.load(Relaxed) {
+        // Pages that are never written cost nothing, and a refusal does no harm.
+        let mut room = Vec::<u8>::new();
+        _ = black_box(&mut room).try_reserve_exact(pages() / 8 * PAGE_BYTES);
+        LAST_PAGES.store(pages(), Relaxed);
+        black_box(room);
+    }
+}
+
+fn pages() -> usize {
+    #[cfg(target_arch = "wasm32")]
+    return std::arch::wasm32::memory_size::<0>();
+    #[cfg(not(target_arch = "wasm32"))]
+    0
+}
