@@ -73,8 +73,9 @@ export function createEditor(parent: Element, setup: Setup, listener: Listener) 
         paste: ({ clipboardData }, view) => {
           const text = clipboardData?.getData('text/plain') ?? '';
           if (text.length < LARGE_PASTE || setup.readOnly) return false;
+          const lines = view.state.toText(text);
           const how = { userEvent: 'input.paste', scrollIntoView: true };
-          setTimeout(() => view.dispatch(view.state.replaceSelection(text), how));
+          setTimeout(() => view.dispatch(view.state.replaceSelection(lines), how));
           return true;
         },
         // The browser's own Undo, from a menu or a shake.
