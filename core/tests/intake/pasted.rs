@@ -266,6 +266,19 @@ fn a_declared_name_with_a_quote_in_it_finds_the_header() {
 }
 
 #[test]
+fn a_printed_table_inside_a_quoted_cell_is_text() {
+    for table in ["| a | b |\n|---|---|\n| 1 | 2 |", "┌───┐\n│ a │\n├───┤\n│ 1 │\n└───┘"]
+    {
+        for start in ["", "See 6\" nails:\n"] {
+            let note = [start, table].concat();
+            let csv = format!("n,note\n1,\"{}\"\n", note.replace('"', "\"\""));
+            assert_eq!(read(ALL, &csv), format!("n BIGINT, note VARCHAR: 1 {note}"));
+        }
+    }
+    assert_eq!(read(ALL, "6\" nails\n\n| n |\n|---|\n| 1 |\n"), "n BIGINT: 1");
+}
+
+#[test]
 fn an_error_far_into_a_file_has_its_place() {
     let data = format!("k,n\r\n{}😀,oops\r\n", "é,1\r\n".repeat(70_000));
     for source in

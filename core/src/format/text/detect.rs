@@ -172,11 +172,15 @@ fn find(unread: Unread, is_quiet: bool, dialect: &Dialect) -> Result<Layout, Sto
     if !(unread.is_last || lines.len() == SAMPLE_LINES || (is_quiet && rows >= 2)) {
         return Err(Stop::Incomplete);
     }
+    // A cell of CSV may hold a whole printed table.
+    let is_bare = |span: &Span| !ends_in_quotes(&unread.text[unread.at..span.start]);
     // A prompt and the top of the frame may come before a box's header.
-    if let Some(header) = lines.iter().take(16).position(|span| line(span).contains(BOX_BAR)) {
+    if let Some(header) =
+        lines.iter().take(16).position(|span| line(span).contains(BOX_BAR) && is_bare(span))
+    {
         // DuckDB puts the types under the names.
         let rule = lines[header + 1..].iter().take(2).find(|span| is_box_rule(line(span)));
-        if let Some(rule) = rule.filter(|rule| !line(rule).contains('└')) {
+        if let Some(rule) = rule.filter(|rule| !line(rule).contains('└') && is_bare(rule)) {
             return Ok(pipe_table(unread.text, lines[header], *rule, BOX_BAR)?);
         } else if header > 0 && line(&lines[header - 1]).contains("┌─") {
             if !unread.is_last && lines.len() < header + 3 {
@@ -201,7 +205,7 @@ fn find(unread: Unread, is_quiet: bool, dialect: &Dialect) -> Result<Layout, Sto
         // Further down a file with bars, a row of dashes is a row.
         let is_header =
             lines.iter().take_while(|span| **span != pair[0]).all(|span| !line(span).contains('|'));
-        if is_table && is_header && is_rule(rule) && !is_rule(above) {
+        if is_table && is_header && is_rule(rule) && !is_rule(above) && is_bare(&pair[1]) {
             return Ok(pipe_table(unread.text, pair[0], pair[1], "|")?);
         }
     }
@@ -211,6 +215,18 @@ fn find(unread: Unread, is_quiet: bool, dialect: &Dialect) -> Result<Layout, Sto
         Err(_) if end < unread.text.len() => Ok(header::find(unread, &dialect.columns)?),
         found => Ok(found?),
     }
+}
+
+/// Whether a cell has opened with a quote that is not yet closed.
+fn ends_in_quotes(text: &str) -> bool {
+    let (mut is_quoted, mut may_open) = (false, true);
+    for byte in text.bytes() {
+        let is_quote = byte == b'"' && (is_quoted || may_open);
+        is_quoted ^= is_quote;
+        // A doubled quote closes the cell and opens it again.
+        may_open = is_quote || b",;\t\r\n".contains(&byte);
+    }
+    is_quoted
 }
 
 /// The first whole lines that are not blank.
