@@ -21,7 +21,15 @@ export async function buildSite(mode: Mode): Promise<void> {
   );
   installPackages('www');
   const built = [`${GLUE}/playground.js`, `${GLUE}/playground_bg.wasm`];
-  const reads = ['www', 'docs', 'lessons', 'scripts', 'Cargo.lock', ...built];
+  const reads = [
+    'www',
+    'wasm/js/input/decoding.ts',
+    'docs',
+    'lessons',
+    'scripts',
+    'Cargo.lock',
+    ...built,
+  ];
   await step({ what: 'the site', reads, writes: 'www/dist', mode }, () =>
     run('npm', ['run', '--silent', 'build'], { cwd: fromRoot('www') }),
   );

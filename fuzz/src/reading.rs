@@ -1,4 +1,4 @@
-//! What holds of every reader, with the detection, decoding and typing around it.
+//! What holds of every reader, with the detection and typing around it.
 
 use tumblehop::format::write_csv;
 use tumblehop::run::{self, Answer, Data, Description, Goal, Options, Replay};
@@ -24,20 +24,20 @@ const TYPES: [Type; 8] = [
 pub fn check(bytes: &[u8], formats: &[&str]) -> bool {
     let mut random = chance(bytes);
     let (length, rejects) = (1 << random.u8(..8), random.bool());
-    let Ok(text) = run::decode(bytes) else {
+    let Ok(text) = str::from_utf8(bytes) else {
         // Which fault is met first may depend on the chunks.
         assert!(query(ALL, chopped(bytes, &[length]), true).is_err());
         return true;
     };
     let alike = |script: &str| {
-        let whole = query(script, Data::Bytes(bytes.into()), rejects);
+        let whole = query(script, Data::Text(text.into()), rejects);
         let in_chunks = query(script, chopped(bytes, &[length]), rejects);
         assert_eq!(outcome(&whole), outcome(&in_chunks), "{script}, in chunks of {length}");
         whole.ok()
     };
     let inferred = alike(ALL);
-    let found = describe(&text);
-    found.records.iter().for_each(|&span| assert_within(&text, span));
+    let found = describe(text);
+    found.records.iter().for_each(|&span| assert_within(text, span));
     assert!(found.records.is_sorted_by(|a, b| a.end <= b.start), "records overlap");
 
     if let Some(answer) = inferred.filter(|answer| !answer.columns.is_empty()) {

@@ -24,7 +24,7 @@ impl<'a> Sample<'a> {
 
     pub fn options(&self) -> Options {
         let files = self.texts.iter().filter(|(name, _)| name.contains('.'));
-        let files: Vec<(String, Vec<u8>)> =
+        let files: Vec<(String, String)> =
             files.map(|&(name, text)| (name.into(), text.into())).collect();
         Options { files: Some(Rc::new(files)), ..crate::options() }
     }

@@ -5,12 +5,6 @@ use wasm_bindgen::prelude::*;
 
 use crate::bridge::to_js;
 
-/// A file's text, in whichever encoding the engine's readers know.
-#[wasm_bindgen]
-pub fn decode(bytes: &[u8]) -> Result<String, JsError> {
-    tumblehop::run::decode(bytes).map_err(|fault| JsError::new(fault.message()))
-}
-
 /// A name as a script must write it.
 #[wasm_bindgen]
 pub fn quoted(name: &str) -> String {

@@ -1,9 +1,9 @@
-// Apache Arrow tables as input.
+// apache-arrow's tables as input. `arrow-producers.test.mjs` has those of other libraries.
 import * as arrow from 'apache-arrow';
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { open, query } from 'tumblehop';
-import { at } from '../support/expect.mjs';
+import { columns, open, query, queryAsync } from 'tumblehop';
+import { at, failure } from '../support/expect.mjs';
 
 const read = t => query('SELECT * FROM t', { t }, { timestamps: 'iso' });
 const raw = (type, data) => arrow.makeVector(arrow.makeData({ type, data, length: 2 }));
@@ -35,8 +35,41 @@ const COLUMNS = {
   ],
   Decimal: [
     raw(new arrow.Decimal(2, 10), new Uint32Array(BigInt64Array.of(1234n, 0n, -5n, -1n).buffer)),
-    'DOUBLE',
+    'DECIMAL(10, 2)',
     [12.34, -0.05],
+  ],
+  DurationSecond: [
+    raw(new arrow.DurationSecond(), BigInt64Array.of(90n, -1n)),
+    'INTERVAL',
+    [90_000, -1000],
+  ],
+  DurationNanosecond: [
+    raw(new arrow.DurationNanosecond(), BigInt64Array.of(1_500_000n, 400n * 86_400_000_000_000n)),
+    'INTERVAL',
+    [1.5, 400 * 86_400_000],
+  ],
+  TimeMillisecond: [
+    raw(new arrow.TimeMillisecond(), Int32Array.of(36_240_000, 1)),
+    'TIMESTAMP',
+    ['1970-01-01T10:04:00.000Z', '1970-01-01T00:00:00.001Z'],
+  ],
+  IntervalYearMonth: [
+    raw(new arrow.IntervalYearMonth(), Int32Array.of(14, 0)),
+    'INTERVAL YEAR TO MONTH',
+    ['14 months', '0 months'],
+  ],
+  IntervalDayTime: [
+    raw(new arrow.IntervalDayTime(), Int32Array.of(1, 500, 0, -2)),
+    'INTERVAL',
+    [86_400_500, -2],
+  ],
+  'a dictionary of timestamps': [
+    vector(
+      [at('10:00'), null],
+      new arrow.Dictionary(new arrow.TimestampMillisecond(), new arrow.Int8()),
+    ),
+    'TIMESTAMP',
+    ['2026-03-04T10:00:00.000Z', null],
   ],
 };
 
@@ -74,4 +107,90 @@ test('batches, slices and nulls line up', () => {
   const live = open('SELECT * FROM t', { t: [] }, options);
   for (const recordBatch of t.batches) live.insert('t', recordBatch);
   assert.deepEqual(live.read().rows, rows.slice(13, 8000));
+});
+
+const numbers = (from, length) =>
+  new arrow.Table({ n: arrow.makeVector(Int32Array.from({ length }, (_, n) => from + n)) });
+const TOTALS = 'SELECT COUNT(*) AS n, SUM(n) AS total FROM t';
+
+test('batches in an array, an iterator, a reader or a stream are their rows', async () => {
+  const sizes = [0, 3, 20_000, 0, 1, 5000, 15_000];
+  const tables = sizes.map((size, at) =>
+    numbers(
+      sizes.slice(0, at).reduce((a, b) => a + b, 0),
+      size,
+    ),
+  );
+  const whole = tables[0].concat(...tables.slice(1));
+  const expected = [{ n: 40_004, total: (40_004 * 40_003) / 2 }];
+  async function* stream(items) {
+    yield* items;
+  }
+  const reader = () => arrow.RecordBatchReader.from(arrow.tableToIPC(whole));
+  for (const t of [tables, whole.batches, tables.values(), reader()]) {
+    assert.deepEqual(query(TOTALS, { t }).rows, expected);
+  }
+  for (const t of [stream(tables), stream([[], whole.batches]), reader()]) {
+    assert.deepEqual((await queryAsync(TOTALS, { t })).rows, expected);
+  }
+});
+
+test('batches match by name, and their decimals widen', () => {
+  const decimals = (scale, units) =>
+    raw(new arrow.Decimal(scale, 5), new Uint32Array(BigInt64Array.of(units, 0n, 0n, 0n).buffer));
+  const [a, b] = [decimals(1, 12345n), decimals(4, 12345n)].map(
+    price => new arrow.Table({ price }),
+  );
+  assert.equal(read([a, b]).toCSV(), 'price\n1234.5000\n0.0000\n1.2345\n0.0000\n');
+  assert.deepEqual(read([columns({ a: [1], b: [2] }), columns({ b: [3], c: [4] })]).rows, [
+    { a: 1, b: 2, c: null },
+    { a: null, b: 3, c: 4 },
+  ]);
+  const live = open('SELECT * FROM t', { t: a });
+  assert.throws(() => live.insert('t', b), failure('data', /1.2345.* rounded/, /CREATE TABLE/));
+});
+
+test('batches and single rows do not mix in silence', async () => {
+  for (const batch of [numbers(0, 2), columns({ n: [0, 1] })]) {
+    for (const t of [
+      [batch, { n: 2 }],
+      [{ n: 2 }, batch],
+    ]) {
+      assert.throws(() => query(TOTALS, { t }), failure('data', /batch/));
+      await assert.rejects(
+        queryAsync(TOTALS, { t: ReadableStream.from(t) }),
+        failure('data', /batch/),
+      );
+    }
+  }
+});
+
+test('a duration that is declared as a number keeps its count', () => {
+  const t = new arrow.Table({ d: COLUMNS.DurationSecond[0] });
+  assert.deepEqual(
+    query('CREATE TABLE t (d BIGINT); SELECT d FROM t', { t }).column('d'),
+    [90, -1],
+  );
+});
+
+test('a column of a type that we lack fails only a script that reads it', () => {
+  const blob = Uint8Array.of(1, 2);
+  const table = new arrow.Table({
+    n: vector([1], new arrow.Int32()),
+    blob: vector([blob], new arrow.Binary()),
+  });
+  for (const t of [table, [{ n: 1, blob }]]) {
+    for (const script of ['SELECT n FROM t', 'SELECT n FROM (SELECT *, UPPER(blob) FROM t)']) {
+      assert.deepEqual(query(script, { t }).rows, [{ n: 1 }]);
+      assert.deepEqual(open(script, { t: [] }).insert('t', t).changes[0].row, { n: 1 });
+    }
+    for (const script of [
+      'SELECT * FROM t',
+      'SELECT COUNT(blob) FROM t',
+      'SELECT n FROM t WHERE blob IS NULL',
+      'SELECT b.n FROM t a JOIN t b ON a.n = LENGTH(b.blob)',
+    ]) {
+      assert.throws(() => query(script, { t }), failure('data', /column blob, row 1/));
+    }
+  }
 });

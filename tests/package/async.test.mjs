@@ -139,3 +139,19 @@ test('many queries can run at once', async () => {
     counts,
   );
 });
+
+for (const [name, script] of Object.entries({
+  'at the end': 'SELECT COUNT(*) FROM t a JOIN t b ON (a.n * b.n) % 7 = 3',
+  'a row at a time':
+    'SELECT COUNT(*) FROM (SELECT a.n FROM t a JOIN t b ON a.n * b.n = 6) KEEP 5 ROWS',
+})) {
+  test(`a join that works ${name} gives way, and can be aborted`, async () => {
+    // The rows are eight pieces, read twice, so a twentieth turn can come only from inside the join.
+    const t = Array.from({ length: 15_000 }, (_, n) => ({ n }));
+    const controller = new AbortController();
+    let turns = 0;
+    const onProgress = () => ++turns === 20 && controller.abort();
+    const options = { signal: controller.signal, onProgress };
+    await assert.rejects(queryAsync(script, { t }, options), { name: 'AbortError' });
+  });
+}

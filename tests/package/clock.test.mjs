@@ -84,6 +84,117 @@ test('with retain, old results are deleted', () => {
   assert.deepEqual(brief(live.advanceWatermark('t', at('10:45'))), [['delete', at('10:00'), 1]]);
 });
 
+for (const store of [true, false]) {
+  test(`retain spares a result in the call that brings it, with store: ${store}`, () => {
+    const live = open(counts('EMIT FINAL'), {}, { retain: '10 minutes', store });
+    const insert = time => brief(live.insert('t', { ts: at(time) }));
+    assert.deepEqual([insert('10:00:01'), insert('10:00:02')], [[], []]);
+    assert.deepEqual(insert('12:00'), [['insert', at('10:00'), 2]]);
+    assert.deepEqual(insert('12:01'), [['delete', at('10:00'), 2]]);
+  });
+}
+
+test('retain spares the last update of a window too', () => {
+  const live = open(counts(), { t: { ts: at('10:00') } }, { retain: '1 minute' });
+  assert.deepEqual(brief(live.insert('t', [{ ts: at('10:01') }, { ts: at('12:00') }])), [
+    ['update', at('10:00'), 2],
+    ['insert', at('12:00'), 1],
+  ]);
+  assert.deepEqual(brief(live.insert('t', [])), [['delete', at('10:00'), 2]]);
+});
+
+test('retain deletes each result once, though another input settles its types meanwhile', () => {
+  const script = `CREATE VIEW other AS SELECT x FROM u; ${counts('EMIT FINAL')}`;
+  const calls = ['10:00', '11:00', '12:00', '13:00', '14:00'].map(time => ['t', { ts: at(time) }]);
+  const heard = position => {
+    const live = open(script, { u: [] }, { retain: '1 minute' });
+    const steps = calls.toSpliced(position, 0, ['u', { x: 1 }]).map(call => live.insert(...call));
+    const changes = [...steps, live.end()].flatMap(step => step.changes);
+    return changes
+      .filter(({ output }) => output === 'result')
+      .map(({ op, row }) => `${row.window_start.getUTCHours()} ${op}`);
+  };
+  const expected = [10, 11, 12, 13].flatMap(hour => [`${hour} delete`, `${hour} insert`]);
+  for (let position = 0; position <= calls.length; position++) {
+    assert.deepEqual(
+      heard(position).sort(),
+      [...expected, '14 insert'],
+      `settled by call ${position}`,
+    );
+  }
+});
+
+const SECONDS = `CREATE TABLE t (ts TIMESTAMP LATENESS INTERVAL '2' SECOND); SELECT COUNT(*) AS n FROM t`;
+
+test('with idle, a feed that has stalled loses only the rows that the watermark passed', () => {
+  const live = open(SECONDS, {}, { idle: '5s', clock: 'manual' });
+  const late = [];
+  for (let second = 0; second < 100; second++) {
+    live.advanceClock(1000 * (second < 10 ? second : second + 6));
+    if (live.insert('t', { ts: new Date(1000 * second) }).rejected.length) late.push(second);
+  }
+  // Row 9 leaves the watermark at 7, and seven quiet seconds take it to 14.
+  assert.deepEqual(late, [10, 11, 12, 13]);
+});
+
+test('a row that is unreadable or from the future ends idleness too', () => {
+  for (const ts of ['soon', at('10:00')]) {
+    const options = { idle: '5s', clock: 'manual', onBadRow: 'reject', maxAhead: '1 minute' };
+    const live = open(SECONDS, { t: { ts: 2000 } }, options);
+    for (let second = 1; second < 30; second++) {
+      live.advanceClock(1000 * second);
+      assert.equal(live.insert('t', { ts }).rejected.length, 1);
+    }
+    assert.deepEqual(live.stats().inputs[0].watermark, new Date(0));
+  }
+});
+
+/** A pipeline whose timers and monotonic clock go together, and whose system clock can be set apart. */
+function onTwoClocks({ mock }, script) {
+  let [monotonic, shift] = [0, at('10:00').getTime()];
+  mock.timers.enable({ apis: ['setTimeout'] });
+  mock.method(Date, 'now', () => monotonic + shift);
+  mock.method(performance, 'now', () => monotonic);
+  const pass = ms => {
+    for (const end = monotonic + ms; monotonic < end; mock.timers.tick(100)) monotonic += 100;
+  };
+  return { live: open(script), pass, setSystemClock: by => (shift += by) };
+}
+
+test('rows expire within a second of the machine waking', context => {
+  const { live, pass, setSystemClock } = onTwoClocks(context, kept('1 HOUR'));
+  live.insert('t', { n: 1 });
+  setSystemClock(8 * 3_600_000);
+  pass(1000);
+  assert.equal(live.read().length, 0);
+});
+
+test('a timer from before a sleep does not hold up a shorter one', context => {
+  const script = `${kept('1 DAY')}; SELECT * FROM t KEEP 200 MILLIS`;
+  const { live, pass, setSystemClock } = onTwoClocks(context, script);
+  live.insert('t', { n: 1 });
+  pass(300);
+  setSystemClock(3_600_000);
+  live.insert('t', { n: 2 });
+  pass(200);
+  assert.equal(live.read().length, 0);
+});
+
+for (const back of [3_600_000, 4000]) {
+  test(`the wall clock keeps its pace when the system's is put back by ${back} ms`, context => {
+    const { live, pass, setSystemClock } = onTwoClocks(context, kept('10 SECONDS'));
+    live.insert('t', { n: 1 });
+    pass(5000);
+    setSystemClock(-back);
+    live.insert('t', { n: 2 });
+    const held = ms => (pass(ms), live.read().column('n'));
+    assert.deepEqual([held(4900), held(100)], [[1, 2], [2]]);
+    // Put right again, it is followed with no second jump.
+    setSystemClock(back);
+    assert.deepEqual([held(4900), held(100)], [[2], []]);
+  });
+}
+
 test('with store: false, results are reported and not kept', () => {
   const live = open(counts('EMIT FINAL'), {}, { store: false });
   assert.equal(live.stats().inputs[0].watermark, null);

@@ -1,6 +1,7 @@
 // All that the package exports. Whatever is added here is kept for ever.
 export { TumblehopError } from './error.js';
 export { columns } from './input/columns.js';
+export { text } from './input/text.js';
 export { open } from './live/open.js';
 export { queryAsync } from './query-async.js';
 export { check, query } from './query.js';
@@ -24,6 +25,7 @@ export type {
   Row,
   Span,
   Table,
+  TextOptions,
   Time,
   TimestampForm,
 } from './types.js';

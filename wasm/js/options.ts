@@ -1,66 +1,22 @@
 // Checks options, and turns them into the settings that `../src/settings.rs` reads.
-import { onScratch } from './engine.js';
-import {
-  attempt,
-  expectText,
-  fault,
-  isDate,
-  isObject,
-  list,
-  tagOf,
-  wrongArgument,
-} from './faults.js';
+import type { Engine } from './engine.js';
+import { expectText, isDate, isObject, wrongArgument } from './faults.js';
 import { asBytes } from './input/bytes.js';
+import { fileFeed } from './input/data.js';
+import { contentOf } from './input/text.js';
+import {
+  accepting,
+  each,
+  oneOf,
+  readBoolean,
+  readCount,
+  readOptions,
+  readTimestampForm,
+  type Read,
+} from './option-readers.js';
 import { pack } from './texts.js';
 import { readDuration, readTime } from './time.js';
 import type { Progress } from './types.js';
-
-/** Checks one option, which is not undefined, and gives its settled value. */
-type Reader<T> = (name: string, value: unknown) => T;
-type Readers = Record<string, Reader<unknown>>;
-export type Read<R extends Readers> = { [K in keyof R]?: ReturnType<R[K]> };
-
-/** An object's own properties, each read once. */
-export function entriesOf(name: string, value: unknown): [string, unknown][] {
-  if (!isObject(value) || !['Object', 'Module'].includes(tagOf(value))) {
-    throw wrongArgument(name, 'an object with a property for each', value);
-  }
-  return Object.keys(value).map(key => [key, attempt(`${name}.${key}`, () => value[key])]);
-}
-
-export function readOptions<R extends Readers>(name: string, given: unknown, readers: R): Read<R> {
-  const options: Record<string, unknown> = {};
-  for (const [key, value] of given === undefined ? [] : entriesOf(name, given)) {
-    if (!Object.hasOwn(readers, key)) throw unknownOption(key, Object.keys(readers));
-    if (value !== undefined) options[key] = readers[key]!(`${name}.${key}`, value);
-  }
-  return options as Read<R>;
-}
-
-function unknownOption(name: string, known: string[]) {
-  const near = onScratch(wasm => wasm.suggest(name, pack(known)));
-  const hint = near ? `Did you mean ${near}?` : `The options here are ${list(known, 'and')}.`;
-  return fault('argument', `There is no option ${name}.`, { hint });
-}
-
-function accepting<T>(wanted: string, accepts: (value: unknown) => boolean): Reader<T> {
-  return (name, value) => {
-    if (!accepts(value)) throw wrongArgument(name, wanted, value);
-    return value as T;
-  };
-}
-
-export const oneOf = <const T extends string>(...words: T[]) =>
-  accepting<T>(list(words.map(word => `'${word}'`)), value => words.includes(value as T));
-
-export const readBoolean = accepting<boolean>('true or false', value => typeof value === 'boolean');
-
-export const readCount = accepting<number>(
-  'a whole number from 1',
-  value => value === Infinity || (Number.isInteger(value) && (value as number) >= 1),
-);
-
-export const readTimestampForm = oneOf('date', 'iso', 'epochMs');
 
 /** Its type and its text. A whole number is an integer, as it would be in the script. */
 function readParam(name: string, value: unknown): [string, string] {
@@ -76,16 +32,11 @@ function readParam(name: string, value: unknown): [string, string] {
   throw wrongArgument(name, 'a string, number, 64-bit bigint, boolean, Date or null', value);
 }
 
-function readFile(name: string, value: unknown): Uint8Array {
-  const bytes = typeof value === 'string' ? new TextEncoder().encode(value) : asBytes(value);
-  if (!bytes) throw wrongArgument(name, 'a string or a Uint8Array', value);
-  return bytes;
+function readFile(name: string, value: unknown): unknown {
+  const { source } = contentOf(value);
+  if (typeof source === 'string' || asBytes(source)) return value;
+  throw wrongArgument(name, 'a string or a Uint8Array', source);
 }
-
-export const each =
-  <T>(read: Reader<T>): Reader<[string, T][]> =>
-  (name, values) =>
-    entriesOf(name, values).map(([key, value]) => [key, read(`${name}.${key}`, value)]);
 
 export const LIMITS = {
   windowsPerRow: readCount,
@@ -121,7 +72,10 @@ export const OPEN_OPTIONS = {
 
 export type Settings = ReturnType<typeof toSettings>;
 
-export function toSettings(options: Read<typeof ASYNC_OPTIONS & typeof OPEN_OPTIONS>) {
+export function toSettings(
+  engine: Engine,
+  options: Read<typeof ASYNC_OPTIONS & typeof OPEN_OPTIONS>,
+) {
   const { params = [], files = [], timestamps = 'date', limits, ...rest } = options;
   return {
     ...rest,
@@ -129,7 +83,7 @@ export function toSettings(options: Read<typeof ASYNC_OPTIONS & typeof OPEN_OPTI
     timestamps,
     params: pack(params.flatMap(([name, param]) => [name, ...param])),
     fileNames: pack(files.map(([name]) => name)),
-    fileContents: files.map(([, content]) => content),
+    fileContents: files.map(([name, content]) => ({ open: () => fileFeed(engine, name, content) })),
     rejectBadRows: options.onBadRow === 'reject',
     discard: options.store === false,
     seed: Math.random(),

@@ -1,5 +1,5 @@
 // `queryAsync`: `query` for data that is large or must be waited for.
-import { scratchEngines, type Engine } from './engine.js';
+import { scratchEngines } from './engine.js';
 import { attempt, expectText, readingFailed } from './faults.js';
 import { entriesOfInputs, feedOf, type Feed } from './input/data.js';
 import { RowStreamSource } from './input/row-stream.js';
@@ -11,7 +11,9 @@ import {
   StreamSource,
   type Stream,
 } from './input/streams.js';
-import { ASYNC_OPTIONS, readOptions, toSettings, type Settings } from './options.js';
+import { contentOf, isMarkedText } from './input/text.js';
+import { readOptions } from './option-readers.js';
+import { ASYNC_OPTIONS, toSettings } from './options.js';
 import { toReport } from './output/report.js';
 import { ResultTable } from './output/table.js';
 import { replay } from './replay.js';
@@ -31,15 +33,23 @@ export async function queryAsync<R = Row>(
   options?: QueryAsyncOptions,
 ): Promise<Table<R>> {
   expectText('The script', script);
-  const settings = toSettings(readOptions('options', options, ASYNC_OPTIONS));
+  const read = readOptions('options', options, ASYNC_OPTIONS);
   const engine = scratchEngines.take();
+  const settings = toSettings(engine, read);
   const streams: Stream[] = [];
   const start = async ([input, data]: [string, unknown]): Promise<[string, Feed]> => {
-    if (isBlob(data)) return [input, new BlobSource(engine, input, data)];
-    const stream = attempt(input, () => openStream(data));
+    const { source, encoding } = contentOf(data);
+    if (isBlob(source)) return [input, new BlobSource(engine, input, source, encoding)];
+    const stream = attempt(input, () => openStream(source));
     if (!stream) return [input, feedOf(engine, input, data, settings)];
     streams.push(stream);
-    return [input, await streamFeed(engine, input, stream, settings)];
+    // The first item shows whether it has a file's content or rows.
+    const first = await nextOf(stream, input, settings.signal);
+    const waiting = [first];
+    const whole = { ...stream, next: async () => waiting.pop() ?? stream.next() };
+    return isMarkedText(data) || first.done || asChunk(first.value) !== undefined
+      ? [input, new StreamSource(engine, input, whole, encoding)]
+      : [input, new RowStreamSource(engine, input, settings.rejectBadRows, whole)];
   };
   try {
     // All at once, because a Node stream that fails while nobody reads it ends the process.
@@ -51,16 +61,6 @@ export async function queryAsync<R = Row>(
     for (const stream of streams) stream.cancel();
     scratchEngines.tidy();
   }
-}
-
-/** Its first chunk shows whether it has a file's content or rows. */
-async function streamFeed(engine: Engine, input: string, stream: Stream, settings: Settings) {
-  const first = await nextOf(stream, input, settings.signal);
-  const waiting = [first];
-  const whole = { ...stream, next: async () => waiting.pop() ?? stream.next() };
-  return first.done || asChunk(first.value) !== undefined
-    ? new StreamSource(engine, input, whole)
-    : new RowStreamSource(engine, input, settings.rejectBadRows, whole);
 }
 
 function nextOf(stream: Stream, input: string, signal?: AbortSignal): ReturnType<Stream['next']> {

@@ -2,7 +2,8 @@
 import { onScratch } from './engine.js';
 import { expectText, readingFailed } from './faults.js';
 import { feedsOf } from './input/data.js';
-import { COMMON_OPTIONS, QUERY_OPTIONS, readOptions, toSettings } from './options.js';
+import { readOptions } from './option-readers.js';
+import { COMMON_OPTIONS, QUERY_OPTIONS, toSettings } from './options.js';
 import { toDiagnostic, toReport } from './output/report.js';
 import { ResultTable } from './output/table.js';
 import type { Diagnostic, Inputs, Options, QueryOptions, Row, Table } from './types.js';
@@ -18,8 +19,9 @@ import type { Diagnostic, Inputs, Options, QueryOptions, Row, Table } from './ty
  */
 export function query<R = Row>(script: string, inputs?: Inputs, options?: QueryOptions): Table<R> {
   expectText('The script', script);
-  const settings = toSettings(readOptions('options', options, QUERY_OPTIONS));
+  const read = readOptions('options', options, QUERY_OPTIONS);
   return onScratch((wasm, engine) => {
+    const settings = toSettings(engine, read);
     const feeds = feedsOf(engine, inputs, settings);
     const [report, table] = new wasm.Query(script, ...feeds, settings, false).finish();
     return new ResultTable<R>(table, settings.timestamps, toReport(report, settings.timestamps));
@@ -35,10 +37,11 @@ export function query<R = Row>(script: string, inputs?: Inputs, options?: QueryO
 export function check(script: string, inputs?: Inputs, options?: Options): Diagnostic[] {
   try {
     expectText('The script', script);
-    const settings = toSettings(readOptions('options', options, COMMON_OPTIONS));
-    return onScratch((wasm, engine) =>
-      wasm.check(script, ...feedsOf(engine, inputs, settings), settings).map(toDiagnostic),
-    );
+    const read = readOptions('options', options, COMMON_OPTIONS);
+    return onScratch((wasm, engine) => {
+      const settings = toSettings(engine, read);
+      return wasm.check(script, ...feedsOf(engine, inputs, settings), settings).map(toDiagnostic);
+    });
   } catch (error) {
     return [readingFailed('the arguments', error, 'argument').diagnostic];
   }

@@ -2,17 +2,18 @@
 import type { Engine } from './engine.js';
 import { ByteSource } from './input/bytes.js';
 import type { Feed } from './input/data.js';
-import { Source } from './input/source.js';
+import { Source, waitForAny } from './input/source.js';
 import type { Settings } from './options.js';
 import type { RawReport } from './output/report.js';
 import type { RawTable } from './output/table.js';
 import { pack } from './texts.js';
 import type { Progress } from './types.js';
 
-/** What `advance` answers, unless it is the position of an input to wait for. */
+/** What `advance` answers. */
 export const enum Advance {
-  Working = -1,
-  Done = -2,
+  Working,
+  Waiting,
+  Done,
 }
 
 const RECORDS_A_STEP = 4096;
@@ -48,10 +49,12 @@ export interface Job {
   inputs: [name: string, feed: Feed][];
   settings: Settings;
   allOutputs: boolean;
+  /** Takes the result's first rows as they become known, which the table at the end then lacks. */
+  takeRows?: ((rows: RawTable) => Promise<void>) | undefined;
 }
 
 export async function replay(job: Job): Promise<[RawReport, ...RawTable[]]> {
-  const { engine, script, inputs, settings, allOutputs } = job;
+  const { engine, script, inputs, settings, allOutputs, takeRows } = job;
   const { signal, onProgress } = settings;
   const [names, feeds] = [pack(inputs.map(([name]) => name)), inputs.map(([, feed]) => feed)];
   const sources = feeds.filter(feed => feed instanceof Source);
@@ -64,7 +67,9 @@ export async function replay(job: Job): Promise<[RawReport, ...RawTable[]]> {
       if (signal?.aborted) throw signal.reason;
       const state = engine.call(() => query.advance(RECORDS_A_STEP));
       if (state === Advance.Done) break;
-      if (state !== Advance.Working) await (feeds[state] as Source).wait();
+      const rows: RawTable | undefined = takeRows && engine.call(() => query.drain());
+      if (rows) await takeRows!(rows);
+      if (state === Advance.Waiting) await waitForAny(sources);
       if (performance.now() - turnStart < TURN_MS) continue;
       onProgress?.(progressOf(sources, declared));
       await giveWay();

@@ -1,25 +1,81 @@
 // Reads the times and lengths of time that callers give.
 import { onScratch } from './engine.js';
-import { describe, fault, isDate, wrongArgument } from './faults.js';
+import { describe, fault, isDate, isObject, wrongArgument } from './faults.js';
+import { ChunkList } from './input/chunk-list.js';
+import { RowSource } from './input/rows.js';
+import { vectorOf } from './input/vectors.js';
+import type { Diagnostic } from './types.js';
 
 /** 0001-01-01 and 10000-01-01. */
 const EARLIEST = -62_135_596_800_000;
 const PAST_LATEST = 253_402_300_800_000;
 
-/** Milliseconds from 1970, or undefined if `value` is no time. */
-export function tryTime(value: unknown): number | undefined {
-  let time = NaN;
-  if (typeof value === 'number') time = value;
-  else if (typeof value === 'string') time = onScratch(wasm => wasm.parseTime(value));
-  else if (isDate(value)) time = value.getTime();
-  return time >= EARLIEST && time < PAST_LATEST ? time : undefined;
+export type EpochUnit = 's' | 'ms' | 'us' | 'ns';
+
+/** `Problem` in `../src/time.rs`. */
+interface Problem {
+  row: number;
+  isOrderOpen?: boolean;
+  looksLike?: string;
+  unit?: EpochUnit;
 }
 
-export function readTime(name: string, value: unknown, code = 'argument'): number {
-  const time = tryTime(value);
-  if (time !== undefined) return time;
-  const hint = 'Give a Date, ISO 8601 text or milliseconds from 1970, in the years 1 to 9999.';
-  throw fault(code, `${name} must be a time, but it is ${describe(value)}.`, { hint });
+interface RawTimes {
+  milliseconds: Float64Array;
+  error?: Problem;
+  warning?: Problem;
+}
+
+interface TimeReading {
+  epochUnit?: EpochUnit | undefined;
+  /** What to call the value at a position, at the start of a sentence. */
+  nameOf(row: number): string;
+  /** Of the error for a value that is no time. */
+  code: string;
+}
+
+/** Reads values as a query reads a TIMESTAMP column: as milliseconds from 1970, and NULL as NaN. */
+export function readTimes(values: unknown[], { epochUnit, nameOf, code }: TimeReading) {
+  const batch = { length: values.length, vectors: [vectorOf('time', values)] };
+  const raw: RawTimes = onScratch((wasm, engine) =>
+    wasm.readTimes(new RowSource(engine, 'rows', false).use(new ChunkList([batch])), epochUnit),
+  );
+  const times = raw.milliseconds;
+  // The JSON of a library's invalid date is null.
+  const row = times.findIndex((time, at) => Number.isNaN(time) && isObject(values[at]));
+  const error = raw.error ?? (row < 0 ? undefined : { row });
+  if (error) {
+    const message = `${nameOf(error.row)} must be a time, but it is ${describe(values[error.row])}.`;
+    throw fault(code, message, { hint: hintFor(error) });
+  }
+  const warnings = (raw.warning ? [raw.warning] : []).map((problem): Diagnostic => ({
+    severity: 'warning',
+    code,
+    message: `${nameOf(problem.row)}, ${describe(values[problem.row])}, is read as milliseconds from 1970.`,
+    hint: `${hintFor(problem)} If it is milliseconds, pass epochUnit: 'ms'.`,
+  }));
+  return { times, warnings };
+}
+
+function hintFor({ isOrderOpen, looksLike, unit }: Problem): string {
+  if (unit) return `It looks like ${looksLike}: pass epochUnit: '${unit}'.`;
+  if (looksLike)
+    return `It looks like ${looksLike}: give a function as time, which makes a Date of it.`;
+  if (isOrderOpen) return 'It may have the day or the month first. Give a Date or ISO 8601 text.';
+  return 'Give a Date, ISO 8601 text or milliseconds from 1970, in the years 1 to 9999.';
+}
+
+/** A time that is an argument or an option, in milliseconds from 1970. */
+export function readTime(name: string, value: unknown, epochUnit: EpochUnit = 'ms'): number {
+  const plain = isDate(value) ? value.getTime() : epochUnit === 'ms' && value;
+  if (typeof plain === 'number' && plain >= EARLIEST && plain < PAST_LATEST) return plain;
+  const [time = NaN] = readTimes([value], {
+    epochUnit,
+    nameOf: () => name,
+    code: 'argument',
+  }).times;
+  if (Number.isNaN(time)) throw wrongArgument(name, 'a time', value, hintFor({ row: 0 }));
+  return time;
 }
 
 /** Milliseconds, or calendar months: one of the two is 0. */
@@ -43,4 +99,35 @@ export function readDuration(name: string, value: unknown): number {
   if (months) throw wrongArgument(name, 'a fixed length', value, 'Months differ. Give days.');
   if (ms < 0) throw wrongArgument(name, 'zero or more', value);
   return ms;
+}
+
+const LENGTH_OPTIONS = [
+  'size',
+  'slide',
+  'step',
+  'gap',
+  'offset',
+  'every',
+  'retain',
+  'idle',
+  'maxAhead',
+];
+
+/** Warnings of lengths such as `'1M'`, which is a minute here, and a month to Grafana and moment. */
+export function lengthWarnings(options: unknown): Diagnostic[] {
+  return LENGTH_OPTIONS.flatMap((name): Diagnostic[] => {
+    const value = isObject(options) ? options[name] : undefined;
+    const amount =
+      typeof value === 'string' ? /^\s*([-+]?[\d.]+)\s*M\s*$/.exec(value)?.[1] : undefined;
+    if (amount === undefined) return [];
+    const message = `options.${name}, ${describe(value)}, is read as minutes, not as months.`;
+    return [
+      {
+        severity: 'warning',
+        code: 'interval',
+        message,
+        hint: `Write '${amount} min' or '${amount} month'.`,
+      },
+    ];
+  });
 }

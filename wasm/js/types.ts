@@ -52,7 +52,17 @@ export interface ArrowTable {
 }
 
 /**
- * An input's rows: objects, one object, columns, an Arrow table, or the content of a file.
+ * What `text` takes.
+ * @example
+ * const polish: TextOptions = { encoding: 'windows-1250' };
+ */
+export interface TextOptions {
+  /** Any label that `TextDecoder` takes. Without one, bytes are UTF-8, UTF-16 or Windows-1252. */
+  encoding?: string | undefined;
+}
+
+/**
+ * An input's rows: objects, one object, columns, Arrow tables or batches, or the content of a file.
  * @example
  * const forms: Data[] = [[{ id: 1 }, { id: 2 }], { id: 1 }, 'id\n1\n2\n'];
  */

@@ -12,15 +12,12 @@ use crate::settings::Settings;
 use crate::source::inputs;
 use crate::texts::unpack;
 
-const WORKING: i32 = -1;
-const DONE: i32 = -2;
-
-/// `WORKING`, `DONE`, or the position of the input that has nothing yet.
+/// `Advance` in `../js/replay.ts`.
 pub fn progress_code(progress: Progress) -> i32 {
     match progress {
-        Progress::Working => WORKING,
-        Progress::Done => DONE,
-        Progress::Waiting(input) => input as i32,
+        Progress::Working => 0,
+        Progress::Waiting(_) => 1,
+        Progress::Done => 2,
     }
 }
 
@@ -49,7 +46,16 @@ impl Query {
     }
 
     pub fn advance(&mut self, records: usize) -> Result<i32> {
-        Ok(progress_code(self.0.advance(records)?))
+        Ok(progress_code(self.0.advance_to_end(records)?))
+    }
+
+    /// A table of the next rows of the result, if they are known already. `finish` leaves them out.
+    pub fn drain(&mut self) -> JsValue {
+        let drained = self.0.drain();
+        to_js(
+            &drained
+                .map(|(shape, rows, pool)| Table::new(&shape.name, &shape.columns, &rows, pool)),
+        )
     }
 
     /// The report, then the one table.
@@ -62,8 +68,7 @@ impl Query {
     /// The report, then every output's table.
     #[wasm_bindgen(js_name = finishAll)]
     pub fn finish_all(self) -> Result<Array> {
-        let mut pipeline = self.0.into_pipeline()?;
-        pipeline.end(0)?;
+        let mut pipeline = self.0.into_ended_pipeline()?;
         let answer = Array::of1(&to_js(&Report::from(&pipeline.take_report())));
         let last = pipeline.output(None)?;
         for output in 0..pipeline.outputs() {
@@ -85,10 +90,10 @@ pub fn input_names(script: &str, only_declared: bool) -> Vec<String> {
     if only_declared { run::declared_inputs(script) } else { run::input_names(script) }
 }
 
-/// A file's text, in whichever encoding it has.
-#[wasm_bindgen]
-pub fn decode(bytes: &[u8]) -> Result<String> {
-    Ok(run::decode(bytes)?)
+/// The packed names of a schema's fields, made distinct as those of a CSV's header are.
+#[wasm_bindgen(js_name = distinctNames)]
+pub fn distinct_names(packed: &str) -> Vec<String> {
+    names::distinct(&unpack(packed).map(String::from).collect())
 }
 
 /// The one of the packed `candidates` that `name` looks like a slip for.

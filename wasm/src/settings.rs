@@ -4,13 +4,12 @@
 
 use std::rc::Rc;
 
-use js_sys::Uint8Array;
 use tumblehop::Value;
 use tumblehop::data::parse;
 use tumblehop::run::{Clock, Files, Live, Options};
 use wasm_bindgen::prelude::*;
 
-use crate::source::Disk;
+use crate::source::{Disk, HostFile};
 use crate::texts::unpack;
 use crate::time::{micros, zone_offset};
 
@@ -24,7 +23,7 @@ extern "C" {
     #[wasm_bindgen(method, getter, js_name = fileNames)]
     fn file_names(this: &Settings) -> String;
     #[wasm_bindgen(method, getter, js_name = fileContents)]
-    fn file_contents(this: &Settings) -> Vec<Uint8Array>;
+    fn file_contents(this: &Settings) -> Vec<HostFile>;
     #[wasm_bindgen(method, getter)]
     fn disk(this: &Settings) -> Option<Disk>;
     #[wasm_bindgen(method, getter, js_name = rejectBadRows)]
@@ -100,7 +99,7 @@ impl Settings {
             return Rc::new(disk);
         }
         let (names, contents) = (self.file_names(), self.file_contents());
-        let files = unpack(&names).map(String::from).zip(contents.iter().map(Uint8Array::to_vec));
+        let files = unpack(&names).map(String::from).zip(contents);
         Rc::new(files.collect::<Vec<_>>())
     }
 }

@@ -8,12 +8,15 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use tumblehop::diagnostic::{Result, Span};
-use tumblehop::run::{Chunks, Column, Data, Files, Flaw, Flow, Inputs, Kinds, Rows};
-use tumblehop::{Code, Diagnostic};
+use tumblehop::run::{
+    Chunks, Column, Data, File, Files, Flaw, Flow, HostType, Inputs, Kinds, Rows,
+};
+use tumblehop::{Code, Diagnostic, Type};
 use wasm_bindgen::prelude::*;
 
 use crate::memory::grow_ahead;
 use crate::texts::unpack;
+use crate::time::EPOCH_UNITS;
 
 #[wasm_bindgen]
 extern "C" {
@@ -24,12 +27,18 @@ extern "C" {
     /// The last fault's code, message, hint and input, packed.
     #[wasm_bindgen(method)]
     fn fault(this: &Source) -> String;
+    /// The message and hint of each warning so far, packed.
+    #[wasm_bindgen(method, getter, js_name = warnings)]
+    fn packed_warnings(this: &Source) -> String;
 
     /// Loads the piece that begins at row `start`. Answers with its length and flags, or a code.
     #[wasm_bindgen(method)]
     fn load(this: &Source, start: usize) -> i32;
     #[wasm_bindgen(method, js_name = takeNames)]
     fn take_names(this: &Source) -> String;
+    /// Three bytes for each field, which `../js/input/host-type.ts` describes.
+    #[wasm_bindgen(method, js_name = hostTypes)]
+    fn host_types(this: &Source) -> Vec<u8>;
     #[wasm_bindgen(method, js_name = takeTexts)]
     fn take_texts(this: &Source) -> String;
     /// The position and problem of each row that is no record, packed.
@@ -45,6 +54,12 @@ extern "C" {
     fn can_rewind(this: &Source) -> bool;
     #[wasm_bindgen(method)]
     fn rewind(this: &Source);
+
+    /// One of the option `files`.
+    pub type HostFile;
+
+    #[wasm_bindgen(method)]
+    fn open(this: &HostFile) -> JsValue;
 
     /// Where adapters find their files.
     pub type Disk;
@@ -66,7 +81,8 @@ const NEW_NAMES: i32 = 2;
 const NEW_TEXTS: i32 = 4;
 const NEW_DICTIONARY: i32 = 8;
 const HAS_FLAWS: i32 = 16;
-const FLAG_BITS: i32 = 5;
+const HAS_WARNINGS: i32 = 32;
+const FLAG_BITS: i32 = 6;
 
 const CHUNK_BYTES: usize = 1 << 17;
 
@@ -79,7 +95,7 @@ pub fn data(source: JsValue) -> Data<'static> {
     if source.is_rows() {
         Data::Rows(Box::new(HostRows::new(source)))
     } else {
-        Data::Chunks(Box::new(source))
+        Data::Chunks(Box::new(HostChunks { source, warnings: Vec::new() }))
     }
 }
 
@@ -99,6 +115,15 @@ impl Source {
         iter::from_fn(|| Some((parts.next()?.parse().ok()?, flaw(parts.next()?)))).collect()
     }
 
+    fn warnings(&self) -> Vec<Diagnostic> {
+        let packed = self.packed_warnings();
+        let mut parts = unpack(&packed);
+        iter::from_fn(|| {
+            Some(Diagnostic::warning(Code::Data, parts.next()?).with_hint(parts.next()?))
+        })
+        .collect()
+    }
+
     #[cold]
     fn diagnostic(&self) -> Diagnostic {
         let packed = self.fault();
@@ -109,15 +134,21 @@ impl Source {
     }
 }
 
-impl Chunks for Source {
+struct HostChunks {
+    source: Source,
+    warnings: Vec<Diagnostic>,
+}
+
+impl Chunks for HostChunks {
     fn read(&mut self, into: &mut Vec<u8>) -> Result<Flow> {
         grow_ahead();
         let before = into.len();
         into.resize(before + CHUNK_BYTES, 0);
-        let answer = Source::read(self, into[before..].as_mut_ptr(), CHUNK_BYTES);
+        let answer = self.source.read(into[before..].as_mut_ptr(), CHUNK_BYTES);
         into.truncate(before + answer.max(0) as usize);
+        self.warnings = self.source.warnings();
         match answer {
-            FAULT => Err(self.diagnostic()),
+            FAULT => Err(self.source.diagnostic()),
             WAITING => Ok(Flow::Waiting),
             PAUSED => Ok(Flow::Paused),
             END => Ok(Flow::End),
@@ -126,11 +157,21 @@ impl Chunks for Source {
     }
 
     fn can_rewind(&self) -> bool {
-        Source::can_rewind(self)
+        self.source.can_rewind()
     }
 
     fn rewind(&mut self) {
-        Source::rewind(self);
+        self.source.rewind();
+    }
+
+    fn warnings(&self) -> &[Diagnostic] {
+        &self.warnings
+    }
+}
+
+impl File for HostFile {
+    fn open(&self) -> Data<'static> {
+        data(HostFile::open(self))
     }
 }
 
@@ -166,13 +207,31 @@ impl Dictionary {
     }
 }
 
-struct HostRows {
+fn host_type(&[tag, first, second]: &[u8; 3]) -> Option<HostType> {
+    let ty = match tag {
+        1 => {
+            return Some(HostType {
+                ty: Type::Decimal { precision: first, scale: second },
+                unit: None,
+            });
+        }
+        2 => Type::Timestamp,
+        3 => Type::Interval,
+        4 => Type::Months,
+        _ => return None,
+    };
+    Some(HostType { ty, unit: EPOCH_UNITS.get(usize::from(first)).copied() })
+}
+
+pub struct HostRows {
     source: Source,
     /// The first row of the next piece, or `None` after the last.
     next: Option<usize>,
     length: usize,
     names: Vec<String>,
+    host_types: Vec<Option<HostType>>,
     dictionary: Dictionary,
+    warnings: Vec<Diagnostic>,
     flaws: Vec<(usize, Flaw)>,
     /// One field after another, each `length` long.
     values: Vec<f64>,
@@ -180,13 +239,15 @@ struct HostRows {
 }
 
 impl HostRows {
-    fn new(source: Source) -> Self {
+    pub fn new(source: Source) -> Self {
         Self {
             source,
             next: Some(0),
             length: 0,
             names: Vec::new(),
+            host_types: Vec::new(),
             dictionary: Dictionary::new(),
+            warnings: Vec::new(),
             flaws: Vec::new(),
             values: Vec::new(),
             kinds: Vec::new(),
@@ -213,6 +274,8 @@ impl Rows for HostRows {
         };
         if answer & NEW_NAMES != 0 {
             self.names = unpack(&self.source.take_names()).map(String::from).collect();
+            self.host_types =
+                self.source.host_types().as_chunks().0.iter().map(host_type).collect();
         }
         if answer & NEW_DICTIONARY != 0 {
             self.dictionary = Dictionary::new();
@@ -221,6 +284,8 @@ impl Rows for HostRows {
             self.dictionary.extend(&self.source.take_texts());
         }
         self.flaws = if answer & HAS_FLAWS == 0 { Vec::new() } else { self.source.flaws() };
+        self.warnings =
+            if answer & HAS_WARNINGS == 0 { Vec::new() } else { self.source.warnings() };
         self.length = (answer >> FLAG_BITS) as usize;
         self.next = (answer & LAST_PIECE == 0).then_some(start + self.length);
         let cells = self.length * self.names.len();
@@ -236,7 +301,8 @@ impl Rows for HostRows {
 
     fn column(&self, field: usize) -> Column<'_> {
         let cells = field * self.length..(field + 1) * self.length;
-        Column { kinds: Kinds::Each(&self.kinds[cells.clone()]), values: &self.values[cells] }
+        let (kinds, host_type) = (Kinds::Each(&self.kinds[cells.clone()]), self.host_types[field]);
+        Column { kinds, values: &self.values[cells], host_type }
     }
 
     fn text(&self, code: u32) -> &str {
@@ -250,5 +316,9 @@ impl Rows for HostRows {
 
     fn flaws(&self) -> &[(usize, Flaw)] {
         &self.flaws
+    }
+
+    fn warnings(&self) -> &[Diagnostic] {
+        &self.warnings
     }
 }

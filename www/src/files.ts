@@ -1,5 +1,5 @@
 // Files in: chosen or dropped, and read as text.
-import { decode } from '../generated/playground.js';
+import { decodeFile, DecodingError, FALLBACK_ENCODING } from '../../wasm/js/input/decoding.js';
 import { make } from './dom.js';
 
 /** Beyond this an editor is of no use, and the tab may run out of memory. */
@@ -27,16 +27,28 @@ export function acceptDrops(element: HTMLElement, listener: Listener): void {
   }
 }
 
-/** Each file's name and text. Rejects, with a message that names the file, if one can't be read. */
-export function readFiles(files: File[]): Promise<[string, string][]> {
+/**
+ * Each file's name and text. Rejects, with a message that names the file, if one can't be read.
+ * `warn` hears of each file whose encoding had to be guessed.
+ */
+export function readFiles(
+  files: File[],
+  warn: (message: string) => void,
+): Promise<[string, string][]> {
   const read = async (file: File): Promise<[string, string]> => {
     if (file.size > MOST_BYTES) {
       throw new Error(`${file.name} is over 64 MB. The tumblehop command reads files of any size.`);
     }
     try {
-      return [file.name, decode(new Uint8Array(await file.arrayBuffer()))];
+      const { text, encoding } = decodeFile(new Uint8Array(await file.arrayBuffer()));
+      if (encoding === FALLBACK_ENCODING) {
+        warn(`${file.name} was read as Windows-1252. If letters look wrong, save it as UTF-8.`);
+      }
+      return [file.name, text];
     } catch (cause) {
-      throw new Error(`${file.name} can't be read. ${(cause as Error).message}`, { cause });
+      const { message } = cause as Error;
+      const reason = cause instanceof DecodingError ? `It ${message}.` : message;
+      throw new Error(`${file.name} can't be read. ${reason}`, { cause });
     }
   };
   return Promise.all(files.map(read));

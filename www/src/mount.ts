@@ -82,10 +82,12 @@ export function mount(parent: Element | ShadowRoot, options: MountOptions): Play
       );
   });
   const load = (files: File[]) => {
-    readFiles(files).then(
+    const warnings: string[] = [];
+    readFiles(files, warning => warnings.push(warning)).then(
       texts => {
         const unclaimed = texts.filter(([name, text]) => !options.claimFile?.(name, text));
         if (unclaimed.length > 0) app.load(unclaimed);
+        if (warnings.length > 0) app.notify(warnings.join(' '));
       },
       (error: Error) => app.notify(error.message),
     );

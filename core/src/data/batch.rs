@@ -85,6 +85,14 @@ impl Batch {
         }
     }
 
+    /// Removes up to `count` changes from the front, and says how many.
+    pub fn remove_first(&mut self, count: usize) -> usize {
+        let count = count.min(self.len());
+        self.ops.drain(..count);
+        self.columns.iter_mut().for_each(|column| _ = column.drain(..count));
+        count
+    }
+
     pub fn bytes(&self) -> usize {
         self.len().saturating_mul(1 + self.columns.len() * size_of::<Cell>())
     }

@@ -109,3 +109,12 @@ pub struct Rejected {
     /// Its columns' names and values.
     pub row: Vec<(String, Value)>,
 }
+
+impl Rejected {
+    /// About what it takes to keep.
+    pub(crate) fn bytes(&self) -> usize {
+        let text = |value: &Value| if let Value::Varchar(text) = value { text.len() } else { 0 };
+        let fields = self.row.iter().map(|(name, value)| 100 + name.len() + text(value));
+        200 + self.message.len() + fields.sum::<usize>()
+    }
+}

@@ -16,6 +16,37 @@ pub enum EpochUnit {
     Nanos,
 }
 
+impl EpochUnit {
+    /// How a script or an option names it.
+    pub fn symbol(self) -> &'static str {
+        match self {
+            Self::Seconds => "s",
+            Self::Millis => "ms",
+            Self::Micros => "us",
+            Self::Nanos => "ns",
+        }
+    }
+
+    pub fn plural(self) -> &'static str {
+        match self {
+            Self::Seconds => "seconds",
+            Self::Millis => "milliseconds",
+            Self::Micros => "microseconds",
+            Self::Nanos => "nanoseconds",
+        }
+    }
+
+    /// So many of the unit in microseconds, rounded down. `None` on overflow.
+    pub fn to_micros(self, count: i64) -> Option<i64> {
+        match self {
+            Self::Seconds => count.checked_mul(1_000_000),
+            Self::Millis => count.checked_mul(1000),
+            Self::Micros => Some(count),
+            Self::Nanos => Some(count.div_euclid(1000)),
+        }
+    }
+}
+
 /// A script's `epoch_unit` and `date_order`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Spelling {

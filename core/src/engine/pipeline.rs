@@ -12,13 +12,15 @@ use super::source::{Refusal, Source};
 use super::state::Audit;
 use super::{Reason, Records, Rejected};
 use crate::data::time::{MILLISECOND, SECOND};
-use crate::data::{Batch, Marks, Pool, Value};
+use crate::data::{Batch, Cell, Marks, Pool, Value};
 use crate::plan::Plan;
 use crate::prelude::*;
 use crate::trace::{Cause, Event};
 
 /// Memory is checked against its limit whenever this many changes have moved.
-const AUDIT_EVERY: usize = 1024;
+const AUDIT_EVERY: u64 = 1024;
+/// It is also checked whenever the pool has grown by this share of the limit.
+const AUDITED_SHARE: u64 = 64;
 /// A pool smaller than this is not worth sweeping.
 const SMALL_POOL: usize = 256 << 10;
 
@@ -36,7 +38,10 @@ pub struct Engine {
     rejected: Vec<Rejected>,
     arrivals: i64,
     has_started: bool,
-    moved_since_audit: usize,
+    /// The changes that have moved and the pairs that joins have compared, in all.
+    work: u64,
+    /// The work, and the pool's bytes, at which memory is next checked.
+    audit_at: (u64, u64),
     sweep_at: usize,
 }
 
@@ -55,8 +60,9 @@ impl Engine {
             rejected: Vec::new(),
             arrivals: 0,
             has_started: false,
-            moved_since_audit: 0,
-            sweep_at: SMALL_POOL,
+            work: 0,
+            audit_at: (AUDIT_EVERY, config.limits.memory_bytes / AUDITED_SHARE),
+            sweep_at: next_sweep(0, 0, config.limits.memory_bytes),
         })
     }
 
@@ -74,12 +80,13 @@ impl Engine {
     }
 
     fn run(&mut self, pass: Pass) -> Result<()> {
-        self.moved_since_audit += 1 + self.graph.run(pass, &mut self.cx)?;
+        let pairs = self.cx.pairs;
+        self.work += 1 + self.graph.run(pass, &mut self.cx)? as u64 + (self.cx.pairs - pairs);
         if self.cx.recorder.is_on() && self.graph.behind.is_none() {
             self.cx.recorder.note_final(&self.cx.watermarks, self.cx.is_ending);
         }
-        if self.moved_since_audit >= AUDIT_EVERY {
-            self.moved_since_audit = 0;
+        if self.work >= self.audit_at.0 || self.pool().bytes() as u64 > self.audit_at.1 {
+            self.schedule_audit();
             let mut audit = Audit::default();
             self.audit(&mut audit);
             // Lists grow by doubling, and a row's columns all do so at once.
@@ -89,6 +96,21 @@ impl Engine {
             }
         }
         Ok(())
+    }
+
+    fn schedule_audit(&mut self) {
+        let growth = self.cx.limits.memory_bytes / AUDITED_SHARE;
+        self.audit_at = (self.work + AUDIT_EVERY, self.pool().bytes() as u64 + growth);
+    }
+
+    /// Grows in step with the time spent, so that a host can tell when to yield.
+    pub fn work(&self) -> u64 {
+        self.work
+    }
+
+    /// How many records go through the operators together.
+    pub fn batch_size(&self) -> usize {
+        self.piece
     }
 
     /// The first step gives constant rows, and the one row of an aggregate without keys.
@@ -146,8 +168,10 @@ impl Engine {
                 values,
             });
         }
-        match source.take(records, row, arrival, &mut self.graph.batches[source.node], &mut self.cx)
-        {
+        let out = &mut self.graph.batches[source.node];
+        let taken = source.take(records, row, arrival, out, &mut self.cx);
+        source.note_arrival(&self.cx);
+        match taken {
             Ok(()) => self.note_watermark(input),
             Err(refusal) => self.reject(input, records, row, refusal),
         }
@@ -232,26 +256,41 @@ impl Engine {
 
     /// Ends a call: brings every output up to date and nets its changes.
     pub fn commit(&mut self) -> Result<()> {
+        while !self.commit_some()? {}
+        Ok(())
+    }
+
+    /// Does a bounded part of a commit, and says whether that was the last.
+    fn commit_some(&mut self) -> Result<bool> {
         self.start()?;
         self.run(Pass::Flush)?;
-        while self.graph.behind.is_some() {
-            self.run(Pass::Flush)?;
+        if self.graph.behind.is_some() {
+            return Ok(false);
         }
         self.cx.pairs = 0;
         self.graph.sinks.iter_mut().flatten().for_each(|sink| sink.commit(&self.cx));
-        Ok(())
+        Ok(true)
     }
 
     /// Commits for the last time. Every window is final, and only the outputs' rows are kept.
     pub fn end(&mut self) -> Result<()> {
+        while !self.end_some()? {}
+        Ok(())
+    }
+
+    /// Does a bounded part of [`end`](Self::end), and says whether that was the last.
+    pub fn end_some(&mut self) -> Result<bool> {
         self.start()?;
-        self.cx.is_ending = true;
-        self.cx.recorder.begin(self.cx.clock, || Cause::End);
-        self.commit()?;
+        if !core::mem::replace(&mut self.cx.is_ending, true) {
+            self.cx.recorder.begin(self.cx.clock, || Cause::End);
+        }
+        if !self.commit_some()? {
+            return Ok(false);
+        }
         self.graph.nodes.iter_mut().for_each(|node| node.operator = None);
         self.graph.batches.iter_mut().for_each(|batch| *batch = Batch::new(batch.columns.len()));
         self.sources.iter_mut().for_each(Source::forget_rows);
-        Ok(())
+        Ok(true)
     }
 
     fn sink(&self, output: usize) -> Option<&Sink> {
@@ -273,6 +312,15 @@ impl Engine {
         self.sink(output).map(|sink| sink.read(self.pool())).unwrap_or_default()
     }
 
+    /// Takes out an output's rows so far, if they are the start of its final result and are worth
+    /// `least_bytes` of memory.
+    pub fn drain(&mut self, output: usize, least_bytes: usize) -> Option<Batch> {
+        let sink = self.graph.sinks.get_mut(output)?.as_mut()?;
+        let pool = &self.cx.values.pool;
+        let bytes = sink.len() * sink.visible.len() * size_of::<Cell>() + pool.bytes();
+        (sink.is_append_only && sink.len() > 0 && bytes >= least_bytes).then(|| sink.drain(pool))
+    }
+
     /// Moves whenever a commit changes the output.
     pub fn version(&self, output: usize) -> u64 {
         self.sink(output).map_or(0, |sink| sink.version)
@@ -289,6 +337,7 @@ impl Engine {
     /// Counts a row that was turned away before it reached the engine.
     pub fn count_rejected(&mut self, input: usize, reason: Reason) {
         self.sources[input].count_rejected(reason);
+        self.sources[input].note_arrival(&self.cx);
     }
 
     /// Notes on what will grow for as long as rows arrive.
@@ -303,8 +352,7 @@ impl Engine {
         let working_rows = audit.rows;
         self.graph.sinks.iter().flatten().for_each(|sink| sink.audit(audit));
         audit.allocation(self.pool().bytes());
-        let row_bytes = |row: &Rejected| 200 + row.row.len() * 100;
-        audit.bytes += self.rejected.len() * self.rejected.last().map_or(0, row_bytes);
+        audit.bytes += self.rejected.len() * self.rejected.last().map_or(0, Rejected::bytes);
         audit.bytes += self.cx.recorder.bytes();
         working_rows
     }
@@ -332,8 +380,9 @@ impl Engine {
             self.audit(&mut audit);
             held = audit.bytes;
         });
-        // A sweep reads all that is held, so it waits for garbage in proportion to that.
-        self.sweep_at = (pool.bytes().saturating_mul(2) + held / 4).max(SMALL_POOL);
+        self.sweep_at = next_sweep(pool.bytes(), held, self.cx.limits.memory_bytes);
+        self.audit_at.1 =
+            self.audit_at.1.min(pool.bytes() as u64 + self.cx.limits.memory_bytes / AUDITED_SHARE);
         *self.pool_mut() = pool;
     }
 
@@ -341,4 +390,14 @@ impl Engine {
     pub fn trace(&self) -> &crate::trace::Trace {
         &self.cx.recorder.trace
     }
+}
+
+/// The size at which to sweep a pool that has `live` bytes in use, beside `held` bytes of other state.
+fn next_sweep(live: usize, held: usize, memory_limit: u64) -> usize {
+    // A sweep reads all that is held, so it waits for garbage in proportion to that.
+    let worthwhile = (live.saturating_mul(2) + held / 4).max(SMALL_POOL);
+    // Garbage counts against the limit, twice over as the pool needs room to grow.
+    let limit = usize::try_from(memory_limit).unwrap_or(usize::MAX);
+    let headroom = (limit.saturating_sub(held) / 2).saturating_sub(live);
+    worthwhile.min(live + (headroom / 4).max(live / 16))
 }

@@ -33,6 +33,10 @@ pub struct Sink {
     pub changes: Batch,
     pub version: u64,
     pub has_changed: bool,
+    /// No row is ever retracted, and none comes that sorts before those that are there.
+    pub is_append_only: bool,
+    /// How many rows [`Sink::drain`] has taken out.
+    pub drained: usize,
 }
 
 impl Sink {
@@ -59,7 +63,7 @@ impl Sink {
             }
         }
         let limit = cx.limits.result_rows;
-        if self.len() as u64 > limit {
+        if (self.len() + self.drained) as u64 > limit {
             let name = &self.shape.name;
             let message = format!("The output {name} has more rows than the limit of {limit}.");
             let advice = "Narrow it with WHERE, GROUP BY or LIMIT";
@@ -76,6 +80,8 @@ impl Sink {
                 reached.saturating_sub(expiry.behind[position]).min(cx.watermark(due.watermark))
             };
             indexed.take(&limit, Op::Delete, listed);
+            // Only now, since a delete in the same commit would cancel the change that brought a row.
+            indexed.schedule_added();
             self.has_changed |= !listed.is_empty();
             self.net.iter_mut().for_each(|net| net.pending.append(listed));
             listed.clear();
@@ -100,6 +106,15 @@ impl Sink {
             ops: vec![Op::Insert; rows.len()],
             columns: self.visible.iter().map(gather).collect(),
         }
+    }
+
+    /// Reads the rows so far, which are the start of the final result, and forgets them.
+    pub fn drain(&mut self, pool: &Pool) -> Batch {
+        debug_assert!(self.is_append_only);
+        let rows = self.read(pool);
+        self.store.iter_mut().for_each(|store| store.listed.clear());
+        self.drained += rows.len();
+        rows
     }
 
     pub fn audit(&self, audit: &mut Audit) {

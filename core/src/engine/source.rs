@@ -24,7 +24,7 @@ pub struct Source {
     max_ahead: Option<i64>,
     /// The current rows of a keyed input, unless it has a `KEEP`, which then holds them.
     rows: Option<KeyedRows>,
-    /// The clock and the watermark when it last took a row, for when it goes quiet.
+    /// The clock and the watermark when a row last arrived, for when it goes quiet.
     pub last_heard: (i64, i64),
     pub stats: InputStats,
     key: Vec<Cell>,
@@ -147,7 +147,6 @@ impl Source {
             if op.adds() && !time.is_null() {
                 cx.watermarks[name.0] = watermark.max(time.0 - lateness.interval);
             }
-            self.last_heard = (cx.clock, cx.watermark(name));
         }
 
         let cells = records.columns.iter().map(|column| column[row]).chain([Cell(arrival)]);
@@ -234,6 +233,15 @@ impl Source {
             Reason::Future,
             format!("The row's time, {time}, is more than {most} ahead of the clock, {clock}."),
         ))
+    }
+
+    /// Ends idleness. A rejected row does so too: were a late one not to, the watermark would run on
+    /// with the clock, and a feed that had stalled once would be late for ever.
+    #[inline]
+    pub fn note_arrival(&mut self, cx: &Context) {
+        if let Some(name) = self.watermark {
+            self.last_heard = (cx.clock, cx.watermark(name));
+        }
     }
 
     pub fn count_rejected(&mut self, reason: Reason) {

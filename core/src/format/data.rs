@@ -3,13 +3,12 @@
 use alloc::borrow::Cow;
 
 use super::Flaw;
+use crate::data::{EpochUnit, Type};
 use crate::prelude::*;
 
 pub enum Data<'a> {
     /// A file's content, in any format that we read.
     Text(Cow<'a, str>),
-    /// The same, in any encoding.
-    Bytes(Cow<'a, [u8]>),
     Chunks(Box<dyn Chunks + 'a>),
     Rows(Box<dyn Rows + 'a>),
 }
@@ -19,12 +18,22 @@ impl Data<'_> {
         match self {
             Self::Chunks(chunks) => chunks.can_rewind(),
             Self::Rows(rows) => rows.can_rewind(),
-            _ => true,
+            Self::Text(_) => true,
+        }
+    }
+
+    /// What the host has found odd about the data so far.
+    #[inline]
+    pub(super) fn warnings(&self) -> &[Diagnostic] {
+        match self {
+            Self::Chunks(chunks) => chunks.warnings(),
+            Self::Rows(rows) => rows.warnings(),
+            Self::Text(_) => &[],
         }
     }
 }
 
-/// A file's bytes, a bit at a time.
+/// A file's text as UTF-8, a bit at a time. The host decodes any other encoding.
 pub trait Chunks {
     /// Appends the next bytes, which may end anywhere.
     fn read(&mut self, into: &mut Vec<u8>) -> Result<Flow>;
@@ -33,6 +42,11 @@ pub trait Chunks {
     fn can_rewind(&self) -> bool;
 
     fn rewind(&mut self);
+
+    /// What the host has found odd about the text so far. Each is reported once.
+    fn warnings(&self) -> &[Diagnostic] {
+        &[]
+    }
 }
 
 /// What a read of [`Chunks`] came to.
@@ -74,6 +88,11 @@ pub trait Rows {
     fn flaws(&self) -> &[(usize, Flaw)] {
         &[]
     }
+
+    /// What the host has found odd about the rows so far. Each is reported once.
+    fn warnings(&self) -> &[Diagnostic] {
+        &[]
+    }
 }
 
 /// One field of a piece. Each value's kind says what its number stands for.
@@ -81,6 +100,16 @@ pub trait Rows {
 pub struct Column<'a> {
     pub kinds: Kinds<'a>,
     pub values: &'a [f64],
+    pub host_type: Option<HostType>,
+}
+
+/// A field's type in the host's own schema, where the kinds of its values can't say it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct HostType {
+    /// What an undeclared column of it is.
+    pub ty: Type,
+    /// What its integers count, if they stand for times or lengths of time.
+    pub unit: Option<EpochUnit>,
 }
 
 #[derive(Clone, Copy)]
@@ -94,8 +123,20 @@ impl Kinds<'_> {
     #[inline]
     pub(super) fn at(self, row: usize) -> Kind {
         use Kind::*;
-        const BY_NUMBER: [Kind; 11] =
-            [Missing, Null, Number, Text, Date, Boolean, Digits, Nested, Invalid, Integer, Micros];
+        const BY_NUMBER: [Kind; 12] = [
+            Missing,
+            Null,
+            Number,
+            Text,
+            Date,
+            Boolean,
+            Digits,
+            Nested,
+            Invalid,
+            Integer,
+            Micros,
+            Unsupported,
+        ];
         match self {
             Self::All(kind) => kind,
             Self::Each(kinds) => *kinds
@@ -124,10 +165,12 @@ pub enum Kind {
     Digits,
     /// The code of an object or array as JSON.
     Nested,
-    /// The code of a description, such as "a symbol", of what is no value at all.
+    /// The code of a description, such as "an Invalid Date", of a value that is broken.
     Invalid,
     /// A whole number of at most 53 bits.
     Integer,
     /// Microseconds from 1970.
     Micros,
+    /// The code of a description, such as "a Uint8Array", of a value that no type of ours holds.
+    Unsupported,
 }

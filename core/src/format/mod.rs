@@ -1,9 +1,9 @@
 //! From data as people bring it to typed records, and from results to CSV.
 //!
 //! ```text
-//! bytes ─ decode ─ detect ─ scan ─┐            ┌─ Survey: which types and spellings?
-//!                                 ├─ Piece ────┤
-//! a host's rows ──────────────────┘            └─ Loader: cells for the engine
+//! text ─ detect ─ scan ─┐            ┌─ Survey: which types and spellings?
+//!                       ├─ Piece ────┤
+//! a host's rows ────────┘            └─ Loader: cells for the engine
 //! ```
 //!
 //! A [`Reader`] hands out a few thousand records at a time, as raw values by column. What a raw
@@ -16,9 +16,11 @@ mod text;
 mod typing;
 mod write;
 
-pub use data::{Chunks, Column, Data, Flow, Kind, Kinds, Rows};
+pub use data::{Chunks, Column, Data, Flow, HostType, Kind, Kinds, Rows};
 pub use piece::Piece;
 pub use reader::{Next, Origin, Reader};
-pub use text::{Dialect, Flaw, Positional, decode};
-pub use typing::{Halt, Handling, Loaded, Loader, Survey, Verb};
+pub use text::{Dialect, Flaw, PIECE_RECORDS, Positional};
+pub use typing::{
+    DateLikeNumber, Halt, Handling, Loaded, Loader, Survey, TimeProblem, Times, Verb, read_times,
+};
 pub use write::write_csv;

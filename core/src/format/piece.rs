@@ -2,7 +2,7 @@
 
 use super::text::{Flaw, Separators, TextReader, Token};
 use super::{Column, Kind, Kinds, Origin, Rows};
-use crate::data::Value;
+use crate::data::{EpochUnit, Value, parse};
 use crate::prelude::*;
 
 /// A value as its source has it, before a type is put on it.
@@ -18,13 +18,17 @@ pub enum Raw<'a> {
     Digits(&'a str),
     Number(f64),
     Integer(i64),
+    /// So many of a unit of time. Read as a number, it is the count.
+    Count(i64, EpochUnit),
     Boolean(bool),
     /// Microseconds from 1970.
     Instant(i64),
     /// An object or array, as JSON.
     Nested(&'a str),
-    /// A description of what is no value at all.
+    /// A description of a value that is broken.
     Invalid(&'a str),
+    /// A description of a value that no type of ours holds.
+    Unsupported(&'a str),
 }
 
 impl Raw<'_> {
@@ -39,9 +43,10 @@ impl Raw<'_> {
             | Self::Text(text)
             | Self::Digits(text)
             | Self::Nested(text)
-            | Self::Invalid(text) => Value::Varchar(text.to_string()),
+            | Self::Invalid(text)
+            | Self::Unsupported(text) => Value::Varchar(text.to_string()),
             Self::Number(number) => Value::Double(number),
-            Self::Integer(number) => Value::BigInt(number),
+            Self::Integer(number) | Self::Count(number, _) => Value::BigInt(number),
             Self::Boolean(value) => Value::Boolean(value),
             Self::Instant(time) => Value::Timestamp(time),
         }
@@ -78,18 +83,23 @@ impl<'p> Values<'p> {
                 Raw::Invalid("a date outside the years 0001 to 9999")
             }
         };
+        let count = |count: Option<i64>| Some(Raw::Count(count?, column.host_type?.unit?));
         match column.kinds.at(row) {
             Kind::Missing => Raw::Missing,
             Kind::Null => Raw::Null,
             Kind::Number => Raw::Number(number),
-            Kind::Integer => Raw::Integer(number as i64),
+            Kind::Integer => count(Some(number as i64)).unwrap_or(Raw::Integer(number as i64)),
             Kind::Boolean => Raw::Boolean(number != 0.0),
             Kind::Date => instant(scaled(number, 1000)),
             Kind::Micros => instant(number as i64),
             Kind::Text => Raw::Text(rows.text(number as u32)),
-            Kind::Digits => Raw::Digits(rows.text(number as u32)),
+            Kind::Digits => {
+                let digits = rows.text(number as u32);
+                count(parse::bigint(digits)).unwrap_or(Raw::Digits(digits))
+            }
             Kind::Nested => Raw::Nested(rows.text(number as u32)),
             Kind::Invalid => Raw::Invalid(rows.text(number as u32)),
+            Kind::Unsupported => Raw::Unsupported(rows.text(number as u32)),
         }
     }
 }

@@ -41,6 +41,8 @@ pub struct Reader {
     is_started: bool,
     first_index: usize,
     rows: usize,
+    /// How many of the host's warnings this pass has given out.
+    host_warnings: usize,
 }
 
 impl Reader {
@@ -92,14 +94,26 @@ impl Reader {
 
     /// Goes back to the first record. Data that can't rewind allows this once.
     pub fn rewind(&mut self, data: &mut Data) {
-        (self.is_started, self.first_index, self.rows) = (false, 0, 0);
+        (self.is_started, self.first_index, self.rows, self.host_warnings) = (false, 0, 0, 0);
         if let Some(text) = &mut self.text {
             text.rewind(data);
         }
     }
 
-    /// What this pass found odd about the text.
-    pub fn take_warnings(&mut self) -> Vec<Diagnostic> {
-        self.text.as_mut().map_or_else(Vec::new, |text| core::mem::take(&mut text.warnings))
+    /// The bytes of text that it holds.
+    pub fn buffered_bytes(&self) -> usize {
+        self.text.as_ref().map_or(0, |text| text.buffered_bytes())
+    }
+
+    /// Moves to `warnings` what this pass has found odd about the data since the last call.
+    #[inline]
+    pub fn take_warnings(&mut self, data: &Data, origin: &Origin, warnings: &mut Vec<Diagnostic>) {
+        for warning in data.warnings().iter().skip(self.host_warnings) {
+            warnings.push(warning.clone().in_input(&origin.input));
+            self.host_warnings += 1;
+        }
+        if let Some(text) = &mut self.text {
+            warnings.append(&mut text.warnings);
+        }
     }
 }

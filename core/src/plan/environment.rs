@@ -1,6 +1,6 @@
 //! What the binder is told about the world outside a script, and what it hands back.
 
-use super::Plan;
+use super::{ColumnUsage, Plan};
 use crate::data::time::ZoneOffsets;
 use crate::data::{Field, Spelling, Value};
 use crate::limits::Limits;
@@ -37,6 +37,8 @@ pub struct Bound {
     /// Undeclared columns that are a `timecol` but no TIMESTAMP, as (input, column). Each has
     /// drawn a `type` error, which goes when the column is retyped and the script bound again.
     pub wanted_as_time: Vec<(String, String)>,
+    /// By input and column, for whoever reads undeclared inputs. The binder leaves it empty.
+    pub usage: Vec<Vec<ColumnUsage>>,
     /// The literals that size a window, a `KEEP` or a watermark, in script order.
     pub tunables: Vec<Tunable>,
 }

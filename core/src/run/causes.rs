@@ -1,20 +1,18 @@
 //! Traces a script's problems back to an undeclared input's data, where their cause is.
 
-use crate::data::{Type, names};
+use crate::data::{Field, Type, names};
 use crate::format::Survey;
-use crate::plan::Undeclared;
+use crate::plan::Bound;
 use crate::prelude::*;
+use crate::syntax::quoted;
 
 const MEND_TEXT: &str =
     "Write a missing value as NULL, use CAST, or declare the input with CREATE TABLE.";
 
-/// Names the values that made columns text, and the nested JSON that hides a column.
-pub fn explain(
-    script: &str,
-    input: &Undeclared,
-    survey: &Survey,
-    diagnostics: &mut Vec<Diagnostic>,
-) {
+/// Adds to the diagnostics of `bound` what the survey of one of its inputs shows.
+pub fn explain(script: &str, bound: &mut Bound, input: usize, survey: &Survey) {
+    let Bound { plan, diagnostics, wanted_as_time, usage, .. } = bound;
+    let Some(surveyed) = plan.inputs.get(input) else { return };
     let written = |error: &Diagnostic| {
         error.span().and_then(|span| script.get(span.start..span.end)).unwrap_or_default()
     };
@@ -27,18 +25,62 @@ pub fn explain(
             *error = error.clone().with_hint(hint);
         }
     }
-    for column in input.columns.iter().filter(|column| column.ty == Type::Varchar) {
-        let Some((why, is_likely_slip)) = survey.why_text(&column.name) else { continue };
+    for (position, column) in surveyed.columns.iter().enumerate() {
+        let is_wanted = |(a, b): &(String, String)| *a == surveyed.name && *b == column.name;
+        let Some(hint) = type_hint(survey, column, wanted_as_time.iter().any(is_wanted)) else {
+            continue;
+        };
         for error in diagnostics.iter_mut().filter(|error| error.code() == Code::Type) {
             if mentions(written(error), &column.name) {
-                *error = error.clone().with_hint(format!("{why} {MEND_TEXT}"));
+                *error = error.clone().with_hint(&hint);
             }
         }
-        if is_likely_slip {
-            let warning = Diagnostic::warning(Code::Data, why).with_hint(MEND_TEXT);
-            diagnostics.push(warning.in_input(&input.name));
+        if column.ty == Type::Varchar {
+            let ordered_at = usage.get(input).and_then(|usage| usage[position].ordered_at);
+            diagnostics.extend(text_warning(survey, &surveyed.name, &column.name, ordered_at));
         }
     }
+}
+
+/// What to say of a type error that involves a column, if its values tell more than its type.
+fn type_hint(
+    survey: &Survey,
+    Field { name, ty }: &Field,
+    is_wanted_as_time: bool,
+) -> Option<String> {
+    if *ty == Type::Varchar {
+        return survey.why_text(name).map(|(why, _)| format!("{why} {MEND_TEXT}"));
+    }
+    let date = survey.date_like(name).filter(|_| is_wanted_as_time)?;
+    Some(format!(
+        "It looks like {}. Compute the time in a subquery with `{}`. If it counts from 1970 \
+         instead, set epoch_unit.",
+        date.description(),
+        date.conversion(name)
+    ))
+}
+
+/// Warns of a VARCHAR column that was probably meant to hold numbers or times.
+fn text_warning(
+    survey: &Survey,
+    input: &str,
+    column: &str,
+    ordered_at: Option<Span>,
+) -> Option<Diagnostic> {
+    if let Some((why, true)) = survey.why_text(column) {
+        return Some(Diagnostic::warning(Code::Data, why).with_hint(MEND_TEXT).in_input(input));
+    }
+    let (span, example) = ordered_at.zip(survey.first_quoted_number(column))?;
+    let message = format!(
+        "This compares {column} as text, in which '9' is greater than '10'. The column is VARCHAR \
+         because its numbers are strings, such as {example}."
+    );
+    let hint = format!(
+        "To compare numbers, write `CAST({} AS DOUBLE)`. To compare text, declare the input with \
+         CREATE TABLE.",
+        quoted(column)
+    );
+    Some(Diagnostic::warning(Code::Data, message).with_hint(hint).at(span))
 }
 
 fn mentions(expression: &str, column: &str) -> bool {

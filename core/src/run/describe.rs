@@ -86,7 +86,7 @@ impl Replay<'_> {
         let part = &self.setup.parts[position];
         let mut reader = Reader::new(self.setup.dialect(part.input, part.adapter.as_ref()));
         let part = &mut self.setup.parts[position];
-        let mut is_reading = matches!(part.data, Data::Text(_) | Data::Bytes(_));
+        let mut is_reading = matches!(part.data, Data::Text(_));
         while is_reading {
             is_reading = reader.next(&mut part.data, &part.origin)? == Next::Piece;
             reader.piece(&part.data, &part.origin).map_or(Ok(()), |piece| visit(&piece))?;

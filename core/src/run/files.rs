@@ -15,13 +15,24 @@ pub trait Files {
     fn open(&self, dir: &str, name: &str) -> Option<Data<'static>>;
 }
 
+/// A file's content, which can be read any number of times.
+pub trait File {
+    fn open(&self) -> Data<'static>;
+}
+
+impl File for String {
+    fn open(&self) -> Data<'static> {
+        Data::Text(self.clone().into())
+    }
+}
+
 /// The parts of a path that say something.
 fn parts(path: &str) -> Vec<&str> {
     path.split(['/', '\\']).filter(|part| !matches!(*part, "" | ".")).collect()
 }
 
 /// Contents by `dir/file`, or by the file's name alone.
-impl Files for Vec<(String, Vec<u8>)> {
+impl<F: File> Files for Vec<(String, F)> {
     fn list(&self, dir: &str) -> Vec<String> {
         let names = self.iter().filter_map(|(path, _)| {
             let mut folder = parts(path);
@@ -34,11 +45,8 @@ impl Files for Vec<(String, Vec<u8>)> {
     fn open(&self, dir: &str, name: &str) -> Option<Data<'static>> {
         let path = [parts(dir), parts(name)].concat();
         let find = |wanted: &[&str]| self.iter().find(|(known, _)| parts(known) == wanted);
-        let (_, bytes) = find(&path).or_else(|| find(&path[path.len().saturating_sub(1)..]))?;
-        Some(match str::from_utf8(bytes) {
-            Ok(text) if !text.contains('\0') => Data::Text(text.to_string().into()),
-            _ => Data::Bytes(bytes.clone().into()),
-        })
+        let (_, file) = find(&path).or_else(|| find(&path[path.len().saturating_sub(1)..]))?;
+        Some(file.open())
     }
 }
 

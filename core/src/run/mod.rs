@@ -23,11 +23,11 @@ mod supplied;
 
 #[cfg(feature = "trace")]
 pub use describe::Description;
-pub use files::Files;
+pub use files::{File, Files};
 pub use options::{Clock, Goal, Inputs, Live, Options};
 pub use pipeline::{Pipeline, Report};
 pub use program::{declared_inputs, input_names};
 pub use replay::{Answer, Progress, Replay, check, query};
 pub use supplied::Supplied;
 
-pub use crate::format::{Chunks, Column, Data, Flaw, Flow, Kind, Kinds, Rows, Verb, decode};
+pub use crate::format::{Chunks, Column, Data, Flaw, Flow, HostType, Kind, Kinds, Rows, Verb};

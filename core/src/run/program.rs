@@ -35,6 +35,9 @@ impl Program {
             let position = bound.diagnostics.partition_point(|other| start(other) < start(problem));
             bound.diagnostics.insert(position, problem.clone());
         }
+        if undeclared.iter().any(|input| !input.columns.is_empty()) {
+            bound.usage = plan::input_usage(&bound.plan);
+        }
         bound
     }
 

@@ -61,8 +61,17 @@ impl Queue {
             self.is_done = true;
             return Ok(Progress::Done);
         };
+        // A live feed has started without this part, which was silent.
+        if part.needs_survey() {
+            let progress =
+                part.survey_piece(pipeline.is_declared(self.input), pipeline.options())?;
+            if let Some(survey) = part.survey.as_ref().filter(|_| part.is_surveyed) {
+                pipeline.settle_by(self.input, survey)?;
+            }
+            return Ok(progress);
+        }
         let next = part.reader.next(&mut part.data, &part.origin)?;
-        self.loaded.warnings.append(&mut part.reader.take_warnings());
+        part.reader.take_warnings(&part.data, &part.origin, &mut self.loaded.warnings);
         let handling = self.handling(part, pipeline);
         let Some(piece) = part.reader.piece(&part.data, &part.origin) else {
             return Ok(Progress::Working);

@@ -6,16 +6,22 @@
 use super::arrival::inputs_meet;
 use super::program::find_output;
 use super::queue::Queue;
-use super::setup::Setup;
-use super::{Goal, Inputs, Live, Options, Pipeline, Report};
+use super::setup::{Part, Setup};
+use super::{Clock, Goal, Inputs, Live, Options, Pipeline, Report};
 use crate::data::{Batch, Field, Pool};
+use crate::engine::Shape;
 use crate::format::Halt;
 use crate::prelude::*;
+
+/// A step feeds no more records once the engine has done this much [work](crate::engine::Engine::work).
+const WORK_A_STEP: u64 = 1 << 16;
+/// A result smaller than this is not worth giving out before the end, when an error may still come.
+const DRAINED_BYTES: usize = 4 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Progress {
     Working,
-    /// The chunks at this position of the inputs have nothing yet.
+    /// The chunks at this position of the inputs have nothing yet. Others may be waited for too.
     Waiting(usize),
     /// All is fed, but neither committed nor ended.
     Done,
@@ -41,6 +47,10 @@ pub struct Replay<'a> {
     /// Whether records are only read, to see if they can be.
     is_dry: bool,
     fed: usize,
+    /// How many rows of the result have been given out, and how many of those a new start will
+    /// bring again.
+    drained: usize,
+    repeated: usize,
     failure: Option<Diagnostic>,
 }
 
@@ -118,6 +128,8 @@ impl<'a> Replay<'a> {
             interleaves: false,
             is_dry: false,
             fed: 0,
+            drained: 0,
+            repeated: 0,
             failure,
         }
     }
@@ -133,11 +145,36 @@ impl<'a> Replay<'a> {
                 Err(Halt::Error(error)) => Err(self.setup.program.locate(error)),
                 Err(Halt::NeedsSurvey) => {
                     self.setup.parts.iter_mut().for_each(|part| part.reader.rewind(&mut part.data));
-                    (self.pipeline, self.fed) = (None, 0);
+                    (self.pipeline, self.fed, self.repeated) = (None, 0, self.drained);
                     Ok(Progress::Working)
                 }
             };
         progress.inspect_err(|error| self.failure = Some(error.clone()))
+    }
+
+    /// As [`advance`](Self::advance), but it goes on to end the input, a bit at a time too.
+    pub fn advance_to_end(&mut self, records: usize) -> Result<Progress> {
+        let progress = self.advance(records)?;
+        match &mut self.pipeline {
+            Some(pipeline) if progress == Progress::Done && !pipeline.has_ended() => {
+                pipeline.end_some().inspect_err(|error| self.failure = Some(error.clone()))?;
+                Ok(Progress::Working)
+            }
+            _ => Ok(progress),
+        }
+    }
+
+    /// Takes out the start of the wanted output, if no later record can change it and there is
+    /// plenty of it. [`finish`](Self::finish) then gives the rest. The cells are good until the next step.
+    pub fn drain(&mut self) -> Option<(&Shape, Batch, &Pool)> {
+        let (Goal::Output(name), Some(pipeline)) = (&self.goal, &mut self.pipeline) else {
+            return None;
+        };
+        let output = pipeline.output(name.as_deref()).ok()?;
+        let mut rows = pipeline.drain(output, DRAINED_BYTES)?;
+        self.repeated -= rows.remove_first(self.repeated);
+        self.drained += rows.len();
+        Some((pipeline.shape(output)?, rows, pipeline.pool()))
     }
 
     /// Feeds so many more records, or as many as have come, and says how many that was.
@@ -167,13 +204,23 @@ impl<'a> Replay<'a> {
         })
     }
 
+    /// Feeds the rest, and ends the input.
+    pub fn into_ended_pipeline(self) -> Result<Pipeline> {
+        let mut pipeline = self.into_pipeline()?;
+        if !pipeline.has_ended() {
+            pipeline.end(0)?;
+        }
+        Ok(pipeline)
+    }
+
     /// Feeds the rest, ends the input, and reads the output that was asked for, or else the last.
     pub fn finish(self) -> Result<Answer> {
         let name = if let Goal::Output(name) = &self.goal { name.clone() } else { None };
-        let mut pipeline = self.into_pipeline()?;
-        pipeline.end(0)?;
+        let repeated = self.repeated;
+        let mut pipeline = self.into_ended_pipeline()?;
         let output = pipeline.output(name.as_deref())?;
-        let (rows, plan) = (pipeline.read(output)?, pipeline.plan());
+        let (mut rows, plan) = (pipeline.read(output)?, pipeline.plan());
+        rows.remove_first(repeated);
         let name = plan.outputs[output].name.clone();
         let columns = pipeline.shape(output).map(|shape| shape.columns.clone()).unwrap_or_default();
         Ok(Answer {
@@ -187,17 +234,26 @@ impl<'a> Replay<'a> {
 
     fn prepare(&mut self) -> Result<Progress, Halt> {
         let progress = self.setup.survey()?;
-        if progress == Progress::Done {
-            self.setup.bind();
-            let pipeline = Pipeline::new(&self.setup, &self.goal)?;
-            let plan = pipeline.plan();
-            self.queues = (0..plan.inputs.len()).map(Queue::new).collect();
-            self.interleaves =
-                pipeline.is_replayed() && (pipeline.follows_arrivals() || inputs_meet(plan));
-            self.pipeline = Some(pipeline);
-            return Ok(Progress::Working);
+        // A live feed whose order does not matter starts without the parts that are silent.
+        let may_overtake = self.goal.live().is_some_and(|live| live.clock != Clock::Data);
+        let is_early = matches!(progress, Progress::Waiting(_));
+        if progress == Progress::Working
+            || (is_early && !(may_overtake && self.setup.has_rows_ready()))
+        {
+            return Ok(progress);
         }
-        Ok(progress)
+        self.setup.bind();
+        let pipeline = match Pipeline::new(&self.setup, &self.goal) {
+            // The columns of the silent parts may yet mend the script.
+            Err(_) if is_early => return Ok(progress),
+            pipeline => pipeline?,
+        };
+        let plan = pipeline.plan();
+        self.queues = (0..plan.inputs.len()).map(Queue::new).collect();
+        self.interleaves =
+            pipeline.is_replayed() && (pipeline.follows_arrivals() || inputs_meet(plan));
+        self.pipeline = Some(pipeline);
+        Ok(Progress::Working)
     }
 
     fn step(&mut self, most: usize) -> Result<Progress, Halt> {
@@ -206,7 +262,8 @@ impl<'a> Replay<'a> {
         };
         let mut waiting = None;
         for position in 0..queues.len() {
-            if !queues[position].has_records() && !queues[position].is_done {
+            let needs_refill = !queues[position].has_records() && !queues[position].is_done;
+            if needs_refill && !must_wait(position, &setup.parts, pipeline) {
                 pipeline.tidy(&mut |marks| queues.iter().for_each(|queue| queue.mark(marks)));
                 let queue = &mut queues[position];
                 let progress = queue.refill(&mut setup.parts, &setup.bound.inserts, pipeline)?;
@@ -226,14 +283,17 @@ impl<'a> Replay<'a> {
             }
         }
         let mut left = most.min(1 << 14);
-        while let Some((position, length)) = next_run(queues, self.interleaves, left) {
+        let (work, batch_size) = (pipeline.engine().work(), pipeline.engine().batch_size());
+        while let Some((position, length)) =
+            next_run(queues, self.interleaves, left.min(batch_size))
+        {
             let queue = &mut queues[position];
             let rows = queue.fed..queue.fed + length;
             (queue.fed, left, self.fed) = (rows.end, left - length, self.fed + length);
             if !self.is_dry {
                 pipeline.feed(queue.input, &mut queue.loaded, rows)?;
             }
-            if left == 0 || !queue.has_records() {
+            if left == 0 || !queue.has_records() || pipeline.engine().work() - work > WORK_A_STEP {
                 return Ok(Progress::Working);
             }
         }
@@ -242,6 +302,12 @@ impl<'a> Replay<'a> {
         }
         Ok(waiting.unwrap_or(Progress::Done))
     }
+}
+
+/// Whether an input must wait for one that a live feed has started without.
+fn must_wait(input: usize, parts: &[Part], pipeline: &mut Pipeline) -> bool {
+    let mut silent = parts.iter().filter(|part| part.needs_survey()).map(|part| part.input);
+    !silent.clone().any(|other| other == input) && silent.any(|other| !pipeline.can_overtake(other))
 }
 
 /// The queue whose records come next, and how many of them come before any other queue's.

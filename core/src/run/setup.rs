@@ -24,7 +24,7 @@ pub struct Part<'a> {
     pub reader: Reader,
     /// Set for data that is surveyed before it is loaded.
     pub survey: Option<Survey>,
-    is_surveyed: bool,
+    pub is_surveyed: bool,
 }
 
 pub struct Setup<'a> {
@@ -101,9 +101,9 @@ impl<'a> Setup<'a> {
                 Code::UnknownTable,
                 format!("The script does not read the rows supplied as {name}."),
             );
-            self.problems.push(
-                warning.with_hint(format!("Did you mean {near}, which has none?")).in_input(name),
-            );
+            let hint =
+                format!("The input {near} has no rows. Did you mean to supply them as {near}?");
+            self.problems.push(warning.with_hint(hint).in_input(name));
         }
     }
 
@@ -179,18 +179,23 @@ impl<'a> Setup<'a> {
         })
     }
 
-    /// Surveys one piece. `Done` if there is none left.
+    /// Surveys one piece, of the first part that has one. `Done` if there is none left.
     pub fn survey(&mut self) -> Result<Progress> {
-        let Some(part) =
-            self.parts.iter_mut().find(|part| part.survey.is_some() && !part.is_surveyed)
-        else {
-            return Ok(Progress::Done);
-        };
-        let surveyed =
-            part.survey_piece(part.input < self.declared, !self.program.options.reject_bad_rows);
-        // What comes after an error can't be trusted to say anything of the types.
-        part.is_surveyed |= surveyed.is_err();
-        surveyed
+        let mut progress = Progress::Done;
+        for part in self.parts.iter_mut().filter(|part| part.needs_survey()) {
+            match part.survey_piece(part.input < self.declared, &self.program.options)? {
+                Progress::Working => return Ok(Progress::Working),
+                waiting if progress == Progress::Done => progress = waiting,
+                _ => {}
+            }
+        }
+        Ok(progress)
+    }
+
+    /// Whether some part has been surveyed and has rows, so that a live feed has reason to start.
+    pub fn has_rows_ready(&self) -> bool {
+        let has_rows = |part: &Part| part.survey.as_ref().is_some_and(|survey| survey.rows > 0);
+        self.parts.iter().any(|part| part.is_surveyed && has_rows(part))
     }
 
     /// Binds the script to what the surveys found.
@@ -199,7 +204,8 @@ impl<'a> Setup<'a> {
             return;
         }
         let survey = |position: usize| {
-            self.parts.iter().find(|part| part.input == self.declared + position)?.survey.as_ref()
+            let part = self.parts.iter().find(|part| part.input == self.declared + position)?;
+            part.survey.as_ref().filter(|_| part.is_surveyed)
         };
         for (position, input) in self.undeclared.iter_mut().enumerate() {
             input.columns = survey(position).map(Survey::columns).unwrap_or_default();
@@ -209,9 +215,14 @@ impl<'a> Setup<'a> {
             self.program.bind_with_times(&mut self.undeclared, &|position, column, has_unit| {
                 survey(position).is_some_and(|survey| survey.could_be_time(column, has_unit))
             });
-        for (position, input) in self.undeclared.iter().enumerate() {
+        for position in 0..self.undeclared.len() {
             if let Some(survey) = survey(position) {
-                causes::explain(&self.program.text, input, survey, &mut self.bound.diagnostics);
+                causes::explain(
+                    &self.program.text,
+                    &mut self.bound,
+                    self.declared + position,
+                    survey,
+                );
             }
         }
     }
@@ -224,19 +235,32 @@ impl<'a> Setup<'a> {
 }
 
 impl Part<'_> {
-    fn survey_piece(&mut self, is_declared: bool, is_strict: bool) -> Result<Progress> {
+    pub fn needs_survey(&self) -> bool {
+        self.survey.is_some() && !self.is_surveyed
+    }
+
+    pub fn survey_piece(&mut self, is_declared: bool, options: &Options) -> Result<Progress> {
+        // What comes after an error can't be trusted to say anything of the types.
+        self.try_survey_piece(is_declared, options).inspect_err(|_| self.is_surveyed = true)
+    }
+
+    fn try_survey_piece(&mut self, is_declared: bool, options: &Options) -> Result<Progress> {
         let next = self.reader.next(&mut self.data, &self.origin)?;
-        let most = if self.data.can_rewind() { usize::MAX } else { SETTLING_ROWS };
+        let is_stream = !self.data.can_rewind();
+        let most = if is_stream { SETTLING_ROWS } else { usize::MAX };
         let survey = self.survey.get_or_insert_default();
-        let makes_do = !self.data.can_rewind() && (is_declared || survey.rows > 0);
-        if next == Next::Waiting || (next == Next::Paused && !makes_do) {
+        let makes_do = is_stream && (is_declared || survey.rows > 0);
+        // A stream's text is held until it is read again.
+        let held = self.reader.buffered_bytes() as u64;
+        let is_full = makes_do && held > options.limits.memory_bytes / 4;
+        if (next == Next::Waiting && !is_full) || (next == Next::Paused && !makes_do) {
             return Ok(Progress::Waiting(self.supplied));
         }
         if let Some(mut piece) = self.reader.piece(&self.data, &self.origin) {
             piece.rows = piece.rows.min(most - survey.rows);
-            survey.add(&piece, is_strict)?;
+            survey.add(&piece, !options.reject_bad_rows)?;
         }
-        if next != Next::Piece || survey.rows == most {
+        if next != Next::Piece || survey.rows == most || is_full {
             self.is_surveyed = true;
             self.reader.rewind(&mut self.data);
         }

@@ -281,9 +281,7 @@ fn a_printed_table_inside_a_quoted_cell_is_text() {
 #[test]
 fn an_error_far_into_a_file_has_its_place() {
     let data = format!("k,n\r\n{}😀,oops\r\n", "é,1\r\n".repeat(70_000));
-    for source in
-        [text(&data), Data::Bytes(data.as_bytes().into()), chopped(data.as_bytes(), &[997])]
-    {
+    for source in [text(&data), chopped(data.as_bytes(), &[997])] {
         let error = query(&declared("k TEXT, n INT"), source).err().unwrap();
         let place = error.location().unwrap();
         assert_eq!(
@@ -294,12 +292,13 @@ fn an_error_far_into_a_file_has_its_place() {
 }
 
 #[test]
-fn bytes_say_their_encoding() {
-    let read = |bytes: &[u8]| query(ALL, Data::Bytes(bytes.into()));
-    assert_eq!(rows(&read(b"k\nCaf\xE9 \x80").unwrap()), "Café €");
-    assert_eq!(read(b"k\n\xCF\xF0\xE8\xE2\xE5\xF2").unwrap().report.warnings.len(), 1);
-    assert!(read(b"k\nCaf\xC3\xA9\nCaf\xE9\n").err().unwrap().message().contains("not UTF-8"));
-    assert!(read(b"PK\x03\x04....").err().unwrap().message().contains("Excel"));
+fn bytes_that_are_not_utf8_have_their_place() {
+    for bytes in [&b"k\nCaf\xC3\xA9\nCaf\xE9\n"[..], b"k\nCaf\xC3\xA9\nCaf\xC3"] {
+        let error = query(ALL, chopped(bytes, &[1])).err().unwrap();
+        let place = error.location().unwrap();
+        assert!(error.message().contains("not UTF-8"));
+        assert_eq!((place.line, place.column), (3, 4));
+    }
 }
 
 #[test]

@@ -8,7 +8,7 @@ use tumblehop::{Code, Diagnostic};
 use crate::{query, rows, shown, stream, text};
 
 fn with_files(script: &str, files: &[(&str, &str)]) -> Result<Answer, Diagnostic> {
-    let files: Vec<(String, Vec<u8>)> =
+    let files: Vec<(String, String)> =
         files.iter().map(|&(path, text)| (path.into(), text.into())).collect();
     run::query(
         script,

@@ -38,7 +38,6 @@ fn any_rows(note: &'static str) -> impl Strategy<Value = Rows> {
 #[derive(Clone, Debug)]
 struct Saving {
     line_end: &'static str,
-    is_utf16: bool,
     has_mark: bool,
     chunks: Vec<usize>,
 }
@@ -46,15 +45,10 @@ struct Saving {
 fn any_saving() -> impl Strategy<Value = Saving> {
     (
         prop::sample::select(&["\n", "\r\n", "\r"][..]),
-        any::<[bool; 2]>(),
+        any::<bool>(),
         prop::collection::vec(1..200usize, 1..5),
     )
-        .prop_map(|(line_end, [is_utf16, has_mark], chunks)| Saving {
-            line_end,
-            is_utf16,
-            has_mark,
-            chunks,
-        })
+        .prop_map(|(line_end, has_mark, chunks)| Saving { line_end, has_mark, chunks })
 }
 
 fn values(answer: &Answer) -> Rows {
@@ -71,12 +65,7 @@ fn values(answer: &Answer) -> Rows {
 fn reads_back(lines: Vec<String>, saving: &Saving, rows: &Rows) {
     let written =
         format!("{}{}", if saving.has_mark { "\u{feff}" } else { "" }, lines.join(saving.line_end));
-    let bytes = match saving.is_utf16 {
-        true => written.encode_utf16().flat_map(u16::to_le_bytes).collect(),
-        false => written.clone().into_bytes(),
-    };
-    for data in [text(&written), Data::Bytes(bytes.clone().into()), chopped(&bytes, &saving.chunks)]
-    {
+    for data in [text(&written), chopped(written.as_bytes(), &saving.chunks)] {
         let answer = query(SCRIPT, data).unwrap_or_else(|error| panic!("{error}\n{written}"));
         assert_eq!(values(&answer), *rows, "{written}");
         assert_eq!(answer.report.warnings, [], "{written}");

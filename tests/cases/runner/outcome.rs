@@ -17,7 +17,7 @@ pub fn options(case: &Case) -> Options {
     let value =
         |text: &str| text.parse().map_or_else(|_| Value::Varchar(text.into()), Value::BigInt);
     let params = case.all_of("param").map(|param| (param.name.clone(), value(param.text.trim())));
-    let files = case.all_of("file").map(|file| (file.name.clone(), file.text.clone().into_bytes()));
+    let files = case.all_of("file").map(|file| (file.name.clone(), file.text.clone()));
     let files = Rc::new(files.collect::<Vec<_>>());
     Options { params: params.collect(), files: Some(files), ..Options::default() }
 }

@@ -1,6 +1,7 @@
 // Reads the command line.
 import { parseArgs } from 'node:util';
 import { list } from '../faults.js';
+import { readEncoding } from '../input/text.js';
 import { LIMITS } from '../options.js';
 
 export const HELP = `Runs a windowing script over files or standard input.
@@ -18,6 +19,7 @@ Options:
       --changes          Print each change as its row arrives. Its default format is jsonl
       --clock CLOCK      With --changes: wall (the default for a pipe) or data
   -p, --param NAME=VALUE A value for :NAME. May be repeated
+      --encoding LABEL   That of the data, such as windows-1250. By default UTF-8 or UTF-16
       --on-bad-row WHAT  throw (the default), or reject to list the row and go on
       --limit NAME=N     Set windowsPerRow, resultRows, joinPairs or memoryBytes. May be repeated
   -h, --help             Print this
@@ -44,6 +46,7 @@ const OPTIONS = {
   changes: { type: 'boolean' },
   clock: { type: 'string' },
   param: { type: 'string', short: 'p', multiple: true },
+  encoding: { type: 'string' },
   'on-bad-row': { type: 'string' },
   limit: { type: 'string', multiple: true },
   to: { type: 'string' },
@@ -79,6 +82,7 @@ export function readCall(args: string[]) {
     format: oneOf('--format', values.format, ['table', 'csv', 'json', 'jsonl']),
     to: oneOf('--to', values.to, ['flink']),
     clock: oneOf('--clock', values.clock, ['wall', 'data']),
+    encoding: values.encoding === undefined ? undefined : checkEncoding(values.encoding),
     onBadRow: oneOf('--on-bad-row', values['on-bad-row'], ['throw', 'reject']),
     limits: Object.fromEntries((values.limit ?? []).map(readLimit)),
     params: Object.fromEntries((values.param ?? []).map(readParam)),
@@ -101,6 +105,16 @@ function parse(args: string[]) {
 function oneOf<const T extends string>(option: string, value: string | undefined, words: T[]) {
   if (value === undefined || words.includes(value as T)) return value as T | undefined;
   throw new WrongCall(`${option} takes ${list(words)}, not ${value}.`);
+}
+
+function checkEncoding(label: string): string {
+  try {
+    return readEncoding('--encoding', label);
+  } catch {
+    throw new WrongCall(
+      `--encoding takes a label such as windows-1250 or shift_jis, not ${label}.`,
+    );
+  }
 }
 
 function readLimit(limit: string): [string, number] {

@@ -1,9 +1,11 @@
 // `--changes`: prints what each row changes, as it arrives.
 import type { Live } from '../../generated/engine.js';
-import type { Source } from '../input/source.js';
+import { Source, waitForAny } from '../input/source.js';
+import { StreamSource } from '../input/streams.js';
 import { Alarm } from '../live/alarm.js';
 import { Connection } from '../live/connection.js';
 import type { Change, Step } from '../live/types.js';
+import { WallClock } from '../live/wall-clock.js';
 import { toJSONRow } from '../output/table.js';
 import { Advance, type Job } from '../replay.js';
 import { pack } from '../texts.js';
@@ -73,16 +75,18 @@ class ChangeLog {
 
 export async function followChanges(job: Job, format: Format, raw: boolean): Promise<void> {
   const { engine, script, inputs, settings } = job;
-  const [names, sources] = [pack(inputs.map(([name]) => name)), inputs.map(([, source]) => source)];
-  const live = engine.call(wasm => wasm.Live.follow(script, names, sources, settings, Date.now()));
-  const connection = new Connection(engine, live, settings);
+  const [names, feeds] = [pack(inputs.map(([name]) => name)), inputs.map(([, feed]) => feed)];
+  const [sources, clock] = [feeds.filter(feed => feed instanceof Source), new WallClock()];
+  for (const source of sources) if (source instanceof StreamSource) source.follow();
+  const live = engine.call(wasm => wasm.Live.follow(script, names, feeds, settings, clock.now()));
+  const connection = new Connection(engine, live, settings, clock);
   const log = new ChangeLog(connection, format, raw, settings.output);
   const change = (action: (live: Live) => number) => log.add(connection.change(action));
   const sleeper = { wake: () => {} };
-  const alarm = new Alarm(sleeper);
+  const alarm = new Alarm(sleeper, clock);
   try {
     for (let hasStarted = false; ;) {
-      if (hasStarted && settings.clock === 'wall') change(live => live.tick(Date.now()));
+      if (hasStarted && settings.clock === 'wall') change(live => live.tick(clock.now()));
       const state = connection.call(live => live.advance());
       if (!hasStarted && (hasStarted = live.hasStarted())) log.chosen();
       if (hasStarted) change(live => live.commit());
@@ -92,10 +96,10 @@ export async function followChanges(job: Job, format: Format, raw: boolean): Pro
       alarm.set(connection.wake);
       await new Promise<void>(resolve => {
         sleeper.wake = resolve;
-        void (sources[state] as Source).wait().then(resolve);
+        void waitForAny(sources).then(resolve);
       });
     }
-    change(live => live.end(Date.now()));
+    change(live => live.end(clock.now()));
     log.finish();
   } finally {
     alarm.set(Infinity);

@@ -1,14 +1,17 @@
 // The command's files: the script, the data that feeds each input, and what adapters read.
 import * as fs from 'node:fs';
+import { Socket } from 'node:net';
 import { basename, dirname, resolve } from 'node:path';
 import { getSystemErrorMap } from 'node:util';
 import type { Engine } from '../engine.js';
-import { list } from '../faults.js';
+import { fault, list } from '../faults.js';
 import { ByteSource } from '../input/bytes.js';
+import { decodeFile, DecodingError, FALLBACK_ENCODING } from '../input/decoding.js';
 import { Flow } from '../input/source.js';
 import { openStream, StreamSource } from '../input/streams.js';
 import { pack } from '../texts.js';
 import { WrongCall, type Call } from './call.js';
+import { showReport } from './terminal.js';
 
 const STANDARD_INPUT = '-';
 const CHUNK_BYTES = 1 << 17;
@@ -19,8 +22,14 @@ class FileSource extends ByteSource {
   readonly #path: string;
   #file: { descriptor: number; buffer: Uint8Array } | undefined;
 
-  constructor(engine: Engine, input: string, path: string, size: number) {
-    super(engine, input);
+  constructor(
+    engine: Engine,
+    input: string,
+    path: string,
+    size: number,
+    encoding: string | undefined,
+  ) {
+    super(engine, input, encoding);
     this.#path = path;
     this.size = size;
   }
@@ -66,12 +75,29 @@ export interface Script {
   data: string[];
 }
 
-export function readScript(engine: Engine, { execute, paths }: Call): Script {
+export function readScript({ execute, paths }: Call): Script {
   if (execute !== undefined) return { text: execute, path: undefined, data: paths };
   const [path, ...data] = paths;
   if (path === undefined) throw new WrongCall('Name a script file, or give a script after -e.');
-  const bytes = readWhole(path);
-  return { text: engine.call(wasm => wasm.decode(bytes)), path, data };
+  return { text: decodeScript(path), path, data };
+}
+
+function decodeScript(path: string): string {
+  const hint = 'Save it as UTF-8.';
+  try {
+    const { text, encoding } = decodeFile(readWhole(path));
+    if (encoding === FALLBACK_ENCODING) {
+      const message = `The script ${path} is not UTF-8, and was read as Windows-1252.`;
+      showReport({
+        rejected: [],
+        warnings: [{ severity: 'warning', code: 'data', message, hint }],
+      });
+    }
+    return text;
+  } catch (error) {
+    if (!(error instanceof DecodingError)) throw error;
+    throw fault('data', `The script ${path} ${error.message}.`, { hint });
+  }
 }
 
 /** Each input's path. `inputs` are the names that the script has. */
@@ -99,17 +125,28 @@ export function matchFiles(data: string[], inputs: string[]): Map<string, string
   return paths;
 }
 
-export function sourceAt(engine: Engine, input: string, path: string): ByteSource {
-  if (path === STANDARD_INPUT) return new StreamSource(engine, input, openStream(process.stdin)!);
+export function sourceAt(
+  engine: Engine,
+  input: string,
+  path: string,
+  encoding?: string,
+): ByteSource {
+  const streamed = (stream: unknown) =>
+    new StreamSource(engine, input, openStream(stream)!, encoding);
+  if (path === STANDARD_INPUT) return streamed(process.stdin);
   onPath(path, () => fs.accessSync(path, fs.constants.R_OK));
   const entry = fs.statSync(path);
   if (entry.isDirectory()) throw new WrongCall(`${path} is a folder.`);
-  if (entry.isFile()) return new FileSource(engine, input, path, entry.size);
-  return new StreamSource(engine, input, openStream(fs.createReadStream(path))!);
+  if (entry.isFile()) return new FileSource(engine, input, path, entry.size, encoding);
+  // A file stream holds one of Node's four threads for as long as its pipe is quiet. Only Linux
+  // tells of a named pipe's end without one.
+  if (!entry.isFIFO() || process.platform !== 'linux') return streamed(fs.createReadStream(path));
+  const fd = fs.openSync(path, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK);
+  return streamed(new Socket({ fd, writable: false }));
 }
 
 /** `Disk` in `../../src/source.rs`. Paths are relative to the script. */
-export function diskBeside(engine: Engine, script: string | undefined) {
+export function diskBeside(engine: Engine, script: string | undefined, encoding?: string) {
   const base = dirname(script ?? '.');
   /** What can't be reached is missing, and the adapter's error says so. */
   const ifThere = <T>(action: () => T) => {
@@ -131,7 +168,7 @@ export function diskBeside(engine: Engine, script: string | undefined) {
     },
     open(dir: string, name: string): FileSource | undefined {
       const file = fileAt(dir, name);
-      return file && new FileSource(engine, name, file.path, file.size);
+      return file && new FileSource(engine, name, file.path, file.size, encoding);
     },
   };
 }

@@ -1,5 +1,6 @@
 // `--to flink`: prints the script as Flink SQL, and the notes on it to standard error.
 import type * as Flink from '../entries/flink.js';
+import { text } from '../input/text.js';
 import { WrongCall, type Call } from './call.js';
 import { readWhole } from './files.js';
 import { print, showReport } from './terminal.js';
@@ -13,13 +14,15 @@ function topicOption(topics: string[]): Flink.FlinkOptions['topic'] {
 }
 
 export async function printFlink(script: string, paths: Map<string, string>, call: Call) {
-  const { output, params, onBadRow, format, rows, path, kafka: servers } = call;
+  const { output, params, onBadRow, format, rows, path, kafka: servers, encoding } = call;
   if (format === 'table' || format === 'jsonl') {
     throw new WrongCall(`With --to flink, --format takes json or csv, not ${format}.`);
   }
   const connector = servers === undefined ? 'filesystem' : 'kafka';
   const topic = topicOption(call.topic ?? []);
-  const inputs = Object.fromEntries([...paths].map(([input, file]) => [input, readWhole(file)]));
+  const inputs = Object.fromEntries(
+    [...paths].map(([input, file]) => [input, text(readWhole(file), { encoding })]),
+  );
   // The entry is a file of its own, which other calls need not load.
   const flink: typeof Flink = await import(new URL('flink.js', import.meta.url).href);
   const options = { output, params, onBadRow, format, rows, path, servers, topic };

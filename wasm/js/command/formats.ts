@@ -2,34 +2,56 @@
 import { ResultTable, toJSONRow } from '../output/table.js';
 import { unpack } from '../texts.js';
 import type { Format } from './call.js';
-import { visible } from './terminal.js';
+import { print, visible } from './terminal.js';
 
 const UNITS_A_PIECE = 1 << 18;
 
-export function formatTable(table: ResultTable, format: Format, raw: boolean): Iterable<string> {
-  if (format === 'csv')
-    return ResultTable.print(table, (piece, isFirst) => piece.csv(isFirst, raw));
-  return inPieces(format === 'table' ? aligned(table) : json(table, format));
+/** Prints one result, which may come as several tables. An aligned one must come whole. */
+export class ResultPrinter {
+  #isFirst = true;
+  #hasRows = false;
+
+  constructor(
+    readonly format: Format,
+    readonly raw: boolean,
+  ) {}
+
+  async add(table: ResultTable): Promise<void> {
+    for (const text of this.#textOf(table)) await print(text);
+    this.#isFirst = false;
+  }
+
+  async finish(): Promise<void> {
+    if (this.format === 'json') await print('\n]\n');
+  }
+
+  #textOf(table: ResultTable): Iterable<string> {
+    if (this.format !== 'csv')
+      return inPieces(this.format === 'table' ? aligned(table) : this.#json(table));
+    return ResultTable.print(table, (piece, isFirst) =>
+      piece.csv(isFirst && this.#isFirst, this.raw),
+    );
+  }
+
+  *#json(table: ResultTable): Iterable<string> {
+    if (this.format === 'json' && this.#isFirst) yield '[';
+    for (let at = 0; at < table.length; at++) {
+      const row = JSON.stringify(toJSONRow(ResultTable.rowAt(table, at)));
+      yield this.format === 'json' ? `${this.#hasRows ? ',' : ''}\n  ${row}` : `${row}\n`;
+      this.#hasRows = true;
+    }
+  }
 }
 
-function* inPieces(lines: Iterable<string>): Iterable<string> {
+function* inPieces(texts: Iterable<string>): Iterable<string> {
   let piece = '';
-  for (const line of lines) {
-    piece += `${line}\n`;
+  for (const text of texts) {
+    piece += text;
     if (piece.length < UNITS_A_PIECE) continue;
     yield piece;
     piece = '';
   }
   yield piece;
-}
-
-function* json(table: ResultTable, format: 'json' | 'jsonl'): Iterable<string> {
-  if (format === 'json') yield '[';
-  for (let at = 0; at < table.length; at++) {
-    const line = JSON.stringify(toJSONRow(ResultTable.rowAt(table, at)));
-    yield format === 'json' ? `  ${line}${at + 1 < table.length ? ',' : ''}` : line;
-  }
-  if (format === 'json') yield ']';
 }
 
 const TAKES_NO_ROOM = /[\p{Mn}\p{Me}\p{Cf}]/gu;
@@ -60,8 +82,8 @@ function* aligned(table: ResultTable): Iterable<string> {
       const padding = ' '.repeat(width - widthOf(texts[line]!));
       return isNumber ? padding + texts[line] : texts[line] + padding;
     });
-    yield ` ${cells.join(' | ')}`.trimEnd();
-    if (line === 0) yield columns.map(({ width }) => '-'.repeat(width + 2)).join('+');
+    yield `${` ${cells.join(' | ')}`.trimEnd()}\n`;
+    if (line === 0) yield `${columns.map(({ width }) => '-'.repeat(width + 2)).join('+')}\n`;
   }
-  yield `(${table.length} ${table.length === 1 ? 'row' : 'rows'})`;
+  yield `(${table.length} ${table.length === 1 ? 'row' : 'rows'})\n`;
 }

@@ -3,15 +3,16 @@ import { readFileSync } from 'node:fs';
 import { scratchEngines, type Engine } from '../engine.js';
 import { TumblehopError } from '../error.js';
 import type { ByteSource } from '../input/bytes.js';
-import { OPEN_OPTIONS, readOptions, toSettings } from '../options.js';
+import { readOptions } from '../option-readers.js';
+import { OPEN_OPTIONS, toSettings } from '../options.js';
 import { toError, toReport, type RawDiagnostic } from '../output/report.js';
-import { ResultTable } from '../output/table.js';
+import { ResultTable, type RawTable } from '../output/table.js';
 import { replay, type Job } from '../replay.js';
 import { HELP, readCall, WrongCall, type Call } from './call.js';
 import { followChanges } from './changes.js';
 import { diskBeside, matchFiles, readScript, sourceAt, type Script } from './files.js';
 import { printFlink } from './flink.js';
-import { formatTable } from './formats.js';
+import { ResultPrinter } from './formats.js';
 import { complain, print, ProgressBar, showReport, visible } from './terminal.js';
 
 export async function main(args: string[]): Promise<number> {
@@ -47,7 +48,7 @@ function pathsOf(engine: Engine, script: Script, call: Call): Map<string, string
   const inputs = engine.call(wasm => wasm.inputNames(script.text, false));
   const errorOf = (codes: RegExp) => {
     const all: RawDiagnostic[] = engine.call(wasm =>
-      wasm.check(script.text, '', [], toSettings({})),
+      wasm.check(script.text, '', [], toSettings(engine, {})),
     );
     return all.find(({ severity, code }) => severity === 'error' && codes.test(code));
   };
@@ -65,13 +66,13 @@ function pathsOf(engine: Engine, script: Script, call: Call): Map<string, string
 
 async function run(call: Call): Promise<void> {
   const engine = scratchEngines.take();
-  const script = readScript(engine, call);
+  const script = readScript(call);
   if (call.to) return printFlink(script.text, pathsOf(engine, script, call), call);
   const inputs: [string, ByteSource][] = [];
   const bar = new ProgressBar();
   try {
     for (const [input, path] of pathsOf(engine, script, call)) {
-      inputs.push([input, sourceAt(engine, input, path)]);
+      inputs.push([input, sourceAt(engine, input, path, call.encoding)]);
     }
     const { params, onBadRow, limits, output, raw = false } = call;
     const clock = call.clock ?? (inputs.every(([, source]) => source.canRewind) ? 'data' : 'wall');
@@ -81,9 +82,9 @@ async function run(call: Call): Promise<void> {
       OPEN_OPTIONS,
     );
     const settings = {
-      ...toSettings({ ...options, output, timestamps: 'iso', onProgress: bar.show }),
+      ...toSettings(engine, { ...options, output, timestamps: 'iso', onProgress: bar.show }),
       isCommand: true,
-      disk: diskBeside(engine, script.path),
+      disk: diskBeside(engine, script.path, call.encoding),
     };
     const isTerminal = process.stdout.isTTY;
     const format = call.format ?? (isTerminal ? 'table' : call.changes ? 'jsonl' : 'csv');
@@ -91,12 +92,20 @@ async function run(call: Call): Promise<void> {
     const job: Job = { engine, script: script.text, inputs, settings, allOutputs };
     if (call.changes) return await followChanges(job, format, raw);
 
-    const [report, ...tables] = await replay(job).finally(() => bar.erase());
+    const printer = new ResultPrinter(format, raw);
+    const printRows = (rows: RawTable) => {
+      if (isTerminal) bar.erase();
+      return printer.add(new ResultTable(rows, 'iso'));
+    };
+    // The widths of an aligned table depend on all its rows.
+    const takeRows = format === 'table' ? undefined : printRows;
+    const [report, ...tables] = await replay({ ...job, takeRows }).finally(() => bar.erase());
     showReport(toReport(report, 'iso'));
     for (const [at, table] of tables.entries()) {
       if (tables.length > 1) await print(`${at ? '\n' : ''}${visible(table.name)}\n`);
-      for (const text of formatTable(new ResultTable(table, 'iso'), format, raw)) await print(text);
+      await printRows(table);
     }
+    await printer.finish();
   } finally {
     for (const [, source] of inputs) source.close();
   }

@@ -51,5 +51,6 @@ export class ProgressBar {
 
   erase(): void {
     if (this.#isDrawn) process.stderr.write('\r\x1b[K');
+    this.#isDrawn = false;
   }
 }

@@ -3,7 +3,8 @@ import type { Glue } from '../../generated/flink/glue.js';
 import { onScratch } from '../engine.js';
 import { expectText, fault, wrongArgument } from '../faults.js';
 import { feedsOf } from '../input/data.js';
-import { each, oneOf, QUERY_OPTIONS, readBoolean, readOptions, toSettings } from '../options.js';
+import { each, oneOf, readBoolean, readOptions } from '../option-readers.js';
+import { QUERY_OPTIONS, toSettings } from '../options.js';
 import { toDiagnostic } from '../output/report.js';
 import { pack } from '../texts.js';
 import type { Diagnostic, Inputs, QueryOptions } from '../types.js';
@@ -76,8 +77,8 @@ export function toFlinkSQL(script: string, inputs?: Inputs, options?: FlinkOptio
   }
   const [only, topics] = typeof topic === 'string' ? [topic, []] : [undefined, topic ?? []];
   const flink = { isKafka, path, servers, topic: only, topics: pack(topics.flat()), format, rows };
-  const settings = toSettings(common);
   return onScratch((wasm, engine) => {
+    const settings = toSettings(engine, common);
     const feeds = feedsOf(engine, inputs, settings);
     // This entry is bundled with the wasm that has the exporter.
     const [sql, notes] = (wasm as unknown as Glue).toFlink(script, ...feeds, settings, flink);

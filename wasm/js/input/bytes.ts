@@ -1,6 +1,7 @@
 // A file's content, handed to wasm a piece at a time so that wasm never holds all of it.
 import type { Engine } from '../engine.js';
-import { tagOf } from '../faults.js';
+import { fault, tagOf } from '../faults.js';
+import { ChunkDecoder, DecodingError, FALLBACK_ENCODING } from './decoding.js';
 import { Flow, Source } from './source.js';
 
 export function asBytes(value: unknown): Uint8Array | undefined {
@@ -15,16 +16,32 @@ export function asBytes(value: unknown): Uint8Array | undefined {
 
 export type Chunk = string | Uint8Array;
 
+/** Content that is all at hand is decoded this much at a time. */
+export const CHUNK_LENGTH = 1 << 20;
+const NO_BYTES = new Uint8Array(0);
+
 let encoder: TextEncoder | undefined;
 
-/** Content that comes in chunks of any size. */
+/** Content that comes in chunks of any size. It reaches wasm as UTF-8. */
 export abstract class ByteSource extends Source {
   abstract readonly canRewind: boolean;
   /** How far the furthest pass has come. */
   furthest = 0;
   protected position = 0;
+  readonly #encoding: string | undefined;
+  #decoder: ChunkDecoder;
+  #hasEnded = false;
+  /** What is decoded, and how much of it wasm has. */
   #chunk: Chunk = '';
   #offset = 0;
+  /** Half of a surrogate pair, whose other half is in the next chunk. */
+  #halfPair = '';
+
+  constructor(engine: Engine, input: string, encoding: string | undefined) {
+    super(engine, input);
+    this.#encoding = encoding;
+    this.#decoder = new ChunkDecoder(encoding);
+  }
 
   /** The chunk at `position`. */
   protected abstract next(): Chunk | Flow;
@@ -32,18 +49,48 @@ export abstract class ByteSource extends Source {
   read(address: number, capacity: number): number {
     try {
       while (this.#offset === this.#chunk.length) {
-        const next = this.next();
-        if (typeof next === 'number') return next;
-        [this.#chunk, this.#offset] = [next, 0];
+        const next = this.#hasEnded ? Flow.End : this.next();
+        this.isStarved = next === Flow.Waiting || next === Flow.Paused;
+        if (typeof next !== 'number') this.#take(next);
+        else if (next !== Flow.End || this.#hasEnded) return next;
+        else this.#take(NO_BYTES, (this.#hasEnded = true));
       }
       const { read, written } = this.#copy(this.engine.bytes.subarray(address, address + capacity));
       this.#offset += read;
-      this.taken += read;
-      this.furthest = Math.max(this.furthest, (this.position += read));
       return written;
     } catch (error) {
-      return this.fail(error);
+      return this.fail(error instanceof DecodingError ? this.#undecodable(error) : error);
     }
+  }
+
+  #take(chunk: Chunk, isLast = false): void {
+    this.taken += chunk.length;
+    this.furthest = Math.max(this.furthest, (this.position += chunk.length));
+    this.#chunk = typeof chunk === 'string' ? this.#wholePairs(chunk) : this.#decode(chunk, isLast);
+    this.#offset = 0;
+  }
+
+  #wholePairs(chunk: string): string {
+    const text = this.#halfPair + chunk;
+    this.#halfPair = /[\ud800-\udbff]/.test(text.slice(-1)) ? text.slice(-1) : '';
+    return text.slice(0, text.length - this.#halfPair.length);
+  }
+
+  #decode(bytes: Uint8Array, isLast: boolean): Chunk {
+    const decoded = this.#decoder.decode(bytes, isLast);
+    if (this.#encoding === undefined && this.#decoder.encoding === FALLBACK_ENCODING) {
+      this.warn(
+        `The data of input ${this.input} is not UTF-8, and was read as Windows-1252.`,
+        `Name its encoding, as in text(data, { encoding: '${FALLBACK_ENCODING}' }) or --encoding ${FALLBACK_ENCODING}, or save it as UTF-8.`,
+      );
+    }
+    return decoded;
+  }
+
+  #undecodable({ message }: DecodingError) {
+    const { input } = this;
+    const hint = 'Save it as CSV or JSON in UTF-8, or name its encoding with the option encoding.';
+    return fault('data', `The data of input ${input} ${message}.`, { hint, input });
   }
 
   #copy(into: Uint8Array): { read: number; written: number } {
@@ -59,7 +106,10 @@ export abstract class ByteSource extends Source {
   }
 
   rewind(): void {
-    [this.position, this.#chunk, this.#offset] = [0, '', 0];
+    [this.position, this.#chunk, this.#offset, this.#halfPair] = [0, '', 0, ''];
+    this.#hasEnded = false;
+    // The encoding that the first pass found spares this one the search.
+    this.#decoder = new ChunkDecoder(this.#decoder.encoding);
   }
 }
 
@@ -68,13 +118,16 @@ export class WholeSource extends ByteSource {
   readonly canRewind = true;
   readonly #content: Chunk;
 
-  constructor(engine: Engine, input: string, content: Chunk) {
-    super(engine, input);
+  constructor(engine: Engine, input: string, content: Chunk, encoding: string | undefined) {
+    super(engine, input, encoding);
     this.#content = content;
     this.size = content.length;
   }
 
   protected next(): Chunk | Flow {
-    return this.position < this.#content.length ? this.#content : Flow.End;
+    const [content, start] = [this.#content, this.position];
+    if (start >= content.length) return Flow.End;
+    const end = start + CHUNK_LENGTH;
+    return typeof content === 'string' ? content.slice(start, end) : content.subarray(start, end);
   }
 }

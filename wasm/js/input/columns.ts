@@ -1,8 +1,8 @@
 // `columns`: marks an object of arrays as a table, where it would otherwise be one row.
 import { fault, wrongArgument } from '../faults.js';
-import { entriesOf } from '../options.js';
+import { entriesOf } from '../option-readers.js';
 import type { Columns } from '../types.js';
-import { vectorOf, VECTORS, type Vectors } from './vectors.js';
+import { ColumnTable, vectorOf, type Vectors } from './vectors.js';
 
 const isColumn = (value: unknown): value is ArrayLike<unknown> =>
   Array.isArray(value) || (ArrayBuffer.isView(value) && 'length' in value);
@@ -31,6 +31,5 @@ export function columns(arrays: Record<string, ArrayLike<unknown>>): Columns {
     length,
     vectors: all.map(({ name, values }) => vectorOf(name, values)),
   };
-  const table = { [Symbol.toStringTag]: 'Columns' as const, [VECTORS]: vectors, length };
-  return Object.freeze(table);
+  return Object.freeze(new ColumnTable(vectors));
 }

@@ -1,14 +1,15 @@
 // Tells what kind of data a caller has passed, and makes its source.
 import type { Engine } from '../engine.js';
 import { describe, fault, isObject, readingFailed, tagOf } from '../faults.js';
-import { entriesOf, type Settings } from '../options.js';
+import { entriesOf } from '../option-readers.js';
 import { pack } from '../texts.js';
-import type { ArrowTable } from '../types.js';
-import { arrowVectors, isArrowTable } from './arrow.js';
+import { isBatch, vectorsOf } from './batches.js';
 import { asBytes, WholeSource } from './bytes.js';
+import { ChunkList } from './chunk-list.js';
+import { copyItem } from './copies.js';
 import { RowSource, type Rows } from './rows.js';
 import type { Source } from './source.js';
-import { VECTORS, type Vectors } from './vectors.js';
+import { contentOf, isMarkedText } from './text.js';
 
 /** Text up to this long crosses whole. */
 const SHORT_TEXT = 1 << 16;
@@ -16,28 +17,40 @@ const SHORT_TEXT = 1 << 16;
 /** What wasm takes for one input. */
 export type Feed = Source | string;
 
+interface Settings {
+  rejectBadRows: boolean;
+}
+
 /** The rows in `data`, or undefined if it is a file's content. */
 export function rowsOf(input: string, data: unknown): Rows | undefined {
   if (typeof data === 'string') return undefined;
   if (!isObject(data)) throw notData(input, data);
   try {
-    if (Array.isArray(data)) return data;
-    const isPlain = data.constructor === Object && !(Symbol.iterator in data || VECTORS in data);
-    return isPlain && !isArrowTable(data) ? [data] : unusualRows(input, data);
+    if (Array.isArray(data)) return rowsIn(input, data);
+    const isPlain = data.constructor === Object && !(Symbol.iterator in data);
+    return isPlain && !isBatch(data) ? [data] : unusualRows(input, data);
   } catch (cause) {
     throw readingFailed(input, cause, 'data', input);
   }
 }
 
+/** `items` are all rows, or all batches of rows. */
+function rowsIn(input: string, items: unknown[]): Rows {
+  return isBatch(items[0]) ? new ChunkList(items.map(item => vectorsOf(input, item))) : items;
+}
+
 function unusualRows(input: string, data: Record<PropertyKey, unknown>): Rows | undefined {
-  if (asBytes(data)) return undefined;
-  if (VECTORS in data) return data[VECTORS] as Vectors;
-  if (isArrowTable(data)) return arrowVectors(data as unknown as ArrowTable);
-  if (ArrayBuffer.isView(data) || NOT_AT_HAND.test(tagOf(data)) || Symbol.asyncIterator in data) {
+  if (isMarkedText(data) || asBytes(data)) return undefined;
+  if (isBatch(data)) return rowsIn(input, [data]);
+  // Arrow's readers have both kinds of iterator, and say which one works.
+  const { isSync } = data as { isSync?: () => boolean };
+  const isAsync = Symbol.asyncIterator in data && !isSync?.call(data);
+  if (isAsync || ArrayBuffer.isView(data) || NOT_AT_HAND.test(tagOf(data)))
     throw notData(input, data);
-  }
   // Undeclared rows are read twice, and an iterator can be read only once.
-  return Symbol.iterator in data ? [...(data as unknown as Iterable<unknown>)] : [data];
+  return Symbol.iterator in data
+    ? rowsIn(input, Array.from(data as Iterable<unknown>, copyItem))
+    : [data];
 }
 
 const NOT_AT_HAND = /^(Promise|Blob|File|ReadableStream|Response)$/;
@@ -52,8 +65,11 @@ function notData(input: string, data: unknown) {
 }
 
 export function fileFeed(engine: Engine, input: string, data: unknown): Feed {
-  if (typeof data !== 'string') return new WholeSource(engine, input, asBytes(data)!);
-  return data.length <= SHORT_TEXT ? data : new WholeSource(engine, input, data);
+  const { source, encoding } = contentOf(data);
+  if (typeof source === 'string' && source.length <= SHORT_TEXT) return source;
+  const content = typeof source === 'string' ? source : asBytes(source);
+  if (!content) throw notData(input, source);
+  return new WholeSource(engine, input, content, encoding);
 }
 
 export function feedOf(engine: Engine, input: string, data: unknown, settings: Settings): Feed {

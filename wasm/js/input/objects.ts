@@ -3,6 +3,7 @@ import { describe, describeThrown, fault, isObject, tagOf } from '../faults.js';
 import { pack } from '../texts.js';
 import type { Row } from '../types.js';
 import { putAlike } from './alike.js';
+import { isBatch } from './batches.js';
 import { put, type Sheet } from './sheet.js';
 
 interface Policy {
@@ -41,11 +42,15 @@ function putPlain(sheet: Sheet, rows: readonly unknown[], start: number, at: num
 
 const NOT_ROWS = /Array|^(Date|Promise|Set|Blob|File)$/;
 
+export const isRow = (value: unknown): value is Row =>
+  isObject(value) && !NOT_ROWS.test(tagOf(value));
+
 /** The careful way, for instances of classes, getters that throw and what is no row at all. */
 function putUnusual(sheet: Sheet, given: unknown, start: number, at: number, policy: Policy): void {
   const flaw = (problem: string) => void (sheet.flaws += pack([String(at), problem]));
   const row = tagOf(given) === 'Map' ? Object.fromEntries(given as Map<string, unknown>) : given;
-  if (!isObject(row) || NOT_ROWS.test(tagOf(row))) return flaw(`is ${describe(row)}`);
+  if (!isRow(row)) return flaw(`is ${describe(row)}`);
+  if (isBatch(row)) return flaw('is a whole batch of rows, among single ones');
   for (const name of fieldsOf(row)) {
     const field = sheet.field(name);
     try {
@@ -81,7 +86,7 @@ function gettersOf(prototype: object | null): string[] {
   return names;
 }
 
-function fieldsOf(row: Row): string[] {
+export function fieldsOf(row: Row): string[] {
   const names = [];
   for (const name in row) names.push(name);
   return names.concat(gettersOf(Object.getPrototypeOf(row)));

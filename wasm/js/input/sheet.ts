@@ -1,7 +1,10 @@
 // One piece of rows by column: a kind and a double for each value, as `run::Rows` takes them.
 import { describe, describeThrown, fault, isDate, isObject } from '../faults.js';
 import { desk, DESK_CELLS, type Cells } from './desk.js';
-import { Dictionary, LONGEST_HASHED, MOST_UNSENT } from './dictionary.js';
+import { Dictionary, LONGEST_HASHED } from './dictionary.js';
+import type { HostType } from './host-type.js';
+import { toJSON, TOO_LONG } from './json.js';
+import type { Source } from './source.js';
 
 /** `run::Kind`. */
 export const enum Kind {
@@ -16,6 +19,12 @@ export const enum Kind {
   Invalid,
   Integer,
   Micros,
+  Unsupported,
+}
+
+/** Stands for a value that no type of ours holds. It is an error only where a script reads it. */
+export class UnsupportedValue {
+  constructor(readonly description: string) {}
 }
 
 const MOST_FIELDS = 10_000;
@@ -29,18 +38,21 @@ const FEWEST_NEW = 500;
 export class Sheet {
   /** Only the first `width` are this data's. The rest are remembered from the data before. */
   readonly names: string[] = [];
+  readonly hostTypes: (HostType | undefined)[] = [];
   width = 0;
   /** Rows in this piece. A field's values start at its position times this. */
   length = 0;
   dictionary = new Dictionary();
   /** The position and problem of each row of this piece that is no record, packed. */
   flaws = '';
-  /** Whether `names` has been changed since this was last cleared. */
+  /** Whether `names` or `hostTypes` has been changed since this was last cleared. */
   isRenamed = false;
   readonly #positions = new Map<string, number>();
   /** For each field, how many of this piece's strings were new, and whether to stop looking. */
   readonly #newTexts: number[] = [];
   readonly isUnique: boolean[] = [];
+
+  constructor(readonly source: Source) {}
 
   /** Starts a piece, in which every value is missing. */
   begin(length: number): void {
@@ -75,9 +87,16 @@ export class Sheet {
   add(name: string): number {
     const position = this.width;
     if (this.names[position] !== name) this.#rename(position, name);
+    this.setHostType(position, undefined);
     this.isUnique[position] = false;
     this.#clear(position);
     return this.width++;
+  }
+
+  setHostType(field: number, type: HostType | undefined): void {
+    if (this.hostTypes[field] === type) return;
+    this.hostTypes[field] = type;
+    this.isRenamed = true;
   }
 
   #rename(position: number, name: string): void {
@@ -109,8 +128,9 @@ export class Sheet {
     else if (typeof value === 'boolean') this.set(cell, Kind.Boolean, Number(value));
     else if (typeof value === 'bigint') this.#putBigInt(cell, value);
     else if (isDate(value)) this.set(cell, Kind.Date, value.getTime());
+    else if (value instanceof UnsupportedValue) this.set(cell, Kind.Unsupported, value.description);
     else if (isObject(value) && !ArrayBuffer.isView(value)) this.#putObject(cell, value);
-    else this.set(cell, Kind.Invalid, describe(value));
+    else this.set(cell, Kind.Unsupported, describe(value));
   }
 
   #putBigInt(cell: number, value: bigint): void {
@@ -124,11 +144,20 @@ export class Sheet {
     try {
       const json = toJSON(value);
       if (json[0] === '{' || json[0] === '[') return this.set(cell, Kind.Nested, json);
-      put(this, Math.floor(cell / this.length), cell, JSON.parse(json));
+      const field = Math.floor(cell / this.length);
+      if (json === 'null') this.#warnOfNull(this.names[field]!);
+      put(this, field, cell, JSON.parse(json));
     } catch (error) {
       if (error === TOO_LONG) return void (this.dictionary.isOverfull = true);
       this.set(cell, Kind.Invalid, `an object whose JSON threw ${describeThrown(error)}`);
     }
+  }
+
+  #warnOfNull(column: string): void {
+    this.source.warn(
+      `An object in column ${column} of input ${this.source.input} has null as its JSON, and is read as NULL.`,
+      'An invalid Luxon, Day.js or moment date does so. Check where it is made, or pass null.',
+    );
   }
 
   copy(
@@ -166,24 +195,3 @@ export const put = (({ kinds, values }) =>
       sheet.putRare(cell, value);
     }
   })(desk);
-
-const TOO_LONG = Symbol();
-
-/** Stops early, since arrays that hold one another twice could take for ever. */
-function toJSON(value: object): string {
-  let length = 0;
-  const replace = (_: string, part: unknown) => {
-    // Any part takes a character and a comma at least.
-    length += 2 + (typeof part === 'string' ? part.length : 0);
-    if (length > MOST_UNSENT) throw TOO_LONG;
-    return keepCollections(part);
-  };
-  return JSON.stringify(value, replace) ?? 'null';
-}
-
-/** Left alone, `JSON.stringify` throws on a bigint and gives `{}` for a Map or a Set. */
-function keepCollections(value: unknown): unknown {
-  if (typeof value === 'bigint') return String(value);
-  if (value instanceof Set) return [...value];
-  return value instanceof Map ? Object.fromEntries(value) : value;
-}

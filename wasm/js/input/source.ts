@@ -16,6 +16,10 @@ export abstract class Source {
   size: number | undefined;
   /** How many of them have been read, in all passes. */
   taken = 0;
+  /** The message and hint of each warning so far, packed. */
+  warnings = '';
+  /** Whether wasm has asked it in vain since it was last waited for. */
+  isStarved = false;
 
   constructor(
     protected readonly engine: Engine,
@@ -28,6 +32,12 @@ export abstract class Source {
     return Flow.Fault;
   }
 
+  /** Each warning is given once. */
+  warn(message: string, hint: string): void {
+    const warning = pack([message, hint]);
+    if (!this.warnings.includes(warning)) this.warnings += warning;
+  }
+
   fault(): string {
     const { code, message, hint = '' } = this.engine.lastFault!.diagnostic;
     return pack([code, message, hint, this.input]);
@@ -38,4 +48,11 @@ export abstract class Source {
 
   /** Lets go of whatever it has open, and ends a `wait`. */
   close(): void {}
+}
+
+/** Resolves when any of the sources that wasm waits for is worth reading again. */
+export function waitForAny(sources: readonly Source[]): Promise<void> {
+  const starved = sources.filter(source => source.isStarved);
+  for (const source of starved) source.isStarved = false;
+  return Promise.race(starved.map(source => source.wait()));
 }

@@ -1,12 +1,13 @@
 // Content that must be waited for: Blobs, which can be read twice, and streams, which can't.
 import type { Engine } from '../engine.js';
 import { describe, fault, isObject, tagOf } from '../faults.js';
-import { asBytes, ByteSource, type Chunk } from './bytes.js';
+import { asBytes, ByteSource, CHUNK_LENGTH, type Chunk } from './bytes.js';
 import { Flow } from './source.js';
 
-const BLOB_CHUNK_BYTES = 1 << 20;
 /** A stream that has been quiet for this long has paused, and what has come settles its types. */
 const PAUSE_MS = 200;
+/** A feed that trickles never pauses, so its types are settled once it has been waited for this long. */
+const FEED_PATIENCE_MS = 1000;
 
 /** Asks for one chunk at a time, and holds it until wasm reads it. */
 abstract class WaitingSource extends ByteSource {
@@ -14,6 +15,10 @@ abstract class WaitingSource extends ByteSource {
   #isAsking = false;
   #wake: (() => void) | undefined;
   #isPaused = false;
+  #timer: ReturnType<typeof setTimeout> | undefined;
+  #askedAt = 0;
+  /** How much longer it may be waited for in all, before every wait is a pause. */
+  protected patience = Infinity;
 
   protected abstract fetch(): Promise<Chunk | Flow.End>;
 
@@ -26,14 +31,15 @@ abstract class WaitingSource extends ByteSource {
   override async wait(): Promise<void> {
     if (this.#arrived) return;
     if (!this.#isAsking) this.#ask();
-    const mayPause = !this.canRewind && this.position > 0 && !this.#isPaused;
-    const timer = mayPause ? setTimeout(() => this.#pause(), PAUSE_MS) : undefined;
     await new Promise<void>(resolve => (this.#wake = resolve));
-    clearTimeout(timer);
   }
 
   #ask(): void {
     this.#isAsking = true;
+    this.#askedAt = performance.now();
+    if (!this.canRewind && this.position > 0) {
+      this.#timer = setTimeout(() => this.#pause(), Math.min(PAUSE_MS, this.patience));
+    }
     this.fetch().then(
       next => this.#arrive(() => next),
       error => this.#arrive(() => this.fail(error)),
@@ -42,6 +48,9 @@ abstract class WaitingSource extends ByteSource {
 
   #arrive(next: () => Chunk | Flow): void {
     [this.#arrived, this.#isAsking, this.#isPaused] = [next, false, false];
+    clearTimeout(this.#timer);
+    if (this.position > 0)
+      this.patience = Math.max(0, this.patience - (performance.now() - this.#askedAt));
     this.#wake?.();
   }
 
@@ -56,6 +65,7 @@ abstract class WaitingSource extends ByteSource {
   }
 
   override close(): void {
+    clearTimeout(this.#timer);
     this.#wake?.();
   }
 }
@@ -77,15 +87,15 @@ export class BlobSource extends WaitingSource {
   readonly canRewind = true;
   readonly #blob: Blob;
 
-  constructor(engine: Engine, input: string, blob: Blob) {
-    super(engine, input);
+  constructor(engine: Engine, input: string, blob: Blob, encoding: string | undefined) {
+    super(engine, input, encoding);
     this.#blob = blob;
     this.size = blob.size;
   }
 
   protected async fetch(): Promise<Chunk | Flow.End> {
     if (this.position >= this.#blob.size) return Flow.End;
-    const slice = this.#blob.slice(this.position, this.position + BLOB_CHUNK_BYTES);
+    const slice = this.#blob.slice(this.position, this.position + CHUNK_LENGTH);
     return new Uint8Array(await contentOf(slice));
   }
 }
@@ -97,10 +107,17 @@ export interface Stream {
 
 const ignore = () => {};
 
+const isResponse = (value: Record<PropertyKey, unknown>) =>
+  typeof value.arrayBuffer === 'function' && 'body' in value;
+
+export const isStream = (value: unknown) =>
+  isObject(value) &&
+  (isResponse(value) || typeof value.getReader === 'function' || Symbol.asyncIterator in value);
+
 /** Starts reading a ReadableStream, a Response or an async iterable. Undefined for anything else. */
 export function openStream(value: unknown): Stream | undefined {
   if (!isObject(value)) return undefined;
-  if (typeof value.arrayBuffer === 'function' && 'body' in value) {
+  if (isResponse(value)) {
     // An error page would read as rows too.
     if (value.ok === false) throw new Error(`the response has status ${value.status}`);
     return openStream(value.body ?? new Blob().stream());
@@ -124,12 +141,15 @@ export const asChunk = (value: unknown) => (typeof value === 'string' ? value : 
 export class StreamSource extends WaitingSource {
   readonly canRewind = false;
   readonly #stream: Stream;
-  /** Half of a surrogate pair, whose other half is in the next chunk. */
-  #held = '';
 
-  constructor(engine: Engine, input: string, stream: Stream) {
-    super(engine, input);
+  constructor(engine: Engine, input: string, stream: Stream, encoding: string | undefined) {
+    super(engine, input, encoding);
     this.#stream = stream;
+  }
+
+  /** Says that its rows are wanted as they come, and not at its end. */
+  follow(): void {
+    this.patience = FEED_PATIENCE_MS;
   }
 
   protected async fetch(): Promise<Chunk | Flow.End> {
@@ -138,14 +158,15 @@ export class StreamSource extends WaitingSource {
     const chunk = asChunk(value);
     if (chunk === undefined) {
       const { input } = this;
-      throw fault('data', `The stream ${input} gave text or bytes, then ${describe(value)}.`, {
-        input,
-      });
+      throw fault(
+        'data',
+        `The stream ${input} gave ${describe(value)} where text or bytes were expected.`,
+        {
+          input,
+        },
+      );
     }
-    if (typeof chunk !== 'string') return chunk;
-    const text = this.#held + chunk;
-    this.#held = /[\ud800-\udbff]/.test(text.slice(-1)) ? text.slice(-1) : '';
-    return text.slice(0, text.length - this.#held.length);
+    return chunk;
   }
 
   override close(): void {

@@ -9,6 +9,7 @@ import { ChangeMaker, readChanges, type RawShape } from '../output/changes.js';
 import { toReport, type Report } from '../output/report.js';
 import { unpack } from '../texts.js';
 import type { Change, Step } from './types.js';
+import type { WallClock } from './wall-clock.js';
 
 /** `run::Verb`. */
 export const enum Verb {
@@ -48,7 +49,12 @@ export class Connection {
   #needsNow = true;
   #isBusy = false;
 
-  constructor(engine: Engine, live: Live, settings: Settings) {
+  constructor(
+    engine: Engine,
+    live: Live,
+    settings: Settings,
+    readonly clock: WallClock,
+  ) {
     this.#engine = engine;
     this.#live = live;
     this.#settings = settings;
@@ -66,11 +72,11 @@ export class Connection {
     this.#isBusy = true;
   }
 
-  /** A trap, or a `limit` error in mid-call, closes this pipeline. */
+  /** A trap, or a `limit` error once the engine has begun, closes this pipeline. */
   #fail(thrown: unknown): never {
     this.#isBusy = false;
     const error = this.#engine.explain(thrown);
-    if (Engine.isTrap(thrown) || error.code === 'limit' || this.#live.isClosed()) this.close();
+    if (Engine.isTrap(thrown) || this.#live.isClosed()) this.close();
     throw error;
   }
 
@@ -96,7 +102,7 @@ export class Connection {
     try {
       const { position, source } = this.#inputs.get(input) ?? this.#attach(input);
       const rows = rowsOf(input, data);
-      const now = this.#needsNow ? Date.now() : 0;
+      const now = this.#needsNow ? this.clock.now() : 0;
       if (rows) source.use(rows);
       const answer = rows
         ? this.#live.write(position, verb, now)

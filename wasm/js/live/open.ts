@@ -2,12 +2,14 @@
 import { liveEngines } from '../engine.js';
 import { expectText } from '../faults.js';
 import { feedsOf } from '../input/data.js';
-import { OPEN_OPTIONS, readOptions, toSettings } from '../options.js';
-import { readTime } from '../time.js';
+import { readOptions } from '../option-readers.js';
+import { OPEN_OPTIONS, toSettings } from '../options.js';
+import { lengthWarnings, readTime } from '../time.js';
 import type { Inputs, Row, Table } from '../types.js';
 import { Connection, Verb } from './connection.js';
 import { Running } from './running.js';
 import type { OpenOptions, Pipeline } from './types.js';
+import { WallClock } from './wall-clock.js';
 
 /**
  * Starts a live pipeline. `inputs` are its first rows.
@@ -21,19 +23,22 @@ import type { OpenOptions, Pipeline } from './types.js';
  */
 export function open<R = Row>(script: string, inputs?: Inputs, options?: OpenOptions): Pipeline<R> {
   expectText('The script', script);
-  const settings = toSettings(readOptions('options', options, OPEN_OPTIONS));
-  const engine = liveEngines.take();
+  const read = readOptions('options', options, OPEN_OPTIONS);
+  const [engine, clock] = [liveEngines.take(), new WallClock()];
+  const settings = toSettings(engine, read);
   const feeds = feedsOf(engine, inputs, settings);
-  const live = engine.call(wasm => wasm.Live.open(script, ...feeds, settings, Date.now()));
-  const connection = new Connection(engine, live, settings);
-  return publicFace(new Running(connection, settings.timestamps)) as Pipeline<R>;
+  const live = engine.call(wasm => wasm.Live.open(script, ...feeds, settings, clock.now()));
+  const connection = new Connection(engine, live, settings, clock);
+  const pipeline = publicFace(new Running(connection, settings.timestamps), clock);
+  pipeline.initial.warnings.push(...lengthWarnings(options));
+  return pipeline as Pipeline<R>;
 }
 
 /** Where `Symbol.dispose` is missing, compilers turn `using` into a call of this one. */
 const DISPOSE: typeof Symbol.dispose = Symbol.dispose ?? (Symbol.for('Symbol.dispose') as never);
 
 /** Closures rather than methods, so that each works when it is handed on without its object. */
-function publicFace(running: Running): Pipeline {
+function publicFace(running: Running, clock: WallClock): Pipeline {
   return {
     initial: running.change(live => live.initial()),
     insert: (input, data) => running.write(input, Verb.Insert, data),
@@ -44,10 +49,10 @@ function publicFace(running: Running): Pipeline {
     advanceClock: time => running.change(live => live.advanceClock(readTime('The time', time))),
     advanceWatermark: (input, time) =>
       running.change(
-        live => live.advanceWatermark(live.input(input), readTime('The time', time), Date.now()),
+        live => live.advanceWatermark(live.input(input), readTime('The time', time), clock.now()),
         expectText("The input's name", input),
       ),
-    end: () => running.change(live => live.end(Date.now())),
+    end: () => running.change(live => live.end(clock.now())),
     read: <T>(name?: string) => running.read(name) as Table<T>,
     subscribe: listener => running.subscribe(listener),
     stats: () => running.stats(),

@@ -61,7 +61,7 @@ export class Running {
   wake(): void {
     const before = this.#versions();
     this.change(
-      live => live.tick(Date.now()),
+      live => live.tick(this.#connection.clock.now()),
       undefined,
       step => step.changes.length > 0 || step.warnings.length > 0 || this.#versions() !== before,
     );
@@ -76,7 +76,7 @@ export class Running {
     const { wake } = this.#connection;
     if (!this.#alarm) {
       if (wake === Infinity) return;
-      this.#alarm = new Alarm(this);
+      this.#alarm = new Alarm(this, this.#connection.clock);
       dropped ??= new FinalizationRegistry(alarm => alarm.deref()?.set(Infinity));
       dropped.register(this, new WeakRef(this.#alarm));
     }

@@ -2,7 +2,7 @@
 import { onScratch } from '../engine.js';
 import { describe, fault, isDate, list } from '../faults.js';
 import type { Printer } from '../../generated/engine.js';
-import { readBoolean, readOptions } from '../options.js';
+import { readBoolean, readOptions } from '../option-readers.js';
 import { pack, unpack } from '../texts.js';
 import type { Diagnostic, Rejected, Row, Table, TimestampForm } from '../types.js';
 import type { Report } from './report.js';

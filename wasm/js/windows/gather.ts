@@ -1,6 +1,6 @@
 // Gathers rows into the windows that wasm has placed them in.
 import { fault } from '../faults.js';
-import type { Keys } from './subjects.js';
+import type { KeyedRows } from './rows.js';
 import type { RowWindow } from './types.js';
 
 /** Each window is several objects, and this many fill a good part of a tab's memory. */
@@ -9,16 +9,14 @@ export const MOST_WINDOWS = 5_000_000;
 type Gathered = RowWindow<unknown, number, number>;
 
 export class Gathering {
-  readonly #rows: unknown[];
-  readonly #keys: Keys;
+  readonly #given: KeyedRows;
   readonly #windows: Gathered[] = [];
   /** For each key, its windows by their end, which no two of them share. */
   readonly #byEnd: Map<number, Gathered>[];
 
-  constructor(rows: unknown[], keys: Keys) {
-    this.#rows = rows;
-    this.#keys = keys;
-    this.#byEnd = keys.values.map(() => new Map());
+  constructor(given: KeyedRows) {
+    this.#given = given;
+    this.#byEnd = given.keyValues.map(() => new Map());
   }
 
   #window(key: number, start: number, end: number): Gathered {
@@ -39,8 +37,8 @@ export class Gathering {
   add(places: Float64Array): this {
     for (let at = 0; at < places.length; at += 3) {
       const row = places[at]!;
-      const window = this.#window(this.#keys.numbers[row]!, places[at + 1]!, places[at + 2]!);
-      window.rows.push(this.#rows[row]);
+      const window = this.#window(this.#given.keys[row]!, places[at + 1]!, places[at + 2]!);
+      window.rows.push(this.#given.rows[row]);
     }
     return this;
   }
@@ -58,7 +56,7 @@ export class Gathering {
     return this.#windows.map(({ start, end, key, rows }) => ({
       start: present(start),
       end: present(end),
-      key: this.#keys.values[key],
+      key: this.#given.keyValues[key],
       rows,
     }));
   }

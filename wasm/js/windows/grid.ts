@@ -3,13 +3,13 @@ import type { Grid } from '../../generated/engine.js';
 import type { Glue } from '../../generated/glue.js';
 import { onScratch } from '../engine.js';
 import { expectText } from '../faults.js';
-import { readOptions, type Read } from '../options.js';
+import { readOptions, type Read } from '../option-readers.js';
 import { presentTime } from '../output/values.js';
 import { readLength } from '../time.js';
 import type { Duration, TimestampForm } from '../types.js';
 import { Gathering, MOST_WINDOWS } from './gather.js';
 import { fixed, GRID, KEYED, readFill, readFixed, required, type Fill } from './options.js';
-import { keysOf, readRows, timesOf } from './subjects.js';
+import { readRows } from './rows.js';
 import type { BoundIn, KeyBy, FillOptions, GridOptions, Windows } from './types.js';
 
 /**
@@ -27,7 +27,7 @@ export function tumble<T, By extends KeyBy<T> = KeyBy<T>, F extends TimestampFor
   const readers = { ...GRID, size: readLength, fill: readFill, timeZone: expectText };
   const { size, offset = 0, timeZone, ...rest } = readOptions('options', options, readers);
   const length = required('size', size);
-  return onGrid(rows, rest, ({ Grid }) =>
+  return onGrid(rows, rest, options, ({ Grid }) =>
     timeZone === undefined
       ? Grid.tumble(fixed('options.size', length), offset)
       : Grid.calendar(length.ms, length.months, offset, timeZone),
@@ -46,7 +46,7 @@ export function hop<T, By extends KeyBy<T> = KeyBy<T>, F extends TimestampForm =
 ): Windows<T, By, BoundIn<F>> {
   const readers = { ...GRID, slide: readFixed, fill: readFill };
   const { slide, size, offset = 0, ...rest } = readOptions('options', options, readers);
-  return onGrid(rows, rest, ({ Grid }) =>
+  return onGrid(rows, rest, options, ({ Grid }) =>
     Grid.hop(required('slide', slide), required('size', size), offset),
   );
 }
@@ -63,26 +63,32 @@ export function cumulate<T, By extends KeyBy<T> = KeyBy<T>, F extends TimestampF
 ): Windows<T, By, BoundIn<F>> {
   const readers = { ...GRID, step: readFixed };
   const { step, size, offset = 0, ...rest } = readOptions('options', options, readers);
-  return onGrid(rows, rest, ({ Grid }) =>
+  return onGrid(rows, rest, options, ({ Grid }) =>
     Grid.cumulate(required('step', step), required('size', size), offset),
   );
 }
 
 type Common = Read<typeof KEYED> & { fill?: Fill | undefined };
 
-function onGrid(given: unknown, options: Common, makeGrid: (wasm: Glue) => Grid): never[] {
-  const { time, key, fill, timestamps = 'date' } = options;
-  const rows = readRows(given);
-  const [times, keys] = [timesOf(rows, required('time', time)), keysOf(rows, key)];
-  const gathering = new Gathering(rows, keys);
+function onGrid(
+  given: unknown,
+  read: Common,
+  options: unknown,
+  makeGrid: (wasm: Glue) => Grid,
+): never[] {
+  const { time, key, epochUnit, timestamps = 'date' } = read;
+  const fill = read.fill?.(epochUnit);
+  const rows = readRows(given, { time: required('time', time), key, epochUnit }, options);
+  const { times, keys, keyValues } = rows;
+  const gathering = new Gathering(rows);
   onScratch((wasm, engine) => {
     const grid = makeGrid(wasm);
     try {
-      gathering.add(engine.call(() => grid.assign(times, keys.numbers, MOST_WINDOWS)));
-      if (!fill || !keys.values.length) return;
+      gathering.add(engine.call(() => grid.assign(times, keys, MOST_WINDOWS)));
+      if (!fill || !keyValues.length) return;
       const { from = extreme(times, -1), to = extreme(times, 1) } = fill;
       if (Number.isNaN(from + to)) return;
-      const most = MOST_WINDOWS / keys.values.length;
+      const most = MOST_WINDOWS / keyValues.length;
       gathering.fill(engine.call(() => grid.between(from, to, fill.to === undefined, most)));
     } finally {
       engine.free(grid);

@@ -1,12 +1,12 @@
 // `jumping`: the batches that `KEEP EVERY` fills and drops.
 import { onScratch } from '../engine.js';
 import { fault } from '../faults.js';
-import { readCount, readOptions } from '../options.js';
+import { readCount, readOptions } from '../option-readers.js';
 import { presentTime } from '../output/values.js';
 import type { Duration, TimestampForm } from '../types.js';
 import { Gathering } from './gather.js';
 import { readFixed, required, TIMED } from './options.js';
-import { keysOf, readAccessor, readRows, timesOf } from './subjects.js';
+import { readAccessor, readRows } from './rows.js';
 import type { BoundIn, KeyBy, PerOptions, TimeOptions, Windows } from './types.js';
 
 const READERS = {
@@ -41,19 +41,18 @@ export function jumping<T, By extends KeyBy<T> = KeyBy<T>, F extends TimestampFo
 ): Windows<T, By, BoundIn<F>>;
 export function jumping(given: unknown, options: unknown): unknown[] {
   const read = readOptions('options', options, READERS);
-  const { rows: count, every, time, per, offset = 0, timestamps = 'date' } = read;
+  const { rows: count, every, per, epochUnit, offset = 0, timestamps = 'date' } = read;
   if ((count === undefined) === (every === undefined)) {
     throw fault('argument', 'jumping takes exactly one of the options rows and every.', {
       hint: "Give { rows: 5 }, or { time: 'at', every: '5 seconds' }.",
     });
   }
-  const rows = readRows(given);
-  const keys = keysOf(rows, per);
-  const gathering = new Gathering(rows, keys);
+  const time = count === undefined ? required('time', read.time) : undefined;
+  const rows = readRows(given, { time, key: per, epochUnit }, options);
+  const gathering = new Gathering(rows);
   if (count !== undefined) {
-    return gathering.add(onScratch(wasm => wasm.batchesOfRows(keys.numbers, count))).finish(Number);
+    return gathering.add(onScratch(wasm => wasm.batchesOfRows(rows.keys, count))).finish(Number);
   }
-  const times = timesOf(rows, required('time', time));
-  gathering.add(onScratch(wasm => wasm.batchesOfTime(times, every!, offset)));
+  gathering.add(onScratch(wasm => wasm.batchesOfTime(rows.times, every!, offset)));
   return gathering.finish(bound => presentTime(timestamps, bound));
 }

@@ -1,11 +1,11 @@
 // `session`: windows that last while rows keep coming.
 import { onScratch } from '../engine.js';
-import { readOptions } from '../options.js';
+import { readOptions } from '../option-readers.js';
 import { presentTime } from '../output/values.js';
 import type { Duration, TimestampForm } from '../types.js';
 import { Gathering } from './gather.js';
 import { KEYED, readFixed, required } from './options.js';
-import { keysOf, readRows, timesOf } from './subjects.js';
+import { readRows } from './rows.js';
 import type { BoundIn, KeyBy, KeyedOptions, Windows } from './types.js';
 
 /**
@@ -21,10 +21,15 @@ export function session<T, By extends KeyBy<T> = KeyBy<T>, F extends TimestampFo
   options: KeyedOptions<T, By, F> & { gap: Duration },
 ): Windows<T, By, BoundIn<F>> {
   const readers = { ...KEYED, gap: readFixed };
-  const { time, key, gap, timestamps = 'date' } = readOptions('options', options, readers);
-  const all = readRows(rows);
-  const [times, keys] = [timesOf(all, required('time', time)), keysOf(all, key)];
-  const places = onScratch(wasm => wasm.sessions(times, keys.numbers, required('gap', gap)));
-  const gathering = new Gathering(all, keys).add(places);
+  const {
+    time,
+    key,
+    gap,
+    epochUnit,
+    timestamps = 'date',
+  } = readOptions('options', options, readers);
+  const all = readRows(rows, { time: required('time', time), key, epochUnit }, options);
+  const places = onScratch(wasm => wasm.sessions(all.times, all.keys, required('gap', gap)));
+  const gathering = new Gathering(all).add(places);
   return gathering.finish(bound => presentTime(timestamps, bound)) as never[];
 }

@@ -31,9 +31,14 @@ type NullIfMissing<Key> = Key extends undefined ? null : Key;
 
 export type BoundIn<F extends TimestampForm> = { date: Date; iso: string; epochMs: number }[F];
 
+/** Also a bigint, and a Luxon, Day.js, moment or Temporal value, whose JSON is a time. */
+type AnyTime = Time | bigint | { toJSON(): unknown };
+
 export interface TimeOptions<T, F> {
   /** A property, or a function. A row whose time is `null` or missing is in no window. */
-  time: keyof T | ((row: T) => Time | null | undefined);
+  time: keyof T | ((row: T) => AnyTime | null | undefined);
+  /** What a number counts from 1970. Without it, milliseconds, with a warning if it looks like another. */
+  epochUnit?: 's' | 'ms' | 'us' | 'ns' | undefined;
   /** How `start` and `end` are given. The default is `'date'`. */
   timestamps?: F | undefined;
 }
@@ -51,7 +56,7 @@ export interface GridOptions<T, By, F> extends KeyedOptions<T, By, F> {
 
 export interface FillOptions {
   /** Adds every key's empty windows: those among the rows, or those that overlap a range. */
-  fill?: boolean | { from?: Time | undefined; to?: Time | undefined } | undefined;
+  fill?: boolean | { from?: AnyTime | undefined; to?: AnyTime | undefined } | undefined;
 }
 
 export interface PerOptions<By> {

@@ -90,6 +90,7 @@ impl Builder<'_> {
         let changes = Batch::new(reported.len());
         let net = (self.config.report_changes && output.reported)
             .then(|| Net::reporting(flow.width(), reported, flow.key.clone(), flow.order.clone()));
+        let is_append_only = !flow.retracts && flow.is_direct && flow.is_by_arrival;
         let Flow { node, visible, order, .. } = flow;
         let sink = Sink {
             shape,
@@ -101,6 +102,8 @@ impl Builder<'_> {
             changes,
             version: 0,
             has_changed: false,
+            is_append_only,
+            drained: 0,
         };
         self.built.graph.sinks[position] = Some(sink);
         Ok(())

@@ -1,5 +1,7 @@
 //! `EMIT FINAL`: holds each row until a watermark, or the end of input, shows that it won't change.
 
+use alloc::collections::BTreeSet;
+
 use super::Operator;
 use crate::data::{Batch, Op};
 use crate::engine::context::{Context, Due};
@@ -10,11 +12,14 @@ use crate::prelude::*;
 pub struct Waiting {
     pub rows: KeyedRows,
     schedules: Vec<(Due, Schedule)>,
+    /// The rows that were added since the last `schedule_added`, which `take` leaves alone.
+    added: BTreeSet<u32>,
 }
 
 impl Waiting {
     pub fn new(rows: KeyedRows, due: &[Due]) -> Self {
-        Self { rows, schedules: due.iter().map(|&due| (due, Schedule::default())).collect() }
+        let schedules = due.iter().map(|&due| (due, Schedule::default())).collect();
+        Self { rows, schedules, added: BTreeSet::new() }
     }
 
     fn reschedule(&mut self, slot: u32, adds: bool) {
@@ -34,11 +39,21 @@ impl Waiting {
         for (row, op) in batch.ops.iter().enumerate() {
             if op.adds() {
                 let slot = self.rows.add(batch.row(row));
-                self.reschedule(slot, true);
+                if !self.schedules.is_empty() {
+                    self.added.insert(slot);
+                }
             } else if let Some(slot) = self.rows.find_row(batch, row) {
-                self.reschedule(slot, false);
+                if !self.added.remove(&slot) {
+                    self.reschedule(slot, false);
+                }
                 self.rows.remove(slot);
             }
+        }
+    }
+
+    pub fn schedule_added(&mut self) {
+        while let Some(slot) = self.added.pop_first() {
+            self.reschedule(slot, true);
         }
     }
 
@@ -60,6 +75,7 @@ impl Waiting {
     pub fn audit(&self, audit: &mut Audit) {
         self.rows.audit(audit);
         self.schedules.iter().for_each(|(_, schedule)| schedule.audit(audit));
+        audit.bytes += self.added.len() * 2 * size_of::<u32>();
     }
 }
 
@@ -75,6 +91,7 @@ impl Operator for EmitFinal {
         if cx.is_ending {
             self.0.copy_to(out);
         } else {
+            self.0.schedule_added();
             self.0.take(&|_, due| cx.watermark(due.watermark), Op::Insert, out);
         }
         Ok(())

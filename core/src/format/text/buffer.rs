@@ -2,29 +2,17 @@
 
 use core::cell::Cell;
 
-use super::encoding::{Decoder, HINT, Undecodable};
 use crate::diagnostic::Location;
 use crate::format::{Data, Flow, Origin};
 use crate::place::{is_line_end, line_ends, units};
 use crate::prelude::*;
 
-/// The bytes that are decoded at a time.
-const CHUNK: usize = 256 << 10;
-
-pub enum Fault {
-    Host(Diagnostic),
-    Undecodable(Undecodable),
-}
-
 /// For [`Data::Text`] the window is the text itself, and nothing is copied.
 #[derive(Default)]
 pub struct Buffer {
     text: String,
-    decoder: Decoder,
-    /// Of chunks, the bytes that are not yet decoded.
+    /// The start of a character that the last chunk cut short.
     pending: Vec<u8>,
-    /// Of [`Data::Bytes`], how many are decoded.
-    decoded: usize,
     has_ended: bool,
     /// What came before the window: UTF-16 units, line ends, and units since the last of those.
     dropped_units: usize,
@@ -48,23 +36,24 @@ impl Buffer {
         self.dropped_units > 0
     }
 
-    pub fn fill(&mut self, data: &mut Data) -> Result<Flow, Fault> {
-        let (flow, bytes) = match data {
-            Data::Chunks(chunks) => {
-                (chunks.read(&mut self.pending).map_err(Fault::Host)?, &self.pending[..])
-            }
-            Data::Bytes(bytes) => match &bytes[self.decoded..] {
-                rest if rest.len() > CHUNK => (Flow::More, &rest[..CHUNK]),
-                rest => (Flow::End, rest),
-            },
-            Data::Text(_) | Data::Rows(_) => (Flow::End, &[][..]),
-        };
+    pub fn len(&self) -> usize {
+        self.text.len()
+    }
+
+    pub fn fill(&mut self, data: &mut Data, origin: &Origin) -> Result<Flow> {
+        let Data::Chunks(chunks) = data else { return Ok(Flow::End) };
+        let flow = chunks.read(&mut self.pending)?;
         self.has_ended = flow == Flow::End;
-        let used = self.decoder.decode(bytes, self.has_ended, &mut self.text);
-        let used = used.map_err(Fault::Undecodable)?;
-        self.decoded = self.decoded.wrapping_add(used);
-        self.pending.drain(..used.min(self.pending.len()));
-        Ok(flow)
+        let (valid, is_broken) = match str::from_utf8(&self.pending) {
+            Ok(valid) => (valid, false),
+            Err(error) => (
+                str::from_utf8(&self.pending[..error.valid_up_to()]).unwrap_or_default(),
+                self.has_ended || error.error_len().is_some(),
+            ),
+        };
+        self.text.push_str(valid);
+        self.pending.drain(..valid.len());
+        if is_broken { Err(self.not_utf8(origin)) } else { Ok(flow) }
     }
 
     /// Forgets the text before `at`, or nearly all of it, and says how many bytes went.
@@ -102,29 +91,13 @@ impl Buffer {
         location
     }
 
-    pub fn error(&self, fault: Fault, origin: &Origin) -> Diagnostic {
-        let problem = match fault {
-            Fault::Host(error) => return error,
-            Fault::Undecodable(problem) => problem,
-        };
-        let end = self.text.len();
-        let error = Diagnostic::error(Code::Data, format!("The data of {origin} {problem}."));
-        let error = error.with_hint(HINT);
-        if end == 0 {
-            error
-        } else {
-            error.with_location(self.location(&self.text, Span::new(end, end)))
-        }
-    }
-
-    /// A warning if the encoding is likely not the one that it was taken for.
-    pub fn doubt(&self, origin: &Origin) -> Option<Diagnostic> {
-        self.decoder.looks_foreign.then(|| {
-            let message = format!(
-                "The data of {origin} is not UTF-8 and was read as Windows-1252, but looks like \
-                 another encoding."
-            );
-            Diagnostic::warning(Code::Data, message).with_hint(HINT).in_input(&origin.input)
-        })
+    #[cold]
+    fn not_utf8(&self, origin: &Origin) -> Diagnostic {
+        let message =
+            format!("The data of {origin} is read as UTF-8, but has bytes that are not UTF-8.");
+        let end = Span::new(self.text.len(), self.text.len());
+        Diagnostic::error(Code::Data, message)
+            .with_hint("Save all of it in one encoding. If that is not UTF-8, name it with the option encoding.")
+            .with_location(self.location(&self.text, end))
     }
 }

@@ -61,6 +61,15 @@ impl Scanner {
         }
     }
 
+    /// Whether a line end that is not in quotes ends a record.
+    pub fn has_a_record_a_line(&self) -> bool {
+        match self {
+            Self::Delimited(_) | Self::PipeTable(_) => true,
+            Self::Json(scanner) => !scanner.is_array,
+            Self::Xml(_) => false,
+        }
+    }
+
     /// Checks that the text may end here.
     pub fn finish(&self, unread: Unread) -> Result<usize, Stop> {
         match self {

@@ -7,6 +7,9 @@ use crate::prelude::*;
 /// The most fields that an input's data may have.
 pub const MOST_FIELDS: usize = 10_000;
 
+/// The most records in one piece of text.
+pub const PIECE_RECORDS: usize = 4096;
+
 /// The records of one piece.
 #[derive(Default)]
 pub struct Grid {
@@ -40,7 +43,9 @@ impl Grid {
     /// Pieces are small enough to stay in the cache while they are typed and fed.
     #[inline]
     pub fn is_full(&self, bytes: usize) -> bool {
-        self.rows() >= 4096 || self.rows() * self.names.len() >= 1 << 16 || bytes >= 1 << 20
+        self.rows() >= PIECE_RECORDS
+            || self.rows() * self.names.len() >= 1 << 16
+            || bytes >= 1 << 20
     }
 
     pub fn clear(&mut self) {

@@ -15,7 +15,7 @@ use super::detect::{Layout, SAMPLE_LINES};
 use super::grid::{MOST_FIELDS, too_many_fields};
 use super::{Flaw, Stop, Token, Unread};
 use crate::data::Indexed;
-use crate::data::names::Found;
+use crate::data::names::{self, Found};
 use crate::data::parse::{self, TimeFault};
 use crate::format::piece::Raw;
 use crate::prelude::*;
@@ -288,23 +288,12 @@ pub fn name(mut layout: Layout, text: &str, cells: &[Token]) -> Result<Layout, F
     let scratch = &mut String::new();
     let written: Indexed<String> =
         cells.iter().map(|&cell| as_name(cell, text, scratch).to_string()).collect();
-    // By the position of a name's first use, the last number that it was given.
-    let (mut names, mut numbers) = (Indexed::<String>::default(), vec![1_usize; cells.len()]);
-    for (position, (cell, given)) in cells.iter().zip(written.iter()).enumerate() {
-        let stem = if given.is_empty() { format!("column{}", position + 1) } else { given.clone() };
-        let first = written.exactly(&stem).unwrap_or(position);
-        let mut name = stem.clone();
-        if given.is_empty() || first < position {
-            while written.exactly(&name).or(names.exactly(&name)).is_some() {
-                numbers[first] += 1;
-                name = format!("{stem}_{}", numbers[first]);
-            }
-        }
-        if name != *given && !given.is_empty() && layout.doubts.len() < 10 {
+    let names = names::distinct(&written);
+    for ((cell, given), name) in cells.iter().zip(written.iter()).zip(&names) {
+        if name != given && !given.is_empty() && layout.doubts.len() < 10 {
             let problem = format!("names two columns {given}, so the later one is called {name}");
             layout.doubts.push(Flaw::new(cell.span(), problem));
         }
-        names.push(name);
     }
-    Ok(Layout { names: names.take(), ..layout })
+    Ok(Layout { names, ..layout })
 }

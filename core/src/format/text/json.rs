@@ -9,7 +9,7 @@ const DEEPEST: usize = 200;
 
 #[derive(Clone, Default)]
 pub struct Json {
-    is_array: bool,
+    pub is_array: bool,
     is_inside_array: bool,
     scratch: String,
 }

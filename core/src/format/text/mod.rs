@@ -6,7 +6,6 @@
 mod buffer;
 mod delimited;
 mod detect;
-mod encoding;
 mod flaw;
 mod grid;
 mod header;
@@ -19,9 +18,9 @@ mod xml;
 use buffer::Buffer;
 pub use detect::{Dialect, Positional, Separators};
 use detect::{Layout, Scanner};
-pub use encoding::decode;
 pub use flaw::Flaw;
 use grid::Grid;
+pub use grid::PIECE_RECORDS;
 pub use token::{Form, Token};
 use unread::{Stop, Unread};
 
@@ -45,6 +44,8 @@ pub struct TextReader {
     keeps_text: bool,
     /// Whether the source has gone quiet, and nothing has come since.
     is_paused: bool,
+    /// Set while the rest of a line that is too long is passed over.
+    is_skipping_line: bool,
     /// How much unread text is worth the next scan.
     wanted: usize,
     /// What is odd about the text, though it can be read.
@@ -62,6 +63,7 @@ impl TextReader {
             cursor: 0,
             keeps_text: !data.can_rewind(),
             is_paused: false,
+            is_skipping_line: false,
             wanted: 0,
             warnings: Vec::new(),
         }
@@ -75,6 +77,7 @@ impl TextReader {
             *self = Self::new(data);
         }
         (self.scanner, self.keeps_text, self.wanted) = (None, false, 0);
+        self.is_skipping_line = false;
         self.warnings.clear();
     }
 
@@ -94,11 +97,7 @@ impl TextReader {
                 let found = self.scan(data, dialect, is_quiet, origin);
                 if found.map_err(|flaw| self.fatal(data, &flaw, origin))? {
                     self.wanted = 0;
-                    if self.rows() > 0 {
-                        return Ok(Next::Piece);
-                    }
-                    self.warnings.extend(self.buffer.doubt(origin));
-                    return Ok(Next::End);
+                    return Ok(if self.rows() > 0 { Next::Piece } else { Next::End });
                 }
                 // A record that spans many chunks is scanned each time it has grown by half, which
                 // keeps its cost in step with its length.
@@ -115,7 +114,7 @@ impl TextReader {
                 self.cursor -= self.buffer.drop_before(self.cursor);
                 self.base = self.cursor;
             }
-            flow = self.buffer.fill(data).map_err(|fault| self.buffer.error(fault, origin))?;
+            flow = self.buffer.fill(data, origin)?;
             self.is_paused = flow == Flow::Paused || (self.is_paused && flow == Flow::Waiting);
         }
     }
@@ -140,6 +139,11 @@ impl TextReader {
         });
         let mut doubts = core::mem::take(&mut self.grid.doubts);
 
+        if self.is_skipping_line {
+            let rest = Unread { text: window, at: self.cursor, is_last: is_complete };
+            let end = rest.line_end(self.cursor).ok();
+            (self.cursor, self.is_skipping_line) = (end.unwrap_or(window.len()), end.is_none());
+        }
         self.base = self.cursor;
         let end = floor_boundary(window, self.base.saturating_add(LONGEST_RECORD));
         let (text, is_cut) = (&window[self.base..end], end < window.len());
@@ -167,7 +171,13 @@ impl TextReader {
         self.cursor += unread.at;
         if is_cut && unread.at == 0 {
             let hint = "Look for a quote or bracket that is not closed, or split the record.";
-            return Err(Flaw::limit(Span::new(0, 1), "is longer than the limit of 32 MB", hint));
+            let flaw = Flaw::limit(Span::new(0, 1), "is longer than the limit of 32 MB", hint);
+            // Only where it is one line is there a place at which the next record surely starts.
+            if !scanner.has_a_record_a_line() || unread.line_end(0).is_ok() {
+                return Err(flaw);
+            }
+            self.grid.close_flawed(flaw.span, flaw);
+            self.is_skipping_line = true;
         }
         doubts.extend(self.grid.doubts.drain(..).map(|doubt| doubt.moved(self.base)));
         for doubt in doubts {
@@ -215,6 +225,10 @@ impl TextReader {
 
     pub fn locate(&self, window: &str, diagnostic: Diagnostic, span: Span) -> Diagnostic {
         diagnostic.with_location(self.buffer.location(window, span))
+    }
+
+    pub fn buffered_bytes(&self) -> usize {
+        self.buffer.len()
     }
 
     pub fn rows(&self) -> usize {

@@ -2,7 +2,9 @@
 
 use alloc::rc::Rc;
 
-use super::misfit::{Doubt, Misfit};
+use super::ambiguity::{Ambiguity, KeySpellings};
+use super::date_like::DateLikeNumber;
+use super::misfit::Misfit;
 use super::numeral::{self, DecimalMarks, Numeral};
 use super::survey::SMALLEST_EPOCH;
 use crate::data::parse::{self, TimeFault};
@@ -23,6 +25,13 @@ pub struct Rule {
     pub order: Option<DateOrder>,
     /// An adapter's spelling of times, and its text.
     pub pattern: Option<Rc<(Pattern, String)>>,
+    /// Whether nothing reads the column, so that a value which no type holds may pass as NULL.
+    pub is_unread: bool,
+    /// Set for an inferred column of numbers that is used as a key.
+    pub key_spellings: Option<KeySpellings>,
+    /// Whether a time has been a small number, like no date. Such a count passes through the
+    /// numbers that look like one.
+    pub counts_from_zero: bool,
 }
 
 /// What a value is read with, beside its column's rule.
@@ -33,7 +42,13 @@ pub struct Context<'a> {
     /// `None` if the data has not been surveyed.
     pub marks: Option<DecimalMarks>,
     /// Set when the value was read by the rules, but may have been meant otherwise.
-    pub doubt: Option<Doubt>,
+    pub ambiguity: Option<Ambiguity>,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(pool: &'a mut Pool, plain: &'a mut String, separators: Separators) -> Self {
+        Self { pool, plain, separators, marks: None, ambiguity: None }
+    }
 }
 
 /// A number, as exactly as its source has it.
@@ -80,10 +95,24 @@ impl Number<'_> {
 }
 
 impl Rule {
+    pub fn new(ty: Type) -> Self {
+        Self {
+            ty,
+            is_inferred: false,
+            epoch_unit: None,
+            order: None,
+            pattern: None,
+            is_unread: false,
+            key_spellings: None,
+            counts_from_zero: false,
+        }
+    }
+
     pub fn cell(&mut self, raw: Raw, cx: &mut Context) -> Result<Cell, Misfit> {
         let raw = match raw {
             Raw::Missing | Raw::Null => return Ok(Cell::NULL),
-            Raw::Invalid(_) => return Err(Misfit::NoValue),
+            Raw::Unsupported(_) if self.is_unread => return Ok(Cell::NULL),
+            Raw::Invalid(_) | Raw::Unsupported(_) => return Err(Misfit::NoValue),
             _ if self.ty == Type::Varchar => return Ok(text(raw, cx)),
             Raw::Untyped(text) | Raw::Text(text) if text.trim().is_empty() => {
                 return Ok(Cell::NULL);
@@ -98,15 +127,23 @@ impl Rule {
                 let integer = self.number(raw, cx)?.integer()?;
                 Ok(cx.pool.intern_exact(integer.into()))
             }
-            Type::Double => self.number(raw, cx)?.double().map(Cell::double),
+            Type::Double => {
+                let cell = Cell::double(self.number(raw, cx)?.double()?);
+                if let (Some(spellings), Raw::Untyped(written)) = (&mut self.key_spellings, raw) {
+                    cx.ambiguity = cx.ambiguity.take().or(spellings.check(cell, written));
+                }
+                Ok(cell)
+            }
             Type::Decimal { precision, scale } => {
-                let units = match self.number(raw, cx)? {
-                    Number::Plain(text) => parse::decimal(text, scale),
-                    Number::Float(number) => {
-                        parse::decimal(printed(Cell::double(number), Type::Double, cx), scale)
-                    }
+                let text = match self.number(raw, cx)? {
+                    Number::Plain(text) => text,
+                    Number::Float(number) => printed(Cell::double(number), Type::Double, cx),
                 };
-                let units = units.filter(|&units| decimal::fits(units, precision));
+                if self.is_inferred && numeral::places(text) > scale.into() {
+                    return Err(Misfit::Places);
+                }
+                let units =
+                    parse::decimal(text, scale).filter(|&units| decimal::fits(units, precision));
                 Ok(cx.pool.intern_exact(units.ok_or(Misfit::OutOfRange)?))
             }
             Type::Timestamp => self.time(raw, cx).map(Cell),
@@ -133,6 +170,10 @@ impl Rule {
         let text = match raw {
             Raw::Number(number) => return Ok(Number::Float(number)),
             Raw::Integer(number) => return Ok(Number::Float(number as f64)),
+            Raw::Count(count, _) => {
+                *cx.plain = count.to_string();
+                return Ok(Number::Plain(cx.plain));
+            }
             Raw::Digits(digits) => return Ok(Number::Plain(digits)),
             // Nothing says which locale wrote a string, so it has no separators.
             Raw::Text(text) if parse::double(text).is_some() => text,
@@ -147,7 +188,7 @@ impl Rule {
                 if marks == DecimalMarks::default()
                     && (written, cx.separators) == ('.', Separators::LikelyComma)
                 {
-                    cx.doubt = Some(Doubt::DecimalPoint);
+                    cx.ambiguity = Some(Ambiguity::DecimalPoint);
                 }
                 numeral::rewrite(text, mark, cx.plain);
             }
@@ -162,6 +203,11 @@ impl Rule {
     fn time(&mut self, raw: Raw, cx: &mut Context) -> Result<i64, Misfit> {
         if let Raw::Instant(time) = raw {
             return Ok(time);
+        } else if let Raw::Count(count, unit) = raw {
+            return unit
+                .to_micros(count)
+                .filter(|&time| time::in_range(time))
+                .ok_or(Misfit::OutOfRange);
         } else if let Some(text) = as_text(raw) {
             if let Some(pattern) = &self.pattern {
                 return pattern.0.read(text).ok_or(Misfit::Unreadable);
@@ -176,11 +222,9 @@ impl Rule {
                 Err(_) => {}
             }
         }
-        if self.epoch_unit.is_none() && is_serial_day(raw) {
-            cx.doubt = Some(Doubt::SerialDay);
-        }
         let number = self.number(raw, cx)?;
-        let micros = match (self.epoch_unit, number.double()?.abs()) {
+        let count = number.double()?;
+        let micros = match (self.epoch_unit, count.abs()) {
             (_, size) if !size.is_finite() => return Err(Misfit::Unreadable),
             (None, SMALLEST_EPOCH..1e11) => return Err(Misfit::LooksLike(EpochUnit::Seconds)),
             (None, 1e14..1e17) => return Err(Misfit::LooksLike(EpochUnit::Micros)),
@@ -199,13 +243,31 @@ impl Rule {
                 .filter(|_| size < i64::MAX as f64)
                 .map(|nanos| nanos.div_euclid(1000)),
         };
+        if self.epoch_unit.is_none() {
+            cx.ambiguity = self.likely_date(count).map(Ambiguity::DateLike).or(cx.ambiguity.take());
+        }
         micros.filter(|&time| time::in_range(time)).ok_or(Misfit::OutOfRange)
+    }
+
+    /// The date that a number, about to be read as milliseconds, more likely is.
+    fn likely_date(&mut self, number: f64) -> Option<DateLikeNumber> {
+        let is_small = number.abs() < SMALLEST_EPOCH;
+        let date = DateLikeNumber::of(number);
+        self.counts_from_zero |= is_small && date.is_none();
+        // 45000 is as likely 45 seconds as it is a midnight in 2023.
+        let is_round = date == Some(DateLikeNumber::SerialDay) && number as i64 % 100 == 0;
+        date.filter(|_| {
+            !(is_small && self.counts_from_zero) && !(is_round && number == libm::floor(number))
+        })
     }
 
     /// A number of milliseconds, or text such as `4.9s`.
     fn length(&self, raw: Raw, cx: &mut Context) -> Result<i64, Misfit> {
         let micros = match self.number(raw, cx) {
-            Ok(number) => number.scaled(3),
+            Ok(number) => match raw {
+                Raw::Count(count, unit) => unit.to_micros(count),
+                _ => number.scaled(3),
+            },
             Err(Misfit::Unreadable) => {
                 // For an arrival, `10:04` is a time of day.
                 let text =
@@ -221,12 +283,6 @@ impl Rule {
             .filter(|micros| (-time::LONGEST..=time::LONGEST).contains(micros))
             .ok_or(Misfit::OutOfRange)
     }
-}
-
-/// Whether a cell is a time from 1982 to 2064 as spreadsheets count it, in days and their fraction.
-fn is_serial_day(raw: Raw) -> bool {
-    let Raw::Untyped(text) = raw else { return false };
-    matches!(text.as_bytes(), [b'3'..=b'5', _, _, _, _, b'.' | b',', ..])
 }
 
 pub fn as_text(raw: Raw<'_>) -> Option<&str> {
@@ -254,9 +310,10 @@ fn text(raw: Raw, cx: &mut Context) -> Cell {
         Raw::Untyped(text) | Raw::Text(text) | Raw::Digits(text) | Raw::Nested(text) => {
             return cx.pool.intern(text);
         }
-        Raw::Missing | Raw::Null | Raw::Invalid(_) => return Cell::NULL,
+        Raw::Missing | Raw::Null | Raw::Invalid(_) | Raw::Unsupported(_) => return Cell::NULL,
         Raw::Number(number) => printed(Cell::double(number), Type::Double, cx),
         Raw::Integer(number) => printed(Cell(number), Type::BigInt, cx),
+        Raw::Count(count, _) => return cx.pool.intern(&count.to_string()),
         Raw::Boolean(value) => printed(Cell::boolean(value), Type::Boolean, cx),
         Raw::Instant(time) => printed(Cell(time), Type::Timestamp, cx),
     };

@@ -1,7 +1,8 @@
 //! Why a value can't be read, and how to say so.
 
 use super::convert::{Rule, as_text};
-use crate::data::{DateOrder, EpochUnit, Field, Type};
+use super::date_like::DateLikeNumber;
+use crate::data::{DateOrder, EpochUnit, Field, Type, parse};
 use crate::format::piece::Raw;
 use crate::prelude::*;
 use crate::syntax::quoted;
@@ -12,6 +13,8 @@ pub enum Misfit {
     /// The host had something that is no value of any type.
     NoValue,
     Fraction,
+    /// More places than a DECIMAL has that was inferred from earlier rows.
+    Places,
     OutOfRange,
     /// Text like `007`, in a column that earlier rows made numeric.
     Code,
@@ -54,19 +57,27 @@ impl Misfit {
                 let message =
                     format!("The value in column {field}, {place}, is {}.", raw.to_value());
                 return Diagnostic::error(Code::Data, message)
-                    .with_hint("Give text, a number, a boolean, a valid date or null.");
+                    .with_hint(match raw {
+                        Raw::Unsupported(_) => "No SQL type here holds it. Convert it to text first, or leave the column unread.",
+                        _ => "Give text, a number, a boolean, a valid date or null.",
+                    });
             }
             Self::Unreadable => (format!("can't be read as {ty}"), spelling_hint(raw, rule)),
             Self::Fraction => (
                 format!("is not a whole number, as {ty} needs"),
                 "Declare the column as DOUBLE or DECIMAL.".to_string(),
             ),
+            Self::Places => (format!("would be rounded as {ty}"), String::new()),
             Self::OutOfRange => (format!("is outside the range of {ty}"), String::new()),
-            Self::Code => (format!("would not stay the same as {ty}"), String::new()),
-            Self::Untyped => ("is in a column that has no type".to_string(), String::new()),
+            Self::Code => {
+                (format!("is a code that would lose its spelling as {ty}"), String::new())
+            }
+            Self::Untyped => {
+                ("is in a column whose type could not be inferred".to_string(), String::new())
+            }
             Self::OpenOrder => (
                 "may have the day or the month first".to_string(),
-                "Start the script with SET date_order = 'dmy'; or SET date_order = 'mdy';"
+                "Start the script with `SET date_order = 'dmy';` or `SET date_order = 'mdy';`."
                     .to_string(),
             ),
             Self::OtherOrder => {
@@ -81,27 +92,20 @@ impl Misfit {
                 "Write the numbers with a decimal point and without thousands separators."
                     .to_string(),
             ),
-            Self::LooksLike(unit) => {
-                let (name, setting) = match unit {
-                    EpochUnit::Seconds => ("seconds", "s"),
-                    EpochUnit::Nanos => ("nanoseconds", "ns"),
-                    _ => ("microseconds", "us"),
-                };
-                (
-                    format!(
-                        "looks like {name} from 1970, but without epoch_unit a number is milliseconds"
-                    ),
-                    format!(
-                        "Start the script with SET epoch_unit = '{setting}'; or with 'ms' if it is milliseconds."
-                    ),
-                )
-            }
+            Self::LooksLike(unit) => (
+                format!(
+                    "looks like {} from 1970, but without epoch_unit a number is milliseconds",
+                    unit.plural()
+                ),
+                unit_hint(raw, field, unit),
+            ),
             Self::Contested => (
-                "has a rival in a field whose name differs only in case".to_string(),
+                "is in one of two fields that both match the column when case is ignored"
+                    .to_string(),
                 "Spell the column exactly as the field that it should read.".to_string(),
             ),
             Self::NoOperation => (
-                "is no operation".to_string(),
+                "is not an operation".to_string(),
                 "Write insert, update, delete, upsert or safedelete, or i, u, d, p or s."
                     .to_string(),
             ),
@@ -110,13 +114,18 @@ impl Misfit {
                 "Remove the field, or use apply to let each row say its operation.".to_string(),
             ),
             Self::NoArrival => (
-                "is no time of arrival".to_string(),
+                "is not a time of arrival".to_string(),
                 "Write a timestamp, a number of milliseconds, or text such as 4.9s.".to_string(),
             ),
         };
         let is_about_type = matches!(
             self,
-            Self::Unreadable | Self::Fraction | Self::OutOfRange | Self::Code | Self::Untyped
+            Self::Unreadable
+                | Self::Fraction
+                | Self::Places
+                | Self::OutOfRange
+                | Self::Code
+                | Self::Untyped
         );
         let hint = if rule.is_inferred && is_about_type && (ty != Type::Timestamp) {
             format!("The input's first rows settled its types. Declare them instead: {declaration}")
@@ -133,31 +142,6 @@ impl Misfit {
     }
 }
 
-/// Another way in which a value that can be read may have been meant.
-#[derive(Clone, Copy, Debug)]
-pub enum Doubt {
-    /// A number like `1.234` among semicolons, with no other number to go by.
-    DecimalPoint,
-    SerialDay,
-}
-
-impl Doubt {
-    pub fn warning(self, raw: Raw, field: &str, place: &str) -> Diagnostic {
-        let (doubt, hint) = match self {
-            Self::DecimalPoint => (
-                "is read with a decimal point, which could also separate thousands",
-                "If it does, remove the thousands separators.",
-            ),
-            Self::SerialDay => (
-                "is read as milliseconds from 1970, but looks like a spreadsheet's count of days",
-                "Format the column as a date before exporting it, or SET epoch_unit = 'ms'.",
-            ),
-        };
-        let message = format!("The value {} in column {field}, {place}, {doubt}.", shown(raw));
-        Diagnostic::warning(Code::Data, message).with_hint(hint)
-    }
-}
-
 /// The value for a message: on one line, and not too long.
 pub fn shown(raw: Raw) -> String {
     let whole = raw.to_value().to_string();
@@ -165,6 +149,18 @@ pub fn shown(raw: Raw) -> String {
         whole.chars().take(80).map(|c| if c.is_control() { ' ' } else { c }).collect();
     text.extend(whole.chars().nth(80).map(|_| '…'));
     if as_text(raw).is_some() { format!("'{text}'") } else { text }
+}
+
+fn unit_hint(raw: Raw, field: &str, unit: EpochUnit) -> String {
+    let setting = format!("`SET epoch_unit = '{}';`", unit.symbol());
+    match parse::double(&raw.to_value().to_string()).and_then(DateLikeNumber::of) {
+        Some(date) => format!(
+            "If it is {}, compute the time in a subquery with `{}`. If not, start the script with {setting}.",
+            date.description(),
+            date.conversion(field),
+        ),
+        None => format!("Start the script with {setting}, or with 'ms' if it is milliseconds."),
+    }
 }
 
 fn spelling_hint(raw: Raw, rule: &Rule) -> String {
@@ -187,7 +183,7 @@ fn spelling_hint(raw: Raw, rule: &Rule) -> String {
 
 /// The type that would have held the misfit as well as the values of type `ty`.
 pub fn widened(ty: Type, misfit: Misfit) -> Type {
-    if ty == Type::BigInt && matches!(misfit, Misfit::Fraction | Misfit::OutOfRange) {
+    if ty.is_number() && matches!(misfit, Misfit::Fraction | Misfit::Places | Misfit::OutOfRange) {
         Type::Double
     } else {
         Type::Varchar

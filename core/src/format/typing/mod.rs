@@ -1,12 +1,17 @@
 //! Puts types on raw values: finds which fit, and makes cells of them.
 
+mod ambiguity;
 mod convert;
+mod date_like;
 mod fields;
 mod loader;
 mod misfit;
 mod numeral;
 mod quick;
 mod survey;
+mod times;
 
+pub use date_like::DateLikeNumber;
 pub use loader::{Halt, Handling, Loaded, Loader, Verb};
 pub use survey::Survey;
+pub use times::{TimeProblem, Times, read_times};

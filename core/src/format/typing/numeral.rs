@@ -93,6 +93,14 @@ pub fn is_integer(plain: &str) -> bool {
     !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit())
 }
 
+/// How many decimal places a number needs, given as a program writes it.
+pub fn places(plain: &str) -> i64 {
+    let (digits, exponent) = plain.split_once(['e', 'E']).unwrap_or((plain, "0"));
+    let fraction =
+        digits.split_once('.').map_or("", |(_, fraction)| fraction.trim_end_matches('0'));
+    (fraction.len() as i64).saturating_sub(parse::bigint(exponent).unwrap_or(0))
+}
+
 /// Whether a number's text is more likely a code, which would lose something as a number: `007`,
 /// a telephone number, an address of four parts, or more digits than any number holds.
 pub fn is_code(text: &str, plain: &str) -> bool {

@@ -4,6 +4,7 @@
 //! goes to [`Rule::cell`](super::convert::Rule::cell), with which these loops must agree.
 
 use super::convert::Rule;
+use super::date_like::UNMISTAKABLE_MILLIS;
 use crate::data::{Cell, EpochUnit, Pool, Type, parse, time};
 use crate::format::piece::Values;
 use crate::format::text::{Form, Separators, Token};
@@ -107,7 +108,7 @@ impl Quick<'_> {
             Type::Varchar => run(tokens, out, |token| {
                 is_text(&token).then(|| self.pool.intern(token.text(text)))
             }),
-            Type::Double => {
+            Type::Double if self.rule.key_spellings.is_none() => {
                 run(tokens, out, |token| number(token).map(|(number, _)| Cell::double(number)))
             }
             Type::BigInt => run(tokens, out, |token| {
@@ -143,6 +144,7 @@ impl Quick<'_> {
                 _ => Cell::NULL,
             })
         };
+        let (earliest, latest) = ((time::EARLIEST / 1000) as f64, (time::LATEST / 1000) as f64);
         match (kind, self.rule.ty) {
             (Kind::Missing | Kind::Null, _) => {
                 out.fill(Cell::NULL);
@@ -152,14 +154,12 @@ impl Quick<'_> {
             (Kind::Number | Kind::Integer, Type::BigInt) => {
                 run_numbers(numbers, out, |number| whole(number).map_or(Cell::NULL, Cell))
             }
-            (Kind::Date, Type::Timestamp) => {
-                millis((time::EARLIEST / 1000) as f64, (time::LATEST / 1000) as f64, out)
-            }
-            (Kind::Number, Type::Timestamp)
-                if matches!(self.rule.epoch_unit, None | Some(EpochUnit::Millis)) =>
-            {
-                millis(1e11, 1e14 - 1.0, out)
-            }
+            (Kind::Date, Type::Timestamp) => millis(earliest, latest, out),
+            (Kind::Number, Type::Timestamp) => match self.rule.epoch_unit {
+                None => millis(UNMISTAKABLE_MILLIS.0, UNMISTAKABLE_MILLIS.1, out),
+                Some(EpochUnit::Millis) => millis(earliest, latest, out),
+                Some(_) => 0,
+            },
             (Kind::Text, Type::Varchar) => {
                 self.texts.refresh(rows, self.pool);
                 self.texts.fill(numbers, out, rows, self.pool)
@@ -238,7 +238,7 @@ mod tests {
             &[]
         }
         fn column(&self, _: usize) -> Column<'_> {
-            Column { kinds: Kinds::All(Kind::Missing), values: &[] }
+            Column { kinds: Kinds::All(Kind::Missing), values: &[], host_type: None }
         }
         fn text(&self, _: u32) -> &str {
             "text"
@@ -251,14 +251,14 @@ mod tests {
     /// Checks one value against the general rules, for every type.
     fn agrees(values: Values, separators: Separators) {
         for ty in [Type::BigInt, Type::Double, Type::Timestamp, Type::Varchar] {
-            let mut rule =
-                Rule { ty, is_inferred: true, epoch_unit: None, order: None, pattern: None };
+            let mut rule = Rule { is_inferred: true, ..Rule::new(ty) };
             let (pool, texts, mut cell) =
                 (&mut Pool::new(0), &mut TextCache::default(), [Cell::NULL]);
             if (Quick { rule: &rule, separators, pool, texts }).fill(values, 0, &mut cell) == 1 {
                 let (plain, scratch) = (&mut String::new(), &mut String::new());
-                let mut cx = Context { pool, plain, separators, marks: None, doubt: None };
+                let mut cx = Context::new(pool, plain, separators);
                 assert_eq!(rule.cell(values.get(0, scratch), &mut cx), Ok(cell[0]), "as {ty}");
+                assert!(cx.ambiguity.is_none(), "as {ty}");
             }
         }
     }
@@ -280,7 +280,7 @@ mod tests {
             kind in prop::sample::select(&[Kind::Number, Kind::Date, Kind::Text, Kind::Null][..]),
         ) {
             let values = &[if kind == Kind::Text { 0.0 } else { number }];
-            agrees(Values::Host(Column { kinds: Kinds::All(kind), values }, &Host), Separators::Point);
+            agrees(Values::Host(Column { kinds: Kinds::All(kind), values, host_type: None }, &Host), Separators::Point);
         }
     }
 }

@@ -1,12 +1,13 @@
 //! A first pass over data: which type fits each whole column, and how it spells dates and numbers.
 
+use super::date_like::DateLikeNumber;
 use super::fields::Role;
 use super::misfit::shown;
 use super::numeral::{self, DecimalMarks, Numeral};
 use super::quick::{short_number, starts_with_year};
 use crate::data::names::Named;
 use crate::data::parse::{self, TimeFault};
-use crate::data::{DateOrder, Field, Indexed, Type};
+use crate::data::{DateOrder, Field, Indexed, Type, decimal};
 use crate::format::piece::{Piece, Raw, Values};
 use crate::format::text::Separators;
 use crate::format::{Kind, Kinds};
@@ -40,6 +41,12 @@ pub struct Evidence {
     typed: usize,
     quoted: usize,
     words: usize,
+    /// Whether a string is a number with a zero in front, and so more likely a code.
+    has_code: bool,
+    has_unsupported: bool,
+    first_number: f64,
+    /// The type that the host's schemas give it, while all its values have come with one.
+    host_type: Option<Type>,
     /// The first value that only VARCHAR fits, and its place.
     first_text: Option<String>,
     /// How the first object or array begins.
@@ -79,7 +86,9 @@ impl Survey {
             if piece.rows == 0 {
                 continue;
             }
-            match piece.values(field) {
+            let values = piece.values(field);
+            evidence.add_host_type(values);
+            match values {
                 Values::Host(column, _) if matches!(column.kinds, Kinds::All(Kind::Number)) => {
                     let numbers = column.values.iter().take(piece.rows);
                     numbers.for_each(|&number| evidence.number(number, DOUBLE));
@@ -129,7 +138,16 @@ impl Survey {
     }
 
     fn type_of(&self, evidence: &Evidence) -> Type {
-        let Some(fits) = evidence.fits else { return Type::Null };
+        let Some(fits) = evidence.fits else {
+            let unknown = if evidence.has_unsupported { Type::Varchar } else { Type::Null };
+            return evidence.host_type.unwrap_or(unknown);
+        };
+        match evidence.host_type {
+            // DuckDB gives every sum of integers as such a decimal.
+            Some(Type::Decimal { scale: 0, .. }) if fits & BIGINT != 0 => return Type::BigInt,
+            Some(ty) => return ty,
+            None => {}
+        }
         let separators = self.separators.unwrap_or(Separators::Point);
         let is_decimal =
             |written| self.marks(evidence).resolve(written, separators) == Some(written);
@@ -156,6 +174,18 @@ impl Survey {
         Some((why, evidence.words > 0 && evidence.typed > 2 * (evidence.words + evidence.quoted)))
     }
 
+    /// The first string of a column that is mostly numbers in quotes, and its place.
+    pub fn first_quoted_number(&self, name: &str) -> Option<&str> {
+        let evidence = self.of(0, name)?;
+        let is_numeric = evidence.quoted > 2 * evidence.words && !evidence.has_code;
+        evidence.first_text.as_deref().filter(|_| is_numeric)
+    }
+
+    /// The date that the first number of a column looks like.
+    pub fn date_like(&self, name: &str) -> Option<DateLikeNumber> {
+        DateLikeNumber::of(self.of(0, name)?.first_number)
+    }
+
     /// The column whose nested JSON has this key.
     pub fn holder_of(&self, key: &str) -> Option<&str> {
         let key = format!("\"{key}\":");
@@ -179,8 +209,23 @@ impl Evidence {
         self.fits = Some(self.fits.map_or(fits, |before| before & fits));
     }
 
+    /// Call it before the values are added.
+    fn add_host_type(&mut self, values: Values) {
+        let Values::Host(column, _) = values else { return };
+        let new = column.host_type.map(|host| host.ty);
+        self.host_type = match (self.host_type, new) {
+            _ if self.fits.is_none() => new,
+            (Some(old), Some(new)) => wider(old, new),
+            (old, None) if matches!(column.kinds, Kinds::All(Kind::Missing | Kind::Null)) => old,
+            _ => None,
+        };
+    }
+
     #[inline]
     fn number(&mut self, number: f64, fits: Fits) {
+        if self.typed == 0 {
+            self.first_number = number;
+        }
         self.typed += usize::from(fits != 0);
         self.has_small_number |= number.abs() < SMALLEST_EPOCH;
         self.has_time |= number.abs() >= SMALLEST_EPOCH;
@@ -199,7 +244,10 @@ impl Evidence {
             // What is no value is reported when it is loaded, and says nothing of the others.
             Raw::Missing | Raw::Null | Raw::Invalid(_) | Raw::Untyped("") => {}
             Raw::Number(number) => self.number(number, DOUBLE),
-            Raw::Integer(number) => self.number(number as f64, BIGINT | DOUBLE),
+            Raw::Unsupported(_) => self.has_unsupported = true,
+            Raw::Integer(number) | Raw::Count(number, _) => {
+                self.number(number as f64, BIGINT | DOUBLE)
+            }
             Raw::Digits(digits) => self.numeral(digits, BIGINT | DOUBLE),
             Raw::Boolean(_) => self.narrow(BOOLEAN),
             Raw::Nested(json) => {
@@ -212,6 +260,7 @@ impl Evidence {
             }
             Raw::Text(text) if parse::double(text).is_some() => {
                 self.quoted += 1;
+                self.has_code |= matches!(text.as_bytes(), [b'0', b'0'..=b'9', ..] | [b'+', ..]);
                 self.numeral(text, 0);
             }
             Raw::Text(text) => self.time(text),
@@ -265,4 +314,16 @@ impl Evidence {
         self.has_time = true;
         self.narrow(TIMESTAMP);
     }
+}
+
+/// The type that holds the values of both, if a host's schemas differ.
+fn wider(a: Type, b: Type) -> Option<Type> {
+    let (Type::Decimal { precision: p, scale: s }, Type::Decimal { precision: q, scale: t }) =
+        (a, b)
+    else {
+        return (a == b).then_some(a);
+    };
+    let scale = s.max(t);
+    let precision = scale + (p - s).max(q - t);
+    (precision <= decimal::MAX_DIGITS).then_some(Type::Decimal { precision, scale })
 }

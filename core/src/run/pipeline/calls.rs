@@ -1,12 +1,16 @@
 //! The calls that move a live pipeline. Each is all or nothing, and ends with a commit.
 
-use super::intake::REJECTED_BYTES;
+use super::intake::bytes_of;
 use super::log::Event;
 use super::{Pipeline, State};
 use crate::data::time;
 use crate::format::{Data, Dialect, Halt, Handling, Loaded, Next, Reader, Survey, Verb};
 use crate::prelude::*;
 use crate::run::Clock;
+
+/// So much of the buffer that a call is read into is not counted against the memory limit, just as
+/// the buffers that a file is read through are not.
+const BUFFER_BYTES: u64 = 2 << 20;
 
 impl Pipeline {
     /// Takes rows for an input. `now` is the wall time, which is read only if `needs_now`.
@@ -23,6 +27,10 @@ impl Pipeline {
                 self.feed(input, &mut loaded, rows)?;
                 self.commit()
             });
+        if written.is_err() && !self.is_closed() {
+            // The text of rows that were not taken must not count against the memory limit.
+            self.tidy(&mut |_| {});
+        }
         // One huge call should not leave its memory behind.
         if loaded.records.len() <= 1 << 14 {
             self.spare = loaded;
@@ -91,6 +99,7 @@ impl Pipeline {
         let (intake, pool) = (&mut self.intakes[input], self.engine.pool_mut());
         out.clear(intake.loader.columns().len());
         let row_bytes = 8 * intake.loader.columns().len() as u64 + 16;
+        let (pool_bytes, mut rejected_bytes) = (pool.bytes(), 0);
         let mut load = || -> Result<(), Halt> {
             loop {
                 let next = reader.next(data, &intake.origin)?;
@@ -99,9 +108,14 @@ impl Pipeline {
                     intake.loader.accept(&piece, handling, &mut out.warnings);
                     return Ok(());
                 }
+                let counted = out.bad.len();
                 intake.loader.load(&piece, handling, survey, pool, out)?;
-                let bytes =
-                    out.records.len() as u64 * row_bytes + out.bad.len() as u64 * REJECTED_BYTES;
+                rejected_bytes += bytes_of(&out.bad[counted..]);
+                // Twice, as the engine will count it: the pool needs room to grow.
+                let text_bytes = 2 * (pool.bytes() - pool_bytes) as u64;
+                let cell_bytes =
+                    (out.records.len() as u64 * row_bytes).saturating_sub(BUFFER_BYTES);
+                let bytes = cell_bytes + text_bytes + rejected_bytes;
                 if bytes > self.config.limits.memory_bytes {
                     let input = &intake.origin.input;
                     let message =
@@ -113,7 +127,7 @@ impl Pipeline {
             }
         };
         load().inspect_err(|_| intake.loader.roll_back())?;
-        out.warnings.append(&mut reader.take_warnings());
+        reader.take_warnings(data, &intake.origin, &mut out.warnings);
         Ok(())
     }
 
@@ -162,6 +176,15 @@ impl Pipeline {
         (self.state, self.log) = (State::Ended, None);
         let ended = self.engine.end();
         self.finish_call(ended)
+    }
+
+    /// Does a bounded part of ending a replay, whose clock is not the wall's.
+    pub(in crate::run) fn end_some(&mut self) -> Result<()> {
+        let ended = self.engine.end_some();
+        if ended == Ok(true) {
+            self.state = State::Ended;
+        }
+        self.finish_call(ended.map(drop))
     }
 
     /// Brings the outputs up to date with what a replay has fed.

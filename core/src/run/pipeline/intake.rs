@@ -4,14 +4,11 @@ use core::ops::Range;
 
 use super::Pipeline;
 use super::log::Event;
-use crate::data::{Spelling, Type};
+use crate::data::{Rejected, Type};
 use crate::format::{Halt, Handling, Loaded, Loader, Origin, Piece, Survey};
-use crate::plan::{Adapter, Input};
+use crate::plan::{Adapter, Bound};
 use crate::prelude::*;
 use crate::run::arrival::Arrivals;
-
-/// About what a rejected row takes to keep.
-pub const REJECTED_BYTES: u64 = 512;
 
 /// What a pipeline keeps for each input.
 pub struct Intake {
@@ -22,12 +19,32 @@ pub struct Intake {
 }
 
 impl Intake {
-    pub fn new(input: &Input, is_inferred: bool, spelling: Spelling) -> Self {
-        let mut loader = Loader::default();
-        loader.set_columns(&input.columns, is_inferred, spelling);
+    pub fn new(bound: &Bound, position: usize, is_inferred: bool) -> Self {
+        let (mut loader, input) = (Loader::default(), &bound.plan.inputs[position]);
+        if is_inferred {
+            set_inferred_columns(&mut loader, bound, position);
+        } else {
+            loader.set_columns(&input.columns, false, bound.spelling);
+        }
         let origin = Origin { input: input.name.clone(), file: None };
         Self { origin, loader, arrivals: Arrivals::default(), has_ignored_arrivals: false }
     }
+}
+
+/// Makes `loader` that of an undeclared input, as it is bound now.
+pub fn set_inferred_columns(loader: &mut Loader, bound: &Bound, input: usize) {
+    let columns = &bound.plan.inputs[input].columns;
+    if columns.is_empty() || loader.columns() != columns {
+        loader.set_columns(columns, true, bound.spelling);
+    }
+    for (column, usage) in bound.usage.get(input).into_iter().flatten().enumerate() {
+        loader.set_usage(column, usage.is_read, usage.is_key);
+    }
+}
+
+/// About what rejected rows take to keep.
+pub fn bytes_of(rejected: &[Rejected]) -> u64 {
+    rejected.iter().map(|row| row.bytes() as u64).sum()
 }
 
 impl Pipeline {
@@ -168,6 +185,7 @@ impl Pipeline {
         }
         let next = loaded.records.indexes.get(next).map_or(usize::MAX, |&index| index as usize);
         let due = loaded.bad.partition_point(|bad| bad.index < next);
+        self.rejected_bytes += bytes_of(&refused) + bytes_of(&loaded.bad[..due]);
         let mut refused = refused.into_iter().peekable();
         for bad in loaded.bad.drain(..due) {
             self.report
@@ -177,13 +195,12 @@ impl Pipeline {
             self.apply(Event::Unreadable { input })?;
         }
         self.report.rejected.extend(refused);
-        let has_room =
-            self.report.rejected.len() as u64 * REJECTED_BYTES <= self.config.limits.memory_bytes;
+        let has_room = self.rejected_bytes <= self.config.limits.memory_bytes;
         let listed = has_room.then_some(()).ok_or_else(|| {
             let last = self.report.rejected.last().map_or("", |row| &row.message);
             let message =
                 format!("The list of rejected rows passes the limit on memory. The last: {last}");
-            self.config.limits.passed("memoryBytes", message, "Mend the cause")
+            self.config.limits.passed("memoryBytes", message, "Fix what has them rejected")
         });
         self.guard(listed)
     }

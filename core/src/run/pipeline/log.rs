@@ -12,6 +12,7 @@ pub enum Event {
         records: Box<Records>,
     },
     Clock(i64),
+    Commit,
     Watermark {
         input: usize,
         time: i64,
@@ -28,6 +29,7 @@ impl Event {
         match *self {
             Self::Rows { input, ref records } => engine.feed(input, records, 0..records.len()),
             Self::Clock(time) => engine.advance_clock(time),
+            Self::Commit => engine.commit(),
             Self::Watermark { input, time } => engine.advance_watermark(input, time),
             Self::Unreadable { input } => {
                 engine.count_rejected(input, Reason::Data);
@@ -40,8 +42,9 @@ impl Event {
 #[derive(Default)]
 pub struct Log {
     events: Vec<Event>,
-    /// How many of the events the last commit reported on.
-    committed: Option<usize>,
+    /// The positions of the last two commits, the earlier first. Older ones change no state, but
+    /// `retain` spares the rows that changed between these two.
+    commits: [Option<usize>; 2],
     /// Rows and watermarks. The clock's moves take no more room than these do.
     pub length: usize,
 }
@@ -63,22 +66,28 @@ impl Log {
     }
 
     pub fn commit(&mut self) {
-        // The first setting of the clock stays: it is when an idle input was last heard from.
-        while let [_, .., Event::Clock(earlier), Event::Clock(later)] = &mut self.events[..] {
-            *earlier = i64::max(*earlier, *later);
-            self.events.pop();
+        let [oldest, mut last] = self.commits;
+        if let Some(oldest) = oldest {
+            // The first setting of the clock stays: it is when an idle input was last heard from.
+            let end = match &mut self.events[oldest.saturating_sub(2)..] {
+                [_, Event::Clock(earlier), Event::Commit, Event::Clock(later), ..]
+                    if oldest >= 2 =>
+                {
+                    *earlier = i64::max(*earlier, *later);
+                    oldest + 2
+                }
+                _ => oldest + 1,
+            };
+            self.events.drain(oldest..end);
+            last = last.map(|last| last - (end - oldest));
         }
-        self.committed = Some(self.events.len());
+        self.commits = [last, Some(self.events.len())];
+        self.events.push(Event::Commit);
     }
 
     /// Leaves to the next commit just the changes that have not been reported.
     pub fn replay(&self, engine: &mut Engine) -> Result<()> {
-        let (reported, rest) = self.events.split_at(self.committed.unwrap_or(0));
-        reported.iter().try_for_each(|event| event.apply(engine))?;
-        if self.committed.is_some() {
-            engine.commit()?;
-        }
-        rest.iter().try_for_each(|event| event.apply(engine))?;
+        self.events.iter().try_for_each(|event| event.apply(engine))?;
         engine.take_rejected();
         Ok(())
     }

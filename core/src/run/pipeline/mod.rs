@@ -12,7 +12,7 @@ use log::{Event, Log};
 
 use super::program::{self, Program};
 use super::setup::Setup;
-use super::{Clock, Goal, Live};
+use super::{Clock, Goal, Live, Options};
 use crate::data::{Batch, Marks, Pool};
 use crate::engine::{Config, Engine, Rejected, Shape, Stats};
 use crate::format::Loaded;
@@ -51,6 +51,8 @@ pub struct Pipeline {
     generation: u32,
     state: State,
     report: Report,
+    /// About what the report's rejected rows take.
+    rejected_bytes: u64,
     /// The warnings about the script that have been given, which a new engine would give again.
     told: Vec<Diagnostic>,
     /// The buffers of the last call, for the next.
@@ -83,13 +85,10 @@ impl Pipeline {
             date_order: setup.bound.spelling.date_order,
         };
         let declared = plan.inputs.len().saturating_sub(setup.undeclared.len());
-        let intakes = plan.inputs.iter().enumerate();
         let mut pipeline = Self {
             engine: Engine::new(&plan, Pool::new(options.seed), config.clone())?,
-            intakes: intakes
-                .map(|(position, input)| {
-                    Intake::new(input, position >= declared, setup.bound.spelling)
-                })
+            intakes: (0..plan.inputs.len())
+                .map(|position| Intake::new(&setup.bound, position, position >= declared))
                 .collect(),
             undeclared: setup.undeclared.clone(),
             clock: live.map_or(Clock::Data, |live| live.clock),
@@ -98,6 +97,7 @@ impl Pipeline {
             generation: 0,
             state: State::Open,
             report: Report::default(),
+            rejected_bytes: 0,
             told: Vec::new(),
             spare: Loaded::default(),
             program,
@@ -154,6 +154,11 @@ impl Pipeline {
         Ok(self.engine.read(output))
     }
 
+    /// As [`Engine::drain`].
+    pub(super) fn drain(&mut self, output: usize, least_bytes: usize) -> Option<Batch> {
+        self.engine.drain(output, least_bytes)
+    }
+
     /// Moves whenever an output's rows or columns do.
     pub fn version(&self, output: usize) -> u64 {
         (u64::from(self.generation) << 40) + self.engine.version(output)
@@ -179,6 +184,7 @@ impl Pipeline {
     }
 
     pub fn take_report(&mut self) -> Report {
+        self.rejected_bytes = 0;
         core::mem::take(&mut self.report)
     }
 
@@ -205,6 +211,14 @@ impl Pipeline {
     /// Whether a `limit` error has closed it.
     pub fn is_closed(&self) -> bool {
         self.state == State::Broken
+    }
+
+    pub(super) fn options(&self) -> &Options {
+        &self.program.options
+    }
+
+    pub(super) fn has_ended(&self) -> bool {
+        self.state == State::Ended
     }
 
     pub(super) fn is_live(&self) -> bool {

@@ -5,9 +5,10 @@
 //! can't grow for ever: once it is full, what has no type is given one.
 
 use super::Pipeline;
+use super::intake::set_inferred_columns;
 use crate::data::{Field, Type, names};
 use crate::engine::Engine;
-use crate::format::{Loader, Piece, Survey};
+use crate::format::{Loader, PIECE_RECORDS, Piece, Survey};
 use crate::plan::{Bound, Input, Undeclared};
 use crate::prelude::*;
 use crate::run::causes;
@@ -23,6 +24,10 @@ impl Pipeline {
     /// An input's position among the undeclared ones.
     fn among_undeclared(&self, input: usize) -> Option<usize> {
         (input + self.undeclared.len()).checked_sub(self.intakes.len())
+    }
+
+    pub(in crate::run) fn is_declared(&self, input: usize) -> bool {
+        self.among_undeclared(input).is_none()
     }
 
     /// Whether an input's first rows have yet to say which columns it has.
@@ -70,14 +75,14 @@ impl Pipeline {
                 undeclared[position] = fixed(input);
             }
         }
-        causes::explain(&self.program.text, &undeclared[position], survey, &mut bound.diagnostics);
+        causes::explain(&self.program.text, &mut bound, input, survey);
         self.program.first_error(&bound.diagnostics)?;
         Ok(Some(Settled { undeclared, bound }))
     }
 
     pub(super) fn loader_for(&self, input: usize, settled: &Settled) -> Loader {
         let mut loader = self.intakes[input].loader.clone();
-        loader.set_columns(&settled.bound.plan.inputs[input].columns, true, settled.bound.spelling);
+        set_inferred_columns(&mut loader, &settled.bound, input);
         loader
     }
 
@@ -86,29 +91,52 @@ impl Pipeline {
         if self.log.is_some() {
             let mut survey = Survey::default();
             survey.add(piece, false)?;
-            self.settled_by(input, &survey)?.map_or(Ok(()), |settled| self.rebuild(settled))?;
+            self.settle_by(input, &survey)?;
         }
         Ok(())
     }
 
+    pub(in crate::run) fn settle_by(&mut self, input: usize, survey: &Survey) -> Result<()> {
+        self.settled_by(input, survey)?.map_or(Ok(()), |settled| self.rebuild(settled))
+    }
+
+    /// Whether another input's next piece can be taken without guessing the types of `input`, which
+    /// is silent. If not, a warning says that the pipeline waits for it.
+    pub(in crate::run) fn can_overtake(&mut self, input: usize) -> bool {
+        if !self.is_open(input) || self.has_room_in_log(PIECE_RECORDS) {
+            return true;
+        }
+        let name = &self.plan.inputs[input].name;
+        let message = format!(
+            "The other inputs have sent thousands of rows, and now wait for the first rows of {name}, which settle its types."
+        );
+        let warning = Diagnostic::warning(Code::Data, message).in_input(name);
+        self.tell(vec![
+            warning.with_hint("Declare the input with CREATE TABLE, and nothing waits for it."),
+        ]);
+        false
+    }
+
+    fn has_room_in_log(&self, rows: usize) -> bool {
+        self.log.as_ref().is_none_or(|log| log.length + rows <= SETTLING_ROWS)
+    }
+
     /// Puts a new engine in the old one's place, unless that fails.
     pub(super) fn rebuild(&mut self, settled: Settled) -> Result<()> {
-        let Settled { undeclared, bound: Bound { plan, diagnostics, spelling, .. } } = settled;
+        let Settled { undeclared, bound } = settled;
         // With a copy of the pool, every cell that is held anywhere keeps its meaning.
-        let built =
-            Engine::new(&plan, self.pool().clone(), self.config.clone()).and_then(|mut engine| {
+        let built = Engine::new(&bound.plan, self.pool().clone(), self.config.clone()).and_then(
+            |mut engine| {
                 self.log.iter().try_for_each(|log| log.replay(&mut engine)).map(|()| engine)
-            });
+            },
+        );
         self.engine = built.map_err(|error| self.program.locate(error))?;
-        let inputs = self.intakes.iter_mut().zip(&plan.inputs);
-        for (intake, input) in
-            inputs.filter(|(intake, input)| intake.loader.columns() != input.columns)
-        {
-            intake.loader.set_columns(&input.columns, true, spelling);
+        for input in self.intakes.len() - undeclared.len()..self.intakes.len() {
+            set_inferred_columns(&mut self.intakes[input].loader, &bound, input);
         }
-        (self.plan, self.undeclared) = (plan, undeclared);
+        (self.plan, self.undeclared) = (bound.plan, undeclared);
         self.generation += 1;
-        self.tell(diagnostics);
+        self.tell(bound.diagnostics);
         if !self.has_unsettled_types() {
             self.log = None;
         }
@@ -123,7 +151,7 @@ impl Pipeline {
         {
             self.undeclared[position] = fixed(&self.plan.inputs[input]);
         }
-        if self.log.as_ref().is_none_or(|log| log.length + rows <= SETTLING_ROWS) {
+        if self.has_room_in_log(rows) {
             return Ok(());
         }
         let first = self.intakes.len() - self.undeclared.len();

@@ -77,8 +77,7 @@ impl Job {
 
     fn options(&self) -> Options {
         let files = self.document.inputs.iter().filter(|input| input.is_file());
-        let files: Vec<_> =
-            files.map(|file| (file.name.clone(), file.text.as_bytes().to_vec())).collect();
+        let files: Vec<_> = files.map(|file| (file.name.clone(), file.text.to_string())).collect();
         let mut limits = Limits::default();
         (limits.result_rows, limits.memory_bytes) = (RESULT_ROWS, MEMORY_BYTES);
         Options {

@@ -4,12 +4,14 @@ mod faults;
 mod operations;
 
 use alloc::rc::Rc;
+use core::mem::{Discriminant, discriminant};
 
 use faults::{Fault, Faults};
 use operations::deletes;
 pub use operations::{Handling, Verb};
 
 use super::Survey;
+use super::ambiguity::Ambiguity;
 use super::convert::{Context, Rule};
 use super::fields::{Fields, Judging};
 use super::misfit::Misfit;
@@ -82,7 +84,9 @@ pub struct Loader {
     plain: String,
     /// Whether the data in hand has had a record other than a delete.
     has_whole_rows: bool,
-    has_doubted: bool,
+    /// The warnings that have been given, by column, and how many of them were of data that was taken.
+    ambiguities: Vec<(String, Discriminant<Ambiguity>)>,
+    settled_ambiguities: usize,
 }
 
 impl Loader {
@@ -91,7 +95,7 @@ impl Loader {
         let order = |position| self.settled_orders.get(position).copied().flatten();
         let rule = |ty, is_inferred, order: Option<DateOrder>| {
             let Spelling { epoch_unit, date_order } = spelling;
-            Rule { ty, is_inferred, epoch_unit, order: date_order.or(order), pattern: None }
+            Rule { is_inferred, epoch_unit, order: date_order.or(order), ..Rule::new(ty) }
         };
         let old = names::of(&self.columns);
         let rules = columns
@@ -102,6 +106,14 @@ impl Loader {
         self.settled_orders = self.rules.iter().map(|rule| rule.order).collect();
         self.columns = columns.to_vec();
         self.fields.forget();
+    }
+
+    /// Says what the script does with an inferred column.
+    pub fn set_usage(&mut self, column: usize, is_read: bool, is_key: bool) {
+        let rule = &mut self.rules[column];
+        rule.is_unread = !is_read;
+        let spellings = rule.key_spellings.take().unwrap_or_default();
+        rule.key_spellings = (is_key && rule.ty == Type::Double).then_some(spellings);
     }
 
     /// Sets the strftime pattern of each column of times, from its position.
@@ -139,7 +151,7 @@ impl Loader {
                 Judging { needs_all: core::mem::take(&mut self.has_whole_rows), is_strict };
             self.fields.judge(end, &self.columns, judging, warnings);
         }
-        self.has_doubted = false;
+        self.settled_ambiguities = self.ambiguities.len();
     }
 
     /// Forgets what data that was not taken has settled.
@@ -148,7 +160,8 @@ impl Loader {
             .iter_mut()
             .zip(&self.settled_orders)
             .for_each(|(rule, order)| rule.order = *order);
-        (self.has_whole_rows, self.has_doubted) = (false, false);
+        self.has_whole_rows = false;
+        self.ambiguities.truncate(self.settled_ambiguities);
     }
 
     /// Appends a piece's records to `out`, which is not to be used after a halt.
@@ -229,13 +242,7 @@ impl Loader {
 
         let rule = &mut self.rules[position];
         let raw = piece.raw(field, row, &mut self.scratch);
-        let mut cx = Context {
-            pool: work.pool,
-            plain: &mut self.plain,
-            separators: piece.separators(),
-            marks: None,
-            doubt: None,
-        };
+        let mut cx = Context::new(work.pool, &mut self.plain, piece.separators());
         let read = |rule: &mut Rule, cx: &mut Context| {
             if is_arrival { rule.arrival(raw, cx) } else { rule.cell(raw, cx) }
         };
@@ -248,11 +255,15 @@ impl Loader {
                 cell = read(rule, &mut cx);
             }
         }
-        if let Some(doubt) = cx.doubt
-            && !core::mem::replace(&mut self.has_doubted, true)
+        if let Some(ambiguity) = cx.ambiguity
+            && !self
+                .ambiguities
+                .iter()
+                .any(|(known, kind)| known == name && *kind == discriminant(&ambiguity))
         {
+            self.ambiguities.push((name.clone(), discriminant(&ambiguity)));
             let span = piece.span(row, Some(field));
-            let warning = doubt.warning(raw, name, &piece.place(row, span));
+            let warning = ambiguity.warning(raw, name, &piece.place(row, span));
             work.warnings.push(piece.locate(warning, span));
         }
         match cell {
