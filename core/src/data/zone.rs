@@ -12,6 +12,33 @@ use crate::prelude::*;
 /// Eleven years of days. A zone that has been asked about more starts afresh.
 const DAYS_KEPT: usize = 4096;
 
+/// Ids that ICU, and so `Intl` in V8, accepts though IANA has no such zone. ICU's reading is often
+/// not the usual one: its BST is Dhaka. Each is followed by the zones that people mean by it.
+const ICU_IDS: &str = "ACT Australia/Darwin America/Rio_Branco,AET Australia/Sydney,\
+    AGT America/Argentina/Buenos_Aires,ART America/Argentina/Buenos_Aires Africa/Cairo,\
+    AST America/Halifax Asia/Riyadh America/Anchorage,BET America/Sao_Paulo,\
+    BST Europe/London Asia/Dhaka,CAT Africa/Maputo,CNT America/St_Johns,\
+    CST America/Chicago Asia/Shanghai,CTT Asia/Shanghai,EAT Africa/Nairobi,\
+    ECT Europe/Paris America/Guayaquil,IET America/Indiana/Indianapolis,\
+    IST Asia/Kolkata Europe/Dublin Asia/Jerusalem,JST Asia/Tokyo,MIT Pacific/Apia,\
+    NET Asia/Yerevan,NST America/St_Johns Pacific/Auckland,PLT Asia/Karachi,PNT America/Phoenix,\
+    PRT America/Puerto_Rico,PST America/Los_Angeles Asia/Manila,\
+    SST Pacific/Pago_Pago Asia/Singapore Pacific/Guadalcanal,VST Asia/Ho_Chi_Minh";
+
+/// The same for ICU's `SystemV/EST5EDT` and the like, by how they start.
+const ICU_PREFIXES: &str = "SystemV/A America/Halifax,SystemV/E America/New_York,\
+    SystemV/C America/Chicago,SystemV/M America/Denver,SystemV/P America/Los_Angeles,\
+    SystemV/Y America/Anchorage,SystemV/H Pacific/Honolulu";
+
+/// The zones probably meant, with spaces between them, if `name` is one of ICU's own ids.
+fn meant_by_icu_id(name: &str) -> Option<&'static str> {
+    let find = |table: &'static str, key: &str| {
+        let mut entries = table.split(',').filter_map(|entry| entry.split_once(' '));
+        entries.find(|(id, _)| id.eq_ignore_ascii_case(key)).map(|(_, zones)| zones)
+    };
+    find(ICU_IDS, name).or_else(|| find(ICU_PREFIXES, name.get(.."SystemV/A".len())?))
+}
+
 /// A time zone. Times given to it must be within the range of time, or near it.
 pub struct Zone {
     name: String,
@@ -34,6 +61,11 @@ struct Day {
 impl Zone {
     /// `UTC` and offsets such as `+05:30` need no host.
     pub fn new(name: &str, host: Option<ZoneOffsets>) -> Result<Self> {
+        if let Some(zones) = meant_by_icu_id(name) {
+            let message = format!("There is no time zone named '{name}' in the IANA database.");
+            let hint = format!("Did you mean '{}'?", zones.replace(' ', "' or '"));
+            return Err(Diagnostic::error(Code::Argument, message).with_hint(hint));
+        }
         let (mut parts, mut scanner) = (Parts::default(), Scanner(name));
         // Not `UTC+1`, which is ahead of UTC to most people and behind it to PostgreSQL.
         let may_be_fixed = name.starts_with(['+', '-']) || name.eq_ignore_ascii_case("UTC");
@@ -43,7 +75,9 @@ impl Zone {
                 Some(_) => {
                     "Use a name such as 'Europe/Berlin', 'UTC', or an offset such as '+05:30'."
                 }
-                None => "Without the host's zones, only 'UTC' and offsets such as '+05:30' work.",
+                None => {
+                    "No time zone data was supplied, so only 'UTC' and offsets such as '+05:30' work."
+                }
             };
             let message = format!("There is no time zone named '{name}'.");
             return Err(Diagnostic::error(Code::Argument, message).with_hint(hint));

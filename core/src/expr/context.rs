@@ -37,7 +37,7 @@ impl Context {
             is_exhausted: false,
             calls: 0,
             text: String::new(),
-            zones: Zones { host: zones, known: Vec::new() },
+            zones: Zones { host: zones, known: Vec::new(), refusal: None },
             warned: Vec::new(),
         }
     }
@@ -45,10 +45,15 @@ impl Context {
     /// Warns that the expression at `span` gave NULL, unless it has before. `fault` is a clause.
     #[cold]
     pub fn warn_once(&mut self, span: Span, fault: &str) {
+        self.warn_once_with_hint(span, fault, None);
+    }
+
+    pub(super) fn warn_once_with_hint(&mut self, span: Span, fault: &str, hint: Option<&str>) {
         if !self.has_warned(span) {
             self.warned.push(span);
             let message = format!("A value could not be computed and is NULL: {fault}.");
-            self.warnings.push(Diagnostic::warning(Code::Value, message).at(span));
+            let warning = Diagnostic::warning(Code::Value, message).at(span);
+            self.warnings.push(hint.into_iter().fold(warning, Diagnostic::with_hint));
         }
     }
 
@@ -61,6 +66,8 @@ impl Context {
 pub struct Zones {
     host: Option<ZoneOffsets>,
     known: Vec<Zone>,
+    /// Why the last name was not a zone, until the warning about it takes its hint.
+    pub(super) refusal: Option<Diagnostic>,
 }
 
 impl Zones {
@@ -73,7 +80,8 @@ impl Zones {
         }
         let found = self.known.binary_search_by(|zone| zone.name().cmp(name));
         if let Err(at) = found {
-            self.known.insert(at, Zone::new(name, self.host).ok()?);
+            let zone = Zone::new(name, self.host).map_err(|error| self.refusal = Some(error));
+            self.known.insert(at, zone.ok()?);
         }
         self.known.get_mut(found.unwrap_or_else(|at| at))
     }

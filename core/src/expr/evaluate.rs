@@ -371,6 +371,7 @@ fn intern(cx: &mut Context) -> Cell {
 /// Gives NULL, and the first time a warning that shows the arguments.
 #[cold]
 fn warn(fault: Fault, span: Span, cells: &[Cell], types: &[Type], cx: &mut Context) -> Cell {
+    let refusal = cx.zones.refusal.take();
     if !cx.has_warned(span) {
         let mut message = format!("{fault} (first for ");
         for (at, (&cell, &ty)) in cells.iter().zip(types).take(4).enumerate() {
@@ -378,7 +379,7 @@ fn warn(fault: Fault, span: Span, cells: &[Cell], types: &[Type], cx: &mut Conte
             let comma = if at == 0 { "" } else { ", " };
             message += &format!("{comma}{quote}{:.60}{quote}", cx.pool.value(cell, ty));
         }
-        cx.warn_once(span, &(message + ")"));
+        cx.warn_once_with_hint(span, &(message + ")"), refusal.as_ref().and_then(Diagnostic::hint));
     }
     Cell::NULL
 }
