@@ -200,9 +200,12 @@ impl Parser<'_> {
                 break;
             }
         }
+        // WATERMARK FOR is the next item of the list, and only lacks its comma.
+        if !self.sees("WATERMARK FOR") {
+            self.refuse(&[("WATERMARK", "WATERMARK after a column's type", "Use LATENESS.")])?;
+        }
         self.refuse(&[
             ("DEFAULT", "A column's DEFAULT", "Use COALESCE in the query."),
-            ("WATERMARK", "WATERMARK after a column's type", "Use LATENESS."),
             ("UNIQUE", "", ""),
             ("CHECK", "", ""),
             ("COLLATE", "", ""),

@@ -9,14 +9,14 @@ mod definition;
 mod expression;
 mod leaf;
 mod query;
+mod repair;
 mod source;
 mod statement;
 mod types;
 
-use super::keywords::{CLAUSE_WORDS, KEYWORDS, RESERVED, is_among};
+use super::keywords::{CLAUSE_WORDS, RESERVED, is_among};
 use super::lexer::{self, Kind, Token};
 use super::tree::{Name, Script};
-use crate::data::names;
 use crate::prelude::*;
 
 const MAX_SCRIPT_BYTES: usize = 4 << 20;
@@ -34,16 +34,7 @@ pub fn parse(script: &str) -> (Script, Vec<Diagnostic>) {
             .with_hint("Pass rows as an input instead of writing them into the script.");
         return (Script::default(), vec![error.at(Span::default())]);
     }
-    let tokens = lexer::tokens(script);
-    let mut parser = Parser {
-        script,
-        tokens,
-        at: 0,
-        depth: 0,
-        unfinished: 0,
-        defines: None,
-        errors: Vec::new(),
-    };
+    let mut parser = Parser::new(script, repair::TRIAL_BYTES);
     let statements = parser.statements();
     (Script { statements }, parser.errors)
 }
@@ -58,9 +49,16 @@ struct Parser<'a> {
     /// The name that the statement in hand defines, and whether it is an input's.
     defines: Option<(Name, bool)>,
     errors: Vec<Diagnostic>,
+    /// How many more bytes may be parsed to try out repairs. It is 0 in such a trial.
+    trial_bytes: usize,
 }
 
 impl<'a> Parser<'a> {
+    fn new(script: &'a str, trial_bytes: usize) -> Self {
+        let (tokens, errors) = (lexer::tokens(script), Vec::new());
+        Self { script, tokens, at: 0, depth: 0, unfinished: 0, defines: None, errors, trial_bytes }
+    }
+
     #[inline]
     fn token(&self, ahead: usize) -> Token {
         self.tokens[(self.at + ahead).min(self.tokens.len() - 1)]
@@ -243,6 +241,7 @@ impl<'a> Parser<'a> {
         }
     }
 
+    /// The error has a hint only if the cause is plain. Otherwise its statement looks for one.
     #[cold]
     fn expected(&self, what: &str) -> Diagnostic {
         let found = self.text(0);
@@ -262,34 +261,15 @@ impl<'a> Parser<'a> {
             }
         };
         let error = Diagnostic::error(Code::Syntax, message).at(span);
-        // The search for a hint is slow, and wasted on an error that won't be reported.
-        if self.errors.len() < MAX_PROBLEMS {
-            error.with_hint(self.likely_slip(what))
-        } else {
-            error
+        match self.plain_cause(what) {
+            Some(hint) => error.with_hint(hint),
+            None => error,
         }
     }
 
-    fn likely_slip(&self, wanted: &str) -> String {
+    fn plain_cause(&self, wanted: &str) -> Option<&'static str> {
         let previous = self.tokens[self.at.saturating_sub(1)];
-        // A misspelt keyword is often taken for an alias, so the error shows one token later.
-        let suspects = if wanted.contains("`;`") {
-            [previous, self.token(0)]
-        } else {
-            [self.token(0), previous]
-        };
-        let misspelt = suspects.into_iter().find_map(|token| {
-            let word = self.source_text(token.span);
-            // Of two that are as near, `FORM` is FROM and not FOR.
-            let as_long = KEYWORDS.iter().filter(|keyword| keyword.len() == word.len());
-            let keyword = names::suggest(word, as_long.chain(KEYWORDS).copied())?;
-            let is_right = |word: &str| keyword.eq_ignore_ascii_case(word);
-            let is_slip = token.kind == Kind::Word
-                && !is_right(word)
-                && !is_right(word.trim_end_matches(['s', 'S']));
-            (is_slip && word.len() > 3).then_some((word, keyword))
-        });
-        let hint = if self.kind(0) == Kind::Unclosed {
+        Some(if self.kind(0) == Kind::Unclosed {
             "Close it. A quote inside quotes is written twice, as in 'it''s'."
         } else if self.sees_any(0, "‘ ’ “ ”") {
             "Use straight quotes: ' around text, and \" around a name."
@@ -297,16 +277,11 @@ impl<'a> Parser<'a> {
             "Remove the comma before it, or add what is missing."
         } else if matches!(previous.kind, Kind::Number | Kind::Text) && self.sees_unit(0) {
             "Put the word INTERVAL before a length of time, as in INTERVAL '5' MINUTE."
-        } else if let Some((word, keyword)) = misspelt {
-            return format!("For `{word}`, did you mean {keyword}?");
-        } else if wanted.contains("`,`") {
-            "A comma or a closing parenthesis may be missing before it."
         } else if wanted.contains("`;`") && self.sees_any(0, "SELECT WITH INSERT SET") {
             "End the statement before it with a semicolon."
         } else {
-            "Look for a slip at this place, or just before it."
-        };
-        hint.to_string()
+            return None;
+        })
     }
 
     /// Refuses whichever of these comes next: each is a phrase, its name, and what to do instead.

@@ -1,6 +1,8 @@
 //! Tells statements apart, and finds the next one after an error.
 
-use super::{Kind, Parser, unsupported};
+use core::ops::Range;
+
+use super::{Kind, MAX_PROBLEMS, Parser, unsupported};
 use crate::prelude::*;
 use crate::syntax::tree::Statement;
 
@@ -8,6 +10,9 @@ use crate::syntax::tree::Statement;
 const OTHER_STATEMENTS: &str = "ADAPTER ADD ALTER ANALYZE BEGIN CALL COMMENT COMMIT COPY DECLARE \
     DELETE DESC DESCRIBE DROP END EXECUTE EXPLAIN FLUSH GRANT IMPORT LATENESS LOAD MERGE PRAGMA \
     REMOVE RESET REVOKE ROLLBACK SHOW TRUNCATE UNLOAD UPDATE UPSERT USE";
+
+const NO_REPAIR: &str =
+    "Look here and just before for a missing comma, parenthesis or quote, or a misspelt keyword.";
 
 impl Parser<'_> {
     pub(super) fn statements(&mut self) -> Vec<Statement> {
@@ -18,11 +23,15 @@ impl Parser<'_> {
             if self.kind(0) == Kind::End {
                 return statements;
             }
-            let start = self.at;
+            let (start, earlier_errors) = (self.at, self.errors.len());
             self.defines = None;
             match self.statement().and_then(|statement| self.end_statement().map(|()| statement)) {
                 Ok(statement) => statements.push(statement),
-                Err(error) => statements.push(self.give_up(start, error)),
+                Err(error) => {
+                    let failed_at = self.at;
+                    statements.push(self.skip_statement(start, error.code()));
+                    self.report(error, start..self.at, failed_at, earlier_errors);
+                }
             }
         }
     }
@@ -62,12 +71,31 @@ impl Parser<'_> {
         if self.at_statement_end() { Ok(()) } else { Err(self.expected("`;` or another clause")) }
     }
 
-    /// Records the error, and moves to the end of the statement that began at `start`.
-    fn give_up(&mut self, start: usize, error: Diagnostic) -> Statement {
+    /// Records the error that ended a statement, and finds a hint for it if it has none.
+    #[inline(never)]
+    fn report(
+        &mut self,
+        error: Diagnostic,
+        statement: Range<usize>,
+        failed_at: usize,
+        earlier_errors: usize,
+    ) {
+        if error.hint().is_some() || self.errors.len() == MAX_PROBLEMS {
+            return self.record(error);
+        }
+        let Some(hint) = self.repair(statement, failed_at) else {
+            return self.record(error.with_hint(NO_REPAIR));
+        };
+        // The repair removes the statement's other errors too, so they only follow from this one.
+        self.errors.truncate(earlier_errors);
+        self.record(error.with_hint(hint));
+    }
+
+    /// Moves to the end of the statement that began at `start`, and failed with `code`.
+    fn skip_statement(&mut self, start: usize, code: Code) -> Statement {
         let defines = self.defines.take();
         // What a FLEX, a module or a splitter defines is somewhere among its words.
-        let is_foreign = defines.is_none() && error.code() == Code::Unsupported;
-        self.record(error);
+        let is_foreign = defines.is_none() && code == Code::Unsupported;
         self.at = start;
         let may_define = is_foreign && self.sees_any(0, "CREATE DECLARE LOAD IMPORT");
         let has_blocks = may_define && !self.sees("DECLARE RECURSIVE");

@@ -31,7 +31,15 @@ impl Parser<'_> {
     }
 
     pub(super) fn sees_type(&self) -> bool {
-        self.named_type().is_some() || self.sees_any(0, OTHER_TYPES)
+        self.sees_type_at(0)
+    }
+
+    pub(super) fn sees_type_at(&self, ahead: usize) -> bool {
+        self.sees_known_type_at(ahead) || self.sees_any(ahead, OTHER_TYPES)
+    }
+
+    pub(super) fn sees_known_type_at(&self, ahead: usize) -> bool {
+        TYPES.iter().any(|(names, _)| self.sees_any(ahead, names))
     }
 
     /// A type that is unknown or unsupported is recorded as an error, and is [`Type::Null`].
@@ -80,7 +88,7 @@ impl Parser<'_> {
         if (1..=MAX_DIGITS).contains(&precision) && scale <= precision {
             return Ok(Type::Decimal { precision, scale });
         }
-        let message = "A DECIMAL has 1 to 38 digits, and no more than those after the point.";
+        let message = "A DECIMAL's precision must be 1 to 38, and its scale at most its precision.";
         let error = Diagnostic::error(Code::Type, message).at(self.since(start));
         self.record(error.with_hint("DECIMAL(10, 2) holds up to 99999999.99."));
         Ok(Type::Null)
