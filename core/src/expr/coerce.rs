@@ -120,7 +120,10 @@ pub(super) fn unify(exprs: &mut [&mut Expr]) -> Result<Type> {
                 **expr = read_literal(expr, common).ok_or_else(|| unreadable(expr, common))?;
             }
             common = common_type(common, expr.ty).ok_or_else(|| {
-                let message = format!("This is {}, which does not go with {common}.", expr.ty);
+                let message = format!(
+                    "This is {}, which can't be compared or combined with {common}.",
+                    expr.ty
+                );
                 let hint = "CAST one of them to the type of the other.";
                 Diagnostic::error(Code::Type, message).at(expr.span).with_hint(hint)
             })?;

@@ -33,7 +33,7 @@ const UNSUPPORTED: [(&str, &str); 5] = [
         "JSON_,JSONB_,ARRAY,ARRAY_,MAP,MAP_,ROW,UNNEST,CARDINALITY,ELEMENT,SPLIT,STRING_TO_ARRAY,\
          MD5,SHA1,SHA256,ENCODE,DECODE,TO_BASE64,FROM_BASE64,TO_HEX,HEX,FORMAT,TO_NUMBER,\
          PARSE_URL,WIDTH_BUCKET,GCD,LCM,COT,SINH,COSH,TANH",
-        "Work the value out before the rows are passed in.",
+        "Compute the value before you supply the rows.",
     ),
 ];
 
@@ -226,7 +226,8 @@ fn mismatch(name: &str, forms: &[Form], args: &[Expr]) -> Diagnostic {
             format!("{name} does not take {} argument{plural}.", args.len()),
         )
     };
-    error.with_hint(hint + ".")
+    let legend = if hint.contains('?') { " A ? marks an optional argument." } else { "" };
+    error.with_hint(hint + "." + legend)
 }
 
 #[cfg(test)]

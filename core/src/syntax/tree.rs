@@ -1,7 +1,7 @@
 //! A script as it was written. Chains of joins, set operations, `AND` and `OR` are lists, so that
 //! the tree is shallow enough to walk and drop by recursion.
 
-use crate::data::{Type, Value};
+use crate::data::{Type, Value, names};
 use crate::prelude::*;
 
 #[derive(Debug, Default)]
@@ -199,7 +199,7 @@ pub enum Grouping {
 #[derive(Debug)]
 pub enum Item {
     Star { table: Option<Name>, except: Vec<Name>, span: Span },
-    Value { value: Expr, alias: Option<Name> },
+    Value { value: Expr, alias: Option<Name>, has_as: bool },
 }
 
 #[derive(Debug)]
@@ -231,6 +231,8 @@ pub enum SourceKind {
 pub struct Alias {
     pub name: Name,
     pub columns: Vec<Name>,
+    /// With a comma before it, it would parse as the next table in `FROM`.
+    pub may_be_table: bool,
 }
 
 #[derive(Debug)]
@@ -333,6 +335,33 @@ impl Expr {
     /// The name, if that is all there is to it.
     pub fn as_name(&self) -> Option<&Name> {
         if let ExprKind::Column { table: None, name } = &*self.kind { Some(name) } else { None }
+    }
+
+    /// Whether a column of this name, of any table, is anywhere in it.
+    pub fn mentions_column(&self, column: &str) -> bool {
+        let mut pending = vec![self];
+        while let Some(expr) = pending.pop() {
+            match &*expr.kind {
+                ExprKind::Column { name, .. } if names::same_ignoring_case(&name.text, column) => {
+                    return true;
+                }
+                ExprKind::Operator(_, args) | ExprKind::Tuple(args) => pending.extend(args),
+                ExprKind::Case { subject, branches } => {
+                    pending.extend(subject.iter().chain(branches));
+                }
+                ExprKind::Cast { value, .. } => pending.push(value),
+                ExprKind::Call(call) => {
+                    pending.extend(call.args.iter().chain(&call.filter));
+                    pending.extend(call.order.iter().map(|key| &key.value));
+                    if let Some(over) = &call.over {
+                        pending.extend(&over.partition);
+                        pending.extend(over.order.iter().map(|key| &key.value));
+                    }
+                }
+                _ => {}
+            }
+        }
+        false
     }
 
     pub fn as_literal(&self) -> Option<&Value> {

@@ -1,11 +1,13 @@
 //! Tests of whole scripts: the text cases, damaged copies of them, scripts at the limits,
-//! and what the binder tells an editor.
+//! hints that are applied, the names of zones, and what the binder tells an editor.
 
 mod case;
 mod damage;
+mod hints;
 mod limits;
 mod outcome;
 mod tunables;
+mod zones;
 
 #[test]
 fn every_case_has_its_stated_outcome() {

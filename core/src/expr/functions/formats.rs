@@ -142,7 +142,7 @@ fn from_epoch(call: &Call, digits: i64) -> Outcome {
     let digits = u8::try_from(digits)
         .ok()
         .filter(|&digits| digits <= 9)
-        .ok_or("the digits must be from 0 to 9")?;
+        .ok_or("the number of fractional digits must be from 0 to 9")?;
     let scale = call.scale(0) + digits;
     if call.types[0] == Type::Double {
         // The whole part apart, since the product would lose microseconds far from 1970.

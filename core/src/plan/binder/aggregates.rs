@@ -139,7 +139,7 @@ impl Binder<'_> {
                 return None;
             }
             Kind::Count => (usize::from(!call.star)..=1, "* or one value"),
-            Kind::ArgMin | Kind::ArgMax => (2..=2, "a value, and what to compare"),
+            Kind::ArgMin | Kind::ArgMax => (2..=2, "the value to return and the value to compare"),
             Kind::Join => (1..=2, "a value and a separator"),
             _ => (1..=1, "one value"),
         };
@@ -235,9 +235,10 @@ impl Binder<'_> {
                 let is_logical = matches!(kind, Kind::CountIf | Kind::All | Kind::Some);
                 let (wanted, hint) = match ty {
                     _ if is_logical => ("a condition", "Compare it with something, as in x > 0."),
-                    Varchar => {
-                        ("numbers", "CAST it to DOUBLE, or see which of its values is no number.")
-                    }
+                    Varchar => (
+                        "numbers",
+                        "CAST it to DOUBLE, or look for a value in it that is not a number.",
+                    ),
                     _ => ("numbers", "Compute a number from it first."),
                 };
                 self.error(
@@ -261,7 +262,7 @@ impl Binder<'_> {
                 Code::Argument,
                 given.span,
                 "The separator must be constant text.",
-                "Write one such as ', '.",
+                "Write it in single quotes, as in ', '.",
             ),
         }
         None

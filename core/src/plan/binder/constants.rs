@@ -131,6 +131,7 @@ impl Binder<'_> {
         let is_parameter = matches!(*expr.kind, ExprKind::Parameter(_));
         let value = match self.constant(&bound) {
             Some(Value::Varchar(text)) => {
+                self.check_minutes(&text, expr.span);
                 Some(parse::interval(&text).unwrap_or(Value::Varchar(text)))
             }
             // As everywhere in JavaScript, a number is milliseconds.
@@ -142,12 +143,15 @@ impl Binder<'_> {
             }
             value => value,
         };
-        let example = "Write one such as INTERVAL '5' MINUTE.";
+        let example = "Write an interval such as INTERVAL '5' MINUTE.";
         let (fault, hint) = match value {
             Some(Value::Interval(length)) if (-LONGEST..=LONGEST).contains(&length) => {
                 return Some(length);
             }
-            Some(Value::Interval(_)) => ("is longer than the range of time", "Use a shorter one."),
+            Some(Value::Interval(_)) => (
+                "is longer than the range of time",
+                "Use a shorter one: times run from year 1 to 9999.",
+            ),
             Some(Value::Months(_)) => (
                 "can't be in months, quarters or years, whose lengths vary",
                 "Use days or weeks, or group by DATE_TRUNC('month', …) for calendar months.",

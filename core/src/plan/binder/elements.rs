@@ -128,7 +128,7 @@ impl Binder<'_> {
                 "Select it unchanged, or name another key with PRIMARY KEY (…).",
             ),
             Key::None => (
-                "The key can't be deduced, because the source has none and there is no GROUP BY."
+                "The key can't be deduced, because the source has no key and there is no GROUP BY."
                     .into(),
                 "Name the key's columns with PRIMARY KEY (…).",
             ),
@@ -150,7 +150,7 @@ impl Binder<'_> {
                     definition.keep.is_some() && definition.element != Element::Window;
                 if !is_misplaced {
                     let message = format!("`{}` needs a PRIMARY KEY.", definition.name.text);
-                    let hint = "Add PRIMARY KEY (…), or before AS, PRIMARY KEY DEDUCED.";
+                    let hint = "Add PRIMARY KEY (…). If it has a query, PRIMARY KEY DEDUCED before AS also works.";
                     self.error(Code::Key, definition.name.span, &message, hint);
                 }
             }

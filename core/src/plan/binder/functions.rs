@@ -36,7 +36,7 @@ impl Binder<'_> {
         if !expr::is_function(name) {
             return self
                 .window_bound(call, span, site)
-                .unwrap_or_else(|| self.no_function(call, span));
+                .unwrap_or_else(|| self.no_function(call, span, site));
         }
         if call.star
             || call.distinct
@@ -44,7 +44,7 @@ impl Binder<'_> {
             || call.over.is_some()
             || !call.order.is_empty()
         {
-            let message = format!("{name} is no aggregate, so it takes plain arguments only.");
+            let message = format!("{name} is not an aggregate, so it takes only plain arguments.");
             self.error(
                 Code::Argument,
                 span,
@@ -72,7 +72,11 @@ impl Binder<'_> {
     }
 
     #[inline(never)]
-    fn no_function(&mut self, call: &Call, span: Span) -> Expr {
+    fn no_function(&mut self, call: &Call, span: Span, site: &Site) -> Expr {
+        // `Price (EUR)` reads as a call.
+        if self.lacks_quotes(Code::UnknownColumn, call.name.span, &site.scope.names(None)) {
+            return null(span);
+        }
         let (name, text) = (&call.name, call.name.text.as_str());
         let refusal = expr::call(text, Vec::new(), name.span).err();
         if let Some(refusal) = refusal.filter(|error| error.code() == Code::Unsupported) {
@@ -80,17 +84,24 @@ impl Binder<'_> {
         } else if is_among(text, OTHER_FUNCTIONS) {
             self.unsupported(&format!("The function {text}"), "", name.span);
         } else if WindowKind::named(text).is_some() || text == "DESCRIPTOR" {
-            let hint = "Write FROM TUMBLE(orders, DESCRIPTOR(ts), INTERVAL '1' MINUTE).";
-            self.error(Code::Argument, name.span, &format!("{text} can't stand here."), hint);
+            let hint =
+                "Use it in FROM, as in FROM TUMBLE(orders, DESCRIPTOR(ts), INTERVAL '1' MINUTE).";
+            self.error(Code::Argument, name.span, &format!("{text} is not allowed here."), hint);
         } else if !self.is_unreadable(name) {
-            let mut known: Vec<&str> = expr::function_names().collect();
+            let mut known: Vec<&str> = expr::function_names().filter(is_callable).collect();
             known.extend(AGGREGATE_NAMES.iter().flat_map(|(names, _)| names.split(' ')));
             known.extend(OVER_NAMES.split(' '));
-            let hint = "The reference lists the functions.";
+            let hint = "The function reference lists all functions.";
             self.unknown(Code::UnknownFunction, "function", name, &known, hint);
         }
         null(span)
     }
+}
+
+/// Operators such as `+`, `IS NULL` and `BETWEEN` are in the table of functions too.
+fn is_callable(name: &&str) -> bool {
+    name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+        && !is_among(name, "AND BETWEEN CASE CAST IN LIKE NEGATE NOT OR TRY_CAST")
 }
 
 fn bare_unit(expr: &tree::Expr) -> Option<Expr> {

@@ -12,6 +12,7 @@ use crate::data::{Field, Type};
 use crate::expr::{Expr, ExprKind};
 use crate::plan::{Aggregate, AggregateCall, NodeId, Relation, Windowing};
 use crate::prelude::*;
+use crate::syntax::quoted;
 use crate::syntax::tree::{self, Call, Element, Grouping};
 
 /// Stand-ins are columns at positions from these on: the three bounds of a window in `GROUP BY`,
@@ -58,7 +59,7 @@ impl Binder<'_> {
             let Some((kind, call)) = as_window(key) else { continue };
             let span = key.span;
             if site.group_window.is_some() {
-                let hint = "Put the first in a subquery.";
+                let hint = "Group by the first window in a subquery.";
                 self.error(Code::Argument, span, "A GROUP BY has one window at most.", hint);
                 continue;
             }
@@ -82,7 +83,7 @@ impl Binder<'_> {
                         Code::Argument,
                         span,
                         &message,
-                        "Write one such as TUMBLE(ts, INTERVAL '1' MINUTE).",
+                        "An example is TUMBLE(ts, INTERVAL '1' MINUTE).",
                     );
                 }
             }
@@ -208,8 +209,9 @@ impl Binder<'_> {
         } else if is_sound {
             let message =
                 format!("`{}` is neither in GROUP BY nor inside an aggregate.", field.name);
-            let hint =
-                format!("Add it to GROUP BY, or use an aggregate such as MAX({}).", field.name);
+            let named = site.scope.columns.iter().find(|it| Some(it.position) == own.as_column());
+            let written = named.map_or_else(|| quoted(&field.name), |it| site.scope.spell(it));
+            let hint = format!("Add it to GROUP BY, or use an aggregate such as MAX({written}).");
             self.error(Code::Grouping, span, &message, &hint);
         }
     }
@@ -278,7 +280,8 @@ impl Binder<'_> {
                             "This SESSION has no key, so all values of `{name}` share its sessions."
                         );
                         let hint = format!(
-                            "For sessions of each {name}, add DESCRIPTOR({name}) before the gap."
+                            "For separate sessions for each value, add DESCRIPTOR({}) before the gap.",
+                            quoted(name)
                         );
                         return self.report(
                             Diagnostic::note(Code::Argument, message).at(key.span).with_hint(hint),

@@ -8,6 +8,7 @@ use crate::data::{Field, Indexed, Type, Value, names};
 use crate::expr::Expr;
 use crate::plan::{Input, Lateness, NodeId, Output, Relation, TunableKind, Undeclared};
 use crate::prelude::*;
+use crate::syntax::quoted;
 use crate::syntax::tree::{self, Column, Definition, Element, ExprKind, Name, Schema};
 
 impl<'a> Binder<'a> {
@@ -53,14 +54,21 @@ impl<'a> Binder<'a> {
                 break;
             }
             if names.exactly(&name.text) != Some(position) {
-                let message = format!("There are two columns `{}`.", name.text);
+                let message = format!("There are two columns named `{}`.", name.text);
                 self.error(Code::DuplicateName, name.span, &message, "Rename one of them.");
                 continue;
             }
             if crate::syntax::is_among(&name.text, "_op _arrival") {
-                let message =
-                    format!("`{}` is a field of every row, and can't be a column.", name.text);
-                self.error(Code::Argument, name.span, &message, "Leave it out: it is read anyway.");
+                let message = format!(
+                    "`{}` is a reserved field, and can't be declared as a column.",
+                    name.text
+                );
+                self.error(
+                    Code::Argument,
+                    name.span,
+                    &message,
+                    "Remove it: the field is read from the rows without being declared.",
+                );
             }
             fields.extend(computed.is_none().then(|| Field::new(&name.text, *ty)));
         }
@@ -211,10 +219,10 @@ impl<'a> Binder<'a> {
                 _ => {
                     let hint = format!(
                         "Write WATERMARK FOR {0} AS {0} - INTERVAL '5' SECOND.",
-                        column.text
+                        quoted(&column.text)
                     );
                     self.unsupported(
-                        "A watermark other than its column less an interval",
+                        "A watermark other than its column minus an interval",
                         &hint,
                         value.span,
                     );

@@ -84,11 +84,15 @@ impl Binder<'_> {
             && column.ty == Type::BigInt
             && matches!(expr.ty, Type::Double | Type::Decimal { .. })
         {
-            let message =
-                format!("The supplied rows make `{}` a BIGINT, and this is none.", column.name);
-            self.error(Code::Data, value.span, &message, "Declare the table with CREATE TABLE.");
+            let message = format!(
+                "Column `{}` is BIGINT, as inferred from the supplied rows, but this value is {}.",
+                column.name, expr.ty
+            );
+            let hint = "Write a whole number, or declare the column's type with CREATE TABLE.";
+            self.error(Code::Data, value.span, &message, hint);
             return None;
         }
+        self.check_minutes_as(&expr, column.ty);
         let error = match self.converted(expr, column.ty) {
             // A short call can make long text.
             Ok(Value::Varchar(text)) => {

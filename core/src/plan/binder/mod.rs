@@ -7,15 +7,18 @@
 
 mod adapters;
 mod aggregates;
+mod aliases;
 mod constants;
 mod elements;
 mod facts;
 mod functions;
 mod grouping;
+mod hints;
 mod inputs;
 mod insert;
 mod joins;
 mod keep;
+mod minutes;
 mod over;
 mod query;
 mod scalar;
@@ -25,6 +28,7 @@ mod settings;
 mod signature;
 mod sources;
 mod table_function;
+mod wall_times;
 
 use facts::Facts;
 use scope::{Open, Rows};
@@ -175,6 +179,7 @@ impl<'a> Binder<'a> {
     }
 
     fn finish(mut self) -> Bound {
+        self.check_wall_times();
         self.bound.plan.flink = self.settings.flink;
         self.bound.spelling = self.settings.spelling;
         self.bound
@@ -204,15 +209,6 @@ impl<'a> Binder<'a> {
         self.report(crate::syntax::unsupported(feature, hint, span));
     }
 
-    /// Reports a name that is none of `known`, with the nearest of them or else `otherwise`.
-    #[inline(never)]
-    fn unknown(&mut self, code: Code, what: &str, name: &Name, known: &[&str], otherwise: &str) {
-        if self.spend(known.len() * KEPT, name.span) {
-            let message = format!("There is no {what} `{}`.", name.text);
-            self.error(code, name.span, &message, &nearest(&name.text, known, otherwise));
-        }
-    }
-
     /// Whether a statement with an error may have defined `name`. That counts as a fault.
     fn is_unreadable(&mut self, name: &Name) -> bool {
         let is = !self.spend(self.unreadable.len(), name.span)
@@ -228,7 +224,7 @@ impl<'a> Binder<'a> {
             self.error(
                 Code::Limit,
                 span,
-                "Written out, the script passes the limit of about a million columns and terms.",
+                "With its aliases and each * expanded, the script exceeds the limit of about a million columns and terms.",
                 hint,
             );
         }
@@ -320,15 +316,4 @@ fn null(span: Span) -> Expr {
 /// `1 column`, `2 columns`.
 fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
-/// A hint for a name that is none of `known`: the nearest, or else all of them, or else `otherwise`.
-fn nearest(name: &str, known: &[&str], otherwise: &str) -> String {
-    const SHOWN: usize = 12;
-    match names::suggest(name, known.iter().copied()) {
-        Some(near) => format!("Did you mean `{near}`?"),
-        None if known.is_empty() || known.len() > 5 * SHOWN => otherwise.to_string(),
-        None if known.len() > SHOWN => format!("Choose from {}, …", known[..SHOWN].join(", ")),
-        None => format!("Choose from {}.", known.join(", ")),
-    }
 }

@@ -161,14 +161,14 @@ impl Binder<'_> {
                 let offset = distance as i64 * if name == "LAG" { -1 } else { 1 };
                 return Some((OverCall::Neighbour { value, offset, default }, ty));
             }
-            ("LAG" | "LEAD", _) => "a value, and perhaps a distance and a default",
+            ("LAG" | "LEAD", _) => "a value, and optionally a distance and a default",
             _ => "no arguments",
         };
         self.error(
             Code::Argument,
             span,
             &format!("{name} takes {takes}."),
-            "The order goes in OVER (…).",
+            "To order the rows, put ORDER BY inside OVER (…).",
         );
         None
     }

@@ -89,8 +89,10 @@ impl Binder<'_> {
         let Some(Name { span, .. }) = names.last() else { return rows };
         let mut items = self.every_column(rows.node, *span);
         if names.len() > items.len() && rows.open == Open::No {
-            let message =
-                format!("There are more names than the {}.", counted(items.len(), "column"));
+            let message = format!(
+                "There are more names than columns: the table has {}.",
+                counted(items.len(), "column")
+            );
             self.error(Code::Argument, *span, &message, "Give one name for each column.");
         }
         if !self.fits(names.len(), *span) {

@@ -3,6 +3,7 @@
 use super::aggregates::Aggregated;
 use super::constants::literal;
 use super::grouping::{AGGREGATES, GroupWindow, OVERS};
+use super::minutes::capital_m_text;
 use super::over::Windowed;
 use super::scope::{Column, Open, Scope};
 use super::{Binder, KEPT, null};
@@ -12,7 +13,7 @@ use crate::expr::{self, Expr};
 use crate::plan::SortKey;
 use crate::prelude::*;
 use crate::syntax::tree::{self, ExprKind, Name};
-use crate::syntax::{MAX_HEIGHT, is_among};
+use crate::syntax::{MAX_HEIGHT, MAX_PROBLEMS, is_among};
 
 /// Functions of the clock that are written without parentheses.
 const CLOCK_WORDS: &str = "CURRENT_DATE CURRENT_TIME CURRENT_TIMESTAMP LOCALTIME LOCALTIMESTAMP";
@@ -20,7 +21,7 @@ const CLOCK_WORDS: &str = "CURRENT_DATE CURRENT_TIME CURRENT_TIMESTAMP LOCALTIME
 /// The place in a query where an expression stands, and what its `SELECT` has gathered so far.
 pub struct Site<'s> {
     pub scope: &'s Scope,
-    /// For messages, as in "can't stand in WHERE".
+    /// For messages, as in "is not allowed in WHERE".
     pub clause: &'static str,
     pub allows: Allows,
     /// The selected expressions that have an alias.
@@ -150,9 +151,16 @@ impl Binder<'_> {
     pub(super) fn apply(&mut self, name: &str, args: Vec<Expr>, span: Span) -> Expr {
         let zones = self.environment.zones;
         let respelt = self.with_years_first(&args);
+        let capital_m: Vec<_> = args.iter().filter_map(capital_m_text).collect();
         let call = expr::call(name, args, span).or_else(|error| {
             respelt.and_then(|args| expr::call(name, args, span).ok()).ok_or(error)
         });
+        let fitted = call.as_ref().ok().and_then(Expr::as_call).map_or(&[][..], |(_, args)| args);
+        for (text, span) in capital_m.into_iter().take(MAX_PROBLEMS) {
+            if fitted.iter().any(|arg| arg.span == span && arg.ty == Type::Interval) {
+                self.check_minutes(&text, span);
+            }
+        }
         self.or_null(call.and_then(|call| expr::check_zones(&call, zones).map(|()| call)), span)
     }
 
@@ -200,7 +208,12 @@ impl Binder<'_> {
         let span = expr.span;
         match &*expr.kind {
             ExprKind::Column { table, name } => return self.name(table.as_ref(), name, span, site),
-            ExprKind::Literal(value) => return literal(value.clone(), span),
+            ExprKind::Literal(value) => {
+                if matches!(value, Value::Interval(_)) {
+                    self.check_interval_literal(span);
+                }
+                return literal(value.clone(), span);
+            }
             ExprKind::Parameter(name) => return self.parameter(name, span),
             ExprKind::Typed(ty, text) => {
                 return self.typed_literal(literal(Value::Varchar(text.clone()), span), *ty);
@@ -215,6 +228,7 @@ impl Binder<'_> {
 
     fn typed_literal(&mut self, text: Expr, ty: Type) -> Expr {
         let span = text.span;
+        self.check_minutes_as(&text, ty);
         let value = self.converted(text, ty);
         self.or_null(value.map(|value| Expr::literal(value, ty, span)), span)
     }
@@ -243,7 +257,7 @@ impl Binder<'_> {
         }
         if site.depth + measure(expr).1 > MAX_HEIGHT + 1 {
             let message =
-                "With its aliases written out, the expression is deeper than the limit of 1,000.";
+                "With its aliases expanded, the expression is deeper than the limit of 1,000.";
             self.error(Code::Limit, span, message, "Compute it in steps, in subqueries.");
             return null(span);
         }
@@ -254,15 +268,17 @@ impl Binder<'_> {
     pub(super) fn allows(&mut self, needed: Allows, span: Span, site: &Site) -> bool {
         if needed > site.allows {
             let (what, hint) = match (needed, site.clause) {
-                (Allows::Overs, "WHERE" | "HAVING") => ("A function with OVER", "Use QUALIFY."),
+                (Allows::Overs, "WHERE" | "HAVING") => {
+                    ("A function with OVER", "Move the condition to QUALIFY.")
+                }
                 (Allows::Overs, _) => ("A function with OVER", "Compute it in a subquery."),
-                (_, "WHERE") => ("An aggregate", "Use HAVING."),
+                (_, "WHERE") => ("An aggregate", "To filter groups, move the condition to HAVING."),
                 _ => ("An aggregate", "Compute it in a subquery."),
             };
             self.error(
                 Code::Grouping,
                 span,
-                &format!("{what} can't stand in {}.", site.clause),
+                &format!("{what} is not allowed in {}.", site.clause),
                 hint,
             );
         }
@@ -281,6 +297,7 @@ impl Binder<'_> {
         {
             return Expr::literal(time, ty, span);
         }
+        self.check_minutes_as(&value, ty);
         let cast = if is_quiet { expr::try_cast } else { expr::cast };
         self.or_null(cast(value, ty, span), span)
     }

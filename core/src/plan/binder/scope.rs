@@ -1,13 +1,14 @@
 //! Which columns a name can mean at one place in a query.
 
+use super::hints::nearest;
 use super::{Binder, KEPT};
 use crate::data::names::{self, Found, Named};
 use crate::data::{Field, Indexed, Type};
 use crate::expr::Expr;
 use crate::plan::NodeId;
 use crate::prelude::*;
-use crate::syntax::is_among;
 use crate::syntax::tree::{self, Element, ExprKind, Name};
+use crate::syntax::{is_among, quoted};
 
 /// A table or a query's result.
 #[derive(Clone, Copy)]
@@ -98,6 +99,22 @@ impl Scope {
         found.position().map(|position| &self.columns[position]).ok_or(found)
     }
 
+    pub fn names(&self, table: Option<&str>) -> Vec<&str> {
+        self.within(table).map(|column| column.name.as_str()).collect()
+    }
+
+    /// The column as a script must write it: after its table, unless its name alone means it.
+    pub fn spell(&self, column: &Column) -> String {
+        let is_enough =
+            self.find(None, &column.name).is_ok_and(|it| it.position == column.position);
+        match column.table.map(|table| &self.tables[table].0) {
+            Some(table) if !is_enough && !table.is_empty() => {
+                format!("{}.{}", quoted(table), quoted(&column.name))
+            }
+            _ => quoted(&column.name),
+        }
+    }
+
     pub fn retain(&mut self, test: &dyn Fn(&Column) -> bool) {
         let mut columns = self.columns.take();
         columns.retain(test);
@@ -136,9 +153,15 @@ impl Binder<'_> {
         // Two tables may share a name, as long as no column is asked of both.
         let exact = known.iter().position(|name| *name == table.text);
         let found = exact.or_else(|| names::find(&table.text, known.iter().copied()).position());
-        if found.is_none() {
+        if found.is_none()
+            && !self.lacks_quotes(Code::UnknownColumn, table.span, &scope.names(None))
+        {
             if scope.find(None, &table.text).is_ok() {
-                self.unsupported("A field inside a column", "", table.span);
+                self.unsupported(
+                    "A field inside a column",
+                    "Give each field its own column.",
+                    table.span,
+                );
             } else {
                 let hint = "Give the table this name with AS.";
                 self.unknown(Code::UnknownTable, "table in FROM named", table, &known, hint);
@@ -181,7 +204,7 @@ impl Binder<'_> {
             return self.column(scope, table.as_ref(), name).map(|column| column.position);
         }
         let hint = "Compute the value in a subquery, and name its column here.";
-        self.error(Code::Argument, expr.span, "Only a column's name can stand here.", hint);
+        self.error(Code::Argument, expr.span, "Only a column's name is allowed here.", hint);
         None
     }
 
@@ -199,7 +222,8 @@ impl Binder<'_> {
         let columns = &self.bound.plan.inputs[input].columns;
         if columns.iter().any(|column| is_it(&column.name)) {
             // The input has it, and a `* EXCEPT` or an alias has taken it away since.
-            return self.unknown(Code::UnknownColumn, "column", name, &[], "Select it further in.");
+            let hint = "An inner query leaves it out or renames it. Select it there.";
+            return self.unknown(Code::UnknownColumn, "column", name, &[], hint);
         }
         let is_new = !self.missing.iter().any(|(at, other)| *at == input && is_it(other));
         if self.spend(self.missing.len(), name.span) && is_new {
@@ -208,10 +232,7 @@ impl Binder<'_> {
     }
 
     fn ambiguous(&mut self, scope: &Scope, name: &Name) {
-        let spell = |column: &Column| match column.table.map(|table| &scope.tables[table].0) {
-            Some(table) if !table.is_empty() => format!("`{table}.{}`", column.name),
-            _ => format!("`{}`", column.name),
-        };
+        let spell = |column| format!("`{}`", scope.spell(column));
         let is_meant = |column: &&Column| names::same_ignoring_case(&column.name, &name.text);
         let choices: Vec<String> =
             scope.columns.iter().filter(is_meant).take(2).map(spell).collect();
@@ -228,7 +249,10 @@ impl Binder<'_> {
             let feature = format!("CCL's implicit column {}", name.text);
             return self.unsupported(&feature, "Put the value in a column of the rows.", name.span);
         }
-        let known: Vec<&str> = scope.within(table).map(|column| column.name.as_str()).collect();
+        let known = scope.names(table);
+        if self.lacks_quotes(Code::UnknownColumn, name.span, &known) || self.budget == 0 {
+            return;
+        }
         let is_bound = is_among(&name.text, "window_start window_end window_time");
         let hint = if is_bound {
             "It comes from TUMBLE, HOP, CUMULATE or SESSION in FROM. A subquery must select it."
@@ -237,7 +261,11 @@ impl Binder<'_> {
         {
             "Double quotes make a name. Text goes in single quotes."
         } else {
-            return self.unknown(Code::UnknownColumn, "column", name, &known, "Check the FROM.");
+            let spell = |name: &str| match scope.within(table).find(|it| it.name == name) {
+                Some(column) if table.is_none() => scope.spell(column),
+                _ => quoted(name),
+            };
+            &nearest(&name.text, &known, &spell, "Check which columns the tables in FROM have.")
         };
         self.unknown(Code::UnknownColumn, "column", name, &[], hint);
     }

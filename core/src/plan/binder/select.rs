@@ -9,7 +9,7 @@ use super::grouping::OVERS;
 use super::over::Windowed;
 use super::scalar::{Allows, Site, sort_key};
 use super::scope::{Open, Reach, Rows, Scope};
-use super::{Binder, null};
+use super::{Binder, counted, null};
 use crate::data::names::{self, Found};
 use crate::data::{Field, Indexed, Type, Value};
 use crate::expr::Expr;
@@ -101,7 +101,7 @@ impl Binder<'_> {
         if let Some(other) = positions.iter().position(Option::is_none) {
             let span = order[other].expr.span;
             if select.distinct && order[other].expr != null(span) {
-                let message = "With DISTINCT, only what is selected can be in ORDER BY.";
+                let message = "With DISTINCT, ORDER BY can use only selected values.";
                 self.error(Code::Grouping, span, message, "Select it too, or use GROUP BY.");
             }
             if !select.distinct {
@@ -130,8 +130,13 @@ impl Binder<'_> {
                         open.or(self.star(site.scope, table.as_ref(), except, *span, &mut items));
                     *span
                 }
-                Item::Value { value, alias } => {
+                Item::Value { value, alias, has_as } => {
+                    let faults = self.faults;
                     let expr = self.scalar(value, site);
+                    if let Some(alias) = alias.as_ref().filter(|_| !has_as && self.faults == faults)
+                    {
+                        self.check_column_alias(value, alias, site.scope);
+                    }
                     let name = match (alias, &*value.kind) {
                         (Some(alias), _) => &alias.text,
                         (None, ExprKind::Column { name, .. }) => {
@@ -212,7 +217,10 @@ impl Binder<'_> {
         }
         self.faults += 1;
         if site.scope.open(None) == Open::No {
-            let message = format!("There is no column {position} in a result of {}.", items.len());
+            let message = format!(
+                "There is no column {position}: the result has {}.",
+                counted(items.len(), "column")
+            );
             self.error(Code::UnknownColumn, key.span, &message, "Columns count from 1.");
         }
         Some(null(key.span))

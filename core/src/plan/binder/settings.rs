@@ -1,6 +1,6 @@
 //! `SET name = value`. A setting holds for the whole script, wherever it stands.
 
-use super::nearest;
+use super::hints::nearest;
 use crate::data::{DateOrder, EpochUnit, Spelling, names};
 use crate::prelude::*;
 use crate::syntax::Script;
@@ -59,7 +59,7 @@ fn choose(name: &Name, value: &Name) -> Result<(usize, usize)> {
     let one_of = |written: &Name, known: &[&str], complaint: &str| {
         names::find(&written.text, known.iter().copied()).position().ok_or_else(|| {
             Diagnostic::error(Code::Argument, format!("{complaint} `{}`.", written.text))
-                .with_hint(nearest(&written.text, known, ""))
+                .with_hint(nearest(&written.text, known, &str::to_string, ""))
                 .at(written.span)
         })
     };

@@ -1,5 +1,6 @@
 //! What each window function takes, and which argument of a call is which.
 
+use super::hints::nearest;
 use crate::data::names;
 use crate::plan::TunableKind;
 use crate::prelude::*;
@@ -111,7 +112,7 @@ impl WindowKind {
             |&(name, slot): &(&&str, &Option<_>)| slot.is_none() && !is_among(name, "KEY OFFSET");
         match parameters.iter().zip(&slots).find(is_missing) {
             Some((name, _)) => {
-                Err(self.wrong(span, format!("{function} lacks its {name} argument.")))
+                Err(self.wrong(span, format!("{function} is missing its {name} argument.")))
             }
             None => Ok(slots),
         }
@@ -126,7 +127,7 @@ impl WindowKind {
         );
         found.position().ok_or_else(|| {
             self.wrong(name.span, format!("{} has no argument `{}`.", self.name(), name.text))
-                .with_hint(super::nearest(&name.text, self.parameters(), ""))
+                .with_hint(nearest(&name.text, self.parameters(), &str::to_string, ""))
         })
     }
 }

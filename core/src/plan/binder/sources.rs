@@ -52,6 +52,9 @@ impl Binder<'_> {
     #[inline(never)]
     fn alias_and_keep(&mut self, scope: &mut Scope, source: &Source, is_stream: bool) {
         if let Some(alias) = &source.alias {
+            if let (SourceKind::Named(table), true) = (&source.kind, alias.may_be_table) {
+                self.check_table_alias(table, &alias.name);
+            }
             scope.rename(&alias.name.text);
             if !alias.columns.is_empty() {
                 let rows = self.starred(scope, source.span);
@@ -97,7 +100,9 @@ impl Binder<'_> {
             |all: &mut dyn Iterator<Item = &str>| names::find(&name.text, all) != Found::None;
         let hint = match found {
             Found::One(position) => return Some(position),
-            Found::Several => "Several differ from it only in case. Write one of them exactly.",
+            Found::Several => {
+                "Several tables have this name in different letter cases. Match the case of one."
+            }
             Found::None if self.is_unreadable(name) => return None,
             Found::None if is_among(&mut self.derived.iter().copied()) => {
                 "A view or window can be read only by the statements after it."
@@ -112,7 +117,9 @@ impl Binder<'_> {
                     self.tables.iter().map(|table| table.name.clone()).collect();
                 let known: Vec<&str> = known.iter().map(String::as_str).collect();
                 let hint = "Supply rows under this name, or declare it with CREATE TABLE.";
-                self.unknown(Code::UnknownTable, "table", name, &known, hint);
+                if !self.lacks_quotes(Code::UnknownTable, name.span, &known) {
+                    self.unknown(Code::UnknownTable, "table", name, &known, hint);
+                }
                 return None;
             }
         };

@@ -93,7 +93,7 @@ impl Binder<'_> {
         if let Some(first) =
             partition.first().filter(|_| key.is_some() || kind != WindowKind::Session)
         {
-            let message = "PARTITION BY is for a SESSION that has no other key.";
+            let message = "PARTITION BY is allowed only in a SESSION without a KEY argument.";
             self.report(kind.wrong(first.span, message.into()));
         }
         let keys = key.map_or(partition, |key| self.described(kind, key));
@@ -102,7 +102,8 @@ impl Binder<'_> {
         for argument in lengths.iter().flatten() {
             match &argument.value {
                 ArgumentValue::Value(length) => written.push(length),
-                _ => self.report(kind.wrong(argument.span, "An interval must stand here.".into())),
+                _ => self
+                    .report(kind.wrong(argument.span, "This argument must be an interval.".into())),
             }
         }
         let mut windowing = None;
@@ -144,9 +145,10 @@ impl Binder<'_> {
             ArgumentValue::Value(column) if names_columns(argument, true) => {
                 return core::slice::from_ref(column);
             }
-            _ => self.report(
-                kind.wrong(argument.span, "A column must be named here, in DESCRIPTOR( ).".into()),
-            ),
+            _ => self.report(kind.wrong(
+                argument.span,
+                "This argument must name a column, in DESCRIPTOR(…).".into(),
+            )),
         }
         &[]
     }
@@ -154,7 +156,10 @@ impl Binder<'_> {
     fn timecol(&mut self, kind: WindowKind, data: &Scope, argument: &Argument) -> Option<usize> {
         let [column, others @ ..] = self.described(kind, argument) else { return None };
         if !others.is_empty() {
-            self.report(kind.wrong(argument.span, "TIMECOL is exactly one column.".into()));
+            self.report(kind.wrong(
+                argument.span,
+                "The time argument (TIMECOL) must be exactly one column.".into(),
+            ));
             return None;
         }
         let position = self.named_column(data, column)?;
@@ -255,7 +260,7 @@ impl Binder<'_> {
         } else if fixed.step() > fixed.size() {
             let (slide, size) = (duration(fixed.step()), duration(fixed.size()));
             let message = format!(
-                "The slide ({slide}) is longer than the size ({size}), so rows between the windows are in none."
+                "The slide ({slide}) is longer than the size ({size}), so rows that fall between windows are left out."
             );
             let warning = Diagnostic::warning(Code::Interval, message).at(place);
             self.report(

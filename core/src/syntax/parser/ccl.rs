@@ -12,7 +12,11 @@ impl Parser<'_> {
         let name = self.defined_name(false)?;
         self.refuse(&[
             ("INHERITS", "", "Write the columns out."),
-            (";", "CREATE SCHEMA without columns", "There is one namespace: remove the statement."),
+            (
+                ";",
+                "CREATE SCHEMA without columns",
+                "Remove the statement: all tables share one namespace.",
+            ),
         ])?;
         Ok(Statement::Schema { name, columns: self.schema_columns()? })
     }

@@ -247,12 +247,16 @@ impl Parser<'_> {
         let units = "SECOND SECONDS MINUTE MINUTES HOUR HOURS DAY DAYS MONTH MONTHS YEAR YEARS";
         if matches!(*inner.kind, ExprKind::Operator("-", _)) && self.sees_any(0, units) {
             let hint = "Use TIMESTAMPDIFF. If this is the column's name, put AS before it.";
-            return Err(unsupported("A unit after a difference", hint, self.span()));
+            return Err(unsupported(
+                "A unit after a subtraction, as in (a - b) MINUTE,",
+                hint,
+                self.span(),
+            ));
         }
         Ok(())
     }
 
-    /// Passes over a subquery in parentheses, and records that it can't stand here.
+    /// Passes over a subquery in parentheses, and records that it is not supported here.
     #[inline(never)]
     pub(super) fn subquery(&mut self, feature: &str, start: Span) -> Expr {
         self.skip_parentheses();

@@ -65,7 +65,11 @@ impl Parser<'_> {
             return Err(self.expected("an expression"));
         }
         if self.sees_any(0, "E X B N") && self.kind(1) == Kind::Text {
-            return Err(unsupported("Text with a letter before its quote", "", start));
+            return Err(unsupported(
+                "A prefix on text, as in E'…' or X'…',",
+                "Write the text in plain single quotes.",
+                start,
+            ));
         }
         let (mut table, mut name) = (None, self.take_name());
         while self.eat(".") {

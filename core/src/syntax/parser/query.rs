@@ -213,7 +213,8 @@ impl Parser<'_> {
             return Ok(Item::Star { table, except, span: self.since(start) });
         }
         let value = self.expression()?;
-        let has_alias = if self.eat("AS") {
+        let has_as = self.eat("AS");
+        let has_alias = if has_as {
             let is_word =
                 self.kind(0) == Kind::Word && (!self.sees("FROM") || self.sees_any(1, ", FROM"));
             if !is_word && !matches!(self.kind(0), Kind::Quoted | Kind::Text) {
@@ -223,7 +224,7 @@ impl Parser<'_> {
         } else {
             self.sees_bare_alias() || (self.sees_name(0) && self.sees_any(1, ", FROM"))
         };
-        Ok(Item::Value { value, alias: has_alias.then(|| self.take_name()) })
+        Ok(Item::Value { value, alias: has_alias.then(|| self.take_name()), has_as })
     }
 
     #[inline(never)]

@@ -125,10 +125,12 @@ impl Parser<'_> {
                 ("UNPIVOT", "", "Use UNION ALL."),
                 ("WITH ORDINALITY", "", ""),
             ])?;
-            if source.alias.is_none()
-                && (self.eat("AS") || (allows_bare_alias && self.sees_bare_alias()))
-            {
-                source.alias = Some(self.alias()?);
+            let is_bare = allows_bare_alias && self.sees_bare_alias();
+            if source.alias.is_none() && (is_bare || self.eat("AS")) {
+                let alias = self.alias()?;
+                let may_be_table =
+                    is_bare && alias.columns.is_empty() && !self.sees_any(0, "ON USING");
+                source.alias = Some(Alias { may_be_table, ..alias });
             } else if source.keep.is_none() && self.sees("KEEP") {
                 source.keep = Some(Box::new(self.keep()?));
             } else {
@@ -141,7 +143,7 @@ impl Parser<'_> {
     pub(super) fn alias(&mut self) -> Result<Alias> {
         let name = self.name("a name")?;
         let columns = if self.sees("(") { self.column_names()? } else { Vec::new() };
-        Ok(Alias { name, columns })
+        Ok(Alias { name, columns, may_be_table: false })
     }
 
     #[inline(never)]
@@ -189,7 +191,7 @@ impl Parser<'_> {
         self.refuse(&[(
             "ORDER BY",
             "ORDER BY on a table argument",
-            "Remove it: rows go by time.",
+            "Remove it: the window's time column orders the rows.",
         )])?;
         Ok(ArgumentValue::Table { source, partition })
     }
