@@ -7,8 +7,10 @@ import { Failure, fromRoot, outputOf, run, say, succeeds } from './support/shell
 export const WASM_TARGET = 'wasm32-unknown-unknown';
 /** Older ones work, but their Unicode tables add 13 kB to the gzipped wasm. */
 const CONDA_RUST = '1.96.0';
-const OLDEST_WASM_PACK = '0.13.1';
+/** The first with `--profile`. */
+const OLDEST_WASM_PACK = '0.14.0';
 const OLDEST_WASM_OPT = '119';
+const CONDA_WASM_TOOLS = [`wasm-pack>=${OLDEST_WASM_PACK}`, 'binaryen'];
 
 /** Tools live outside the checkout, so that every clone shares them. */
 export const cacheFolder = join(
@@ -68,7 +70,7 @@ function installWithConda(oldestRust: string): void {
   const rust = [`rust=${CONDA_RUST}`, `rust-std-${WASM_TARGET}=${CONDA_RUST}`];
   createWithConda(
     condaFolder,
-    [...rust, 'wasm-pack', 'binaryen'],
+    [...rust, ...CONDA_WASM_TOOLS],
     `Building needs Rust ${oldestRust} or later with the ${WASM_TARGET} target.\n` +
       'Install rustup (or run `rustup update`), or install micromamba, and try again.',
   );
@@ -92,13 +94,13 @@ function installCrate(crate: string, folder: string, args: string[]): void {
   run('cargo', install, options);
 }
 
-function setUpWasmPack(): void {
+export function setUpWasmPack(): void {
   const folder = join(cacheFolder, 'wasm-pack');
   putOnPath(join(folder, 'bin'));
   putOnPath(programsOf(folder));
   if (isAtLeast('wasm-pack', OLDEST_WASM_PACK)) return;
   // Conda takes seconds where a build takes minutes.
-  if (findConda()) createWithConda(folder, ['wasm-pack', 'binaryen'], '');
+  if (findConda()) createWithConda(folder, CONDA_WASM_TOOLS, '');
   else installCrate('wasm-pack', folder, []);
 }
 

@@ -19,12 +19,25 @@ export const say = message => console.error(`==> ${message}`);
 
 /** @typedef {import('node:child_process').SpawnSyncOptions} Options */
 
+/**
+ * How to start a program. On Windows npm, npx, conda and the commands of installed packages are
+ * batch files, which only a shell can start.
+ * @param {string} program
+ * @param {string[]} args
+ */
+export function commandLine(program, args) {
+  const isInstalled = /node_modules[\\/]\.bin[\\/]/.test(program);
+  const isBatchFile = isInstalled || ['npm', 'npx', 'conda'].includes(program);
+  if (process.platform !== 'win32' || !isBatchFile) return { file: program, args, shell: false };
+  const quoted = (/** @type {string} */ text) => `"${text}"`;
+  // A batch file that is found on PATH by a quoted name mistakes the current folder for its own.
+  return { file: isInstalled ? quoted(program) : program, args: args.map(quoted), shell: true };
+}
+
 /** @type {(program: string, args: string[], options: Options) => ReturnType<typeof spawnSync>} */
-function spawn(program, args, options) {
-  // On Windows these two are batch files, which only a shell can start.
-  const shell = process.platform === 'win32' && ['npm', 'conda'].includes(program);
-  const quoted = shell ? args.map(argument => `"${argument}"`) : args;
-  return spawnSync(program, quoted, { cwd: root, shell, maxBuffer: Infinity, ...options });
+function spawn(program, given, options) {
+  const { file, args, shell } = commandLine(program, given);
+  return spawnSync(file, args, { cwd: root, shell, maxBuffer: Infinity, ...options });
 }
 
 /** @type {(program: string, args: string[], options?: Options) => boolean} */

@@ -12,6 +12,7 @@ import {
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { commandLine } from '../../scripts/support/shell.mjs';
 
 export const root = fileURLToPath(new URL('../..', import.meta.url));
 
@@ -39,10 +40,11 @@ export function folderWith(files = {}) {
 }
 
 /** Runs a program as a user would, without what `npm test` put in the environment. */
-export function runIn(cwd, program, ...args) {
+export function runIn(cwd, program, ...given) {
   const isInherited = ([name]) => !/^(npm_config_local_prefix|NODE_TEST_CONTEXT)$/.test(name);
   const env = Object.fromEntries(Object.entries(process.env).filter(isInherited));
-  return execFileSync(program, args, { cwd, env, encoding: 'utf8', stdio: 'pipe' }).trim();
+  const { file, args, shell } = commandLine(program, given);
+  return execFileSync(file, args, { cwd, env, shell, encoding: 'utf8', stdio: 'pipe' }).trim();
 }
 
 /** The path of a tarball of the package as it is built now. */
