@@ -4,7 +4,7 @@ use tumblehop::diagnostic::{Result, Span};
 use tumblehop::{Code, Diagnostic};
 
 /// A note's message and hint.
-pub struct Difference(pub &'static str, pub &'static str);
+pub struct Difference<'a>(pub &'a str, pub &'a str);
 
 const PREVIEW: &str = "SET semantics = 'flink' previews Flink's answer here.";
 
@@ -113,6 +113,16 @@ pub const EMPTY_TEXT: Difference = Difference(
     "In CSV, Flink reads empty text as NULL, even in quotes.",
     "Use JSON to tell them apart.",
 );
+pub const HEADER: Difference = Difference(
+    "Flink's CSV has no header, so this table reads the header as a row, and its view leaves out \
+     every row that is like it.",
+    "Keep the columns of every file in the sample's order.",
+);
+pub const LENIENT_CASTS: Difference = Difference(
+    "This table converts what it reads. Most bad values stop the job, but Flink reads 1.5 as the \
+     BIGINT 1, and a number that is too large for a DECIMAL or a time as NULL.",
+    "Check for such values where the rows are written.",
+);
 pub const READS_TEXT: Difference = Difference(
     "Flink reads text by rules of its own: fewer spellings of a time, and '1.5' as the BIGINT 1.",
     "Declare the column with its type.",
@@ -155,7 +165,7 @@ pub const INSERTS: Difference = Difference(
     "To carry them along, export with rows for the filesystem connector.",
 );
 
-impl Difference {
+impl Difference<'_> {
     pub fn at(&self, span: Span) -> Diagnostic {
         Diagnostic::note(Code::Differs, self.0).with_hint(self.1).at(span)
     }

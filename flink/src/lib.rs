@@ -3,6 +3,7 @@
 //! ```text
 //! usage       what the readers of each node need of it, from the outputs back
 //! tables      CREATE TABLE, and the rows that are carried along
+//! formats     a table's columns and options, from how its sample is written
 //! relations   each node of the plan adds to a SELECT, or starts one that reads it
 //! scalar      expressions
 //! ```
@@ -13,6 +14,7 @@
 #![forbid(unsafe_code)]
 
 mod differences;
+mod formats;
 mod relations;
 mod sample;
 mod scalar;
@@ -35,7 +37,7 @@ pub struct Target {
     /// By default the script's last.
     pub output: Option<String>,
     pub connector: Connector,
-    /// Flink's name for the format of the rows. By default `json`.
+    /// Flink's name for the format of the rows. By default the sample's, or else `json`.
     pub format: Option<String>,
     /// Whether the supplied rows are carried along. By default, if the script has an `INSERT`.
     pub rows: Option<bool>,

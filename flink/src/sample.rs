@@ -9,6 +9,8 @@ use tumblehop::engine::Operation;
 use tumblehop::plan::Input;
 use tumblehop::run::Supplied;
 
+use crate::formats::Layout;
+
 /// Flink compiles the rows of a `VALUES` into code, and slows to a halt on many more.
 pub const MOST_CARRIED_ROWS: usize = 2_000;
 
@@ -22,6 +24,8 @@ pub struct Sample {
     pub has_microseconds: Vec<bool>,
     /// Whether some record does not simply add a row: it updates, deletes or breaks the key.
     pub has_changes: bool,
+    /// Empty for rows that are carried along, which Flink writes in its own way.
+    pub layout: Layout,
 }
 
 impl Sample {
@@ -32,7 +36,10 @@ impl Sample {
         keeps_rows: bool,
     ) -> Result<Self> {
         let none = vec![false; input.columns.len()];
-        let mut sample = Self { has_null: none.clone(), has_microseconds: none, ..Self::default() };
+        let layout =
+            if keeps_rows { Layout::empty(input) } else { Layout::scan(supplied, at, input)? };
+        let mut sample =
+            Self { has_null: none.clone(), has_microseconds: none, layout, ..Self::default() };
         let mut keys = HashSet::new();
         // Computed columns are not among the rows.
         let checks_key = input.key.iter().max().is_some_and(|&last| last < input.columns.len());

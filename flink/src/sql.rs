@@ -88,6 +88,11 @@ impl Sql {
         Self::atom(format!("CAST(TO_TIMESTAMP_LTZ({self}, 3) AS TIMESTAMP(3))"))
     }
 
+    /// The day of this time. Before 1970 a cast alone would round up.
+    pub fn as_date(&self) -> Self {
+        Self::atom(format!("FLOOR({self} TO DAY)")).cast("DATE")
+    }
+
     pub fn plus(&self, number: i64) -> Self {
         let (sign, size) = (if number < 0 { "-" } else { "+" }, number.unsigned_abs());
         if number == 0 {

@@ -8,8 +8,9 @@ use tumblehop::plan::{Bound, Input};
 use tumblehop::{Code, Diagnostic, Type, Value};
 
 use crate::differences::{self, refuse};
+use crate::formats::TableSchema;
 use crate::sample::{MOST_CARRIED_ROWS, Sample};
-use crate::select::{Column, Select};
+use crate::select::Select;
 use crate::sql::{self, Sql};
 use crate::writer::{Writer, comments};
 use crate::{Connector, Target};
@@ -59,33 +60,33 @@ impl Writer<'_> {
     pub fn input(&mut self, position: usize, carries_rows: bool) -> Result<Select> {
         let (input, sample) = (&self.plan.inputs[position], &self.samples[position]);
         self.check_input(position, carries_rows)?;
-        let name = sql::name(&input.name);
+        let mut schema = self.table_schema(position);
+        for (name, expr) in &input.computed {
+            let value = self.value(expr, &schema.spelt_out)?;
+            schema.add_column(name, value, false);
+        }
+        let (clock, watermark) = self.watermark(input, sample, &mut schema)?.unzip();
+        let TableSchema { mut lines, names, columns, is_data, options: format, .. } = schema;
+        lines.extend(watermark);
         let mut select = Select {
             topic: input.name.clone(),
-            from: name.clone(),
+            from: sql::name(&input.name),
+            stored: names,
+            columns,
+            filters: is_data.into_iter().collect(),
+            clock,
             key: Some(input.key.clone()).filter(|key| !key.is_empty()),
             has_lateness: input.lateness.is_some(),
             ..Select::default()
         };
-        let mut lines = Vec::new();
-        for (field, &is_fine) in input.columns.iter().zip(&sample.has_microseconds) {
-            let ty = if is_fine { "TIMESTAMP(6)".into() } else { sql::type_name(field.ty) };
-            lines.push(format!("{} {ty}", sql::name(&field.name)));
-            select.columns.push(Column::new(&field.name, Sql::column(&field.name)));
-            select.stored.push(field.name.clone());
+        // The input's name goes to a view, so that it has the script's columns in either case.
+        let needs_view = !select.is_table();
+        if needs_view {
+            select.from = sql::name(&self.new_name(&format!("{}_raw", input.name)));
         }
-        // Flink's computed columns can't read each other, so each is spelt from the stored ones.
-        let mut spelt_out = select.columns.clone();
-        for (name, expr) in &input.computed {
-            let value = self.value(expr, &spelt_out)?;
-            lines.push(format!("{} AS {value}", sql::name(name)));
-            spelt_out.push(Column::new(name, value));
-            select.columns.push(Column::new(name, Sql::column(name)));
-            select.stored.push(name.clone());
-        }
-        lines.extend(self.watermark(input, sample, &spelt_out, &mut select)?);
 
-        let options = self.connector(position, carries_rows);
+        let (name, options) =
+            (&select.from, [self.connector(position, carries_rows), format].concat());
         let options = options.iter().map(|(key, value)| format!("'{key}' = {}", sql::text(value)));
         self.tables.push(format!(
             "{}CREATE TEMPORARY TABLE {name} (\n  {}\n) WITH (\n  {}\n);",
@@ -95,6 +96,9 @@ impl Writer<'_> {
         ));
         if carries_rows {
             self.loads.push(load(input, sample)?);
+        }
+        if needs_view {
+            select = self.define(select, &input.name, self.node, true);
         }
         match &input.keep {
             Some(keep) => self.keep(select, self.node, keep),
@@ -145,9 +149,6 @@ impl Writer<'_> {
         for (_, difference) in types.iter().filter(|(ty, _)| has(*ty)) {
             self.note_once(difference, span);
         }
-        if self.is_csv() && has(Type::Varchar) {
-            self.note_once(&differences::EMPTY_TEXT, span);
-        }
         if !input.key.is_empty() {
             self.note(&differences::KEY, span);
         }
@@ -164,23 +165,23 @@ impl Writer<'_> {
     }
 
     /// Flink puts windows only on a column with a watermark, even if no row is ever late.
+    /// Gives that column, and the `WATERMARK` clause.
     fn watermark(
         &mut self,
         input: &Input,
         sample: &Sample,
-        spelt_out: &[Column],
-        select: &mut Select,
-    ) -> Result<Vec<String>> {
+        schema: &mut TableSchema,
+    ) -> Result<Option<(Sql, String)>> {
         let (usage, columns) = (&self.usage[self.node], &self.plan.nodes[self.node].columns);
         let wanted = usage.time.filter(|&time| columns[time].ty == Type::Timestamp);
         let Some(time) = input.lateness.map(|lateness| lateness.column).or(wanted) else {
-            return Ok(Vec::new());
+            return Ok(None);
         };
-        let (mut lines, column) = (Vec::new(), &mut select.columns[time]);
+        let (column, value) = (&mut schema.columns[time], &schema.spelt_out[time].sql);
         // The sample has no computed columns, so such a time may be anything.
         let may_have = |found: &[bool]| found.get(time).is_none_or(|&found| found);
         (column.after_clock, column.may_lack_time) = (Some(0), may_have(&sample.has_null));
-        let mut clock = spelt_out[time].sql.clone();
+        let mut clock = value.clone();
         if may_have(&sample.has_microseconds) {
             clock = clock.cast("TIMESTAMP(3)");
         }
@@ -189,13 +190,11 @@ impl Writer<'_> {
         } else {
             self.note(&differences::NULL_TIME, input.span);
         }
-        if clock != column.sql {
-            let name =
-                sql::unused_name("event_time", |name| select.stored.iter().any(|it| it == name));
-            lines.push(format!("{} AS {clock}", sql::name(&name)));
-            clock = Sql::column(&name);
-            select.stored.push(name);
+        if let Some(is_data) = schema.is_data.as_ref().filter(|_| !column.may_lack_time) {
+            clock = Sql::atom(format!("CASE WHEN {is_data} THEN {clock} ELSE {EARLIEST} END"));
         }
+        let clock =
+            if clock == *value { column.sql.clone() } else { schema.compute("event_time", &clock) };
         let watermark = match input.lateness {
             Some(lateness) => {
                 sql::whole_millis(lateness.interval, input.span)?;
@@ -210,15 +209,14 @@ impl Writer<'_> {
                 EARLIEST.into()
             }
         };
-        lines.push(format!("WATERMARK FOR {clock} AS {watermark}"));
-        select.clock = Some(clock);
-        Ok(lines)
+        let clause = format!("WATERMARK FOR {clock} AS {watermark}");
+        Ok(Some((clock, clause)))
     }
 
     fn connector(&self, position: usize, carries_rows: bool) -> Vec<(&'static str, String)> {
         let inputs = || self.plan.inputs.iter().map(|input| input.name.as_str());
         let name = &self.plan.inputs[position].name;
-        let mut options = match &self.target.connector {
+        match &self.target.connector {
             Connector::Filesystem { path } => {
                 let base = path.as_deref().unwrap_or(DEFAULT_PATH).trim_end_matches('/');
                 // Carried rows overwrite their folder, so it must not be where real ones are.
@@ -240,16 +238,7 @@ impl Writer<'_> {
                     ("scan.startup.mode", "earliest-offset".into()),
                 ]
             }
-        };
-        options.push(("format", self.target.format.as_deref().unwrap_or("json").into()));
-        if self.is_csv() {
-            options.push(("csv.null-literal", String::new()));
         }
-        options
-    }
-
-    fn is_csv(&self) -> bool {
-        self.target.format.as_deref() == Some("csv")
     }
 }
 

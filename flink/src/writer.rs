@@ -153,13 +153,25 @@ impl<'a> Writer<'a> {
             Stage::Over => "ranked",
             Stage::Limit => "result",
         };
-        let name =
-            sql::unused_name(&format!("{}_{kind}", select.topic), |it| self.names.contains(it));
-        self.names.insert(name.clone());
+        let name = self.new_name(&format!("{}_{kind}", select.topic));
         self.define(select, &name, node, false)
     }
 
-    fn define(&mut self, mut select: Select, name: &str, node: NodeId, is_output: bool) -> Select {
+    /// A name for a table or view that no other has.
+    pub fn new_name(&mut self, wanted: &str) -> String {
+        let name = sql::unused_name(wanted, |it| self.names.contains(it));
+        self.names.insert(name.clone());
+        name
+    }
+
+    /// Names a `SELECT`, and starts one that reads it. An output becomes a view.
+    pub fn define(
+        &mut self,
+        mut select: Select,
+        name: &str,
+        node: NodeId,
+        is_output: bool,
+    ) -> Select {
         let (width, usage) = (select.columns.len(), &self.usage[node]);
         // Flink's time attribute and bounds go along as further columns, if they will be needed.
         let carry = |select: &mut Select, sql: Option<Sql>, name: &str, is_needed: bool| {

@@ -18,6 +18,7 @@ mod write;
 
 pub use data::{Chunks, Column, Data, Flow, Kind, Kinds, Rows};
 pub use piece::Piece;
+pub use piece::Raw;
 pub use reader::{Next, Origin, Reader};
 pub use text::{Dialect, Flaw, Positional, decode};
 pub use typing::{Halt, Handling, Loaded, Loader, Survey, Verb};

@@ -4,9 +4,12 @@ use super::queue::Queue;
 use super::setup::Setup;
 use super::{Goal, Inputs, Options, Pipeline, Progress};
 use crate::data::{Operation, Value};
-use crate::format::Halt;
-use crate::plan::Bound;
+use crate::format::{Halt, Next, Piece};
+use crate::plan::{Adapter, Bound};
 use crate::prelude::*;
+
+/// Takes records as they are written, the text that their spans count in, and their adapter.
+type RawVisitor<'v> = dyn FnMut(&Piece, &str, Option<&Adapter>) + 'v;
 
 /// A script whose types are settled, with its data still to be read.
 pub struct Supplied<'a> {
@@ -34,6 +37,24 @@ impl<'a> Supplied<'a> {
     /// The position of an output, by default the last.
     pub fn output(&self, name: Option<&str>) -> Result<usize> {
         self.pipeline.output(name)
+    }
+
+    /// Shows `visit` an input's data before it is typed. Call it before [`Supplied::read`].
+    /// Each file ends with a piece that has no records. Data that can't rewind is left out.
+    pub fn scan(&mut self, input: usize, visit: &mut RawVisitor) -> Result<()> {
+        let parts = self.setup.parts.iter_mut();
+        for part in parts.filter(|part| part.input == input && part.data.can_rewind()) {
+            let mut next = Next::Piece;
+            while next == Next::Piece {
+                next = part.reader.next(&mut part.data, &part.origin)?;
+                if let Some(piece) = part.reader.piece(&part.data, &part.origin) {
+                    let text = piece.text().map_or("", |reader| reader.window(&part.data));
+                    visit(&piece, text, part.adapter.as_ref());
+                }
+            }
+            part.reader.rewind(&mut part.data);
+        }
+        Ok(())
     }
 
     /// Shows `visit` each readable record of an input, in order, the script's `INSERT`s first.

@@ -35,10 +35,7 @@ impl Writer<'_> {
             // Flink cuts the fraction off.
             (Type::Double, Type::BigInt) => rounded_to_even(&value).cast(&name),
             (Type::Decimal { .. }, Type::BigInt) => value.rounded(),
-            // Before 1970 its cast rounds up.
-            (Type::Timestamp, Type::Date) => {
-                Sql::atom(format!("FLOOR({value} TO DAY)")).cast(&name)
-            }
+            (Type::Timestamp, Type::Date) => value.as_date(),
             _ => value.cast(&name),
         })
     }

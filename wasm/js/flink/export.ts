@@ -20,7 +20,7 @@ export interface FlinkOptions extends Pick<
   topic?: string | Record<string, string> | undefined;
   /** Kafka: the bootstrap servers. By default `localhost:9092`. */
   servers?: string | undefined;
-  /** The format of the files or messages. By default `'json'`. */
+  /** The format of the files or messages. By default that of an input's sample, or else `'json'`. */
   format?: 'json' | 'csv' | undefined;
   /** Filesystem: carry the rows along, for a try-out. By default, if the script has an `INSERT`. */
   rows?: boolean | undefined;
@@ -55,8 +55,8 @@ const OPTIONS = {
 };
 
 /**
- * Writes a script as Flink SQL. `inputs` give undeclared inputs their types. What Flink can't say
- * is an `unsupported` error.
+ * Writes a script as Flink SQL. `inputs` are samples: they give undeclared inputs their types, and
+ * the tables read data that is written as they are. What Flink can't say is an `unsupported` error.
  * @example
  * const script = `SELECT window_start, COUNT(*) AS n
  *   FROM TABLE(TUMBLE(TABLE clicks, DESCRIPTOR(at), INTERVAL '1' MINUTE))
