@@ -6,8 +6,9 @@ import { toFlinkSQL } from 'tumblehop/flink';
 import { folderWith } from '../support/folders.mjs';
 import { flinkRows, ourRows } from './answers.mjs';
 import { startFlink } from './cluster.mjs';
-import { DIFFERENCES } from './differences.mjs';
+import { DIFFERENCES, UNTRANSLATED } from './differences.mjs';
 import { prepare } from './rows.mjs';
+import { jsonLines, SAMPLES, scriptOf, WINDOWS } from './samples.mjs';
 import { SCRIPTS } from './scripts.mjs';
 
 const PARALLEL = "SET 'parallelism.default' = '3';\n";
@@ -69,6 +70,55 @@ for (const [name, { script, rows, note, ...answers }] of Object.entries(DIFFEREN
   });
 }
 
+check('differs: expressions that are not exported', async () => {
+  const select = `SELECT ${UNTRANSLATED.map(([sql], at) => `${sql} AS c${at}`)}`;
+  const [here, there] = [1, 2].map(side => [JSON.stringify(UNTRANSLATED.map(it => it[side]))]);
+  const table = ours(select);
+  assert.deepEqual(ourRows(table), here);
+  await expectAnswer(`${select};`, table, there);
+});
+
+check('differs: the order of NULL and the average of integers, not exported', async () => {
+  const from = 'FROM (VALUES (1), (2), (CAST(NULL AS INT))) AS t (x)';
+  const cases = [
+    [`SELECT x ${from} ORDER BY x LIMIT 2`, ['["1"]', '["2"]'], ['["1"]', '[null]']],
+    [`SELECT AVG(x) AS x ${from}`, ['["1.5"]'], ['["1"]']],
+  ];
+  for (const [select, here, there] of cases) {
+    assert.deepEqual(ourRows(ours(select)), here);
+    await expectAnswer(`${select};`, ours(select), there);
+  }
+});
+
+/** The script that is exported from `sample`, for a folder that holds `file`. */
+function reading(script, sample, file) {
+  const path = folderWith({ 't/sample': file });
+  return REPEATABLE + toFlinkSQL(script, { t: sample }, { path }).sql;
+}
+
+for (const [name, { sample, ...entry }] of Object.entries(SAMPLES)) {
+  check(name, async () => {
+    const [script, file] = [scriptOf(entry), Array.isArray(sample) ? jsonLines(sample) : sample];
+    const table = ours(script, { t: sample });
+    assert.ok(table.length > 2, 'So few rows prove nothing.');
+    await expectAnswer(reading(script, sample, file), table);
+  });
+}
+
+check('formats: objects with numbers for times, and a file with times as text', async () => {
+  const rows = [{ k: 'a', v: 1, cost: 2, ts: Date.UTC(2026, 2, 14, 9, 0, 0, 250) }];
+  const file = jsonLines([{ ...rows[0], ts: '2026-03-14 09:00:00.250' }]);
+  await expectAnswer(reading(WINDOWS, rows, file), ours(WINDOWS, { t: rows }));
+});
+
+check('formats: a bad value under a header stops the job', async () => {
+  const sample = 'k,v,cost,ts\na,1,2,2026-03-14T09:00:00+01:00\n';
+  const bad = { 'b,many,2,2026-03-14T09:00:00Z': /many/, 'b,1,2,soon': /soon/ };
+  for (const [row, error] of Object.entries(bad)) {
+    await assert.rejects(flink.run(reading(WINDOWS, sample, `${sample}${row}\n`)), error);
+  }
+});
+
 check('formats: CSV', async () => {
   const { script, inputs } = prepare('CSV', SCRIPTS['basics: cumulate']);
   const table = ours(`${script}; SELECT * FROM t`, inputs);
@@ -80,5 +130,11 @@ check('formats: CSV', async () => {
 check('formats: Flink accepts a Kafka table, up to loading the connector, which it lacks', () => {
   const { script, inputs } = prepare('Kafka', SCRIPTS['basics: session']);
   const { sql } = toFlinkSQL(script, inputs, { connector: 'kafka', topic: 'events' });
+  return assert.rejects(flink.run(sql), /Could not find any factory for identifier 'kafka'/);
+});
+
+check('formats: Flink accepts a Kafka table for a sample of CSV, just as far', () => {
+  const sample = 'ts;k;v;cost\n1773478800000;a;1;2\n';
+  const { sql } = toFlinkSQL(WINDOWS, { t: sample }, { connector: 'kafka' });
   return assert.rejects(flink.run(sql), /Could not find any factory for identifier 'kafka'/);
 });

@@ -85,3 +85,28 @@ export const DIFFERENCES = {
     flink: ['0'],
   },
 };
+
+/**
+ * Expressions that answer otherwise when they are given to Flink as they are, and not exported.
+ * Each has our answer, then Flink's. "Results that differ" in docs/sql.md is made of them.
+ */
+export const UNTRANSLATED = [
+  ['LOG(100)', '2', '4.605170186'],
+  ['GREATEST(1, CAST(NULL AS BIGINT))', '1', null],
+  ['LEAST(1, CAST(NULL AS BIGINT))', '1', null],
+  ["CONCAT('a', CAST(NULL AS STRING))", 'a', null],
+  ['CAST(2.7E0 AS BIGINT)', '3', '2'],
+  ['ROUND(2.5E0)', '2', '3'],
+  ['SQRT(-1)', null, 'NaN'],
+  ['LN(0)', null, '-Infinity'],
+  ['2000000000 + 2000000000', '4000000000', '-294967296'],
+  ["FLOOR(TIMESTAMP '2026-03-14 09:00:00' TO WEEK)", '2026-03-09 00:00:00', '2026-03-08 00:00:00'],
+  ["'a_b' LIKE 'a\\_b'", 'true', 'false'],
+  ["REPLACE('a', '', '-')", 'a', '-a-'],
+  ['CAST(TRUE AS STRING)', 'true', 'TRUE'],
+  [
+    "CAST(TIMESTAMP '2026-03-14 09:00:00.500' AS STRING)",
+    '2026-03-14 09:00:00.5',
+    '2026-03-14 09:00:00.500',
+  ],
+];

@@ -11,12 +11,13 @@ import { failure } from '../support/expect.mjs';
 import { folderWith, root } from '../support/folders.mjs';
 import { DIFFERENCES } from './differences.mjs';
 import { prepare } from './rows.mjs';
+import { jsonLines, SAMPLES, scriptOf } from './samples.mjs';
 import { SCRIPTS } from './scripts.mjs';
 
 const TABLE = "CREATE TABLE t (k VARCHAR, v BIGINT, ts TIMESTAMP LATENESS INTERVAL '5' SECOND);\n";
 const SESSION = "SESSION(TABLE t, DESCRIPTOR(ts), DESCRIPTOR(k), INTERVAL '20' MINUTE)";
 const VISITS = `SELECT k, COUNT(*) AS n FROM TABLE(${SESSION}) GROUP BY k, window_start`;
-const ROWS = [{ k: 'a', v: 1, ts: '2026-03-14 09:00' }];
+const ROWS = [{ k: 'a', v: 1, ts: '2026-03-14 09:00:00' }];
 
 /** On one line, without comments and without the quotes round plain names. */
 const plain = ({ sql }) =>
@@ -134,6 +135,111 @@ test('Kafka takes its topics and servers', () => {
   assert.throws(() => kafka(VISITS, { rows: true }), failure('argument', /write to the topic/));
   assert.throws(() => exported(VISITS, {}, { topic: 'a' }), failure('argument', /takes no topic/));
   assert.throws(() => kafka(VISITS, { server: 'a' }), failure('argument', /Did you mean servers/));
+});
+
+const ALL = 'SELECT * FROM t';
+const LINE = '{"k":"a","v":1,"ts":"2026-03-14 09:00:00"}\n';
+const CSV = 'k,v,ts\na,1,2026-03-14 09:00:00\n';
+
+/** The notes that say that a table does not read its sample. */
+const sampleNotes = (script, sample, options) =>
+  toFlinkSQL(script, { t: sample }, options)
+    .notes.filter(note => note.message.startsWith('The sample of t '))
+    .map(note => `${note.message} ${note.hint}`);
+
+test('a table reads its sample as it is written, and a view has the columns of the script', () => {
+  assert.equal(exported(ALL, { t: LINE }), exported(ALL));
+  includes(
+    exported(ALL, { t: [{ K: 'a', v: 1, ts: new Date(0) }] }),
+    'TABLE t_raw ( k STRING, v BIGINT, ts STRING, K STRING, k_value AS COALESCE(k, K),',
+    "ts_value AS CAST(REPLACE(REPLACE(ts, 'T', ' '), 'Z', '') AS TIMESTAMP(3)), WATERMARK FOR ts_value",
+    "'file:///tmp/tumblehop/t'",
+    'VIEW t AS SELECT k_value AS k, v, ts_value AS ts FROM t_raw;',
+  );
+  includes(exported(ALL, { t: '{"ts":1773478800000}' }), 'ts BIGINT', 'TO_TIMESTAMP_LTZ(ts, 3)');
+  for (const options of [{}, { format: 'csv' }, { connector: 'kafka' }]) {
+    includes(
+      exported(ALL, { t: 'ts;more;K;v\n2026-03-14 09:00:00;x;a;1\n' }, options),
+      'TABLE t_raw ( ts STRING, more STRING, K STRING, v STRING,',
+      "'format' = 'csv', 'csv.field-delimiter' = ';'",
+      "FROM t_raw WHERE ts IS DISTINCT FROM 'ts';",
+    );
+  }
+});
+
+test('no sample of the comparison draws a note, and no table ignores errors', () => {
+  for (const [name, entry] of Object.entries(SAMPLES)) {
+    assert.deepEqual(sampleNotes(scriptOf(entry), entry.sample), [], name);
+    assert.doesNotMatch(toFlinkSQL(scriptOf(entry), { t: entry.sample }).sql, /ignore|TRY_/, name);
+  }
+});
+
+test('carried rows have the same table however they were written', () => {
+  const carried = sample => exported(ALL, { t: sample }, { rows: true });
+  for (const sample of [CSV, `[${LINE}]`, [{ K: 'a', v: 1, ts: Date.UTC(2026, 2, 14, 9) }]]) {
+    assert.equal(carried(sample), carried(LINE));
+    assert.deepEqual(sampleNotes(TABLE + ALL, sample, { rows: true }), []);
+  }
+});
+
+const UNREADABLE = [
+  [`[\n${LINE}]`, /a JSON array/],
+  [LINE.replaceAll(',', ',\n'), /not one JSON object a line/],
+  [LINE.trim() + LINE, /not one JSON object a line/],
+  [`// An export\n${LINE}`, /before its rows/],
+  ['<t k="a" v="1"/>', /another format \(XML\)/],
+  ['| k | v |\n|---|---|\n| a | 1 |\n', /another format \(Markdown table\)/],
+  [`Sales report\n\n${CSV}`, /a title.*Remove those lines/],
+  [`${CSV}\n`, /an empty row/],
+  [`${CSV},,\nb,2,\n`, /an empty row/],
+  [`${CSV}b,2\n`, /too few or too many cells/],
+  ['k,ts\na,14/3/2026\n', /'14\/3\/2026' in ts/],
+  ['k,ts\na,2026-03-14 24:00:00\n', /'2026-03-14 24:00:00' in ts/],
+  [`${LINE}{"ts":"Mar 4, 2026"}`, /'Mar 4, 2026' in ts/],
+  ['k,v\na,"1,200"\n', /'1,200' in v/],
+  ['v;share\n1.000;0,5\n', /'1.000' in v/],
+];
+
+test('what Flink cannot read draws one note, and the data as JSON Lines draws none', () => {
+  for (const [sample, problem] of UNREADABLE) {
+    const notes = sampleNotes(TABLE + ALL, sample);
+    assert.equal(notes.length, 1, `${sample}: ${notes}`);
+    assert.match(notes[0], problem);
+    const { rows } = query(TABLE + ALL, { t: sample }, { timestamps: 'iso' });
+    assert.deepEqual(sampleNotes(TABLE + ALL, jsonLines(rows)), [], sample);
+  }
+  assert.match(sampleNotes(ALL, 'k;price\na;1,5\n')[0], /'1,5' in price.*--format jsonl/);
+  assert.match(sampleNotes(ALL, `${LINE}{"k":\n`, { onBadRow: 'reject' })[0], /rejected here/);
+  const stream = `CREATE INPUT STREAM t SCHEMA (k string); ${ALL}`;
+  assert.match(sampleNotes(stream, '_op,k\ni,a\nd,a\n')[0], /reads as inserts/);
+});
+
+test('an obstacle is found at the end of a long sample', () => {
+  const long = CSV + 'b,2,2026-03-14 09:00:00\n'.repeat(30_000);
+  assert.deepEqual(sampleNotes(TABLE + ALL, long), []);
+  assert.match(sampleNotes(TABLE + ALL, `${long}c,3,14/3/2026\n`)[0], /14\/3\/2026/);
+});
+
+test('the option format wins over the sample, with a note', () => {
+  for (const [sample, format] of [
+    [CSV, 'json'],
+    [LINE, 'csv'],
+    [ROWS, 'csv'],
+  ]) {
+    assert.equal(exported(ALL, { t: sample }, { format }), exported(ALL, {}, { format }));
+    assert.match(sampleNotes(TABLE + ALL, sample, { format })[0], /Leave out the option format/);
+  }
+});
+
+test("a sample's header and values stay in their quotes and comments", () => {
+  const cell = '"x`\'; DROP --\nDROP"';
+  const { sql } = toFlinkSQL(
+    `CREATE TABLE t (k VARCHAR, v BIGINT); ${ALL}`,
+    { t: `k,${cell},v\na,b,${cell}\n` },
+    { onBadRow: 'reject' },
+  );
+  assert.match(sql, /DROP/);
+  assert.doesNotMatch(sql.replace(/'[^'\n]*'|`[^`\n]*`|--.*/g, ''), /DROP|['`]/);
 });
 
 test('no name or text gets out of its quotes, a comment or its folder', () => {
