@@ -1,4 +1,4 @@
-// Runs the fuzzers of fuzz/, two at a time. Corpora, findings and logs are kept in target/fuzz.
+// Runs the fuzzers of tests/fuzz/, two at a time. Corpora, findings and logs are kept in target/fuzz.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { closeSync, mkdirSync, openSync, readdirSync, readFileSync, rmSync } from 'node:fs';
@@ -8,12 +8,12 @@ import { Failure, fromRoot, outputOf, run, say } from './support/shell.mjs';
 import { setUpCargoCommand } from './toolchain.js';
 
 const FOLDER = 'target/fuzz';
-const IN_RUST = readdirSync(fromRoot('fuzz/src/bin')).map(file => basename(file, '.rs'));
+const IN_RUST = readdirSync(fromRoot('tests/fuzz/src/bin')).map(file => basename(file, '.rs'));
 const IN_TYPESCRIPT = ['lesson', 'share_link'];
 /** After this long, one input has hung. */
 const PATIENCE_SECONDS = 60;
 
-const typescript = (file: string) => ['--import', 'tsx', `fuzz/js/${file}`];
+const typescript = (file: string) => ['--import', 'tsx', `tests/fuzz/js/${file}`];
 
 function build(): void {
   setUpCargoCommand('cargo-fuzz');
@@ -21,7 +21,7 @@ function build(): void {
   // Only nightly Rust has sanitizers, and code without `unsafe` has no need of them.
   // Tracing comparisons would halve the speed, and the mutator knows the words already.
   const flags = ['--release', '--sanitizer=none', '--no-trace-compares', '--codegen-units=16'];
-  run('cargo', ['fuzz', 'build', ...flags, '--target-dir', join(FOLDER, 'build')]);
+  run('cargo', ['fuzz', 'build', '--fuzz-dir=tests/fuzz', ...flags, '--target-dir', join(FOLDER, 'build')]);
 }
 
 function commandFor(target: string, seconds: number, findings: string, inputs: string[]): string[] {

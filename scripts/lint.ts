@@ -46,7 +46,7 @@ function checkWorkflows(): void {
 const CLIPPY = ['clippy', '--quiet', '--workspace', '--all-targets', '--all-features'];
 
 /** The fuzz targets are a workspace of their own. */
-const FUZZ = ['--manifest-path', 'fuzz/Cargo.toml'];
+const FUZZ = ['--manifest-path', 'tests/fuzz/Cargo.toml'];
 const FUZZ_CLIPPY = ['clippy', '--quiet', ...FUZZ, '--no-default-features', '--target-dir=target'];
 
 const CHECKS: Record<string, () => void> = {

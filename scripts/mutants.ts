@@ -8,5 +8,5 @@ export function mutants(only = '.'): void {
   setUpCargoCommand('cargo-mutants');
   mkdirSync(fromRoot('target'), { recursive: true });
   // Shuffled, a run that is stopped early is a fair sample.
-  run('cargo', ['mutants', '--package', 'tumblehop', '--shuffle', '--re', only]);
+  run('cargo', ['mutants', '--workspace', '--test-package=tumblehop', '--shuffle', '--re', only]);
 }

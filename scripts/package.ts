@@ -76,7 +76,7 @@ async function wrapGlue(folder: string): Promise<void> {
 export async function buildPackage(mode: Mode): Promise<void> {
   const engine = { crate: 'wasm', target: 'web', name: 'engine' } as const;
   await buildWasm({ ...engine, writes: GENERATED }, mode);
-  await buildWasm({ ...engine, writes: FLINK, feature: 'flink', reads: ['flink'] }, mode);
+  await buildWasm({ ...engine, writes: FLINK, feature: 'flink' }, mode);
   const built = [GENERATED, FLINK].flatMap(it => [`${it}/engine_bg.wasm`, `${it}/engine.js`]);
   const reads = [
     'wasm/js',

@@ -15,7 +15,7 @@ export async function buildSite(mode: Mode): Promise<void> {
       writes: GLUE,
       name: 'playground',
       profile: 'site',
-      reads: ['playground/model', 'flink'],
+      reads: ['playground/model'],
     },
     mode,
   );

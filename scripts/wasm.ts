@@ -2,7 +2,6 @@
 import { fromRoot, run } from './support/shell.mjs';
 import { step, type Mode } from './support/step.js';
 import { setUpToolchain } from './toolchain.js';
-import { tunedEnvironment, TUNING } from './tuning/index.js';
 
 interface WasmBuild {
   /** The crate's folder. */
@@ -27,7 +26,8 @@ export function buildWasm(build: WasmBuild, mode: Mode): Promise<void> {
     'Cargo.toml',
     'Cargo.lock',
     'scripts/wasm.ts',
-    TUNING,
+    '.cargo/config.toml',
+    'core/crates',
     ...sources,
     ...(build.reads ?? []),
   ];
@@ -39,9 +39,6 @@ export function buildWasm(build: WasmBuild, mode: Mode): Promise<void> {
     const output = ['--target', target, '--out-dir', fromRoot(writes), '--out-name', name];
     const offline = ['--no-pack', '--mode', 'no-install'];
     const features = feature ? ['--features', feature] : [];
-    const env = { ...process.env, ...(profile.includes('--release') && tunedEnvironment()) };
-    run('wasm-pack', ['--quiet', 'build', crate, ...profile, ...output, ...offline, ...features], {
-      env,
-    });
+    run('wasm-pack', ['--quiet', 'build', crate, ...profile, ...output, ...offline, ...features]);
   });
 }

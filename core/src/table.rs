@@ -3,11 +3,10 @@
 use core::hash::BuildHasher;
 
 use foldhash::quality::RandomState;
-
-use crate::data::{Field, Rejected, Value};
-use crate::format::{Data, write_csv};
-use crate::prelude::*;
-use crate::run::{self, Answer, Inputs, Options};
+use tumblehop_data::{Field, Rejected, Value};
+use tumblehop_diagnostics::prelude::*;
+use tumblehop_driver::{self as run, Answer, Inputs, Options};
+use tumblehop_formats::{Data, write_csv};
 
 /// The result of a [`query`].
 ///

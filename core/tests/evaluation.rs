@@ -1,10 +1,9 @@
 //! The evaluator's promises: guarded branches, one warning, any batch size, and no panic.
 
-use tumblehop::data::time::{DAY, EARLIEST, LATEST, LONGEST, LONGEST_IN_MONTHS};
-use tumblehop::data::{Batch, Op, Pool, parse};
-use tumblehop::diagnostic::Span;
-use tumblehop::expr::{self, Context, Evaluator, Expr};
-use tumblehop::{Code, Type, Value};
+use tumblehop_data::{Batch, Op, Pool, Type, Value, parse};
+use tumblehop_diagnostics::{Code, Span};
+use tumblehop_expr::{self as expr, Context, Evaluator, Expr};
+use tumblehop_windows::time::{DAY, EARLIEST, LATEST, LONGEST, LONGEST_IN_MONTHS};
 
 const NOWHERE: Span = Span::new(0, 0);
 

@@ -5,7 +5,7 @@
 
 use std::{env, fs};
 
-use tumblehop::expr::{Description, functions};
+use tumblehop_expr::{Description, functions};
 
 const PAGE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/functions.md");
 const HEADER: &str = "| Function | Meaning | Example | Result |\n|---|---|---|---|\n";

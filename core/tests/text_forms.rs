@@ -2,12 +2,11 @@
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
-use tumblehop::Value;
-use tumblehop::data::DateOrder::{DayFirst, MonthFirst};
-use tumblehop::data::parse::{self, IntervalFault, TimeFault, Unit};
-use tumblehop::data::pattern::{Dialect, Pattern};
-use tumblehop::data::print;
-use tumblehop::data::time::{DAY, EARLIEST, HOUR, LATEST, LONGEST, MINUTE, SECOND};
+use tumblehop_data::parse::{self, IntervalError, TimestampError, Unit};
+use tumblehop_data::pattern::{Dialect, Pattern};
+use tumblehop_data::{Value, print};
+use tumblehop_windows::DateOrder::{DayFirst, MonthFirst};
+use tumblehop_windows::time::{DAY, EARLIEST, HOUR, LATEST, LONGEST, MINUTE, SECOND};
 
 /// 2026-03-14 00:00 UTC: 56 years, 14 leap days, and the 72 days before the 14th of March.
 const MARCH_14: i64 = (56 * 365 + 14 + 72) * DAY;
@@ -58,20 +57,20 @@ fn what_is_no_time_is_refused() {
         10:00-11:00|10:00 - 11:00|9999-12-31 23:00-05:00|2026-03-14T10:00:00.|1:2:3|2026-03-1é
         1 Mark 2026|10:00:00:00|3/4/20261|2026-03-14 10:00:00 +0100 tomorrow";
     for text in texts.split(['|', '\n']) {
-        assert_eq!(parse::timestamp(text, None), Err(TimeFault::Unreadable), "{text}");
+        assert_eq!(parse::timestamp(text, None), Err(TimestampError::Unreadable), "{text}");
     }
 }
 
 #[test]
 fn day_and_month_are_never_guessed() {
     let march_4 = Ok(MARCH_14 - 10 * DAY);
-    assert_eq!(parse::timestamp("3/4/2026", None), Err(TimeFault::Ambiguous));
-    assert_eq!(parse::timestamp("26/03/04", None), Err(TimeFault::Ambiguous));
+    assert_eq!(parse::timestamp("3/4/2026", None), Err(TimestampError::Ambiguous));
+    assert_eq!(parse::timestamp("26/03/04", None), Err(TimestampError::Ambiguous));
     assert_eq!(parse::timestamp("3/3/2026", None), Ok(MARCH_14 - 11 * DAY));
     assert_eq!(parse::timestamp("3/4/2026", Some(MonthFirst)), march_4);
     assert_eq!(parse::timestamp("4/3/2026", Some(DayFirst)), march_4);
     assert_eq!(parse::timestamp("4.3.2026", Some(MonthFirst)), march_4);
-    assert_eq!(parse::timestamp("3/14/2026", Some(DayFirst)), Err(TimeFault::Unreadable));
+    assert_eq!(parse::timestamp("3/14/2026", Some(DayFirst)), Err(TimestampError::Unreadable));
     assert_eq!(parse::date_order("14/3/2026 9:05"), Some(DayFirst));
     assert_eq!(parse::date_order("3/14/26"), Some(MonthFirst));
     for text in ["3/4/2026", "14.3.2026", "2026/03/14", "14 Mar 2026", "26/03/04", "14/14/2026"] {
@@ -125,10 +124,10 @@ fn intervals_in_words() {
         assert_eq!(parse::interval(text), Ok(Value::Months(18)), "{text}");
     }
     for text in ["", "10", "hour", "1 hour 30", "1 fortnight", "1:60", "P", "1:30 hours"] {
-        assert_eq!(parse::interval(text), Err(IntervalFault::Unreadable), "{text}");
+        assert_eq!(parse::interval(text), Err(IntervalError::Unreadable), "{text}");
     }
-    assert_eq!(parse::interval("1 month 1 day"), Err(IntervalFault::Mixed));
-    assert_eq!(parse::interval("999999999999 days"), Err(IntervalFault::TooLong));
+    assert_eq!(parse::interval("1 month 1 day"), Err(IntervalError::Mixed));
+    assert_eq!(parse::interval("999999999999 days"), Err(IntervalError::TooLong));
 }
 
 #[test]

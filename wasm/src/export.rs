@@ -9,8 +9,7 @@
 
 use js_sys::Float64Array;
 use serde::Serialize;
-use tumblehop::data::{Batch, Cell, Pool, parse};
-use tumblehop::{Field, Type};
+use tumblehop_data::{Batch, Cell, Field, Pool, Type, parse};
 use wasm_bindgen::prelude::*;
 
 use crate::texts::pack;
@@ -60,7 +59,7 @@ impl Exporter {
         if ty == Type::Varchar {
             pack(&mut self.unsent, pool.text(cell));
         } else {
-            let digits = tumblehop::Value::Decimal { units: pool.exact(cell), scale: 0 };
+            let digits = tumblehop_data::Value::Decimal { units: pool.exact(cell), scale: 0 };
             pack(&mut self.unsent, &digits.to_string());
         }
         self.bytes += self.unsent.len() - before;

@@ -9,9 +9,9 @@
 //! ```
 
 use serde::Serialize;
-use tumblehop::diagnostic::Result as Outcome;
-use tumblehop::run::{Data, Goal, Pipeline, Replay, Verb};
-use tumblehop::{Code, Diagnostic};
+use tumblehop_diagnostics::{Code, Diagnostic, Result as Outcome};
+use tumblehop_driver::{Goal, Pipeline, Replay};
+use tumblehop_formats::{Data, Verb};
 use wasm_bindgen::prelude::*;
 
 use crate::export::{Column, Exporter, columns};
@@ -165,7 +165,7 @@ impl Live {
     pub fn advance(&mut self) -> Result<i32> {
         Ok(progress_code(match &mut self.state {
             State::Following(replay) => replay.advance(1)?,
-            State::Open(_) => tumblehop::run::Progress::Done,
+            State::Open(_) => tumblehop_driver::Progress::Done,
         }))
     }
 

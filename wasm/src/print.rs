@@ -1,8 +1,7 @@
 //! Prints a table that JavaScript holds, so that values have one text form everywhere.
 
-use tumblehop::data::{Batch, Op, Pool, print};
-use tumblehop::format::write_csv;
-use tumblehop::{Field, Type};
+use tumblehop_data::{Batch, Field, Op, Pool, Type, print};
+use tumblehop_formats::write_csv;
 use wasm_bindgen::prelude::*;
 
 use crate::export::{decode, new_pool};

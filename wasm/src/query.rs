@@ -1,9 +1,9 @@
 //! Calls that leave no pipeline behind: a replay to the end, and checks of a script.
 
 use js_sys::Array;
-use tumblehop::data::names;
-use tumblehop::diagnostic;
-use tumblehop::run::{self, Goal, Pipeline, Progress, Replay};
+use tumblehop_diagnostics as diagnostic;
+use tumblehop_driver::{self as run, Goal, Pipeline, Progress, Replay};
+use tumblehop_names as names;
 use wasm_bindgen::prelude::*;
 
 use crate::export::Table;

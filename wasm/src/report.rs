@@ -1,8 +1,9 @@
 //! The small things, which cross by serde: diagnostics, rejected rows and statistics.
 
 use serde::Serialize;
-use tumblehop::engine::{self, InputStats};
-use tumblehop::{Type, Value, run};
+use tumblehop_data::{Type, Value};
+use tumblehop_driver as run;
+use tumblehop_runtime::{self as engine, InputStats};
 use wasm_bindgen::prelude::*;
 
 use crate::export::{Exporter, new_pool};
@@ -24,8 +25,8 @@ pub struct Diagnostic<'a> {
     shown: String,
 }
 
-impl<'a> From<&'a tumblehop::Diagnostic> for Diagnostic<'a> {
-    fn from(diagnostic: &'a tumblehop::Diagnostic) -> Self {
+impl<'a> From<&'a tumblehop_diagnostics::Diagnostic> for Diagnostic<'a> {
+    fn from(diagnostic: &'a tumblehop_diagnostics::Diagnostic) -> Self {
         Self {
             severity: diagnostic.severity().as_str(),
             code: diagnostic.code().as_str(),
@@ -38,17 +39,17 @@ impl<'a> From<&'a tumblehop::Diagnostic> for Diagnostic<'a> {
     }
 }
 
-pub fn diagnostics(all: &[tumblehop::Diagnostic]) -> Vec<Diagnostic<'_>> {
+pub fn diagnostics(all: &[tumblehop_diagnostics::Diagnostic]) -> Vec<Diagnostic<'_>> {
     all.iter().map(Diagnostic::from).collect()
 }
 
 /// An error on its way to being thrown. It exists so that `?` can convert.
-pub struct Thrown(tumblehop::Diagnostic);
+pub struct Thrown(tumblehop_diagnostics::Diagnostic);
 
 pub type Result<T> = std::result::Result<T, Thrown>;
 
-impl From<tumblehop::Diagnostic> for Thrown {
-    fn from(diagnostic: tumblehop::Diagnostic) -> Self {
+impl From<tumblehop_diagnostics::Diagnostic> for Thrown {
+    fn from(diagnostic: tumblehop_diagnostics::Diagnostic) -> Self {
         Self(diagnostic)
     }
 }

@@ -4,9 +4,8 @@
 
 use std::rc::Rc;
 
-use tumblehop::Value;
-use tumblehop::data::parse;
-use tumblehop::run::{Clock, Files, Live, Options};
+use tumblehop_data::{Value, parse};
+use tumblehop_driver::{Clock, Files, Live, Options};
 use wasm_bindgen::prelude::*;
 
 use crate::source::{Disk, HostFile};

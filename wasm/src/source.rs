@@ -7,11 +7,10 @@ use std::iter;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use tumblehop::diagnostic::{Result, Span};
-use tumblehop::run::{
-    Chunks, Column, Data, File, Files, Flaw, Flow, HostType, Inputs, Kinds, Rows,
-};
-use tumblehop::{Code, Diagnostic, Type};
+use tumblehop_data::Type;
+use tumblehop_diagnostics::{Code, Diagnostic, Result, Span};
+use tumblehop_driver::{File, Files, Inputs};
+use tumblehop_formats::{Chunks, Column, Data, HostType, Kinds, ReadStatus, RecordError, Rows};
 use wasm_bindgen::prelude::*;
 
 use crate::memory::grow_ahead;
@@ -105,12 +104,12 @@ pub fn inputs(names: &str, sources: Vec<JsValue>) -> Inputs<'static> {
 
 impl Source {
     #[cold]
-    fn flaws(&self) -> Vec<(usize, Flaw)> {
+    fn record_errors(&self) -> Vec<(usize, RecordError)> {
         let packed = self.packed_flaws();
         let mut parts = unpack(&packed);
         let flaw = |problem| {
             let hint = "A row is an object with a property for each column.";
-            Flaw::new(Span::default(), problem).hint(hint)
+            RecordError::new(Span::default(), problem).hint(hint)
         };
         iter::from_fn(|| Some((parts.next()?.parse().ok()?, flaw(parts.next()?)))).collect()
     }
@@ -140,7 +139,7 @@ struct HostChunks {
 }
 
 impl Chunks for HostChunks {
-    fn read(&mut self, into: &mut Vec<u8>) -> Result<Flow> {
+    fn read(&mut self, into: &mut Vec<u8>) -> Result<ReadStatus> {
         grow_ahead();
         let before = into.len();
         into.resize(before + CHUNK_BYTES, 0);
@@ -149,10 +148,10 @@ impl Chunks for HostChunks {
         self.warnings = self.source.warnings();
         match answer {
             FAULT => Err(self.source.diagnostic()),
-            WAITING => Ok(Flow::Waiting),
-            PAUSED => Ok(Flow::Paused),
-            END => Ok(Flow::End),
-            _ => Ok(Flow::More),
+            WAITING => Ok(ReadStatus::Waiting),
+            PAUSED => Ok(ReadStatus::Paused),
+            END => Ok(ReadStatus::End),
+            _ => Ok(ReadStatus::More),
         }
     }
 
@@ -232,7 +231,7 @@ pub struct HostRows {
     host_types: Vec<Option<HostType>>,
     dictionary: Dictionary,
     warnings: Vec<Diagnostic>,
-    flaws: Vec<(usize, Flaw)>,
+    flaws: Vec<(usize, RecordError)>,
     /// One field after another, each `length` long.
     values: Vec<f64>,
     kinds: Vec<u8>,
@@ -283,7 +282,7 @@ impl Rows for HostRows {
         if answer & NEW_TEXTS != 0 {
             self.dictionary.extend(&self.source.take_texts());
         }
-        self.flaws = if answer & HAS_FLAWS == 0 { Vec::new() } else { self.source.flaws() };
+        self.flaws = if answer & HAS_FLAWS == 0 { Vec::new() } else { self.source.record_errors() };
         self.warnings =
             if answer & HAS_WARNINGS == 0 { Vec::new() } else { self.source.warnings() };
         self.length = (answer >> FLAG_BITS) as usize;
@@ -314,7 +313,7 @@ impl Rows for HostRows {
         self.dictionary.number
     }
 
-    fn flaws(&self) -> &[(usize, Flaw)] {
+    fn record_errors(&self) -> &[(usize, RecordError)] {
         &self.flaws
     }
 

@@ -2,10 +2,10 @@
 
 use js_sys::Float64Array;
 use serde::Serialize;
-use tumblehop::Value;
-use tumblehop::data::time::MILLISECOND;
-use tumblehop::data::{Cell, EpochUnit, parse};
-use tumblehop::format::{self, TimeProblem};
+use tumblehop_data::{Cell, Value, parse};
+use tumblehop_formats::{self as format, TimeProblem};
+use tumblehop_windows::EpochUnit;
+use tumblehop_windows::time::MILLISECOND;
 use wasm_bindgen::prelude::*;
 
 use crate::report::{Result, to_js};

@@ -5,12 +5,11 @@
 
 use std::mem;
 
-use tumblehop::data::calendar::Unit;
-use tumblehop::data::zone::Zone;
-use tumblehop::engine::Limits;
-use tumblehop::retention::{Policy, Retainer};
-use tumblehop::window::{Fixed, Session, Window};
-use tumblehop::{Code, Diagnostic};
+use tumblehop_diagnostics::{Code, Diagnostic, Limits};
+use tumblehop_windows::calendar::Unit;
+use tumblehop_windows::retention::{Policy, Retainer};
+use tumblehop_windows::window::{Fixed, Session, Window};
+use tumblehop_windows::zone::Zone;
 use wasm_bindgen::prelude::*;
 
 use crate::report::Result;

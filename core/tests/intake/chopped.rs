@@ -1,7 +1,7 @@
 //! Data that comes in chunks. The fuzz targets use it too.
 
-use tumblehop::Diagnostic;
-use tumblehop::run::{Chunks, Data, Flow};
+use tumblehop_diagnostics::Diagnostic;
+use tumblehop_formats::{Chunks, Data, ReadStatus};
 
 /// Bytes in chunks of the given lengths, taken in turn.
 struct Chopped {
@@ -11,11 +11,11 @@ struct Chopped {
 }
 
 impl Chunks for Chopped {
-    fn read(&mut self, into: &mut Vec<u8>) -> Result<Flow, Diagnostic> {
+    fn read(&mut self, into: &mut Vec<u8>) -> Result<ReadStatus, Diagnostic> {
         let end = self.bytes.len().min(self.at + self.lengths[self.at % self.lengths.len()]);
         into.extend(&self.bytes[self.at..end]);
         self.at = end;
-        Ok(if end == self.bytes.len() { Flow::End } else { Flow::More })
+        Ok(if end == self.bytes.len() { ReadStatus::End } else { ReadStatus::More })
     }
 
     fn can_rewind(&self) -> bool {

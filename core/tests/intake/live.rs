@@ -1,7 +1,9 @@
 //! Live calls: what a failed one leaves, and how types settle.
 
-use tumblehop::run::{Clock, Live, Options, Pipeline, Verb};
-use tumblehop::{Code, Diagnostic, Type};
+use tumblehop_data::Type;
+use tumblehop_diagnostics::{Code, Diagnostic};
+use tumblehop_driver::{Clock, Live, Options, Pipeline};
+use tumblehop_formats::Verb;
 
 use crate::{shown, text};
 

@@ -8,19 +8,21 @@ mod round_trip;
 
 use std::collections::VecDeque;
 
+use tumblehop_data::{Batch, Field, Pool};
+use tumblehop_diagnostics::Diagnostic;
+use tumblehop_driver::{self as run, Answer, Options};
+use tumblehop_formats::{Chunks, Data, ReadStatus};
+
 use chopped::chopped;
-use tumblehop::data::{Batch, Pool};
-use tumblehop::run::{self, Answer, Chunks, Data, Flow, Options};
-use tumblehop::{Diagnostic, Field};
 
 /// A stream that can be read once, and that goes quiet at each empty chunk.
 struct Stream(VecDeque<String>);
 
 impl Chunks for Stream {
-    fn read(&mut self, into: &mut Vec<u8>) -> Result<Flow, Diagnostic> {
-        let Some(chunk) = self.0.pop_front() else { return Ok(Flow::End) };
+    fn read(&mut self, into: &mut Vec<u8>) -> Result<ReadStatus, Diagnostic> {
+        let Some(chunk) = self.0.pop_front() else { return Ok(ReadStatus::End) };
         into.extend(chunk.as_bytes());
-        Ok(if chunk.is_empty() { Flow::Paused } else { Flow::More })
+        Ok(if chunk.is_empty() { ReadStatus::Paused } else { ReadStatus::More })
     }
 
     fn can_rewind(&self) -> bool {

@@ -1,7 +1,6 @@
 //! Text as people paste it gets the right values, or a message that names the cause.
 
-use tumblehop::run::Data;
-use tumblehop::{Code, Severity};
+use tumblehop_diagnostics::{Code, Severity};
 
 use crate::{chopped, query, rows, text};
 

@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use tumblehop::run::{self, Answer, Goal, Live, Options, Progress, Replay};
-use tumblehop::{Code, Diagnostic};
+use tumblehop_diagnostics::{Code, Diagnostic};
+use tumblehop_driver::{self as run, Answer, Goal, Live, Options, Progress, Replay};
 
 use crate::{query, rows, shown, stream, text};
 
@@ -158,7 +158,6 @@ fn check_reports_on_script_and_data() {
     );
 }
 
-#[cfg(feature = "trace")]
 #[test]
 fn records_and_cells_have_their_places() {
     let data = "Sales\nk;at\n\na;\"10:00\"\r\nb; 10:05\n";
@@ -175,7 +174,7 @@ fn records_and_cells_have_their_places() {
         (description.format, records),
         ("CSV with semicolons", vec!["a;\"10:00\"", "b; 10:05"])
     );
-    assert_eq!(description.columns[1].ty, tumblehop::Type::Timestamp);
+    assert_eq!(description.columns[1].ty, tumblehop_data::Type::Timestamp);
     let cells = [0, 1]
         .map(|index| replay.cell_span("t", index, "AT").map(|span| &data[span.start..span.end]));
     assert_eq!(cells, [Some("10:00"), Some("10:05")]);

@@ -2,10 +2,10 @@
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use tumblehop::Value;
-use tumblehop::data::time::{EARLIEST, LATEST};
-use tumblehop::format::write_csv;
-use tumblehop::run::{Answer, Data};
+use tumblehop_data::Value;
+use tumblehop_driver::Answer;
+use tumblehop_formats::{Data, write_csv};
+use tumblehop_windows::time::{EARLIEST, LATEST};
 
 use crate::{chopped, query, text};
 

@@ -1,8 +1,8 @@
 //! What the window operators say that they hold is what they hold. The limit on memory goes by it.
 
-use tumblehop::Value;
-use tumblehop::data::time::DAY;
-use tumblehop::engine::{Config, Stats};
+use tumblehop_data::Value;
+use tumblehop_runtime::{Config, Stats};
+use tumblehop_windows::time::DAY;
 
 use crate::harness::{Action, Run, insert, minute, plan};
 

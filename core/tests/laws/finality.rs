@@ -1,9 +1,8 @@
 //! When windows are final, and Flink's rule for late rows, against a list of open windows.
 
-use tumblehop::Value;
-use tumblehop::data::time::{MILLISECOND, MINUTE};
-use tumblehop::engine::Reason;
-use tumblehop::plan::{Relation, Windowing};
+use tumblehop_data::{Reason, Value};
+use tumblehop_plan::{Relation, Windowing};
+use tumblehop_windows::time::{MILLISECOND, MINUTE};
 
 use crate::harness::{Run, Values, each_seed, insert, plan, sorted_lines};
 use crate::model::fixed_windows;

@@ -1,11 +1,12 @@
 //! Drives an engine with typed records, and reads it back as values.
 
 use fastrand::Rng;
-use tumblehop::data::time::MINUTE;
-use tumblehop::data::{Batch, Op, Pool};
-use tumblehop::engine::{Config, Engine, Operation, Reason, Records};
-use tumblehop::plan::{self, Environment, Plan};
-use tumblehop::{Severity, Type, Value, syntax};
+use tumblehop_data::{Batch, Op, Operation, Pool, Reason, Records, Type, Value};
+use tumblehop_diagnostics::Severity;
+use tumblehop_plan::Plan;
+use tumblehop_runtime::{Config, Engine};
+use tumblehop_sql::{Environment, syntax};
+use tumblehop_windows::time::MINUTE;
 
 pub type Values = Vec<Value>;
 
@@ -30,7 +31,7 @@ pub fn each_seed(cases: u64, case: impl Fn(&mut Rng)) {
 
 pub fn plan(script: &str) -> Plan {
     let (tree, mut problems) = syntax::parse(script);
-    let bound = plan::bind(&tree, script, &Environment::default());
+    let bound = tumblehop_sql::bind(&tree, script, &Environment::default());
     problems.extend(bound.diagnostics);
     if let Some(error) = problems.into_iter().find(|problem| problem.severity() == Severity::Error)
     {

@@ -1,10 +1,9 @@
 //! The laws of live pipelines, over random scripts.
 
 use fastrand::Rng;
-use tumblehop::Value;
-use tumblehop::data::Op;
-use tumblehop::engine::{Config, Operation};
-use tumblehop::plan::{Plan, Relation};
+use tumblehop_data::{Op, Operation, Value};
+use tumblehop_plan::{Plan, Relation};
+use tumblehop_runtime::Config;
 
 use crate::harness::{Action, Run, Values, each_seed, insert, lines, plan, sorted_lines};
 use crate::model::Model;

@@ -2,9 +2,8 @@
 //! can be built on any other.
 
 use fastrand::Rng;
-use tumblehop::Value;
-use tumblehop::data::time::{MINUTE, SECOND};
-use tumblehop::engine::Operation;
+use tumblehop_data::{Operation, Value};
+use tumblehop_windows::time::{MINUTE, SECOND};
 
 use crate::harness::{Action, minute};
 

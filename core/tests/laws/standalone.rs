@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use tumblehop::Code;
-use tumblehop::retention::{Policy, Retainer};
-use tumblehop::window::{Fixed, MAX, Session, Window};
+use tumblehop_diagnostics::Code;
+use tumblehop_windows::retention::{Policy, Retainer};
+use tumblehop_windows::window::{Fixed, MAX, Session, Window};
 
 use crate::harness::each_seed;
 use crate::model::session_window;

@@ -1,9 +1,9 @@
 //! What is held over a long feed, and what happens at the limits.
 
-use tumblehop::data::Pool;
-use tumblehop::data::time::{MINUTE, SECOND};
-use tumblehop::engine::{Config, Engine, Limits, Operation, Reason, Records};
-use tumblehop::{Code, Value};
+use tumblehop_data::{Operation, Pool, Reason, Records, Value};
+use tumblehop_diagnostics::{Code, Limits};
+use tumblehop_runtime::{Config, Engine};
+use tumblehop_windows::time::{MINUTE, SECOND};
 
 use crate::harness::{Action, Run, insert, lines, minute, plan, sorted_lines};
 
@@ -45,7 +45,7 @@ fn memory_is_flat_behind_a_watermark_even_where_no_key_repeats() {
         assert_eq!(run.engine.unbounded(), [], "{query}");
         let mut peaks = [(0, 0); 3];
         for second in 0..9000 {
-            run.engine.tidy(|_| {});
+            run.engine.collect_garbage(|_| {});
             run.call(&[
                 Action::Clock(second * SECOND),
                 keyed_row(Value::Timestamp(second * SECOND), format!("{second:0200}")),
@@ -65,7 +65,7 @@ fn a_sweep_keeps_the_text_that_operators_and_outputs_hold() {
     let mut run = Run::new(&plan(script));
     let key = |number: i64| format!("{number:0300}");
     for number in 0..5000 {
-        run.engine.tidy(|_| {});
+        run.engine.collect_garbage(|_| {});
         run.call(&[keyed_row(minute(0), key((number + 7) % 5000))]);
     }
     assert!(run.engine.pool().sweeps() > 2);

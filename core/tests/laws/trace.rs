@@ -1,13 +1,11 @@
 //! The trace tells the same story as the result.
 
-#![cfg(feature = "trace")]
-
 use std::collections::BTreeSet;
 
-use tumblehop::Value;
-use tumblehop::engine::Config;
-use tumblehop::trace::{Cause, Event, Happening, Trace};
-use tumblehop::window::Window;
+use tumblehop_data::Value;
+use tumblehop_runtime::Config;
+use tumblehop_runtime::trace::{Cause, Event, StageEvent, Trace};
+use tumblehop_windows::window::Window;
 
 use crate::harness::{Action, Run, Values, each_seed, plan, sorted_lines};
 use crate::scripts;
@@ -26,7 +24,7 @@ fn traced(script: &str, actions: &[Action]) -> Run {
     run
 }
 
-fn happenings(trace: &Trace) -> impl Iterator<Item = &Happening> {
+fn happenings(trace: &Trace) -> impl Iterator<Item = &StageEvent> {
     let events = trace.steps.iter().flat_map(|step| &step.events);
     events.filter_map(|event| if let Event::Stage { what, .. } = event { Some(what) } else { None })
 }
@@ -54,17 +52,17 @@ fn the_windows_that_end_up_final_are_the_results() {
         let (mut open, mut finals) = (BTreeSet::new(), Vec::new());
         for what in happenings(trace) {
             let (lane, gone, come): (_, &[Window], &[Window]) = match what {
-                Happening::Opened { lane, window } => (lane, &[], &[*window]),
-                Happening::Resized { lane, from, to } => (lane, &[*from], &[*to]),
-                Happening::Merged { lane, from, to } => (lane, from, &[*to]),
-                Happening::Split { lane, from, to } => (lane, &[*from], to),
-                Happening::Emptied { lane, window } => (lane, &[*window], &[]),
-                Happening::Final { lane, window } => {
+                StageEvent::Opened { lane, window } => (lane, &[], &[*window]),
+                StageEvent::Resized { lane, from, to } => (lane, &[*from], &[*to]),
+                StageEvent::Merged { lane, from, to } => (lane, from, &[*to]),
+                StageEvent::Split { lane, from, to } => (lane, &[*from], to),
+                StageEvent::Emptied { lane, window } => (lane, &[*window], &[]),
+                StageEvent::Final { lane, window } => {
                     let bounds = [window.start, window.end].map(Value::Timestamp);
                     finals.push([&bounds[..], &trace.stages[0].lanes[*lane]].concat());
                     (lane, &[*window], &[])
                 }
-                Happening::Assigned { row, windows, missed, .. } => {
+                StageEvent::Assigned { row, windows, missed, .. } => {
                     let row = &trace.stages[0].rows[*row];
                     assert!(missed.iter().all(|window| window.contains(row.time.unwrap())));
                     if function.contains("SESSION") {
@@ -103,15 +101,17 @@ fn the_rows_that_are_kept_and_never_leave_are_the_result() {
         let rows = &trace.stages[0].rows;
         for what in happenings(trace) {
             match what {
-                Happening::Kept { row, held: count, .. } => {
+                StageEvent::Kept { row, held: count, .. } => {
                     held.insert(*row);
                     assert_eq!(
                         held.iter().filter(|&&other| rows[other].lane == rows[*row].lane).count(),
                         *count
                     );
                 }
-                Happening::Removed { row } => assert!(held.remove(row)),
-                Happening::Evicted { rows, .. } => assert!(rows.iter().all(|row| held.remove(row))),
+                StageEvent::Removed { row } => assert!(held.remove(row)),
+                StageEvent::Evicted { rows, .. } => {
+                    assert!(rows.iter().all(|row| held.remove(row)))
+                }
                 _ => {}
             }
         }

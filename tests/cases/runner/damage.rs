@@ -2,7 +2,8 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use tumblehop::{Code, run};
+use tumblehop_diagnostics::Code;
+use tumblehop_driver as run;
 
 use crate::case::{self, Case};
 use crate::outcome::{inputs, options};

@@ -1,6 +1,6 @@
 //! Code in a hint runs as printed: each test applies the hint, and runs the script again.
 
-use tumblehop::{Code, Diagnostic, Severity};
+use tumblehop_diagnostics::{Code, Diagnostic, Severity};
 
 /// Names that need quotes, each for another reason.
 const NAMES: [&str; 8] = [

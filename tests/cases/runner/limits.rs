@@ -1,7 +1,8 @@
 //! Scripts that are too deep, long or wide to write out. Up to a limit they run; past it they are
 //! refused. Either way they fit the 1 MB of stack that the wasm has.
 
-use tumblehop::{Code, Value};
+use tumblehop_data::Value;
+use tumblehop_diagnostics::Code;
 
 /// The first cell of the result, or the error's code.
 fn outcome(script: String) -> Result<Value, Code> {

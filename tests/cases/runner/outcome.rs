@@ -2,9 +2,10 @@
 
 use std::rc::Rc;
 
-use tumblehop::data::parse;
-use tumblehop::run::{self, Answer, Data, Inputs, Options};
-use tumblehop::{Diagnostic, Severity, Value};
+use tumblehop_data::{Value, parse};
+use tumblehop_diagnostics::{Diagnostic, Severity};
+use tumblehop_driver::{self as run, Answer, Inputs, Options};
+use tumblehop_formats::Data;
 
 use crate::case::{Case, Section};
 

@@ -1,14 +1,13 @@
 //! The literals that an editor's sliders rewrite must be marked exactly.
 
-use tumblehop::plan::{self, Environment, TunableKind};
-use tumblehop::syntax;
+use tumblehop_sql::{Environment, TunableKind, syntax};
 
 const SECOND: i64 = 1_000_000;
 
 /// Each literal's kind, text and value, whether it is bare, and the text of its owner.
 fn tunables(script: &str) -> Vec<(TunableKind, &str, i64, bool, &str)> {
-    let bound = plan::bind(&syntax::parse(script).0, script, &Environment::default());
-    let text = |span: tumblehop::diagnostic::Span| &script[span.start..span.end];
+    let bound = tumblehop_sql::bind(&syntax::parse(script).0, script, &Environment::default());
+    let text = |span: tumblehop_diagnostics::Span| &script[span.start..span.end];
     bound
         .tunables
         .iter()

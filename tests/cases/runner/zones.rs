@@ -1,7 +1,9 @@
 //! Which names are zones, on a host that, like V8, accepts more than IANA's.
 
-use tumblehop::run::{self, Answer, Data, Options};
-use tumblehop::{Code, Diagnostic, Type, Value};
+use tumblehop_data::{Type, Value};
+use tumblehop_diagnostics::{Code, Diagnostic};
+use tumblehop_driver::{self as run, Answer, Options};
+use tumblehop_formats::Data;
 
 /// From `icuzones` in ICU's source.
 const ICU_IDS: &str = "ACT AET AGT ART AST BET BST CAT CNT CST CTT EAT ECT IET IST JST MIT NET NST \

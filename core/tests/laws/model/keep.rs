@@ -1,7 +1,7 @@
 //! `KEEP`, as one list of rows from oldest to newest.
 
-use tumblehop::plan::Keep;
-use tumblehop::retention::Policy;
+use tumblehop_plan::Keep;
+use tumblehop_windows::retention::Policy;
 
 use super::Row;
 use crate::harness::Values;

@@ -4,13 +4,12 @@
 mod keep;
 mod relations;
 
-use keep::Kept;
-pub use relations::{fixed_windows, session_window};
-use tumblehop::Value;
-use tumblehop::engine::{Operation, Reason};
-use tumblehop::plan::{Plan, Relation};
+use tumblehop_data::{Operation, Reason, Value};
+use tumblehop_plan::{Plan, Relation};
 
 use crate::harness::{Action, Values};
+use keep::Kept;
+pub use relations::{fixed_windows, session_window};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Row {

@@ -2,13 +2,12 @@
 
 use std::cmp::Ordering;
 
-use tumblehop::data::{Batch, Op, Pool};
-use tumblehop::expr::{Context, Evaluator, Expr, ExprKind};
-use tumblehop::plan::{
+use tumblehop_data::{Batch, Op, Pool, Type, Value};
+use tumblehop_expr::{Context, Evaluator, Expr, ExprKind};
+use tumblehop_plan::{
     Aggregate, AggregateCall, JoinKind, OverCall, Plan, Relation, SortKey, Windowing,
 };
-use tumblehop::window::Fixed;
-use tumblehop::{Type, Value};
+use tumblehop_windows::window::Fixed;
 
 use super::Row;
 use crate::harness::Values;

@@ -1,0 +1,32 @@
+//! One column of a relation's order.
+
+use core::cmp::Ordering;
+
+use super::{Cell, Pool};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct OrderKey {
+    pub column: usize,
+    pub descending: bool,
+    pub nulls_first: bool,
+}
+
+impl OrderKey {
+    pub fn ascending(column: usize) -> Self {
+        Self { column, descending: false, nulls_first: false }
+    }
+
+    pub fn reversed(self) -> Self {
+        Self { descending: !self.descending, nulls_first: !self.nulls_first, ..self }
+    }
+
+    pub fn at(self, column: usize) -> Self {
+        Self { column, ..self }
+    }
+
+    #[inline]
+    pub fn compare(self, a: Cell, b: Cell, pool: &Pool) -> Ordering {
+        let reverse = if a.is_null() || b.is_null() { self.nulls_first } else { self.descending };
+        if reverse { pool.compare(b, a) } else { pool.compare(a, b) }
+    }
+}

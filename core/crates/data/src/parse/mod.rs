@@ -1,0 +1,11 @@
+//! Text to values. Data, literals and `CAST` all read text here, so they agree.
+
+mod interval;
+mod number;
+
+pub use interval::{IntervalError, interval, interval_in, unit};
+pub use number::{bigint, boolean, decimal, double};
+pub(crate) use tumblehop_windows::Scanner;
+pub use tumblehop_windows::calendar::Unit;
+pub(crate) use tumblehop_windows::timestamp::Parts;
+pub use tumblehop_windows::timestamp::{TimestampError, date_order, timestamp};

@@ -1,0 +1,25 @@
+//! What every part reports with: errors, warnings and notes, their places in text, and the limits
+//! whose passing is an error.
+
+#![no_std]
+#![forbid(unsafe_code)]
+
+extern crate alloc;
+
+mod diagnostic;
+mod limits;
+pub mod location;
+
+pub use diagnostic::{Code, Diagnostic, Result, Severity, Span};
+pub use limits::Limits;
+pub use location::Location;
+
+/// What `std`'s prelude would bring, and what it takes to return a diagnostic.
+pub mod prelude {
+    pub use alloc::boxed::Box;
+    pub use alloc::string::{String, ToString};
+    pub use alloc::vec::Vec;
+    pub use alloc::{format, vec};
+
+    pub use crate::{Code, Diagnostic, Result, Span};
+}

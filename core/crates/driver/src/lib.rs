@@ -1,0 +1,36 @@
+//! What a host calls: a script and its data in, results out.
+//!
+//! ```text
+//! Setup      parses, finds each input's data, surveys what needs it, binds
+//! Replay     feeds that data in order of arrival, a bit at a time
+//! Pipeline   the engine with its clock, and the calls of a live feed
+//! ```
+//!
+//! [`query`] and [`Pipeline::open`] are loops over a [`Replay`].
+
+#![no_std]
+#![forbid(unsafe_code)]
+
+extern crate alloc;
+
+mod arrival;
+mod causes;
+#[cfg(feature = "trace")]
+mod describe;
+mod files;
+mod options;
+mod pipeline;
+mod program;
+mod queue;
+mod replay;
+mod setup;
+mod supplied;
+
+#[cfg(feature = "trace")]
+pub use describe::Description;
+pub use files::{File, Files};
+pub use options::{Clock, Goal, Inputs, Live, Options};
+pub use pipeline::{Pipeline, Report};
+pub use program::{declared_inputs, input_names};
+pub use replay::{Answer, Progress, Replay, check, query};
+pub use supplied::Supplied;

@@ -1,0 +1,139 @@
+//! A parsed script, which is bound again whenever more is known of its undeclared inputs.
+
+use tumblehop_data::Type;
+use tumblehop_diagnostics::Severity;
+use tumblehop_diagnostics::prelude::*;
+use tumblehop_names as names;
+use tumblehop_plan::{self as plan, Plan};
+use tumblehop_sql::syntax::{self, Script};
+use tumblehop_sql::{Bound, Environment, Undeclared};
+
+use super::Options;
+
+pub struct Program {
+    pub text: String,
+    pub options: Options,
+    tree: Script,
+    pub syntax_problems: Vec<Diagnostic>,
+}
+
+impl Program {
+    pub fn new(text: &str, options: Options) -> Self {
+        let (tree, syntax_problems) = syntax::parse(text);
+        Self { text: text.to_string(), options, tree, syntax_problems }
+    }
+
+    pub fn declared_inputs(&self) -> Vec<String> {
+        tumblehop_sql::declared_inputs(&self.tree)
+    }
+
+    /// The diagnostics include the parser's, and are not yet located.
+    pub fn bind(&self, undeclared: &[Undeclared]) -> Bound {
+        let Options { ref params, limits, zones, .. } = self.options;
+        let environment =
+            Environment { undeclared: undeclared.to_vec(), params: params.clone(), limits, zones };
+        let mut bound = tumblehop_sql::bind(&self.tree, &self.text, &environment);
+        let start = |diagnostic: &Diagnostic| diagnostic.span().map(|span| span.start);
+        for problem in self.syntax_problems.iter().rev() {
+            let position = bound.diagnostics.partition_point(|other| start(other) < start(problem));
+            bound.diagnostics.insert(position, problem.clone());
+        }
+        if undeclared.iter().any(|input| !input.columns.is_empty()) {
+            bound.usage = plan::input_usage(&bound.plan);
+        }
+        bound
+    }
+
+    /// Binds, and makes a TIMESTAMP of each column that is used as a time and `could_be_time`, which
+    /// is told the input's position in `undeclared`, the column, and whether `epoch_unit` is set.
+    pub fn bind_with_times(
+        &self,
+        undeclared: &mut [Undeclared],
+        could_be_time: &dyn Fn(usize, &str, bool) -> bool,
+    ) -> Bound {
+        loop {
+            let bound = self.bind(undeclared);
+            let mut has_retyped = false;
+            for (position, input) in undeclared.iter_mut().enumerate() {
+                for column in input.columns.iter_mut().filter(|column| column.ty != Type::Timestamp)
+                {
+                    let is_wanted =
+                        |(a, b): &(String, String)| *a == input.name && *b == column.name;
+                    if bound.wanted_as_time.iter().any(is_wanted)
+                        && could_be_time(
+                            position,
+                            &column.name,
+                            bound.time_options.epoch_unit.is_some(),
+                        )
+                    {
+                        (column.ty, has_retyped) = (Type::Timestamp, true);
+                    }
+                }
+            }
+            if !has_retyped {
+                return bound;
+            }
+        }
+    }
+
+    /// Gives a diagnostic about the script its line and column.
+    pub fn locate(&self, diagnostic: Diagnostic) -> Diagnostic {
+        if diagnostic.input().is_some() { diagnostic } else { diagnostic.locate(&self.text) }
+    }
+
+    pub fn first_error(&self, diagnostics: &[Diagnostic]) -> Result<()> {
+        let error = diagnostics.iter().find(|diagnostic| diagnostic.severity() == Severity::Error);
+        error.map_or(Ok(()), |error| Err(self.locate(error.clone())))
+    }
+}
+
+/// An input of which only the name is known.
+pub fn open_input(name: &str) -> Undeclared {
+    Undeclared { name: name.to_string(), columns: Vec::new(), open: true }
+}
+
+/// The position of an input or output that a host names.
+pub fn find(what: &str, name: &str, known: &[&str]) -> Result<usize> {
+    names::find(name, known.iter().copied()).position().ok_or_else(|| {
+        let hint = match names::suggest(name, known.iter().copied()) {
+            Some(near) => format!("Did you mean {near}?"),
+            None if known.is_empty() => format!("The script has no {what}s."),
+            None => format!("Its {what}s are {}.", known.join(", ")),
+        };
+        Diagnostic::error(Code::UnknownTable, format!("The script has no {what} {name}."))
+            .with_hint(hint)
+    })
+}
+
+/// The output with this name, or by default the last.
+pub fn find_output(plan: &Plan, name: Option<&str>) -> Result<usize> {
+    if let Some(name) = name {
+        let known: Vec<&str> = plan.outputs.iter().map(|output| output.name.as_str()).collect();
+        return find("output", name, &known);
+    }
+    let last = plan.outputs.iter().rposition(|output| output.reported);
+    last.or(plan.outputs.len().checked_sub(1)).ok_or_else(|| {
+        Diagnostic::error(Code::Argument, "The script has no query, so there is no result.")
+            .with_hint("End it with a SELECT, a view or an OUTPUT window.")
+            .at(plan.inputs.last().map_or(Span::default(), |input| input.span))
+    })
+}
+
+pub fn declared_inputs(script: &str) -> Vec<String> {
+    Program::new(script, Options::default()).declared_inputs()
+}
+
+/// The declared inputs, then the undeclared ones that the script reads.
+pub fn input_names(script: &str) -> Vec<String> {
+    let program = Program::new(script, Options::default());
+    let mut inputs = program.declared_inputs();
+    let problems = program.bind(&[]).diagnostics;
+    for problem in problems.iter().filter(|problem| problem.code() == Code::UnknownTable) {
+        let written = problem.span().and_then(|span| script.get(span.start..span.end));
+        let name = written.unwrap_or_default().trim_matches(['"', '`']);
+        if !name.is_empty() && !inputs.iter().any(|known| names::same_ignoring_case(known, name)) {
+            inputs.push(name.to_string());
+        }
+    }
+    inputs
+}

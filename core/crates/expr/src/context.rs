@@ -1,0 +1,89 @@
+//! What all of a pipeline's expressions share: the pool, the zones and the warnings.
+
+use tumblehop_data::Pool;
+use tumblehop_diagnostics::prelude::*;
+use tumblehop_windows::DateOrder;
+use tumblehop_windows::time::ZoneOffsets;
+use tumblehop_windows::zone::Zone;
+
+/// Past this many places, further ones go unreported.
+const MOST_WARNINGS: usize = 100;
+
+pub struct Context {
+    pub pool: Pool,
+    /// For the owner to take.
+    pub warnings: Vec<Diagnostic>,
+    /// How `CAST` reads `3/4/2026`.
+    pub date_order: Option<DateOrder>,
+    /// Functions build no text once the pool holds more bytes than this. One batch could otherwise
+    /// use up all memory before its owner next looks.
+    pub pool_limit: usize,
+    /// Set when that has happened. Results are then wrong, and the owner must stop.
+    pub is_exhausted: bool,
+    /// The calls in all the expressions. Each keeps its values, so many take fewer rows at a time.
+    pub calls: usize,
+    /// Where a function writes its text.
+    pub(crate) text: String,
+    pub(crate) zones: Zones,
+    warned: Vec<Span>,
+}
+
+impl Context {
+    pub fn new(pool: Pool, zones: Option<ZoneOffsets>) -> Self {
+        Self {
+            pool,
+            warnings: Vec::new(),
+            date_order: None,
+            pool_limit: 1 << 29,
+            is_exhausted: false,
+            calls: 0,
+            text: String::new(),
+            zones: Zones { host: zones, known: Vec::new(), refusal: None },
+            warned: Vec::new(),
+        }
+    }
+
+    /// Warns that the expression at `span` gave NULL, unless it has before. `fault` is a clause.
+    #[cold]
+    pub fn warn_once(&mut self, span: Span, fault: &str) {
+        self.warn_once_with_hint(span, fault, None);
+    }
+
+    pub(crate) fn warn_once_with_hint(&mut self, span: Span, fault: &str, hint: Option<&str>) {
+        if !self.has_warned(span) {
+            self.warned.push(span);
+            let message = format!("A value could not be computed and is NULL: {fault}.");
+            let warning = Diagnostic::warning(Code::Value, message).at(span);
+            self.warnings.push(hint.into_iter().fold(warning, Diagnostic::with_hint));
+        }
+    }
+
+    pub(crate) fn has_warned(&self, span: Span) -> bool {
+        self.warned.len() == MOST_WARNINGS || self.warned.contains(&span)
+    }
+}
+
+/// The zones that have been named, in order of name.
+pub struct Zones {
+    host: Option<ZoneOffsets>,
+    known: Vec<Zone>,
+    /// Why the last name was not a zone, until the warning about it takes its hint.
+    pub(crate) refusal: Option<Diagnostic>,
+}
+
+impl Zones {
+    /// More than there are, but a column may spell each in many ways.
+    const MOST: usize = 1000;
+
+    pub fn get(&mut self, name: &str) -> Option<&mut Zone> {
+        if self.known.len() > Self::MOST {
+            self.known.clear();
+        }
+        let found = self.known.binary_search_by(|zone| zone.name().cmp(name));
+        if let Err(at) = found {
+            let zone = Zone::new(name, self.host).map_err(|error| self.refusal = Some(error));
+            self.known.insert(at, zone.ok()?);
+        }
+        self.known.get_mut(found.unwrap_or_else(|at| at))
+    }
+}

@@ -1,0 +1,386 @@
+//! Evaluates an expression over a batch, a column at a time.
+//!
+//! Each node computes its values for a list of rows, and leaves them at those rows' positions. So
+//! `CASE`, `COALESCE`, `AND` and `OR` guard a branch by handing it a shorter list, and no column
+//! is ever copied.
+
+use alloc::borrow::ToOwned;
+use core::mem;
+
+use tumblehop_data::{Batch, Cell, Op, Pool, Type, Value};
+use tumblehop_diagnostics::prelude::*;
+use tumblehop_windows::time::ZoneOffsets;
+
+use super::kernel::{Call, Fault, Kernel, OUT_OF_RANGE, Out, Outcome, Prepared, is_in_range};
+use super::{Context, Expr, ExprKind};
+
+/// Rows at a time, so that the nodes' values stay in the cache however long the batch is.
+const CHUNK: usize = 1024;
+/// The most values that the calls of one pipeline keep together.
+const MOST_VALUES: usize = 1 << 23;
+
+/// An expression, ready to run. It allocates nothing once it has seen its longest batch.
+pub struct Evaluator {
+    root: Node,
+    /// 0, 1, 2, …
+    all_rows: Vec<u16>,
+}
+
+impl Evaluator {
+    pub fn new(expr: &Expr, pool: &mut Pool) -> Self {
+        Self { root: Node::new(expr, pool), all_rows: Vec::new() }
+    }
+
+    /// Appends a cell to `out` for each row of `batch`.
+    pub fn evaluate(&mut self, batch: &Batch, out: &mut Vec<Cell>, cx: &mut Context) {
+        if let Node::Column(position) = self.root {
+            return out.extend_from_slice(&batch.columns[position]);
+        }
+        let most = (MOST_VALUES / (1 + cx.calls)).clamp(1, CHUNK);
+        self.all_rows.extend(self.all_rows.len() as u16..batch.len().min(most) as u16);
+        for start in (0..batch.len()).step_by(most) {
+            let chunk = Chunk { batch, start, len: most.min(batch.len() - start) };
+            let values = self.root.evaluated(chunk, &self.all_rows[..chunk.len], cx);
+            if let [cell] = *values.cells {
+                out.resize(out.len() + chunk.len, cell);
+            } else {
+                out.extend_from_slice(&values.cells[..chunk.len]);
+            }
+        }
+    }
+}
+
+/// The value of an expression that reads no column; NULL if it can't be computed.
+pub fn constant(expr: &Expr, zones: Option<ZoneOffsets>) -> Option<Value> {
+    if expr.reads(&|_| true) {
+        return None;
+    }
+    let (mut cx, mut out) = (Context::new(Pool::default(), zones), Vec::new());
+    let one_row = Batch { ops: vec![Op::Insert], columns: Vec::new() };
+    Evaluator::new(expr, &mut cx.pool).evaluate(&one_row, &mut out, &mut cx);
+    Some(cx.pool.value(out[0], expr.ty))
+}
+
+#[derive(Clone, Copy)]
+struct Chunk<'a> {
+    batch: &'a Batch,
+    start: usize,
+    len: usize,
+}
+
+/// A node's values by row. A constant's `mask` is 0, so every row reads its one cell.
+#[derive(Clone, Copy)]
+struct Values<'a> {
+    cells: &'a [Cell],
+    mask: u16,
+}
+
+impl Values<'_> {
+    #[inline]
+    fn at(self, row: u16) -> Cell {
+        self.cells[usize::from(row & self.mask)]
+    }
+}
+
+enum Node {
+    Column(usize),
+    Constant(Cell),
+    Call(Box<Step>),
+}
+
+impl Node {
+    fn new(expr: &Expr, pool: &mut Pool) -> Self {
+        match &expr.kind {
+            ExprKind::Column(position) => Self::Column(*position),
+            ExprKind::Literal(value) => {
+                let cell = pool.cell(value);
+                Self::Constant(pool.pin(cell))
+            }
+            ExprKind::Call(..) if expr.ty == Type::Null => Self::Constant(Cell::NULL),
+            ExprKind::Call(function, args) => Self::Call(Box::new(Step {
+                kernel: function.kernel,
+                args: args.iter().map(|arg| Self::new(arg, pool)).collect(),
+                types: args.iter().map(|arg| arg.ty).collect(),
+                result: expr.ty,
+                span: expr.span,
+                is_constant: !expr.reads(&|_| true),
+                values: Vec::new(),
+                scratch: Scratch::default(),
+            })),
+        }
+    }
+
+    fn evaluated<'a>(&'a mut self, chunk: Chunk<'a>, rows: &[u16], cx: &mut Context) -> Values<'a> {
+        self.run(chunk, rows, cx);
+        self.values(chunk)
+    }
+
+    /// A long chain recurses through here once a term, so the work is left to another frame.
+    fn run(&mut self, chunk: Chunk, rows: &[u16], cx: &mut Context) {
+        let (Self::Call(step), [first, ..]) = (&mut *self, rows) else { return };
+        // A constant is not computed before a row reaches it, or a guarded `1 / 0` would warn.
+        let rows = if step.is_constant { &rows[..1] } else { rows };
+        if !matches!(step.kernel, Kernel::DecidedBy(_) | Kernel::Coalesce | Kernel::Case) {
+            for arg in &mut step.args {
+                arg.run(chunk, rows, cx);
+            }
+        }
+        step.run(chunk, rows, cx);
+        if step.is_constant {
+            *self = Self::Constant(cx.pool.pin(step.values[usize::from(*first)]));
+        }
+    }
+
+    #[inline]
+    fn values<'a>(&'a self, chunk: Chunk<'a>) -> Values<'a> {
+        match self {
+            Self::Column(at) => {
+                Values { cells: &chunk.batch.columns[*at][chunk.start..], mask: !0 }
+            }
+            Self::Constant(cell) => Values { cells: core::slice::from_ref(cell), mask: 0 },
+            Self::Call(step) => Values { cells: &step.values, mask: !0 },
+        }
+    }
+}
+
+/// A call of one function.
+struct Step {
+    kernel: Kernel,
+    args: Vec<Node>,
+    types: Vec<Type>,
+    result: Type,
+    span: Span,
+    is_constant: bool,
+    values: Vec<Cell>,
+    scratch: Scratch,
+}
+
+#[derive(Default)]
+struct Scratch {
+    /// Rows that no branch has decided yet.
+    open: Vec<u16>,
+    /// Rows that take the branch in hand.
+    taken: Vec<u16>,
+    /// One row's arguments, and the positions of those that are not constant.
+    cells: Vec<Cell>,
+    varying: Vec<usize>,
+    /// The constants of an `IN`, sorted.
+    list: Vec<i64>,
+    prepared: Prepared,
+}
+
+impl Step {
+    /// The kernels that guard their arguments run them. The others' have run.
+    #[inline(never)]
+    fn run(&mut self, chunk: Chunk, rows: &[u16], cx: &mut Context) {
+        self.values.resize(chunk.len, Cell::NULL);
+        match self.kernel {
+            Kernel::Strict(kernel) => self.row_by_row(kernel, true, chunk, rows, cx),
+            Kernel::Lenient(kernel) => self.row_by_row(kernel, false, chunk, rows, cx),
+            Kernel::Quick(short_cut, kernel) => self.quick(short_cut, kernel, chunk, rows, cx),
+            Kernel::Compare(holds) => self.compare(holds, chunk, rows, cx),
+            Kernel::DecidedBy(decider) => {
+                let neutral = Cell::boolean(decider == Cell::FALSE);
+                self.until_decided(neutral, chunk, rows, cx, |so_far, cell| {
+                    (if cell == neutral { so_far } else { cell }, cell == decider)
+                });
+            }
+            Kernel::Coalesce => {
+                self.until_decided(Cell::NULL, chunk, rows, cx, |_, cell| (cell, !cell.is_null()));
+            }
+            Kernel::Case => self.case(chunk, rows, cx),
+            Kernel::In => self.is_in(chunk, rows),
+        }
+    }
+
+    fn compare(&mut self, holds: [bool; 3], chunk: Chunk, rows: &[u16], cx: &mut Context) {
+        let [a, b] = &self.args[..] else { return };
+        let (a, b) = (a.values(chunk), b.values(chunk));
+        // A value has one encoding, so equality need not look at text.
+        let needs_order = holds[0] != holds[2];
+        for &row in rows {
+            let (a, b) = (a.at(row), b.at(row));
+            let order = if needs_order { cx.pool.compare(a, b) } else { a.0.cmp(&b.0) };
+            let answer = Cell::boolean(holds[(order as i8 + 1) as usize]);
+            self.values[usize::from(row)] =
+                if a.is_null() || b.is_null() { Cell::NULL } else { answer };
+        }
+    }
+
+    /// The arguments must have run, which leaves no constant uncomputed.
+    fn is_in(&mut self, chunk: Chunk, rows: &[u16]) {
+        let list = &mut self.scratch.list;
+        if list.is_empty() && self.args[1..].iter().any(|arg| matches!(arg, Node::Constant(_))) {
+            for arg in self.args.split_off(1) {
+                match arg {
+                    Node::Constant(cell) => list.push(cell.0),
+                    varying => self.args.push(varying),
+                }
+            }
+            list.sort_unstable();
+        }
+        let (values, varying) = (self.args[0].values(chunk), &self.args[1..]);
+        for &row in rows {
+            let has = |cell: Cell| {
+                list.binary_search(&cell.0).is_ok()
+                    || varying.iter().any(|arg| arg.values(chunk).at(row) == cell)
+            };
+            self.values[usize::from(row)] = match values.at(row) {
+                Cell::NULL => Cell::NULL,
+                value if has(value) => Cell::TRUE,
+                _ if has(Cell::NULL) => Cell::NULL,
+                _ => Cell::FALSE,
+            };
+        }
+    }
+
+    /// Folds the arguments in turn, each over the rows that `fold` has not yet called decided.
+    fn until_decided(
+        &mut self,
+        start: Cell,
+        chunk: Chunk,
+        rows: &[u16],
+        cx: &mut Context,
+        fold: impl Fn(Cell, Cell) -> (Cell, bool),
+    ) {
+        let open = &mut self.scratch.open;
+        rows.clone_into(open);
+        self.values.fill(start);
+        for arg in &mut self.args {
+            let values = arg.evaluated(chunk, open, cx);
+            // Without a branch on the data, which would be mispredicted half the time.
+            let mut kept = 0;
+            for at in 0..open.len() {
+                let row = open[at];
+                let (value, is_decided) = fold(self.values[usize::from(row)], values.at(row));
+                self.values[usize::from(row)] = value;
+                open[kept] = row;
+                kept += usize::from(!is_decided);
+            }
+            open.truncate(kept);
+        }
+    }
+
+    fn case(&mut self, chunk: Chunk, rows: &[u16], cx: &mut Context) {
+        let Scratch { open, taken, .. } = &mut self.scratch;
+        rows.clone_into(open);
+        self.values.fill(Cell::NULL);
+        for branch in self.args.chunks_mut(2) {
+            taken.clear();
+            if let [when, _] = branch {
+                let holds = when.evaluated(chunk, open, cx);
+                taken.extend(open.iter().filter(|&&row| holds.at(row) == Cell::TRUE));
+                open.retain(|&row| holds.at(row) != Cell::TRUE);
+            } else {
+                mem::swap(open, taken);
+            }
+            let values = branch[branch.len() - 1].evaluated(chunk, taken, cx);
+            for &row in &*taken {
+                self.values[usize::from(row)] = values.at(row);
+            }
+        }
+    }
+
+    fn quick(
+        &mut self,
+        short_cut: fn(Cell, Cell) -> Cell,
+        kernel: fn(&mut Call) -> Outcome,
+        chunk: Chunk,
+        rows: &[u16],
+        cx: &mut Context,
+    ) {
+        let (a, b) = (self.args[0].values(chunk), self.args[self.args.len() - 1].values(chunk));
+        let mut left = mem::take(&mut self.scratch.open);
+        left.clear();
+        for &row in rows {
+            let cell = short_cut(a.at(row), b.at(row));
+            self.values[usize::from(row)] = cell;
+            if cell.is_null() {
+                left.push(row);
+            }
+        }
+        if !left.is_empty() {
+            self.row_by_row(kernel, true, chunk, &left, cx);
+        }
+        self.scratch.open = left;
+    }
+
+    /// `rows` must not be empty, and the arguments must have run.
+    fn row_by_row(
+        &mut self,
+        kernel: fn(&mut Call) -> Outcome,
+        is_strict: bool,
+        chunk: Chunk,
+        rows: &[u16],
+        cx: &mut Context,
+    ) {
+        let Scratch { cells, varying, prepared, .. } = &mut self.scratch;
+        cells.clear();
+        varying.clear();
+        for (at, arg) in self.args.iter().enumerate() {
+            let values = arg.values(chunk);
+            cells.push(values.at(rows[0]));
+            varying.extend((values.mask != 0).then_some(at));
+        }
+        for &row in rows {
+            for &at in &*varying {
+                cells[at] = self.args[at].values(chunk).at(row);
+            }
+            let is_null = is_strict && cells.iter().any(|cell| cell.is_null());
+            self.values[usize::from(row)] = if is_null || cx.is_exhausted {
+                Cell::NULL
+            } else {
+                cx.text.clear();
+                let (types, result) = (&self.types[..], self.result);
+                let Context { pool, zones, date_order, text, .. } = cx;
+                let date_order = *date_order;
+                let mut call =
+                    Call { cells, types, result, pool, out: text, prepared, zones, date_order };
+                let cell = match kernel(&mut call) {
+                    Ok(Out::Cell(cell)) => Ok(cell),
+                    Ok(Out::Exact(number)) if is_in_range(number, result) => {
+                        Ok(cx.pool.intern_exact(number))
+                    }
+                    Ok(Out::Exact(_)) => Err(OUT_OF_RANGE),
+                    Ok(Out::Double(number)) => checked_double(number, cells, types),
+                    Ok(Out::Written) => Ok(intern(cx)),
+                    Err(fault) => Err(fault),
+                };
+                cell.unwrap_or_else(|fault| warn(fault, self.span, cells, types, cx))
+            };
+        }
+    }
+}
+
+/// Infinity and NaN pass through a function, but none makes them from ordinary numbers.
+#[inline]
+fn checked_double(number: f64, cells: &[Cell], types: &[Type]) -> Result<Cell, Fault> {
+    let is_special =
+        |(cell, ty): (&Cell, &Type)| *ty == Type::Double && !cell.as_double().is_finite();
+    if number.is_finite() || cells.iter().zip(types).any(is_special) {
+        Ok(Cell::double(number))
+    } else {
+        Err(if number.is_nan() { "the function is not defined there" } else { OUT_OF_RANGE })
+    }
+}
+
+fn intern(cx: &mut Context) -> Cell {
+    cx.is_exhausted |= cx.pool.bytes() > cx.pool_limit;
+    if cx.is_exhausted { Cell::NULL } else { cx.pool.intern(&cx.text) }
+}
+
+/// Gives NULL, and the first time a warning that shows the arguments.
+#[cold]
+fn warn(fault: Fault, span: Span, cells: &[Cell], types: &[Type], cx: &mut Context) -> Cell {
+    let refusal = cx.zones.refusal.take();
+    if !cx.has_warned(span) {
+        let mut message = format!("{fault} (first for ");
+        for (at, (&cell, &ty)) in cells.iter().zip(types).take(4).enumerate() {
+            let quote = if ty == Type::Varchar { "'" } else { "" };
+            let comma = if at == 0 { "" } else { ", " };
+            message += &format!("{comma}{quote}{:.60}{quote}", cx.pool.value(cell, ty));
+        }
+        cx.warn_once_with_hint(span, &(message + ")"), refusal.as_ref().and_then(Diagnostic::hint));
+    }
+    Cell::NULL
+}

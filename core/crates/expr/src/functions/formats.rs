@@ -1,0 +1,158 @@
+//! Times to and from text and numbers.
+
+use tumblehop_data::decimal;
+use tumblehop_data::pattern::Dialect::{self, Java, Postgres, Strftime};
+use tumblehop_data::pattern::Pattern;
+use tumblehop_windows::time::{SECOND, in_range};
+
+use super::conversion::{from_text, time_or_date};
+use super::prelude::*;
+use crate::coerce::as_text;
+
+const WRITES: &str = "TIMESTAMP, VARCHAR -> VARCHAR";
+
+table! { "Times as text and numbers"
+    /// A time from seconds since 1970, or from text. The pattern may be in any of the three styles.
+    "TO_TIMESTAMP,STRPTIME" as "TO_TIMESTAMP(x [, pattern])",
+    "TO_TIMESTAMP('14/03/26 9:05', 'DD/MM/YY HH24:MI')" gives "2026-03-14 09:05:00" {
+        "VARCHAR -> TIMESTAMP" => Strict(from_text);
+        "VARCHAR, VARCHAR -> TIMESTAMP" => Strict(|call| read(call, 0, 1)),
+            |call| check(&call.args[1], None);
+        "DECIMAL -> TIMESTAMP | DOUBLE -> TIMESTAMP" => Strict(|call| from_epoch(call, 0));
+        "TIMESTAMP -> TIMESTAMP" => Strict(|call| exact(call.integer(0)));
+    }
+    /// A time from a count since 1970: of seconds with `digits` 0, of milliseconds with 3 or none,
+    /// and so on to 9.
+    "TO_TIMESTAMP_LTZ" as "TO_TIMESTAMP_LTZ(count [, digits])",
+    "TO_TIMESTAMP_LTZ(86400500, 3)" gives "1970-01-02 00:00:00.5" {
+        "DECIMAL, BIGINT? -> TIMESTAMP | DOUBLE, BIGINT? -> TIMESTAMP" => Strict(|call| {
+            from_epoch(call, call.integer_or(1, 3))
+        });
+    }
+    /// The date of a time, or one from text.
+    "TO_DATE,DATE" as "TO_DATE(x [, pattern])",
+    "TO_DATE('20260314', 'yyyyMMdd')" gives "2026-03-14" {
+        "VARCHAR -> DATE" => Strict(from_text);
+        "VARCHAR, VARCHAR -> DATE" => Strict(|call| read(call, 0, 1)),
+            |call| check(&call.args[1], None);
+        "TIMESTAMP -> DATE" => Strict(|call| time_or_date(call, call.integer(0)));
+    }
+    /// `TO_TIMESTAMP` with the pattern first.
+    "PARSE_TIMESTAMP" as "PARSE_TIMESTAMP(pattern, text)",
+    "PARSE_TIMESTAMP('%d %b %Y', '14 Mar 2026')" gives "2026-03-14 00:00:00" {
+        "VARCHAR, VARCHAR -> TIMESTAMP" => Strict(|call| read(call, 1, 0)),
+            |call| check(&call.args[0], None);
+    }
+    /// Whole seconds since 1970.
+    "UNIX_TIMESTAMP,UNIX_SECONDS" as "UNIX_TIMESTAMP(time)",
+    "UNIX_TIMESTAMP(TIMESTAMP '1970-01-02 00:00')" gives "86400" {
+        "TIMESTAMP -> BIGINT" => Strict(|call| exact(call.integer(0).div_euclid(SECOND)));
+    }
+    /// Seconds since 1970 as text, by a Java pattern if there is one.
+    "FROM_UNIXTIME" as "FROM_UNIXTIME(seconds [, pattern])",
+    "FROM_UNIXTIME(44)" gives "1970-01-01 00:00:44" {
+        "BIGINT, VARCHAR? -> VARCHAR" => Strict(write_epoch),
+            |call| call.args.get(1).map_or(Ok(()), |arg| check(arg, Some(Java)));
+    }
+    /// A time as text, by a PostgreSQL pattern.
+    "TO_CHAR" as "TO_CHAR(time, pattern)",
+    "TO_CHAR(TIMESTAMP '2026-03-14 13:05', 'Dy DD Mon, HH24:MI')" gives "Sat 14 Mar, 13:05" {
+        WRITES => Strict(|call| write(call, call.integer(0), 1, Postgres)),
+            |call| check(&call.args[1], Some(Postgres));
+    }
+    /// A time as text, by a Java pattern.
+    "DATE_FORMAT" as "DATE_FORMAT(time, pattern)",
+    "DATE_FORMAT(TIMESTAMP '2026-03-14 13:05', 'MMM d, h:mm a')" gives "Mar 14, 1:05 PM" {
+        WRITES => Strict(|call| write(call, call.integer(0), 1, Java)),
+            |call| check(&call.args[1], Some(Java));
+    }
+    /// A time as text, by a strftime pattern, which may also come first.
+    "STRFTIME,FORMAT_TIMESTAMP,FORMAT_DATE" as "STRFTIME(time, pattern)",
+    "STRFTIME(DATE '2026-03-14', '%G-W%V')" gives "2026-W11" {
+        WRITES => Strict(|call| write(call, call.integer(0), 1, Strftime)),
+            |call| check(&call.args[1], Some(Strftime));
+        "VARCHAR, TIMESTAMP -> VARCHAR" => Strict(|call| write(call, call.integer(1), 0, Strftime)),
+            |call| check(&call.args[0], Some(Strftime));
+    }
+}
+
+const UNKNOWN_FIELD: Fault = "the pattern has a field that is not known";
+
+/// The style of a pattern for `TO_TIMESTAMP`, which PostgreSQL and Flink both have.
+fn dialect_of(pattern: &str) -> Dialect {
+    let has = |marks: &[&str]| marks.iter().any(|mark| pattern.contains(mark));
+    if has(&["%"]) {
+        Strftime
+    } else if has(&["MI", "mi", "24", "12", "Mon", "MON"]) {
+        Postgres
+    } else if has(&[":mm", "Hmm"]) || (has(&["M"]) && has(&["yy", "d"])) {
+        Java
+    } else {
+        Postgres
+    }
+}
+
+/// A constant pattern that could never work is an error, not a column of NULLs.
+fn check(pattern: &Expr, dialect: Option<Dialect>) -> Result<()> {
+    let Some(text) = as_text(pattern) else { return Ok(()) };
+    let dialect = dialect.unwrap_or_else(|| dialect_of(text));
+    Pattern::new(text, dialect).map(drop).ok_or_else(|| {
+        let hint = match dialect {
+            Strftime => "Write it like '%Y-%m-%d %H:%M:%S'.",
+            Java => "Write it like 'yyyy-MM-dd HH:mm:ss', with other letters in single quotes.",
+            Postgres => {
+                "Write it like 'YYYY-MM-DD HH24:MI:SS', with other letters in double quotes."
+            }
+        };
+        let error =
+            Diagnostic::error(Code::Argument, "This pattern has a field that is not known.");
+        error.at(pattern.span).with_hint(hint)
+    })
+}
+
+fn read(call: &mut Call, text: usize, at: usize) -> Outcome {
+    let (text, source) = (call.text(text), call.text(at));
+    let make = || Pattern::new(source, dialect_of(source));
+    let pattern =
+        call.prepared.pattern.get([call.cells[at]; 2], call.pool, make).ok_or(UNKNOWN_FIELD)?;
+    let time = pattern.read(text).ok_or("the text does not fit the pattern")?;
+    time_or_date(call, time)
+}
+
+fn write(call: &mut Call, time: i64, at: usize, dialect: Dialect) -> Outcome {
+    let source = call.text(at);
+    let make = || Pattern::new(source, dialect);
+    let pattern =
+        call.prepared.pattern.get([call.cells[at]; 2], call.pool, make).ok_or(UNKNOWN_FIELD)?;
+    pattern.write(call.out, time);
+    call.write("")
+}
+
+fn write_epoch(call: &mut Call) -> Outcome {
+    let time =
+        call.integer(0).checked_mul(SECOND).filter(|&time| in_range(time)).ok_or(OUT_OF_RANGE)?;
+    if call.has(1) {
+        write(call, time, 1, Java)
+    } else {
+        call.write(&Value::Timestamp(time).to_string())
+    }
+}
+
+/// The first argument counts 10<sup>−`digits`</sup> seconds.
+fn from_epoch(call: &Call, digits: i64) -> Outcome {
+    let digits = u8::try_from(digits)
+        .ok()
+        .filter(|&digits| digits <= 9)
+        .ok_or("the number of fractional digits must be from 0 to 9")?;
+    let scale = call.scale(0) + digits;
+    if call.types[0] == Type::Double {
+        // The whole part apart, since the product would lose microseconds far from 1970.
+        let (count, micros) = (call.double(0), 1e6 / decimal::power(digits) as i64 as f64);
+        let units = libm::trunc(count);
+        let whole =
+            decimal::rescale(nearest_integer(units)?.into(), digits, 6).ok_or(OUT_OF_RANGE)?;
+        exact(whole + i128::from(nearest_integer((count - units) * micros)?))
+    } else {
+        checked(decimal::rescale(call.exact(0), scale, 6))
+    }
+}

@@ -1,0 +1,29 @@
+//! Typed scalar expressions: their tree, the table of functions, and their evaluation.
+//!
+//! To add a function, add an entry to a table in `functions/`. That gives it type checking,
+//! messages, its line in `docs/functions.md` and the editor's completion.
+
+#![no_std]
+#![forbid(unsafe_code)]
+
+extern crate alloc;
+#[cfg(test)]
+extern crate std;
+
+mod coerce;
+mod context;
+mod evaluate;
+mod functions;
+mod kernel;
+mod resolve;
+mod table;
+mod tree;
+mod wildcards;
+
+pub use coerce::{cast, common_type, try_cast};
+pub use context::Context;
+pub use evaluate::{Evaluator, constant};
+pub use resolve::{call, check_zones};
+pub use table::{Description, Function, function_names, functions, is_function};
+pub use tree::{Expr, ExprKind};
+pub use wildcards::Wildcards;

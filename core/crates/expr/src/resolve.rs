@@ -1,0 +1,251 @@
+//! From a name and arguments to a typed call: picks the form that fits best, and adds the casts.
+
+use core::mem;
+
+use tumblehop_data::decimal::MAX_DIGITS;
+use tumblehop_data::{Type, Value, parse};
+use tumblehop_diagnostics::prelude::*;
+use tumblehop_windows::calendar::Unit;
+use tumblehop_windows::time::ZoneOffsets;
+use tumblehop_windows::zone::Zone;
+
+use super::coerce::{as_text, read_literal, unify};
+use super::functions::WHOLE;
+use super::kernel::Kernel;
+use super::table::{self, Draft};
+use super::{Expr, ExprKind, Function, cast, constant};
+
+/// Other engines' functions that we lack, and what to say. A name that ends in `_` is a prefix.
+const UNSUPPORTED: [(&str, &str); 5] = [
+    (
+        "NOW,PROCTIME,CURRENT_,LOCALTIME,LOCALTIMESTAMP,GETDATE,SYSDATE,CLOCK_TIMESTAMP,TODAY",
+        "A result depends only on the rows. Put the time in a column, or pass it as a :parameter.",
+    ),
+    (
+        "RAND,RAND_INTEGER,RANDOM,UUID,GEN_RANDOM_UUID",
+        "A result depends only on the rows. Put the random value in a column.",
+    ),
+    (
+        "REGEXP,REGEXP_,RLIKE,SIMILAR TO",
+        "LIKE, POSITION, REPLACE and SPLIT_PART work on plain text.",
+    ),
+    ("TIME_BUCKET,DATE_ADD,DATE_SUB,DATE_DIFF,AGE", "Use DATE_BIN, TIMESTAMPADD or TIMESTAMPDIFF."),
+    (
+        "JSON_,JSONB_,ARRAY,ARRAY_,MAP,MAP_,ROW,UNNEST,CARDINALITY,ELEMENT,SPLIT,STRING_TO_ARRAY,\
+         MD5,SHA1,SHA256,ENCODE,DECODE,TO_BASE64,FROM_BASE64,TO_HEX,HEX,FORMAT,TO_NUMBER,\
+         PARSE_URL,WIDTH_BUCKET,GCD,LCM,COT,SINH,COSH,TANH",
+        "Compute the value before you supply the rows.",
+    ),
+];
+
+/// The call of a function or operator, whose name is in capitals.
+pub fn call(name: &str, mut args: Vec<Expr>, span: Span) -> Result<Expr> {
+    let forms: Vec<Form> = table::overloads(name).flat_map(Form::all_of).collect();
+    if forms.is_empty() {
+        return Err(unknown(name).at(span));
+    }
+    let fitting: Vec<_> = forms.iter().filter_map(|form| Some((form.cost(&args)?, form))).collect();
+    let Some(&(_, form)) = fitting.iter().min_by_key(|(cost, _)| *cost) else {
+        return Err(mismatch(name, &forms, &args).at(span));
+    };
+    // Until an empty input's types settle, so does the choice between forms.
+    let is_unsettled = fitting.iter().any(|(_, other)| other.result != form.result)
+        && args.iter().any(|arg| arg.ty == Type::Null);
+
+    let count = args.len();
+    let same = args.iter_mut().enumerate().filter(|(at, _)| form.parameter(*at, count) == "SAME");
+    let common = unify(&mut same.map(|(_, arg)| arg).collect::<Vec<_>>())?;
+    for (at, arg) in args.iter_mut().enumerate() {
+        let given = mem::replace(arg, Expr::literal(Value::Null, Type::Null, span));
+        *arg = fit(given, form.parameter(at, count), common)?;
+    }
+    let mut draft = Draft { name, args, result: named_type(form.result).unwrap_or(common) };
+    if let Some(rule) = form.function.rule {
+        rule(&mut draft)?;
+    }
+    let ty = if is_unsettled { Type::Null } else { draft.result };
+    Ok(Expr { kind: ExprKind::Call(form.function, draft.args), ty, span })
+}
+
+/// Checks that the constant zones among one call's own arguments exist.
+pub fn check_zones(expr: &Expr, zones: Option<ZoneOffsets>) -> Result<()> {
+    let ExprKind::Call(function, args) = &expr.kind else { return Ok(()) };
+    for (at, arg) in args.iter().enumerate() {
+        if Form::all_of(function).any(|form| form.parameter(at, args.len()) == "ZONE")
+            && let Some(Value::Varchar(name)) = constant(arg, zones)
+        {
+            Zone::new(&name, zones).map_err(|error| error.at(arg.span))?;
+        }
+    }
+    Ok(())
+}
+
+/// One of a function's [`forms`](Function::forms).
+struct Form {
+    function: &'static Function,
+    parameters: &'static str,
+    result: &'static str,
+}
+
+impl Form {
+    fn all_of(function: &'static Function) -> impl Iterator<Item = Self> {
+        function.forms.split('|').filter_map(move |form| {
+            let (parameters, result) = form.split_once("->")?;
+            Some(Self { function, parameters: parameters.trim(), result: result.trim() })
+        })
+    }
+
+    fn takes(&self, count: usize) -> bool {
+        let listed = self.parameters.split_terminator(',');
+        let least = listed.clone().filter(|parameter| !parameter.ends_with('?')).count();
+        count >= least && (count <= listed.count() || self.parameters.ends_with('.'))
+    }
+
+    fn parameter(&self, at: usize, count: usize) -> &'static str {
+        if matches!(self.function.kernel, Kernel::Case) {
+            return if at.is_multiple_of(2) && at + 1 < count { "BOOLEAN" } else { "SAME" };
+        }
+        let parameter = self.parameters.split(',').take(at + 1).last();
+        parameter.unwrap_or("").trim_matches([' ', '?', '.'])
+    }
+
+    /// How far the arguments are from the parameters; `None` if they don't fit.
+    fn cost(&self, args: &[Expr]) -> Option<usize> {
+        let costs =
+            args.iter().enumerate().map(|(at, arg)| cost(arg, self.parameter(at, args.len())));
+        if self.takes(args.len()) { costs.sum() } else { None }
+    }
+}
+
+fn named_type(name: &str) -> Option<Type> {
+    Some(match name {
+        "BOOLEAN" => Type::Boolean,
+        "BIGINT" => Type::BigInt,
+        "DOUBLE" => Type::Double,
+        // The function's rule works out the digits.
+        "DECIMAL" => Type::Decimal { precision: MAX_DIGITS, scale: 0 },
+        "VARCHAR" | "ZONE" | "UNIT" => Type::Varchar,
+        "DATE" => Type::Date,
+        "TIMESTAMP" => Type::Timestamp,
+        "INTERVAL" => Type::Interval,
+        "MONTHS" => Type::Months,
+        _ => return None,
+    })
+}
+
+fn cost(arg: &Expr, parameter: &str) -> Option<usize> {
+    let Some(wanted) = named_type(parameter) else { return Some(0) };
+    Some(match (arg.ty, wanted) {
+        (Type::Null, _) | (Type::Decimal { .. }, Type::Decimal { .. }) => 0,
+        (given, _) if given == wanted => 0,
+        (Type::BigInt, Type::Decimal { .. }) | (Type::Date, Type::Timestamp) => 1,
+        (given, Type::Double) if given.is_number() => 2,
+        // A count that came from JavaScript is a DOUBLE.
+        (given, Type::BigInt) if given.is_number() => 8,
+        _ => 3 + cost(&read_literal(arg, wanted)?, parameter)?,
+    })
+}
+
+/// An argument that has a [`cost`], as its parameter's type.
+fn fit(arg: Expr, parameter: &str, common: Type) -> Result<Expr> {
+    let span = arg.span;
+    let wanted = match parameter {
+        "ANY" => return Ok(arg),
+        "UNIT" => return unit(&arg),
+        _ => named_type(parameter).unwrap_or(common),
+    };
+    let arg = read_literal(&arg, wanted).unwrap_or(arg);
+    match (arg.ty, wanted) {
+        // Kernels read a BIGINT as a DECIMAL without a fraction.
+        (Type::BigInt | Type::Decimal { .. }, _) if parameter == "DECIMAL" => Ok(arg),
+        (Type::Double | Type::Decimal { .. }, Type::BigInt) => {
+            let call = Expr { kind: ExprKind::Call(&WHOLE, vec![arg]), ty: wanted, span };
+            let value = constant(&call, None).filter(|value| *value != Value::Null);
+            Ok(value.map_or(call, |value| Expr::literal(value, wanted, span)))
+        }
+        _ => cast(arg, wanted, span),
+    }
+}
+
+fn unit(arg: &Expr) -> Result<Expr> {
+    match as_text(arg).and_then(parse::unit) {
+        Some(Unit::Fixed(micros)) => {
+            Ok(Expr::literal(Value::Interval(micros), Type::Interval, arg.span))
+        }
+        Some(Unit::Months(count)) => {
+            Ok(Expr::literal(Value::Months(count), Type::Months, arg.span))
+        }
+        None => {
+            Err(Diagnostic::error(Code::Argument, "This must be a unit of time, as a constant.")
+                .at(arg.span)
+                .with_hint("Among the units are second, minute, hour, day, week, month and year."))
+        }
+    }
+}
+
+fn unknown(name: &str) -> Diagnostic {
+    let is_named = |known: &str| name == known || (known.ends_with('_') && name.starts_with(known));
+    if let Some((_, hint)) = UNSUPPORTED.iter().find(|(names, _)| names.split(',').any(is_named)) {
+        return Diagnostic::error(Code::Unsupported, format!("{name} is not supported."))
+            .with_hint(*hint);
+    }
+    Diagnostic::error(Code::UnknownFunction, format!("There is no function `{name}`."))
+}
+
+fn mismatch(name: &str, forms: &[Form], args: &[Expr]) -> Diagnostic {
+    let name = if name == "NEGATE" { "-" } else { name };
+    let kind =
+        if name.starts_with(|c: char| c.is_ascii_alphabetic()) { "" } else { "The operator " };
+    let mut hint = String::from("It takes");
+    // An operator has many forms. Those that suit the first argument are the ones to show.
+    let suits = |form: &Form| {
+        args.first().is_some_and(|arg| cost(arg, form.parameter(0, args.len())) == Some(0))
+    };
+    let shown: Vec<_> =
+        forms.iter().filter(|form| suits(form) || !forms.iter().any(suits)).collect();
+    for (at, form) in shown.iter().enumerate() {
+        let joint = if at == 0 {
+            ""
+        } else if at + 1 == shown.len() {
+            " or"
+        } else {
+            ","
+        };
+        hint += &format!(
+            "{joint} ({})",
+            form.parameters.replace("SAME", "ANY").replace("MONTHS", "INTERVAL in months")
+        );
+    }
+    let error = if forms.iter().any(|form| form.takes(args.len())) {
+        let types: Vec<_> = args.iter().take(8).map(|arg| arg.ty.to_string()).collect();
+        hint += ". CAST changes a value's type";
+        Diagnostic::error(Code::Type, format!("{kind}{name} does not take ({}).", types.join(", ")))
+    } else {
+        let plural = if args.len() == 1 { "" } else { "s" };
+        Diagnostic::error(
+            Code::Argument,
+            format!("{name} does not take {} argument{plural}.", args.len()),
+        )
+    };
+    let legend = if hint.contains('?') { " A ? marks an optional argument." } else { "" };
+    error.with_hint(hint + "." + legend)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_form_in_the_table_is_well_written() {
+        let is_known = |name| named_type(name).is_some() || matches!(name, "ANY" | "SAME");
+        for function in table::all() {
+            assert_eq!(Form::all_of(function).count(), function.forms.split('|').count());
+            for form in Form::all_of(function) {
+                let count = form.parameters.split_terminator(',').count();
+                let mut names = (0..count).map(|at| form.parameter(at, count)).chain([form.result]);
+                assert!(names.all(is_known), "{}", function.name);
+                assert!(form.result != "DECIMAL" || function.rule.is_some(), "{}", function.name);
+            }
+        }
+    }
+}

@@ -1,0 +1,139 @@
+//! An expression whose names and types are settled.
+
+use tumblehop_data::{Type, Value};
+use tumblehop_diagnostics::prelude::*;
+use tumblehop_names::{self as names, Digest, mix};
+
+use super::Function;
+
+#[derive(Debug)]
+pub struct Expr {
+    pub kind: ExprKind,
+    pub ty: Type,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub enum ExprKind {
+    /// A column of the relation that the expression reads, by position.
+    Column(usize),
+    Literal(Value),
+    /// Operators, `CASE` and `CAST` are functions too. `AND` and `OR` take any number of arguments.
+    Call(&'static Function, Vec<Expr>),
+}
+
+/// Derived, it would take twice the stack for each level of the tree.
+impl Clone for Expr {
+    fn clone(&self) -> Self {
+        self.remap(&|position| position)
+    }
+}
+
+/// Equal where they compute the same, wherever they were written.
+impl PartialEq for Expr {
+    fn eq(&self, other: &Self) -> bool {
+        self.ty == other.ty
+            && match (&self.kind, &other.kind) {
+                (ExprKind::Column(a), ExprKind::Column(b)) => a == b,
+                (ExprKind::Literal(a), ExprKind::Literal(b)) => a == b,
+                (ExprKind::Call(f, a), ExprKind::Call(g, b)) => f.name == g.name && a == b,
+                _ => false,
+            }
+    }
+}
+
+impl Digest for Expr {
+    fn digest(&self) -> i64 {
+        // Each level of a tall tree may be looked up, so a digest must not read all of it.
+        self.digest_of_last(&mut 32)
+    }
+}
+
+impl Digest for &Expr {
+    fn digest(&self) -> i64 {
+        Expr::digest(self)
+    }
+}
+
+impl Expr {
+    /// The last terms come first, since those of a chain are nearest to its root.
+    fn digest_of_last(&self, terms: &mut usize) -> i64 {
+        *terms -= 1;
+        match &self.kind {
+            ExprKind::Column(position) => !(*position as i64),
+            ExprKind::Literal(Value::BigInt(n) | Value::Date(n) | Value::Timestamp(n)) => *n,
+            ExprKind::Literal(Value::Decimal { units, .. }) => *units as i64,
+            // The sum makes the two zeros one.
+            ExprKind::Literal(Value::Double(number)) => (number + 0.0).to_bits() as i64,
+            ExprKind::Literal(Value::Varchar(text)) => names::digest(text),
+            ExprKind::Literal(_) => 0,
+            ExprKind::Call(function, args) => {
+                let read = |arg: &Self| (*terms > 0).then(|| arg.digest_of_last(terms));
+                args.iter().rev().map_while(read).fold(names::digest(function.name), mix)
+            }
+        }
+    }
+
+    pub fn column(position: usize, ty: Type, span: Span) -> Self {
+        Self { kind: ExprKind::Column(position), ty, span }
+    }
+
+    pub fn literal(value: Value, ty: Type, span: Span) -> Self {
+        Self { kind: ExprKind::Literal(value), ty, span }
+    }
+
+    pub fn as_column(&self) -> Option<usize> {
+        if let ExprKind::Column(position) = self.kind { Some(position) } else { None }
+    }
+
+    pub fn as_literal(&self) -> Option<&Value> {
+        if let ExprKind::Literal(value) = &self.kind { Some(value) } else { None }
+    }
+
+    pub fn as_call(&self) -> Option<(&'static str, &[Expr])> {
+        if let ExprKind::Call(function, args) = &self.kind {
+            Some((function.name, args))
+        } else {
+            None
+        }
+    }
+
+    /// Whether it reads a column for which `test` holds.
+    pub fn reads(&self, test: &dyn Fn(usize) -> bool) -> bool {
+        match &self.kind {
+            ExprKind::Column(position) => test(*position),
+            ExprKind::Literal(_) => false,
+            ExprKind::Call(_, args) => args.iter().any(|arg| arg.reads(test)),
+        }
+    }
+
+    /// How many calls it has.
+    pub fn calls(&self) -> usize {
+        self.as_call().map_or(0, |(_, args)| 1 + args.iter().map(Self::calls).sum::<usize>())
+    }
+
+    /// The same expression over a relation whose columns are in other positions.
+    #[must_use]
+    pub fn remap(&self, position: &dyn Fn(usize) -> usize) -> Self {
+        let kind = match &self.kind {
+            ExprKind::Column(old) => ExprKind::Column(position(*old)),
+            ExprKind::Literal(value) => ExprKind::Literal(value.clone()),
+            ExprKind::Call(function, args) => {
+                let mut moved = Vec::with_capacity(args.len());
+                for arg in args {
+                    moved.push(arg.remap(position));
+                }
+                ExprKind::Call(function, moved)
+            }
+        };
+        Self { kind, ..*self }
+    }
+
+    /// The conditions that must all hold for this one to.
+    pub fn conjuncts(&self) -> Vec<&Expr> {
+        match self.as_call() {
+            Some(("AND", args)) => args.iter().flat_map(Self::conjuncts).collect(),
+            _ => vec![self],
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! Writes a checked script as Apache Flink SQL.
+//!
+//! ```text
+//! usage       what the readers of each node need of it, from the outputs back
+//! tables      CREATE TABLE, and the rows that are carried along
+//! formats     a table's columns and options, from how its sample is written
+//! relations   each node of the plan adds to a SELECT, or starts one that reads it
+//! scalar      expressions
+//! ```
+//!
+//! Whatever Flink does otherwise is rewritten, or draws one of the notes in `differences`, or is
+//! refused. So a function or relation that is not known here is refused, never passed through.
+
+#![forbid(unsafe_code)]
+
+mod differences;
+mod formats;
+mod relations;
+mod sample;
+mod scalar;
+mod select;
+mod sql;
+mod tables;
+mod usage;
+mod writer;
+
+use tumblehop_diagnostics::{Diagnostic, Result};
+use tumblehop_driver::{Inputs, Options, Supplied};
+
+use sample::Sample;
+use writer::Writer;
+
+/// Which query the Flink script answers, and where it finds its rows.
+#[derive(Clone, Debug, Default)]
+pub struct Target {
+    /// By default the script's last.
+    pub output: Option<String>,
+    pub connector: Connector,
+    /// Flink's name for the format of the rows. By default the sample's, or else `json`.
+    pub format: Option<String>,
+    /// Whether the supplied rows are carried along. By default, if the script has an `INSERT`.
+    pub rows: Option<bool>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Connector {
+    /// Each input is a folder of its name, in this one.
+    Filesystem { path: Option<String> },
+    /// `topics` are by input, where `None` stands for the only one. The default is the input's name.
+    Kafka { servers: Option<String>, topics: Vec<(Option<String>, String)> },
+}
+
+impl Default for Connector {
+    fn default() -> Self {
+        Self::Filesystem { path: None }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Export {
+    pub sql: String,
+    /// Where Flink may answer otherwise. The SQL has them as comments too.
+    pub notes: Vec<Diagnostic>,
+}
+
+/// `inputs` give undeclared inputs their types, and are the rows that may be carried along.
+///
+/// # Errors
+///
+/// Whatever stops the script or its data from being read, and `unsupported` for what Flink can't say.
+pub fn export(
+    script: &str,
+    inputs: Inputs,
+    mut options: Options,
+    target: &Target,
+) -> Result<Export> {
+    options.limits.option = None;
+    let zones = options.zones;
+    let mut supplied = Supplied::new(script, inputs, options)?;
+    let output = supplied.output(target.output.as_deref())?;
+    let bound = supplied.bound().clone();
+    let carries = tables::carries_rows(&bound, target)?;
+    let samples = bound.plan.inputs.iter().enumerate();
+    let samples = samples.map(|(at, input)| Sample::read(&mut supplied, at, input, carries));
+    let samples = samples.collect::<Result<Vec<_>>>()?;
+
+    let write = |outputs: &[usize], left_out: Option<Diagnostic>| {
+        let general = bound.diagnostics.iter().cloned().chain(left_out).collect();
+        Writer::new(&bound, target, &samples, outputs, zones).write(output, carries, general)
+    };
+    let all: Vec<usize> = (0..bound.plan.outputs.len()).collect();
+    // What Flink can't say of another output should not stand in the way of this one.
+    let export = write(&all, None)
+        .or_else(|refusal| write(&[output], Some(differences::others_left_out(&refusal))));
+    let locate = |diagnostic: Diagnostic| diagnostic.locate(script);
+    let Export { sql, notes } = export.map_err(locate)?;
+    Ok(Export { sql, notes: notes.into_iter().map(locate).collect() })
+}

@@ -1,0 +1,118 @@
+//! Joins: the script's own, and those that pair each row with the totals of its group.
+
+use tumblehop_diagnostics::Result;
+use tumblehop_expr::Expr;
+use tumblehop_plan::{JoinKind, NodeId, Windowing};
+
+use crate::differences::DROPS_LATE;
+use crate::select::{Column, Role, Select, Stage, Windows};
+use crate::sql::{self, Level, Sql};
+use crate::writer::Writer;
+
+impl Writer<'_> {
+    pub(super) fn join(
+        &mut self,
+        left: NodeId,
+        right: NodeId,
+        kind: JoinKind,
+        condition: Option<&Expr>,
+    ) -> Result<Select> {
+        let [left, right] = [left, right].map(|node| {
+            let side = self.source(node);
+            self.as_table(side, node)
+        });
+        let keyword = match kind {
+            JoinKind::Inner if condition.is_none() => "CROSS JOIN",
+            JoinKind::Inner => "JOIN",
+            JoinKind::Left => "LEFT JOIN",
+            JoinKind::Right => "RIGHT JOIN",
+            JoinKind::Full => "FULL JOIN",
+        };
+        let mut select = pair(&left, keyword, &right);
+        select.updates |= kind != JoinKind::Inner;
+
+        // Flink takes any join on both bounds for a window join, and refuses one of unlike windows.
+        let is_window_join =
+            matches!((&left.windows, &right.windows), (Some(a), Some(b)) if are_alike(a, b));
+        let mut operands = select.columns.clone();
+        for column in &mut operands[left.columns.len()..] {
+            if left.windows.is_some()
+                && !is_window_join
+                && matches!(column.role, Some(Role::Start | Role::End))
+            {
+                column.sql = column.sql.cast("TIMESTAMP(6)");
+            }
+        }
+        if let Some(condition) = condition {
+            select.from += &format!("\n  ON {}", self.scalar(condition, &operands)?);
+        } else if kind != JoinKind::Inner {
+            select.from += " ON TRUE";
+        }
+        // So are joins on a range of time, and both kinds go by the watermark.
+        let is_timed = |side: &Select| side.clock.is_some() || side.windows.is_some();
+        let may_be_late = |side: &Select| {
+            side.has_lateness && side.windows.as_ref().is_none_or(|it| !it.is_aggregated)
+        };
+        if is_timed(&left) && is_timed(&right) && (may_be_late(&left) || may_be_late(&right)) {
+            self.note(&DROPS_LATE, self.span());
+        }
+        select.forget_times();
+        select.columns.iter_mut().for_each(|column| column.role = None);
+        Ok(select)
+    }
+
+    /// `rows`, each followed by `totals` over the rows of `all` that share its `keys`. Both are
+    /// tables, with the keys in the same places.
+    pub(super) fn beside_totals(
+        &mut self,
+        rows: &Select,
+        all: Select,
+        keys: &[usize],
+        totals: Vec<(&str, Sql)>,
+    ) -> Select {
+        let mut groups = Select { stage: Stage::Groups, columns: Vec::new(), ..all.clone() };
+        groups.forget_times();
+        groups.groups = keys.iter().map(|&key| all.columns[key].sql.clone()).collect();
+        let keyed =
+            keys.iter().map(|&key| (all.columns[key].name.as_str(), all.columns[key].sql.clone()));
+        keyed.chain(totals).for_each(|(name, sql)| _ = groups.add(name, sql));
+        let groups = self.step(groups, self.node);
+
+        let mut select = pair(rows, if keys.is_empty() { "CROSS JOIN" } else { "JOIN" }, &groups);
+        let width = rows.columns.len();
+        let copies: Vec<Column> = select.columns.drain(width..width + keys.len()).collect();
+        for (at, (&key, copy)) in keys.iter().zip(copies).enumerate() {
+            let same =
+                select.columns[key].sql.infix(Level::Comparison, "IS NOT DISTINCT FROM", &copy.sql);
+            select.from += &format!("\n  {} {same}", if at == 0 { "ON" } else { "AND" });
+        }
+        select.forget_times();
+        Select { updates: true, key: rows.key.clone(), ..select }
+    }
+}
+
+/// The columns of two tables, side by side.
+fn pair(left: &Select, keyword: &str, right: &Select) -> Select {
+    let qualified = |side: &Select, alias: &str| {
+        let alias = sql::name(alias);
+        let column =
+            |it: &Column| Column { sql: Sql::atom(format!("{alias}.{}", it.sql)), ..it.clone() };
+        side.columns.iter().map(column).collect::<Vec<_>>()
+    };
+    Select {
+        topic: left.topic.clone(),
+        from: format!("{} AS `l`\n{keyword} {} AS `r`", left.from, right.from),
+        columns: [qualified(left, "l"), qualified(right, "r")].concat(),
+        remarks: [&left.remarks[..], &right.remarks].concat(),
+        updates: left.updates || right.updates,
+        is_provisional: left.is_provisional || right.is_provisional,
+        ..Select::default()
+    }
+}
+
+fn are_alike(a: &Windows, b: &Windows) -> bool {
+    a.is_plain
+        && b.is_plain
+        && a.windowing == b.windowing
+        && matches!(a.windowing, Windowing::Fixed(_))
+}

@@ -1,0 +1,174 @@
+//! Each kind of node as Flink SQL. The plain ones are here.
+
+mod aggregates;
+mod joins;
+mod over;
+mod retention;
+mod union;
+mod windows;
+
+use tumblehop_diagnostics::Result;
+use tumblehop_expr::Expr;
+use tumblehop_plan::{NodeId, Relation, SortKey, Windowing};
+
+use crate::differences::{NOT_FINAL, TIES, UNORDERED, refuse};
+use crate::select::{Column, Select, Stage};
+use crate::sql::{self, Level, Sql};
+use crate::writer::Writer;
+
+impl Writer<'_> {
+    /// The rows of the node in hand. The caller names their columns.
+    pub fn relation(&mut self, carries_rows: bool) -> Result<Select> {
+        match self.plan.nodes[self.node].relation {
+            Relation::Input(input) => self.input(input, carries_rows),
+            Relation::Values(ref rows) => self.values(rows),
+            Relation::Project { from, ref exprs } => self.project(from, exprs),
+            Relation::Filter { from, ref condition } => self.filter(from, condition),
+            Relation::Window { from, time, windowing, ref keys } => {
+                self.window(from, time, windowing, keys)
+            }
+            Relation::Aggregate { from, ref keys, ref calls } => self.aggregate(from, keys, calls),
+            Relation::Join { left, right, kind, ref condition } => {
+                self.join(left, right, kind, condition.as_ref())
+            }
+            Relation::Over { from, ref partition, ref order, ref calls } => {
+                self.over(from, partition, order, calls)
+            }
+            Relation::Sort { from, ref order, offset, limit } => {
+                self.sort(from, order, offset, limit)
+            }
+            Relation::Union(ref sides) => Ok(self.union(sides)),
+            Relation::Retain { from, ref keep, ref key } => self.retain(from, keep, key.as_deref()),
+            Relation::Stream { from } => self.stream(from),
+            Relation::Final { from } => {
+                let select = self.source(from);
+                if select.updates {
+                    self.note(&NOT_FINAL, self.span());
+                }
+                Ok(Select { is_provisional: false, ..select })
+            }
+        }
+    }
+
+    fn values(&mut self, rows: &[Vec<Expr>]) -> Result<Select> {
+        let mut select = Select { topic: "values".into(), ..Select::default() };
+        for field in &self.plan.nodes[self.node].columns {
+            let column = select.add(&field.name, Sql::atom(""));
+            select.columns[column].sql = Sql::column(&select.columns[column].name);
+        }
+        let mut lines = Vec::new();
+        for row in rows {
+            let values = row.iter().map(|value| self.value(value, &[]));
+            lines.push(format!("({})", sql::list(values.collect::<Result<Vec<_>>>()?, ", ")));
+        }
+        select.from = match sql::list(select.columns.iter().map(|column| &column.sql), ", ") {
+            names if names.is_empty() => "(VALUES (1))".into(),
+            names => format!("(VALUES\n  {}\n) AS constants ({names})", lines.join(",\n  ")),
+        };
+        Ok(select)
+    }
+
+    fn project(&mut self, from: NodeId, exprs: &[Expr]) -> Result<Select> {
+        let computes = exprs.iter().any(|expr| expr.as_column().is_none());
+        let mut select = self.source(from);
+        if select.stage == Stage::Limit || (computes && select.is_computed) {
+            select = self.step(select, from);
+        }
+        let place =
+            |column: &usize| exprs.iter().position(|expr| expr.as_column() == Some(*column));
+        select.key = select.key.and_then(|key| key.iter().map(place).collect());
+        select.columns = self.columns(exprs, &select.columns)?;
+        select.is_computed |= computes;
+        Ok(select)
+    }
+
+    /// A column that is selected unchanged keeps what is known about it.
+    fn columns(&mut self, exprs: &[Expr], from: &[Column]) -> Result<Vec<Column>> {
+        let column = |expr: &Expr| match expr.as_column() {
+            Some(position) => Ok(from[position].clone()),
+            None => Ok(Column::new("", self.value(expr, from)?)),
+        };
+        exprs.iter().map(column).collect()
+    }
+
+    fn filter(&mut self, from: NodeId, condition: &Expr) -> Result<Select> {
+        let mut select = self.source_at(from, Stage::Groups);
+        let mut condition = self.scalar(condition, &select.columns)?;
+        if let Some(windows) = &mut select.windows
+            && let (Windowing::Session(_), [Some(start), Some(end)]) =
+                (windows.windowing, &windows.bounds)
+            && !windows.is_aggregated
+            && self.usage[self.node].is_grouped
+        {
+            let remark = "The test of the bounds is never true. It keeps Flink from filtering the \
+                rows before it forms their sessions.";
+            self.remarks.push(remark.into());
+            condition = condition.infix(Level::Or, "OR", &end.infix(Level::Comparison, "<", start));
+            windows.is_fenced = true;
+        }
+        let clause =
+            if select.stage == Stage::Groups { &mut select.having } else { &mut select.filters };
+        clause.push(condition);
+        Ok(select)
+    }
+
+    fn sort(
+        &mut self,
+        from: NodeId,
+        order: &[SortKey],
+        offset: u64,
+        limit: Option<u64>,
+    ) -> Result<Select> {
+        let mut select = self.source(from);
+        let Some(limit) = limit.filter(|limit| limit.saturating_add(offset) <= i32::MAX as u64)
+        else {
+            if offset > 0 || limit.is_some() {
+                let reason =
+                    "On a stream, Flink needs a LIMIT that ends within the first 2^31 rows.";
+                return refuse(self.span(), reason, "Add a LIMIT, or a smaller one.");
+            }
+            self.note(&UNORDERED, order.first().map_or(self.span(), |key| key.expr.span));
+            return Ok(select);
+        };
+        // In ORDER BY a name means the result's column, so only those that keep their names are safe.
+        let keeps_names =
+            select.columns.iter().all(|column| column.sql == Sql::column(&column.name));
+        let is_simple = order.iter().all(|key| key.expr.as_column().is_some());
+        if select.stage >= Stage::Over || !(keeps_names || is_simple) {
+            select = self.step(select, from);
+        }
+        if limit + offset == 1 && !order.is_empty() {
+            select = self.best_two(select, &[], order)?;
+        }
+        let named = select.columns.iter().map(|column| Column::new("", Sql::column(&column.name)));
+        if !order.is_empty() {
+            select.tail = format!("ORDER BY {}\n", self.order(order, &named.collect::<Vec<_>>())?);
+        }
+        select.tail += &format!("LIMIT {limit}");
+        if offset > 0 {
+            select.tail += &format!(" OFFSET {offset}");
+        }
+        self.note_ties(&select, order.iter().map(|key| &key.expr));
+        (select.stage, select.updates) = (Stage::Limit, true);
+        select.forget_times();
+        Ok(select)
+    }
+
+    /// Where NULLs go is always said, since to Flink they are the smallest value.
+    fn order(&mut self, order: &[SortKey], columns: &[Column]) -> Result<String> {
+        let mut keys = Vec::new();
+        for SortKey { expr, descending, nulls_first } in order {
+            let direction = if *descending { " DESC" } else { "" };
+            let nulls = if *nulls_first { "FIRST" } else { "LAST" };
+            keys.push(format!("{}{direction} NULLS {nulls}", self.value(expr, columns)?));
+        }
+        Ok(keys.join(", "))
+    }
+
+    fn note_ties<'e>(&mut self, select: &Select, sorted_by: impl Iterator<Item = &'e Expr>) {
+        let sorted_by: Vec<usize> = sorted_by.filter_map(Expr::as_column).collect();
+        if !select.key.as_ref().is_some_and(|key| key.iter().all(|it| sorted_by.contains(it))) {
+            self.note(&TIES, self.span());
+        }
+    }
+}

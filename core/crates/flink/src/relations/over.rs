@@ -1,0 +1,206 @@
+//! Functions with `OVER`. On a stream Flink has top-N, and running values in one ascending order.
+
+use tumblehop_data::Value;
+use tumblehop_diagnostics::Result;
+use tumblehop_expr::Expr;
+use tumblehop_plan::{NodeId, OverCall, SortKey};
+
+use crate::differences::{DROPS_LATE, refuse};
+use crate::select::{Role, Select, Stage};
+use crate::sql::{self, Level, Sql};
+use crate::writer::Writer;
+
+const TOP_N: &str =
+    "For a top-N, use ROW_NUMBER() alone, and keep the rows where it is at most a constant.";
+
+impl Writer<'_> {
+    pub(super) fn over(
+        &mut self,
+        from: NodeId,
+        partition: &[Expr],
+        order: &[SortKey],
+        calls: &[OverCall],
+    ) -> Result<Select> {
+        let select = self.source_at(from, Stage::Rows);
+        let cap = self.usage[self.node].capped.iter().find(|cap| cap.0 == select.columns.len());
+        let most = cap.map(|&(_, most)| most);
+        match order {
+            [] => self.whole_partitions(select, from, partition, calls),
+            _ if most.is_some() && calls == [OverCall::RowNumber] => {
+                self.top(select, partition, order, most == Some(1))
+            }
+            [key] if !key.descending && !select.updates => {
+                self.running(select, partition, key, calls)
+            }
+            _ => {
+                let reason = "On a stream, Flink's OVER takes only inserted rows, in ascending order of one column.";
+                refuse(self.span(), reason, TOP_N)
+            }
+        }
+    }
+
+    fn partition_of(&mut self, select: &Select, partition: &[Expr]) -> Result<Vec<Sql>> {
+        Ok(self.columns(partition, &select.columns)?.into_iter().map(|column| column.sql).collect())
+    }
+
+    fn ranks(&mut self, select: &Select, partition: &[Expr], order: &[SortKey]) -> Result<Sql> {
+        let over =
+            over(&self.partition_of(select, partition)?, &self.order(order, &select.columns)?);
+        Ok(Sql::atom(format!("ROW_NUMBER(){over}")))
+    }
+
+    /// Flink 2.3 has an operator of its own for a top 1, which does not take back the row that it
+    /// replaces. It leaves that operator out for rows that come from a top 2.
+    pub(super) fn best_two(
+        &mut self,
+        mut select: Select,
+        partition: &[Expr],
+        order: &[SortKey],
+    ) -> Result<Select> {
+        let remark = "The best two come first, because Flink's own top 1 does not take back the row that it replaces.";
+        let place = select.add("place", self.ranks(&select, partition, order)?);
+        select.remarks.push(remark.into());
+        select.forget_times();
+        let mut best = self.step(Select { stage: Stage::Over, updates: true, ..select }, self.node);
+        best.filters.push(best.columns[place].sql.infix(Level::Comparison, "<=", &Sql::atom("2")));
+        best.columns.truncate(place);
+        Ok(best)
+    }
+
+    fn top(
+        &mut self,
+        mut select: Select,
+        partition: &[Expr],
+        order: &[SortKey],
+        is_one: bool,
+    ) -> Result<Select> {
+        self.note_ties(&select, order.iter().map(|key| &key.expr).chain(partition));
+        let is_raw = select.windows.as_ref().is_none_or(|windows| !windows.is_aggregated);
+        let by_clock = order
+            .iter()
+            .filter_map(|key| key.expr.as_column())
+            .any(|at| select.columns[at].after_clock.is_some());
+        if select.has_lateness && is_raw && (select.windows.is_some() || by_clock) {
+            self.note(&DROPS_LATE, self.span());
+        }
+        let has = |role| {
+            partition
+                .iter()
+                .filter_map(Expr::as_column)
+                .any(|at| select.columns[at].role == Some(role))
+        };
+        let is_of_window = has(Role::Start)
+            && has(Role::End)
+            && select.windows.as_ref().is_some_and(|it| it.is_plain && !it.is_fenced);
+        if is_one && !is_of_window {
+            select = self.best_two(select, partition, order)?;
+        }
+        select.add("row_number", self.ranks(&select, partition, order)?);
+        select.forget_times();
+        Ok(Select { stage: Stage::Over, updates: true, ..select })
+    }
+
+    fn running(
+        &mut self,
+        mut select: Select,
+        partition: &[Expr],
+        key: &SortKey,
+        calls: &[OverCall],
+    ) -> Result<Select> {
+        let time = key.expr.as_column().map(|at| &select.columns[at]);
+        let time = time.filter(|time| time.after_clock.is_some() && !time.may_lack_time);
+        let Some(clock) = time.and(select.clock.as_ref()) else {
+            let reason = "On a stream, Flink's OVER needs an order by a time that has a watermark and is never NULL.";
+            return refuse(
+                key.expr.span,
+                reason,
+                "Order by an input's time column, or by a window aggregate's bound.",
+            );
+        };
+        if select.has_lateness
+            && select.windows.as_ref().is_none_or(|windows| !windows.is_aggregated)
+        {
+            self.note(&DROPS_LATE, self.span());
+        }
+        let over = over(&self.partition_of(&select, partition)?, &clock.text);
+        if calls.iter().any(|call| !matches!(call, OverCall::Aggregate(_))) {
+            self.note_ties(&select, partition.iter().chain([&key.expr]));
+        }
+        for call in calls {
+            let sql = match call {
+                OverCall::Aggregate(call) => self.aggregate_call(call, &select, &over)?,
+                // Beside other functions, whose frame is a range, Flink takes no ROW_NUMBER.
+                OverCall::RowNumber if calls.len() > 1 => {
+                    return refuse(
+                        self.span(),
+                        "Flink can't compute ROW_NUMBER beside other functions of one OVER.",
+                        "Use COUNT(*) if no times are equal.",
+                    );
+                }
+                OverCall::RowNumber => Sql::atom(format!("ROW_NUMBER(){over}")),
+                OverCall::Neighbour { value, offset: offset @ ..0, default } => {
+                    let distance = offset.unsigned_abs();
+                    let lag =
+                        format!("LAG({}, {distance}){over}", self.value(value, &select.columns)?);
+                    Sql::atom(if default.as_literal() == Some(&Value::Null) {
+                        lag
+                    } else {
+                        let default = self.value(default, &select.columns)?;
+                        format!(
+                            "CASE WHEN COUNT(*){over} > {distance} THEN {lag} ELSE {default} END"
+                        )
+                    })
+                }
+                OverCall::Neighbour { value, .. } => {
+                    return refuse(
+                        value.span,
+                        "On a stream, Flink has no LEAD.",
+                        "Use LAG from the later row.",
+                    );
+                }
+                OverCall::Rank | OverCall::DenseRank => {
+                    return refuse(
+                        self.span(),
+                        "On a stream, Flink has no RANK or DENSE_RANK that gets ties right.",
+                        TOP_N,
+                    );
+                }
+            };
+            select.add("running", sql);
+        }
+        Ok(Select { stage: Stage::Over, windows: None, is_provisional: true, ..select })
+    }
+
+    /// Without an order an aggregate is over the whole partition, which Flink says with a join.
+    fn whole_partitions(
+        &mut self,
+        mut select: Select,
+        from: NodeId,
+        partition: &[Expr],
+        calls: &[OverCall],
+    ) -> Result<Select> {
+        let width = select.columns.len();
+        let keys = self.partition_of(&select, partition)?;
+        let keys: Vec<usize> =
+            keys.into_iter().map(|key| select.include("partition", key)).collect();
+        let rows = self.as_table(select, from);
+        let mut totals = Vec::new();
+        for call in calls {
+            let OverCall::Aggregate(call) = call else {
+                return refuse(self.span(), "Flink needs an ORDER BY in this OVER.", "Add one.");
+            };
+            totals.push(("total", self.aggregate_call(call, &rows, "")?));
+        }
+        let mut select = self.beside_totals(&rows, rows.clone(), &keys, totals);
+        select.columns.drain(width..rows.columns.len());
+        Ok(select)
+    }
+}
+
+/// The clause, with a space before it.
+pub fn over(partition: &[Sql], order: &str) -> String {
+    match sql::list(partition, ", ") {
+        keys if keys.is_empty() => format!(" OVER (ORDER BY {order})"),
+        keys => format!(" OVER (PARTITION BY {keys} ORDER BY {order})"),
+    }
+}

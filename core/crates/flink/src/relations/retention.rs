@@ -1,0 +1,114 @@
+//! `KEEP` by a count of rows, as a top-N over the order of arrival. Flink can't say the others.
+
+use tumblehop_diagnostics::Result;
+use tumblehop_plan::{Keep, NodeId};
+use tumblehop_windows::retention::Policy;
+
+use super::over::over;
+use crate::differences::{ARRIVAL, refuse};
+use crate::select::{Select, Stage};
+use crate::sql::{Level, Sql};
+use crate::writer::Writer;
+
+impl Writer<'_> {
+    pub(super) fn retain(
+        &mut self,
+        from: NodeId,
+        keep: &Keep,
+        key: Option<&[usize]>,
+    ) -> Result<Select> {
+        let mut select = self.source(from);
+        let is_unique = |key: &&[usize]| {
+            select.key.as_ref().is_some_and(|own| own.iter().all(|it| key.contains(it)))
+        };
+        if let Some(key) = key.filter(|key| !is_unique(key)) {
+            let last = Keep {
+                policy: Policy::Rows { count: 1, slack: 1 },
+                per: key.to_vec(),
+                span: keep.span,
+            };
+            select = self.keep(select, from, &last)?;
+        }
+        self.keep(select, from, keep)
+    }
+
+    pub(super) fn stream(&mut self, from: NodeId) -> Result<Select> {
+        let select = self.source(from);
+        if select.updates || select.is_provisional {
+            let reason = "Flink SQL can't turn updates into inserts, as a stream does.";
+            return refuse(
+                self.span(),
+                reason,
+                "Make it a window, or read windows with EMIT FINAL.",
+            );
+        }
+
+        Ok(select)
+    }
+
+    /// `node` is the one whose rows `select` gives.
+    pub fn keep(&mut self, select: Select, node: NodeId, keep: &Keep) -> Result<Select> {
+        // A group holds `most` rows, and then all but `least` of them go at once.
+        let (least, most) = match keep.policy {
+            Policy::All => return Ok(select),
+            Policy::EveryRows { count } => (1, count),
+            Policy::Rows { count, slack } => (count, count.saturating_add(slack - 1)),
+            _ => {
+                let reason = "Flink does not delete rows from a result as time passes, so it has no KEEP by time.";
+                return refuse(
+                    keep.span,
+                    reason,
+                    "Use TUMBLE for KEEP EVERY, or HOP for a sliding KEEP.",
+                );
+            }
+        };
+        if select.updates || select.is_provisional || select.windows.is_some() {
+            let reason = "Flink can keep the last rows only of an input's inserts, not of windows or of rows that change.";
+            return refuse(keep.span, reason, "Put the KEEP straight over an input.");
+        }
+        self.note_once(&ARRIVAL, keep.span);
+        let mut select = if select.stage > Stage::Rows || select.is_computed {
+            self.step(select, node)
+        } else {
+            select
+        };
+        select.forget_times();
+        let width = select.columns.len();
+        let groups = |select: &Select| {
+            keep.per.iter().map(|&at| select.columns[at].sql.clone()).collect::<Vec<_>>()
+        };
+
+        let mut newest_first = "PROCTIME() DESC".to_string();
+        if most > 1 {
+            // Processing time counts milliseconds, so it would tie. Numbers do not.
+            let arrivals = over(&groups(&select), "PROCTIME() ROWS UNBOUNDED PRECEDING");
+            select.add("arrival", Sql::atom(format!("COUNT(*){arrivals}")));
+            select = self.step(select, node);
+            newest_first = format!("{} DESC", select.columns[width].sql);
+        }
+        let numbered = select.clone();
+        let age = select.add(
+            "age",
+            Sql::atom(format!("ROW_NUMBER(){}", over(&groups(&select), &newest_first))),
+        );
+        select.stage = Stage::Over;
+        let mut kept = self.step(select, node);
+        let test = if most == 1 { "= 1".to_string() } else { format!("<= {most}") };
+        kept.filters.push(Sql::new(Level::Comparison, format!("{} {test}", kept.columns[age].sql)));
+        kept.columns.truncate(age);
+
+        if least < most {
+            let total = Sql::atom(format!("MAX({})", numbered.columns[width].sql));
+            let newest = self.step(kept, node);
+            kept = self.beside_totals(&newest, numbered, &keep.per, vec![("arrivals", total)]);
+            let (arrival, total, batch) =
+                (&kept.columns[width].sql, &kept.columns[width + 1].sql, most - least + 1);
+            let test =
+                format!("{total} < {least} OR {arrival} > ({total} - {least}) / {batch} * {batch}");
+            kept.filters.push(Sql::new(Level::Or, test));
+        }
+        kept.columns.truncate(width);
+        let key = if most == 1 { Some(keep.per.clone()) } else { kept.key.take() };
+        Ok(Select { updates: true, key, ..kept })
+    }
+}

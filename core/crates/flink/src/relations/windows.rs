@@ -1,0 +1,242 @@
+//! The table functions: as Flink's own where it has a watermark for the time, else by arithmetic.
+
+use tumblehop_diagnostics::Result;
+use tumblehop_plan::{NodeId, Windowing};
+use tumblehop_windows::time::MILLISECOND;
+use tumblehop_windows::window::Fixed;
+
+use crate::differences::{DROPS_LATE, KEEPS_LATE, ONLY_FINAL, SESSION_GAP, refuse};
+use crate::select::{Column, Role, Select, Stage, Windows};
+use crate::sql::{self, BOUNDS, Level, Sql};
+use crate::writer::Writer;
+
+/// A rewrite that puts each row in more windows than this would be too slow to be of use.
+const MOST_WINDOWS: i64 = 1_000;
+
+impl Writer<'_> {
+    pub(super) fn window(
+        &mut self,
+        from: NodeId,
+        time: usize,
+        windowing: Windowing,
+        keys: &[usize],
+    ) -> Result<Select> {
+        let lengths = match windowing {
+            Windowing::Fixed(fixed) => [fixed.step(), fixed.size(), fixed.alignment()],
+            Windowing::Session(session) => [session.gap(); 3],
+        };
+        for length in lengths {
+            sql::whole_millis(length, self.span())?;
+        }
+        let mut data = self.source_at(from, Stage::Over);
+        data.columns.iter_mut().for_each(|column| column.role = None);
+        data.columns[time].role = Some(Role::Timecol);
+        let after_clock =
+            data.columns[time].after_clock.filter(|_| data.clock.is_some() && !data.updates);
+        match (after_clock, windowing) {
+            (Some(after), Windowing::Fixed(fixed)) if is_within_reach(fixed) => {
+                let shift = if stays_in_window(&data, after, fixed) { 0 } else { after };
+                Ok(self.table_function(data, from, time, windowing, keys, shift))
+            }
+            (Some(after), Windowing::Session(_)) => {
+                Ok(self.table_function(data, from, time, windowing, keys, after))
+            }
+            (_, Windowing::Fixed(fixed)) => self.by_arithmetic(data, from, time, fixed),
+            (None, Windowing::Session(_)) => refuse(
+                self.span(),
+                "Flink forms sessions only of inserted rows, by a time that has a watermark.",
+                "Put SESSION straight over an input's time column, or over a window aggregate's bounds.",
+            ),
+        }
+    }
+
+    /// Flink's windows go by the time attribute, which is `shift` before the script's time.
+    fn table_function(
+        &mut self,
+        mut data: Select,
+        from: NodeId,
+        time: usize,
+        windowing: Windowing,
+        keys: &[usize],
+        shift: i64,
+    ) -> Select {
+        data.windows = None;
+        if data.columns[time].may_lack_time {
+            data = if data.stage == Stage::Rows { data } else { self.step(data, from) };
+            data.filters.push(data.columns[time].sql.is_not_null());
+        }
+        let is_bound = |name: &String| BOUNDS.contains(&name.as_str());
+        let names: Vec<String> = data.columns.iter().map(|column| column.name.clone()).collect();
+        if data.stored.iter().chain(&names).any(is_bound) {
+            let names: Vec<_> = names
+                .into_iter()
+                .map(|it| if is_bound(&it) { format!("inner_{it}") } else { it })
+                .collect();
+            data.rename(names.iter().map(String::as_str));
+            data.stored.clear();
+        }
+        let mut select = self.as_table(data, from);
+        let (mut table, clock) = (format!("TABLE {}", select.from), sql::list(&select.clock, ""));
+        let [start, end, window_time] = BOUNDS.map(Sql::atom);
+        let (mut is_plain, mut start_after_clock) = (shift == 0, None);
+        let (function, lengths) = match windowing {
+            Windowing::Fixed(fixed) => {
+                let (slide, offset) =
+                    (flink_slide(fixed), fixed.offset(fixed.alignment() - shift).alignment());
+                if slide != fixed.step() {
+                    let remark = "Flink needs a size that is a multiple of the slide, so these windows are picked from finer ones.";
+                    self.remarks.push(remark.into());
+                    let since = start.millis().plus(-offset / MILLISECOND);
+                    let test = format!("MOD({since}, {}) = 0", fixed.step() / MILLISECOND);
+                    select.filters.push(Sql::new(Level::Comparison, test));
+                    is_plain = false;
+                }
+                let (function, mut lengths, period) = match fixed.size() {
+                    size if slide == size => ("TUMBLE", vec![size], size),
+                    size if fixed.is_cumulative() => ("CUMULATE", vec![slide, size], size),
+                    size => ("HOP", vec![slide, size], slide),
+                };
+                lengths.extend(Some(offset % period).filter(|offset| *offset != 0));
+                start_after_clock =
+                    (function != "CUMULATE").then(|| shift + MILLISECOND - fixed.size());
+                (function, lengths)
+            }
+            Windowing::Session(session) => {
+                table += &self.partition(&mut select, keys);
+                if !self.plan.flink {
+                    self.note(&SESSION_GAP, self.span());
+                }
+                if select.has_lateness && !self.usage[self.node].is_grouped {
+                    self.note(&DROPS_LATE, self.span());
+                }
+                select.is_provisional = true;
+                ("SESSION", vec![session.gap()])
+            }
+        };
+        if self.usage[self.node].is_grouped || function == "SESSION" {
+            self.note_once(&ONLY_FINAL, self.span());
+        }
+        let lengths = sql::list(lengths.into_iter().map(sql::interval), ", ");
+        select.from = format!("TABLE({function}({table}, DESCRIPTOR({clock}), {lengths}))");
+        select.columns.iter_mut().for_each(|column| column.after_clock = None);
+        for (sql, role, after_clock) in [
+            (&start, Role::Start, start_after_clock),
+            (&end, Role::End, Some(shift + MILLISECOND)),
+            (&window_time, Role::Time, Some(shift)),
+        ] {
+            let column = Column::new("", sql.shifted(shift));
+            select.columns.push(Column { role: Some(role), after_clock, ..column });
+        }
+        let (bounds, session_keys) = ([Some(start), Some(end)], keys.len());
+        let windows = Windows {
+            windowing,
+            session_keys,
+            bounds,
+            is_plain,
+            is_aggregated: false,
+            is_fenced: false,
+        };
+        Select {
+            stored: Vec::new(),
+            clock: Some(window_time),
+            windows: Some(windows),
+            key: None,
+            ..select
+        }
+    }
+
+    fn partition(&mut self, select: &mut Select, keys: &[usize]) -> String {
+        for (number, &key) in keys.iter().enumerate() {
+            select.columns[key].role = Some(Role::SessionKey(number));
+        }
+        let names = sql::list(keys.iter().map(|&key| &select.columns[key].sql), ", ");
+        match keys.len() {
+            0 => names,
+            1 => format!(" PARTITION BY {names}"),
+            _ => {
+                // Flink loses the parentheses when it stores a view.
+                self.end_views();
+                format!(" PARTITION BY ({names})")
+            }
+        }
+    }
+
+    /// Each row is paired with the numbers of the windows that it may be in, counted from its own.
+    fn by_arithmetic(
+        &mut self,
+        data: Select,
+        from: NodeId,
+        time: usize,
+        fixed: Fixed,
+    ) -> Result<Select> {
+        if fixed.most_windows() > MOST_WINDOWS {
+            let reason = format!(
+                "Flink can't form these windows itself, and each row is in more than {MOST_WINDOWS}."
+            );
+            return refuse(self.span(), reason, "Use a longer slide, which divides the size.");
+        }
+        self.note(&KEEPS_LATE, self.span());
+        let mut data = if data.stage > Stage::Rows { self.step(data, from) } else { data };
+        data.forget_times();
+        let [step, size, offset] =
+            [fixed.step(), fixed.size(), fixed.alignment()].map(|it| it / MILLISECOND);
+        let (width, moment) = (data.columns.len(), data.columns[time].sql.clone());
+        data.filters.push(moment.is_not_null());
+        data.add(
+            "latest_start",
+            moment.binned_millis(if fixed.is_cumulative() { size } else { step }, offset),
+        );
+        let mut select = self.step(data, from);
+        let latest = select.columns[width].sql.clone();
+        select.columns.truncate(width);
+
+        let (mut start, mut end) = (latest.clone(), latest.plus(size));
+        if fixed.overlaps() {
+            let name =
+                sql::unused_name("distance", |name| select.stored.iter().any(|it| it == name));
+            let distances = (0..fixed.most_windows()).map(|number| number * step);
+            let (distance, all) = (Sql::column(&name), sql::list(distances, ", "));
+            select.from += &format!("\nCROSS JOIN UNNEST(ARRAY[{all}]) AS distances ({distance})");
+            end = end.infix(Level::Sum, "-", &distance);
+            if !fixed.is_cumulative() {
+                start = start.infix(Level::Sum, "-", &distance);
+            }
+        }
+        if step != size {
+            select.filters.push(select.columns[time].sql.millis().infix(
+                Level::Comparison,
+                "<",
+                &end,
+            ));
+        }
+        select
+            .columns
+            .extend([start, end.clone(), end.plus(-1)].map(|it| Column::new("", it.as_time())));
+        Ok(Select { stored: Vec::new(), key: None, is_computed: true, ..select })
+    }
+}
+
+/// The longest slide that divides the size and has these windows among its own.
+fn flink_slide(fixed: Fixed) -> i64 {
+    let (mut divisor, mut rest) = (fixed.size(), fixed.step());
+    while rest != 0 {
+        (divisor, rest) = (rest, divisor % rest);
+    }
+    divisor
+}
+
+fn is_within_reach(fixed: Fixed) -> bool {
+    flink_slide(fixed) == fixed.step() || fixed.size() / flink_slide(fixed) <= MOST_WINDOWS
+}
+
+/// Whether the time is the start of a tumbling window that no `outer` window cuts through, so that
+/// it is in the same ones as the time attribute.
+fn stays_in_window(data: &Select, after_clock: i64, outer: Fixed) -> bool {
+    let Some(Windows { windowing: Windowing::Fixed(inner), is_plain: true, .. }) = data.windows
+    else {
+        return false;
+    };
+    let lengths = [outer.step(), outer.size(), outer.alignment() - inner.alignment()];
+    after_clock == MILLISECOND - inner.step()
+        && lengths.iter().all(|length| length % inner.step() == 0)
+}

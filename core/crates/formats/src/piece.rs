@@ -1,0 +1,205 @@
+//! A few thousand records as raw values by column, alike for every format and host.
+
+use tumblehop_data::{Value, parse};
+use tumblehop_diagnostics::prelude::*;
+use tumblehop_windows::EpochUnit;
+
+use super::text::{RecordError, Separators, TextReader, Token};
+use super::{Column, Kind, Kinds, Origin, Rows};
+
+/// A value as its source has it, before a type is put on it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Raw<'a> {
+    Missing,
+    Null,
+    /// Text in a format without types, where `1` may be a number.
+    Untyped(&'a str),
+    /// Text in a format that would have written a number as one.
+    Text(&'a str),
+    /// A number's decimal text.
+    Digits(&'a str),
+    Number(f64),
+    Integer(i64),
+    /// So many of a unit of time. Read as a number, it is the count.
+    Count(i64, EpochUnit),
+    Boolean(bool),
+    /// Microseconds from 1970.
+    Instant(i64),
+    /// An object or array, as JSON.
+    Nested(&'a str),
+    /// A description of a value that is broken.
+    Invalid(&'a str),
+    /// A description of a value that no type of ours holds.
+    Unsupported(&'a str),
+}
+
+impl Raw<'_> {
+    pub fn is_null(self) -> bool {
+        matches!(self, Self::Missing | Self::Null)
+    }
+
+    pub fn to_value(self) -> Value {
+        match self {
+            Self::Missing | Self::Null => Value::Null,
+            Self::Untyped(text)
+            | Self::Text(text)
+            | Self::Digits(text)
+            | Self::Nested(text)
+            | Self::Invalid(text)
+            | Self::Unsupported(text) => Value::Varchar(text.to_string()),
+            Self::Number(number) => Value::Double(number),
+            Self::Integer(number) | Self::Count(number, _) => Value::BigInt(number),
+            Self::Boolean(value) => Value::Boolean(value),
+            Self::Instant(time) => Value::Timestamp(time),
+        }
+    }
+}
+
+/// One field of a piece.
+#[derive(Clone, Copy)]
+pub enum Values<'p> {
+    /// Rows past the last token lack the field.
+    Tokens(&'p [Token], &'p str),
+    Host(Column<'p>, &'p dyn Rows),
+}
+
+impl<'p> Values<'p> {
+    /// Text with escapes in it is written out to `scratch`.
+    pub fn get<'s>(self, row: usize, scratch: &'s mut String) -> Raw<'s>
+    where
+        'p: 's,
+    {
+        let (column, rows) = match self {
+            Self::Tokens(tokens, text) => {
+                return tokens.get(row).map_or(Raw::Missing, |token| token.raw(text, scratch));
+            }
+            Self::Host(column, rows) => (column, rows),
+        };
+        let number = column.values.get(row).copied().unwrap_or(f64::NAN);
+        let instant = |micros: i64| {
+            if number.is_nan() {
+                Raw::Invalid("an Invalid Date")
+            } else if tumblehop_windows::time::in_range(micros) {
+                Raw::Instant(micros)
+            } else {
+                Raw::Invalid("a date outside the years 0001 to 9999")
+            }
+        };
+        let count = |count: Option<i64>| Some(Raw::Count(count?, column.host_type?.unit?));
+        match column.kinds.at(row) {
+            Kind::Missing => Raw::Missing,
+            Kind::Null => Raw::Null,
+            Kind::Number => Raw::Number(number),
+            Kind::Integer => count(Some(number as i64)).unwrap_or(Raw::Integer(number as i64)),
+            Kind::Boolean => Raw::Boolean(number != 0.0),
+            Kind::Date => instant(scaled(number, 1000)),
+            Kind::Micros => instant(number as i64),
+            Kind::Text => Raw::Text(rows.text(number as u32)),
+            Kind::Digits => {
+                let digits = rows.text(number as u32);
+                count(parse::bigint(digits)).unwrap_or(Raw::Digits(digits))
+            }
+            Kind::Nested => Raw::Nested(rows.text(number as u32)),
+            Kind::Invalid => Raw::Invalid(rows.text(number as u32)),
+            Kind::Unsupported => Raw::Unsupported(rows.text(number as u32)),
+        }
+    }
+}
+
+/// `number` times `factor`, to the nearest integer. The whole part is multiplied exactly.
+pub fn scaled(number: f64, factor: i64) -> i64 {
+    let whole = number as i64;
+    let fraction = libm::round((number - whole as f64) * factor as f64) as i64;
+    whole.saturating_mul(factor).saturating_add(fraction)
+}
+
+#[derive(Clone, Copy)]
+pub enum Body<'p> {
+    /// With the text that its tokens count in.
+    Text(&'p TextReader, &'p str),
+    Host(&'p dyn Rows),
+}
+
+#[derive(Clone, Copy)]
+pub struct RawBatch<'p> {
+    pub rows: usize,
+    /// The position of its first record in the data.
+    pub first_index: usize,
+    pub names: &'p [String],
+    pub origin: &'p Origin,
+    pub body: Body<'p>,
+}
+
+impl<'p> RawBatch<'p> {
+    /// One field's values, to be read in bulk.
+    #[inline]
+    pub fn values(&self, field: usize) -> Values<'p> {
+        let mut values = self.field(field);
+        if let Values::Host(column, _) = &mut values
+            && let Kinds::Each(kinds) = column.kinds
+            && let Some([first, rest @ ..]) = kinds.get(..self.rows)
+            // No early exit, so that the loop is vectorised.
+            && rest.iter().fold(0, |differs, kind| differs | (kind ^ first)) == 0
+        {
+            column.kinds = Kinds::All(column.kinds.at(0));
+        }
+        values
+    }
+
+    pub fn raw<'s>(&'s self, field: usize, row: usize, scratch: &'s mut String) -> Raw<'s> {
+        self.field(field).get(row, scratch)
+    }
+
+    #[inline]
+    fn field(&self, field: usize) -> Values<'p> {
+        match self.body {
+            Body::Text(reader, text) => Values::Tokens(reader.tokens(field), reader.scanned(text)),
+            Body::Host(rows) => Values::Host(rows.column(field), rows),
+        }
+    }
+
+    pub fn text(&self) -> Option<&'p TextReader> {
+        if let Body::Text(reader, _) = self.body { Some(reader) } else { None }
+    }
+
+    pub fn separators(&self) -> Separators {
+        self.text().map_or(Separators::Point, TextReader::separators)
+    }
+
+    /// The records that are malformed as a whole, by row. They have no values.
+    pub fn record_errors(&self) -> &'p [(usize, RecordError)] {
+        match self.body {
+            Body::Text(reader, _) => reader.record_errors(),
+            Body::Host(rows) => rows.record_errors(),
+        }
+    }
+
+    /// Where the text has a row's field, or without one its whole record.
+    pub fn span(&self, row: usize, field: Option<usize>) -> Option<Span> {
+        self.text().map(|reader| reader.span(row, field))
+    }
+
+    /// Such as `line 3 of input orders`.
+    pub fn place(&self, row: usize, span: Option<Span>) -> String {
+        match (self.body, span) {
+            (Body::Text(reader, text), Some(span)) => {
+                format!("line {} of {}", reader.line(text, span.start), self.origin)
+            }
+            _ => format!("row {} of {}", self.first_index + row + 1, self.origin),
+        }
+    }
+
+    /// Says which input a diagnostic is about, and where in its text.
+    pub fn locate(&self, diagnostic: Diagnostic, span: Option<Span>) -> Diagnostic {
+        let diagnostic = diagnostic.in_input(&self.origin.input);
+        match (self.body, span) {
+            (Body::Text(reader, text), Some(span)) => reader.locate(text, diagnostic, span),
+            _ => diagnostic,
+        }
+    }
+
+    pub fn flaw_error(&self, row: usize, flaw: &RecordError) -> (Diagnostic, Option<Span>) {
+        let span = self.text().map(|reader| reader.in_window(flaw.span));
+        (flaw.error(&self.place(row, span)), span)
+    }
+}

@@ -1,0 +1,120 @@
+//! One pass over some data, a piece at a time.
+
+use core::fmt;
+
+use tumblehop_diagnostics::prelude::*;
+
+use super::piece::{Body, RawBatch};
+use super::text::TextReader;
+use super::{Data, Dialect};
+
+/// Whose data it is, for messages.
+#[derive(Clone, Debug, Default)]
+pub struct Origin {
+    pub input: String,
+    /// Set for an adapter's file.
+    pub file: Option<String>,
+}
+
+impl fmt::Display for Origin {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.file {
+            Some(file) => write!(f, "{file} (input {})", self.input),
+            None => write!(f, "input {}", self.input),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Next {
+    /// [`Reader::piece`] has records.
+    Piece,
+    Waiting,
+    Paused,
+    End,
+}
+
+/// A position in data that its caller holds, and passes to every call.
+#[derive(Default)]
+pub struct Reader {
+    dialect: Option<Box<Dialect>>,
+    text: Option<Box<TextReader>>,
+    is_started: bool,
+    first_index: usize,
+    rows: usize,
+    /// How many of the host's warnings this pass has given out.
+    host_warnings: usize,
+}
+
+impl Reader {
+    pub fn new(dialect: Dialect) -> Self {
+        Self { dialect: Some(Box::new(dialect)), ..Self::default() }
+    }
+
+    #[inline]
+    pub fn next(&mut self, data: &mut Data, origin: &Origin) -> Result<Next> {
+        self.first_index += core::mem::take(&mut self.rows);
+        let next = if let Data::Rows(rows) = data {
+            if !core::mem::replace(&mut self.is_started, true) {
+                rows.rewind();
+            }
+            rows.advance().map(|rows| match rows {
+                None => (Next::Waiting, 0),
+                Some(0) => (Next::End, 0),
+                Some(rows) => (Next::Piece, rows),
+            })
+        } else {
+            self.next_of_text(data, origin)
+        };
+        let (next, rows) = next.map_err(|error| error.in_input(&origin.input))?;
+        self.rows = rows;
+        Ok(next)
+    }
+
+    fn next_of_text(&mut self, data: &mut Data, origin: &Origin) -> Result<(Next, usize)> {
+        let text = self.text.get_or_insert_with(|| Box::new(TextReader::new(data)));
+        let next = text.next(data, self.dialect.as_deref(), origin)?;
+        Ok((next, text.rows()))
+    }
+
+    /// The records that `next` found. At the end there are none, but it still has the names.
+    #[inline]
+    pub fn piece<'p>(&'p self, data: &'p Data, origin: &'p Origin) -> Option<RawBatch<'p>> {
+        let (names, body) = match (data, &self.text) {
+            (Data::Rows(rows), _) => (rows.names(), Body::Host(&**rows)),
+            (_, Some(reader)) => (reader.names(), Body::Text(reader, reader.window(data))),
+            _ => return None,
+        };
+        Some(RawBatch { rows: self.rows, first_index: self.first_index, names, origin, body })
+    }
+
+    /// The records that this pass has found.
+    pub fn count(&self) -> usize {
+        self.first_index + self.rows
+    }
+
+    /// Goes back to the first record. Data that can't rewind allows this once.
+    pub fn rewind(&mut self, data: &mut Data) {
+        (self.is_started, self.first_index, self.rows, self.host_warnings) = (false, 0, 0, 0);
+        if let Some(text) = &mut self.text {
+            text.rewind(data);
+        }
+    }
+
+    /// The bytes of text that it holds.
+    pub fn buffered_bytes(&self) -> usize {
+        self.text.as_ref().map_or(0, |text| text.buffered_bytes())
+    }
+
+    /// Moves to `warnings` what this pass has found odd about the data since the last call.
+    #[inline]
+    pub fn take_warnings(&mut self, data: &Data, origin: &Origin, warnings: &mut Vec<Diagnostic>) {
+        for warning in data.warnings().iter().skip(self.host_warnings) {
+            warnings.push(warning.clone().in_input(&origin.input));
+            self.host_warnings += 1;
+        }
+        if let Some(text) = &mut self.text {
+            warnings.append(&mut text.warnings);
+        }
+    }
+}

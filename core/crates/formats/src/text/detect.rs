@@ -1,0 +1,288 @@
+//! Tells a text's format from how it begins.
+
+use tumblehop_diagnostics::location::floor_boundary;
+use tumblehop_diagnostics::prelude::*;
+
+use super::delimited::{self, Columns, Delimited};
+use super::json::Json;
+use super::pipe_table::{BOX_BAR, PipeTable, is_box_rule, is_rule};
+use super::xml::Xml;
+use super::{Cursor, Grid, LONGEST_RECORD, RecordError, Stop, header};
+
+/// The lines that are looked at.
+pub const SAMPLE_LINES: usize = 64;
+
+/// What the script says about an input's text.
+#[derive(Clone, Debug, Default)]
+pub struct Dialect {
+    /// The input's declared columns, which help to find the header.
+    pub columns: Vec<String>,
+    /// If set, XML elements with another name are skipped.
+    pub element: Option<String>,
+    pub positional: Option<Positional>,
+}
+
+/// Delimited text whose cells go to the columns by position.
+#[derive(Clone, Debug)]
+pub struct Positional {
+    pub delimiter: u8,
+    pub has_header: bool,
+    /// Set if a record starts with this name and then its operation.
+    pub stream_name: Option<String>,
+}
+
+/// What a comma in a number may be.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Separators {
+    /// Only a thousands separator.
+    Point,
+    /// That or a decimal comma, as in text copied from a spreadsheet.
+    Either,
+    /// The same, but a decimal comma unless the numbers show otherwise.
+    LikelyComma,
+}
+
+#[derive(Clone)]
+pub enum Scanner {
+    Delimited(Delimited),
+    PipeTable(PipeTable),
+    Json(Json),
+    Xml(Xml),
+}
+
+impl Scanner {
+    /// Reads one record, or something that is none, and says where the next starts.
+    #[inline]
+    pub fn record(&mut self, unread: Cursor, grid: &mut Grid) -> Result<usize, Stop> {
+        match self {
+            Self::Delimited(scanner) => scanner.record(unread, grid),
+            Self::PipeTable(scanner) => scanner.record(unread, grid),
+            Self::Json(scanner) => scanner.record(unread, grid),
+            Self::Xml(scanner) => scanner.record(unread, grid),
+        }
+    }
+
+    /// Whether a line end that is not in quotes ends a record.
+    pub fn has_a_record_a_line(&self) -> bool {
+        match self {
+            Self::Delimited(_) | Self::PipeTable(_) => true,
+            Self::Json(scanner) => !scanner.is_array,
+            Self::Xml(_) => false,
+        }
+    }
+
+    /// Checks that the text may end here.
+    pub fn finish(&self, unread: Cursor) -> Result<usize, Stop> {
+        match self {
+            Self::Json(scanner) => scanner.finish(unread),
+            Self::Xml(scanner) => scanner.finish(unread),
+            Self::Delimited(_) | Self::PipeTable(_) => Ok(unread.at),
+        }
+    }
+}
+
+pub struct Layout {
+    pub format: &'static str,
+    pub scanner: Scanner,
+    /// Where the first record may start.
+    pub start: usize,
+    /// The header's names.
+    pub names: Vec<String>,
+    pub separators: Separators,
+    /// Whether the text is in a Markdown code block.
+    pub is_fenced: bool,
+    pub doubts: Vec<RecordError>,
+}
+
+impl Layout {
+    pub fn new(format: &'static str, scanner: Scanner, start: usize) -> Self {
+        let (names, doubts) = (Vec::new(), Vec::new());
+        Self {
+            format,
+            scanner,
+            start,
+            names,
+            separators: Separators::Point,
+            is_fenced: false,
+            doubts,
+        }
+    }
+
+    pub fn delimited(delimiter: u8, columns: Columns, only: Option<String>, start: usize) -> Self {
+        let (format, separators) = match delimiter {
+            b';' => ("CSV with semicolons", Separators::LikelyComma),
+            b'\t' => ("tab-separated text", Separators::Either),
+            b'|' => ("CSV with bars", Separators::Point),
+            _ => ("CSV", Separators::Point),
+        };
+        let scanner = Scanner::Delimited(Delimited::new(delimiter, columns, only));
+        Self { separators, ..Self::new(format, scanner, start) }
+    }
+}
+
+/// `None` if it takes more text to tell. `is_quiet` says that more may be long in coming.
+pub fn layout(
+    window: &str,
+    is_complete: bool,
+    is_quiet: bool,
+    dialect: Option<&Dialect>,
+) -> Result<Option<Layout>, RecordError> {
+    let text = &window[..floor_boundary(window, LONGEST_RECORD)];
+    let at = text.len() - text.trim_start_matches('\u{feff}').len();
+    let mut unread = Cursor { text, at, is_last: is_complete || text.len() < window.len() };
+    let first = unread.skip_spaces(at);
+    let is_fenced = Cursor { at: first, ..unread }.is_at_fence();
+    let found = if is_fenced { unread.next_line(first) } else { Ok(at) }.and_then(|at| {
+        unread.at = at;
+        find(unread, is_quiet, dialect.unwrap_or(&Dialect::default()))
+    });
+    match found {
+        Ok(layout) => Ok(Some(Layout { is_fenced, ..layout })),
+        Err(Stop::Incomplete) => Ok(None),
+        Err(Stop::Fatal(flaw)) => Err(flaw),
+    }
+}
+
+fn find(unread: Cursor, is_quiet: bool, dialect: &Dialect) -> Result<Layout, Stop> {
+    // Exports put comments above JSON. Above delimited text they are titles, and are skipped as those.
+    let mut first = unread.skip_spaces(unread.at);
+    while unread.text[first..].starts_with('#') || unread.text[first..].starts_with("//") {
+        first = unread.skip_spaces(unread.line_end(first)?);
+    }
+    let is_commented = first > unread.skip_spaces(unread.at);
+    let rest = &unread.text[first..];
+    let second = rest.get(1..).and_then(|rest| rest.trim_start().bytes().next());
+    let new = |format, scanner| Ok(Layout::new(format, scanner, first));
+    match (rest.bytes().next(), second) {
+        (_, None) if !unread.is_last => return Err(Stop::Incomplete),
+        // In a file whose first column is `#`, a row may start with anything.
+        (_, next) if is_commented && !matches!(next, Some(b'"' | b'{' | b'?')) => {}
+        (Some(b'{'), _) => return new("JSON Lines", Scanner::Json(Json::new(false))),
+        (Some(b'['), next) if next.is_none_or(|next| !next.is_ascii_alphabetic()) => {
+            return new("JSON", Scanner::Json(Json::new(true)));
+        }
+        (Some(b'<'), _) => match rest.split_once('>') {
+            None if !unread.is_last => return Err(Stop::Incomplete),
+            Some((name, "")) if !unread.is_last && !name.contains(' ') => {
+                return Err(Stop::Incomplete);
+            }
+            // Trading programs write headers like `<DATE>,<OPEN>`.
+            Some((name, after)) if !name.contains(' ') && after.starts_with([',', ';', '\t']) => {}
+            _ => return new("XML", Scanner::Xml(Xml::new(dialect.element.clone()))),
+        },
+        _ => {}
+    }
+    if let Some(positional) = &dialect.positional {
+        return by_position(unread, positional, &dialect.columns);
+    }
+
+    let lines = first_lines(unread);
+    let line = |span: &Span| &unread.text[span.start..span.end];
+    let rows = lines.iter().filter(|span| !is_rule(line(span))).count();
+    if !(unread.is_last || lines.len() == SAMPLE_LINES || (is_quiet && rows >= 2)) {
+        return Err(Stop::Incomplete);
+    }
+    // A cell of CSV may hold a whole printed table.
+    let is_bare = |span: &Span| !ends_in_quotes(&unread.text[unread.at..span.start]);
+    // A prompt and the top of the frame may come before a box's header.
+    if let Some(header) =
+        lines.iter().take(16).position(|span| line(span).contains(BOX_BAR) && is_bare(span))
+    {
+        // DuckDB puts the types under the names.
+        let rule = lines[header + 1..].iter().take(2).find(|span| is_box_rule(line(span)));
+        if let Some(rule) = rule.filter(|rule| !line(rule).contains('└') && is_bare(rule)) {
+            return Ok(pipe_table(unread.text, lines[header], *rule, BOX_BAR)?);
+        } else if header > 0 && line(&lines[header - 1]).contains("┌─") {
+            if !unread.is_last && lines.len() < header + 3 {
+                return Err(Stop::Incomplete);
+            }
+            let flaw = RecordError::new(lines[header], "is in a box with no rule under its header");
+            return Err(flaw.hint("Print the table as CSV.").into());
+        }
+    }
+    // Only whole lines count, so that the answer does not depend on where a chunk ends.
+    let end = lines.last().map_or(unread.at, |last| last.end);
+    let sample = Cursor { text: &unread.text[..end], is_last: true, ..unread };
+    let delimited = header::find(sample, &dialect.columns);
+    let has_delimiter = delimited.as_ref().is_ok_and(|layout| layout.names.len() > 1);
+    for pair in lines.windows(2).take(16) {
+        let (above, rule) = (line(&pair[0]), line(&pair[1]));
+        let is_table = if rule.contains(['|', '+']) {
+            above.contains('|')
+        } else {
+            above.starts_with(' ') && !has_delimiter
+        };
+        // Further down a file with bars, a row of dashes is a row.
+        let is_header =
+            lines.iter().take_while(|span| **span != pair[0]).all(|span| !line(span).contains('|'));
+        if is_table && is_header && is_rule(rule) && !is_rule(above) && is_bare(&pair[1]) {
+            return Ok(pipe_table(unread.text, pair[0], pair[1], "|")?);
+        }
+    }
+    match delimited {
+        // A quoted cell may go on past the sample.
+        Err(_) if !unread.is_last && !is_quiet => Err(Stop::Incomplete),
+        Err(_) if end < unread.text.len() => Ok(header::find(unread, &dialect.columns)?),
+        found => Ok(found?),
+    }
+}
+
+/// Whether a cell has opened with a quote that is not yet closed.
+fn ends_in_quotes(text: &str) -> bool {
+    let (mut is_quoted, mut may_open) = (false, true);
+    for byte in text.bytes() {
+        let is_quote = byte == b'"' && (is_quoted || may_open);
+        is_quoted ^= is_quote;
+        // A doubled quote closes the cell and opens it again.
+        may_open = is_quote || b",;\t\r\n".contains(&byte);
+    }
+    is_quoted
+}
+
+/// The first whole lines that are not blank.
+fn first_lines(mut unread: Cursor) -> Vec<Span> {
+    let mut lines = Vec::new();
+    while lines.len() < SAMPLE_LINES
+        && unread.at < unread.text.len()
+        && let Ok(end) = unread.line_end(unread.at)
+    {
+        if !unread.text[unread.at..end].trim().is_empty() {
+            lines.push(Span::new(unread.at, end));
+        }
+        unread.at = end + 1;
+    }
+    lines
+}
+
+fn pipe_table(
+    text: &str,
+    header: Span,
+    rule: Span,
+    bar: &'static str,
+) -> Result<Layout, RecordError> {
+    let table = PipeTable::new(&text[header.start..header.end], bar);
+    let mut cells = Vec::new();
+    table.split(text, header, &mut |token| cells.push(token));
+    let is_markdown =
+        !text[rule.start..rule.end].contains('+') && text[rule.start..rule.end].contains('|');
+    let format = if is_markdown { "Markdown table" } else { "SQL client's table" };
+    header::name(Layout::new(format, Scanner::PipeTable(table), rule.end), text, &cells)
+}
+
+fn by_position(
+    mut unread: Cursor,
+    positional: &Positional,
+    columns: &[String],
+) -> Result<Layout, Stop> {
+    let Positional { delimiter, has_header, ref stream_name } = *positional;
+    let mut is_blank = has_header;
+    while is_blank && (unread.at < unread.text.len() || !unread.is_last) {
+        let end = delimited::split(unread, delimiter, |token| is_blank &= token.is_blank())?.end;
+        unread.at = (end + 1).min(unread.text.len());
+    }
+    let operation = stream_name.iter().map(|_| "_op".to_string());
+    let names = operation.chain(columns.iter().cloned()).collect();
+    // A delete needs only its key.
+    let columns = Columns { allows_short_rows: stream_name.is_some() };
+    Ok(Layout { names, ..Layout::delimited(delimiter, columns, stream_name.clone(), unread.at) })
+}

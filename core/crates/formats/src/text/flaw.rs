@@ -1,0 +1,45 @@
+//! What is wrong with a record, said before its input and line are known.
+
+use tumblehop_diagnostics::prelude::*;
+
+/// Something wrong or odd about a record as a whole.
+#[derive(Clone, Debug)]
+pub struct RecordError {
+    pub span: Span,
+    code: Code,
+    /// The rest of a sentence about the text at that place.
+    problem: String,
+    hint: &'static str,
+}
+
+impl RecordError {
+    #[cold]
+    pub fn new(span: Span, problem: impl Into<String>) -> Self {
+        Self { span, code: Code::Data, problem: problem.into(), hint: "" }
+    }
+
+    pub fn limit(span: Span, problem: &str, hint: &'static str) -> Self {
+        Self { code: Code::Limit, hint, ..Self::new(span, problem) }
+    }
+
+    pub fn hint(self, hint: &'static str) -> Self {
+        Self { hint, ..self }
+    }
+
+    pub fn moved(self, by: usize) -> Self {
+        Self { span: Span::new(self.span.start + by, self.span.end + by), ..self }
+    }
+
+    pub fn error(&self, place: &str) -> Diagnostic {
+        self.diagnostic(Diagnostic::error, place)
+    }
+
+    pub fn warning(&self, place: &str) -> Diagnostic {
+        self.diagnostic(Diagnostic::warning, place)
+    }
+
+    fn diagnostic(&self, new: fn(Code, String) -> Diagnostic, place: &str) -> Diagnostic {
+        let diagnostic = new(self.code, format!("The record in {place} {}.", self.problem));
+        if self.hint.is_empty() { diagnostic } else { diagnostic.with_hint(self.hint) }
+    }
+}

@@ -1,0 +1,307 @@
+//! Finds the delimiter and the header of delimited text, and names its columns.
+//!
+//! ```text
+//! Sales, March          a title: narrower than the rows, or set apart by a blank line
+//!
+//! sold;shop;total       the header: words, as wide as the rows
+//! 09:05;Café;1,5        rows
+//! ```
+//!
+//! Taking a row for a title would lose it, so a line is skipped only on clear signs, and with a
+//! warning if it could have been a row.
+
+use tumblehop_data::parse::{self, TimestampError};
+use tumblehop_diagnostics::prelude::*;
+use tumblehop_names::{self as names, Found, Indexed};
+
+use super::delimited::{self, Columns, NO_DELIMITER};
+use super::detect::{Layout, SAMPLE_LINES};
+use super::grid::{MOST_FIELDS, too_many_fields};
+use super::{Cursor, RecordError, Stop, Token};
+use crate::piece::Raw;
+
+/// A record of the sample that is not blank.
+struct Row {
+    cells: Vec<Token>,
+    span: Span,
+    /// The cells up to the last that is filled.
+    extent: usize,
+    /// How many cells are numbers or times, and how many are other text.
+    values: usize,
+    words: usize,
+    /// How many cells name a declared column.
+    matches: usize,
+    follows_blank: bool,
+    /// Whether it starts with `#`, other than as the whole name of a column.
+    is_comment: bool,
+    flaw: Option<RecordError>,
+}
+
+/// The sample, as one delimiter cuts it.
+struct Reading {
+    delimiter: u8,
+    rows: Vec<Row>,
+    header: usize,
+}
+
+pub fn find(sample: Cursor, declared: &[String]) -> Result<Layout, RecordError> {
+    let mut best: Option<((usize, isize, usize), Reading)> = None;
+    let mut failure = None;
+    let declared: &Indexed<&str> = &declared.iter().map(String::as_str).collect();
+    // In order of preference: commas are the likeliest to be in the text by chance.
+    for delimiter in [b'\t', b';', b',', b'|', NO_DELIMITER] {
+        if delimiter != NO_DELIMITER && !sample.text.as_bytes().contains(&delimiter) {
+            continue;
+        }
+        match Reading::new(sample, delimiter, declared) {
+            Ok(reading) => {
+                let score = reading.score(sample.text);
+                if let Some(score) =
+                    score.filter(|score| best.as_ref().is_none_or(|best| *score > best.0))
+                {
+                    best = Some((score, reading));
+                }
+            }
+            Err(flaw) => failure = Some(flaw),
+        }
+    }
+    match (best, failure) {
+        (Some((_, reading)), _) => reading.layout(sample.text, declared),
+        (None, Some(flaw)) => Err(flaw),
+        (None, None) => Ok(Layout::delimited(b',', Columns::default(), None, sample.text.len())),
+    }
+}
+
+fn is_value(text: &str) -> bool {
+    let digits = text.trim_start_matches(['-', '+']);
+    let is_number = digits.starts_with(|c: char| c.is_ascii_digit())
+        && digits.bytes().all(|byte| byte.is_ascii_digit() || b".,".contains(&byte));
+    is_number || parse::timestamp(text, None) != Err(TimestampError::Unreadable)
+}
+
+impl Reading {
+    fn new(
+        mut unread: Cursor,
+        delimiter: u8,
+        declared: &Indexed<&str>,
+    ) -> Result<Self, RecordError> {
+        let (text, mut rows, mut follows_blank) = (unread.text, Vec::new(), false);
+        let scratch = &mut String::new();
+        while unread.at < text.len() && rows.len() < SAMPLE_LINES {
+            let mut cells = Vec::new();
+            let keep = |token| cells.extend(Some(token).filter(|_| cells.len() <= MOST_FIELDS));
+            let split = match delimited::split(unread, delimiter, keep) {
+                Ok(split) => split,
+                Err(Stop::Fatal(flaw)) if rows.is_empty() => return Err(flaw),
+                Err(_) => break,
+            };
+            let span = Span::new(unread.at, split.end);
+            unread.at = split.end + if text[split.end..].starts_with("\r\n") { 2 } else { 1 };
+            let Some(last) = cells.iter().rposition(|cell| !cell.is_blank()) else {
+                follows_blank = true;
+                continue;
+            };
+            let filled =
+                || cells.iter().filter(|cell| !cell.is_blank()).map(|cell| cell.text(text).trim());
+            let values = filled().filter(|cell| is_value(cell)).count();
+            let is_declared = |cell: &&Token| {
+                !cell.is_blank() && declared.find(as_name(**cell, text, scratch)) != Found::None
+            };
+            let (words, matches) =
+                (filled().count() - values, cells.iter().filter(is_declared).count());
+            let (extent, flaw) = (last + 1, split.flaw);
+            let is_comment = text[span.start..].starts_with('#') && cells[0].text(text) != "#";
+            rows.push(Row {
+                cells,
+                span,
+                extent,
+                values,
+                words,
+                matches,
+                follows_blank,
+                is_comment,
+                flaw,
+            });
+            follows_blank = false;
+        }
+        Ok(Self { delimiter, header: header(&rows), rows })
+    }
+
+    /// Declared names that are found, then rows that fit the header, then few lines skipped.
+    fn score(&self, text: &str) -> Option<(usize, isize, usize)> {
+        let (header, below) = self.rows[self.header..].split_first()?;
+        let width = header.cells.len();
+        if self.delimiter == NO_DELIMITER {
+            // Under one name, lines like `Mar 4, 2026` are whole values.
+            // A delimiter behind a closing quote is a flaw, and not part of the cell's text.
+            let is_name = header.flaw.is_none()
+                && !header.cells[0].text(text).contains([',', ';', '|', '\t']);
+            let is_whole = is_name && !below.is_empty() && below.iter().all(|row| row.words == 0);
+            return Some((header.matches, if is_whole { isize::MAX } else { 0 }, 0));
+        }
+        let fit = |row: &Row| match row.cells.len() {
+            1 => -1,
+            _ => isize::from(row.extent <= width && row.flaw.is_none()),
+        };
+        // Names over values are a table, even if notes and totals below it outnumber its rows.
+        let heads_values = header.values == 0
+            && below.first().is_some_and(|row| row.extent == header.extent && row.values > 0);
+        let fit = below.iter().map(fit).sum::<isize>().max(heads_values.into());
+        // A first line with delimiters in it is a header, whatever follows.
+        let is_sound = self.header == 0 || fit > 0 || header.follows_blank || header.matches > 0;
+        (width > 1 && is_sound && header.flaw.is_none()).then_some((
+            header.matches,
+            fit + 1,
+            SAMPLE_LINES - self.header,
+        ))
+    }
+
+    fn layout(mut self, text: &str, declared: &[&str]) -> Result<Layout, RecordError> {
+        let header = self.rows.remove(self.header);
+        if let Some(flaw) = header.flaw {
+            return Err(flaw);
+        }
+        // Delimiters at the end of every line make no column.
+        let below = &self.rows[self.header..];
+        let extents = below.iter().map(|row| row.extent);
+        let width = extents.fold(header.extent, usize::max).min(header.cells.len());
+        let is_one_column = self.delimiter == NO_DELIMITER;
+        let mut layout =
+            Layout::delimited(self.delimiter, Columns::default(), None, header.span.end);
+
+        if header.matches == 0 && header.values > 0 {
+            let flaw =
+                RecordError::new(header.span, "is taken as the header, but looks like a row");
+            let flaw = flaw.hint("Put a line with the names of the columns above the rows.");
+            if !declared.is_empty() {
+                return Err(flaw);
+            }
+            layout.doubts.push(flaw);
+        }
+        if is_one_column && header.matches == 0 && is_parted_by_spaces(text, &header, below) {
+            let flaw =
+                RecordError::new(header.span, "is read as one name, since spaces part no columns");
+            layout.doubts.push(flaw.hint(
+                "Put commas, tabs or bars between the columns, or quotes around the one name.",
+            ));
+        }
+        let first_row = below.iter().find(|row| !row.is_comment);
+        if header.is_comment && header.matches == 0 && first_row.is_some_and(|row| row.values == 0)
+        {
+            let flaw =
+                RecordError::new(header.span, "is taken as the header, but looks like a comment");
+            layout.doubts.push(flaw.hint("Remove the line, or put quotes around its first name."));
+        }
+        // Without a number or a time anywhere, nothing tells a header from a row.
+        let is_unsure = is_one_column || self.rows.iter().all(|row| row.values == 0);
+        let could_be_row = |row: &&Row| match (header.follows_blank, is_one_column) {
+            (false, _) => is_unsure || row.extent > 1,
+            (true, false) => row.extent >= header.extent,
+            (true, true) => self.header > 1,
+        };
+        if let Some(row) = self.rows[..self.header].iter().find(could_be_row) {
+            let doubt =
+                RecordError::new(row.span, "is above the header, and is skipped as a title");
+            layout.doubts.push(doubt.hint(
+                "If it is the header, give it a name for every column and no blank line below.",
+            ));
+        }
+        name(layout, text, &header.cells[..width])
+    }
+}
+
+/// Whether text that has no delimiter looks like columns all the same: its header is lined up, or
+/// has several words over rows of as many that mix words with numbers or times.
+fn is_parted_by_spaces(text: &str, header: &Row, below: &[Row]) -> bool {
+    let line = |row: &Row| text[row.span.start..row.span.end].trim();
+    let names = line(header).split(' ').count();
+    let has_columns = |row: &Row| {
+        let mut words = line(row).split(' ');
+        row.values == 0 && words.clone().count() >= names && words.any(is_value)
+    };
+    let heads_columns = names > 1 && !below.is_empty() && below.iter().all(has_columns);
+    !line(header).starts_with('"') && (line(header).contains("  ") || heads_columns)
+}
+
+/// The position of the header.
+fn header(rows: &[Row]) -> usize {
+    let most = rows.iter().map(|row| row.matches).max().unwrap_or(0);
+    let extents = || rows.iter().map(|row| row.extent).filter(|&extent| extent > 1);
+    let usual = extents()
+        .max_by_key(|&extent| (extents().filter(|&other| other == extent).count(), extent));
+    let width = usual.unwrap_or(1);
+    let is_wide = |row: &Row| row.extent >= width;
+    let is_data = |row: &Row| is_wide(row) && row.values > 0;
+
+    if most > 0
+        && let Some(named) = rows.iter().position(|row| row.matches == most)
+    {
+        return named;
+    }
+    // Words between comments, however wide, and a row of values.
+    let comments = rows.iter().take_while(|row| row.is_comment).count();
+    if let [names, row, ..] = &rows[comments..]
+        && comments > 0
+        && is_wide(names)
+        && names.values == 0
+        && is_data(row)
+    {
+        return comments;
+    }
+    // Words between a blank line and the first row of values.
+    if let Some(first @ 1..) = rows.iter().position(is_data)
+        && let (above, row) = (&rows[first - 1], &rows[first])
+        && is_wide(above)
+        && above.follows_blank
+        && !row.follows_blank
+        && (width == 1 || rows[..first - 1].iter().filter(|row| is_wide(row)).count() <= 1)
+    {
+        return first - 1;
+    }
+    let first = rows.iter().position(is_wide).unwrap_or(0);
+    let is_set_apart = |at: usize| {
+        rows[at].follows_blank && !rows.get(at + 1).is_some_and(|next| next.follows_blank)
+    };
+    // A title may have values in it, and may even be as wide as the rows.
+    if let Some(at) = (first + 1..rows.len().min(first + 4)).find(|&at| is_set_apart(at))
+        && rows[first].values > 0
+        && rows[at].values == 0
+        && is_wide(&rows[at])
+        && rows.get(at + 1).is_some_and(is_data)
+        && !rows[..first].iter().any(|row| row.extent > 1)
+    {
+        return at;
+    }
+    let Some(row) = rows.get(first) else { return 0 };
+    let has_only_titles_above = rows[..first].iter().all(|row| row.extent == 1);
+    if row.values == 0 || (row.words > 0 && has_only_titles_above) {
+        return first;
+    }
+    // The rows are wider than their header.
+    rows[..first].iter().rposition(|row| row.values == 0).unwrap_or(0)
+}
+
+fn as_name<'s>(cell: Token, text: &'s str, scratch: &'s mut String) -> &'s str {
+    match cell.raw(text, scratch) {
+        Raw::Untyped(name) => name.trim(),
+        _ => cell.text(text),
+    }
+}
+
+/// Gives a layout the names in a header's cells, each a different one.
+pub fn name(mut layout: Layout, text: &str, cells: &[Token]) -> Result<Layout, RecordError> {
+    if let Some(extra) = cells.get(MOST_FIELDS) {
+        return Err(too_many_fields(extra.span()));
+    }
+    let scratch = &mut String::new();
+    let written: Indexed<String> =
+        cells.iter().map(|&cell| as_name(cell, text, scratch).to_string()).collect();
+    let names = names::distinct(&written);
+    for ((cell, given), name) in cells.iter().zip(written.iter()).zip(&names) {
+        if name != given && !given.is_empty() && layout.doubts.len() < 10 {
+            let problem = format!("names two columns {given}, so the later one is called {name}");
+            layout.doubts.push(RecordError::new(cell.span(), problem));
+        }
+    }
+    Ok(Layout { names, ..layout })
+}

@@ -1,0 +1,257 @@
+//! A JSON array of objects, or objects one after another as in JSON Lines.
+
+use tumblehop_diagnostics::prelude::*;
+
+use super::{Cursor, Form, Grid, RecordError, Stop, Token};
+use crate::piece::Raw;
+
+/// How deep a value may nest.
+const DEEPEST: usize = 200;
+
+#[derive(Clone, Default)]
+pub struct Json {
+    pub is_array: bool,
+    is_inside_array: bool,
+    scratch: String,
+}
+
+impl Json {
+    pub fn new(is_array: bool) -> Self {
+        Self { is_array, ..Self::default() }
+    }
+
+    pub fn record(&mut self, unread: Cursor, grid: &mut Grid) -> Result<usize, Stop> {
+        let start = unread.at;
+        match (unread.text.as_bytes()[start], self.is_inside_array) {
+            (byte, _) if byte == b',' || byte.is_ascii_whitespace() => {
+                return Ok(unread.skip_spaces(start + 1));
+            }
+            (b'[', false) | (b']', true) if self.is_array => {
+                self.is_inside_array ^= true;
+                return Ok(start + 1);
+            }
+            _ => {}
+        }
+        let mut cursor = ValueScanner { unread, at: start, scratch: &mut self.scratch };
+        match cursor.row(grid) {
+            Ok(None) => grid.close(Span::new(start, cursor.at)),
+            Ok(Some(flaw)) => grid.close_flawed(Span::new(start, cursor.at), flaw),
+            // One bad line of JSON Lines leaves the others readable.
+            Err(Stop::Fatal(mut flaw)) if !self.is_array => {
+                let line = Span::new(start, unread.line_end(start)?);
+                if unread.skip_spaces(line.end) == flaw.span.start {
+                    flaw.span = Span::new(line.end, line.end);
+                }
+                grid.close_flawed(line, flaw);
+                return Ok(line.end);
+            }
+            Err(stop) => return Err(stop),
+        }
+        Ok(cursor.at)
+    }
+
+    pub fn finish(&self, unread: Cursor) -> Result<usize, Stop> {
+        if self.is_inside_array { Err(unread.cut_short()) } else { Ok(unread.at) }
+    }
+}
+
+struct ValueScanner<'a> {
+    /// Stays at the start of the record.
+    unread: Cursor<'a>,
+    at: usize,
+    scratch: &'a mut String,
+}
+
+impl ValueScanner<'_> {
+    /// The next byte that is not white space.
+    #[inline]
+    fn peek(&mut self) -> Result<u8, Stop> {
+        self.at = self.unread.skip_spaces(self.at);
+        self.unread.text.as_bytes().get(self.at).copied().ok_or_else(|| self.unread.cut_short())
+    }
+
+    #[inline]
+    fn eat(&mut self, byte: u8) -> Result<bool, Stop> {
+        let is_there = self.peek()? == byte;
+        self.at += usize::from(is_there);
+        Ok(is_there)
+    }
+
+    #[cold]
+    fn expected(&self, what: &str) -> Stop {
+        let problem = format!("is not valid JSON: {what} should come here");
+        RecordError::new(Span::new(self.at, self.at + 1), problem).into()
+    }
+
+    /// Reads one value, and says what makes it no row.
+    fn row(&mut self, grid: &mut Grid) -> Result<Option<RecordError>, Stop> {
+        if !self.eat(b'{')? {
+            let flaw = RecordError::new(self.value(0)?.span(), "is not a JSON object");
+            return Ok(Some(flaw.hint("Write each row as an object, such as {\"id\": 1}.")));
+        }
+        let (mut field, mut flaw) = (usize::MAX, None);
+        while !self.eat(b'}')? {
+            let key = self.key()?;
+            let name = match key.raw(self.unread.text, self.scratch) {
+                Raw::Text(name) => name,
+                _ => "",
+            };
+            field = grid.field(name, field.wrapping_add(1), key.span())?;
+            if grid.has(field) {
+                flaw = Some(RecordError::new(key.span(), format!("has the key \"{name}\" twice")));
+            }
+            grid.set(field, self.value(1)?);
+            self.separator(b'}')?;
+        }
+        Ok(flaw)
+    }
+
+    fn key(&mut self) -> Result<Token, Stop> {
+        if self.peek()? != b'"' {
+            return Err(self.expected("a name in double quotes"));
+        }
+        let key = self.string()?;
+        if self.eat(b':')? { Ok(key) } else { Err(self.expected("a colon")) }
+    }
+
+    fn separator(&mut self, close: u8) -> Result<(), Stop> {
+        if self.peek()? == close || self.eat(b',')? {
+            return Ok(());
+        }
+        Err(self.expected("a comma or a closing bracket"))
+    }
+
+    fn value(&mut self, depth: usize) -> Result<Token, Stop> {
+        let (first, start) = (self.peek()?, self.at);
+        let close = match first {
+            b'"' => return self.string(),
+            b'{' => b'}',
+            b'[' => b']',
+            _ => return self.word(),
+        };
+        if depth > DEEPEST {
+            let (span, hint) = (Span::new(start, start + 1), "Flatten it, or give it as a string.");
+            return Err(RecordError::limit(
+                span,
+                "nests deeper than the limit of 200 levels",
+                hint,
+            )
+            .into());
+        }
+        self.at += 1;
+        while !self.eat(close)? {
+            if close == b'}' {
+                self.key()?;
+            }
+            self.value(depth + 1)?;
+            self.separator(close)?;
+        }
+        Ok(Token::new(start, self.at, Form::Nested))
+    }
+
+    fn word(&mut self) -> Result<Token, Stop> {
+        let (start, rest) = (self.at, &self.unread.text.as_bytes()[self.at..]);
+        let in_word =
+            |byte: &&u8| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'+' | b'.');
+        let length = rest.iter().take_while(in_word).count();
+        let form = match &rest[..length] {
+            _ if length == rest.len() && !self.unread.is_last => return Err(Stop::Incomplete),
+            b"null" => Form::Null,
+            b"true" | b"false" => Form::Boolean,
+            // Python writes these.
+            b"NaN" | b"Infinity" | b"-Infinity" => Form::Digits,
+            word if is_number(word) => Form::Digits,
+            _ => return Err(self.expected("a value")),
+        };
+        self.at += length;
+        Ok(Token::new(start, self.at, form))
+    }
+
+    fn string(&mut self) -> Result<Token, Stop> {
+        let (bytes, start) = (self.unread.text.as_bytes(), self.at + 1);
+        let (mut end, mut form) = (start, Form::Text);
+        loop {
+            match bytes.get(end) {
+                Some(b'"') => break,
+                Some(b'\\') => (end, form) = (end + 2, Form::Escapes),
+                Some(b'\n' | b'\r') => {
+                    self.at = end;
+                    return Err(self.expected("a closing quote"));
+                }
+                Some(_) => end += 1,
+                None => return Err(self.unread.cut_short()),
+            }
+        }
+        self.scratch.clear();
+        if form == Form::Escapes && unescape(&self.unread.text[start..end], self.scratch).is_none()
+        {
+            let flaw =
+                RecordError::new(Span::new(start, end), "has an escape that JSON does not have");
+            return Err(flaw.hint("Write a backslash twice.").into());
+        }
+        self.at = end + 1;
+        Ok(Token::new(start, end, form))
+    }
+}
+
+fn is_number(word: &[u8]) -> bool {
+    fn after_digits(bytes: &[u8]) -> Option<&[u8]> {
+        let count = bytes.iter().take_while(|byte| byte.is_ascii_digit()).count();
+        (count > 0).then(|| &bytes[count..])
+    }
+    let after_whole = match word.strip_prefix(b"-").unwrap_or(word) {
+        [b'0', rest @ ..] => Some(rest),
+        unsigned => after_digits(unsigned),
+    };
+    let after_fraction = match after_whole {
+        Some([b'.', rest @ ..]) => after_digits(rest),
+        rest => rest,
+    };
+    let after_exponent = match after_fraction {
+        Some([b'e' | b'E', b'+' | b'-', rest @ ..] | [b'e' | b'E', rest @ ..]) => {
+            after_digits(rest)
+        }
+        rest => rest,
+    };
+    after_exponent.is_some_and(<[u8]>::is_empty)
+}
+
+/// Appends what the inside of a string stands for. `None` at an escape that is not valid.
+pub fn unescape(mut text: &str, out: &mut String) -> Option<()> {
+    let unit = |text: &str| {
+        let digits = text.strip_prefix("\\u")?.get(..4)?;
+        digits.chars().try_fold(0, |unit, digit| Some(unit << 4 | digit.to_digit(16)? as u16))
+    };
+    while let Some(at) = text.find('\\') {
+        out.push_str(&text[..at]);
+        text = &text[at..];
+        let (character, length) = match *text.as_bytes().get(1)? {
+            b'u' => {
+                let units = [unit(text)?, unit(&text[6..]).unwrap_or(0)];
+                let character =
+                    char::decode_utf16(units).next()?.unwrap_or(char::REPLACEMENT_CHARACTER);
+                (character, 6 * character.len_utf16())
+            }
+            letter => {
+                let at = b"\"\\/bfnrt".iter().position(|&known| known == letter)?;
+                (char::from(b"\"\\/\x08\x0C\n\r\t"[at]), 2)
+            }
+        };
+        out.push(character);
+        text = &text[length..];
+    }
+    out.push_str(text);
+    Some(())
+}
+
+/// Appends valid JSON without its white space, so that a value is the same however it was laid out.
+pub fn compact(text: &str, out: &mut String) {
+    let (mut is_in_string, mut is_escaped) = (false, false);
+    for character in text.chars() {
+        if is_in_string || !character.is_ascii_whitespace() {
+            out.push(character);
+        }
+        is_in_string ^= character == '"' && !is_escaped;
+        is_escaped = character == '\\' && !is_escaped;
+    }
+}

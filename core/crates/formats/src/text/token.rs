@@ -1,0 +1,109 @@
+//! A value as a scanner marks it: where it is, and how to undo its escapes.
+
+use tumblehop_diagnostics::prelude::*;
+
+use super::{json, xml};
+use crate::piece::Raw;
+
+/// How a value is written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    Missing,
+    Null,
+    Untyped,
+    /// Untyped, with `""` for a quote.
+    DoubledQuotes,
+    /// Untyped, with `\|` for a bar.
+    EscapedBars,
+    /// Untyped, with XML's references or line ends.
+    References,
+    Text,
+    /// Text, with JSON's escapes.
+    Escapes,
+    Digits,
+    Boolean,
+    Nested,
+}
+
+/// A value's place in the piece's text, inside any quotes.
+#[derive(Clone, Copy, Debug)]
+pub struct Token {
+    pub start: u32,
+    pub end: u32,
+    pub form: Form,
+}
+
+impl Token {
+    pub const MISSING: Self = Self { start: 0, end: 0, form: Form::Missing };
+
+    #[inline]
+    pub fn new(start: usize, end: usize, form: Form) -> Self {
+        Self { start: start as u32, end: end as u32, form }
+    }
+
+    /// A cell without quotes, less the spaces around it.
+    #[inline(always)]
+    pub fn bare(text: &str, start: usize, end: usize) -> Self {
+        match &text.as_bytes()[start..end] {
+            [] | b"NULL" => Self::new(start, end, Form::Null),
+            [b'!'..=b'~'] | [b'!'..=b'~', .., b'!'..=b'~'] => Self::new(start, end, Form::Untyped),
+            _ => Self::trimmed(text, start, end),
+        }
+    }
+
+    fn trimmed(text: &str, start: usize, end: usize) -> Self {
+        let rest = text[start..end].trim_start();
+        let (start, cell) = (end - rest.len(), rest.trim_end());
+        let form = if matches!(cell, "" | "NULL") { Form::Null } else { Form::Untyped };
+        Self::new(start, start + cell.len(), form)
+    }
+
+    /// Whether nothing at all is written: no quotes, and not `NULL`.
+    #[inline]
+    pub fn is_blank(self) -> bool {
+        self.start == self.end && self.form == Form::Null
+    }
+
+    #[inline]
+    pub fn span(self) -> Span {
+        Span::new(self.start as usize, self.end as usize)
+    }
+
+    #[inline(always)]
+    pub fn text(self, text: &str) -> &str {
+        &text[self.start as usize..self.end as usize]
+    }
+
+    pub fn raw<'s>(self, text: &'s str, scratch: &'s mut String) -> Raw<'s> {
+        let written = self.text(text);
+        scratch.clear();
+        match self.form {
+            Form::Missing => return Raw::Missing,
+            Form::Null => return Raw::Null,
+            Form::Untyped => return Raw::Untyped(written),
+            Form::Text => return Raw::Text(written),
+            Form::Digits => return Raw::Digits(written),
+            Form::Boolean => return Raw::Boolean(written == "true"),
+            Form::DoubledQuotes => drop_escapes(written, '"', '"', scratch),
+            Form::EscapedBars => drop_escapes(written, '\\', '|', scratch),
+            Form::References => _ = xml::unescape(written, scratch),
+            Form::Escapes => _ = json::unescape(written, scratch),
+            Form::Nested => json::compact(written, scratch),
+        }
+        match self.form {
+            Form::Escapes => Raw::Text(scratch),
+            Form::Nested => Raw::Nested(scratch),
+            _ => Raw::Untyped(scratch),
+        }
+    }
+}
+
+/// Copies `text` without the `escape` before each `escaped`.
+fn drop_escapes(text: &str, escape: char, escaped: char, out: &mut String) {
+    let mut characters = text.chars().peekable();
+    while let Some(character) = characters.next() {
+        out.push(
+            characters.next_if(|&next| character == escape && next == escaped).unwrap_or(character),
+        );
+    }
+}

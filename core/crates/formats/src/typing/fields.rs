@@ -1,0 +1,154 @@
+//! Which of the data's fields go to which of the input's columns.
+
+use alloc::borrow::ToOwned;
+
+use tumblehop_data::Field;
+use tumblehop_diagnostics::prelude::*;
+use tumblehop_names as names;
+
+use crate::piece::RawBatch;
+
+/// The most fields that are remembered as ignored. Past it there are no more warnings of them.
+const MOST_IGNORED: usize = 1000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Operation,
+    Arrival,
+}
+
+impl Role {
+    /// The role of a field that is no column.
+    pub fn reserved(name: &str) -> Option<Self> {
+        let is = |reserved: &str| name.eq_ignore_ascii_case(reserved);
+        if is("_op") || is("ESP_OPS") {
+            Some(Self::Operation)
+        } else {
+            is("_arrival").then_some(Self::Arrival)
+        }
+    }
+}
+
+/// The match for the names that came last, which the next piece or call most likely has too.
+#[derive(Clone, Default)]
+pub struct Fields {
+    names: Option<Vec<String>>,
+    /// For each column, the fields that match it, an exact match first. Sparse rows may spell a
+    /// name in several ways.
+    pub sources: Vec<Vec<usize>>,
+    pub operations: Vec<usize>,
+    pub arrivals: Vec<usize>,
+    unused: Vec<usize>,
+    /// Whether the match has changed since it was last judged.
+    is_new: bool,
+    /// For each column, whether any data has had it, or a warning has said that none has.
+    accounted: Vec<bool>,
+    ignored: Vec<String>,
+    has_had_data: bool,
+}
+
+impl Fields {
+    #[inline]
+    pub fn update(&mut self, names: &[String], columns: &[Field]) {
+        if self.names.as_deref() != Some(names) {
+            self.rematch(names, columns);
+        }
+    }
+
+    /// Call when the columns have changed.
+    pub fn forget(&mut self) {
+        self.names = None;
+    }
+
+    fn rematch(&mut self, names: &[String], columns: &[Field]) {
+        names.clone_into(self.names.get_or_insert_default());
+        self.sources.resize(columns.len(), Vec::new());
+        self.accounted.resize(columns.len(), false);
+        let lists = [&mut self.operations, &mut self.arrivals, &mut self.unused];
+        self.sources.iter_mut().chain(lists).for_each(Vec::clear);
+        let known = names::of(columns);
+        for (field, name) in names.iter().enumerate() {
+            match (Role::reserved(name), known.find(name).position()) {
+                (Some(Role::Operation), _) => self.operations.push(field),
+                (Some(Role::Arrival), _) => self.arrivals.push(field),
+                (None, Some(column)) if columns[column].name == *name => {
+                    self.sources[column].insert(0, field)
+                }
+                (None, Some(column)) => self.sources[column].push(field),
+                (None, None) => self.unused.push(field),
+            }
+        }
+        self.is_new = true;
+    }
+
+    /// Warns, once for each, of columns that the data lacks and of fields that it brings in vain.
+    /// Call it when the data has been taken, since a call that fails must leave no trace.
+    #[inline]
+    pub fn judge(
+        &mut self,
+        piece: &RawBatch,
+        columns: &[Field],
+        judging: Judging,
+        warnings: &mut Vec<Diagnostic>,
+    ) {
+        if self.is_new {
+            self.judge_new(piece, columns, judging, warnings);
+        }
+    }
+
+    fn judge_new(
+        &mut self,
+        piece: &RawBatch,
+        columns: &[Field],
+        judging: Judging,
+        warnings: &mut Vec<Diagnostic>,
+    ) {
+        let (names, origin) = (self.names.as_deref().unwrap_or_default(), piece.origin);
+        let mut warn = |message: String, near: Option<&str>| {
+            let warning = Diagnostic::warning(Code::Data, message).in_input(&origin.input);
+            warnings.push(match near {
+                Some(near) => warning.with_hint(format!("Did you mean {near}?")),
+                None => warning,
+            });
+        };
+        let unused = || self.unused.iter().map(|&field| names[field].as_str());
+        for ((column, sources), accounted) in
+            columns.iter().zip(&self.sources).zip(&mut self.accounted)
+        {
+            if sources.is_empty() && judging.needs_all && !*accounted {
+                let message = format!(
+                    "The data of {origin} has no field {}, so that column is NULL.",
+                    column.name
+                );
+                warn(message, names::suggest(&column.name, unused()));
+            }
+            *accounted |= !sources.is_empty() || judging.needs_all;
+        }
+        // A declaration may well pick a few columns of a wide file.
+        let is_suspect = self.has_had_data || judging.is_strict;
+        for name in unused() {
+            if self.ignored.len() < MOST_IGNORED && !self.ignored.iter().any(|known| known == name)
+            {
+                self.ignored.push(name.to_string());
+                if is_suspect {
+                    let message =
+                        format!("The field {name} is not a column of {origin}, and is ignored.");
+                    warn(
+                        message,
+                        names::suggest(name, columns.iter().map(|column| column.name.as_str())),
+                    );
+                }
+            }
+        }
+        self.has_had_data = true;
+        self.is_new = !judging.needs_all && self.accounted.contains(&false);
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Judging {
+    /// False for deletes, which need only their key.
+    pub needs_all: bool,
+    /// Whether even the first data should have no field but the columns.
+    pub is_strict: bool,
+}

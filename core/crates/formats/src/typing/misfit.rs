@@ -1,0 +1,214 @@
+//! Why a value can't be read, and how to say so.
+
+use tumblehop_data::{Field, Type, parse};
+use tumblehop_diagnostics::prelude::*;
+use tumblehop_names::keywords::quoted;
+use tumblehop_windows::{DateOrder, EpochUnit};
+
+use super::convert::{Rule, as_text};
+use super::date_like::DateLikeNumber;
+use crate::piece::Raw;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ConversionError {
+    Unreadable,
+    /// The host had something that is no value of any type.
+    NoValue,
+    Fraction,
+    /// More places than a DECIMAL has that was inferred from earlier rows.
+    Places,
+    OutOfRange,
+    /// Text like `007`, in a column that earlier rows made numeric.
+    Code,
+    /// The column has had no value so far, and so has no type.
+    Untyped,
+    /// Nothing has said whether the day or the month comes first.
+    OpenOrder,
+    /// A date in the order that its column does not have.
+    OtherOrder,
+    /// Nothing has said whether its separator is the decimal one.
+    OpenMark,
+    /// A number that is not likely to be milliseconds.
+    LooksLike(EpochUnit),
+    /// Two fields match the column when case is ignored, and neither exactly.
+    Contested,
+    NoOperation,
+    /// A row says its operation, in a call that says it too.
+    OwnOperation,
+    NoArrival,
+}
+
+impl ConversionError {
+    /// Whether a survey of the whole data may settle it.
+    pub fn is_open(self) -> bool {
+        matches!(self, Self::Untyped | Self::OpenOrder | Self::OpenMark)
+    }
+
+    /// `declaration` is the statement that would fix the input's types, if they are inferred.
+    pub fn error(
+        self,
+        raw: Raw,
+        field: &str,
+        place: &str,
+        rule: &Rule,
+        declaration: &str,
+    ) -> Diagnostic {
+        let ty = rule.ty;
+        let (problem, hint) = match self {
+            Self::NoValue => {
+                let message =
+                    format!("The value in column {field}, {place}, is {}.", raw.to_value());
+                return Diagnostic::error(Code::Data, message)
+                    .with_hint(match raw {
+                        Raw::Unsupported(_) => "No SQL type here holds it. Convert it to text first, or leave the column unread.",
+                        _ => "Give text, a number, a boolean, a valid date or null.",
+                    });
+            }
+            Self::Unreadable => (format!("can't be read as {ty}"), spelling_hint(raw, rule)),
+            Self::Fraction => (
+                format!("is not a whole number, as {ty} needs"),
+                "Declare the column as DOUBLE or DECIMAL.".to_string(),
+            ),
+            Self::Places => (format!("would be rounded as {ty}"), String::new()),
+            Self::OutOfRange => (format!("is outside the range of {ty}"), String::new()),
+            Self::Code => {
+                (format!("is a code that would lose its spelling as {ty}"), String::new())
+            }
+            Self::Untyped => {
+                ("is in a column whose type could not be inferred".to_string(), String::new())
+            }
+            Self::OpenOrder => (
+                "may have the day or the month first".to_string(),
+                "Start the script with `SET date_order = 'dmy';` or `SET date_order = 'mdy';`."
+                    .to_string(),
+            ),
+            Self::OtherOrder => {
+                let first = if rule.order == Some(DateOrder::DayFirst) { "day" } else { "month" };
+                (
+                    format!("does not have the {first} first, as the column's dates do"),
+                    "A column has one order: that of date_order, or else of its first date that shows one.".to_string(),
+                )
+            }
+            Self::OpenMark => (
+                "may have a decimal mark or a thousands separator".to_string(),
+                "Write the numbers with a decimal point and without thousands separators."
+                    .to_string(),
+            ),
+            Self::LooksLike(unit) => (
+                format!(
+                    "looks like {} from 1970, but without epoch_unit a number is milliseconds",
+                    unit.plural()
+                ),
+                unit_hint(raw, field, unit),
+            ),
+            Self::Contested => (
+                "is in one of two fields that both match the column when case is ignored"
+                    .to_string(),
+                "Spell the column exactly as the field that it should read.".to_string(),
+            ),
+            Self::NoOperation => (
+                "is not an operation".to_string(),
+                "Write insert, update, delete, upsert or safedelete, or i, u, d, p or s."
+                    .to_string(),
+            ),
+            Self::OwnOperation => (
+                "sets the row's operation, which this call does not allow".to_string(),
+                "Remove the field, or use apply to let each row say its operation.".to_string(),
+            ),
+            Self::NoArrival => (
+                "is not a time of arrival".to_string(),
+                "Write a timestamp, a number of milliseconds, or text such as 4.9s.".to_string(),
+            ),
+        };
+        let is_about_type = matches!(
+            self,
+            Self::Unreadable
+                | Self::Fraction
+                | Self::Places
+                | Self::OutOfRange
+                | Self::Code
+                | Self::Untyped
+        );
+        let hint = if rule.is_inferred && is_about_type && (ty != Type::Timestamp) {
+            format!("The input's first rows settled its types. Declare them instead: {declaration}")
+        } else if rule.is_inferred && is_about_type {
+            format!("{hint} If the column holds other values too, declare the input: {declaration}")
+        } else {
+            hint
+        };
+        let error = Diagnostic::error(
+            Code::Data,
+            format!("The value {} in column {field}, {place}, {problem}.", shown(raw)),
+        );
+        if hint.is_empty() { error } else { error.with_hint(hint.trim_start()) }
+    }
+}
+
+/// The value for a message: on one line, and not too long.
+pub fn shown(raw: Raw) -> String {
+    let whole = raw.to_value().to_string();
+    let mut text: String =
+        whole.chars().take(80).map(|c| if c.is_control() { ' ' } else { c }).collect();
+    text.extend(whole.chars().nth(80).map(|_| '…'));
+    if as_text(raw).is_some() { format!("'{text}'") } else { text }
+}
+
+fn unit_hint(raw: Raw, field: &str, unit: EpochUnit) -> String {
+    let setting = format!("`SET epoch_unit = '{}';`", unit.symbol());
+    match parse::double(&raw.to_value().to_string()).and_then(DateLikeNumber::of) {
+        Some(date) => format!(
+            "If it is {}, compute the time in a subquery with `{}`. If not, start the script with {setting}.",
+            date.description(),
+            date.conversion(field),
+        ),
+        None => format!("Start the script with {setting}, or with 'ms' if it is milliseconds."),
+    }
+}
+
+fn spelling_hint(raw: Raw, rule: &Rule) -> String {
+    if let Some(pattern) = &rule.pattern {
+        return format!("The adapter reads this column as '{}'.", pattern.1);
+    }
+    match rule.ty {
+        _ if matches!(raw, Raw::Nested(_)) => {
+            "An object or array can only be read as VARCHAR, which holds its JSON."
+        }
+        Type::Timestamp | Type::Date => "Write a date that exists, such as 2026-03-04 10:15:00.",
+        Type::Boolean => "Write true or false.",
+        Type::Interval | Type::Months => "Write a length of time such as 90s or 3 months.",
+        _ => {
+            "Write a number such as 1234.5, with no unit. A missing value is an empty cell or NULL."
+        }
+    }
+    .to_string()
+}
+
+/// The type that would have held the misfit as well as the values of type `ty`.
+pub fn widened(ty: Type, misfit: ConversionError) -> Type {
+    if ty.is_number()
+        && matches!(
+            misfit,
+            ConversionError::Fraction | ConversionError::Places | ConversionError::OutOfRange
+        )
+    {
+        Type::Double
+    } else {
+        Type::Varchar
+    }
+}
+
+/// The `CREATE TABLE` that declares these columns.
+pub fn declaration(input: &str, columns: &[Field]) -> String {
+    let column = |column: &Field| {
+        format!(
+            "{} {}",
+            quoted(&column.name),
+            if column.ty == Type::Null { Type::Varchar } else { column.ty }
+        )
+    };
+    format!(
+        "CREATE TABLE {} ({});",
+        quoted(input),
+        columns.iter().map(column).collect::<Vec<_>>().join(", ")
+    )
+}

@@ -1,0 +1,288 @@
+//! Tight loops for the commonest values of each type.
+//!
+//! Each reads a run of values that need no judgement, and stops at the first that does. That one
+//! goes to [`Rule::cell`](super::convert::Rule::cell), with which these loops must agree.
+
+use tumblehop_data::{Cell, Pool, Type, parse};
+use tumblehop_diagnostics::prelude::*;
+use tumblehop_windows::{EpochUnit, time};
+
+use super::convert::Rule;
+use super::date_like::UNMISTAKABLE_MILLIS;
+use crate::piece::Values;
+use crate::text::{Form, Separators, Token};
+use crate::{Column, Kind, Kinds, Rows};
+
+/// The cells of a host's dictionary, so that each of its texts is hashed once.
+#[derive(Clone, Default)]
+pub struct TextCache {
+    /// The dictionary and the pool's count of sweeps that `cells` hold for.
+    stamp: (u32, u32),
+    cells: Vec<Cell>,
+}
+
+impl TextCache {
+    fn refresh(&mut self, rows: &dyn Rows, pool: &Pool) {
+        let stamp = (rows.dictionary(), pool.sweeps());
+        if core::mem::replace(&mut self.stamp, stamp) != stamp {
+            self.cells.clear();
+        }
+    }
+
+    /// Gives each code its cell.
+    fn fill(&mut self, codes: &[f64], out: &mut [Cell], rows: &dyn Rows, pool: &mut Pool) -> usize {
+        let mut done = 0;
+        loop {
+            let cells = &self.cells[..];
+            done += run(&codes[done..], &mut out[done..], |code| {
+                cells.get(nearest(code) as u32 as usize).copied().filter(|cell| !cell.is_null())
+            });
+            match codes.get(done).filter(|_| done < out.len()) {
+                Some(&code) => self.add(nearest(code) as u32, rows, pool),
+                None => return done,
+            }
+        }
+    }
+
+    fn add(&mut self, code: u32, rows: &dyn Rows, pool: &mut Pool) {
+        let (cell, code) = (pool.intern(rows.text(code)), code as usize);
+        self.cells.resize(self.cells.len().max(code + 1), Cell::NULL);
+        self.cells[code] = cell;
+    }
+}
+
+/// What the loops work with.
+pub struct Quick<'a> {
+    pub rule: &'a Rule,
+    pub separators: Separators,
+    pub pool: &'a mut Pool,
+    pub texts: &'a mut TextCache,
+}
+
+/// Writes cells until `cell` declines, and says how many.
+#[inline]
+fn run<T: Copy>(from: &[T], out: &mut [Cell], mut cell: impl FnMut(T) -> Option<Cell>) -> usize {
+    for (done, (&value, slot)) in from.iter().zip(&mut *out).enumerate() {
+        let Some(cell) = cell(value) else { return done };
+        *slot = cell;
+    }
+    from.len().min(out.len())
+}
+
+/// The same for a `cell` that is NULL to decline. It looks only now and then, so it is vectorised.
+#[inline]
+fn run_numbers(from: &[f64], out: &mut [Cell], cell: impl Fn(f64) -> Cell) -> usize {
+    let mut done = 0;
+    for (from, out) in from.chunks(128).zip(out.chunks_mut(128)) {
+        let mut declined = 0;
+        for (&number, slot) in from.iter().zip(&mut *out) {
+            *slot = cell(number);
+            declined |= -i64::from(slot.is_null());
+        }
+        if declined != 0 {
+            return done + out.iter().take_while(|cell| !cell.is_null()).count();
+        }
+        done += from.len().min(out.len());
+    }
+    done
+}
+
+impl Quick<'_> {
+    /// Fills the start of `out` with the values from `row` on, and says how many it filled.
+    #[inline]
+    pub fn fill(&mut self, values: Values, row: usize, out: &mut [Cell]) -> usize {
+        match values {
+            Values::Tokens(tokens, text) => {
+                self.tokens(tokens.get(row..).unwrap_or_default(), text, out)
+            }
+            Values::Host(column, rows) => self.host(column, rows, row, out),
+        }
+    }
+
+    fn tokens(&mut self, tokens: &[Token], text: &str, out: &mut [Cell]) -> usize {
+        let is_text = |token: &Token| matches!(token.form, Form::Untyped | Form::Text);
+        let number = |token: Token| {
+            let bytes = text.as_bytes().get(token.start as usize..token.end as usize)?;
+            let is_numeral = matches!(token.form, Form::Untyped | Form::Digits);
+            is_numeral.then(|| short_number(bytes, self.separators))?
+        };
+        match self.rule.ty {
+            Type::Varchar => run(tokens, out, |token| {
+                is_text(&token).then(|| self.pool.intern(token.text(text)))
+            }),
+            Type::Double if self.rule.key_spellings.is_none() => {
+                run(tokens, out, |token| number(token).map(|(number, _)| Cell::double(number)))
+            }
+            Type::BigInt => run(tokens, out, |token| {
+                number(token).and_then(|(number, is_whole)| is_whole.then_some(Cell(number as i64)))
+            }),
+            Type::Timestamp if self.rule.pattern.is_none() => run(tokens, out, |token| {
+                let written = token.text(text);
+                (is_text(&token) && starts_with_year(written))
+                    .then(|| parse::timestamp(written, None).ok())?
+                    .map(Cell)
+            }),
+            _ => 0,
+        }
+    }
+
+    #[inline(never)]
+    fn host(&mut self, column: Column, rows: &dyn Rows, row: usize, out: &mut [Cell]) -> usize {
+        let kind = column.kinds.at(row);
+        let length = match column.kinds {
+            Kinds::All(_) => out.len(),
+            // A short look ahead, in case the run is declined at its first value.
+            Kinds::Each(kinds) => {
+                let ahead = kinds.iter().skip(row).take(out.len().min(32));
+                ahead.take_while(|&&other| other == kind as u8).count()
+            }
+        };
+        let (numbers, out) = (column.values.get(row..).unwrap_or_default(), &mut out[..length]);
+        let millis = |low: f64, high: f64, out: &mut [Cell]| {
+            run_numbers(numbers, out, |number| match whole(number) {
+                Some(millis) if (number >= low) & (number <= high) => {
+                    Cell(millis.wrapping_mul(1000))
+                }
+                _ => Cell::NULL,
+            })
+        };
+        let (earliest, latest) = ((time::EARLIEST / 1000) as f64, (time::LATEST / 1000) as f64);
+        match (kind, self.rule.ty) {
+            (Kind::Missing | Kind::Null, _) => {
+                out.fill(Cell::NULL);
+                length
+            }
+            (Kind::Number | Kind::Integer, Type::Double) => run_numbers(numbers, out, Cell::double),
+            (Kind::Number | Kind::Integer, Type::BigInt) => {
+                run_numbers(numbers, out, |number| whole(number).map_or(Cell::NULL, Cell))
+            }
+            (Kind::Date, Type::Timestamp) => millis(earliest, latest, out),
+            (Kind::Number, Type::Timestamp) => match self.rule.epoch_unit {
+                None => millis(UNMISTAKABLE_MILLIS.0, UNMISTAKABLE_MILLIS.1, out),
+                Some(EpochUnit::Millis) => millis(earliest, latest, out),
+                Some(_) => 0,
+            },
+            (Kind::Text, Type::Varchar) => {
+                self.texts.refresh(rows, self.pool);
+                self.texts.fill(numbers, out, rows, self.pool)
+            }
+            _ => 0,
+        }
+    }
+}
+
+/// Adding this leaves the nearest integer in the low bits, at a fraction of a conversion's cost.
+const SHIFT: f64 = (3u64 << 51) as f64;
+
+/// The nearest integer, for a number of at most 51 bits.
+#[inline]
+fn nearest(number: f64) -> i64 {
+    (number + SHIFT).to_bits().wrapping_sub(SHIFT.to_bits()) as i64
+}
+
+/// The number as an integer, if it is one of at most 51 bits.
+#[inline(always)]
+fn whole(number: f64) -> Option<i64> {
+    let is_whole = (number + SHIFT - SHIFT == number) & (number.abs() < (1u64 << 51) as f64);
+    is_whole.then(|| nearest(number))
+}
+
+/// Whether text starts as `2026-` does, which leaves no doubt of the order of day and month.
+#[inline]
+pub fn starts_with_year(text: &str) -> bool {
+    matches!(text.as_bytes(), [b'0'..=b'9', b'0'..=b'9', b'0'..=b'9', b'0'..=b'9', b'-', ..])
+}
+
+/// A number like `-12.5` of up to 15 digits, and whether it is written as an integer. Declines
+/// leading zeros, and what may be in thousands.
+#[inline(always)]
+pub fn short_number(bytes: &[u8], separators: Separators) -> Option<(f64, bool)> {
+    const POWERS: [f64; 15] =
+        [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14];
+    let digits = bytes.strip_prefix(b"-").unwrap_or(bytes);
+    if digits.len() > 15 || !matches!(digits, [b'1'..=b'9', ..] | [b'0'] | [b'0', b'.', ..]) {
+        return None;
+    }
+    let (mut units, mut point) = (0i64, None);
+    for (at, &byte) in digits.iter().enumerate() {
+        match byte {
+            b'0'..=b'9' => units = units * 10 + i64::from(byte - b'0'),
+            b'.' if point.is_none() => point = Some(at),
+            _ => return None,
+        }
+    }
+    let decimals = point.map_or(0, |point| digits.len() - point - 1);
+    if decimals == 3 && separators != Separators::Point {
+        return None;
+    }
+    // Both are exact, so the quotient is the nearest double.
+    let number = if point.is_none() { units as f64 } else { units as f64 / POWERS[decimals] };
+    Some((if digits.len() < bytes.len() { -number } else { number }, point.is_none()))
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+    use crate::typing::convert::Context;
+
+    /// Its dictionary has one text.
+    struct Host;
+
+    impl Rows for Host {
+        fn rewind(&mut self) {}
+        fn advance(&mut self) -> Result<Option<usize>> {
+            Ok(Some(0))
+        }
+        fn names(&self) -> &[String] {
+            &[]
+        }
+        fn column(&self, _: usize) -> Column<'_> {
+            Column { kinds: Kinds::All(Kind::Missing), values: &[], host_type: None }
+        }
+        fn text(&self, _: u32) -> &str {
+            "text"
+        }
+        fn dictionary(&self) -> u32 {
+            0
+        }
+    }
+
+    /// Checks one value against the general rules, for every type.
+    fn agrees(values: Values, separators: Separators) {
+        for ty in [Type::BigInt, Type::Double, Type::Timestamp, Type::Varchar] {
+            let mut rule = Rule { is_inferred: true, ..Rule::new(ty) };
+            let (pool, texts, mut cell) =
+                (&mut Pool::new(0), &mut TextCache::default(), [Cell::NULL]);
+            if (Quick { rule: &rule, separators, pool, texts }).fill(values, 0, &mut cell) == 1 {
+                let (plain, scratch) = (&mut String::new(), &mut String::new());
+                let mut cx = Context::new(pool, plain, separators);
+                assert_eq!(rule.cell(values.get(0, scratch), &mut cx), Ok(cell[0]), "as {ty}");
+                assert!(cx.ambiguity.is_none(), "as {ty}");
+            }
+        }
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 2000, rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+        #[test]
+        fn text_reads_as_by_the_general_rules(
+            text in "-?[0-9]{1,9}(\\.[0-9]{0,8})?|[-0-9.,e]{1,6}|20[0-9]{2}-[01][0-9]-[0-3][0-9]( [0-2][0-9]:[0-6]0:00)?",
+            separators in prop::sample::select(&[Separators::Point, Separators::LikelyComma][..]),
+        ) {
+            agrees(Values::Tokens(&[Token::bare(&text, 0, text.len())], &text), separators);
+        }
+
+        #[test]
+        fn host_values_read_as_by_the_general_rules(
+            number in prop_oneof![prop::num::f64::ANY, (any::<i64>(), 0..64u32).prop_map(|(n, by)| (n >> by) as f64), -9e14..9e14],
+            kind in prop::sample::select(&[Kind::Number, Kind::Date, Kind::Text, Kind::Null][..]),
+        ) {
+            let values = &[if kind == Kind::Text { 0.0 } else { number }];
+            agrees(Values::Host(Column { kinds: Kinds::All(kind), values, host_type: None }, &Host), Separators::Point);
+        }
+    }
+}

@@ -1,0 +1,242 @@
+//! What a script means, as a graph of relations. Nothing here is a name that may not resolve.
+
+use tumblehop_data::Field;
+use tumblehop_diagnostics::prelude::*;
+use tumblehop_expr::Expr;
+use tumblehop_names::{Digest, mix};
+use tumblehop_windows::retention::Policy;
+use tumblehop_windows::window::{Fixed, Session};
+
+/// A position in [`Plan::nodes`]. A node reads only nodes before it, and may have many readers.
+pub type NodeId = usize;
+
+#[derive(Clone, Debug, Default)]
+pub struct Plan {
+    /// In order of declaration, which breaks ties between arrivals.
+    pub inputs: Vec<Input>,
+    pub nodes: Vec<Node>,
+    pub outputs: Vec<Output>,
+    /// `SET semantics = 'flink'`.
+    pub flink: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Input {
+    pub name: String,
+    pub columns: Vec<Field>,
+    /// Columns that the engine computes from `columns` as each row arrives. They follow those in
+    /// the input's node, and the positions below may be theirs.
+    pub computed: Vec<(String, Expr)>,
+    /// The primary key; empty for an input that only takes inserts.
+    pub key: Vec<usize>,
+    /// A CCL stream: an update is an insert, and a delete is dropped.
+    pub is_stream: bool,
+    /// The input's own `KEEP`. The engine applies it: the plan has no node for it.
+    pub keep: Option<Keep>,
+    pub lateness: Option<Lateness>,
+    pub span: Span,
+}
+
+/// A watermark that stays `interval` behind the largest value of `column`.
+#[derive(Clone, Copy, Debug)]
+pub struct Lateness {
+    pub column: usize,
+    pub interval: i64,
+}
+
+#[derive(Clone, Debug)]
+pub struct Keep {
+    pub policy: Policy,
+    pub per: Vec<usize>,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub struct Output {
+    pub name: String,
+    pub node: NodeId,
+    /// False for an input window or a `LOCAL` one, which can be read but reports no changes.
+    pub reported: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Node {
+    pub relation: Relation,
+    pub columns: Vec<Field>,
+    /// Where it was written: for a table function, its call.
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum Relation {
+    /// A position in [`Plan::inputs`]. Each input has one such node at most.
+    Input(usize),
+    /// Constant rows. A `SELECT` without `FROM` reads one row of no columns.
+    Values(Vec<Vec<Expr>>),
+    Project {
+        from: NodeId,
+        exprs: Vec<Expr>,
+    },
+    Filter {
+        from: NodeId,
+        condition: Expr,
+    },
+    /// A table function: `from`'s columns, then `window_start`, `window_end` and `window_time`.
+    /// `keys` are a session's; a fixed window has none.
+    Window {
+        from: NodeId,
+        time: usize,
+        windowing: Windowing,
+        keys: Vec<usize>,
+    },
+    /// The keys, then the calls. `DISTINCT` is one without calls. Without keys there is always one row.
+    Aggregate {
+        from: NodeId,
+        keys: Vec<Expr>,
+        calls: Vec<AggregateCall>,
+    },
+    /// `left`'s columns, then `right`'s, which is also what the condition reads.
+    Join {
+        left: NodeId,
+        right: NodeId,
+        kind: JoinKind,
+        condition: Option<Expr>,
+    },
+    /// `from`'s columns, then the calls, which share one `OVER (…)`.
+    Over {
+        from: NodeId,
+        partition: Vec<Expr>,
+        order: Vec<SortKey>,
+        calls: Vec<OverCall>,
+    },
+    /// `ORDER BY`, `OFFSET` and `LIMIT`. The order lasts through a later projection or filter.
+    Sort {
+        from: NodeId,
+        order: Vec<SortKey>,
+        offset: u64,
+        limit: Option<u64>,
+    },
+    /// `UNION ALL` of relations with the same types.
+    Union(Vec<NodeId>),
+    /// A window with retention. With a `key` that `from` lacks, a row replaces the one with its key.
+    Retain {
+        from: NodeId,
+        keep: Keep,
+        key: Option<Vec<usize>>,
+    },
+    /// A CCL stream: an update is an insert, and a delete is dropped.
+    Stream {
+        from: NodeId,
+    },
+    /// `EMIT FINAL`.
+    Final {
+        from: NodeId,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Windowing {
+    Fixed(Fixed),
+    Session(Session),
+}
+
+/// A cross join is an inner one without a condition.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum JoinKind {
+    Inner,
+    Left,
+    Right,
+    Full,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct SortKey {
+    pub expr: Expr,
+    pub descending: bool,
+    pub nulls_first: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct AggregateCall {
+    pub function: Aggregate,
+    /// `None` for `COUNT(*)`.
+    pub argument: Option<Expr>,
+    pub distinct: bool,
+    pub filter: Option<Expr>,
+    /// For `First`, `Last` and `StringAgg`. Ties go by the order of the rows themselves.
+    pub order: Vec<SortKey>,
+}
+
+impl Digest for AggregateCall {
+    fn digest(&self) -> i64 {
+        self.argument.iter().chain(&self.filter).map(Expr::digest).fold(0, mix)
+    }
+}
+
+/// All but `First` and `Last` skip a NULL argument. The result's type is the node's column's.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Aggregate {
+    Count,
+    /// Of BIGINT, DOUBLE, DECIMAL or INTERVAL, giving the same type and scale.
+    Sum,
+    /// Of BIGINT, DOUBLE or DECIMAL, giving DOUBLE; or of INTERVAL, giving INTERVAL.
+    Avg,
+    Min,
+    Max,
+    /// Of DOUBLE. `root` makes it the standard deviation.
+    Variance {
+        sample: bool,
+        root: bool,
+    },
+    /// Of DOUBLE, TIMESTAMP or INTERVAL, giving the same type.
+    Median,
+    /// The argument of the first row in `order`. `ARG_MIN` and `ARG_MAX` are this too.
+    First,
+    Last,
+    /// Of VARCHAR.
+    StringAgg {
+        separator: String,
+    },
+}
+
+impl Aggregate {
+    /// Whether a fixed amount of state stands for any number of rows, so that slices can be combined.
+    pub fn summarises(&self, distinct: bool) -> bool {
+        !distinct && !matches!(self, Self::Median | Self::StringAgg { .. })
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum OverCall {
+    RowNumber,
+    Rank,
+    DenseRank,
+    /// `LEAD` for a positive `offset`, `LAG` for a negative one. Both expressions have one type.
+    Neighbour {
+        value: Expr,
+        offset: i64,
+        default: Expr,
+    },
+    /// Over the default frame: up to the row and its peers, or without an order the whole partition.
+    Aggregate(AggregateCall),
+}
+
+impl Relation {
+    /// The nodes that it reads.
+    pub fn sources(&self) -> Vec<NodeId> {
+        match *self {
+            Self::Input(_) | Self::Values(_) => Vec::new(),
+            Self::Join { left, right, .. } => vec![left, right],
+            Self::Union(ref all) => all.clone(),
+            Self::Project { from, .. }
+            | Self::Filter { from, .. }
+            | Self::Window { from, .. }
+            | Self::Aggregate { from, .. }
+            | Self::Over { from, .. }
+            | Self::Sort { from, .. }
+            | Self::Retain { from, .. }
+            | Self::Stream { from }
+            | Self::Final { from } => vec![from],
+        }
+    }
+}

@@ -1,0 +1,5 @@
+//! How a script is run.
+
+mod specs;
+
+pub use specs::*;

@@ -1,0 +1,102 @@
+//! What all the operators of one engine share.
+
+use tumblehop_data::{Batch, Pool};
+use tumblehop_diagnostics::Limits;
+use tumblehop_diagnostics::prelude::*;
+use tumblehop_expr as expr;
+use tumblehop_plan::physical::{EvictionWatermark, WatermarkId};
+
+use super::Config;
+use crate::trace::Recorder;
+
+/// A watermark or clock that has not been set: before every time.
+pub const UNSET: i64 = i64::MIN;
+
+pub struct Context {
+    pub values: expr::Context,
+    /// Set by inputs and window operators. Others only pass the name on with its column.
+    pub watermarks: Vec<i64>,
+    pub clock: i64,
+    /// Nothing comes after this step, so no operator needs to remember what it emits.
+    pub is_ending: bool,
+    /// Set by a window aggregate that finds this step's row late, with the watermark that it missed.
+    pub late: Option<i64>,
+    /// The pairs of rows that joins have compared in this call.
+    pub pairs: u64,
+    pub limits: Limits,
+    pub recorder: Recorder,
+}
+
+impl Context {
+    pub fn new(pool: Pool, config: &Config) -> Self {
+        let (limits, recorder) = (config.limits, Recorder::new(config.trace));
+        let mut values = expr::Context::new(pool, config.zones);
+        values.date_order = config.date_order;
+        // The pool's text is one allocation, which doubles as it grows.
+        values.pool_limit = usize::try_from(limits.memory_bytes / 4).unwrap_or(usize::MAX);
+        let (watermarks, clock, late) = (Vec::new(), UNSET, None);
+        Self { values, watermarks, clock, is_ending: false, late, pairs: 0, limits, recorder }
+    }
+
+    #[inline]
+    pub fn pool(&self) -> &Pool {
+        &self.values.pool
+    }
+
+    #[inline]
+    pub fn pool_mut(&mut self) -> &mut Pool {
+        &mut self.values.pool
+    }
+
+    pub fn new_watermark(&mut self) -> WatermarkId {
+        self.watermarks.push(UNSET);
+        WatermarkId(self.watermarks.len() - 1)
+    }
+
+    #[inline]
+    pub fn watermark(&self, name: WatermarkId) -> i64 {
+        self.watermarks[name.0]
+    }
+
+    /// How far the rows of `due`, if there is one, are final.
+    #[inline]
+    pub fn passed(&self, due: Option<EvictionWatermark>) -> i64 {
+        due.map_or(UNSET, |due| self.watermark(due.watermark))
+    }
+
+    /// Checks, before an operator that multiplies rows adds `more` to `out`, that they will fit.
+    pub fn afford(&self, out: &Batch, more: u64) -> Result<()> {
+        // A third, because the next operators copy them and lists grow by doubling.
+        let bytes = (out.len() as u64 + more).saturating_mul(8 * out.columns.len() as u64 + 1);
+        if bytes > self.limits.memory_bytes / 3 { Err(self.out_of_memory()) } else { Ok(()) }
+    }
+
+    /// Whether text of this length may be built. If not, the step fails when the operator returns.
+    pub fn has_room_for_text(&mut self, length: usize) -> bool {
+        self.values.is_exhausted |= self.pool().bytes() + length > self.values.pool_limit;
+        !self.values.is_exhausted
+    }
+
+    #[inline]
+    pub fn check_text(&self) -> Result<()> {
+        if self.values.is_exhausted { Err(self.out_of_memory()) } else { Ok(()) }
+    }
+
+    pub fn out_of_memory(&self) -> Diagnostic {
+        let limit = self.limits.memory_bytes;
+        let message = format!("The query needs more memory than its limit of {limit} bytes.");
+        let advice = "Narrow it with WHERE, a join condition, a watermark or KEEP";
+        self.limits.passed("memoryBytes", message, advice)
+    }
+
+    /// Checks that joins may compare `more` pairs of rows in this call.
+    #[inline]
+    pub fn afford_pairs(&self, more: u64) -> Result<()> {
+        let limit = self.limits.join_pairs;
+        if self.pairs + more <= limit {
+            return Ok(());
+        }
+        let message = format!("The join compares more pairs of rows than the limit of {limit}.");
+        Err(self.limits.passed("joinPairs", message, "Join on equal keys that fewer rows share"))
+    }
+}

@@ -1,0 +1,31 @@
+//! Runs a plan: rows in, changes out. A one-shot query and a live pipeline differ only in how often
+//! they commit.
+
+#![no_std]
+#![forbid(unsafe_code)]
+
+extern crate alloc;
+#[cfg(test)]
+extern crate std;
+
+mod accumulate;
+mod build;
+mod config;
+mod context;
+mod graph;
+mod operators;
+mod pipeline;
+mod report;
+mod sink;
+mod source;
+mod state;
+#[cfg(feature = "trace")]
+pub mod trace;
+// Without the feature nothing reads the trace, and the code that records it is optimised away.
+#[cfg(not(feature = "trace"))]
+#[expect(dead_code)]
+mod trace;
+
+pub use config::Config;
+pub use pipeline::Engine;
+pub use report::{InputStats, Shape, Stats};

@@ -1,0 +1,25 @@
+//! `VALUES`: constant rows, given once.
+
+use tumblehop_data::Batch;
+use tumblehop_diagnostics::prelude::*;
+
+use super::Operator;
+use crate::context::Context;
+use crate::state::StateVisitor;
+
+pub struct Values(pub Batch);
+
+impl Operator for Values {
+    fn absorb(&mut self, _: usize, _: &Batch, _: &mut Batch, _: &mut Context) -> Result<()> {
+        Ok(())
+    }
+
+    fn flush(&mut self, out: &mut Batch, _: &mut Context) -> Result<()> {
+        out.append(&core::mem::take(&mut self.0));
+        Ok(())
+    }
+
+    fn visit_state(&self, audit: &mut StateVisitor) {
+        audit.batch(&self.0);
+    }
+}

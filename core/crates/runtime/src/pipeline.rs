@@ -1,0 +1,403 @@
+//! The engine as its host sees it. Records, the clock and watermarks go in; a commit ends a call.
+
+use core::ops::Range;
+
+use tumblehop_data::{Batch, Cell, Marks, Pool, Reason, Records, Rejected, Value};
+use tumblehop_diagnostics::prelude::*;
+use tumblehop_plan::Plan;
+use tumblehop_windows::time::{MILLISECOND, SECOND};
+
+use super::build::{Built, build};
+use super::config::Config;
+use super::context::{Context, UNSET};
+use super::graph::{Graph, Pass};
+use super::report::{Shape, Stats};
+use super::sink::Sink;
+use super::source::{Refusal, Source};
+use super::state::StateVisitor;
+use crate::trace::{Cause, Event};
+
+/// Memory is checked against its limit whenever this many changes have moved.
+const AUDIT_EVERY: u64 = 1024;
+/// It is also checked whenever the pool has grown by this share of the limit.
+const AUDITED_SHARE: u64 = 64;
+/// A pool smaller than this is not worth sweeping.
+const SMALL_POOL: usize = 256 << 10;
+
+static NO_CHANGES: Batch = Batch { ops: Vec::new(), columns: Vec::new() };
+
+pub struct Engine {
+    graph: Graph,
+    sources: Vec<Source>,
+    cx: Context,
+    /// How many records go through the graph together.
+    piece: usize,
+    uses_clock: bool,
+    idle: Option<i64>,
+    unbounded: Vec<Diagnostic>,
+    rejected: Vec<Rejected>,
+    arrivals: i64,
+    has_started: bool,
+    /// The changes that have moved and the pairs that joins have compared, in all.
+    work: u64,
+    /// The work, and the pool's bytes, at which memory is next checked.
+    audit_at: (u64, u64),
+    sweep_at: usize,
+}
+
+impl Engine {
+    pub fn new(plan: &Plan, pool: Pool, config: Config) -> Result<Self> {
+        let mut cx = Context::new(pool, &config);
+        let Built { graph, sources, piece, expires, unbounded } = build(plan, &config, &mut cx)?;
+        Ok(Self {
+            graph,
+            sources,
+            cx,
+            piece,
+            uses_clock: expires || config.idle.is_some() || config.max_ahead.is_some(),
+            idle: config.idle,
+            unbounded,
+            rejected: Vec::new(),
+            arrivals: 0,
+            has_started: false,
+            work: 0,
+            audit_at: (AUDIT_EVERY, config.limits.memory_bytes / AUDITED_SHARE),
+            sweep_at: next_sweep(0, 0, config.limits.memory_bytes),
+        })
+    }
+
+    pub fn pool(&self) -> &Pool {
+        self.cx.pool()
+    }
+
+    pub fn pool_mut(&mut self) -> &mut Pool {
+        self.cx.pool_mut()
+    }
+
+    /// Whether anything depends on [`advance_clock`](Self::advance_clock).
+    pub fn uses_clock(&self) -> bool {
+        self.uses_clock
+    }
+
+    fn run(&mut self, pass: Pass) -> Result<()> {
+        let pairs = self.cx.pairs;
+        self.work += 1 + self.graph.run(pass, &mut self.cx)? as u64 + (self.cx.pairs - pairs);
+        if self.cx.recorder.is_on() && self.graph.behind.is_none() {
+            self.cx.recorder.note_final(&self.cx.watermarks, self.cx.is_ending);
+        }
+        if self.work >= self.audit_at.0 || self.pool().bytes() as u64 > self.audit_at.1 {
+            self.schedule_audit();
+            let mut audit = StateVisitor::default();
+            self.visit_state(&mut audit);
+            // Lists grow by doubling, and a row's columns all do so at once.
+            let room = audit.largest.max(audit.bytes / 4);
+            if audit.bytes as u64 + room as u64 > self.cx.limits.memory_bytes {
+                return Err(self.cx.out_of_memory());
+            }
+        }
+        Ok(())
+    }
+
+    fn schedule_audit(&mut self) {
+        let growth = self.cx.limits.memory_bytes / AUDITED_SHARE;
+        self.audit_at = (self.work + AUDIT_EVERY, self.pool().bytes() as u64 + growth);
+    }
+
+    /// Grows in step with the time spent, so that a host can tell when to yield.
+    pub fn work(&self) -> u64 {
+        self.work
+    }
+
+    /// How many records go through the operators together.
+    pub fn batch_size(&self) -> usize {
+        self.piece
+    }
+
+    /// The first step gives constant rows, and the one row of an aggregate without keys.
+    fn start(&mut self) -> Result<()> {
+        if core::mem::replace(&mut self.has_started, true) {
+            return Ok(());
+        }
+        self.cx.recorder.begin(self.cx.clock, || Cause::Start);
+        self.run(Pass::Rows)
+    }
+
+    /// Feeds some of `records` to an input. After an error the engine is of no more use.
+    pub fn feed(&mut self, input: usize, records: &Records, mut rows: Range<usize>) -> Result<()> {
+        self.start()?;
+        while !rows.is_empty() {
+            let piece = rows.start..rows.end.min(rows.start + self.piece);
+            rows.start = piece.end;
+            let source = &mut self.sources[input];
+            let widened = source.with_computed(records, piece.clone(), &mut self.cx);
+            let (records, piece) =
+                widened.as_ref().map_or((records, piece), |own| (own, 0..own.len()));
+            let out = &mut self.graph.batches[source.node];
+            if self.cx.recorder.is_on()
+                || !source.take_all(records, piece.clone(), self.arrivals, out)
+            {
+                piece
+                    .clone()
+                    .zip(self.arrivals..)
+                    .for_each(|(row, arrival)| self.take(input, records, row, arrival));
+            }
+            self.arrivals += piece.len() as i64;
+            self.run(Pass::Rows)?;
+            // Where an aggregate judges lateness, a piece is one record.
+            if let Some(watermark) = self.cx.late.take() {
+                let watermark = Value::Timestamp(watermark);
+                let message = format!(
+                    "Every window of the row was final, with the watermark at {watermark}."
+                );
+                self.sources[input].stats.accepted -= 1;
+                self.reject(input, records, piece.start, (Reason::Late, message));
+            }
+        }
+        Ok(())
+    }
+
+    fn take(&mut self, input: usize, records: &Records, row: usize, arrival: i64) {
+        let source = &mut self.sources[input];
+        if self.cx.recorder.is_on() {
+            let (index, operation) = (records.indexes[row] as usize, records.operations[row]);
+            let values = source.values(records, row, &self.cx);
+            self.cx.recorder.begin(self.cx.clock, || Cause::Record {
+                input,
+                index,
+                operation,
+                values,
+            });
+        }
+        let out = &mut self.graph.batches[source.node];
+        let taken = source.take(records, row, arrival, out, &mut self.cx);
+        source.note_arrival(&self.cx);
+        match taken {
+            Ok(()) => self.note_watermark(input),
+            Err(refusal) => self.reject(input, records, row, refusal),
+        }
+    }
+
+    fn reject(&mut self, input: usize, records: &Records, row: usize, refusal: Refusal) {
+        if self.cx.recorder.is_on() {
+            self.cx
+                .recorder
+                .event(Event::Rejected { reason: refusal.0, message: refusal.1.clone() });
+            self.cx.recorder.turned_away(input, records, row, self.cx.clock, &self.cx.values.pool);
+        }
+        self.rejected.push(self.sources[input].reject(records, row, refusal, &self.cx));
+    }
+
+    #[inline]
+    fn note_watermark(&mut self, input: usize) {
+        let source = &mut self.sources[input];
+        let now = source.watermark.map(|name| self.cx.watermark(name)).filter(|&now| now != UNSET);
+        if core::mem::replace(&mut source.stats.watermark, now) != now && self.cx.recorder.is_on() {
+            now.inspect(|&to| self.cx.recorder.event(Event::Watermark { input, to }));
+        }
+    }
+
+    /// Moves the clock on, never back. Each expiry on the way is a step of its own.
+    pub fn advance_clock(&mut self, time: i64) -> Result<()> {
+        while let Some(expiry) = self.next_expiry().filter(|&expiry| expiry <= time) {
+            self.cx.clock = self.cx.clock.max(expiry);
+            self.cx.recorder.begin(self.cx.clock, || Cause::Clock);
+            self.run(Pass::Expiry)?;
+        }
+        self.cx.clock = self.cx.clock.max(time);
+        self.start()?;
+        let Some(idle) = self.idle else { return Ok(()) };
+        for input in 0..self.sources.len() {
+            let source = &mut self.sources[input];
+            let Some(lateness) = source.input.lateness else { continue };
+            if source.last_heard.0 == UNSET {
+                source.last_heard.0 = self.cx.clock;
+            }
+            let (heard, watermark) = source.last_heard;
+            let quiet = self.cx.clock - heard;
+            if quiet >= idle {
+                // At the clock's pace, which suits rows whose times are not the clock's too.
+                let from = if watermark == UNSET { heard - lateness.interval } else { watermark };
+                self.advance_watermark(input, from + quiet)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn next_expiry(&self) -> Option<i64> {
+        if self.uses_clock { self.graph.next_expiry() } else { None }
+    }
+
+    /// When [`advance_clock`](Self::advance_clock) may next change something.
+    pub fn next_wake(&self) -> Option<i64> {
+        let quiet =
+            self.sources.iter().filter(|source| source.watermark.is_some()).filter_map(|source| {
+                let idle =
+                    self.idle.filter(|_| !self.cx.is_ending && source.last_heard.0 != UNSET)?;
+                let (begins, tick) =
+                    (source.last_heard.0 + idle, idle.clamp(10 * MILLISECOND, SECOND));
+                Some(if begins > self.cx.clock { begins } else { self.cx.clock + tick })
+            });
+        quiet.chain(self.next_expiry()).min()
+    }
+
+    /// Sets an input's watermark, unless it has none or is past `time` already.
+    pub fn advance_watermark(&mut self, input: usize, time: i64) -> Result<()> {
+        self.start()?;
+        let Some(name) =
+            self.sources[input].watermark.filter(|&name| self.cx.watermark(name) < time)
+        else {
+            return Ok(());
+        };
+        self.cx.watermarks[name.0] = time;
+        self.cx.recorder.begin(self.cx.clock, || Cause::Watermark { input });
+        self.note_watermark(input);
+        self.run(Pass::Rows)
+    }
+
+    /// Ends a call: brings every output up to date and nets its changes.
+    pub fn commit(&mut self) -> Result<()> {
+        while !self.commit_some()? {}
+        Ok(())
+    }
+
+    /// Does a bounded part of a commit, and says whether that was the last.
+    fn commit_some(&mut self) -> Result<bool> {
+        self.start()?;
+        self.run(Pass::Flush)?;
+        if self.graph.behind.is_some() {
+            return Ok(false);
+        }
+        self.cx.pairs = 0;
+        self.graph.sinks.iter_mut().flatten().for_each(|sink| sink.commit(&self.cx));
+        Ok(true)
+    }
+
+    /// Commits for the last time. Every window is final, and only the outputs' rows are kept.
+    pub fn end(&mut self) -> Result<()> {
+        while !self.end_some()? {}
+        Ok(())
+    }
+
+    /// Does a bounded part of [`end`](Self::end), and says whether that was the last.
+    pub fn end_some(&mut self) -> Result<bool> {
+        self.start()?;
+        if !core::mem::replace(&mut self.cx.is_ending, true) {
+            self.cx.recorder.begin(self.cx.clock, || Cause::End);
+        }
+        if !self.commit_some()? {
+            return Ok(false);
+        }
+        self.graph.nodes.iter_mut().for_each(|node| node.operator = None);
+        self.graph.batches.iter_mut().for_each(|batch| *batch = Batch::new(batch.columns.len()));
+        self.sources.iter_mut().for_each(Source::forget_rows);
+        Ok(true)
+    }
+
+    fn sink(&self, output: usize) -> Option<&Sink> {
+        self.graph.sinks.get(output)?.as_ref()
+    }
+
+    /// `None` for an output that is not computed.
+    pub fn shape(&self, output: usize) -> Option<&Shape> {
+        self.sink(output).map(|sink| &sink.shape)
+    }
+
+    /// The last commit's net changes, deletes first, in the columns of the output's [`Shape`].
+    pub fn changes(&self, output: usize) -> &Batch {
+        self.sink(output).map_or(&NO_CHANGES, |sink| &sink.changes)
+    }
+
+    /// An output's rows at the last commit, in order.
+    pub fn read(&self, output: usize) -> Batch {
+        self.sink(output).map(|sink| sink.read(self.pool())).unwrap_or_default()
+    }
+
+    /// Takes out an output's rows so far, if they are the start of its final result and are worth
+    /// `least_bytes` of memory.
+    pub fn drain(&mut self, output: usize, least_bytes: usize) -> Option<Batch> {
+        let sink = self.graph.sinks.get_mut(output)?.as_mut()?;
+        let pool = &self.cx.values.pool;
+        let bytes = sink.len() * sink.visible.len() * size_of::<Cell>() + pool.bytes();
+        (sink.is_append_only && sink.len() > 0 && bytes >= least_bytes).then(|| sink.drain(pool))
+    }
+
+    /// Moves whenever a commit changes the output.
+    pub fn version(&self, output: usize) -> u64 {
+        self.sink(output).map_or(0, |sink| sink.version)
+    }
+
+    pub fn take_rejected(&mut self) -> Vec<Rejected> {
+        core::mem::take(&mut self.rejected)
+    }
+
+    pub fn take_warnings(&mut self) -> Vec<Diagnostic> {
+        core::mem::take(&mut self.cx.values.warnings)
+    }
+
+    /// Counts a row that was turned away before it reached the engine.
+    pub fn count_rejected(&mut self, input: usize, reason: Reason) {
+        self.sources[input].count_rejected(reason);
+        self.sources[input].note_arrival(&self.cx);
+    }
+
+    /// Notes on what will grow for as long as rows arrive.
+    pub fn unbounded(&self) -> Vec<Diagnostic> {
+        self.unbounded.clone()
+    }
+
+    /// Returns how many of the rows counted are operators' and inputs', rather than outputs'.
+    fn visit_state(&self, audit: &mut StateVisitor) -> usize {
+        self.graph.audit_operators(audit);
+        self.sources.iter().for_each(|source| source.visit_state(audit));
+        let working_rows = audit.rows;
+        self.graph.sinks.iter().flatten().for_each(|sink| sink.visit_state(audit));
+        audit.allocation(self.pool().bytes());
+        audit.bytes += self.rejected.len() * self.rejected.last().map_or(0, Rejected::bytes);
+        audit.bytes += self.cx.recorder.bytes();
+        working_rows
+    }
+
+    pub fn stats(&self) -> Stats {
+        let mut audit = StateVisitor::default();
+        Stats {
+            working_rows: self.visit_state(&mut audit),
+            stored_rows: self.graph.sinks.iter().flatten().map(Sink::len).sum(),
+            bytes: audit.bytes,
+            inputs: self.sources.iter().map(|source| source.stats.clone()).collect(),
+        }
+    }
+
+    /// Sweeps the pool, if it has grown enough to pay for that. `keep` marks the host's own cells.
+    pub fn collect_garbage(&mut self, keep: impl FnOnce(&mut Marks)) {
+        if self.pool().bytes() < self.sweep_at || self.cx.recorder.is_on() {
+            return;
+        }
+        let mut pool = core::mem::take(self.pool_mut());
+        let mut held = 0;
+        pool.sweep(|marks| {
+            keep(marks);
+            let mut audit = StateVisitor { marks: Some(marks), ..StateVisitor::default() };
+            self.visit_state(&mut audit);
+            held = audit.bytes;
+        });
+        self.sweep_at = next_sweep(pool.bytes(), held, self.cx.limits.memory_bytes);
+        self.audit_at.1 =
+            self.audit_at.1.min(pool.bytes() as u64 + self.cx.limits.memory_bytes / AUDITED_SHARE);
+        *self.pool_mut() = pool;
+    }
+
+    #[cfg(feature = "trace")]
+    pub fn trace(&self) -> &crate::trace::Trace {
+        &self.cx.recorder.trace
+    }
+}
+
+/// The size at which to sweep a pool that has `live` bytes in use, beside `held` bytes of other state.
+fn next_sweep(live: usize, held: usize, memory_limit: u64) -> usize {
+    // A sweep reads all that is held, so it waits for garbage in proportion to that.
+    let worthwhile = (live.saturating_mul(2) + held / 4).max(SMALL_POOL);
+    // Garbage counts against the limit, twice over as the pool needs room to grow.
+    let limit = usize::try_from(memory_limit).unwrap_or(usize::MAX);
+    let headroom = (limit.saturating_sub(held) / 2).saturating_sub(live);
+    worthwhile.min(live + (headroom / 4).max(live / 16))
+}

@@ -1,0 +1,130 @@
+//! An output: keeps its rows for reading, and nets each call's changes for reporting.
+
+use tumblehop_data::{Batch, Op, OrderKey, Pool};
+use tumblehop_diagnostics::prelude::*;
+use tumblehop_plan::physical::{EvictionWatermark, WatermarkId};
+
+use super::context::{Context, UNSET};
+use super::operators::emit_final::Waiting;
+use super::operators::net::Net;
+use super::report::Shape;
+use super::state::{StateVisitor, sorted};
+
+/// When the rows of final windows are deleted.
+pub struct Expiry {
+    /// For each due column of the store, how far behind the inputs' watermarks it must be.
+    pub behind: Vec<i64>,
+    pub inputs: Vec<WatermarkId>,
+}
+
+/// Rows are only listed until one must be found, which in a one-shot query is seldom.
+pub struct Store {
+    pub listed: Batch,
+    pub indexed: Waiting,
+    pub expiry: Option<Expiry>,
+}
+
+pub struct Sink {
+    pub shape: Shape,
+    pub node: usize,
+    pub visible: Vec<usize>,
+    pub order: Vec<OrderKey>,
+    pub store: Option<Store>,
+    /// `None` if changes are not reported.
+    pub net: Option<Net>,
+    pub changes: Batch,
+    pub version: u64,
+    pub has_changed: bool,
+    /// No row is ever retracted, and none comes that sorts before those that are there.
+    pub is_append_only: bool,
+    /// How many rows [`Sink::drain`] has taken out.
+    pub drained: usize,
+}
+
+impl Sink {
+    pub fn len(&self) -> usize {
+        self.store.as_ref().map_or(0, |store| store.listed.len() + store.indexed.rows.len())
+    }
+
+    /// May leave `batch` empty, if it `is_last_reader`.
+    pub fn absorb(&mut self, batch: &mut Batch, is_last_reader: bool, cx: &Context) -> Result<()> {
+        self.has_changed = true;
+        if let Some(net) = &mut self.net {
+            net.pending.append(batch);
+        }
+        if let Some(Store { listed, indexed, expiry }) = &mut self.store {
+            if expiry.is_some() || indexed.rows.capacity() > 0 || !batch.only_inserts() {
+                if !listed.is_empty() {
+                    indexed.apply(&core::mem::replace(listed, Batch::new(batch.columns.len())));
+                }
+                indexed.apply(batch);
+            } else if listed.is_empty() && is_last_reader {
+                core::mem::swap(listed, batch);
+            } else {
+                listed.append(batch);
+            }
+        }
+        let limit = cx.limits.result_rows;
+        if (self.len() + self.drained) as u64 > limit {
+            let name = &self.shape.name;
+            let message = format!("The output {name} has more rows than the limit of {limit}.");
+            let advice = "Narrow it with WHERE, GROUP BY or LIMIT";
+            return Err(cx.limits.passed("resultRows", message, advice));
+        }
+        Ok(())
+    }
+
+    pub fn commit(&mut self, cx: &Context) {
+        if let Some(Store { listed, indexed, expiry: Some(expiry) }) = &mut self.store {
+            let reached =
+                expiry.inputs.iter().map(|&name| cx.watermark(name)).min().unwrap_or(UNSET);
+            let limit = |position: usize, due: EvictionWatermark| {
+                reached.saturating_sub(expiry.behind[position]).min(cx.watermark(due.watermark))
+            };
+            indexed.take(&limit, Op::Delete, listed);
+            // Only now, since a delete in the same commit would cancel the change that brought a row.
+            indexed.schedule_added();
+            self.has_changed |= !listed.is_empty();
+            self.net.iter_mut().for_each(|net| net.pending.append(listed));
+            listed.clear();
+        }
+        self.changes.clear();
+        if let Some(net) = &mut self.net {
+            net.settle(&mut self.changes, cx.pool());
+        }
+        let has_net_change = self.net.is_none() || !self.changes.is_empty();
+        self.version += u64::from(core::mem::take(&mut self.has_changed) && has_net_change);
+    }
+
+    pub fn read(&self, pool: &Pool) -> Batch {
+        let Some(store) = &self.store else { return Batch::new(self.visible.len()) };
+        let mut copied = Batch::new(store.listed.columns.len());
+        store.indexed.copy_to(&mut copied);
+        let all = if copied.is_empty() { &store.listed } else { &copied };
+        let rows = sorted((0..all.len() as u32).collect(), all, &self.order, pool);
+        let gather =
+            |&column: &usize| rows.iter().map(|&row| all.columns[column][row as usize]).collect();
+        Batch {
+            ops: vec![Op::Insert; rows.len()],
+            columns: self.visible.iter().map(gather).collect(),
+        }
+    }
+
+    /// Reads the rows so far, which are the start of the final result, and forgets them.
+    pub fn drain(&mut self, pool: &Pool) -> Batch {
+        debug_assert!(self.is_append_only);
+        let rows = self.read(pool);
+        self.store.iter_mut().for_each(|store| store.listed.clear());
+        self.drained += rows.len();
+        rows
+    }
+
+    pub fn visit_state(&self, audit: &mut StateVisitor) {
+        if let Some(store) = &self.store {
+            audit.batch(&store.listed);
+            store.indexed.visit_state(audit);
+        }
+        self.net.iter().for_each(|net| audit.batch(&net.pending));
+        audit.batch(&self.changes);
+    }
+}

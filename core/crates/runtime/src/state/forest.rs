@@ -1,0 +1,189 @@
+//! Many sequences of slots, each with logarithmic search, insertion, removal, cutting and joining.
+//!
+//! Each is a treap that knows its size. The standard B-tree won't do: the order of text lives in the
+//! pool, a median and a rank need positions, and sessions are cut and joined whole.
+
+use core::ops::Range;
+
+use tumblehop_diagnostics::prelude::*;
+
+use super::{NONE, StateVisitor, beside};
+
+#[derive(Clone, Copy, Default)]
+struct Node {
+    left: u32,
+    right: u32,
+    size: u32,
+}
+
+/// A sequence is named by its root, [`NONE`] while empty. A slot is in one sequence at most.
+#[derive(Default)]
+pub struct Forest {
+    nodes: Vec<Node>,
+}
+
+impl Forest {
+    #[inline]
+    pub fn len(&self, root: u32) -> usize {
+        self.nodes.get(root as usize).map_or(0, |node| node.size as usize)
+    }
+
+    /// How many slots come before the first for which `is_before` fails.
+    pub fn position(&self, mut root: u32, is_before: &dyn Fn(u32) -> bool) -> usize {
+        let mut position = 0;
+        while let Some(node) = self.nodes.get(root as usize) {
+            if is_before(root) {
+                position += self.len(node.left) + 1;
+                root = node.right;
+            } else {
+                root = node.left;
+            }
+        }
+        position
+    }
+
+    /// The slots on either side of that [`position`](Self::position).
+    #[inline]
+    pub fn around(&self, mut root: u32, is_before: impl Fn(u32) -> bool) -> [u32; 2] {
+        let (mut before, mut after) = (NONE, NONE);
+        while let Some(node) = self.nodes.get(root as usize) {
+            (before, after, root) =
+                if is_before(root) { (root, after, node.right) } else { (before, root, node.left) };
+        }
+        [before, after]
+    }
+
+    pub fn get(&self, mut root: u32, mut position: usize) -> Option<u32> {
+        loop {
+            let node = self.nodes.get(root as usize)?;
+            match position.checked_sub(self.len(node.left)) {
+                None => root = node.left,
+                Some(0) => return Some(root),
+                Some(past) => (root, position) = (node.right, past - 1),
+            }
+        }
+    }
+
+    /// The slot just ahead of `position`.
+    pub fn before(&self, root: u32, position: usize) -> Option<u32> {
+        self.get(root, position.checked_sub(1)?)
+    }
+
+    pub fn last(&self, root: u32) -> Option<u32> {
+        self.before(root, self.len(root))
+    }
+
+    /// Appends the slots at `range` to `slots`, in order.
+    pub fn collect(&self, root: u32, range: Range<usize>, slots: &mut Vec<u32>) {
+        let Some(node) = self.nodes.get(root as usize).filter(|_| !range.is_empty()) else {
+            return;
+        };
+        let here = self.len(node.left);
+        self.collect(node.left, range.start..range.end.min(here), slots);
+        if range.contains(&here) {
+            slots.push(root);
+        }
+        let past = |position: usize| position.saturating_sub(here + 1);
+        self.collect(node.right, past(range.start)..past(range.end), slots);
+    }
+
+    pub fn all(&self, root: u32) -> Vec<u32> {
+        let mut slots = Vec::with_capacity(self.len(root));
+        self.collect(root, 0..usize::MAX, &mut slots);
+        slots
+    }
+
+    #[must_use]
+    pub fn insert(&mut self, root: u32, position: usize, slot: u32) -> u32 {
+        if root == NONE || priority(slot) > priority(root) {
+            let (left, right) = self.cut(root, position);
+            beside(&mut self.nodes, slot);
+            return self.attach(slot, left, right);
+        }
+        let Node { mut left, mut right, .. } = self.nodes[root as usize];
+        match position.checked_sub(self.len(left) + 1) {
+            None => left = self.insert(left, position, slot),
+            Some(past) => right = self.insert(right, past, slot),
+        }
+        self.attach(root, left, right)
+    }
+
+    /// Inserts at the end, which takes just a walk down the right edge.
+    #[must_use]
+    pub fn push(&mut self, root: u32, slot: u32) -> u32 {
+        beside(&mut self.nodes, slot);
+        let (mut above, mut below) = (NONE, root);
+        while let Some(node) =
+            self.nodes.get_mut(below as usize).filter(|_| priority(below) > priority(slot))
+        {
+            node.size += 1;
+            (above, below) = (below, node.right);
+        }
+        self.attach(slot, below, NONE);
+        self.nodes.get_mut(above as usize).map_or(slot, |node| {
+            node.right = slot;
+            root
+        })
+    }
+
+    #[must_use]
+    pub fn remove(&mut self, root: u32, position: usize) -> u32 {
+        let Some(&Node { mut left, mut right, .. }) = self.nodes.get(root as usize) else {
+            return NONE;
+        };
+        match position.checked_sub(self.len(left)) {
+            None => left = self.remove(left, position),
+            Some(0) => return self.join(left, right),
+            Some(past) => right = self.remove(right, past - 1),
+        }
+        self.attach(root, left, right)
+    }
+
+    /// The first `position` slots, and the rest.
+    pub fn cut(&mut self, root: u32, position: usize) -> (u32, u32) {
+        let Some(&Node { left, right, .. }) = self.nodes.get(root as usize) else {
+            return (NONE, NONE);
+        };
+        if let Some(past) = position.checked_sub(self.len(left) + 1) {
+            let (middle, rest) = self.cut(right, past);
+            (self.attach(root, left, middle), rest)
+        } else {
+            let (first, middle) = self.cut(left, position);
+            (first, self.attach(root, middle, right))
+        }
+    }
+
+    /// One sequence followed by another.
+    #[must_use]
+    pub fn join(&mut self, first: u32, second: u32) -> u32 {
+        if first == NONE || second == NONE {
+            first.min(second)
+        } else if priority(first) > priority(second) {
+            let Node { left, right, .. } = self.nodes[first as usize];
+            let right = self.join(right, second);
+            self.attach(first, left, right)
+        } else {
+            let Node { left, right, .. } = self.nodes[second as usize];
+            let left = self.join(first, left);
+            self.attach(second, left, right)
+        }
+    }
+
+    #[inline]
+    fn attach(&mut self, slot: u32, left: u32, right: u32) -> u32 {
+        let size = (self.len(left) + self.len(right) + 1) as u32;
+        self.nodes[slot as usize] = Node { left, right, size };
+        slot
+    }
+
+    pub fn visit_state(&self, audit: &mut StateVisitor) {
+        audit.list(&self.nodes);
+    }
+}
+
+/// As good as random, and the same on every run.
+#[inline]
+fn priority(slot: u32) -> u32 {
+    let mixed = (slot ^ (slot >> 16)).wrapping_mul(0x7feb_352d);
+    (mixed ^ (mixed >> 15)).wrapping_mul(0x846c_a68b)
+}

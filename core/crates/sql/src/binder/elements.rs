@@ -1,0 +1,171 @@
+//! The outputs: bare queries, views, and CCL's windows and streams with their keys.
+
+use tumblehop_diagnostics::prelude::*;
+use tumblehop_plan::{Keep, Output, Relation};
+use tumblehop_windows::retention::Policy;
+
+use super::facts::Key;
+use super::scope::{Open, Rows, Scope};
+use super::{Binder, Table, counted};
+use crate::syntax::tree::{self, Definition, Element, Query};
+
+impl Binder<'_> {
+    /// `count` is the number in the name of the last such query: `result`, `result2`, …
+    pub(super) fn bare_query(&mut self, query: &Query, count: &mut usize) {
+        let node = self.query(query).node;
+        let name = loop {
+            *count += 1;
+            let name = if *count == 1 { "result".to_string() } else { format!("result{count}") };
+            let outputs = self.bound.plan.outputs.iter().map(|output| output.name.as_str());
+            if !outputs.chain(self.derived.iter().copied()).any(|taken| taken == name) {
+                break name;
+            }
+        };
+        self.add_output(Output { name, node, reported: true }, query.span);
+    }
+
+    pub(super) fn add_output(&mut self, output: Output, span: Span) {
+        self.spend(self.derived.len() + self.bound.plan.outputs.len(), span);
+        self.bound.plan.outputs.push(output);
+    }
+
+    pub(super) fn derived_element(&mut self, definition: &Definition, query: &Query) {
+        let (name, faults) = (&definition.name, self.faults);
+        self.element = definition.element;
+        self.warn_of_ignored(definition);
+        let rows = self.query(query);
+        let is_sound = self.faults == faults && rows.open != Open::Unknown;
+        let mut rows = self.renamed(rows, &definition.renames);
+        if let Some(schema) = &definition.schema {
+            rows = self.with_schema(rows, schema, name.span);
+        }
+        if definition.element != Element::Table {
+            let scope = self.scope(rows, &name.text, name.span);
+            let keep = self.own_keep(definition, &scope);
+            let key = self.own_key(definition, &scope, is_sound && self.faults == faults);
+            let from = rows.node;
+            if definition.element == Element::Stream {
+                rows.node = self.add_over(from, Relation::Stream { from }, name.span);
+            } else if keep.is_some() || key.is_some() {
+                let keep =
+                    keep.unwrap_or(Keep { policy: Policy::All, per: Vec::new(), span: name.span });
+                let span = keep.span;
+                rows.node = self.add_over(from, Relation::Retain { from, keep, key }, span);
+            }
+        }
+        if self.faults > faults {
+            // Whatever is wrong with its key has been said.
+            self.facts[rows.node].key = Key::Declared(Vec::new());
+        }
+        self.check_new_name(name, 0);
+        let is_stream = definition.element == Element::Stream;
+        self.tables.push(Table { name: name.text.clone(), rows, input: None, is_stream });
+        let mut node = rows.node;
+        if definition.is_final {
+            node = self.add_over(node, Relation::Final { from: node }, name.span);
+        }
+        let output = Output { name: name.text.clone(), node, reported: definition.is_output };
+        self.add_output(output, name.span);
+    }
+
+    pub(super) fn warn_of_ignored(&mut self, definition: &Definition) {
+        for &(span, message) in &definition.ignored {
+            let warning = Diagnostic::warning(Code::Unsupported, message).at(span);
+            self.report(warning.with_hint("Rows come only from the inputs that you supply."));
+        }
+    }
+
+    /// The query's columns take the schema's names and types, by position.
+    fn with_schema(&mut self, rows: Rows, schema: &tree::Schema, span: Span) -> Rows {
+        let Some(declared) = self.schema_columns(schema) else { return self.unknown_rows(span) };
+        let (columns, selected) = (self.fields(declared), self.columns(rows.node).len());
+        if let Some(lateness) = declared.iter().find_map(|column| column.lateness.as_ref())
+            && matches!(schema, tree::Schema::Columns(_))
+        {
+            self.unsupported(
+                "LATENESS outside an input",
+                "Declare it on the input's column.",
+                lateness.span,
+            );
+        }
+        if columns.len() != selected && rows.open == Open::No {
+            let message = format!(
+                "The schema has {}, but the query has {selected}.",
+                counted(columns.len(), "column")
+            );
+            self.error(Code::Type, span, &message, "Select one value for each column, in order.");
+            return self.unknown_rows(span);
+        }
+        let items = self.conformed(rows.node, &columns, span);
+        Rows { node: self.project(rows.node, items, span), open: Open::No }
+    }
+
+    /// The key by which the element must replace rows, or `None` if its rows have that key already.
+    fn own_key(
+        &mut self,
+        definition: &Definition,
+        scope: &Scope,
+        is_sound: bool,
+    ) -> Option<Vec<usize>> {
+        let written = self.written_key(definition)?;
+        let found = self.facts[scope.node].key.clone();
+        if !written.columns.is_empty() {
+            let key = self.key_columns(written, scope);
+            let is_same = |found: &[usize]| {
+                found.len() == key.len() && key.iter().all(|at| found.contains(at))
+            };
+            return if matches!(&found, Key::Declared(found) if is_same(found)) {
+                None
+            } else {
+                Some(key)
+            };
+        }
+        let (message, hint) = match found {
+            Key::Declared(_) => return None,
+            Key::Implied(key) => return Some(key).filter(|key| !key.is_empty()),
+            _ if !is_sound => return None,
+            Key::Lost(name) => (
+                format!("The key can't be deduced, because `{name}` is not selected."),
+                "Select it unchanged, or name another key with PRIMARY KEY (…).",
+            ),
+            Key::None => (
+                "The key can't be deduced, because the source has no key and there is no GROUP BY."
+                    .into(),
+                "Name the key's columns with PRIMARY KEY (…).",
+            ),
+        };
+        self.error(Code::Key, written.span, &message, hint);
+        None
+    }
+
+    /// A window or delta stream must have a `PRIMARY KEY`, and a stream must not.
+    pub(super) fn written_key<'t>(&mut self, definition: &'t Definition) -> Option<&'t tree::Key> {
+        match (definition.element, &definition.key) {
+            (Element::Stream, Some(key)) => {
+                let message = "A stream only inserts, so it has no PRIMARY KEY.";
+                self.error(Code::Key, key.span, message, "Remove the key, or make it a WINDOW.");
+            }
+            (Element::Window | Element::DeltaStream, None) => {
+                // A KEEP that can't stand here is the likelier mistake, and has been reported.
+                let is_misplaced =
+                    definition.keep.is_some() && definition.element != Element::Window;
+                if !is_misplaced {
+                    let message = format!("`{}` needs a PRIMARY KEY.", definition.name.text);
+                    let hint = "Add PRIMARY KEY (…). If it has a query, PRIMARY KEY DEDUCED before AS also works.";
+                    self.error(Code::Key, definition.name.span, &message, hint);
+                }
+            }
+            (_, key) => return key.as_ref(),
+        }
+        None
+    }
+
+    pub(super) fn key_columns(&mut self, key: &tree::Key, scope: &Scope) -> Vec<usize> {
+        let mut positions = Vec::new();
+        for name in &key.columns {
+            let position = self.column(scope, None, name).map(|column| column.position);
+            positions.extend(position.filter(|position| !positions.contains(position)));
+        }
+        positions
+    }
+}

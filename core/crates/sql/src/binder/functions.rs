@@ -1,0 +1,111 @@
+//! Sends a call to whichever kind of function it names, and explains one that names none.
+
+use tumblehop_data::{Value, parse};
+use tumblehop_diagnostics::prelude::*;
+use tumblehop_expr::{self as expr, Expr};
+use tumblehop_names::keywords::is_among;
+
+use super::aggregates::{self, AGGREGATE_NAMES};
+use super::constants::literal;
+use super::over::OVER_NAMES;
+use super::scalar::Site;
+use super::signature::WindowKind;
+use super::{Binder, null};
+use crate::syntax::tree::{self, Call, ExprKind};
+
+/// Other engines' aggregates and functions that the table of functions does not know of.
+const OTHER_FUNCTIONS: &str = "ALL ANY APPROX_PERCENTILE BIT_AND BIT_OR BIT_XOR COLLECT CONVERT \
+    CORR COVAR_POP COVAR_SAMP CUME_DIST EXP_WEIGHTED_AVG GROUP_CONCAT GROUP_ID GROUPING GROUPING_ID \
+    HOP_PROCTIME LWM_AVG MEANDEVIATION MODE NEXTVAL NTH NTH_VALUE NTILE PERCENT_RANK PERCENTILE \
+    PERCENTILE_CONT PERCENTILE_DISC QUANTILE_CONT RECENT REGR_COUNT REGR_INTERCEPT REGR_SLOPE \
+    SESSION_PROCTIME SINGLE_VALUE TO_JSON TUMBLE_PROCTIME TYPEOF VALUEINSERTED VWAP WEIGHTED_AVG";
+
+/// Their first argument is a unit, which may be written as a bare word.
+const UNIT_FIRST: &str =
+    "DATE_PART DATE_TRUNC DATEADD DATEDIFF DATEPART EXTRACT TIMESTAMPADD TIMESTAMPDIFF";
+
+impl Binder<'_> {
+    #[inline(never)]
+    pub(super) fn call(&mut self, call: &Call, span: Span, site: &mut Site) -> Expr {
+        let name = call.name.text.as_str();
+        if aggregates::is_aggregate(name) || is_among(name, OVER_NAMES) {
+            return match &call.over {
+                Some(over) => self.over(call, over, span, site),
+                None => self.aggregate(call, span, site),
+            };
+        }
+        if !expr::is_function(name) {
+            return self
+                .window_bound(call, span, site)
+                .unwrap_or_else(|| self.no_function(call, span, site));
+        }
+        if call.star
+            || call.distinct
+            || call.filter.is_some()
+            || call.over.is_some()
+            || !call.order.is_empty()
+        {
+            let message = format!("{name} is not an aggregate, so it takes only plain arguments.");
+            self.error(
+                Code::Argument,
+                span,
+                &message,
+                "Remove any *, DISTINCT, ORDER BY, FILTER or OVER.",
+            );
+            return null(span);
+        }
+        // Feldera and BigQuery put the unit last.
+        if let ("DATE_TRUNC" | "TIMESTAMP_TRUNC", [time, unit]) = (name, &call.args[..])
+            && !matches!(*time.kind, ExprKind::Literal(_) | ExprKind::Parameter(_))
+            && (bare_unit(time).is_none()
+                || site.scope.find(None, self.source_text(unit.span)).is_err())
+            && let Some(unit) = bare_unit(unit)
+        {
+            let time = self.scalar(time, site);
+            return self.apply(name, vec![time, unit], span);
+        }
+        let unit = call.args.first().and_then(bare_unit).filter(|_| is_among(name, UNIT_FIRST));
+        let mut args = self.scalars(&call.args[usize::from(unit.is_some())..], site);
+        if let Some(unit) = unit {
+            args.insert(0, unit);
+        }
+        self.apply(name, args, span)
+    }
+
+    #[inline(never)]
+    fn no_function(&mut self, call: &Call, span: Span, site: &Site) -> Expr {
+        // `Price (EUR)` reads as a call.
+        if self.lacks_quotes(Code::UnknownColumn, call.name.span, &site.scope.names(None)) {
+            return null(span);
+        }
+        let (name, text) = (&call.name, call.name.text.as_str());
+        let refusal = expr::call(text, Vec::new(), name.span).err();
+        if let Some(refusal) = refusal.filter(|error| error.code() == Code::Unsupported) {
+            self.report(refusal);
+        } else if is_among(text, OTHER_FUNCTIONS) {
+            self.unsupported(&format!("The function {text}"), "", name.span);
+        } else if WindowKind::named(text).is_some() || text == "DESCRIPTOR" {
+            let hint =
+                "Use it in FROM, as in FROM TUMBLE(orders, DESCRIPTOR(ts), INTERVAL '1' MINUTE).";
+            self.error(Code::Argument, name.span, &format!("{text} is not allowed here."), hint);
+        } else if !self.is_unreadable(name) {
+            let mut known: Vec<&str> = expr::function_names().filter(is_callable).collect();
+            known.extend(AGGREGATE_NAMES.iter().flat_map(|(names, _)| names.split(' ')));
+            known.extend(OVER_NAMES.split(' '));
+            let hint = "The function reference lists all functions.";
+            self.unknown(Code::UnknownFunction, "function", name, &known, hint);
+        }
+        null(span)
+    }
+}
+
+/// Operators such as `+`, `IS NULL` and `BETWEEN` are in the table of functions too.
+fn is_callable(name: &&str) -> bool {
+    name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+        && !is_among(name, "AND BETWEEN CASE CAST IN LIKE NEGATE NOT OR TRY_CAST")
+}
+
+fn bare_unit(expr: &tree::Expr) -> Option<Expr> {
+    let word = expr.as_name()?.text.trim_start_matches("SQL_TSI_");
+    parse::unit(word).map(|_| literal(Value::Varchar(word.to_string()), expr.span))
+}

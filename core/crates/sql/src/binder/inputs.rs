@@ -1,0 +1,278 @@
+//! Inputs, declared or not: their columns, keys and watermarks.
+
+use tumblehop_data::{Field, Type, Value};
+use tumblehop_diagnostics::prelude::*;
+use tumblehop_expr::Expr;
+use tumblehop_names::keywords::quoted;
+use tumblehop_names::{self as names, Indexed};
+use tumblehop_plan::{Input, Lateness, NodeId, Output, Relation};
+
+use super::facts::Key;
+use super::scalar::Site;
+use super::scope::{Open, Rows, Scope};
+use super::{Binder, Table};
+use crate::syntax::tree::{self, Column, Definition, Element, ExprKind, Name, Schema};
+use crate::{TunableKind, Undeclared};
+
+impl<'a> Binder<'a> {
+    pub(super) fn schema(&mut self, name: &'a Name, columns: &'a [Column]) {
+        if self.spend(self.schemas.len(), name.span)
+            && self.schemas.iter().any(|(other, _)| other.text == name.text)
+        {
+            let message = format!("The schema `{}` is defined twice.", name.text);
+            return self.error(Code::DuplicateName, name.span, &message, "Choose another name.");
+        }
+        self.schemas.push((name, columns));
+    }
+
+    pub(super) fn schema_columns<'t>(&mut self, schema: &'t Schema) -> Option<&'t [Column]>
+    where
+        'a: 't,
+    {
+        let name = match schema {
+            Schema::Columns(columns) => return Some(columns),
+            Schema::Named(name) => name,
+        };
+        let known: Vec<&str> = self.schemas.iter().map(|(name, _)| name.text.as_str()).collect();
+        self.spend(known.len(), name.span);
+        let found = names::find(&name.text, known.iter().copied()).position();
+        if found.is_none() && !self.is_unreadable(name) {
+            self.unknown(
+                Code::UnknownTable,
+                "schema",
+                name,
+                &known,
+                "Define it with CREATE SCHEMA.",
+            );
+        }
+        found.map(|position| self.schemas[position].1)
+    }
+
+    /// The columns that are not computed.
+    pub(super) fn fields(&mut self, columns: &[Column]) -> Vec<Field> {
+        let mut fields = Vec::new();
+        let names: Indexed<&str> = columns.iter().map(|column| column.name.text.as_str()).collect();
+        for (position, Column { name, ty, computed, .. }) in columns.iter().enumerate() {
+            if !self.fits(position + 1, name.span) || !self.spend(position, name.span) {
+                break;
+            }
+            if names.exactly(&name.text) != Some(position) {
+                let message = format!("There are two columns named `{}`.", name.text);
+                self.error(Code::DuplicateName, name.span, &message, "Rename one of them.");
+                continue;
+            }
+            if tumblehop_names::keywords::is_among(&name.text, "_op _arrival") {
+                let message = format!(
+                    "`{}` is a reserved field, and can't be declared as a column.",
+                    name.text
+                );
+                self.error(
+                    Code::Argument,
+                    name.span,
+                    &message,
+                    "Remove it: the field is read from the rows without being declared.",
+                );
+            }
+            fields.extend(computed.is_none().then(|| Field::new(&name.text, *ty)));
+        }
+        fields
+    }
+
+    pub(super) fn declared_input(&mut self, definition: &'a Definition) {
+        let (name, faults) = (&definition.name, self.faults);
+        if self.budget == 0 {
+            return;
+        }
+        self.warn_of_ignored(definition);
+        self.check_new_name(name, 0);
+        let declared = definition.schema.as_ref().and_then(|schema| self.schema_columns(schema));
+        let open = if declared.is_some() { Open::No } else { Open::Unknown };
+        let (declared, index) = (declared.unwrap_or_default(), self.bound.plan.inputs.len());
+        let fields = self.fields(declared);
+        let computed = self.computed_columns(&fields, declared);
+        let stored = self.add_input(&name.text, fields, computed, open, name.span);
+        let scope = self.scope(stored, &name.text, name.span);
+        let keep = self.own_keep(definition, &scope);
+        let key = self.input_key(definition, &scope);
+        let lateness = self.lateness(definition, declared, &scope);
+        let is_date = |(_, column): &(usize, &Column)| column.is_ccl_date;
+        self.date_columns[index] =
+            declared.iter().enumerate().filter(is_date).map(|(at, _)| at).collect();
+
+        // After an error it passes for keyed, so that what reads it draws no `key` error too.
+        let is_keyed = !key.is_empty() || self.faults > faults;
+        if is_keyed {
+            self.facts[stored.node].key = Key::Declared(key.clone());
+        }
+        let node = self.in_declared_order(&scope, declared, name.span);
+        if is_keyed {
+            self.add_output(Output { name: name.text.clone(), node, reported: false }, name.span);
+        }
+        let is_stream = definition.element == Element::Stream;
+        (self.tables[index].rows.node, self.tables[index].is_stream) = (node, is_stream);
+        let input = &mut self.bound.plan.inputs[index];
+        (input.key, input.keep, input.lateness, input.is_stream) = (key, keep, lateness, is_stream);
+    }
+
+    /// `named` are the columns that earlier rounds found the script to name, by input.
+    pub(super) fn undeclared_input(&mut self, undeclared: &Undeclared, named: &[(usize, String)]) {
+        let index = self.bound.plan.inputs.len();
+        let mut columns = undeclared.columns.clone();
+        let own = named.iter().filter(|(input, _)| *input == index);
+        columns.extend(own.map(|(_, name)| Field::new(name, Type::Null)));
+        let open = if undeclared.open { Open::Input(index) } else { Open::No };
+        self.add_input(&undeclared.name, columns, Vec::new(), open, Span::default());
+    }
+
+    pub(super) fn is_declared(&self, input: usize) -> bool {
+        input + self.environment.undeclared.len() < self.bound.plan.inputs.len()
+    }
+
+    /// Inputs come first among the tables, so an input has the same position in both.
+    fn add_input(
+        &mut self,
+        name: &str,
+        columns: Vec<Field>,
+        computed: Vec<(String, Expr)>,
+        open: Open,
+        span: Span,
+    ) -> Rows {
+        let mut all = columns.clone();
+        all.extend(computed.iter().map(|(name, expr)| Field::new(name, expr.ty)));
+        let index = self.bound.plan.inputs.len();
+        self.bound.plan.inputs.push(Input {
+            name: name.to_string(),
+            columns,
+            computed,
+            key: Vec::new(),
+            is_stream: false,
+            keep: None,
+            lateness: None,
+            span,
+        });
+        let rows = Rows { node: self.add(Relation::Input(index), all, span), open };
+        self.tables.push(Table {
+            name: name.to_string(),
+            rows,
+            input: Some(index),
+            is_stream: false,
+        });
+        self.date_columns.push(Vec::new());
+        rows
+    }
+
+    /// Each may read the stored columns, and the computed ones before it.
+    fn computed_columns(&mut self, stored: &[Field], declared: &[Column]) -> Vec<(String, Expr)> {
+        let scope = Scope::new(0, stored, "", Open::No);
+        let mut site = Site::new(&scope, "a computed column");
+        for Column { name, ty, computed, .. } in declared {
+            if let Some(computed) = computed.as_ref().filter(|_| self.budget > 0) {
+                let expr = self.scalar(computed, &mut site);
+                let expr = if *ty == Type::Null { expr } else { self.cast(expr, *ty) };
+                site.aliases.push((&name.text, expr));
+            }
+        }
+        site.aliases.take().into_iter().map(|(name, expr)| (name.to_string(), expr)).collect()
+    }
+
+    /// An input's node has its computed columns last, and a query sees each in its place.
+    fn in_declared_order(&mut self, input: &Scope, declared: &[Column], span: Span) -> NodeId {
+        if declared.iter().all(|column| column.computed.is_none()) || self.budget == 0 {
+            return input.node;
+        }
+        let columns = declared.iter().filter_map(|column| input.find(None, &column.name.text).ok());
+        let items = columns.map(|column| (column.name.clone(), column.expr(span))).collect();
+        self.project(input.node, items, span)
+    }
+
+    fn input_key(&mut self, definition: &Definition, input: &Scope) -> Vec<usize> {
+        let Some(key) = self.written_key(definition) else { return Vec::new() };
+        if key.columns.is_empty() {
+            let message = "An input has no query to deduce its key from.";
+            self.error(
+                Code::Key,
+                key.span,
+                message,
+                "Name the key's columns with PRIMARY KEY (…).",
+            );
+        }
+        self.key_columns(key, input)
+    }
+
+    fn lateness(
+        &mut self,
+        definition: &Definition,
+        declared: &[Column],
+        table: &Scope,
+    ) -> Option<Lateness> {
+        let mut written: Vec<(&Name, Option<&tree::Expr>)> = Vec::new();
+        for column in declared.iter().filter(|column| column.lateness.is_some()) {
+            written.push((&column.name, column.lateness.as_ref()));
+        }
+        for tree::Watermark { column, value } in &definition.watermarks {
+            let is_column = |expr: &tree::Expr| {
+                expr.as_name()
+                    .is_some_and(|name| names::same_ignoring_case(&name.text, &column.text))
+            };
+            match &*value.kind {
+                ExprKind::Operator("-", operands) if is_column(&operands[0]) => {
+                    written.push((column, operands.get(1)))
+                }
+                _ if is_column(value) => written.push((column, None)),
+                _ => {
+                    let hint = format!(
+                        "Write WATERMARK FOR {0} AS {0} - INTERVAL '5' SECOND.",
+                        quoted(&column.text)
+                    );
+                    self.unsupported(
+                        "A watermark other than its column minus an interval",
+                        &hint,
+                        value.span,
+                    );
+                }
+            }
+        }
+        if let Some((second, _)) = written.get(1) {
+            self.unsupported(
+                "A second watermark on one input",
+                "Keep the one that the windows use.",
+                second.span,
+            );
+        }
+        let &(name, delay) = written.first()?;
+        if let Some(Value::BigInt(_)) = delay.and_then(tree::Expr::as_literal)
+            && table.find(None, &name.text).is_ok_and(|column| column.ty == Type::BigInt)
+        {
+            self.unsupported(
+                "A watermark on a number",
+                "Declare the column as TIMESTAMP, and give an interval.",
+                name.span,
+            );
+            return None;
+        }
+        let interval =
+            delay.map_or(Some(0), |delay| self.delay(delay, table, definition.name.span));
+        let column = self.column(table, None, name)?;
+        if !matches!(column.ty, Type::Timestamp | Type::Null) {
+            let message =
+                format!("A watermark needs a TIMESTAMP, but `{}` is {}.", column.name, column.ty);
+            self.error(Code::Type, name.span, &message, "Declare the column as TIMESTAMP.");
+            return None;
+        }
+        Some(Lateness { column: column.position, interval: interval? })
+    }
+
+    fn delay(&mut self, delay: &tree::Expr, table: &Scope, owner: Span) -> Option<i64> {
+        let length = self.length(delay, table, "lateness")?;
+        self.tunable(TunableKind::Lateness, delay, owner);
+        if length < 0 {
+            self.error(
+                Code::Interval,
+                delay.span,
+                "The lateness can't be negative.",
+                "Use zero or more.",
+            );
+        }
+        Some(length)
+    }
+}

@@ -1,0 +1,109 @@
+//! `INSERT INTO … VALUES`: rows that are written in the script.
+
+use tumblehop_data::{Field, Type, Value};
+use tumblehop_diagnostics::prelude::*;
+
+use super::scope::{Open, Rows, Scope};
+use super::{Binder, KEPT};
+use crate::Insert;
+use crate::syntax::tree::{self, Name, Row};
+
+impl Binder<'_> {
+    pub(super) fn insert(&mut self, table: &Name, names: &[Name], rows: &[Row], span: Span) {
+        let Some(position) = self.table(table) else { return };
+        let Some(input) = self.tables[position].input else {
+            let message = format!(
+                "`{}` is computed by a query, so nothing can be inserted into it.",
+                table.text
+            );
+            return self.error(
+                Code::UnknownTable,
+                table.span,
+                &message,
+                "Insert into one of its inputs.",
+            );
+        };
+        let Some(targets) = self.insert_targets(input, table, names) else { return };
+        let fields = self.bound.plan.inputs[input].columns.clone();
+        self.spend(fields.len() * KEPT, span);
+        if !self.spend(
+            (fields.len() - targets.len()).saturating_mul(rows.len()).saturating_mul(KEPT / 4),
+            span,
+        ) {
+            return;
+        }
+        let mut columns = vec![vec![Value::Null; rows.len()]; fields.len()];
+        for (index, row) in rows.iter().enumerate() {
+            if !self.has_width(row, targets.len()) {
+                continue;
+            }
+            for (value, &target) in row.values.iter().zip(&targets) {
+                columns[target][index] = self
+                    .inserted(value, &fields[target], self.is_declared(input))
+                    .unwrap_or(Value::Null);
+            }
+        }
+        self.bound.inserts.push(Insert { input, columns, span });
+    }
+
+    /// The input's column for each value of a row.
+    fn insert_targets(&mut self, input: usize, table: &Name, names: &[Name]) -> Option<Vec<usize>> {
+        let Rows { node, open } = self.tables[input].rows;
+        if open != Open::No {
+            let message =
+                format!("The types of `{}` are not known, because it has no rows.", table.text);
+            if open != Open::Unknown {
+                self.error(Code::Type, table.span, &message, "Declare it with CREATE TABLE.");
+            }
+            return None;
+        }
+        let stored = &self.bound.plan.inputs[input].columns;
+        if names.is_empty() {
+            return Some((0..stored.len()).collect());
+        }
+        let (scope, faults) = (Scope::new(node, stored, "", open), self.faults);
+        let mut targets = Vec::new();
+        for name in names {
+            let Some(column) = self.column(&scope, None, name) else { continue };
+            if targets.contains(&column.position) {
+                let message = format!("`{}` is named twice.", name.text);
+                self.error(Code::DuplicateName, name.span, &message, "Name each column once.");
+            }
+            targets.push(column.position);
+        }
+        (self.faults == faults).then_some(targets)
+    }
+
+    fn inserted(&mut self, value: &tree::Expr, column: &Field, is_declared: bool) -> Option<Value> {
+        let expr = self.sound(value, &Scope::default(), "VALUES").filter(|_| self.budget > 0)?;
+        // A declared column lacks a type only where the parser has reported why.
+        if column.ty == Type::Null && is_declared {
+            return None;
+        }
+        // A declared type may round a value, as in PostgreSQL. One that was only inferred may not.
+        if !is_declared
+            && column.ty == Type::BigInt
+            && matches!(expr.ty, Type::Double | Type::Decimal { .. })
+        {
+            let message = format!(
+                "Column `{}` is BIGINT, as inferred from the supplied rows, but this value is {}.",
+                column.name, expr.ty
+            );
+            let hint = "Write a whole number, or declare the column's type with CREATE TABLE.";
+            self.error(Code::Data, value.span, &message, hint);
+            return None;
+        }
+        self.check_minutes_as(&expr, column.ty);
+        let error = match self.converted(expr, column.ty) {
+            // A short call can make long text.
+            Ok(Value::Varchar(text)) => {
+                return self.spend(text.len(), value.span).then_some(Value::Varchar(text));
+            }
+            Ok(value) => return Some(value),
+            Err(error) => error,
+        };
+        let message = format!("Column `{}`: {}", column.name, error.message());
+        self.error(Code::Data, value.span, &message, error.hint().unwrap_or("Check the value."));
+        None
+    }
+}

@@ -1,0 +1,129 @@
+//! Joins, and the columns that `USING` makes one of two.
+
+use tumblehop_diagnostics::prelude::*;
+use tumblehop_expr::Expr;
+use tumblehop_plan::{JoinKind, Relation};
+
+use super::Binder;
+use super::scalar::Site;
+use super::scope::{Column, Reach, Scope};
+use crate::syntax::tree::{Join, JoinCondition, Name};
+
+impl Binder<'_> {
+    /// Makes `scope` that of its join with `right`.
+    #[inline(never)]
+    pub(super) fn join(&mut self, scope: &mut Scope, mut right: Scope, join: &Join) {
+        let (left_node, span) = (scope.node, join.span);
+        let kind = match (join.keeps_left, join.keeps_right) {
+            (false, false) => JoinKind::Inner,
+            (true, false) => JoinKind::Left,
+            (false, true) => JoinKind::Right,
+            (true, true) => JoinKind::Full,
+        };
+        for column in right.columns.iter_mut() {
+            column.position += self.columns(left_node).len();
+        }
+        let pairs = self.shared_columns(scope, &right, join);
+        for mut column in right.columns.take() {
+            column.table = column.table.map(|table| table + scope.tables.len());
+            scope.columns.push(column);
+        }
+        scope.tables.append(&mut right.tables);
+
+        let mut equalities: Vec<Expr> = Vec::new();
+        for (left, right, span) in &pairs {
+            equalities.push(self.apply("=", vec![left.expr(*span), right.expr(*span)], *span));
+        }
+        let condition = match &join.condition {
+            JoinCondition::On(condition) => {
+                Some(self.condition(condition, &mut Site::new(scope, "ON")))
+            }
+            _ if equalities.len() > 1 => Some(self.apply("AND", equalities, span)),
+            _ => equalities.pop(),
+        };
+        let columns = [self.columns(left_node), self.columns(right.node)].concat();
+        let relation = Relation::Join { left: left_node, right: right.node, kind, condition };
+        scope.node = self.add(relation, columns, span);
+        if !pairs.is_empty() {
+            self.merge(scope, pairs, kind, span);
+        }
+    }
+
+    /// The pairs of columns that `USING` or `NATURAL` equates.
+    fn shared_columns(
+        &mut self,
+        left: &Scope,
+        right: &Scope,
+        join: &Join,
+    ) -> Vec<(Column, Column, Span)> {
+        let names = match &join.condition {
+            JoinCondition::Using(names) => names.clone(),
+            JoinCondition::Natural
+                if self.spend(left.columns.len() * right.columns.len(), join.span) =>
+            {
+                let is_starred = |column: &Column| column.reach == Reach::Everywhere;
+                let is_shared = |column: &&Column| {
+                    is_starred(column) && right.find(None, &column.name).is_ok_and(is_starred)
+                };
+                let shared = left.columns.iter().filter(is_shared);
+                shared.map(|column| Name { text: column.name.clone(), span: join.span }).collect()
+            }
+            _ => Vec::new(),
+        };
+        let mut pairs: Vec<(Column, Column, Span)> = Vec::new();
+        for name in &names {
+            if let (Some(left), Some(right)) =
+                (self.column(left, None, name), self.column(right, None, name))
+                && pairs.iter().all(|(earlier, ..)| earlier.position != left.position)
+            {
+                pairs.push((left.clone(), right.clone(), name.span));
+            }
+        }
+        pairs
+    }
+
+    /// Each pair becomes one column, and these come first. Its halves stay as `table.name`.
+    fn merge(
+        &mut self,
+        scope: &mut Scope,
+        pairs: Vec<(Column, Column, Span)>,
+        kind: JoinKind,
+        span: Span,
+    ) {
+        let mut items = self.every_column(scope.node, span);
+        let mut merged = Vec::new();
+        for (left, right, span) in pairs {
+            let halves = [left.position, right.position];
+            for column in
+                scope.columns.iter_mut().filter(|column| halves.contains(&column.position))
+            {
+                column.reach = Reach::Qualified;
+            }
+            let (position, ty) = match kind {
+                JoinKind::Inner | JoinKind::Left => (left.position, left.ty),
+                JoinKind::Right => (right.position, right.ty),
+                // Types that don't go together have drawn an error in the condition.
+                JoinKind::Full if tumblehop_expr::common_type(left.ty, right.ty).is_none() => {
+                    (left.position, left.ty)
+                }
+                JoinKind::Full => {
+                    let either =
+                        self.apply("COALESCE", vec![left.expr(span), right.expr(span)], span);
+                    let ty = either.ty;
+                    items.push((left.name.clone(), either));
+                    (items.len() - 1, ty)
+                }
+            };
+            merged.push(Column {
+                table: None,
+                name: left.name,
+                position,
+                ty,
+                reach: Reach::Everywhere,
+            });
+        }
+        scope.node = self.project(scope.node, items, span);
+        merged.append(&mut scope.columns.take());
+        scope.columns = merged.into();
+    }
+}

@@ -1,0 +1,70 @@
+//! `SET name = value`. A setting holds for the whole script, wherever it stands.
+
+use tumblehop_diagnostics::prelude::*;
+use tumblehop_names as names;
+use tumblehop_windows::{DateOrder, EpochUnit, TimeParseOptions};
+
+use super::hints::nearest;
+use crate::syntax::Script;
+use crate::syntax::tree::{Name, Statement};
+
+#[derive(Clone, Copy, Default)]
+pub struct Settings {
+    pub flink: bool,
+    pub keep_on_streams: bool,
+    pub time_options: TimeParseOptions,
+}
+
+/// Each setting's name and values, and what to do with the position of the value that was chosen.
+type Setting = (&'static str, &'static [&'static str], fn(&mut Settings, usize));
+
+const SETTINGS: [Setting; 4] = [
+    ("semantics", &["standard", "flink"], |settings, choice| settings.flink = choice == 1),
+    ("keep_on_streams", &["false", "true"], |settings, choice| {
+        settings.keep_on_streams = choice == 1;
+    }),
+    ("epoch_unit", &["s", "ms", "us", "ns"], |settings, choice| {
+        let units = [EpochUnit::Seconds, EpochUnit::Millis, EpochUnit::Micros, EpochUnit::Nanos];
+        settings.time_options.epoch_unit = units.get(choice).copied();
+    }),
+    ("date_order", &["dmy", "mdy"], |settings, choice| {
+        let orders = [DateOrder::DayFirst, DateOrder::MonthFirst];
+        settings.time_options.date_order = orders.get(choice).copied();
+    }),
+];
+
+impl Settings {
+    pub fn read(script: &Script, report: &mut dyn FnMut(Diagnostic)) -> Self {
+        let (mut settings, mut chosen) = (Self::default(), [None; SETTINGS.len()]);
+        for statement in &script.statements {
+            let Statement::Set { name, value } = statement else { continue };
+            match choose(name, value) {
+                Ok((setting, choice)) if *chosen[setting].get_or_insert(choice) == choice => {
+                    SETTINGS[setting].2(&mut settings, choice);
+                }
+                Ok(_) => {
+                    let message = format!("`{}` is already set to something else.", name.text);
+                    let hint = "A setting holds for the whole script, so give it once.";
+                    report(
+                        Diagnostic::error(Code::Argument, message).at(name.span).with_hint(hint),
+                    );
+                }
+                Err(error) => report(error),
+            }
+        }
+        settings
+    }
+}
+
+/// The positions of the setting and of its value.
+fn choose(name: &Name, value: &Name) -> Result<(usize, usize)> {
+    let one_of = |written: &Name, known: &[&str], complaint: &str| {
+        names::find(&written.text, known.iter().copied()).position().ok_or_else(|| {
+            Diagnostic::error(Code::Argument, format!("{complaint} `{}`.", written.text))
+                .with_hint(nearest(&written.text, known, &str::to_string, ""))
+                .at(written.span)
+        })
+    };
+    let setting = one_of(name, &SETTINGS.map(|setting| setting.0), "There is no setting")?;
+    Ok((setting, one_of(value, SETTINGS[setting].1, "This setting can't be")?))
+}

@@ -1,0 +1,9 @@
+//! From a script's text to a tree with spans. Nothing here knows which names exist.
+
+mod lexer;
+mod parser;
+pub mod tree;
+
+pub use parser::parse;
+pub(crate) use parser::{MAX_HEIGHT, MAX_PROBLEMS, unsupported};
+pub use tree::Script;

@@ -1,0 +1,228 @@
+//! Function calls: those with keywords between their arguments, aggregates, and `OVER`.
+
+use tumblehop_data::{Value, parse};
+use tumblehop_diagnostics::prelude::*;
+use tumblehop_windows::time::DAY;
+
+use super::expression::Level;
+use super::{Kind, Parser, unsupported};
+use crate::syntax::tree::{Call, Expr, ExprKind, Over};
+
+impl Parser<'_> {
+    #[inline(never)]
+    pub(super) fn call(&mut self) -> Result<Expr> {
+        let start = self.span();
+        let mut call = self.call_name();
+        match call.name.text.as_str() {
+            "CAST" => return self.cast(start, false),
+            "TRY_CAST" | "SAFE_CAST" => return self.cast(start, true),
+            "EXISTS" => return Ok(self.subquery("EXISTS", start)),
+            _ if self.sees_query() && self.sees_any(1, "SELECT WITH") => {
+                return Ok(self.subquery("A subquery in an expression", start));
+            }
+            _ => self.expect("(")?,
+        }
+        match call.name.text.as_str() {
+            "EXTRACT" if self.sees_at(1, "FROM") => {
+                call.args.push(self.word_as_text());
+                self.advance();
+                call.args.push(self.expression()?);
+            }
+            "POSITION" => {
+                call.args.push(self.above(Level::Membership)?);
+                if !self.eat(",") {
+                    self.expect("IN")?;
+                }
+                call.args.push(self.expression()?);
+                self.refuse(&[("FROM", "POSITION with FROM", "")])?;
+            }
+            "TRIM" => self.trim_arguments(&mut call)?,
+            _ => self.arguments(&mut call)?,
+        }
+        self.close_list()?;
+        self.after_arguments(&mut call)?;
+        self.branch(ExprKind::Call(call), start)
+    }
+
+    #[inline(never)]
+    fn call_name(&mut self) -> Box<Call> {
+        let mut name = self.take_name();
+        name.text.make_ascii_uppercase();
+        Box::new(Call {
+            name,
+            args: Vec::new(),
+            star: false,
+            distinct: false,
+            ignore_nulls: false,
+            order: Vec::new(),
+            filter: None,
+            over: None,
+        })
+    }
+
+    #[inline(never)]
+    fn cast(&mut self, start: Span, is_quiet: bool) -> Result<Expr> {
+        self.expect("(")?;
+        // Older CCL puts the type first.
+        let (value, ty) = if self.sees_type() && self.sees_at(1, ",") {
+            let ty = self.data_type()?;
+            self.advance();
+            (self.expression()?, ty)
+        } else {
+            let value = self.expression()?;
+            self.expect("AS")?;
+            (value, self.data_type()?)
+        };
+        self.refuse(&[("FORMAT", "CAST with FORMAT", "")])?;
+        self.eat("NOT NULL");
+        self.expect(")")?;
+        self.branch(ExprKind::Cast { value, ty, is_quiet }, start)
+    }
+
+    /// A unit such as the `HOUR` of `EXTRACT(HOUR FROM …)`, which functions take as text.
+    #[inline(never)]
+    fn word_as_text(&mut self) -> Expr {
+        let word = self.take_name();
+        self.leaf(ExprKind::Literal(Value::Varchar(word.text)), word.span)
+    }
+
+    #[inline(never)]
+    fn arguments(&mut self, call: &mut Call) -> Result<()> {
+        call.star = self.eat("*");
+        if call.star || self.sees(")") {
+            return Ok(());
+        }
+        call.distinct = self.eat("DISTINCT");
+        if !self.sees_any(1, ", )") {
+            self.eat("ALL");
+        }
+        let is_window = call.name.text.starts_with("TUMBLE") || call.name.text.starts_with("HOP");
+        call.args = self.list(if is_window { Self::window_argument } else { Self::expression })?;
+        match call.name.text.as_str() {
+            "FLOOR" | "CEIL" | "CEILING" if self.sees("TO") && self.kind(1) == Kind::Word => {
+                self.advance();
+                call.args.push(self.word_as_text());
+            }
+            "SUBSTRING" | "SUBSTR" | "OVERLAY" => {
+                if self.sees("FOR") {
+                    call.args.push(self.leaf(ExprKind::Literal(Value::BigInt(1)), self.span()));
+                }
+                for keyword in ["PLACING", "FROM", "FOR"] {
+                    if self.eat(keyword) {
+                        call.args.push(self.expression()?);
+                    }
+                }
+            }
+            _ => {}
+        }
+        self.null_treatment(call);
+        if self.eat("ORDER BY") {
+            call.order = self.order()?;
+        }
+        self.refuse(&[
+            ("=>", "A named argument outside a table function", ""),
+            ("VALUE", "A JSON constructor", ""),
+            ("RETURNING", "", ""),
+            ("SEPARATOR", "", "Use STRING_AGG(value, separator)."),
+        ])
+    }
+
+    /// Calcite aligns a window in `GROUP BY` with a time of day, which is an offset from midnight.
+    fn window_argument(&mut self) -> Result<Expr> {
+        if !self.sees("TIME") || self.kind(1) != Kind::Text {
+            return self.expression();
+        }
+        let start = self.span();
+        self.advance();
+        let Ok(offset @ 0..DAY) = parse::timestamp(self.text(0).trim_matches('\''), None) else {
+            return Err(self.expected("a time of day, such as '0:12'"));
+        };
+        self.advance();
+        Ok(self.leaf(ExprKind::Literal(Value::Interval(offset)), self.since(start)))
+    }
+
+    /// `TRIM([LEADING | TRAILING | BOTH] [characters] FROM text)`, or with plain arguments.
+    #[inline(never)]
+    fn trim_arguments(&mut self, call: &mut Call) -> Result<()> {
+        if !self.sees_any(1, ", )") {
+            if self.eat("LEADING") {
+                call.name.text = "LTRIM".into();
+            } else if self.eat("TRAILING") {
+                call.name.text = "RTRIM".into();
+            } else {
+                self.eat("BOTH");
+            }
+        }
+        if !self.sees("FROM") {
+            call.args = self.expressions()?;
+        }
+        if self.eat("FROM") {
+            call.args.insert(0, self.expression()?);
+        }
+        Ok(())
+    }
+
+    fn null_treatment(&mut self, call: &mut Call) {
+        call.ignore_nulls |= !self.eat("RESPECT NULLS") && self.eat("IGNORE NULLS");
+    }
+
+    #[inline(never)]
+    fn after_arguments(&mut self, call: &mut Call) -> Result<()> {
+        self.null_treatment(call);
+        self.refuse(&[("WITHIN DISTINCT", "", "")])?;
+        if self.eat("WITHIN GROUP") {
+            self.expect("( ORDER BY")?;
+            call.order = self.order()?;
+            self.close_list()?;
+        }
+        if self.eat("FILTER (") {
+            self.expect("WHERE")?;
+            call.filter = Some(self.expression()?);
+            self.expect(")")?;
+        }
+        if self.sees("OVER") && (self.sees_at(1, "(") || self.sees_name(1)) {
+            self.advance();
+            call.over = Some(self.over()?);
+        }
+        Ok(())
+    }
+
+    /// A window's name, or its partition, order and frame in parentheses.
+    #[inline(never)]
+    pub(super) fn over(&mut self) -> Result<Over> {
+        let (mut over, end) = (Over::default(), self.token(0).after_close);
+        let is_spelt_out = self.eat("(");
+        if !is_spelt_out || (self.sees_name(0) && !self.sees_any(0, "ROWS RANGE GROUPS")) {
+            over.base = Some(self.name("a window's name")?);
+        }
+        if !is_spelt_out {
+            return Ok(over);
+        }
+        if self.eat("PARTITION BY") {
+            over.partition = self.expressions()?;
+        }
+        if self.eat("ORDER BY") {
+            over.order = self.order()?;
+        }
+        self.refuse(&[("SESSION WITH GAP", "", "Use the SESSION table function in FROM.")])?;
+        let start = self.span();
+        let by_peers = self.sees_any(0, "RANGE GROUPS");
+        if !self.eat_any("ROWS RANGE GROUPS") {
+            self.expect(")")?;
+            return Ok(over);
+        }
+        over.whole = self.eat("BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING )");
+        let is_default = !over.whole
+            && by_peers
+            && (self.eat("BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW )")
+                || self.eat("UNBOUNDED PRECEDING )"));
+        if !over.whole && !is_default {
+            self.at = end.max(self.at);
+            let hint =
+                "Without a frame, ORDER BY gives a running total. For a moving one, use HOP.";
+            let feature = "An explicit window frame (ROWS, RANGE or GROUPS)";
+            self.record(unsupported(feature, hint, self.since(start)));
+        }
+        Ok(over)
+    }
+}

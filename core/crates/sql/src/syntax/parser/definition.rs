@@ -1,0 +1,241 @@
+//! `CREATE`, and the SQL kinds of it: tables with their columns, and views.
+
+use tumblehop_data::Type;
+use tumblehop_diagnostics::prelude::*;
+
+use super::{Kind, Parser, unsupported};
+use crate::syntax::tree::{Column, Definition, Element, Key, Name, Schema, Statement, Watermark};
+
+/// What other engines can create.
+const OTHER_OBJECTS: &str = "AGGREGATE BINDING CATALOG CONNECTION DATABASE DEFAULT ERROR EXTENSION \
+    EXTERNAL FLEX FOREIGN FUNCTION GLOBAL INDEX KEYED LIBRARY LINEAR LOG MACRO MEMORY MODEL MODULE \
+    PARAMETER PROCEDURE RECURSIVE REFERENCE ROLE SECRET SEQUENCE SERVICE SINK SPLITTER STORE \
+    SUBSCRIPTION SYSTEM TRIGGER TYPE UNIQUE UNLOGGED USER VARIABLE";
+
+impl Parser<'_> {
+    pub(super) fn create(&mut self) -> Result<Statement> {
+        let start = self.span();
+        self.expect("CREATE")?;
+        self.eat("OR REPLACE");
+        self.eat_any("TEMPORARY TEMP");
+        let (is_input, is_output, is_local) =
+            (self.sees("INPUT"), self.sees("OUTPUT"), self.sees("LOCAL"));
+        self.eat_any("INPUT OUTPUT LOCAL");
+        self.eat("MATERIALIZED");
+        let element = if self.eat("SCHEMA") {
+            return self.named_schema();
+        } else if self.eat_any("TABLE SOURCE") {
+            return self.table();
+        } else if self.eat("VIEW") {
+            return self.view(!is_local);
+        } else if self.eat("WINDOW") {
+            Element::Window
+        } else if self.eat("STREAM") {
+            Element::Stream
+        } else if self.eat("DELTA STREAM") {
+            Element::DeltaStream
+        } else if self.sees_any(0, OTHER_OBJECTS) {
+            let words = 1 + usize::from(self.sees_any(1, "STORE STREAM FUNCTION INDEX VIEW TABLE"));
+            let span = self.span().to(self.token(words - 1).span);
+            let feature = format!("CREATE {}", self.source_text(span).to_ascii_uppercase());
+            return Err(unsupported(&feature, "", start.to(span)));
+        } else {
+            return Err(self.expected("TABLE, VIEW, SCHEMA, WINDOW, STREAM or DELTA STREAM"));
+        };
+        let mut definition = self.definition(element, is_input)?;
+        definition.is_output = is_output;
+        self.element(definition, is_input)
+    }
+
+    /// Reads the name, and remembers it in case the rest can't be read.
+    pub(super) fn defined_name(&mut self, is_input: bool) -> Result<Name> {
+        self.eat("IF NOT EXISTS");
+        let name = self.table_name()?;
+        self.defines = Some((name.clone(), is_input));
+        Ok(name)
+    }
+
+    fn definition(&mut self, element: Element, is_input: bool) -> Result<Box<Definition>> {
+        Ok(Box::new(Definition {
+            element,
+            name: self.defined_name(is_input)?,
+            is_output: true,
+            is_final: false,
+            schema: None,
+            renames: Vec::new(),
+            key: None,
+            keep: None,
+            watermarks: Vec::new(),
+            ignored: Vec::new(),
+        }))
+    }
+
+    fn table(&mut self) -> Result<Statement> {
+        let mut table = self.definition(Element::Table, true)?;
+        let has_columns = self.sees("(");
+        if has_columns {
+            self.table_columns(&mut table)?;
+        }
+        self.options(&mut table)?;
+        self.refuse(&[("LIKE", "CREATE TABLE … LIKE", "Write the columns out.")])?;
+        if self.sees("KEEP") {
+            let error = Diagnostic::error(Code::Retention, "A table has no KEEP of its own.")
+                .with_hint(
+                    "Put the KEEP after the table's name in FROM, or use CREATE INPUT WINDOW.",
+                );
+            return Err(error.at(self.span()));
+        }
+        if has_columns {
+            self.refuse(&[(
+                "AS",
+                "CREATE TABLE with both columns and a query",
+                "Use CREATE VIEW.",
+            )])?;
+            return Ok(Statement::Input(table));
+        }
+        if !self.eat("AS") {
+            return Err(self.expected("the table's columns in parentheses"));
+        }
+        Ok(Statement::Derived(table, self.query()?))
+    }
+
+    fn view(&mut self, is_output: bool) -> Result<Statement> {
+        let mut view = self.definition(Element::Table, false)?;
+        view.is_output = is_output;
+        if self.sees("(") {
+            view.renames = self.column_names()?;
+        }
+        view.is_final = self.eat("WITH ( 'emit_final' =");
+        if view.is_final {
+            self.advance();
+            self.expect(")")?;
+        }
+        self.options(&mut view)?;
+        self.expect("AS")?;
+        Ok(Statement::Derived(view, self.query()?))
+    }
+
+    /// Clauses that tell another engine where the rows are, or how to store them.
+    fn options(&mut self, definition: &mut Definition) -> Result<()> {
+        loop {
+            let start = self.span();
+            if self.eat("COMMENT") {
+                self.advance();
+            } else if self.sees("WITH (") || self.sees("PARTITIONED BY (") {
+                self.advance();
+                self.eat("BY");
+                self.skip_parentheses();
+                if self.source_text(self.tokens[self.at - 1].span) != ")" {
+                    return Err(self.expected("`)`"));
+                }
+                definition.ignored.push((self.since(start), "These options are ignored."));
+            } else if self.eat_any("FORMAT ENCODE") || self.eat("ROW FORMAT") {
+                self.name("a format's name")?;
+                if self.eat("ENCODE") {
+                    self.name("a format's name")?;
+                }
+                self.skip_parentheses();
+                definition.ignored.push((self.since(start), "This format is ignored."));
+            } else if !self.eat("APPEND ONLY") {
+                return self.refuse(&[
+                    ("DISTRIBUTED", "", "Remove the clause."),
+                    ("ON CONFLICT", "", "Send the rows as upserts."),
+                    ("INCLUDE", "", "Declare the field as a column."),
+                ]);
+            }
+        }
+    }
+
+    fn table_columns(&mut self, table: &mut Definition) -> Result<()> {
+        self.expect("(")?;
+        let mut columns = Vec::new();
+        loop {
+            if self.sees("CONSTRAINT") && self.sees_any(2, "PRIMARY FOREIGN UNIQUE CHECK") {
+                self.at += 2;
+            }
+            self.refuse(&[("UNIQUE (", "UNIQUE", ""), ("CHECK (", "CHECK", ""), ("LIKE", "", "")])?;
+            let start = self.span();
+            if self.eat("PRIMARY KEY") {
+                let names = self.column_names()?;
+                self.primary_key(table, names, start)?;
+            } else if self.eat("WATERMARK FOR") {
+                let column = self.name("a column's name")?;
+                self.expect("AS")?;
+                table.watermarks.push(Watermark { column, value: self.expression()? });
+            } else if self.eat("FOREIGN KEY") {
+                self.skip_parentheses();
+                self.references(table, start)?;
+            } else {
+                columns.push(self.table_column(table)?);
+            }
+            if !self.eat(",") {
+                break;
+            }
+        }
+        table.schema = Some(Schema::Columns(columns));
+        self.close_list()
+    }
+
+    fn table_column(&mut self, table: &mut Definition) -> Result<Column> {
+        let name = self.name("a column's name")?;
+        let ty = if self.sees("AS") { Type::Null } else { self.data_type()? };
+        let mut column = Column { name, ty, is_ccl_date: false, computed: None, lateness: None };
+        loop {
+            let start = self.span();
+            if self.eat("PRIMARY KEY") {
+                self.primary_key(table, vec![column.name.clone()], start)?;
+            } else if self.eat("LATENESS") {
+                column.lateness = Some(self.expression()?);
+            } else if self.eat("AS") || self.eat("GENERATED ALWAYS AS") {
+                column.computed = Some(self.expression()?);
+            } else if self.eat("FOREIGN KEY") || self.sees("REFERENCES") {
+                self.references(table, start)?;
+            } else if self.eat("COMMENT") || self.eat("METADATA FROM") {
+                if self.kind(0) != Kind::Text {
+                    return Err(self.expected("text in quotes"));
+                }
+                self.advance();
+            } else if !(self.eat("NOT NULL")
+                || self.eat_any("NULL METADATA VIRTUAL STORED INTERNED"))
+            {
+                break;
+            }
+        }
+        // WATERMARK FOR is the next item of the list, and only lacks its comma.
+        if !self.sees("WATERMARK FOR") {
+            self.refuse(&[("WATERMARK", "WATERMARK after a column's type", "Use LATENESS.")])?;
+        }
+        self.refuse(&[
+            ("DEFAULT", "A column's DEFAULT", "Use COALESCE in the query."),
+            ("UNIQUE", "", ""),
+            ("CHECK", "", ""),
+            ("COLLATE", "", ""),
+            ("GENERATED", "An identity column", ""),
+        ])?;
+        Ok(column)
+    }
+
+    fn primary_key(
+        &mut self,
+        table: &mut Definition,
+        columns: Vec<Name>,
+        start: Span,
+    ) -> Result<()> {
+        let span = self.since(start);
+        self.eat("NOT ENFORCED");
+        if table.key.replace(Key { columns, span }).is_none() {
+            return Ok(());
+        }
+        Err(Diagnostic::error(Code::Key, "A table has only one primary key.")
+            .with_hint("For a key of several columns, write PRIMARY KEY (a, b) after the columns.")
+            .at(span))
+    }
+
+    fn references(&mut self, table: &mut Definition, start: Span) -> Result<()> {
+        self.expect("REFERENCES")?;
+        self.table_name()?;
+        self.skip_parentheses();
+        table.ignored.push((self.since(start), "This foreign key is ignored."));
+        Ok(())
+    }
+}

@@ -1,0 +1,252 @@
+//! The leaves of an expression: names, literals, intervals and parameters.
+
+use tumblehop_data::decimal::MAX_DIGITS;
+use tumblehop_data::parse::{self, IntervalError};
+use tumblehop_data::{Type, Value};
+use tumblehop_diagnostics::prelude::*;
+use tumblehop_windows::calendar::Unit;
+use tumblehop_windows::time::LONGEST;
+
+use super::{Kind, Parser, unsupported};
+use crate::syntax::tree::{Expr, ExprKind};
+
+impl Parser<'_> {
+    /// An expression with none inside it.
+    #[inline(never)]
+    pub(super) fn atom(&mut self) -> Result<Expr> {
+        let start = self.span();
+        if matches!(self.kind(0), Kind::Number | Kind::Text) || self.sees_any(0, "- + :") {
+            let literal = self.amount()?;
+            // `0x1F` and `1_000` must not pass for a number with an alias.
+            let touches = self.kind(0) == Kind::Word && self.span().start == literal.span.end;
+            if touches && self.sees_name(0) && !self.source_text(literal.span).ends_with('\'') {
+                let hint = "Write numbers in plain digits, and intervals as INTERVAL '5' SECOND.";
+                return Err(self
+                    .expected("a space or an operator after the number")
+                    .with_hint(hint));
+            }
+            return Ok(literal);
+        }
+        let kind = if self.eat("NULL") {
+            ExprKind::Literal(Value::Null)
+        } else if self.sees_any(0, "TRUE FALSE") {
+            ExprKind::Literal(Value::Boolean(self.advance().eq_ignore_ascii_case("TRUE")))
+        } else if self.sees_typed_literal() {
+            let ty = self.data_type()?;
+            if self.kind(0) != Kind::Text {
+                return Err(self.expected("text in quotes"));
+            }
+            let text = self.take_name().text;
+            if ty == Type::Null { ExprKind::Invalid } else { ExprKind::Typed(ty, text) }
+        } else {
+            return self.column();
+        };
+        Ok(self.leaf(kind, self.since(start)))
+    }
+
+    fn sees_typed_literal(&self) -> bool {
+        let has_zone = self.sees_any(1, "WITH WITHOUT") && self.sees_any(2, "TIME LOCAL");
+        self.sees_type() && (self.kind(1) == Kind::Text || has_zone || self.sees("TIMESTAMP ("))
+    }
+
+    /// `name` or `table.name`. Anything before those two is a namespace, of which there is one.
+    fn column(&mut self) -> Result<Expr> {
+        let (start, positional) = (self.span(), "Use a name, such as :size.");
+        self.refuse(&[
+            ("?", "A parameter without a name", positional),
+            ("$", "A numbered parameter", positional),
+            ("$$", "Text between dollar signs", "Use single quotes."),
+            ("[", "An array", ""),
+            ("ARRAY [", "An array", ""),
+            ("MAP [", "A map", ""),
+            ("~", "The operator ~", ""),
+            ("U &", "Text with Unicode escapes", "Write the characters themselves."),
+        ])?;
+        if !self.sees_name(0) {
+            return Err(self.expected("an expression"));
+        }
+        if self.sees_any(0, "E X B N") && self.kind(1) == Kind::Text {
+            return Err(unsupported(
+                "A prefix on text, as in E'…' or X'…',",
+                "Write the text in plain single quotes.",
+                start,
+            ));
+        }
+        let (mut table, mut name) = (None, self.take_name());
+        while self.eat(".") {
+            self.refuse(&[("*", "A table's * inside an expression", "Name one of its columns.")])?;
+            if !matches!(self.kind(0), Kind::Word | Kind::Quoted) {
+                return Err(self.expected("a column's name"));
+            }
+            table = Some(core::mem::replace(&mut name, self.take_name()));
+        }
+        Ok(self.leaf(ExprKind::Column { table, name }, self.since(start)))
+    }
+
+    /// `(a, t.b, …)`, or one column without the parentheses.
+    pub(super) fn columns(&mut self) -> Result<Vec<Expr>> {
+        if !self.eat("(") {
+            return Ok(vec![self.column()?]);
+        }
+        let columns = self.list(Self::column)?;
+        self.close_list()?;
+        Ok(columns)
+    }
+
+    /// A number with any sign, a text, or a parameter.
+    #[inline(never)]
+    pub(super) fn amount(&mut self) -> Result<Expr> {
+        let start = self.span();
+        let kind = if self.sees(":") && matches!(self.kind(1), Kind::Word | Kind::Quoted) {
+            self.advance();
+            ExprKind::Parameter(self.take_name())
+        } else if self.kind(0) == Kind::Text {
+            ExprKind::Literal(Value::Varchar(self.take_name().text))
+        } else {
+            let digits = self.signed_number()?;
+            let Some(value) = number(&digits) else {
+                let error = Diagnostic::error(Code::Type, "This number is too large.");
+                return Ok(self.invalid(error.with_hint("A DOUBLE goes up to 1.7e308."), start));
+            };
+            ExprKind::Literal(value)
+        };
+        Ok(self.leaf(kind, self.since(start)))
+    }
+
+    fn signed_number(&mut self) -> Result<String> {
+        let sign = if self.sees("-") { "-" } else { "" };
+        self.eat_any("- +");
+        if self.kind(0) != Kind::Number {
+            return Err(self.expected("a number"));
+        }
+        Ok([sign, self.advance()].concat())
+    }
+
+    pub(super) fn sees_unit(&self, ahead: usize) -> bool {
+        parse::unit(self.text(ahead)).is_some()
+    }
+
+    fn unit(&mut self) -> Result<Unit> {
+        let unit =
+            parse::unit(self.text(0)).ok_or_else(|| self.expected("a unit, such as MINUTE"))?;
+        self.advance();
+        // A precision, as in `DAY(3)`, limits nothing here.
+        if self.sees("(") && self.kind(1) == Kind::Number {
+            self.skip_parentheses();
+        }
+        Ok(unit)
+    }
+
+    /// Whether the word `INTERVAL`, which comes next, starts one. It may also be a column.
+    pub(super) fn sees_interval(&self) -> bool {
+        match self.kind(1) {
+            Kind::Text | Kind::Number => true,
+            Kind::Symbol => {
+                self.sees_any(1, ": (") || (self.sees_any(1, "- +") && self.sees_unit(3))
+            }
+            _ => self.sees_name(1) && self.sees_unit(2),
+        }
+    }
+
+    /// What follows the word `INTERVAL`, or stands without it after `KEEP`.
+    #[inline(never)]
+    pub(super) fn interval(&mut self, start: Span) -> Result<Expr> {
+        if self.sees_any(0, ": (") || self.sees_name(0) {
+            return self.computed_interval(start);
+        }
+        let mut sum = self.interval_term()?;
+        while self.kind(0) == Kind::Number && self.sees_unit(1) {
+            let term = self.interval_term()?;
+            sum = sum.and_then(|sum| add(sum, term?));
+        }
+        let span = self.since(start);
+        Ok(match sum {
+            Ok(value) => self.leaf(ExprKind::Literal(value), span),
+            Err(fault) => {
+                let message = format!("`{}` {}.", self.source_text(span), fault.reason());
+                let hint = "Write it as INTERVAL '90' SECOND, INTERVAL '1:30' MINUTE TO SECOND \
+                            or INTERVAL '1 minute 30 seconds'.";
+                self.invalid(Diagnostic::error(Code::Interval, message).with_hint(hint), start)
+            }
+        })
+    }
+
+    fn interval_term(&mut self) -> Result<Result<Value, IntervalError>> {
+        let is_text = self.kind(usize::from(self.sees_any(0, "- +"))) == Kind::Text;
+        let is_negated = is_text && self.sees("-");
+        let text = if is_text {
+            self.eat_any("- +");
+            self.take_name().text
+        } else {
+            self.signed_number()?
+        };
+        let names_units = text.bytes().any(|byte| byte.is_ascii_alphabetic());
+        let value = if is_text && (names_units || !self.sees_unit(0)) {
+            let value = parse::interval(&text);
+            if value.is_err() && !names_units && self.sees_bare_alias() {
+                self.unit()?;
+            }
+            value
+        } else {
+            let from = self.unit()?;
+            let to = if self.sees("TO") && self.sees_unit(1) {
+                self.advance();
+                Some(self.unit()?)
+            } else {
+                None
+            };
+            parse::interval_in(&text, from, to)
+        };
+        Ok(value.map(|value| match value {
+            Value::Interval(length) if is_negated => Value::Interval(-length),
+            Value::Months(months) if is_negated => Value::Months(-months),
+            value => value,
+        }))
+    }
+
+    /// `INTERVAL :n MINUTE` or `INTERVAL (a + b) MINUTE`: so many of the unit.
+    fn computed_interval(&mut self, start: Span) -> Result<Expr> {
+        let is_enclosed = self.eat("(");
+        let count = self.nested(if is_enclosed { Self::expression } else { Self::primary })?;
+        if is_enclosed {
+            self.expect(")")?;
+        }
+        if !self.sees_unit(0) {
+            let cast = ExprKind::Cast { value: count, ty: Type::Interval, is_quiet: false };
+            return self.branch(cast, start);
+        }
+        let one = match self.unit()? {
+            Unit::Fixed(length) => Value::Interval(length),
+            Unit::Months(months) => Value::Months(months),
+        };
+        let one = self.leaf(ExprKind::Literal(one), self.since(start));
+        self.operator("*", vec![one, count], start)
+    }
+}
+
+fn add(a: Value, b: Value) -> Result<Value, IntervalError> {
+    match (a, b) {
+        (Value::Interval(a), Value::Interval(b)) if (a + b).abs() <= LONGEST => {
+            Ok(Value::Interval(a + b))
+        }
+        (Value::Interval(_), Value::Interval(_)) => Err(IntervalError::TooLong),
+        (Value::Months(a), Value::Months(b)) => Ok(Value::Months(a + b)),
+        _ => Err(IntervalError::Mixed),
+    }
+}
+
+/// A BIGINT if it fits one, a DECIMAL if it has no exponent and fits that, and otherwise a DOUBLE.
+fn number(text: &str) -> Option<Value> {
+    let scale = text.find('.').map(|point| text.len() - point - 1);
+    let whole = || parse::bigint(text).filter(|_| scale.is_none()).map(Value::BigInt);
+    let exact = || {
+        let scale = u8::try_from(scale.unwrap_or(0)).ok().filter(|&scale| scale <= MAX_DIGITS)?;
+        Some(Value::Decimal { units: parse::decimal(text, scale)?, scale })
+    };
+    let approximate = || parse::double(text).filter(|x| x.is_finite()).map(Value::Double);
+    if text.contains(['e', 'E']) {
+        approximate()
+    } else {
+        whole().or_else(exact).or_else(approximate)
+    }
+}

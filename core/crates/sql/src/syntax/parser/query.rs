@@ -1,0 +1,293 @@
+//! Queries: `WITH`, `SELECT`, `VALUES`, set operations, and the clauses that end a query.
+
+use tumblehop_data::Value;
+use tumblehop_diagnostics::prelude::*;
+
+use super::{Kind, MAX_NESTING, Parser, unsupported};
+use crate::syntax::tree::{
+    Alias, Body, Combination, Expr, ExprKind, Grouping, Item, Query, Row, Select, SetOperator,
+};
+
+impl Parser<'_> {
+    /// Whether a query in parentheses comes next, and not a join or an expression in them.
+    pub(super) fn sees_query(&self) -> bool {
+        for ahead in (0..=MAX_NESTING).take_while(|&ahead| self.sees_at(ahead, "(")) {
+            let after = self.token(ahead).after_close - self.at;
+            if ahead > 0
+                && !self.sees_any(after, ") UNION INTERSECT EXCEPT ORDER LIMIT OFFSET FETCH")
+            {
+                return false;
+            }
+            let next = ahead + 1;
+            if self.sees_at(next, "(") {
+                continue;
+            }
+            if self.sees_any(next, "SELECT WITH")
+                || (self.sees_at(next, "VALUES") && !self.sees_any(next + 1, ", ) ."))
+                || (self.sees_at(next, "TABLE") && self.sees_name(next + 1))
+            {
+                return true;
+            }
+        }
+        false
+    }
+
+    pub(super) fn parenthesised_query(&mut self) -> Result<Box<Query>> {
+        self.expect("(")?;
+        let query = self.nested(Self::query)?;
+        self.expect(")")?;
+        Ok(query)
+    }
+
+    #[inline(never)]
+    pub(super) fn query(&mut self) -> Result<Box<Query>> {
+        let start = self.span();
+        self.refuse(&[("WITH RECURSIVE", "", "")])?;
+        let with = if self.eat("WITH") { self.list(Self::common_table)? } else { Vec::new() };
+        let body = self.combined(false)?;
+        self.end_query(with, body, start)
+    }
+
+    fn common_table(&mut self) -> Result<(Alias, Box<Query>)> {
+        let alias = self.alias()?;
+        self.expect("AS")?;
+        let _ = self.eat("MATERIALIZED") || self.eat("NOT MATERIALIZED");
+        Ok((alias, self.parenthesised_query()?))
+    }
+
+    #[inline(never)]
+    fn end_query(
+        &mut self,
+        with: Vec<(Alias, Box<Query>)>,
+        body: Body,
+        span: Span,
+    ) -> Result<Box<Query>> {
+        let order = if self.eat("ORDER BY") { self.order()? } else { Vec::new() };
+        let (mut offset, mut limit) = (None, None);
+        loop {
+            let start = self.span();
+            if offset.is_none() && self.eat("OFFSET") {
+                offset = Some(self.expression()?);
+                self.eat_any("ROW ROWS");
+            } else if limit.is_none() && self.eat("LIMIT") {
+                limit = if self.eat("ALL") { None } else { Some(self.expression()?) };
+                self.refuse(&[(",", "LIMIT with two numbers", "Write LIMIT count OFFSET start.")])?;
+            } else if limit.is_none() && (self.eat("FETCH FIRST") || self.eat("FETCH NEXT")) {
+                limit = Some(if self.sees_any(0, "ROW ROWS") {
+                    self.leaf(ExprKind::Literal(Value::BigInt(1)), start)
+                } else {
+                    self.expression()?
+                });
+                self.eat_any("ROW ROWS");
+                self.refuse(&[
+                    ("WITH TIES", "", "Use QUALIFY RANK() OVER (…)."),
+                    ("PERCENT", "", ""),
+                ])?;
+                self.expect("ONLY")?;
+            } else {
+                break;
+            }
+        }
+        let emit_final = self.eat("EMIT FINAL") || self.eat("EMIT ON WINDOW CLOSE");
+        if !emit_final && self.eat("EMIT") && !self.eat("CHANGES") {
+            return Err(self.expected("CHANGES, FINAL or ON WINDOW CLOSE"));
+        }
+        self.refuse(&[("FOR UPDATE", "", "")])?;
+        let span = self.since(span);
+        Ok(Box::new(Query { with, body, order, offset, limit, emit_final, span }))
+    }
+
+    /// A run of `INTERSECT`, or one of the looser `UNION` and `EXCEPT`.
+    fn combined(&mut self, tight: bool) -> Result<Body> {
+        let operand = |parser: &mut Self| if tight { parser.body() } else { parser.combined(true) };
+        let (first, mut rest) = (operand(self)?, Vec::new());
+        while let Some((operator, span)) = self.set_operator(tight)? {
+            rest.push(Combination { operator, right: operand(self)?, span });
+        }
+        Ok(if rest.is_empty() { first } else { Body::Combined(Box::new(first), rest) })
+    }
+
+    #[inline(never)]
+    fn set_operator(&mut self, tight: bool) -> Result<Option<(SetOperator, Span)>> {
+        let start = self.span();
+        self.refuse(&[
+            ("INTERSECT ALL", "", ""),
+            ("EXCEPT ALL", "", ""),
+            ("UNION BY NAME", "", ""),
+        ])?;
+        let operator = match tight {
+            true if self.eat("INTERSECT") => SetOperator::Intersect,
+            false if self.eat("UNION ALL") => SetOperator::UnionAll,
+            false if self.eat("UNION") => SetOperator::Union,
+            false if self.eat_any("EXCEPT MINUS") => SetOperator::Except,
+            _ => return Ok(None),
+        };
+        if operator != SetOperator::UnionAll {
+            self.eat("DISTINCT");
+        }
+        Ok(Some((operator, self.since(start))))
+    }
+
+    fn body(&mut self) -> Result<Body> {
+        if self.sees("(") {
+            return self.parenthesised_query().map(Body::Nested);
+        }
+        if self.sees("VALUES") {
+            return self.values().map(Body::Values);
+        }
+        let mut select = self.select_list()?;
+        if self.eat_any("FROM TABLE") {
+            select.from = Some(self.sources()?);
+        }
+        self.select_clauses(&mut select)?;
+        Ok(Body::Select(select))
+    }
+
+    #[inline(never)]
+    pub(super) fn values(&mut self) -> Result<Vec<Row>> {
+        self.expect("VALUES")?;
+        self.list(|parser| {
+            let start = parser.span();
+            let values = if parser.eat("(") || parser.eat("ROW (") {
+                let values = parser.expressions()?;
+                parser.close_list()?;
+                values
+            } else {
+                vec![parser.expression()?]
+            };
+            Ok(Row { values, span: parser.since(start) })
+        })
+    }
+
+    #[inline(never)]
+    fn select_list(&mut self) -> Result<Box<Select>> {
+        let mut select = Box::new(Select { span: self.span(), ..Select::default() });
+        if self.sees("TABLE") {
+            select.items.push(Item::Star { table: None, except: Vec::new(), span: select.span });
+            return Ok(select);
+        }
+        self.expect("SELECT")?;
+        // Calcite's `SELECT STREAM`: every query here is one over a stream.
+        let starts_list = self.sees_name(1)
+            || self.sees_any(1, "DISTINCT CASE")
+            || matches!(self.kind(1), Kind::Number | Kind::Text);
+        if self.sees_any(0, "STREAM ALL")
+            && (starts_list || self.sees_at(1, "* FROM") || self.sees_at(1, "* ,"))
+        {
+            self.advance();
+        }
+        if self.sees("TOP") && self.kind(1) == Kind::Number {
+            return Err(unsupported("SELECT TOP", "Use LIMIT.", self.span()));
+        }
+        if self.eat("DISTINCT ON (") {
+            select.distinct_on = self.expressions()?;
+            self.close_list()?;
+        } else {
+            select.distinct = self.eat("DISTINCT");
+        }
+        select.items = self.list(Self::item)?;
+        self.refuse(&[("INTO", "SELECT INTO", "Use CREATE VIEW.")])?;
+        if self.sees("TABLE") {
+            return Err(self.expected("`FROM`"));
+        }
+        Ok(select)
+    }
+
+    fn item(&mut self) -> Result<Item> {
+        let start = self.span();
+        let mut table = None;
+        if self.sees_name(0) && self.sees_at(1, ". *") {
+            table = Some(self.take_name());
+            self.advance();
+        }
+        if self.eat("*") {
+            let excludes = self.sees_any(0, "EXCEPT EXCLUDE")
+                && self.sees_at(1, "(")
+                && !self.sees_any(2, "SELECT WITH VALUES (");
+            let except = if excludes {
+                self.advance();
+                self.column_names()?
+            } else {
+                Vec::new()
+            };
+            self.refuse(&[("REPLACE (", "* REPLACE", ""), ("RENAME (", "* RENAME", "")])?;
+            return Ok(Item::Star { table, except, span: self.since(start) });
+        }
+        let value = self.expression()?;
+        let has_as = self.eat("AS");
+        let has_alias = if has_as {
+            let is_word =
+                self.kind(0) == Kind::Word && (!self.sees("FROM") || self.sees_any(1, ", FROM"));
+            if !is_word && !matches!(self.kind(0), Kind::Quoted | Kind::Text) {
+                return Err(self.expected("a name for the column"));
+            }
+            true
+        } else {
+            self.sees_bare_alias() || (self.sees_name(0) && self.sees_any(1, ", FROM"))
+        };
+        Ok(Item::Value { value, alias: has_alias.then(|| self.take_name()), has_as })
+    }
+
+    #[inline(never)]
+    fn select_clauses(&mut self, select: &mut Select) -> Result<()> {
+        self.refuse(&[("MATCHING", "", "")])?;
+        select.filter = self.clause("WHERE")?;
+        self.refuse(&[
+            ("GROUP FILTER", "", "Use KEEP n ROWS PER (…) in FROM."),
+            ("GROUP ORDER BY", "", ""),
+        ])?;
+        if self.eat("GROUP") {
+            self.expect("BY")?;
+            self.eat("DISTINCT");
+            let all = self.eat("ALL");
+            select.group =
+                Some(if all { Grouping::All } else { Grouping::By(self.list(Self::group_key)?) });
+            self.refuse(&[
+                ("WITH ROLLUP", "", ""),
+                ("WITH CUBE", "", ""),
+                ("GROUP FILTER", "", "Use KEEP n ROWS PER (…) in FROM."),
+                ("GROUP ORDER BY", "", ""),
+            ])?;
+        }
+        select.having = self.clause("HAVING")?;
+        select.qualify = self.clause("QUALIFY")?;
+        if self.sees("WINDOW")
+            && self.sees_any(1, "TUMBLING HOPPING SESSION")
+            && self.sees_at(2, "(")
+        {
+            let hint = "Use TUMBLE, HOP or SESSION in FROM.";
+            return Err(unsupported("ksqlDB's WINDOW clause", hint, self.span()));
+        }
+        if self.eat("WINDOW") {
+            select.windows = self.list(|parser| {
+                let name = parser.name("a window's name")?;
+                parser.expect("AS")?;
+                Ok((name, parser.over()?))
+            })?;
+        }
+        if select.qualify.is_none() {
+            select.qualify = self.clause("QUALIFY")?;
+        }
+        select.span = self.since(select.span);
+        Ok(())
+    }
+
+    fn clause(&mut self, keyword: &str) -> Result<Option<Expr>> {
+        if self.eat(keyword) { self.expression().map(Some) } else { Ok(None) }
+    }
+
+    fn group_key(&mut self) -> Result<Expr> {
+        let start = self.span();
+        let hint = "Write one query for each grouping, with UNION ALL between them.";
+        let features = [
+            ("GROUPING SETS (", "GROUPING SETS", hint),
+            ("ROLLUP (", "ROLLUP", hint),
+            ("CUBE (", "CUBE", hint),
+        ];
+        let Err(error) = self.refuse(&features) else { return self.expression() };
+        self.advance();
+        self.eat("SETS");
+        self.skip_parentheses();
+        Ok(self.invalid(error, start))
+    }
+}

@@ -1,0 +1,199 @@
+//! What stands in a `FROM`: names, subqueries, table functions, and joins of them.
+
+use tumblehop_diagnostics::prelude::*;
+
+use super::{Kind, Parser};
+use crate::syntax::tree::{
+    Alias, Argument, ArgumentValue, Expr, Join, JoinCondition, Source, SourceKind,
+};
+
+const JOIN_WORDS: &str = "JOIN INNER LEFT RIGHT FULL CROSS NATURAL ASOF SEMI ANTI OUTER";
+const WINDOW_FUNCTIONS: &str = "TUMBLE HOP CUMULATE SESSION";
+
+impl Parser<'_> {
+    /// A comma binds looser than `JOIN`.
+    #[inline(never)]
+    pub(super) fn sources(&mut self) -> Result<Box<Source>> {
+        let (first, mut joins) = (self.joined(false)?, Vec::new());
+        while self.eat(",") {
+            let right = self.joined(false)?;
+            let (span, condition) = (right.span, JoinCondition::None);
+            joins.push(Join { keeps_left: false, keeps_right: false, right, condition, span });
+        }
+        Ok(self.chain_of_joins(first, joins))
+    }
+
+    fn joined(&mut self, is_inner: bool) -> Result<Box<Source>> {
+        let (first, mut joins) = (self.source()?, Vec::new());
+        while self.sees_any(0, JOIN_WORDS) {
+            joins.push(if is_inner { self.nested(Self::join) } else { self.join() }?);
+        }
+        Ok(self.chain_of_joins(first, joins))
+    }
+
+    #[inline(never)]
+    fn chain_of_joins(&self, first: Box<Source>, joins: Vec<Join>) -> Box<Source> {
+        let start = first.span;
+        if joins.is_empty() {
+            first
+        } else {
+            self.plain_source(SourceKind::Joined(first, joins), start)
+        }
+    }
+
+    #[inline(never)]
+    fn plain_source(&self, kind: SourceKind, start: Span) -> Box<Source> {
+        Box::new(Source { kind, alias: None, keep: None, span: self.since(start) })
+    }
+
+    #[inline(never)]
+    fn join(&mut self) -> Result<Join> {
+        let start = self.span();
+        let (natural, cross) = (self.eat("NATURAL"), self.sees("CROSS"));
+        let (keeps_left, keeps_right) =
+            (self.sees_any(0, "LEFT FULL"), self.sees_any(0, "RIGHT FULL"));
+        self.refuse(&[("OUTER APPLY", "", ""), ("CROSS APPLY", "", "")])?;
+        if self.eat_any("INNER LEFT RIGHT FULL CROSS") && (keeps_left || keeps_right) {
+            self.eat("OUTER");
+        }
+        self.refuse(&[
+            ("ASOF", "ASOF JOIN", ""),
+            ("SEMI", "SEMI JOIN", "Join with a SELECT DISTINCT of the other side's keys."),
+            ("ANTI", "ANTI JOIN", "Use LEFT JOIN, and keep the rows where the other side IS NULL."),
+        ])?;
+        self.expect("JOIN")?;
+        let span = self.since(start);
+        // In `a JOIN b JOIN c ON … ON …`, the second join is the right side of the first.
+        let right = if natural || cross { self.source()? } else { self.joined(true)? };
+        let condition = if natural {
+            JoinCondition::Natural
+        } else if cross {
+            JoinCondition::None
+        } else if self.eat("ON") {
+            JoinCondition::On(self.expression()?)
+        } else if self.eat("USING") {
+            JoinCondition::Using(self.column_names()?)
+        } else {
+            let hint = "Say which rows match, or write CROSS JOIN for all pairs.";
+            return Err(self.expected("`ON` or `USING`").with_hint(hint));
+        };
+        Ok(Join { keeps_left, keeps_right, right, condition, span })
+    }
+
+    fn source(&mut self) -> Result<Box<Source>> {
+        let mut source = self.unnamed_source()?;
+        self.after_source(&mut source, true)?;
+        Ok(source)
+    }
+
+    #[inline(never)]
+    fn unnamed_source(&mut self) -> Result<Box<Source>> {
+        let start = self.span();
+        self.refuse(&[
+            ("LATERAL", "", ""),
+            ("UNNEST (", "UNNEST", ""),
+            ("VALUES (", "A bare VALUES in FROM", "Put it in parentheses."),
+        ])?;
+        if self.sees("TABLE (") {
+            self.advance();
+        }
+        let kind = if self.sees_query() {
+            SourceKind::Query(self.parenthesised_query()?)
+        } else if self.eat("(") {
+            let inner = self.nested(Self::sources)?;
+            self.expect(")")?;
+            if inner.alias.is_none() && inner.keep.is_none() {
+                return Ok(inner);
+            }
+            SourceKind::Joined(inner, Vec::new())
+        } else if self.sees_name(0) && self.sees_at(1, "(") {
+            self.nested(Self::table_function)?
+        } else {
+            SourceKind::Named(self.table_name()?)
+        };
+        Ok(self.plain_source(kind, start))
+    }
+
+    /// An alias and a `KEEP`, in either order.
+    #[inline(never)]
+    fn after_source(&mut self, source: &mut Source, allows_bare_alias: bool) -> Result<()> {
+        loop {
+            self.refuse(&[
+                ("MATCH_RECOGNIZE", "", ""),
+                ("FOR SYSTEM_TIME", "A temporal join (FOR SYSTEM_TIME AS OF)", "Use a plain join."),
+                ("TABLESAMPLE", "", ""),
+                ("PIVOT", "", "Use aggregates with FILTER."),
+                ("UNPIVOT", "", "Use UNION ALL."),
+                ("WITH ORDINALITY", "", ""),
+            ])?;
+            let is_bare = allows_bare_alias && self.sees_bare_alias();
+            if source.alias.is_none() && (is_bare || self.eat("AS")) {
+                let alias = self.alias()?;
+                let may_be_table =
+                    is_bare && alias.columns.is_empty() && !self.sees_any(0, "ON USING");
+                source.alias = Some(Alias { may_be_table, ..alias });
+            } else if source.keep.is_none() && self.sees("KEEP") {
+                source.keep = Some(Box::new(self.keep()?));
+            } else {
+                return Ok(());
+            }
+        }
+    }
+
+    #[inline(never)]
+    pub(super) fn alias(&mut self) -> Result<Alias> {
+        let name = self.name("a name")?;
+        let columns = if self.sees("(") { self.column_names()? } else { Vec::new() };
+        Ok(Alias { name, columns, may_be_table: false })
+    }
+
+    #[inline(never)]
+    fn table_function(&mut self) -> Result<SourceKind> {
+        let name = self.take_name();
+        self.expect("(")?;
+        let arguments = if self.sees(")") { Vec::new() } else { self.list(Self::argument)? };
+        self.close_list()?;
+        Ok(SourceKind::Function(name, arguments))
+    }
+
+    fn argument(&mut self) -> Result<Argument> {
+        let start = self.span();
+        let is_named = matches!(self.kind(0), Kind::Word | Kind::Quoted) && self.sees_at(1, "=>");
+        let name = is_named.then(|| self.take_name());
+        self.at += usize::from(is_named);
+        let value = if self.sees_any(0, "TABLE SELECT WITH")
+            || self.sees_query()
+            || self.sees_any(1, "PARTITION KEEP")
+            || (self.sees_any(0, WINDOW_FUNCTIONS) && self.sees_at(1, "("))
+        {
+            self.table_argument()?
+        } else if self.sees("DESCRIPTOR (") {
+            self.advance();
+            ArgumentValue::Descriptor(self.descriptor()?)
+        } else {
+            ArgumentValue::Value(self.expression()?)
+        };
+        Ok(Argument { name, value, span: self.since(start) })
+    }
+
+    fn descriptor(&mut self) -> Result<Vec<Expr>> {
+        if self.eat("( )") { Ok(Vec::new()) } else { self.columns() }
+    }
+
+    #[inline(never)]
+    fn table_argument(&mut self) -> Result<ArgumentValue> {
+        if self.sees_any(0, "SELECT WITH") {
+            return Err(self.expected("a table").with_hint("Put the subquery in parentheses."));
+        }
+        self.eat("TABLE");
+        let mut source = self.unnamed_source()?;
+        self.after_source(&mut source, false)?;
+        let partition = if self.eat("PARTITION BY") { self.columns()? } else { Vec::new() };
+        self.refuse(&[(
+            "ORDER BY",
+            "ORDER BY on a table argument",
+            "Remove it: the window's time column orders the rows.",
+        )])?;
+        Ok(ArgumentValue::Table { source, partition })
+    }
+}

@@ -1,0 +1,371 @@
+//! A script as it was written. Chains of joins, set operations, `AND` and `OR` are lists, so that
+//! the tree is shallow enough to walk and drop by recursion.
+
+use tumblehop_data::{Type, Value};
+use tumblehop_diagnostics::prelude::*;
+use tumblehop_names as names;
+
+#[derive(Debug, Default)]
+pub struct Script {
+    pub statements: Vec<Statement>,
+}
+
+/// Without its quotes, if it had any.
+#[derive(Clone, Debug)]
+pub struct Name {
+    pub text: String,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub enum Statement {
+    /// The value is the text of a literal or word.
+    Set {
+        name: Name,
+        value: Name,
+    },
+    Schema {
+        name: Name,
+        columns: Vec<Column>,
+    },
+    /// A table, an input window or an input stream.
+    Input(Box<Definition>),
+    /// A view, or a CCL element with a query.
+    Derived(Box<Definition>, Box<Query>),
+    Query(Box<Query>),
+    Insert {
+        table: Name,
+        columns: Vec<Name>,
+        rows: Vec<Row>,
+        span: Span,
+    },
+    Adapter(Adapter),
+    /// It has drawn an error, so the names that it may have defined draw no more.
+    Unreadable {
+        names: Vec<Name>,
+        is_input: bool,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Element {
+    /// A table or a view: SQL, where the others are CCL.
+    Table,
+    Window,
+    DeltaStream,
+    Stream,
+}
+
+/// What follows `CREATE`, up to any `AS`.
+#[derive(Debug)]
+pub struct Definition {
+    pub element: Element,
+    pub name: Name,
+    /// False for a `LOCAL` element.
+    pub is_output: bool,
+    /// Feldera's `emit_final`, which holds back a view's output but not what reads the view.
+    pub is_final: bool,
+    pub schema: Option<Schema>,
+    /// A view's names for its columns.
+    pub renames: Vec<Name>,
+    pub key: Option<Key>,
+    pub keep: Option<Keep>,
+    pub watermarks: Vec<Watermark>,
+    /// Clauses that mean nothing here, each with the sentence that says so.
+    pub ignored: Vec<(Span, &'static str)>,
+}
+
+#[derive(Debug)]
+pub enum Schema {
+    Named(Name),
+    Columns(Vec<Column>),
+}
+
+#[derive(Debug)]
+pub struct Column {
+    pub name: Name,
+    /// [`Type::Null`] if it is left to `computed`, or has drawn an error.
+    pub ty: Type,
+    /// CCL's `date` or `seconddate`: a TIMESTAMP that adapters read by `dateFormat`.
+    pub is_ccl_date: bool,
+    pub computed: Option<Expr>,
+    pub lateness: Option<Expr>,
+}
+
+#[derive(Debug)]
+pub struct Key {
+    /// Empty for `DEDUCED`.
+    pub columns: Vec<Name>,
+    pub span: Span,
+}
+
+/// `WATERMARK FOR column AS value`.
+#[derive(Debug)]
+pub struct Watermark {
+    pub column: Name,
+    pub value: Expr,
+}
+
+#[derive(Debug)]
+pub struct Keep {
+    pub every: bool,
+    pub amount: Amount,
+    pub slack: Option<Expr>,
+    pub offset: Option<Expr>,
+    pub per: Vec<Expr>,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub enum Amount {
+    All,
+    Last,
+    Rows(Expr),
+    Time(Expr),
+}
+
+#[derive(Debug)]
+pub struct Adapter {
+    pub name: Name,
+    pub is_input: bool,
+    pub kind: Name,
+    pub target: Name,
+    pub properties: Vec<(Name, Expr)>,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub struct Query {
+    pub with: Vec<(Alias, Box<Query>)>,
+    pub body: Body,
+    pub order: Vec<Order>,
+    pub offset: Option<Expr>,
+    pub limit: Option<Expr>,
+    pub emit_final: bool,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub enum Body {
+    Select(Box<Select>),
+    Values(Vec<Row>),
+    Nested(Box<Query>),
+    /// Applied from left to right.
+    Combined(Box<Body>, Vec<Combination>),
+}
+
+#[derive(Debug)]
+pub struct Row {
+    pub values: Vec<Expr>,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub struct Combination {
+    pub operator: SetOperator,
+    pub right: Body,
+    /// Of the operator.
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SetOperator {
+    UnionAll,
+    Union,
+    Intersect,
+    Except,
+}
+
+#[derive(Debug, Default)]
+pub struct Select {
+    pub distinct: bool,
+    pub distinct_on: Vec<Expr>,
+    pub items: Vec<Item>,
+    pub from: Option<Box<Source>>,
+    pub filter: Option<Expr>,
+    pub group: Option<Grouping>,
+    pub having: Option<Expr>,
+    pub windows: Vec<(Name, Over)>,
+    pub qualify: Option<Expr>,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub enum Grouping {
+    /// `GROUP BY ALL`.
+    All,
+    By(Vec<Expr>),
+}
+
+#[derive(Debug)]
+pub enum Item {
+    Star { table: Option<Name>, except: Vec<Name>, span: Span },
+    Value { value: Expr, alias: Option<Name>, has_as: bool },
+}
+
+#[derive(Debug)]
+pub struct Order {
+    pub value: Expr,
+    pub descending: bool,
+    pub nulls_first: Option<bool>,
+}
+
+/// What stands in a `FROM`.
+#[derive(Debug)]
+pub struct Source {
+    pub kind: SourceKind,
+    pub alias: Option<Alias>,
+    pub keep: Option<Box<Keep>>,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub enum SourceKind {
+    Named(Name),
+    Query(Box<Query>),
+    Function(Name, Vec<Argument>),
+    /// Applied from left to right.
+    Joined(Box<Source>, Vec<Join>),
+}
+
+#[derive(Debug)]
+pub struct Alias {
+    pub name: Name,
+    pub columns: Vec<Name>,
+    /// With a comma before it, it would parse as the next table in `FROM`.
+    pub may_be_table: bool,
+}
+
+#[derive(Debug)]
+pub struct Join {
+    /// Whether the rows of that side stay without a match.
+    pub keeps_left: bool,
+    pub keeps_right: bool,
+    pub right: Box<Source>,
+    pub condition: JoinCondition,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub enum JoinCondition {
+    None,
+    On(Expr),
+    Using(Vec<Name>),
+    Natural,
+}
+
+/// An argument of a table function.
+#[derive(Debug)]
+pub struct Argument {
+    pub name: Option<Name>,
+    pub value: ArgumentValue,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub enum ArgumentValue {
+    Table { source: Box<Source>, partition: Vec<Expr> },
+    Descriptor(Vec<Expr>),
+    Value(Expr),
+}
+
+#[derive(Debug)]
+pub struct Expr {
+    pub kind: Box<ExprKind>,
+    pub span: Span,
+    /// The levels of expressions in it, itself included.
+    pub height: usize,
+}
+
+#[derive(Debug)]
+pub enum ExprKind {
+    Column {
+        table: Option<Name>,
+        name: Name,
+    },
+    Literal(Value),
+    /// `DATE '2026-03-04'`.
+    Typed(Type, String),
+    Parameter(Name),
+    /// By its name in the table of functions.
+    Operator(&'static str, Vec<Expr>),
+    /// The branches are `when`, `then`, …, `else`.
+    Case {
+        subject: Option<Expr>,
+        branches: Vec<Expr>,
+    },
+    /// With `is_quiet`, `TRY_CAST`.
+    Cast {
+        value: Expr,
+        ty: Type,
+        is_quiet: bool,
+    },
+    Call(Box<Call>),
+    /// `(a, b)`.
+    Tuple(Vec<Expr>),
+    /// It has drawn an error.
+    Invalid,
+}
+
+#[derive(Debug)]
+pub struct Call {
+    /// In capitals.
+    pub name: Name,
+    pub args: Vec<Expr>,
+    /// `COUNT(*)`.
+    pub star: bool,
+    pub distinct: bool,
+    pub ignore_nulls: bool,
+    /// Inside the parentheses, or `WITHIN GROUP`.
+    pub order: Vec<Order>,
+    pub filter: Option<Expr>,
+    pub over: Option<Over>,
+}
+
+#[derive(Debug, Default)]
+pub struct Over {
+    /// A name from the `WINDOW` clause.
+    pub base: Option<Name>,
+    pub partition: Vec<Expr>,
+    pub order: Vec<Order>,
+    /// The frame runs from the partition's first row to its last.
+    pub whole: bool,
+}
+
+impl Expr {
+    /// The name, if that is all there is to it.
+    pub fn as_name(&self) -> Option<&Name> {
+        if let ExprKind::Column { table: None, name } = &*self.kind { Some(name) } else { None }
+    }
+
+    /// Whether a column of this name, of any table, is anywhere in it.
+    pub fn mentions_column(&self, column: &str) -> bool {
+        let mut pending = vec![self];
+        while let Some(expr) = pending.pop() {
+            match &*expr.kind {
+                ExprKind::Column { name, .. } if names::same_ignoring_case(&name.text, column) => {
+                    return true;
+                }
+                ExprKind::Operator(_, args) | ExprKind::Tuple(args) => pending.extend(args),
+                ExprKind::Case { subject, branches } => {
+                    pending.extend(subject.iter().chain(branches));
+                }
+                ExprKind::Cast { value, .. } => pending.push(value),
+                ExprKind::Call(call) => {
+                    pending.extend(call.args.iter().chain(&call.filter));
+                    pending.extend(call.order.iter().map(|key| &key.value));
+                    if let Some(over) = &call.over {
+                        pending.extend(&over.partition);
+                        pending.extend(over.order.iter().map(|key| &key.value));
+                    }
+                }
+                _ => {}
+            }
+        }
+        false
+    }
+
+    pub fn as_literal(&self) -> Option<&Value> {
+        if let ExprKind::Literal(value) = &*self.kind { Some(value) } else { None }
+    }
+}

@@ -1,0 +1,25 @@
+//! Window arithmetic, the `KEEP` policies, and time with its calendars and zones. It knows nothing
+//! of SQL or of rows.
+//!
+//! `tumblehop` exports [`window`] and [`retention`] as they are, so those two are released API.
+
+#![no_std]
+#![forbid(unsafe_code)]
+
+extern crate alloc;
+#[cfg(test)]
+extern crate std;
+
+pub mod calendar;
+#[deny(missing_docs)]
+pub mod retention;
+mod scanner;
+pub mod time;
+mod time_options;
+pub mod timestamp;
+#[deny(missing_docs)]
+pub mod window;
+pub mod zone;
+
+pub use scanner::Scanner;
+pub use time_options::{DateOrder, EpochUnit, TimeParseOptions};

@@ -1,0 +1,80 @@
+//! The playground without its browser: a document is opened, and a user clicks about in it.
+
+#![no_main]
+
+use fastrand::Rng;
+use libfuzzer_sys::{fuzz_mutator, fuzz_target};
+use tumblehop_windows::time::{DAY, LONGEST, MINUTE};
+use tumblehop_fuzz::sample::Sample;
+use tumblehop_fuzz::{chance, mutate, zone_offset};
+use tumblehop_playground_model::document::{Document, Input};
+use tumblehop_playground_model::page::{Action, Navigation, State};
+use tumblehop_playground_model::protocol::{Axis, Command, Export, Plot, Tab, Target};
+use tumblehop_playground_model::worker::{Host, Runner};
+
+fuzz_mutator!(|data: &mut [u8], size: usize, most: usize, seed: u32| {
+    mutate::words(data, size, most, seed)
+});
+
+fuzz_target!(|bytes: &[u8]| {
+    let (text, mut random) = (String::from_utf8_lossy(bytes), chance(bytes));
+    let Sample { script, texts } = Sample::new(&text);
+    let input = |(name, text): (&str, &str)| Input { name: name.into(), text: text.into() };
+    let inputs = texts.into_iter().map(input).collect();
+    let document = Document { script: script.into(), compare: None, inputs };
+
+    let mut state = State::default();
+    let mut runner = Runner::new(Host { zones: Some(zone_offset), ..Host::default() });
+    state.apply(Action::Navigate(Navigation::Resize(random.u32(1..1200))), 0.0);
+    let mut action = Some(Action::Open(document, None));
+    for now in (1..10).map(|second| f64::from(second) * 1000.0) {
+        if let Some(action) = action {
+            state.apply(action, now);
+        }
+        while let Some(request) = state.next_request(now) {
+            state.apply(Action::Replied(Box::new(runner.answer(request))), now);
+        }
+        let Some(shown) = state.shown() else { return };
+        assert!(shown.playback.stop <= shown.playback.last);
+        for mark in shown.marks.iter().filter(|_| !state.frame.is_stale) {
+            let units = state.document.inputs[mark.input].text.encode_utf16().count();
+            assert!(mark.from <= mark.to && mark.to <= units, "{mark:?} is no part of the text");
+        }
+        action = any_action(&state, &mut random);
+    }
+});
+
+/// One that the page offers, or none if what was drawn is not on offer.
+fn any_action(state: &State, random: &mut Rng) -> Option<Action> {
+    let shown = state.shown()?;
+    let go = Action::Navigate;
+    Some(match random.u8(..16) {
+        0 | 1 => go(Navigation::Seek(Some(random.usize(..=shown.playback.last)))),
+        2..5 => go(Navigation::Select(random.choice(shown.picture.subjects()))),
+        5 => go(Navigation::Select(random.choice(&shown.table.rows)?.subject)),
+        6 => go(Navigation::Tab(random.choice([Tab::Changes, Tab::Rejected, Tab::Chart])?)),
+        7 => go(Navigation::Output(random.choice(0..shown.outputs.len())?)),
+        8 => go(random.choice([Navigation::ToggleRunOn, Navigation::Plot(Plot::Arrival)])?),
+        9 => go(Navigation::Zoom { factor: random.choice([1e-3, 0.5, 1e6])?, share: random.f64() }),
+        10 => Action::ToggleCompare,
+        11 => Action::Run(random.choice([Command::Delete, Command::Duplicate])?),
+        12 => Action::Run(Command::Move {
+            axis: random.choice([Axis::Event, Axis::Clock])?,
+            to: Target::By(random.choice([1, -MINUTE, DAY, LONGEST])?),
+        }),
+        13 => {
+            let slider = random.choice(&state.frame.sliders)?;
+            let value = random.choice(&slider.notches)?.0;
+            Action::Run(Command::Tune { side: slider.side, slider: slider.literal, value })
+        }
+        14 => {
+            let band = random.choice(&shown.picture.bands)?;
+            let (side, scene, lane) = (band.side, band.scene, band.lane);
+            Action::Run(Command::Add { side, scene, lane, time: random.i64(0..30_000 * DAY) })
+        }
+        _ => {
+            let kinds = [Export::Svg, Export::Csv, Export::Json, Export::Js, Export::Flink];
+            Action::Run(Command::Export(random.choice(kinds)?))
+        }
+    })
+}

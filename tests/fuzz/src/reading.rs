@@ -1,0 +1,98 @@
+//! What holds of every reader, with the detection and typing around it.
+
+use tumblehop_formats::{write_csv, Data};
+use tumblehop_driver::{self as run, Answer, Description, Goal, Options, Replay};
+use tumblehop_diagnostics::Diagnostic;
+use tumblehop_data::{Field, Type};
+
+use crate::chopped::chopped;
+use crate::{assert_helpful, assert_within, chance, options, values};
+
+const ALL: &str = "SELECT * FROM t";
+const TYPES: [Type; 8] = [
+    Type::Boolean,
+    Type::BigInt,
+    Type::Double,
+    Type::Decimal { precision: 20, scale: 2 },
+    Type::Varchar,
+    Type::Date,
+    Type::Timestamp,
+    Type::Interval,
+];
+
+/// False if the bytes are in a format whose name has none of `formats` in it. Such an input is
+/// kept out of the corpus, so that each target stays with its own reader.
+pub fn check(bytes: &[u8], formats: &[&str]) -> bool {
+    let mut random = chance(bytes);
+    let (length, rejects) = (1 << random.u8(..8), random.bool());
+    let Ok(text) = str::from_utf8(bytes) else {
+        // Which fault is met first may depend on the chunks.
+        assert!(query(ALL, chopped(bytes, &[length]), true).is_err());
+        return true;
+    };
+    let alike = |script: &str| {
+        let whole = query(script, Data::Text(text.into()), rejects);
+        let in_chunks = query(script, chopped(bytes, &[length]), rejects);
+        assert_eq!(outcome(&whole), outcome(&in_chunks), "{script}, in chunks of {length}");
+        whole.ok()
+    };
+    let inferred = alike(ALL);
+    let found = describe(text);
+    found.records.iter().for_each(|&span| assert_within(text, span));
+    assert!(found.records.is_sorted_by(|a, b| a.end <= b.start), "records overlap");
+
+    if let Some(answer) = inferred.filter(|answer| !answer.columns.is_empty()) {
+        let rows = answer.rows.len() + answer.report.rejected.len();
+        assert_eq!(rows, found.records.len(), "each record is a row, or is rejected");
+        assert_reads_back(&answer);
+        let mut columns = answer.columns;
+        let changed = random.usize(..columns.len());
+        columns[changed].ty = TYPES[random.usize(..TYPES.len())];
+        alike(&declaring(&columns)).iter().for_each(assert_reads_back);
+    }
+    found.format.is_empty() || formats.iter().any(|format| found.format.contains(format))
+}
+
+pub fn describe(text: &str) -> Description {
+    let inputs = vec![("t".into(), Data::Text(text.into()))];
+    Replay::new(ALL, inputs, options(), Goal::AllOutputs).describe().remove(0)
+}
+
+/// Runs a script whose input is `t`.
+pub fn query(script: &str, data: Data, reject_bad_rows: bool) -> Result<Answer, Diagnostic> {
+    let options = Options { reject_bad_rows, ..options() };
+    run::query(script, vec![("t".into(), data)], options, None).inspect_err(assert_helpful)
+}
+
+/// A script that gives all of a table with these columns.
+pub fn declaring(columns: &[Field]) -> String {
+    let column = |column: &Field| {
+        let ty = if column.ty == Type::Null { Type::Varchar } else { column.ty };
+        format!("\"{}\" {ty}", column.name.replace('"', "\"\""))
+    };
+    format!("CREATE TABLE t ({}); {ALL}", columns.iter().map(column).collect::<Vec<_>>().join(", "))
+}
+
+/// As text, in which NaN equals itself. It has no excerpts, which show only the chunks at hand.
+fn outcome(result: &Result<Answer, Diagnostic>) -> String {
+    match result {
+        Ok(Answer { columns, rows, pool, report, .. }) => {
+            format!("{columns:?} {:?} {:?}", values(columns, rows, pool), report.rejected)
+        }
+        Err(error) => {
+            let place = error.location().map(|place| (place.start, place.line, place.column));
+            format!("{} {place:?}", error.message())
+        }
+    }
+}
+
+fn assert_reads_back(Answer { columns, rows, pool, .. }: &Answer) {
+    // A header's names are trimmed, even in quotes, and a blank one is given a name.
+    if columns.iter().any(|Field { name, .. }| name.is_empty() || name != name.trim()) {
+        return;
+    }
+    let csv = write_csv(columns, rows, pool, true);
+    let again = query(&declaring(columns), Data::Text(csv.as_str().into()), false);
+    let again = again.unwrap_or_else(|error| panic!("our own CSV is refused: {error}\n{csv}"));
+    assert_eq!(write_csv(&again.columns, &again.rows, &again.pool, true), csv);
+}
