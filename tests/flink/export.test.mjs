@@ -214,6 +214,26 @@ test('what Flink cannot read draws one note, and the data as JSON Lines draws no
   assert.match(sampleNotes(stream, '_op,k\ni,a\nd,a\n')[0], /reads as inserts/);
 });
 
+test('a time with milliseconds is not taken for a number with thousands', () => {
+  const script = `SET epoch_unit = 's'; ${TABLE}${ALL}`;
+  assert.deepEqual(sampleNotes(script, 'ts;share\n1773478800.250;0,5\n'), []);
+});
+
+test('what an adapter reads in a way of its own draws a note', () => {
+  const notes = (properties, sample) =>
+    sampleNotes(
+      `CREATE INPUT STREAM t SCHEMA (k string, ts msdate);
+      ATTACH INPUT ADAPTER a TYPE dsv_in TO t PROPERTIES ${properties}; ${ALL}`,
+      sample,
+    ).join();
+  assert.match(notes("timestampFormat = '%Y-%d-%m'", 'a,2026-04-03\n'), /'2026-04-03' in ts/);
+  assert.match(notes('expectStreamNameOpcode = true', 't,i,a,2026-04-03\n'), /an input's name/);
+  const script = `CREATE INPUT STREAM t SCHEMA (k string);
+    ATTACH INPUT ADAPTER a TYPE dsv_in TO t PROPERTIES filePattern = '*'; ${ALL}`;
+  const { sql } = toFlinkSQL(script, {}, { files: { first: 'a\nb\n', second: '{"k":"c"}\n' } });
+  assert.match(sql, /files that differ in format[^]*'format' = 'csv'/);
+});
+
 test('an obstacle is found at the end of a long sample', () => {
   const long = CSV + 'b,2,2026-03-14 09:00:00\n'.repeat(30_000);
   assert.deepEqual(sampleNotes(TABLE + ALL, long), []);

@@ -73,9 +73,7 @@ impl Spellings {
         self.needs_cast |= self.has_spaces || !is_readable;
         if !is_readable {
             self.unreadable.get_or_insert_with(|| text.chars().take(EXAMPLE_LENGTH).collect());
-        } else if is_number(text)
-            && matches!(text.split_once('.'), Some((_, end)) if end.len() == 3)
-        {
+        } else if may_be_grouped(text) {
             self.ambiguous.get_or_insert_with(|| text.into());
         }
     }
@@ -123,4 +121,10 @@ impl Spellings {
 /// Whether it is a number as Java reads one, with no separators and no word.
 fn is_number(text: &str) -> bool {
     text.parse::<f64>().is_ok_and(f64::is_finite)
+}
+
+/// Whether a number has three digits after its point, and at most three before it.
+fn may_be_grouped(text: &str) -> bool {
+    let parts = text.trim_start_matches('-').split_once('.');
+    parts.is_some_and(|(whole, fraction)| whole.len() <= 3 && fraction.len() == 3)
 }
