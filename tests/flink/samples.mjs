@@ -131,6 +131,10 @@ export const SAMPLES = {
     sample: 'who,where\nwho,Oslo\nAnn,where\n,"Rome"\n',
     script: 'SELECT * FROM t',
   },
+  'formats: CSV whose names are spelt like its values': {
+    sample: 'y,2026,k\ny,2026,a\nn,2026,k\ny,1,k\n',
+    script: 'CREATE TABLE t (y BOOLEAN, "2026" BIGINT, k VARCHAR); SELECT * FROM t',
+  },
   "formats: an adapter's CSV, by position": {
     sample: csv(['Key', 'Value', 'Cost', 'When'], it => [it.k, it.v, it.cost, sqlTime(it.ts)], '~'),
     script: `CREATE INPUT STREAM t SCHEMA (k string, v integer, cost money(2), ts msdate);

@@ -4,6 +4,7 @@
 
 use tumblehop::Type;
 use tumblehop::data::EpochUnit;
+use tumblehop::format::Raw;
 
 use super::spellings::Spellings;
 use crate::sql::{self, Level, Sql};
@@ -18,6 +19,8 @@ pub struct Conversion<'a> {
     pub epoch_unit: EpochUnit,
     /// The header's cell, which Flink reads as a value of the column.
     pub header: Option<&'a str>,
+    /// The condition that a row is not the header, where its cell alone does not tell.
+    pub is_data: Option<Sql>,
     /// Whether times may come as text even if the sample has only numbers.
     pub accepts_text_time: bool,
 }
@@ -41,7 +44,9 @@ impl Conversion<'_> {
         }
         let (is_text, spellings) = (self.is_text(), self.spellings);
         let mut text = field;
-        if let Some(header) = self.header.filter(|_| !is_text) {
+        if let Some(is_data) = &self.is_data {
+            text = Sql::atom(format!("CASE WHEN {is_data} THEN {text} END"));
+        } else if let Some(header) = self.header.filter(|_| !is_text) {
             text = null_if(&text, header);
         }
         if spellings.has_null_word {
@@ -62,6 +67,13 @@ impl Conversion<'_> {
     pub fn is_lenient(&self) -> bool {
         let is_exact = matches!(self.ty, Type::BigInt | Type::Interval | Type::Decimal { .. });
         self.spellings.has_epoch || (is_exact && self.stored_type().is_some())
+    }
+
+    /// Whether the header's cell is spelt as a value may be, as `2026` or `y` is.
+    pub fn is_header_a_value(&self) -> bool {
+        let mut spellings = Spellings::default();
+        spellings.add(self.header.map_or(Raw::Null, Raw::Untyped), self.ty, None);
+        self.header.is_some() && spellings.unreadable.is_none()
     }
 
     pub fn is_text(&self) -> bool {

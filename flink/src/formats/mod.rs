@@ -49,6 +49,7 @@ impl Writer<'_> {
             spellings: &layout.spellings[at],
             epoch_unit: self.bound.spelling.epoch_unit.unwrap_or(EpochUnit::Millis),
             header: None,
+            is_data: None,
             // Objects say nothing of how their files will be written.
             accepts_text_time: layout.format == Some(Format::Rows),
         });

@@ -104,8 +104,10 @@ impl TableSchema {
             if let Some(cell) = cell {
                 let cell = Sql::atom(sql::text(cell));
                 differs.push(column.infix(Level::Comparison, "IS DISTINCT FROM", &cell));
-                // No value of another type than text can be spelt like its header.
-                if target.is_some_and(|at| !conversions[at].is_text()) && typed_differs.is_none() {
+                // A cell that no row can have is enough to tell the header by.
+                if target.is_some_and(|at| !conversions[at].is_header_a_value())
+                    && typed_differs.is_none()
+                {
                     typed_differs = differs.last().cloned();
                 }
             }
@@ -115,6 +117,11 @@ impl TableSchema {
         }
         let any_differs = || differs.into_iter().reduce(|a, b| a.infix(Level::Or, "OR", &b));
         self.is_data = typed_differs.or_else(any_differs);
+        for conversion in
+            conversions.iter_mut().filter(|it| !it.is_text() && it.is_header_a_value())
+        {
+            conversion.is_data.clone_from(&self.is_data);
+        }
         stored
     }
 
