@@ -6,6 +6,7 @@
 extern crate alloc;
 
 mod logical;
+pub mod passes;
 pub mod physical;
 mod usage;
 

@@ -4,8 +4,10 @@ use core::ops::Range;
 
 use tumblehop_data::{OrderKey, Type};
 use tumblehop_diagnostics::prelude::*;
+use tumblehop_expr::Expr;
+use tumblehop_windows::retention::Policy;
 
-use crate::logical::Aggregate;
+use crate::logical::{Aggregate, Input, Windowing};
 
 /// One of a plan's watermarks, which are numbered from 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -97,4 +99,128 @@ pub enum RowIdentity {
     /// By a key of the window's own, under which a row replaces another. Retracting a row that has
     /// been replaced, as its `order` tells, does nothing.
     Key { key: Vec<usize>, order: Vec<usize> },
+}
+
+/// How an operator stores rows.
+#[derive(Clone, Debug)]
+pub struct StoreSpec {
+    pub width: usize,
+    /// The columns that find a retracted row. `None` if there are no retractions.
+    pub lookup: Option<Vec<usize>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct SourceSpec {
+    /// With its computed columns among `columns`.
+    pub input: Input,
+    /// The watermark that it sets, if the input has a lateness.
+    pub watermark: Option<WatermarkId>,
+    pub late_inserts: LateInserts,
+    pub max_ahead: Option<i64>,
+    /// Whether it keeps the current row of each key. If the input has a `KEEP`, that does.
+    pub stores_rows: bool,
+}
+
+/// What a source does with an insert that is behind its watermark.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LateInserts {
+    Reject,
+    /// Passes it on, for window aggregates to drop if all its windows are final. This is Flink's rule.
+    Admit,
+}
+
+#[derive(Clone, Debug)]
+pub struct WindowSpec {
+    pub windowing: Windowing,
+    pub time: usize,
+    /// Those of a session, or of a fused `GROUP BY` beside the bounds.
+    pub keys: Vec<usize>,
+    pub watermarks: Option<WindowWatermarks>,
+    /// Set for sessions that must keep their rows: to emit them, or to split when one is retracted.
+    pub session_rows: Option<StoreSpec>,
+    pub trace: Option<TraceSpec>,
+    /// Of the table function's call.
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub struct WindowAggregateSpec {
+    pub accumulators: Vec<AccumulatorSpec>,
+    pub input_retracts: bool,
+    /// For sessions, the column that is true for the rows that count. The others only hold a
+    /// session together.
+    pub filter: Option<usize>,
+}
+
+#[derive(Clone, Debug)]
+pub struct AggregateSpec {
+    pub keys: Vec<usize>,
+    pub accumulators: Vec<AccumulatorSpec>,
+    pub input_retracts: bool,
+    /// Its column is a position in `keys`.
+    pub eviction: Option<EvictionWatermark>,
+}
+
+#[derive(Clone, Debug)]
+pub struct JoinSpec {
+    pub sides: [JoinSide; 2],
+    /// What the condition asks beside equal keys. It reads the left columns and then the right.
+    pub residual: Option<Expr>,
+    /// Its column is a position in each side's `keys`.
+    pub eviction: Option<EvictionWatermark>,
+}
+
+#[derive(Clone, Debug)]
+pub struct JoinSide {
+    pub keys: Vec<usize>,
+    /// Whether a row without a match is in the result too.
+    pub is_outer: bool,
+    pub store: StoreSpec,
+}
+
+#[derive(Clone, Debug)]
+pub struct RetainSpec {
+    pub policy: Policy,
+    pub per: Vec<usize>,
+    pub identity: RowIdentity,
+    /// Whether rows only come and are only counted, so that a queue for each group is enough.
+    pub is_queue: bool,
+    pub trace: Option<TraceSpec>,
+    /// Of the `KEEP`.
+    pub span: Span,
+}
+
+/// When an output deletes the results of final windows.
+#[derive(Clone, Debug)]
+pub struct ResultRetention {
+    /// A row goes by the first of these that is not NULL in it.
+    pub columns: Vec<EvictionWatermark>,
+    /// For each of `columns`, how far behind the least of `inputs` it must be.
+    pub delays: Vec<i64>,
+    pub inputs: Vec<WatermarkId>,
+}
+
+/// Where an operator's input has what the trace needs.
+#[derive(Clone, Debug)]
+pub struct TraceSpec {
+    /// The outputs that depend on the operator.
+    pub outputs: Vec<usize>,
+    /// The columns that tell rows apart.
+    pub identity: Vec<usize>,
+    /// The arrival number of the record behind a row.
+    pub arrival: Option<usize>,
+    /// The columns whose values make a lane, and their names.
+    pub lanes: Vec<(usize, Type)>,
+    pub lane_names: Vec<String>,
+    /// The name of a table function's time column.
+    pub time_name: String,
+    /// The same columns in an input, if they come straight from one. It places rejected records.
+    pub in_input: Option<InputColumns>,
+}
+
+#[derive(Clone, Debug)]
+pub struct InputColumns {
+    pub input: usize,
+    pub lanes: Vec<usize>,
+    pub time: Option<usize>,
 }

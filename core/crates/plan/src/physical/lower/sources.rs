@@ -1,0 +1,70 @@
+//! Where rows start: inputs and constants.
+
+use tumblehop_data::{Field, OrderKey, Type, Value};
+use tumblehop_diagnostics::prelude::*;
+use tumblehop_expr::Expr;
+use tumblehop_windows::retention::Policy;
+
+use super::builder::Builder;
+use crate::logical::Input;
+use crate::physical::nodes::Operator;
+use crate::physical::properties::{ColumnProperties, ColumnWatermark, PlanProperties};
+use crate::physical::specs::{LateInserts, SourceSpec};
+
+/// Its changes have the input's columns, the computed ones, and the arrival number.
+pub fn source(builder: &mut Builder, position: usize) -> Result<PlanProperties> {
+    let declared = &builder.logical.inputs[position];
+    let computed = declared.computed.iter().map(|(name, expr)| Field::new(name, expr.ty));
+    let input = Input {
+        columns: declared.columns.iter().cloned().chain(computed).collect(),
+        computed: declared.computed.clone(),
+        keep: declared.keep.clone().filter(|keep| keep.policy != Policy::All),
+        name: declared.name.clone(),
+        key: declared.key.clone(),
+        ..*declared
+    };
+    let watermark = input.lateness.map(|_| builder.new_watermark());
+    let late_inserts = if builder.logical.flink { LateInserts::Admit } else { LateInserts::Reject };
+
+    let is_keyed = !input.key.is_empty() && !input.is_stream;
+    let arrival = input.columns.len();
+    let types = input.columns.iter().map(|field| field.ty).chain([Type::BigInt]);
+    let column = |(column, ty)| ColumnProperties { input_column: Some((position, column)), ..ColumnProperties::of(ty) };
+    let mut properties = PlanProperties {
+        columns: types.enumerate().map(column).collect(),
+        visible: (0..arrival).collect(),
+        order: vec![OrderKey::ascending(arrival)],
+        key: is_keyed.then(|| input.key.clone()),
+        arrival: builder.options.trace.then_some(arrival),
+        retracts: is_keyed,
+        keeps_record_boundaries: true,
+        is_ordered_by_arrival: true,
+        input_watermarks: watermark.into_iter().collect(),
+        ..PlanProperties::default()
+    };
+    if let Some((lateness, id)) = input.lateness.zip(watermark) {
+        let is_strict = late_inserts == LateInserts::Reject;
+        properties.columns[lateness.column].watermark = Some(ColumnWatermark { id, is_strict, set_by: position });
+    }
+    let (stores_rows, max_ahead) = (is_keyed && input.keep.is_none(), builder.options.max_ahead);
+    let spec = SourceSpec { input, watermark, late_inserts, max_ahead, stores_rows };
+    let properties = builder.add(Operator::Source(Box::new(spec)), Vec::new(), properties)?;
+    builder.physical.nodes[position].span = declared.span;
+    Ok(properties)
+}
+
+/// The rows are numbered from `first_arrival`.
+pub fn values(builder: &mut Builder, rows: &[Vec<Expr>], first_arrival: i64) -> Result<PlanProperties> {
+    let mut properties = PlanProperties { is_ordered_by_arrival: true, is_bounded: true, ..PlanProperties::default() };
+    for field in &builder.node().columns {
+        let column = properties.push(ColumnProperties::of(field.ty));
+        properties.visible.push(column);
+    }
+    properties.order = vec![OrderKey::ascending(properties.push(ColumnProperties::of(Type::BigInt)))];
+    let numbered = |(row, arrival): (&Vec<Expr>, i64)| {
+        let number = Expr::literal(Value::BigInt(arrival), Type::BigInt, builder.span());
+        row.iter().cloned().chain([number]).collect()
+    };
+    let rows = rows.iter().zip(first_arrival..).map(numbered).collect();
+    builder.add(Operator::Values(rows), Vec::new(), properties)
+}

@@ -1,0 +1,116 @@
+//! The physical plan's nodes and outputs.
+
+use tumblehop_data::{Field, OrderKey, Type};
+use tumblehop_diagnostics::prelude::*;
+use tumblehop_expr::Expr;
+
+use super::properties::PlanProperties;
+use super::specs::*;
+use crate::logical::NodeId;
+
+/// A position in [`PhysicalPlan::nodes`]. The same script and options always give the same ones.
+pub type PhysicalId = usize;
+
+/// What a host asks of a plan. Lengths of time are in microseconds.
+#[derive(Clone, Copy, Debug)]
+pub struct PlanOptions<'a> {
+    /// The outputs to compute, by position in the logical plan.
+    pub outputs: &'a [usize],
+    /// Whether outputs keep their rows to be read.
+    pub store: bool,
+    /// Whether each commit works out its net changes.
+    pub report_changes: bool,
+    /// Results of final windows are deleted this far behind the watermark.
+    pub retain: Option<i64>,
+    /// A row this far ahead of the clock is rejected.
+    pub max_ahead: Option<i64>,
+    pub trace: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct PhysicalPlan {
+    /// A node reads only nodes before it. The first are the sources, one for each input in its order.
+    pub nodes: Vec<PhysicalNode>,
+    pub sinks: Vec<SinkSpec>,
+    /// How many watermarks its nodes set.
+    pub watermarks: usize,
+    /// For each input, how many records go through the operators together.
+    pub batch_sizes: Vec<usize>,
+}
+
+#[derive(Clone, Debug)]
+pub struct PhysicalNode {
+    pub operator: Operator,
+    pub inputs: Vec<PhysicalId>,
+    /// Of the changes that it emits.
+    pub properties: PlanProperties,
+    /// The watermarks that it sets, each to the least of some others.
+    pub least_watermarks: Vec<(WatermarkId, Vec<WatermarkId>)>,
+    /// Whether it emits after every record, and not only at the end of a transaction.
+    pub is_per_record: bool,
+    /// The step of the script that it belongs to. A source has none.
+    pub logical: Option<NodeId>,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum Operator {
+    Source(Box<SourceSpec>),
+    /// Constant rows, each with its arrival number last.
+    Values(Vec<Vec<Expr>>),
+    Project(Vec<Expr>),
+    Filter(Expr),
+    /// Each row once for each of its windows, with the bounds.
+    Window(Box<WindowSpec>),
+    /// A table function and the `GROUP BY` over it. It emits the keys, the three bounds and the calls.
+    WindowAggregate(Box<WindowSpec>, WindowAggregateSpec),
+    Aggregate(AggregateSpec),
+    Join(Box<JoinSpec>),
+    Union,
+    /// Functions with `OVER`, a top-N or a `LIMIT`.
+    Over { spec: Box<OverSpec>, accumulators: Vec<AccumulatorSpec>, lookup: Option<Vec<usize>> },
+    /// Emits each record's net change by `key`, for a reader that depends on the history of changes.
+    Consolidate { key: Vec<usize>, order: Vec<OrderKey> },
+    /// `KEEP`.
+    Retain(Box<RetainSpec>),
+    /// Turns updates into inserts and drops deletes, as a CCL stream does.
+    Stream,
+    /// Holds each row until the first of these columns that is not NULL in it is behind its watermark.
+    EmitFinal { store: StoreSpec, emit_when: Vec<EvictionWatermark> },
+}
+
+/// An output.
+#[derive(Clone, Debug)]
+pub struct SinkSpec {
+    /// Its position in the logical plan.
+    pub output: usize,
+    pub name: String,
+    pub columns: Vec<Field>,
+    /// False for an input window or a `LOCAL` one, which can only be read.
+    pub is_reported: bool,
+    /// Of the changes that it reads.
+    pub properties: PlanProperties,
+    /// Whether it keeps its rows: to be read, or for `retention` to delete them.
+    pub stores_rows: bool,
+    pub reports_changes: bool,
+    pub retention: Option<ResultRetention>,
+    pub span: Span,
+}
+
+impl SinkSpec {
+    /// The types of the columns by which its changes are keyed.
+    pub fn key_types(&self) -> Option<Vec<Type>> {
+        let PlanProperties { key, columns, .. } = &self.properties;
+        Some(key.as_ref()?.iter().map(|&column| columns[column].ty).collect())
+    }
+}
+
+impl PhysicalPlan {
+    /// Whether the clock evicts rows.
+    pub fn has_time_retention(&self) -> bool {
+        let by_clock = |node: &PhysicalNode| {
+            matches!(&node.operator, Operator::Retain(spec) if spec.policy.uses_clock())
+        };
+        self.nodes.iter().any(by_clock)
+    }
+}

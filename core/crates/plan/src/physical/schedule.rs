@@ -1,0 +1,76 @@
+//! Decides which nodes emit after every record, and how many records each input feeds at a time.
+//!
+//! Both are local: an operator that needs single records, or that multiplies them, slows only the
+//! nodes and inputs that feed it.
+
+use tumblehop_diagnostics::prelude::*;
+
+use super::nodes::{Operator, PhysicalPlan};
+use super::specs::WindowSpec;
+use crate::logical::Windowing;
+
+/// This many records keep their columns in the processor's cache.
+const BATCH_SIZE: usize = 4096;
+/// Where each record is a step of its own, a batch is small, so that a host can yield between two.
+const PER_RECORD_BATCH_SIZE: usize = 64;
+/// A join can emit a great many rows for one.
+const JOIN_FAN_OUT: usize = 64;
+/// A wide plan takes fewer records at a time, so that all its batches have about this many cells.
+const CELLS_IN_ALL: usize = 1 << 24;
+
+pub fn schedule(plan: &mut PhysicalPlan, is_traced: bool) {
+    let columns: usize = plan.nodes.iter().map(|node| node.properties.width()).sum();
+    let largest = if is_traced { 1 } else { BATCH_SIZE.min(1 + CELLS_IN_ALL / (1 + 2 * columns)) };
+    let mut batch_sizes = vec![largest; plan.nodes.len()];
+    for id in (0..plan.nodes.len()).rev() {
+        let (earlier, rest) = plan.nodes.split_at_mut(id);
+        let node = &mut rest[0];
+        node.is_per_record |= needs_single_records(&node.operator);
+        let mut batch_size = batch_sizes[id].min((4 * BATCH_SIZE / fan_out(&node.operator)).max(1));
+        if node.is_per_record {
+            batch_size = batch_size.min(PER_RECORD_BATCH_SIZE);
+        }
+        batch_sizes[id] = batch_size;
+        for &input in &node.inputs {
+            earlier[input].is_per_record |= node.is_per_record || is_traced_operator(&node.operator);
+            batch_sizes[input] = batch_sizes[input].min(batch_size);
+        }
+    }
+    let sources = plan.nodes.iter().take_while(|node| matches!(node.operator, Operator::Source(_)));
+    batch_sizes.truncate(sources.count());
+    plan.batch_sizes = batch_sizes;
+}
+
+fn window_of(operator: &Operator) -> Option<&WindowSpec> {
+    match operator {
+        Operator::Window(window) | Operator::WindowAggregate(window, _) => Some(window),
+        _ => None,
+    }
+}
+
+/// An operator that drops late rows must see each record with the watermark from just before it.
+fn needs_single_records(operator: &Operator) -> bool {
+    let watermarks = window_of(operator).and_then(|window| window.watermarks);
+    matches!(operator, Operator::Consolidate { .. })
+        || watermarks.is_some_and(|watermarks| watermarks.drops_late_rows)
+}
+
+/// The trace shows what each record does to such an operator.
+fn is_traced_operator(operator: &Operator) -> bool {
+    match operator {
+        Operator::Retain(retain) => retain.trace.is_some(),
+        _ => window_of(operator).is_some_and(|window| window.trace.is_some()),
+    }
+}
+
+/// About the most rows that it emits for one.
+fn fan_out(operator: &Operator) -> usize {
+    match operator {
+        Operator::Join(_) => JOIN_FAN_OUT,
+        Operator::Window(window) => match window.windowing {
+            Windowing::Fixed(fixed) => usize::try_from(fixed.most_windows()).unwrap_or(usize::MAX).max(1),
+            Windowing::Session(_) => 1,
+        },
+        _ => 1,
+    }
+}
