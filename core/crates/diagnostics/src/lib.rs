@@ -9,10 +9,12 @@ extern crate alloc;
 mod diagnostic;
 mod limits;
 pub mod location;
+mod setting;
 
 pub use diagnostic::{Code, Diagnostic, Result, Severity, Span};
 pub use limits::Limits;
 pub use location::Location;
+pub use setting::{Setting, SettingNames};
 
 /// What `std`'s prelude would bring, and what it takes to return a diagnostic.
 pub mod prelude {
@@ -21,5 +23,5 @@ pub mod prelude {
     pub use alloc::vec::Vec;
     pub use alloc::{format, vec};
 
-    pub use crate::{Code, Diagnostic, Result, Span};
+    pub use crate::{Code, Diagnostic, Result, Setting, Span};
 }
