@@ -5,9 +5,13 @@
 
 extern crate alloc;
 
+mod keys;
+mod lineage;
 mod logical;
 pub mod physical;
 mod usage;
 
+pub use keys::derive_key;
+pub use lineage::{column_lineage, copied_from, derive_timecol};
 pub use logical::*;
 pub use usage::{ColumnUsage, input_usage};

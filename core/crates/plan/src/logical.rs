@@ -63,8 +63,43 @@ pub struct Output {
 pub struct Node {
     pub relation: Relation,
     pub columns: Vec<Field>,
+    /// From [`derive_key`](crate::derive_key).
+    pub key: Option<Key>,
+    /// The time column of the table function that the rows came through, if it is still selected.
+    pub timecol: Option<usize>,
     /// Where it was written: for a table function, its call.
     pub span: Span,
+}
+
+/// Columns whose values no two rows of a node share. `PRIMARY KEY DEDUCED` stands for it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Key {
+    /// The key's columns that are still selected. They are unique only if none was `dropped`.
+    pub columns: Vec<usize>,
+    /// The name of the first key column that a projection dropped.
+    pub dropped: Option<String>,
+    /// The input, aggregate or keyed `KEEP` that declared it. It stays through table functions and
+    /// through projections that drop key columns. `None` for a join's key and all derived from one.
+    pub declared_by: Option<NodeId>,
+    /// Whether the rows have passed through a join or a table function since any declaration.
+    /// Changes are then not keyed by just `columns`, even though those are unique.
+    pub is_implied: bool,
+}
+
+impl Key {
+    pub fn declared(node: NodeId, columns: Vec<usize>) -> Self {
+        Self { columns, dropped: None, declared_by: Some(node), is_implied: false }
+    }
+
+    /// The columns, if none was dropped.
+    pub fn complete_columns(&self) -> Option<&[usize]> {
+        if self.dropped.is_none() { Some(&self.columns) } else { None }
+    }
+
+    /// The columns, if they are a whole `PRIMARY KEY` or `GROUP BY` and not implied.
+    pub fn declared_columns(&self) -> Option<&[usize]> {
+        if self.is_implied { None } else { self.complete_columns() }
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -35,6 +35,9 @@ pub struct Bound {
     pub time_options: TimeParseOptions,
     pub adapters: Vec<Adapter>,
     pub inserts: Vec<Insert>,
+    /// The tables that the script reads or inserts into and that are neither declared nor
+    /// supplied, in order of first use. Names that differ only in letter case count as one.
+    pub unknown_tables: Vec<String>,
     /// Undeclared columns that are a `timecol` but no TIMESTAMP, as (input, column). Each has
     /// drawn a `type` error, which goes when the column is retyped and the script bound again.
     pub wanted_as_time: Vec<(String, String)>,

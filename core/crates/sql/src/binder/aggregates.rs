@@ -115,7 +115,7 @@ impl Binder<'_> {
             return;
         }
         let node = site.scope.node;
-        let own = self.facts[node]
+        let own = self.bound.plan.nodes[node]
             .timecol
             .map(|time| Expr::column(time, self.columns(node)[time].ty, span));
         let time = site.group_window.as_ref().map(|window| window.time.clone()).or(own);

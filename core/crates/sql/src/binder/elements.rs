@@ -1,10 +1,9 @@
 //! The outputs: bare queries, views, and CCL's windows and streams with their keys.
 
 use tumblehop_diagnostics::prelude::*;
-use tumblehop_plan::{Keep, Output, Relation};
+use tumblehop_plan::{Keep, Key, Output, Relation};
 use tumblehop_windows::retention::Policy;
 
-use super::facts::Key;
 use super::scope::{Open, Rows, Scope};
 use super::{Binder, Table, counted};
 use crate::syntax::tree::{self, Definition, Element, Query};
@@ -55,7 +54,7 @@ impl Binder<'_> {
         }
         if self.faults > faults {
             // Whatever is wrong with its key has been said.
-            self.facts[rows.node].key = Key::Declared(Vec::new());
+            self.bound.plan.nodes[rows.node].key = Some(Key::declared(rows.node, Vec::new()));
         }
         self.check_new_name(name, 0);
         let is_stream = definition.element == Element::Stream;
@@ -108,27 +107,25 @@ impl Binder<'_> {
         is_sound: bool,
     ) -> Option<Vec<usize>> {
         let written = self.written_key(definition)?;
-        let found = self.facts[scope.node].key.clone();
+        let found = self.bound.plan.nodes[scope.node].key.clone();
         if !written.columns.is_empty() {
             let key = self.key_columns(written, scope);
             let is_same = |found: &[usize]| {
                 found.len() == key.len() && key.iter().all(|at| found.contains(at))
             };
-            return if matches!(&found, Key::Declared(found) if is_same(found)) {
-                None
-            } else {
-                Some(key)
-            };
+            let declared = found.as_ref().and_then(Key::declared_columns);
+            return if declared.is_some_and(is_same) { None } else { Some(key) };
         }
         let (message, hint) = match found {
-            Key::Declared(_) => return None,
-            Key::Implied(key) => return Some(key).filter(|key| !key.is_empty()),
+            Some(Key { columns, dropped: None, is_implied, .. }) => {
+                return if is_implied && !columns.is_empty() { Some(columns) } else { None };
+            }
             _ if !is_sound => return None,
-            Key::Lost(name) => (
+            Some(Key { dropped: Some(name), .. }) => (
                 format!("The key can't be deduced, because `{name}` is not selected."),
                 "Select it unchanged, or name another key with PRIMARY KEY (…).",
             ),
-            Key::None => (
+            None => (
                 "The key can't be deduced, because the source has no key and there is no GROUP BY."
                     .into(),
                 "Name the key's columns with PRIMARY KEY (…).",

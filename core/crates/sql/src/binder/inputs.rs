@@ -5,9 +5,8 @@ use tumblehop_diagnostics::prelude::*;
 use tumblehop_expr::Expr;
 use tumblehop_names::keywords::quoted;
 use tumblehop_names::{self as names, Indexed};
-use tumblehop_plan::{Input, Lateness, NodeId, Output, Relation};
+use tumblehop_plan::{Input, Key, Lateness, NodeId, Output, Relation};
 
-use super::facts::Key;
 use super::scalar::Site;
 use super::scope::{Open, Rows, Scope};
 use super::{Binder, Table};
@@ -102,7 +101,8 @@ impl<'a> Binder<'a> {
         // After an error it passes for keyed, so that what reads it draws no `key` error too.
         let is_keyed = !key.is_empty() || self.faults > faults;
         if is_keyed {
-            self.facts[stored.node].key = Key::Declared(key.clone());
+            // The node was added before its key could be resolved against its columns.
+            self.bound.plan.nodes[stored.node].key = Some(Key::declared(stored.node, key.clone()));
         }
         let node = self.in_declared_order(&scope, declared, name.span);
         if is_keyed {

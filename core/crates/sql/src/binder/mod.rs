@@ -10,7 +10,6 @@ mod aggregates;
 mod aliases;
 mod constants;
 mod elements;
-mod facts;
 mod functions;
 mod grouping;
 mod hints;
@@ -35,12 +34,11 @@ use tumblehop_diagnostics::Severity;
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_expr::Expr;
 use tumblehop_names::{self as names, Found, Indexed, Named};
-use tumblehop_plan::{Node, NodeId, Relation};
+use tumblehop_plan::{Node, NodeId, Relation, column_lineage, derive_key, derive_timecol};
 
 use super::{Bound, Environment};
 use crate::syntax::tree::{Column, Element, Name, Statement};
 use crate::syntax::{MAX_PROBLEMS, Script};
-use facts::Facts;
 use scope::{Open, Rows};
 use settings::Settings;
 
@@ -86,8 +84,6 @@ struct Binder<'a> {
     environment: &'a Environment,
     bound: Bound,
     settings: Settings,
-    /// One for each node of the plan.
-    facts: Vec<Facts>,
     /// Inputs, then views and elements so far, then the common table expressions in scope.
     tables: Indexed<Table>,
     schemas: Vec<(&'a Name, &'a [Column])>,
@@ -129,7 +125,6 @@ impl<'a> Binder<'a> {
             environment,
             bound: Bound::default(),
             settings: Settings::default(),
-            facts: Vec::new(),
             tables: Indexed::default(),
             schemas: Vec::new(),
             date_columns: Vec::new(),
@@ -255,8 +250,9 @@ impl<'a> Binder<'a> {
         }
         self.fits(columns.len(), span);
         self.spend(columns.iter().map(|column| KEPT + column.name.len()).sum(), span);
-        self.facts.push(self.facts_of(&relation));
-        self.bound.plan.nodes.push(Node { relation, columns, span });
+        let plan = &mut self.bound.plan;
+        let (key, timecol) = (derive_key(plan, id, &relation), derive_timecol(plan, &relation));
+        plan.nodes.push(Node { relation, columns, key, timecol, span });
         id
     }
 
@@ -296,6 +292,14 @@ impl<'a> Binder<'a> {
 
     fn columns(&self, node: NodeId) -> &[Field] {
         &self.bound.plan.nodes[node].columns
+    }
+
+    /// [`column_lineage`], charged to the budget.
+    fn lineage(&mut self, node: NodeId, column: usize, span: Span) -> Vec<(NodeId, usize)> {
+        if !self.spend(node, span) {
+            return vec![(node, column)];
+        }
+        column_lineage(&self.bound.plan, node, column)
     }
 
     /// Stands in for a table that has drawn an error.

@@ -114,6 +114,7 @@ impl Binder<'_> {
                 "That is a schema. Declare an input window or stream with it."
             }
             Found::None => {
+                self.record_unknown_table(name);
                 let known: Vec<String> =
                     self.tables.iter().map(|table| table.name.clone()).collect();
                 let known: Vec<&str> = known.iter().map(String::as_str).collect();
@@ -126,6 +127,15 @@ impl Binder<'_> {
         };
         self.unknown(Code::UnknownTable, "table", name, &[], hint);
         None
+    }
+
+    fn record_unknown_table(&mut self, name: &Name) {
+        let is_same = |other: &String| names::same_ignoring_case(other, &name.text);
+        if self.spend(self.bound.unknown_tables.len(), name.span)
+            && !self.bound.unknown_tables.iter().any(is_same)
+        {
+            self.bound.unknown_tables.push(name.text.clone());
+        }
     }
 
     /// Reports a name that one of the tables from position `first` on has already.
