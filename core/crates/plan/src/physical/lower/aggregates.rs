@@ -23,7 +23,7 @@ pub fn aggregate(builder: &mut Builder, mut input: PlanProperties, keys: &[Expr]
 
     let mut result = grouped(&input, keys.iter().map(|&key| input.columns[key]).collect(), &accumulators);
     result.is_bounded |= keys.is_empty();
-    result.key = Some((0..keys.len()).collect());
+    result.key = builder.declared_key(&result);
     // By window first, then by the other keys.
     let rank = |key: usize| match result.columns[key].window_bound {
         Some(WindowBound::Start { .. }) => 0,
@@ -93,9 +93,8 @@ fn fused(
         Dependence::Bound(bound) => start + bound,
         _ => next_row_key.next().unwrap_or_default(),
     };
-    let key: Vec<usize> = grouping.keys.iter().map(key_position).collect();
-    result.visible = key.iter().copied().chain(start + 3..result.width()).collect();
-    result.key = Some(key);
+    result.visible = grouping.keys.iter().map(key_position).chain(start + 3..result.width()).collect();
+    result.key = builder.declared_key(&result);
     let by_window = if is_session { start..end + 1 } else { end..end + 1 };
     result.order = by_window.chain(0..start).map(OrderKey::ascending).collect();
     result.is_windowed = true;

@@ -36,6 +36,13 @@ impl<'a> Builder<'a> {
         &self.logical.nodes[self.current.unwrap_or_default()]
     }
 
+    /// The key that the logical node being lowered declares, as positions in `properties`. Any other
+    /// key is carried along from the node that declared it, in hidden columns if need be.
+    pub fn declared_key(&self, properties: &PlanProperties) -> Option<Vec<usize>> {
+        let key = self.node().key.as_ref().filter(|key| key.declared_by == self.current)?;
+        Some(properties.positions(&key.columns))
+    }
+
     pub fn span(&self) -> Span {
         self.current.map_or_else(Span::default, |id| self.logical.nodes[id].span)
     }

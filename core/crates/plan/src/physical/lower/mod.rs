@@ -95,7 +95,7 @@ impl Lowering<'_> {
                 ordering::sort(builder, input(from), order, *offset, *limit)
             }
             Relation::Union(all) => unions::union(builder, &all.iter().map(input).collect::<Vec<_>>()),
-            Relation::Retain { from, keep, key } => retention::retain(builder, input(from), keep, key.as_deref()),
+            Relation::Retain { from, keep, .. } => retention::retain(builder, input(from), keep),
             Relation::Stream { from } => retention::stream(builder, input(from)),
             Relation::Final { from } => outputs::emit_final(builder, input(from)),
         }

@@ -21,13 +21,13 @@ pub fn input_with_own_keep(builder: &mut Builder, position: usize) -> Result<Pla
     add_retain(builder, source, keep, identity)
 }
 
-/// With a `key`, a row replaces the one that has the same.
-pub fn retain(builder: &mut Builder, input: PlanProperties, keep: &Keep, key: Option<&[usize]>) -> Result<PlanProperties> {
-    if keep.policy == Policy::All && key.is_none() {
+/// If it declares a key, a row replaces the one that has the same.
+pub fn retain(builder: &mut Builder, input: PlanProperties, keep: &Keep) -> Result<PlanProperties> {
+    if keep.policy == Policy::All && builder.declared_key(&input).is_none() {
         return Ok(input);
     }
     let input = builder.prune_columns(input)?;
-    let key = key.map(|key| input.positions(key));
+    let key = builder.declared_key(&input);
     let input = consolidate(builder, input, key.clone())?;
     let identity = match &key {
         Some(key) => RowIdentity::Key { key: key.clone(), order: input.identity() },

@@ -1,0 +1,117 @@
+//! Names for the columns of physical nodes, and expressions written with those names.
+
+use tumblehop_data::{OrderKey, Value};
+use tumblehop_diagnostics::prelude::*;
+use tumblehop_expr::{Expr, ExprKind};
+
+use crate::logical::{Plan, Relation};
+use crate::physical::nodes::{Operator, PhysicalNode, PhysicalPlan};
+
+/// An expression is cut off at this many characters, so that nested views stay readable and small.
+const LONGEST_EXPRESSION: usize = 80;
+
+/// The names of one node's columns. One that no script can see has a description in its place.
+#[derive(Clone, Default)]
+pub struct ColumnNames(Vec<String>);
+
+impl ColumnNames {
+    /// For each node of `physical`.
+    pub fn of_all(logical: &Plan, physical: &PhysicalPlan) -> Vec<Self> {
+        let mut all: Vec<Self> = Vec::new();
+        for node in &physical.nodes {
+            let mut names = Self::inherited(node, &all);
+            names.0.resize(node.properties.width(), "its position".into());
+            if let Some(logical) = node.logical.map(|id| &logical.nodes[id]) {
+                // Other projections only prepare the columns of the step that they belong to.
+                let is_preparation = matches!(node.operator, Operator::Project(_) | Operator::Filter(_) | Operator::Window(_))
+                    && !matches!(logical.relation, Relation::Project { .. } | Relation::Window { .. });
+                if !is_preparation {
+                    names.rename(&node.properties.visible, &logical.columns);
+                }
+            }
+            all.push(names);
+        }
+        all
+    }
+
+    fn inherited(node: &PhysicalNode, earlier: &[Self]) -> Self {
+        let none = Self::default();
+        let input = node.inputs.first().map_or(&none, |&input| &earlier[input]);
+        let select = |columns: &[usize]| columns.iter().map(|&column| input.0[column].clone()).collect();
+        let mut names: Vec<String> = match &node.operator {
+            Operator::Source(spec) => {
+                let declared = spec.input.columns.iter().map(|field| field.name.clone());
+                declared.chain(["its arrival".into()]).collect()
+            }
+            Operator::Project(exprs) => exprs.iter().map(|expr| input.expression(expr)).collect(),
+            Operator::WindowAggregate(window, _) => select(&window.keys),
+            Operator::Aggregate(spec) => select(&spec.keys),
+            Operator::Join(_) => [input.0.as_slice(), &earlier[node.inputs[1]].0].concat(),
+            _ => input.0.clone(),
+        };
+        if matches!(node.operator, Operator::Window(_) | Operator::WindowAggregate(..)) {
+            names.extend(["window_start", "window_end", "window_time"].map(String::from));
+        }
+        Self(names)
+    }
+
+    /// Gives the `visible` columns the names of `fields`.
+    pub fn rename(&mut self, visible: &[usize], fields: &[tumblehop_data::Field]) {
+        if visible.len() == fields.len() {
+            for (&column, field) in visible.iter().zip(fields) {
+                self.0[column].clone_from(&field.name);
+            }
+        }
+    }
+
+    pub fn get(&self, column: usize) -> &str {
+        &self.0[column]
+    }
+
+    /// Separated by commas.
+    pub fn list(&self, columns: &[usize]) -> String {
+        columns.iter().map(|&column| self.get(column)).collect::<Vec<_>>().join(", ")
+    }
+
+    pub fn order(&self, keys: &[OrderKey]) -> String {
+        let key = |key: &OrderKey| format!("{}{}", self.get(key.column), if key.descending { " DESC" } else { "" });
+        keys.iter().map(key).collect::<Vec<_>>().join(", ")
+    }
+
+    pub fn expression(&self, expr: &Expr) -> String {
+        let mut text = String::new();
+        self.write(expr, 0, &mut text);
+        if let Some((end, _)) = text.char_indices().nth(LONGEST_EXPRESSION) {
+            text.truncate(end);
+            text.push('…');
+        }
+        text
+    }
+
+    /// Each level but the first writes a bracket before it goes deeper, so the length bounds the recursion.
+    fn write(&self, expr: &Expr, depth: usize, text: &mut String) {
+        if text.len() > 4 * LONGEST_EXPRESSION {
+            return;
+        }
+        match &expr.kind {
+            ExprKind::Column(column) => text.push_str(self.get(*column)),
+            ExprKind::Literal(value @ (Value::Varchar(_) | Value::Timestamp(_) | Value::Interval(_))) => {
+                text.push_str(&format!("'{value}'"));
+            }
+            ExprKind::Literal(value) => text.push_str(&value.to_string()),
+            ExprKind::Call(function, arguments) => {
+                let name = function.name;
+                let is_infix = arguments.len() > 1 && (matches!(name, "AND" | "OR") || !name.starts_with(char::is_alphabetic));
+                let has_brackets = !is_infix || depth > 0;
+                let separator = if is_infix { format!(" {name} ") } else { ", ".into() };
+                text.push_str(if is_infix { "" } else { name });
+                text.push_str(if has_brackets { "(" } else { "" });
+                for (position, argument) in arguments.iter().enumerate() {
+                    text.push_str(if position > 0 { &separator } else { "" });
+                    self.write(argument, depth + 1, text);
+                }
+                text.push_str(if has_brackets { ")" } else { "" });
+            }
+        }
+    }
+}
