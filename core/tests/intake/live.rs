@@ -1,7 +1,7 @@
 //! Live calls: what a failed one leaves, and how types settle.
 
 use tumblehop_data::Type;
-use tumblehop_diagnostics::{Code, Diagnostic};
+use tumblehop_diagnostics::{Code, Diagnostic, Setting, SettingNames};
 use tumblehop_driver::{Clock, Live, Options, Pipeline};
 use tumblehop_formats::Verb;
 
@@ -129,4 +129,35 @@ fn the_wall_clock_is_the_hosts_and_the_end_is_final() {
     pipeline.end(0).unwrap();
     assert_eq!(insert(pipeline, "t", "id\n3").unwrap_err().code(), Code::Closed);
     assert_eq!((read(pipeline), pipeline.next_wake()), ("2".to_string(), None));
+}
+
+#[test]
+fn hints_name_settings_as_the_host_does() {
+    let hints = |setting_names| {
+        let mut options = Options::default();
+        options.limits.setting_names = setting_names;
+        let live = Live { discard: true, ..Live::default() };
+        let script = "CREATE TABLE t (id INT); SELECT * FROM t";
+        let mut pipeline = Pipeline::open(script, Vec::new(), options, live).unwrap();
+        let errors = [
+            pipeline.advance_clock(1).unwrap_err(),
+            pipeline.read(0).unwrap_err(),
+            insert(&mut pipeline, "t", "id,_op\n1,d").unwrap_err(),
+        ];
+        errors.map(|error| error.hint().unwrap().to_string())
+    };
+    let flags = SettingNames::new(|setting| match setting {
+        Setting::ManualClock => "--manual",
+        Setting::DataClock => "--replay",
+        Setting::DiscardResults => "--discard",
+        Setting::ApplyCall => "--mixed",
+        _ => "--other",
+    });
+    let [clock, read, write] = hints(flags);
+    assert_eq!(clock, "Open it with --manual or --replay.");
+    assert!(read.ends_with("without --discard.") && write.contains("use --mixed to"));
+    assert_eq!(
+        hints(SettingNames::default())[0],
+        "Open it with the manual clock or the data clock."
+    );
 }

@@ -272,8 +272,19 @@ fn a_printed_table_inside_a_quoted_cell_is_text() {
             let note = [start, table].concat();
             let csv = format!("n,note\n1,\"{}\"\n", note.replace('"', "\"\""));
             assert_eq!(read(ALL, &csv), format!("n BIGINT, note VARCHAR: 1 {note}"));
+            // A space may come before the quote that opens a cell.
+            let padded = csv.replacen(",\"", ", \"", 1);
+            assert_eq!(read(ALL, &padded), format!("n BIGINT, note VARCHAR: 1 {note}"));
         }
     }
+    // The cell goes on past the lines that detection samples.
+    let long = format!("┌───┐\n│ a │\n├───┤\n{}└───┘", "│ 1 │\n".repeat(100));
+    assert_eq!(
+        read(ALL, &format!("n,note\n1,\"{long}\"\n")),
+        format!("n BIGINT, note VARCHAR: 1 {long}")
+    );
+    // Between the bars of a printed table, a quote opens nothing.
+    assert_eq!(read(ALL, "| \"k | n |\n|---|---|\n| a\" | 1 |\n"), "\"k VARCHAR, n BIGINT: a\" 1");
     assert_eq!(read(ALL, "6\" nails\n\n| n |\n|---|\n| 1 |\n"), "n BIGINT: 1");
 }
 

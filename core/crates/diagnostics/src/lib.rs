@@ -10,11 +10,13 @@ mod diagnostic;
 mod limits;
 pub mod location;
 mod setting;
+mod span;
 
-pub use diagnostic::{Code, Diagnostic, Result, Severity, Span};
+pub use diagnostic::{Code, Diagnostic, Result, Severity};
 pub use limits::Limits;
 pub use location::Location;
 pub use setting::{Setting, SettingNames};
+pub use span::Span;
 
 /// What `std`'s prelude would bring, and what it takes to return a diagnostic.
 pub mod prelude {

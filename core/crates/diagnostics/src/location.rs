@@ -1,8 +1,10 @@
 //! Places in text, counted in lines and in the UTF-16 units that an editor uses.
 
+use alloc::string::String;
+
 use memchr::memchr_iter;
 
-use crate::prelude::*;
+use crate::span::Span;
 
 /// A place in a script or in an input's text, as an editor counts it.
 ///

@@ -5,7 +5,7 @@ use tumblehop_diagnostics::prelude::*;
 use tumblehop_formats::{Data, Next, RawBatch, Reader, SchemaInference};
 use tumblehop_names as names;
 
-use super::Replay;
+use crate::replay::Replay;
 
 /// What was supplied under one name, or one file of an adapter.
 #[derive(Clone, Debug, Default)]
@@ -96,7 +96,9 @@ impl Replay<'_> {
         let mut is_reading = matches!(part.data, Data::Text(_));
         while is_reading {
             is_reading = reader.next(&mut part.data, &part.origin)? == Next::Piece;
-            reader.piece(&part.data, &part.origin).map_or(Ok(()), |piece| visit(&piece))?;
+            if let Some(piece) = reader.piece(&part.data, &part.origin) {
+                visit(&piece)?;
+            }
         }
         Ok(())
     }

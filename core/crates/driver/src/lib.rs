@@ -14,23 +14,27 @@
 extern crate alloc;
 
 mod arrival;
-mod causes;
+mod checked;
+mod config;
 #[cfg(feature = "trace")]
 mod describe;
 mod files;
+mod inference_hints;
+mod loaders;
 mod options;
 mod pipeline;
+mod prepared;
 mod program;
 mod queue;
 mod replay;
-mod setup;
-mod supplied;
+mod source;
 
+pub use checked::Supplied;
 #[cfg(feature = "trace")]
 pub use describe::Description;
 pub use files::{File, Files};
 pub use options::{Clock, Goal, Inputs, Live, Options};
 pub use pipeline::{Pipeline, Report};
 pub use program::{declared_inputs, input_names};
-pub use replay::{Answer, Progress, Replay, check, query};
-pub use supplied::Supplied;
+pub use replay::{Answer, Replay, check, query};
+pub use source::Progress;

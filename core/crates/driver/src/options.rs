@@ -8,7 +8,7 @@ use tumblehop_diagnostics::prelude::*;
 use tumblehop_formats::Data;
 use tumblehop_windows::time::ZoneOffsets;
 
-use super::Files;
+use crate::files::Files;
 
 /// Data by the name of its input.
 pub type Inputs<'a> = Vec<(String, Data<'a>)>;

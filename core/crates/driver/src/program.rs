@@ -8,7 +8,7 @@ use tumblehop_plan::{self as plan, Plan};
 use tumblehop_sql::syntax::{self, Script};
 use tumblehop_sql::{Bound, Environment, Undeclared};
 
-use super::Options;
+use crate::options::Options;
 
 pub struct Program {
     pub text: String,
@@ -127,12 +127,9 @@ pub fn declared_inputs(script: &str) -> Vec<String> {
 pub fn input_names(script: &str) -> Vec<String> {
     let program = Program::new(script, Options::default());
     let mut inputs = program.declared_inputs();
-    let problems = program.bind(&[]).diagnostics;
-    for problem in problems.iter().filter(|problem| problem.code() == Code::UnknownTable) {
-        let written = problem.span().and_then(|span| script.get(span.start..span.end));
-        let name = written.unwrap_or_default().trim_matches(['"', '`']);
-        if !name.is_empty() && !inputs.iter().any(|known| names::same_ignoring_case(known, name)) {
-            inputs.push(name.to_string());
+    for name in program.bind(&[]).unknown_tables {
+        if !inputs.iter().any(|known| names::same_ignoring_case(known, &name)) {
+            inputs.push(name);
         }
     }
     inputs

@@ -8,25 +8,18 @@ use tumblehop_diagnostics::prelude::*;
 use tumblehop_formats::LoadError;
 use tumblehop_runtime::Shape;
 
-use super::arrival::inputs_meet;
-use super::program::find_output;
-use super::queue::Queue;
-use super::setup::{Part, Setup};
-use super::{Clock, Goal, Inputs, Live, Options, Pipeline, Report};
+use crate::arrival::inputs_meet;
+use crate::options::{Clock, Goal, Inputs, Live, Options};
+use crate::pipeline::{Pipeline, Report};
+use crate::prepared::Setup;
+use crate::program::find_output;
+use crate::queue::Queue;
+use crate::source::{Part, Progress};
 
 /// A step feeds no more records once the engine has done this much [work](tumblehop_runtime::Engine::work).
 const WORK_A_STEP: u64 = 1 << 16;
 /// A result smaller than this is not worth giving out before the end, when an error may still come.
 const DRAINED_BYTES: usize = 4 << 20;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Progress {
-    Working,
-    /// The chunks at this position of the inputs have nothing yet. Others may be waited for too.
-    Waiting(usize),
-    /// All is fed, but neither committed nor ended.
-    Done,
-}
 
 /// One output's rows at the end of the input.
 pub struct Answer {
@@ -70,9 +63,13 @@ pub fn check(script: &str, inputs: Inputs, options: Options) -> Vec<Diagnostic> 
     let mut replay =
         Replay { is_dry: true, ..Replay::new(script, inputs, options, Goal::AllOutputs) };
     let mut failures = Vec::new();
-    while let Ok(Progress::Working) | Err(()) =
-        replay.setup.survey().map_err(|error| failures.push(error))
-    {}
+    loop {
+        match replay.setup.survey() {
+            Ok(Progress::Working) => {}
+            Ok(_) => break,
+            Err(error) => failures.push(error),
+        }
+    }
     if !failures.is_empty() {
         // As if the undeclared inputs were empty, so that a column that was not reached is no error.
         failures.splice(..0, replay.setup.diagnostics());
@@ -118,7 +115,7 @@ impl<'a> Replay<'a> {
     ) -> Self {
         let mut setup = Setup::new(script, inputs, options);
         if !(may_start_again && setup.parts.iter().all(|part| part.data.can_rewind())) {
-            setup.parts.iter_mut().for_each(|part| _ = part.survey.get_or_insert_default());
+            setup.infer_all_sources();
         }
         let failure = setup.check_script().err();
         Self {
@@ -140,16 +137,18 @@ impl<'a> Replay<'a> {
         if let Some(failure) = &self.failure {
             return Err(failure.clone());
         }
-        let progress =
-            match if self.pipeline.is_some() { self.step(records) } else { self.prepare() } {
-                Ok(progress) => Ok(progress),
-                Err(LoadError::Error(error)) => Err(self.setup.program.locate(error)),
-                Err(LoadError::NeedsSurvey) => {
-                    self.setup.parts.iter_mut().for_each(|part| part.reader.rewind(&mut part.data));
-                    (self.pipeline, self.fed, self.repeated) = (None, 0, self.drained);
-                    Ok(Progress::Working)
+        let stepped = if self.pipeline.is_some() { self.step(records) } else { self.prepare() };
+        let progress = match stepped {
+            Ok(progress) => Ok(progress),
+            Err(LoadError::Error(error)) => Err(self.setup.program.locate(error)),
+            Err(LoadError::NeedsSurvey) => {
+                for part in &mut self.setup.parts {
+                    part.reader.rewind(&mut part.data);
                 }
-            };
+                (self.pipeline, self.fed, self.repeated) = (None, 0, self.drained);
+                Ok(Progress::Working)
+            }
+        };
         progress.inspect_err(|error| self.failure = Some(error.clone()))
     }
 
@@ -197,12 +196,13 @@ impl<'a> Replay<'a> {
     pub fn into_pipeline(mut self) -> Result<Pipeline> {
         self.feed(usize::MAX)?;
         let is_done = self.queues.iter().all(|queue| queue.is_done);
-        self.pipeline.filter(|_| is_done).ok_or_else(|| {
-            Diagnostic::error(
+        match self.pipeline {
+            Some(pipeline) if is_done => Ok(pipeline),
+            _ => Err(Diagnostic::error(
                 Code::Argument,
                 "An input's data has not all come, and this call can't wait for it.",
-            )
-        })
+            )),
+        }
     }
 
     /// Feeds the rest, and ends the input.
@@ -269,7 +269,7 @@ impl<'a> Replay<'a> {
                     queues.iter().for_each(|queue| queue.mark(marks))
                 });
                 let queue = &mut queues[position];
-                let progress = queue.refill(&mut setup.parts, &setup.bound.inserts, pipeline)?;
+                let progress = queue.refill(setup, pipeline)?;
                 pipeline.receive(queue.input, &mut queue.loaded, self.interleaves)?;
                 match progress {
                     Progress::Working if !queue.has_records() => return Ok(progress),

@@ -6,7 +6,7 @@ use tumblehop_data::Type;
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_windows::EpochUnit;
 
-use super::RecordError;
+use crate::record_error::RecordError;
 
 pub enum Data<'a> {
     /// A file's content, in any format that we read.
@@ -58,6 +58,15 @@ pub enum ReadStatus {
     /// Nothing yet.
     Waiting,
     /// Nothing yet, and the source has gone quiet: make do with what has come.
+    Paused,
+    End,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Next {
+    /// [`Reader::piece`] has records.
+    Piece,
+    Waiting,
     Paused,
     End,
 }

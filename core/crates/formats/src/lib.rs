@@ -17,18 +17,25 @@ extern crate alloc;
 extern crate std;
 
 mod data;
-mod piece;
+mod load;
+mod origin;
+mod raw_batch;
+mod raw_value;
 mod reader;
+mod record_error;
 mod text;
 mod typing;
 mod write;
 
-pub use data::{Chunks, Column, Data, HostType, Kind, Kinds, ReadStatus, Rows};
-pub use piece::{Raw, RawBatch};
-pub use reader::{Next, Origin, Reader};
-pub use text::{BATCH_RECORDS, Dialect, Positional, RecordError};
-pub use typing::{
-    DateLikeNumber, Handling, LoadError, Loaded, Loader, SchemaInference, TimeProblem, Times, Verb,
-    read_times,
-};
+pub use data::{Chunks, Column, Data, HostType, Kind, Kinds, Next, ReadStatus, Rows};
+pub use load::{Handling, LoadError, Loaded, Loader, Verb};
+pub use origin::Origin;
+pub use raw_batch::RawBatch;
+pub use raw_value::Raw;
+pub use reader::Reader;
+pub use record_error::RecordError;
+pub use text::{BATCH_RECORDS, Dialect, Positional};
+pub use typing::date_like::DateLikeNumber;
+pub use typing::inference::SchemaInference;
+pub use typing::times::{TimeProblem, Times, read_times};
 pub use write::write_csv;

@@ -1,38 +1,11 @@
 //! One pass over some data, a piece at a time.
 
-use core::fmt;
-
 use tumblehop_diagnostics::prelude::*;
 
-use super::piece::{Body, RawBatch};
-use super::text::TextReader;
-use super::{Data, Dialect};
-
-/// Whose data it is, for messages.
-#[derive(Clone, Debug, Default)]
-pub struct Origin {
-    pub input: String,
-    /// Set for an adapter's file.
-    pub file: Option<String>,
-}
-
-impl fmt::Display for Origin {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.file {
-            Some(file) => write!(f, "{file} (input {})", self.input),
-            None => write!(f, "input {}", self.input),
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Next {
-    /// [`Reader::piece`] has records.
-    Piece,
-    Waiting,
-    Paused,
-    End,
-}
+use crate::data::{Data, Next};
+use crate::origin::Origin;
+use crate::raw_batch::{Body, RawBatch};
+use crate::text::{Dialect, TextReader};
 
 /// A position in data that its caller holds, and passes to every call.
 #[derive(Default)]

@@ -2,7 +2,7 @@
 
 use tumblehop_diagnostics::prelude::*;
 
-use crate::folded;
+use crate::case::folded;
 
 /// The candidate that `name` most looks like a misspelling of, if any does.
 pub fn suggest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {

@@ -1,10 +1,12 @@
 //! Text to values. Data, literals and `CAST` all read text here, so they agree.
 
+mod float;
 mod interval;
 mod number;
 
+pub use float::double;
 pub use interval::{IntervalError, interval, interval_in, unit};
-pub use number::{bigint, boolean, decimal, double};
+pub use number::{bigint, boolean, decimal};
 pub(crate) use tumblehop_windows::Scanner;
 pub use tumblehop_windows::calendar::Unit;
 pub(crate) use tumblehop_windows::timestamp::Parts;

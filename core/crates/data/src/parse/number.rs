@@ -1,23 +1,11 @@
 //! Numbers and booleans. Callers trim the text, and decide what a leading zero means.
 
-use lexical_parse_float::FromLexical;
-
 use super::Scanner;
 use crate::decimal::{self, MAX_DIGITS};
 
 #[inline]
 pub fn bigint(text: &str) -> Option<i64> {
     text.parse().ok()
-}
-
-/// The nearest double, as JavaScript's `Number` gives it for a decimal numeral.
-pub fn double(text: &str) -> Option<f64> {
-    let unsigned = text.strip_prefix(['-', '+']).unwrap_or(text);
-    // The parser would take these words in any case, but `Nan` and `INF` are more likely names.
-    let is_numeral = matches!(unsigned.bytes().next()?, b'0'..=b'9' | b'.');
-    let is_number = is_numeral || matches!(unsigned, "Infinity" | "NaN" | "inf" | "nan");
-    // The standard library's parser has a table that would be 3% of the wasm.
-    is_number.then(|| f64::from_lexical(text.as_bytes()).ok())?
 }
 
 /// The number in units of 10<sup>−`scale`</sup>, with a half rounded away from zero. `None` if it
@@ -54,27 +42,4 @@ pub fn boolean(text: &str) -> Option<bool> {
     const WORDS: [&str; 12] =
         ["true", "false", "t", "f", "yes", "no", "y", "n", "on", "off", "1", "0"];
     WORDS.iter().position(|word| word.eq_ignore_ascii_case(text)).map(|at| at % 2 == 0)
-}
-
-#[cfg(test)]
-mod tests {
-    use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
-    use tumblehop_diagnostics::prelude::*;
-
-    proptest! {
-        #![proptest_config(ProptestConfig { cases: 5000, rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
-
-        #[test]
-        fn a_double_reads_as_in_the_standard_library(
-            text in prop_oneof![
-                "[-+]?[0-9]{0,40}\\.?[0-9]{0,40}([eE][-+]?[0-9]{0,3})?",
-                "[-+]?(Infinity|NaN|inf|nan|[0-9.e+-]{1,5})",
-                prop::num::f64::ANY.prop_map(|number| format!("{number:e}")),
-            ],
-        ) {
-            let printed = |number: f64| format!("{number:e}");
-            prop_assert_eq!(super::double(&text).map(printed), text.parse().ok().map(printed));
-        }
-    }
 }

@@ -6,7 +6,8 @@ use tumblehop_diagnostics::Location;
 use tumblehop_diagnostics::location::{is_line_end, line_ends, units};
 use tumblehop_diagnostics::prelude::*;
 
-use crate::{Data, Origin, ReadStatus};
+use crate::data::{Data, ReadStatus};
+use crate::origin::Origin;
 
 /// For [`Data::Text`] the window is the text itself, and nothing is copied.
 #[derive(Default)]
@@ -74,8 +75,8 @@ impl Buffer {
 
     /// From 1. Cheap for places that are asked for in order.
     pub fn line(&self, window: &str, at: usize) -> usize {
-        let (from, before) =
-            Some(self.bookmark.get()).filter(|mark| mark.0 <= at).unwrap_or((0, 0));
+        let bookmark = self.bookmark.get();
+        let (from, before) = if bookmark.0 <= at { bookmark } else { (0, 0) };
         let ends = before + line_ends(window.as_bytes(), from, at);
         self.bookmark.set((at, ends));
         self.dropped_lines + ends + 1
@@ -97,8 +98,11 @@ impl Buffer {
         let message =
             format!("The data of {origin} is read as UTF-8, but has bytes that are not UTF-8.");
         let end = Span::new(self.text.len(), self.text.len());
+        let option = origin.setting_names.get(Setting::Encoding);
+        let hint =
+            format!("Save all of it in one encoding. If that is not UTF-8, name it with {option}.");
         Diagnostic::error(Code::Data, message)
-            .with_hint("Save all of it in one encoding. If that is not UTF-8, name it with the option encoding.")
+            .with_hint(hint)
             .with_location(self.location(&self.text, end))
     }
 }

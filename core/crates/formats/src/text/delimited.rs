@@ -4,7 +4,10 @@ use tumblehop_diagnostics::location::is_line_end;
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_names::same_ignoring_case;
 
-use super::{Cursor, Form, Grid, RecordError, Stop, Token};
+use super::cursor::{Cursor, Stop};
+use super::token::{Form, Token};
+use super::token_buffer::Grid;
+use crate::record_error::RecordError;
 
 /// For text with one column: no byte of UTF-8 is this.
 pub const NO_DELIMITER: u8 = 0xFF;

@@ -3,122 +3,15 @@
 use tumblehop_diagnostics::location::floor_boundary;
 use tumblehop_diagnostics::prelude::*;
 
-use super::delimited::{self, Columns, Delimited};
+use super::cursor::{Cursor, LONGEST_RECORD, Stop};
+use super::delimited::{self, Columns};
+use super::dialect::{Dialect, Positional};
+use super::header::{self, Candidates};
 use super::json::Json;
+use super::layout::{Layout, SAMPLE_LINES, Scanner};
 use super::pipe_table::{BOX_BAR, PipeTable, is_box_rule, is_rule};
 use super::xml::Xml;
-use super::{Cursor, Grid, LONGEST_RECORD, RecordError, Stop, header};
-
-/// The lines that are looked at.
-pub const SAMPLE_LINES: usize = 64;
-
-/// What the script says about an input's text.
-#[derive(Clone, Debug, Default)]
-pub struct Dialect {
-    /// The input's declared columns, which help to find the header.
-    pub columns: Vec<String>,
-    /// If set, XML elements with another name are skipped.
-    pub element: Option<String>,
-    pub positional: Option<Positional>,
-}
-
-/// Delimited text whose cells go to the columns by position.
-#[derive(Clone, Debug)]
-pub struct Positional {
-    pub delimiter: u8,
-    pub has_header: bool,
-    /// Set if a record starts with this name and then its operation.
-    pub stream_name: Option<String>,
-}
-
-/// What a comma in a number may be.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Separators {
-    /// Only a thousands separator.
-    Point,
-    /// That or a decimal comma, as in text copied from a spreadsheet.
-    Either,
-    /// The same, but a decimal comma unless the numbers show otherwise.
-    LikelyComma,
-}
-
-#[derive(Clone)]
-pub enum Scanner {
-    Delimited(Delimited),
-    PipeTable(PipeTable),
-    Json(Json),
-    Xml(Xml),
-}
-
-impl Scanner {
-    /// Reads one record, or something that is none, and says where the next starts.
-    #[inline]
-    pub fn record(&mut self, unread: Cursor, grid: &mut Grid) -> Result<usize, Stop> {
-        match self {
-            Self::Delimited(scanner) => scanner.record(unread, grid),
-            Self::PipeTable(scanner) => scanner.record(unread, grid),
-            Self::Json(scanner) => scanner.record(unread, grid),
-            Self::Xml(scanner) => scanner.record(unread, grid),
-        }
-    }
-
-    /// Whether a line end that is not in quotes ends a record.
-    pub fn has_a_record_a_line(&self) -> bool {
-        match self {
-            Self::Delimited(_) | Self::PipeTable(_) => true,
-            Self::Json(scanner) => !scanner.is_array,
-            Self::Xml(_) => false,
-        }
-    }
-
-    /// Checks that the text may end here.
-    pub fn finish(&self, unread: Cursor) -> Result<usize, Stop> {
-        match self {
-            Self::Json(scanner) => scanner.finish(unread),
-            Self::Xml(scanner) => scanner.finish(unread),
-            Self::Delimited(_) | Self::PipeTable(_) => Ok(unread.at),
-        }
-    }
-}
-
-pub struct Layout {
-    pub format: &'static str,
-    pub scanner: Scanner,
-    /// Where the first record may start.
-    pub start: usize,
-    /// The header's names.
-    pub names: Vec<String>,
-    pub separators: Separators,
-    /// Whether the text is in a Markdown code block.
-    pub is_fenced: bool,
-    pub doubts: Vec<RecordError>,
-}
-
-impl Layout {
-    pub fn new(format: &'static str, scanner: Scanner, start: usize) -> Self {
-        let (names, doubts) = (Vec::new(), Vec::new());
-        Self {
-            format,
-            scanner,
-            start,
-            names,
-            separators: Separators::Point,
-            is_fenced: false,
-            doubts,
-        }
-    }
-
-    pub fn delimited(delimiter: u8, columns: Columns, only: Option<String>, start: usize) -> Self {
-        let (format, separators) = match delimiter {
-            b';' => ("CSV with semicolons", Separators::LikelyComma),
-            b'\t' => ("tab-separated text", Separators::Either),
-            b'|' => ("CSV with bars", Separators::Point),
-            _ => ("CSV", Separators::Point),
-        };
-        let scanner = Scanner::Delimited(Delimited::new(delimiter, columns, only));
-        Self { separators, ..Self::new(format, scanner, start) }
-    }
-}
+use crate::record_error::RecordError;
 
 /// `None` if it takes more text to tell. `is_quiet` says that more may be long in coming.
 pub fn layout(
@@ -182,15 +75,19 @@ fn find(unread: Cursor, is_quiet: bool, dialect: &Dialect) -> Result<Layout, Sto
     if !(unread.is_last || lines.len() == SAMPLE_LINES || (is_quiet && rows >= 2)) {
         return Err(Stop::Incomplete);
     }
+    // Only whole lines count, so that the answer does not depend on where a chunk ends.
+    let end = lines.last().map_or(unread.at, |last| last.end);
+    let sample = Cursor { text: &unread.text[..end], is_last: true, ..unread };
+    let candidates = Candidates::new(sample, &dialect.columns);
     // A cell of CSV may hold a whole printed table.
-    let is_bare = |span: &Span| !ends_in_quotes(&unread.text[unread.at..span.start]);
+    let is_unquoted = |span: &Span| !candidates.is_inside_quoted_cell(span.start);
     // A prompt and the top of the frame may come before a box's header.
     if let Some(header) =
-        lines.iter().take(16).position(|span| line(span).contains(BOX_BAR) && is_bare(span))
+        lines.iter().take(16).position(|span| line(span).contains(BOX_BAR) && is_unquoted(span))
     {
         // DuckDB puts the types under the names.
         let rule = lines[header + 1..].iter().take(2).find(|span| is_box_rule(line(span)));
-        if let Some(rule) = rule.filter(|rule| !line(rule).contains('└') && is_bare(rule)) {
+        if let Some(rule) = rule.filter(|rule| !line(rule).contains('└') && is_unquoted(rule)) {
             return Ok(pipe_table(unread.text, lines[header], *rule, BOX_BAR)?);
         } else if header > 0 && line(&lines[header - 1]).contains("┌─") {
             if !unread.is_last && lines.len() < header + 3 {
@@ -200,10 +97,7 @@ fn find(unread: Cursor, is_quiet: bool, dialect: &Dialect) -> Result<Layout, Sto
             return Err(flaw.hint("Print the table as CSV.").into());
         }
     }
-    // Only whole lines count, so that the answer does not depend on where a chunk ends.
-    let end = lines.last().map_or(unread.at, |last| last.end);
-    let sample = Cursor { text: &unread.text[..end], is_last: true, ..unread };
-    let delimited = header::find(sample, &dialect.columns);
+    let delimited = candidates.best_layout();
     let has_delimiter = delimited.as_ref().is_ok_and(|layout| layout.names.len() > 1);
     for pair in lines.windows(2).take(16) {
         let (above, rule) = (line(&pair[0]), line(&pair[1]));
@@ -215,28 +109,18 @@ fn find(unread: Cursor, is_quiet: bool, dialect: &Dialect) -> Result<Layout, Sto
         // Further down a file with bars, a row of dashes is a row.
         let is_header =
             lines.iter().take_while(|span| **span != pair[0]).all(|span| !line(span).contains('|'));
-        if is_table && is_header && is_rule(rule) && !is_rule(above) && is_bare(&pair[1]) {
+        if is_table && is_header && is_rule(rule) && !is_rule(above) && is_unquoted(&pair[1]) {
             return Ok(pipe_table(unread.text, pair[0], pair[1], "|")?);
         }
     }
     match delimited {
         // A quoted cell may go on past the sample.
         Err(_) if !unread.is_last && !is_quiet => Err(Stop::Incomplete),
-        Err(_) if end < unread.text.len() => Ok(header::find(unread, &dialect.columns)?),
+        Err(_) if end < unread.text.len() => {
+            Ok(Candidates::new(unread, &dialect.columns).best_layout()?)
+        }
         found => Ok(found?),
     }
-}
-
-/// Whether a cell has opened with a quote that is not yet closed.
-fn ends_in_quotes(text: &str) -> bool {
-    let (mut is_quoted, mut may_open) = (false, true);
-    for byte in text.bytes() {
-        let is_quote = byte == b'"' && (is_quoted || may_open);
-        is_quoted ^= is_quote;
-        // A doubled quote closes the cell and opens it again.
-        may_open = is_quote || b",;\t\r\n".contains(&byte);
-    }
-    is_quoted
 }
 
 /// The first whole lines that are not blank.
@@ -266,7 +150,7 @@ fn pipe_table(
     let is_markdown =
         !text[rule.start..rule.end].contains('+') && text[rule.start..rule.end].contains('|');
     let format = if is_markdown { "Markdown table" } else { "SQL client's table" };
-    header::name(Layout::new(format, Scanner::PipeTable(table), rule.end), text, &cells)
+    header::name_columns(Layout::new(format, Scanner::PipeTable(table), rule.end), text, &cells)
 }
 
 fn by_position(

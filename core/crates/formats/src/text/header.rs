@@ -14,11 +14,13 @@ use tumblehop_data::parse::{self, TimestampError};
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_names::{self as names, Found, Indexed};
 
+use super::cursor::{Cursor, Stop};
 use super::delimited::{self, Columns, NO_DELIMITER};
-use super::detect::{Layout, SAMPLE_LINES};
-use super::grid::{MOST_FIELDS, too_many_fields};
-use super::{Cursor, RecordError, Stop, Token};
-use crate::piece::Raw;
+use super::layout::{Layout, SAMPLE_LINES};
+use super::token::Token;
+use super::token_buffer::{MOST_FIELDS, too_many_fields};
+use crate::raw_value::Raw;
+use crate::record_error::RecordError;
 
 /// A record of the sample that is not blank.
 struct Row {
@@ -37,38 +39,66 @@ struct Row {
     flaw: Option<RecordError>,
 }
 
-/// The sample, as one delimiter cuts it.
+/// The sample, split by one candidate delimiter.
 struct Reading {
     delimiter: u8,
     rows: Vec<Row>,
+    /// The header's index in `rows`.
     header: usize,
+    /// Where the record starts whose quoted cell is still open at the end of the sample.
+    unclosed_from: Option<usize>,
+    /// Set if that record is the first, so that there are no rows.
+    failure: Option<RecordError>,
 }
 
-pub fn find(sample: Cursor, declared: &[String]) -> Result<Layout, RecordError> {
-    let mut best: Option<((usize, isize, usize), Reading)> = None;
-    let mut failure = None;
-    let declared: &Indexed<&str> = &declared.iter().map(String::as_str).collect();
-    // In order of preference: commas are the likeliest to be in the text by chance.
-    for delimiter in [b'\t', b';', b',', b'|', NO_DELIMITER] {
-        if delimiter != NO_DELIMITER && !sample.text.as_bytes().contains(&delimiter) {
-            continue;
-        }
-        match Reading::new(sample, delimiter, declared) {
-            Ok(reading) => {
-                let score = reading.score(sample.text);
-                if let Some(score) =
-                    score.filter(|score| best.as_ref().is_none_or(|best| *score > best.0))
-                {
-                    best = Some((score, reading));
-                }
+/// A sample of text, split by each delimiter that occurs in it.
+pub struct Candidates<'a> {
+    text: &'a str,
+    declared: Indexed<&'a str>,
+    readings: Vec<Reading>,
+}
+
+impl<'a> Candidates<'a> {
+    /// `declared` has the names of the input's declared columns, if any.
+    pub fn new(sample: Cursor<'a>, declared: &'a [String]) -> Self {
+        let (declared, mut readings) = (names::of(declared), Vec::new());
+        // In order of preference: commas are the likeliest to be in the text by chance.
+        for delimiter in [b'\t', b';', b',', b'|', NO_DELIMITER] {
+            if delimiter == NO_DELIMITER || sample.text.as_bytes().contains(&delimiter) {
+                readings.push(Reading::new(sample, delimiter, &declared));
             }
-            Err(flaw) => failure = Some(flaw),
         }
+        Self { text: sample.text, declared, readings }
     }
-    match (best, failure) {
-        (Some((_, reading)), _) => reading.layout(sample.text, declared),
-        (None, Some(flaw)) => Err(flaw),
-        (None, None) => Ok(Layout::delimited(b',', Columns::default(), None, sample.text.len())),
+
+    /// Whether the line that starts at `line_start` continues a quoted cell under some delimiter.
+    /// The bar does not count: between the bars of a printed table a quote is ordinary text.
+    pub fn is_inside_quoted_cell(&self, line_start: usize) -> bool {
+        let is_inside = |row: &Row| row.span.start < line_start && line_start < row.span.end;
+        self.readings.iter().filter(|reading| reading.delimiter != b'|').any(|reading| {
+            reading.rows.iter().any(is_inside)
+                || reading.unclosed_from.is_some_and(|start| start < line_start)
+        })
+    }
+
+    /// The layout under the delimiter that fits the sample best.
+    pub fn best_layout(&self) -> Result<Layout, RecordError> {
+        let mut best: Option<((usize, isize, usize), &Reading)> = None;
+        let mut failure = None;
+        for reading in &self.readings {
+            if reading.failure.is_some() {
+                failure = reading.failure.clone();
+            } else if let Some(score) = reading.score(self.text)
+                && best.as_ref().is_none_or(|best| score > best.0)
+            {
+                best = Some((score, reading));
+            }
+        }
+        match (best, failure) {
+            (Some((_, reading)), _) => reading.layout(self.text, &self.declared),
+            (None, Some(flaw)) => Err(flaw),
+            (None, None) => Ok(Layout::delimited(b',', Columns::default(), None, self.text.len())),
+        }
     }
 }
 
@@ -80,20 +110,28 @@ fn is_value(text: &str) -> bool {
 }
 
 impl Reading {
-    fn new(
-        mut unread: Cursor,
-        delimiter: u8,
-        declared: &Indexed<&str>,
-    ) -> Result<Self, RecordError> {
+    fn new(mut unread: Cursor, delimiter: u8, declared: &Indexed<&str>) -> Self {
+        let (mut unclosed_from, mut failure) = (None, None);
         let (text, mut rows, mut follows_blank) = (unread.text, Vec::new(), false);
         let scratch = &mut String::new();
         while unread.at < text.len() && rows.len() < SAMPLE_LINES {
             let mut cells = Vec::new();
-            let keep = |token| cells.extend(Some(token).filter(|_| cells.len() <= MOST_FIELDS));
+            let keep = |token| {
+                if cells.len() <= MOST_FIELDS {
+                    cells.push(token);
+                }
+            };
             let split = match delimited::split(unread, delimiter, keep) {
                 Ok(split) => split,
-                Err(Stop::Fatal(flaw)) if rows.is_empty() => return Err(flaw),
-                Err(_) => break,
+                Err(stop) => {
+                    unclosed_from = Some(unread.at);
+                    if let Stop::Fatal(flaw) = stop
+                        && rows.is_empty()
+                    {
+                        failure = Some(flaw);
+                    }
+                    break;
+                }
             };
             let span = Span::new(unread.at, split.end);
             unread.at = split.end + if text[split.end..].starts_with("\r\n") { 2 } else { 1 };
@@ -124,7 +162,7 @@ impl Reading {
             });
             follows_blank = false;
         }
-        Ok(Self { delimiter, header: header(&rows), rows })
+        Self { delimiter, header: find_header(&rows), rows, unclosed_from, failure }
     }
 
     /// Declared names that are found, then rows that fit the header, then few lines skipped.
@@ -156,13 +194,13 @@ impl Reading {
         ))
     }
 
-    fn layout(mut self, text: &str, declared: &[&str]) -> Result<Layout, RecordError> {
-        let header = self.rows.remove(self.header);
-        if let Some(flaw) = header.flaw {
-            return Err(flaw);
+    fn layout(&self, text: &str, declared: &[&str]) -> Result<Layout, RecordError> {
+        let header = &self.rows[self.header];
+        if let Some(flaw) = &header.flaw {
+            return Err(flaw.clone());
         }
         // Delimiters at the end of every line make no column.
-        let below = &self.rows[self.header..];
+        let (above, below) = (&self.rows[..self.header], &self.rows[self.header + 1..]);
         let extents = below.iter().map(|row| row.extent);
         let width = extents.fold(header.extent, usize::max).min(header.cells.len());
         let is_one_column = self.delimiter == NO_DELIMITER;
@@ -178,7 +216,7 @@ impl Reading {
             }
             layout.doubts.push(flaw);
         }
-        if is_one_column && header.matches == 0 && is_parted_by_spaces(text, &header, below) {
+        if is_one_column && header.matches == 0 && is_parted_by_spaces(text, header, below) {
             let flaw =
                 RecordError::new(header.span, "is read as one name, since spaces part no columns");
             layout.doubts.push(flaw.hint(
@@ -193,20 +231,20 @@ impl Reading {
             layout.doubts.push(flaw.hint("Remove the line, or put quotes around its first name."));
         }
         // Without a number or a time anywhere, nothing tells a header from a row.
-        let is_unsure = is_one_column || self.rows.iter().all(|row| row.values == 0);
+        let is_unsure = is_one_column || above.iter().chain(below).all(|row| row.values == 0);
         let could_be_row = |row: &&Row| match (header.follows_blank, is_one_column) {
             (false, _) => is_unsure || row.extent > 1,
             (true, false) => row.extent >= header.extent,
             (true, true) => self.header > 1,
         };
-        if let Some(row) = self.rows[..self.header].iter().find(could_be_row) {
+        if let Some(row) = above.iter().find(could_be_row) {
             let doubt =
                 RecordError::new(row.span, "is above the header, and is skipped as a title");
             layout.doubts.push(doubt.hint(
                 "If it is the header, give it a name for every column and no blank line below.",
             ));
         }
-        name(layout, text, &header.cells[..width])
+        name_columns(layout, text, &header.cells[..width])
     }
 }
 
@@ -224,7 +262,7 @@ fn is_parted_by_spaces(text: &str, header: &Row, below: &[Row]) -> bool {
 }
 
 /// The position of the header.
-fn header(rows: &[Row]) -> usize {
+fn find_header(rows: &[Row]) -> usize {
     let most = rows.iter().map(|row| row.matches).max().unwrap_or(0);
     let extents = || rows.iter().map(|row| row.extent).filter(|&extent| extent > 1);
     let usual = extents()
@@ -289,7 +327,11 @@ fn as_name<'s>(cell: Token, text: &'s str, scratch: &'s mut String) -> &'s str {
 }
 
 /// Gives a layout the names in a header's cells, each a different one.
-pub fn name(mut layout: Layout, text: &str, cells: &[Token]) -> Result<Layout, RecordError> {
+pub fn name_columns(
+    mut layout: Layout,
+    text: &str,
+    cells: &[Token],
+) -> Result<Layout, RecordError> {
     if let Some(extra) = cells.get(MOST_FIELDS) {
         return Err(too_many_fields(extra.span()));
     }

@@ -2,8 +2,12 @@
 
 use tumblehop_diagnostics::prelude::*;
 
-use super::{Cursor, Form, Grid, RecordError, Stop, Token};
-use crate::piece::Raw;
+use super::cursor::{Cursor, Stop};
+use super::escapes::unescape_json;
+use super::token::{Form, Token};
+use super::token_buffer::Grid;
+use crate::raw_value::Raw;
+use crate::record_error::RecordError;
 
 /// How deep a value may nest.
 const DEEPEST: usize = 200;
@@ -32,10 +36,10 @@ impl Json {
             }
             _ => {}
         }
-        let mut cursor = ValueScanner { unread, at: start, scratch: &mut self.scratch };
-        match cursor.row(grid) {
-            Ok(None) => grid.close(Span::new(start, cursor.at)),
-            Ok(Some(flaw)) => grid.close_flawed(Span::new(start, cursor.at), flaw),
+        let mut scanner = ValueScanner { unread, at: start, scratch: &mut self.scratch };
+        match scanner.row(grid) {
+            Ok(None) => grid.close(Span::new(start, scanner.at)),
+            Ok(Some(flaw)) => grid.close_flawed(Span::new(start, scanner.at), flaw),
             // One bad line of JSON Lines leaves the others readable.
             Err(Stop::Fatal(mut flaw)) if !self.is_array => {
                 let line = Span::new(start, unread.line_end(start)?);
@@ -47,7 +51,7 @@ impl Json {
             }
             Err(stop) => return Err(stop),
         }
-        Ok(cursor.at)
+        Ok(scanner.at)
     }
 
     pub fn finish(&self, unread: Cursor) -> Result<usize, Stop> {
@@ -183,7 +187,8 @@ impl ValueScanner<'_> {
             }
         }
         self.scratch.clear();
-        if form == Form::Escapes && unescape(&self.unread.text[start..end], self.scratch).is_none()
+        if form == Form::Escapes
+            && unescape_json(&self.unread.text[start..end], self.scratch).is_none()
         {
             let flaw =
                 RecordError::new(Span::new(start, end), "has an escape that JSON does not have");
@@ -214,44 +219,4 @@ fn is_number(word: &[u8]) -> bool {
         rest => rest,
     };
     after_exponent.is_some_and(<[u8]>::is_empty)
-}
-
-/// Appends what the inside of a string stands for. `None` at an escape that is not valid.
-pub fn unescape(mut text: &str, out: &mut String) -> Option<()> {
-    let unit = |text: &str| {
-        let digits = text.strip_prefix("\\u")?.get(..4)?;
-        digits.chars().try_fold(0, |unit, digit| Some(unit << 4 | digit.to_digit(16)? as u16))
-    };
-    while let Some(at) = text.find('\\') {
-        out.push_str(&text[..at]);
-        text = &text[at..];
-        let (character, length) = match *text.as_bytes().get(1)? {
-            b'u' => {
-                let units = [unit(text)?, unit(&text[6..]).unwrap_or(0)];
-                let character =
-                    char::decode_utf16(units).next()?.unwrap_or(char::REPLACEMENT_CHARACTER);
-                (character, 6 * character.len_utf16())
-            }
-            letter => {
-                let at = b"\"\\/bfnrt".iter().position(|&known| known == letter)?;
-                (char::from(b"\"\\/\x08\x0C\n\r\t"[at]), 2)
-            }
-        };
-        out.push(character);
-        text = &text[length..];
-    }
-    out.push_str(text);
-    Some(())
-}
-
-/// Appends valid JSON without its white space, so that a value is the same however it was laid out.
-pub fn compact(text: &str, out: &mut String) {
-    let (mut is_in_string, mut is_escaped) = (false, false);
-    for character in text.chars() {
-        if is_in_string || !character.is_ascii_whitespace() {
-            out.push(character);
-        }
-        is_in_string ^= character == '"' && !is_escaped;
-        is_escaped = character == '\\' && !is_escaped;
-    }
 }

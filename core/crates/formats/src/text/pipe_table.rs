@@ -9,8 +9,11 @@
 
 use tumblehop_diagnostics::prelude::*;
 
+use super::cursor::{Cursor, Stop};
 use super::delimited::{Columns, Count};
-use super::{Cursor, Form, Grid, RecordError, Stop, Token};
+use super::token::{Form, Token};
+use super::token_buffer::Grid;
+use crate::record_error::RecordError;
 
 /// The bar of a table that is drawn with box characters.
 pub const BOX_BAR: &str = "│";

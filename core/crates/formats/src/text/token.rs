@@ -2,8 +2,8 @@
 
 use tumblehop_diagnostics::prelude::*;
 
-use super::{json, xml};
-use crate::piece::Raw;
+use super::escapes::{compact_json, drop_escapes, unescape_json, unescape_xml};
+use crate::raw_value::Raw;
 
 /// How a value is written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -86,24 +86,14 @@ impl Token {
             Form::Boolean => return Raw::Boolean(written == "true"),
             Form::DoubledQuotes => drop_escapes(written, '"', '"', scratch),
             Form::EscapedBars => drop_escapes(written, '\\', '|', scratch),
-            Form::References => _ = xml::unescape(written, scratch),
-            Form::Escapes => _ = json::unescape(written, scratch),
-            Form::Nested => json::compact(written, scratch),
+            Form::References => _ = unescape_xml(written, scratch),
+            Form::Escapes => _ = unescape_json(written, scratch),
+            Form::Nested => compact_json(written, scratch),
         }
         match self.form {
             Form::Escapes => Raw::Text(scratch),
             Form::Nested => Raw::Nested(scratch),
             _ => Raw::Untyped(scratch),
         }
-    }
-}
-
-/// Copies `text` without the `escape` before each `escaped`.
-fn drop_escapes(text: &str, escape: char, escaped: char, out: &mut String) {
-    let mut characters = text.chars().peekable();
-    while let Some(character) = characters.next() {
-        out.push(
-            characters.next_if(|&next| character == escape && next == escaped).unwrap_or(character),
-        );
     }
 }

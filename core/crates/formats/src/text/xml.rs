@@ -5,7 +5,11 @@
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_names::same_ignoring_case;
 
-use super::{Cursor, Form, Grid, RecordError, Stop, Token};
+use super::cursor::{Cursor, Stop};
+use super::escapes::unescape_xml;
+use super::token::{Form, Token};
+use super::token_buffer::Grid;
+use crate::record_error::RecordError;
 
 const SHAPE: &str = "Write each row as one element with attributes, such as <row id=\"1\"/>.";
 
@@ -131,7 +135,7 @@ impl Xml {
             if value.bytes().any(|byte| byte == b'&' || byte < b' ') {
                 token.form = Form::References;
                 self.scratch.clear();
-                if unescape(value, &mut self.scratch).is_none() {
+                if unescape_xml(value, &mut self.scratch).is_none() {
                     let flaw =
                         RecordError::new(token.span(), "has an & that starts no known reference");
                     tag.flaw =
@@ -158,34 +162,4 @@ fn past(unread: Cursor, from: usize, end: &str) -> Result<usize, Stop> {
     let (bytes, end) = (&unread.text.as_bytes()[from..], end.as_bytes());
     let found = (0..bytes.len()).find(|&at| bytes[at] == end[0] && bytes[at..].starts_with(end));
     found.map(|at| from + at + end.len()).ok_or_else(|| unread.cut_short())
-}
-
-/// Appends what an attribute's value stands for. `None` at a reference that is not known.
-pub fn unescape(mut text: &str, out: &mut String) -> Option<()> {
-    while let Some(at) = text.find(['&', '\t', '\r', '\n']) {
-        out.push_str(&text[..at]);
-        text = &text[at..];
-        let Some(reference) = text.strip_prefix('&') else {
-            out.push(' ');
-            text = text.strip_prefix("\r\n").unwrap_or(&text[1..]);
-            continue;
-        };
-        let name;
-        (name, text) = reference.split_once(';')?;
-        out.push(match name {
-            "amp" => '&',
-            "lt" => '<',
-            "gt" => '>',
-            "quot" => '"',
-            "apos" => '\'',
-            _ => {
-                let number = name.strip_prefix('#')?;
-                let (digits, radix) =
-                    number.strip_prefix('x').map_or((number, 10), |hex| (hex, 16));
-                char::from_u32(u32::from_str_radix(digits, radix).ok()?)?
-            }
-        });
-    }
-    out.push_str(text);
-    Some(())
 }

@@ -7,8 +7,7 @@ use tumblehop_diagnostics::prelude::*;
 use tumblehop_names::keywords::quoted;
 
 use super::date_like::DateLikeNumber;
-use super::misfit::shown;
-use crate::piece::Raw;
+use crate::raw_value::Raw;
 
 /// The most values of one key column whose spelling is remembered.
 const MOST_SPELLINGS: usize = 1 << 16;
@@ -46,7 +45,7 @@ impl AmbiguityWarning {
                 ),
             ),
         };
-        let message = format!("The value {} in column {field}, {place}, {problem}.", shown(raw));
+        let message = format!("The value {} in column {field}, {place}, {problem}.", raw.excerpt());
         Diagnostic::warning(Code::Data, message).with_hint(hint)
     }
 }

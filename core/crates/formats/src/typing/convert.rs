@@ -9,11 +9,10 @@ use tumblehop_diagnostics::prelude::*;
 use tumblehop_windows::{DateOrder, EpochUnit, time};
 
 use super::ambiguity::{AmbiguityWarning, KeySpellings};
-use super::date_like::DateLikeNumber;
-use super::misfit::ConversionError;
+use super::conversion_error::ConversionError;
+use super::date_like::{DateLikeNumber, SMALLEST_EPOCH};
 use super::numeral::{self, DecimalMarks, Numeral};
-use super::survey::SMALLEST_EPOCH;
-use crate::piece::{Raw, scaled};
+use crate::raw_value::{Raw, scaled};
 use crate::text::Separators;
 
 /// How one column is read.
@@ -151,7 +150,7 @@ impl Rule {
             Type::Timestamp => self.time(raw, cx).map(Cell),
             Type::Date => self.time(raw, cx).map(|time| Cell(time.div_euclid(time::DAY))),
             Type::Interval => self.length(raw, cx).map(Cell),
-            Type::Months => match as_text(raw).map(parse::interval) {
+            Type::Months => match raw.as_text().map(parse::interval) {
                 Some(Ok(Value::Months(months))) => Ok(Cell(months)),
                 _ => Err(ConversionError::Unreadable),
             },
@@ -211,7 +210,7 @@ impl Rule {
                 .to_micros(count)
                 .filter(|&time| time::in_range(time))
                 .ok_or(ConversionError::OutOfRange);
-        } else if let Some(text) = as_text(raw) {
+        } else if let Some(text) = raw.as_text() {
             if let Some(pattern) = &self.pattern {
                 return pattern.0.read(text).ok_or(ConversionError::Unreadable);
             }
@@ -279,7 +278,7 @@ impl Rule {
             Err(ConversionError::Unreadable) => {
                 // For an arrival, `10:04` is a time of day.
                 let text =
-                    as_text(raw).filter(|text| self.ty == Type::Interval || !text.contains(':'));
+                    raw.as_text().filter(|text| self.ty == Type::Interval || !text.contains(':'));
                 let Some(Ok(Value::Interval(micros))) = text.map(parse::interval) else {
                     return Err(ConversionError::Unreadable);
                 };
@@ -291,10 +290,6 @@ impl Rule {
             .filter(|micros| (-time::LONGEST..=time::LONGEST).contains(micros))
             .ok_or(ConversionError::OutOfRange)
     }
-}
-
-pub fn as_text(raw: Raw<'_>) -> Option<&str> {
-    if let Raw::Untyped(text) | Raw::Text(text) = raw { Some(text.trim()) } else { None }
 }
 
 fn boolean(raw: Raw) -> Option<bool> {

@@ -13,6 +13,9 @@ const PATTERNS: [(u32, &str); 5] = [
     (9, "yyyyMMddHHmmssSSS"),
 ];
 
+/// A smaller number is not taken for a time unless the script says what it counts.
+pub const SMALLEST_EPOCH: f64 = 1e8;
+
 /// The milliseconds from 1970 that no date of 1900 to 2099 in digits can be mistaken for.
 pub const UNMISTAKABLE_MILLIS: (f64, f64) = (2.1e11, 1.9e13);
 

@@ -1,17 +1,12 @@
-//! Puts types on raw values: finds which fit, and makes cells of them.
+//! Gives raw values their SQL types: infers the type of a column, and converts values to cells.
 
-mod ambiguity;
-mod convert;
-mod date_like;
-mod fields;
-mod loader;
-mod misfit;
+pub mod ambiguity;
+pub mod conversion_error;
+pub mod convert;
+pub mod date_like;
+pub mod error_messages;
+pub mod fast_path;
+pub mod field_mapping;
+pub mod inference;
 mod numeral;
-mod quick;
-mod survey;
-mod times;
-
-pub use date_like::DateLikeNumber;
-pub use loader::{Handling, LoadError, Loaded, Loader, Verb};
-pub use survey::SchemaInference;
-pub use times::{TimeProblem, Times, read_times};
+pub mod times;

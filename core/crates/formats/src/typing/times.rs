@@ -5,12 +5,13 @@ use tumblehop_diagnostics::prelude::*;
 use tumblehop_windows::{DateOrder, EpochUnit};
 
 use super::ambiguity::AmbiguityWarning;
-use super::convert::{Context, Rule, as_text};
+use super::conversion_error::ConversionError;
+use super::convert::{Context, Rule};
 use super::date_like::DateLikeNumber;
-use super::misfit::ConversionError;
-use super::quick::{Quick, TextCache};
-use crate::Rows;
-use crate::piece::{Raw, Values};
+use super::fast_path::{Quick, TextCache};
+use crate::data::Rows;
+use crate::raw_batch::Values;
+use crate::raw_value::Raw;
 use crate::text::Separators;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -95,7 +96,7 @@ impl TimeReader {
         match cell {
             Ok(cell) => Ok(cell),
             Err(ConversionError::OpenOrder) => {
-                self.ambiguous.extend(as_text(raw).map(|text| (row, text.to_string())));
+                self.ambiguous.extend(raw.as_text().map(|text| (row, text.to_string())));
                 Ok(Cell::NULL)
             }
             Err(ConversionError::LooksLike(unit)) if matches!(raw, Raw::Number(_)) => {

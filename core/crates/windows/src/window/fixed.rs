@@ -16,7 +16,7 @@ use core::ops::Range;
 
 use tumblehop_diagnostics::prelude::*;
 
-use super::{MAX, Window, positive};
+use super::bounds::{MAX, Window, positive};
 
 /// TUMBLE, HOP or CUMULATE.
 ///

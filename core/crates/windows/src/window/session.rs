@@ -7,7 +7,7 @@
 
 use tumblehop_diagnostics::prelude::*;
 
-use super::{Window, positive};
+use super::bounds::{Window, positive};
 
 /// SESSION: times less than a gap apart share a window, from the first to a gap past the last.
 ///

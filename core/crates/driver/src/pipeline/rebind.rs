@@ -6,16 +6,16 @@
 
 use tumblehop_data::{Field, Type};
 use tumblehop_diagnostics::prelude::*;
-use tumblehop_formats::{BATCH_RECORDS, Loader, RawBatch, SchemaInference};
+use tumblehop_formats::{BATCH_RECORDS, Loader, SchemaInference};
 use tumblehop_names as names;
 use tumblehop_plan::Input;
 use tumblehop_runtime::Engine;
 use tumblehop_sql::{Bound, Undeclared};
 
-use super::Pipeline;
-use super::intake::set_inferred_columns;
-use crate::causes;
-use crate::setup::SETTLING_ROWS;
+use super::state::Pipeline;
+use crate::inference_hints;
+use crate::loaders::set_inferred_columns;
+use crate::source::SETTLING_ROWS;
 
 /// The script, bound to new types, but not yet running.
 pub struct Settled {
@@ -29,20 +29,11 @@ impl Pipeline {
         (input + self.undeclared.len()).checked_sub(self.intakes.len())
     }
 
-    pub(crate) fn is_declared(&self, input: usize) -> bool {
-        self.among_undeclared(input).is_none()
-    }
-
     /// Whether an input's first rows have yet to say which columns it has.
     #[inline]
     pub(super) fn is_open(&self, input: usize) -> bool {
         self.log.is_some()
             && self.among_undeclared(input).is_some_and(|position| self.undeclared[position].open)
-    }
-
-    pub(super) fn has_unsettled_types(&self) -> bool {
-        let is_untyped = |column: &Field| column.ty == Type::Null;
-        self.undeclared.iter().any(|input| input.open || input.columns.iter().any(is_untyped))
     }
 
     /// `None` if the survey settles nothing new.
@@ -82,7 +73,7 @@ impl Pipeline {
                 undeclared[position] = fixed(input);
             }
         }
-        causes::explain(&self.program.text, &mut bound, input, survey);
+        inference_hints::add(&self.program.text, &mut bound, input, survey);
         self.program.first_error(&bound.diagnostics)?;
         Ok(Some(Settled { undeclared, bound }))
     }
@@ -91,20 +82,6 @@ impl Pipeline {
         let mut loader = self.intakes[input].loader.clone();
         set_inferred_columns(&mut loader, &settled.bound, input);
         loader
-    }
-
-    /// Settles what one piece of an endless feed can.
-    pub(crate) fn settle_from(&mut self, input: usize, piece: &RawBatch) -> Result<()> {
-        if self.log.is_some() {
-            let mut survey = SchemaInference::default();
-            survey.add(piece, false)?;
-            self.settle_by(input, &survey)?;
-        }
-        Ok(())
-    }
-
-    pub(crate) fn settle_by(&mut self, input: usize, survey: &SchemaInference) -> Result<()> {
-        self.settled_by(input, survey)?.map_or(Ok(()), |settled| self.rebuild(settled))
     }
 
     /// Whether another input's next piece can be taken without guessing the types of `input`, which
@@ -132,12 +109,13 @@ impl Pipeline {
     pub(super) fn rebuild(&mut self, settled: Settled) -> Result<()> {
         let Settled { undeclared, bound } = settled;
         // With a copy of the pool, every cell that is held anywhere keeps its meaning.
-        let built = Engine::new(&bound.plan, self.pool().clone(), self.config.clone()).and_then(
-            |mut engine| {
-                self.log.iter().try_for_each(|log| log.replay(&mut engine)).map(|()| engine)
-            },
-        );
-        self.engine = built.map_err(|error| self.program.locate(error))?;
+        let locate = |error| self.program.locate(error);
+        let mut engine =
+            Engine::new(&bound.plan, self.pool().clone(), self.config.clone()).map_err(locate)?;
+        if let Some(log) = &self.log {
+            log.replay(&mut engine).map_err(locate)?;
+        }
+        self.engine = engine;
         for input in self.intakes.len() - undeclared.len()..self.intakes.len() {
             set_inferred_columns(&mut self.intakes[input].loader, &bound, input);
         }
@@ -153,8 +131,8 @@ impl Pipeline {
     /// Before `rows` more of an input are logged, gives the log up if they would overfill it.
     pub(super) fn make_room_in_log(&mut self, input: usize, rows: usize) -> Result<()> {
         // Rows without any field have been given the columns that the script names.
-        if let Some(position) =
-            self.among_undeclared(input).filter(|&position| self.undeclared[position].open)
+        if let Some(position) = self.among_undeclared(input)
+            && self.undeclared[position].open
         {
             self.undeclared[position] = fixed(&self.plan.inputs[input]);
         }

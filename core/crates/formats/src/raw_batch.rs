@@ -1,59 +1,13 @@
 //! A few thousand records as raw values by column, alike for every format and host.
 
-use tumblehop_data::{Value, parse};
+use tumblehop_data::parse;
 use tumblehop_diagnostics::prelude::*;
-use tumblehop_windows::EpochUnit;
 
-use super::text::{RecordError, Separators, TextReader, Token};
-use super::{Column, Kind, Kinds, Origin, Rows};
-
-/// A value as its source has it, before a type is put on it.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Raw<'a> {
-    Missing,
-    Null,
-    /// Text in a format without types, where `1` may be a number.
-    Untyped(&'a str),
-    /// Text in a format that would have written a number as one.
-    Text(&'a str),
-    /// A number's decimal text.
-    Digits(&'a str),
-    Number(f64),
-    Integer(i64),
-    /// So many of a unit of time. Read as a number, it is the count.
-    Count(i64, EpochUnit),
-    Boolean(bool),
-    /// Microseconds from 1970.
-    Instant(i64),
-    /// An object or array, as JSON.
-    Nested(&'a str),
-    /// A description of a value that is broken.
-    Invalid(&'a str),
-    /// A description of a value that no type of ours holds.
-    Unsupported(&'a str),
-}
-
-impl Raw<'_> {
-    pub fn is_null(self) -> bool {
-        matches!(self, Self::Missing | Self::Null)
-    }
-
-    pub fn to_value(self) -> Value {
-        match self {
-            Self::Missing | Self::Null => Value::Null,
-            Self::Untyped(text)
-            | Self::Text(text)
-            | Self::Digits(text)
-            | Self::Nested(text)
-            | Self::Invalid(text)
-            | Self::Unsupported(text) => Value::Varchar(text.to_string()),
-            Self::Number(number) => Value::Double(number),
-            Self::Integer(number) | Self::Count(number, _) => Value::BigInt(number),
-            Self::Boolean(value) => Value::Boolean(value),
-            Self::Instant(time) => Value::Timestamp(time),
-        }
-    }
-}
+use crate::data::{Column, Kind, Kinds, Rows};
+use crate::origin::Origin;
+use crate::raw_value::{Raw, scaled};
+use crate::record_error::RecordError;
+use crate::text::{Separators, TextReader, Token};
 
 /// One field of a piece.
 #[derive(Clone, Copy)]
@@ -104,13 +58,6 @@ impl<'p> Values<'p> {
             Kind::Unsupported => Raw::Unsupported(rows.text(number as u32)),
         }
     }
-}
-
-/// `number` times `factor`, to the nearest integer. The whole part is multiplied exactly.
-pub fn scaled(number: f64, factor: i64) -> i64 {
-    let whole = number as i64;
-    let fraction = libm::round((number - whole as f64) * factor as f64) as i64;
-    whole.saturating_mul(factor).saturating_add(fraction)
 }
 
 #[derive(Clone, Copy)]

@@ -2,96 +2,52 @@
 
 use core::ops::Range;
 
-use tumblehop_data::{Rejected, Type};
+use tumblehop_data::{Pool, Rejected};
 use tumblehop_diagnostics::prelude::*;
-use tumblehop_formats::{Handling, LoadError, Loaded, Loader, Origin, RawBatch, SchemaInference};
-use tumblehop_sql::{Adapter, Bound};
+use tumblehop_formats::{Handling, Loaded, Loader, RawBatch, SchemaInference};
 
-use super::Pipeline;
-use super::log::Event;
+use super::event_log::Event;
+use super::state::Pipeline;
 use crate::arrival::Arrivals;
-
-/// What a pipeline keeps for each input.
-pub struct Intake {
-    pub origin: Origin,
-    pub loader: Loader,
-    arrivals: Arrivals,
-    has_ignored_arrivals: bool,
-}
-
-impl Intake {
-    pub fn new(bound: &Bound, position: usize, is_inferred: bool) -> Self {
-        let (mut loader, input) = (Loader::default(), &bound.plan.inputs[position]);
-        if is_inferred {
-            set_inferred_columns(&mut loader, bound, position);
-        } else {
-            loader.set_columns(&input.columns, false, bound.time_options);
-        }
-        let origin = Origin { input: input.name.clone(), file: None };
-        Self { origin, loader, arrivals: Arrivals::default(), has_ignored_arrivals: false }
-    }
-}
-
-/// Makes `loader` that of an undeclared input, as it is bound now.
-pub fn set_inferred_columns(loader: &mut Loader, bound: &Bound, input: usize) {
-    let columns = &bound.plan.inputs[input].columns;
-    if columns.is_empty() || loader.columns() != columns {
-        loader.set_columns(columns, true, bound.time_options);
-    }
-    for (column, usage) in bound.usage.get(input).into_iter().flatten().enumerate() {
-        loader.set_usage(column, usage.is_read, usage.is_key);
-    }
-}
+use crate::queue::LoadTarget;
 
 /// About what rejected rows take to keep.
 pub fn bytes_of(rejected: &[Rejected]) -> u64 {
     rejected.iter().map(|row| row.bytes() as u64).sum()
 }
 
-impl Pipeline {
-    pub(crate) fn handling(&self) -> Handling {
+impl LoadTarget for Pipeline {
+    fn loader_and_pool(&mut self, input: usize) -> (&mut Loader, &mut Pool) {
+        (&mut self.intakes[input].loader, self.engine.pool_mut())
+    }
+
+    fn handling(&self) -> Handling {
         let rejects_bad_rows = self.program.options.reject_bad_rows;
         Handling { reads_arrivals: self.is_replayed(), rejects_bad_rows, ..Handling::default() }
     }
 
-    /// Reads an input's times by an adapter's patterns, or without one in any spelling.
-    pub(crate) fn read_times_as(&mut self, input: usize, adapter: Option<&Adapter>) {
-        let columns = &self.plan.inputs[input].columns;
-        self.intakes[input].loader.set_patterns(&|column| {
-            let adapter = adapter?;
-            let is_date =
-                columns[column].ty == Type::Date || adapter.date_columns.contains(&column);
-            if is_date {
-                adapter.date_format.as_deref()
-            } else {
-                adapter.timestamp_format.as_deref()
-            }
-        });
+    fn accepts_unbounded_data(&self) -> bool {
+        self.is_live()
     }
 
-    pub(crate) fn load(
-        &mut self,
-        input: usize,
-        piece: &RawBatch,
-        handling: Handling,
-        survey: Option<&SchemaInference>,
-        out: &mut Loaded,
-    ) -> Result<(), LoadError> {
-        let loader = &mut self.intakes[input].loader;
-        out.records.columns.resize(loader.columns().len(), Vec::new());
-        loader.load(piece, handling, survey, self.engine.pool_mut(), out)
+    fn resolve_schema(&mut self, input: usize, survey: &SchemaInference) -> Result<()> {
+        match self.settled_by(input, survey)? {
+            Some(settled) => self.rebuild(settled),
+            None => Ok(()),
+        }
     }
 
-    pub(crate) fn accept(
-        &mut self,
-        input: usize,
-        end: &RawBatch,
-        handling: Handling,
-        out: &mut Loaded,
-    ) {
-        self.intakes[input].loader.accept(end, handling, &mut out.warnings);
+    fn resolve_schema_from_batch(&mut self, input: usize, piece: &RawBatch) -> Result<()> {
+        if self.log.is_some() {
+            let mut survey = SchemaInference::default();
+            survey.add(piece, false)?;
+            self.resolve_schema(input, &survey)?;
+        }
+        Ok(())
     }
+}
 
+impl Pipeline {
     /// Gets records ready to be fed: passes their warnings on, and works out when they arrive.
     #[inline]
     pub(crate) fn receive(
@@ -124,9 +80,9 @@ impl Pipeline {
                 declared.name
             );
             let warning = Diagnostic::warning(Code::Clock, message).in_input(&declared.name);
-            self.report
-                .warnings
-                .push(warning.with_hint("To replay by it, open the pipeline with clock: 'data'."));
+            let clock = self.setting_name(Setting::DataClock);
+            let hint = format!("To replay by it, open the pipeline with {clock}.");
+            self.report.warnings.push(warning.with_hint(hint));
         }
         Ok(())
     }
@@ -185,37 +141,28 @@ impl Pipeline {
             return Ok(());
         }
         let next = loaded.records.indexes.get(next).map_or(usize::MAX, |&index| index as usize);
-        let due = loaded.bad.partition_point(|bad| bad.index < next);
+        let due = loaded.bad.partition_point(|row| row.index < next);
         self.rejected_bytes += bytes_of(&refused) + bytes_of(&loaded.bad[..due]);
         let mut refused = refused.into_iter().peekable();
-        for bad in loaded.bad.drain(..due) {
-            self.report
-                .rejected
-                .extend(core::iter::from_fn(|| refused.next_if(|row| row.index < bad.index)));
-            self.report.rejected.push(bad);
+        for unreadable in loaded.bad.drain(..due) {
+            while let Some(row) = refused.next_if(|row| row.index < unreadable.index) {
+                self.report.rejected.push(row);
+            }
+            self.report.rejected.push(unreadable);
             self.apply(Event::Unreadable { input })?;
         }
         self.report.rejected.extend(refused);
-        let has_room = self.rejected_bytes <= self.config.limits.memory_bytes;
-        let listed = has_room.then_some(()).ok_or_else(|| {
-            let last = self.report.rejected.last().map_or("", |row| &row.message);
-            let message =
-                format!("The list of rejected rows passes the limit on memory. The last: {last}");
-            self.config.limits.passed("memoryBytes", message, "Fix what has them rejected")
-        });
-        self.guard(listed)
-    }
-
-    /// Tells the engine of something other than rows.
-    #[inline]
-    pub(super) fn apply(&mut self, event: Event) -> Result<()> {
-        if let Event::Clock(time) = event {
-            self.time = self.time.max(Some(time));
+        if self.rejected_bytes <= self.config.limits.memory_bytes {
+            return Ok(());
         }
-        let applied = event.apply(&mut self.engine);
-        if let Some(log) = &mut self.log {
-            log.push(event);
-        }
-        self.guard(applied)
+        let last = self.report.rejected.last().map_or("", |row| &row.message);
+        let message =
+            format!("The list of rejected rows passes the limit on memory. The last: {last}");
+        let error = self.config.limits.exceeded(
+            Setting::MemoryBytes,
+            message,
+            "Fix what has them rejected",
+        );
+        self.guard(Err(error))
     }
 }

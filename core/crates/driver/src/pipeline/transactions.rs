@@ -6,10 +6,11 @@ use tumblehop_formats::{
 };
 use tumblehop_windows::time;
 
-use super::intake::bytes_of;
-use super::log::Event;
-use super::{Pipeline, State};
-use crate::Clock;
+use super::event_log::Event;
+use super::feed::bytes_of;
+use super::state::{Pipeline, State};
+use crate::options::Clock;
+use crate::queue::LoadTarget;
 
 /// So much of the buffer that a call is read into is not counted against the memory limit, just as
 /// the buffers that a file is read through are not.
@@ -66,9 +67,9 @@ impl Pipeline {
         let (mut survey, origin) = (SchemaInference::default(), &self.intakes[input].origin);
         loop {
             let next = reader.next(data, origin)?;
-            reader
-                .piece(data, origin)
-                .map_or(Ok(()), |piece| survey.add(&piece, !handling.rejects_bad_rows))?;
+            if let Some(piece) = reader.piece(data, origin) {
+                survey.add(&piece, !handling.rejects_bad_rows)?;
+            }
             if next != Next::Piece {
                 break;
             }
@@ -124,7 +125,7 @@ impl Pipeline {
                     let message =
                         format!("The rows of one call on {input} pass the limit on memory.");
                     let advice = "Spread them over several calls";
-                    let error = self.config.limits.passed("memoryBytes", message, advice);
+                    let error = self.config.limits.exceeded(Setting::MemoryBytes, message, advice);
                     return Err(error.in_input(input).into());
                 }
             }
@@ -138,11 +139,11 @@ impl Pipeline {
     pub fn advance_clock(&mut self, time: i64) -> Result<()> {
         self.ensure_open()?;
         if self.clock == Clock::Wall {
-            return Err(Diagnostic::error(
-                Code::Argument,
-                "This pipeline runs on the wall clock, which can't be moved.",
-            )
-            .with_hint("Open it with clock: 'manual' or clock: 'data'."));
+            let message = "This pipeline runs on the wall clock, which can't be moved.";
+            let manual = self.setting_name(Setting::ManualClock);
+            let data = self.setting_name(Setting::DataClock);
+            let hint = format!("Open it with {manual} or {data}.");
+            return Err(Diagnostic::error(Code::Argument, message).with_hint(hint));
         }
         self.apply(Event::Clock(checked(time)?))?;
         self.commit()
@@ -208,18 +209,14 @@ impl Pipeline {
         }
         self.guard(result)
     }
-
-    #[inline]
-    pub(super) fn set_wall_time(&mut self, now: i64) -> Result<()> {
-        if self.needs_now() {
-            self.apply(Event::Clock(now.clamp(time::EARLIEST, time::LATEST)))
-        } else {
-            Ok(())
-        }
-    }
 }
 
 fn checked(time: i64) -> Result<i64> {
-    let error = || Diagnostic::error(Code::Argument, "The time is outside the years 0001 to 9999.");
-    time::in_range(time).then_some(time).ok_or_else(error)
+    if !time::in_range(time) {
+        return Err(Diagnostic::error(
+            Code::Argument,
+            "The time is outside the years 0001 to 9999.",
+        ));
+    }
+    Ok(time)
 }

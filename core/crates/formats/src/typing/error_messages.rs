@@ -1,57 +1,26 @@
 //! Why a value can't be read, and how to say so.
 
 use tumblehop_data::{Field, Type, parse};
+use tumblehop_diagnostics::SettingNames;
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_names::keywords::quoted;
 use tumblehop_windows::{DateOrder, EpochUnit};
 
-use super::convert::{Rule, as_text};
+use super::conversion_error::ConversionError;
+use super::convert::Rule;
 use super::date_like::DateLikeNumber;
-use crate::piece::Raw;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ConversionError {
-    Unreadable,
-    /// The host had something that is no value of any type.
-    NoValue,
-    Fraction,
-    /// More places than a DECIMAL has that was inferred from earlier rows.
-    Places,
-    OutOfRange,
-    /// Text like `007`, in a column that earlier rows made numeric.
-    Code,
-    /// The column has had no value so far, and so has no type.
-    Untyped,
-    /// Nothing has said whether the day or the month comes first.
-    OpenOrder,
-    /// A date in the order that its column does not have.
-    OtherOrder,
-    /// Nothing has said whether its separator is the decimal one.
-    OpenMark,
-    /// A number that is not likely to be milliseconds.
-    LooksLike(EpochUnit),
-    /// Two fields match the column when case is ignored, and neither exactly.
-    Contested,
-    NoOperation,
-    /// A row says its operation, in a call that says it too.
-    OwnOperation,
-    NoArrival,
-}
+use crate::raw_value::Raw;
 
 impl ConversionError {
-    /// Whether a survey of the whole data may settle it.
-    pub fn is_open(self) -> bool {
-        matches!(self, Self::Untyped | Self::OpenOrder | Self::OpenMark)
-    }
-
     /// `declaration` is the statement that would fix the input's types, if they are inferred.
-    pub fn error(
+    pub fn to_diagnostic(
         self,
         raw: Raw,
         field: &str,
         place: &str,
         rule: &Rule,
         declaration: &str,
+        setting_names: SettingNames,
     ) -> Diagnostic {
         let ty = rule.ty;
         let (problem, hint) = match self {
@@ -113,7 +82,10 @@ impl ConversionError {
             ),
             Self::OwnOperation => (
                 "sets the row's operation, which this call does not allow".to_string(),
-                "Remove the field, or use apply to let each row say its operation.".to_string(),
+                format!(
+                    "Remove the field, or use {} to let each row say its operation.",
+                    setting_names.get(Setting::ApplyCall)
+                ),
             ),
             Self::NoArrival => (
                 "is not a time of arrival".to_string(),
@@ -138,19 +110,10 @@ impl ConversionError {
         };
         let error = Diagnostic::error(
             Code::Data,
-            format!("The value {} in column {field}, {place}, {problem}.", shown(raw)),
+            format!("The value {} in column {field}, {place}, {problem}.", raw.excerpt()),
         );
         if hint.is_empty() { error } else { error.with_hint(hint.trim_start()) }
     }
-}
-
-/// The value for a message: on one line, and not too long.
-pub fn shown(raw: Raw) -> String {
-    let whole = raw.to_value().to_string();
-    let mut text: String =
-        whole.chars().take(80).map(|c| if c.is_control() { ' ' } else { c }).collect();
-    text.extend(whole.chars().nth(80).map(|_| '…'));
-    if as_text(raw).is_some() { format!("'{text}'") } else { text }
 }
 
 fn unit_hint(raw: Raw, field: &str, unit: EpochUnit) -> String {

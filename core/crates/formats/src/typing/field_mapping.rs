@@ -6,7 +6,7 @@ use tumblehop_data::Field;
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_names as names;
 
-use crate::piece::RawBatch;
+use crate::raw_batch::RawBatch;
 
 /// The most fields that are remembered as ignored. Past it there are no more warnings of them.
 const MOST_IGNORED: usize = 1000;

@@ -3,31 +3,15 @@
 use alloc::rc::Rc;
 
 use tumblehop_diagnostics::prelude::*;
-use tumblehop_formats::{Data, Dialect, Next, Origin, Positional, Reader, SchemaInference};
+use tumblehop_formats::{Data, Dialect, Origin, Positional, Reader, SchemaInference};
 use tumblehop_names as names;
 use tumblehop_plan::Relation;
 use tumblehop_sql::{Adapter, AdapterFormat, Bound, Undeclared};
 
-use super::program::{Program, open_input};
-use super::{Inputs, Options, Progress, causes, files};
-
-/// The rows that settle the types of data that can be read only once.
-pub const SETTLING_ROWS: usize = 10_000;
-
-/// Some of an input's first data: what was supplied, or one file of an adapter.
-pub struct Part<'a> {
-    /// A position in the plan's inputs.
-    pub input: usize,
-    /// Its position in what the host supplied.
-    pub supplied: usize,
-    pub origin: Origin,
-    pub data: Data<'a>,
-    pub adapter: Option<Adapter>,
-    pub reader: Reader,
-    /// Set for data that is surveyed before it is loaded.
-    pub survey: Option<SchemaInference>,
-    pub is_surveyed: bool,
-}
+use crate::options::{Inputs, Options};
+use crate::program::{Program, open_input};
+use crate::source::{Part, Progress};
+use crate::{files, inference_hints};
 
 pub struct Setup<'a> {
     pub program: Rc<Program>,
@@ -36,8 +20,10 @@ pub struct Setup<'a> {
     pub undeclared: Vec<Undeclared>,
     /// Until [`Setup::bind`], as if the undeclared inputs were empty.
     pub bound: Bound,
-    /// What is wrong with how the data was supplied.
-    pub problems: Vec<Diagnostic>,
+    /// An error for each adapter whose files are missing.
+    pub missing_files: Vec<Diagnostic>,
+    /// Warnings about supplied data that the script does not read.
+    unused_data: Vec<Diagnostic>,
     declared: usize,
 }
 
@@ -50,9 +36,15 @@ impl<'a> Setup<'a> {
         let undeclared = inputs.iter().filter(|(name, _)| position(name).is_none());
         let undeclared: Vec<_> = undeclared.map(|(name, _)| open_input(name)).collect();
         let bound = program.bind(&undeclared);
-        let (parts, problems) = (Vec::new(), Vec::new());
-        let mut setup =
-            Self { program, parts, undeclared, bound, problems, declared: declared.len() };
+        let mut setup = Self {
+            program,
+            parts: Vec::new(),
+            undeclared,
+            bound,
+            missing_files: Vec::new(),
+            unused_data: Vec::new(),
+            declared: declared.len(),
+        };
 
         let mut unused = Vec::new();
         for (supplied, (name, data)) in inputs.into_iter().enumerate() {
@@ -71,7 +63,9 @@ impl<'a> Setup<'a> {
             }
         }
         setup.add_files();
-        unused.iter().for_each(|name| setup.doubt_unused(name));
+        for name in &unused {
+            setup.doubt_unused(name);
+        }
         setup
     }
 
@@ -105,7 +99,7 @@ impl<'a> Setup<'a> {
             );
             let hint =
                 format!("The input {near} has no rows. Did you mean to supply them as {near}?");
-            self.problems.push(warning.with_hint(hint).in_input(name));
+            self.unused_data.push(warning.with_hint(hint).in_input(name));
         }
     }
 
@@ -116,16 +110,18 @@ impl<'a> Setup<'a> {
         {
             let name = &self.bound.plan.inputs[adapter.input].name;
             match files::open_all(adapter, name, self.program.options.files.as_deref()) {
-                Ok(files) => files.into_iter().for_each(|(file, data)| {
-                    self.add_part(
-                        adapter.input,
-                        usize::MAX,
-                        Some(file),
-                        data,
-                        Some(adapter.clone()),
-                    );
-                }),
-                Err(error) => self.problems.push(error),
+                Ok(files) => {
+                    for (file, data) in files {
+                        self.add_part(
+                            adapter.input,
+                            usize::MAX,
+                            Some(file),
+                            data,
+                            Some(adapter.clone()),
+                        );
+                    }
+                }
+                Err(error) => self.missing_files.push(error),
             }
         }
     }
@@ -138,7 +134,7 @@ impl<'a> Setup<'a> {
         data: Data<'a>,
         adapter: Option<Adapter>,
     ) {
-        let origin = Origin { input: self.bound.plan.inputs[input].name.clone(), file };
+        let origin = Origin { file, ..self.origin(input) };
         let reader = Reader::new(self.dialect(input, adapter.as_ref()));
         let survey = (!self.is_declared(input)).then(SchemaInference::default);
         self.parts.push(Part {
@@ -153,6 +149,23 @@ impl<'a> Setup<'a> {
         });
     }
 
+    /// How messages name an input.
+    pub fn origin(&self, input: usize) -> Origin {
+        Origin {
+            input: self.bound.plan.inputs[input].name.clone(),
+            file: None,
+            setting_names: self.program.options.limits.setting_names,
+        }
+    }
+
+    /// Has every source inferred before it is loaded, so that loading never has to start again.
+    pub fn infer_all_sources(&mut self) {
+        for part in &mut self.parts {
+            part.survey.get_or_insert_default();
+        }
+    }
+
+    /// What the script declares about the format of an input's text.
     pub fn dialect(&self, input: usize, adapter: Option<&Adapter>) -> Dialect {
         if !self.is_declared(input) {
             return Dialect::default();
@@ -207,7 +220,7 @@ impl<'a> Setup<'a> {
         }
         let survey = |position: usize| {
             let part = self.parts.iter().find(|part| part.input == self.declared + position)?;
-            part.survey.as_ref().filter(|_| part.is_surveyed)
+            part.finished_inference()
         };
         for (position, input) in self.undeclared.iter_mut().enumerate() {
             input.columns = survey(position).map(SchemaInference::columns).unwrap_or_default();
@@ -219,7 +232,7 @@ impl<'a> Setup<'a> {
             });
         for position in 0..self.undeclared.len() {
             if let Some(survey) = survey(position) {
-                causes::explain(
+                inference_hints::add(
                     &self.program.text,
                     &mut self.bound,
                     self.declared + position,
@@ -231,41 +244,7 @@ impl<'a> Setup<'a> {
 
     /// The problems of the script, then those of how its data was supplied.
     pub fn diagnostics(&self) -> Vec<Diagnostic> {
-        let all = self.bound.diagnostics.iter().chain(&self.problems);
+        let all = self.bound.diagnostics.iter().chain(&self.missing_files).chain(&self.unused_data);
         all.map(|diagnostic| self.program.locate(diagnostic.clone())).collect()
-    }
-}
-
-impl Part<'_> {
-    pub fn needs_survey(&self) -> bool {
-        self.survey.is_some() && !self.is_surveyed
-    }
-
-    pub fn survey_piece(&mut self, is_declared: bool, options: &Options) -> Result<Progress> {
-        // What comes after an error can't be trusted to say anything of the types.
-        self.try_survey_piece(is_declared, options).inspect_err(|_| self.is_surveyed = true)
-    }
-
-    fn try_survey_piece(&mut self, is_declared: bool, options: &Options) -> Result<Progress> {
-        let next = self.reader.next(&mut self.data, &self.origin)?;
-        let is_stream = !self.data.can_rewind();
-        let most = if is_stream { SETTLING_ROWS } else { usize::MAX };
-        let survey = self.survey.get_or_insert_default();
-        let makes_do = is_stream && (is_declared || survey.rows > 0);
-        // A stream's text is held until it is read again.
-        let held = self.reader.buffered_bytes() as u64;
-        let is_full = makes_do && held > options.limits.memory_bytes / 4;
-        if (next == Next::Waiting && !is_full) || (next == Next::Paused && !makes_do) {
-            return Ok(Progress::Waiting(self.supplied));
-        }
-        if let Some(mut piece) = self.reader.piece(&self.data, &self.origin) {
-            piece.rows = piece.rows.min(most - survey.rows);
-            survey.add(&piece, !options.reject_bad_rows)?;
-        }
-        if next != Next::Piece || survey.rows == most || is_full {
-            self.is_surveyed = true;
-            self.reader.rewind(&mut self.data);
-        }
-        Ok(Progress::Working)
     }
 }

@@ -6,17 +6,14 @@ use tumblehop_diagnostics::prelude::*;
 use tumblehop_names::{Indexed, Named};
 use tumblehop_windows::DateOrder;
 
-use super::date_like::DateLikeNumber;
-use super::fields::Role;
-use super::misfit::shown;
+use super::date_like::{DateLikeNumber, SMALLEST_EPOCH};
+use super::fast_path::{short_number, starts_with_year};
+use super::field_mapping::Role;
 use super::numeral::{self, DecimalMarks, Numeral};
-use super::quick::{short_number, starts_with_year};
-use crate::piece::{Raw, RawBatch, Values};
+use crate::data::{Kind, Kinds};
+use crate::raw_batch::{RawBatch, Values};
+use crate::raw_value::Raw;
 use crate::text::Separators;
-use crate::{Kind, Kinds};
-
-/// A smaller number is not taken for a time unless the script says what it counts.
-pub const SMALLEST_EPOCH: f64 = 1e8;
 
 /// The types that a value fits, as bits. VARCHAR fits all.
 type Fits = u8;
@@ -71,7 +68,7 @@ impl Named for Evidence {
 impl SchemaInference {
     /// With `is_strict`, a malformed record is an error at once: it may be why a column is missing.
     pub fn add(&mut self, piece: &RawBatch, is_strict: bool) -> Result<()> {
-        if let Some((row, flaw)) = piece.record_errors().first().filter(|_| is_strict) {
+        if is_strict && let Some((row, flaw)) = piece.record_errors().first() {
             let (error, span) = piece.flaw_error(*row, flaw);
             return Err(piece.locate(error, span));
         }
@@ -101,7 +98,7 @@ impl SchemaInference {
                         evidence.add(raw, separators, plain);
                         if evidence.first_text.is_none() && evidence.words + evidence.quoted > 0 {
                             let place = piece.place(row, piece.span(row, Some(field)));
-                            evidence.first_text = Some(format!("{} in {place}", shown(raw)));
+                            evidence.first_text = Some(format!("{} in {place}", raw.excerpt()));
                         }
                     }
                 }
@@ -111,17 +108,18 @@ impl SchemaInference {
     }
 
     fn position(&self, guess: usize, name: &str) -> Option<usize> {
-        let is_named = |evidence: &Evidence| evidence.name == name;
-        let guessed = Some(guess).filter(|&guess| self.fields.get(guess).is_some_and(is_named));
-        guessed.or_else(|| self.fields.exactly(name))
+        if self.fields.get(guess).is_some_and(|evidence| evidence.name == name) {
+            return Some(guess);
+        }
+        self.fields.exactly(name)
     }
 
-    pub(super) fn of(&self, field: usize, name: &str) -> Option<&Evidence> {
+    pub(crate) fn of(&self, field: usize, name: &str) -> Option<&Evidence> {
         self.position(field, name).map(|position| &self.fields[position])
     }
 
     /// The decimal marks that the field's numbers show, or else those of all numeric fields.
-    pub(super) fn marks(&self, evidence: &Evidence) -> DecimalMarks {
+    pub(crate) fn marks(&self, evidence: &Evidence) -> DecimalMarks {
         if evidence.open == DecimalMarks::default() {
             return evidence.marks;
         }

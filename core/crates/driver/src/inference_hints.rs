@@ -11,7 +11,7 @@ const MEND_TEXT: &str =
     "Write a missing value as NULL, use CAST, or declare the input with CREATE TABLE.";
 
 /// Adds to the diagnostics of `bound` what the survey of one of its inputs shows.
-pub fn explain(script: &str, bound: &mut Bound, input: usize, survey: &SchemaInference) {
+pub fn add(script: &str, bound: &mut Bound, input: usize, survey: &SchemaInference) {
     let Bound { plan, diagnostics, wanted_as_time, usage, .. } = bound;
     let Some(surveyed) = plan.inputs.get(input) else { return };
     let written = |error: &Diagnostic| {

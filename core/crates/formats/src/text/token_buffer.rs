@@ -3,7 +3,8 @@
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_names::Indexed;
 
-use super::{RecordError, Token};
+use super::token::Token;
+use crate::record_error::RecordError;
 
 /// The most fields that an input's data may have.
 pub const MOST_FIELDS: usize = 10_000;

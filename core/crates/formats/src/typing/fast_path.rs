@@ -9,9 +9,9 @@ use tumblehop_windows::{EpochUnit, time};
 
 use super::convert::Rule;
 use super::date_like::UNMISTAKABLE_MILLIS;
-use crate::piece::Values;
+use crate::data::{Column, Kind, Kinds, Rows};
+use crate::raw_batch::Values;
 use crate::text::{Form, Separators, Token};
-use crate::{Column, Kind, Kinds, Rows};
 
 /// The cells of a host's dictionary, so that each of its texts is hashed once.
 #[derive(Clone, Default)]

@@ -3,7 +3,10 @@
 use tumblehop_diagnostics::location::is_line_end;
 use tumblehop_diagnostics::prelude::*;
 
-use super::RecordError;
+use crate::record_error::RecordError;
+
+/// The longest record, in bytes.
+pub const LONGEST_RECORD: usize = 32 << 20;
 
 /// Why a scanner found no record.
 pub enum Stop {

@@ -1,77 +1,27 @@
 //! Turns the pieces of one input's data into records for the engine.
 
-mod faults;
-mod operations;
-
 use alloc::rc::Rc;
 use core::mem::{Discriminant, discriminant};
 
 use tumblehop_data::pattern::{Dialect, Pattern};
-use tumblehop_data::{Cell, Field, Pool, Records, Rejected, Type};
+use tumblehop_data::{Cell, Field, Pool, Type};
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_names as names;
 use tumblehop_windows::{DateOrder, TimeParseOptions};
 
-use super::SchemaInference;
-use super::ambiguity::AmbiguityWarning;
-use super::convert::{Context, Rule};
-use super::fields::{Fields, Judging};
-use super::misfit::ConversionError;
-use super::quick::{Quick, TextCache};
-use crate::piece::{Raw, RawBatch};
+use super::loaded::{LoadError, Loaded};
+use super::operations::{deletes, read_operations};
+use super::options::Handling;
+use super::row_errors::{Fault, Faults, remove_bad_rows};
+use crate::raw_batch::RawBatch;
+use crate::raw_value::Raw;
 use crate::text::TextReader;
-use faults::{Fault, Faults};
-use operations::deletes;
-pub use operations::{Handling, Verb};
-
-/// Records that are ready for the engine.
-#[derive(Clone, Default)]
-pub struct Loaded {
-    pub records: Records,
-    /// Each record's `_arrival`, up to the last piece that had the field.
-    pub arrivals: Vec<Cell>,
-    /// The rows that could not be read, in order.
-    pub bad: Vec<Rejected>,
-    pub warnings: Vec<Diagnostic>,
-}
-
-impl Loaded {
-    #[inline]
-    pub fn clear(&mut self, width: usize) {
-        let records = &mut self.records;
-        records.columns.resize(width, Vec::new());
-        records.columns.iter_mut().for_each(Vec::clear);
-        records.operations.clear();
-        records.indexes.clear();
-        self.arrivals.clear();
-        self.bad.clear();
-        self.warnings.clear();
-    }
-}
-
-pub enum LoadError {
-    /// A value can be read only once all the data has been surveyed.
-    NeedsSurvey,
-    Error(Diagnostic),
-}
-
-impl LoadError {
-    /// For data that has had its survey, and so can't need one.
-    pub fn into_error(self) -> Diagnostic {
-        match self {
-            Self::Error(error) => error,
-            Self::NeedsSurvey => {
-                Diagnostic::error(Code::Internal, "The data was surveyed in vain.")
-            }
-        }
-    }
-}
-
-impl From<Diagnostic> for LoadError {
-    fn from(error: Diagnostic) -> Self {
-        Self::Error(error)
-    }
-}
+use crate::typing::ambiguity::AmbiguityWarning;
+use crate::typing::conversion_error::ConversionError;
+use crate::typing::convert::{Context, Rule};
+use crate::typing::fast_path::{Quick, TextCache};
+use crate::typing::field_mapping::{Fields, Judging};
+use crate::typing::inference::SchemaInference;
 
 #[derive(Clone, Default)]
 pub struct Loader {
@@ -124,10 +74,10 @@ impl Loader {
     }
 
     /// Sets the strftime pattern of each column of times, from its position.
-    pub fn set_patterns<'a>(&mut self, pattern: &dyn Fn(usize) -> Option<&'a str>) {
+    pub fn set_patterns<'a>(&mut self, pattern: &dyn Fn(usize, Type) -> Option<&'a str>) {
         for (position, rule) in self.rules.iter_mut().enumerate().take(self.columns.len()) {
-            let text =
-                pattern(position).filter(|_| matches!(rule.ty, Type::Timestamp | Type::Date));
+            let text = pattern(position, rule.ty)
+                .filter(|_| matches!(rule.ty, Type::Timestamp | Type::Date));
             rule.pattern = text.and_then(|text| {
                 Some(Rc::new((Pattern::new(text, Dialect::Strftime)?, text.into())))
             });
@@ -146,10 +96,9 @@ impl Loader {
     /// Ends some data that was taken whole. `end` is its reader's last, empty piece.
     #[inline]
     pub fn accept(&mut self, end: &RawBatch, handling: Handling, warnings: &mut Vec<Diagnostic>) {
-        self.settled_orders
-            .iter_mut()
-            .zip(&self.rules)
-            .for_each(|(order, rule)| *order = rule.order);
+        for (order, rule) in self.settled_orders.iter_mut().zip(&self.rules) {
+            *order = rule.order;
+        }
         if end.first_index + end.rows > 0 {
             let is_inferred = self.rules.first().is_some_and(|rule| rule.is_inferred);
             let is_strict =
@@ -163,10 +112,9 @@ impl Loader {
 
     /// Forgets what data that was not taken has settled.
     pub fn roll_back(&mut self) {
-        self.rules
-            .iter_mut()
-            .zip(&self.settled_orders)
-            .for_each(|(rule, order)| rule.order = *order);
+        for (rule, order) in self.rules.iter_mut().zip(&self.settled_orders) {
+            rule.order = *order;
+        }
         self.has_whole_rows = false;
         self.ambiguities.truncate(self.settled_ambiguities);
     }
@@ -182,20 +130,28 @@ impl Loader {
     ) -> Result<(), LoadError> {
         self.fields.update(piece.names, &self.columns);
         let (start, mut faults) = (out.records.len(), Faults::default());
-        self.operations(piece, handling, &mut out.records.operations, &mut faults);
+        let (fields, column) = (&self.fields.operations, self.columns.len());
+        read_operations(
+            piece,
+            fields,
+            handling,
+            &mut self.scratch,
+            &mut out.records.operations,
+            &mut |row, field, misfit| faults.add(row, Fault { field, column, misfit }),
+        );
         let first = handling.first_index + piece.first_index;
         out.records.indexes.extend((first..first + piece.rows).map(|index| index as u32));
 
         let reads_arrivals = handling.reads_arrivals && self.has_arrivals();
-        let arrivals = Some(&mut out.arrivals).filter(|_| reads_arrivals);
-        for (rule, cells) in out.records.columns.iter_mut().chain(arrivals).enumerate() {
+        let arrivals = if reads_arrivals { Some(&mut out.arrivals) } else { None };
+        for (position, cells) in out.records.columns.iter_mut().chain(arrivals).enumerate() {
             cells.resize(start + piece.rows, Cell::NULL);
             let mut work =
                 Work { piece, survey, pool, faults: &mut faults, warnings: &mut out.warnings };
-            self.column(rule, &mut cells[start..], &mut work)?;
+            self.column(position, &mut cells[start..], &mut work)?;
         }
         if !faults.is_empty() || !piece.record_errors().is_empty() || handling.skips_deletes {
-            self.sift(piece, handling, &faults, out)?;
+            remove_bad_rows(piece, handling, &faults, &self.columns, &self.rules, out)?;
         }
         let operations = &out.records.operations[start..];
         self.has_whole_rows |= operations.iter().any(|&operation| !deletes(operation));
@@ -283,8 +239,8 @@ impl Loader {
             Ok(cell) => *slot = cell,
             Err(ConversionError::Unreadable) if is_arrival => work
                 .faults
-                .add(row, Fault { field, rule: position, misfit: ConversionError::NoArrival }),
-            Err(misfit) => work.faults.add(row, Fault { field, rule: position, misfit }),
+                .add(row, Fault { field, column: position, misfit: ConversionError::NoArrival }),
+            Err(misfit) => work.faults.add(row, Fault { field, column: position, misfit }),
         }
         Ok(())
     }

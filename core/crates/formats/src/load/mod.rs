@@ -1,0 +1,11 @@
+//! Converts whole batches of raw values to records for the engine, and sets aside the bad rows.
+
+mod loaded;
+mod loader;
+mod operations;
+mod options;
+mod row_errors;
+
+pub use loaded::{LoadError, Loaded};
+pub use loader::Loader;
+pub use options::{Handling, Verb};
