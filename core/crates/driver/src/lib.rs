@@ -18,6 +18,7 @@ mod checked;
 mod config;
 #[cfg(feature = "trace")]
 mod describe;
+mod explain;
 mod files;
 mod inference_hints;
 mod loaders;
@@ -32,6 +33,7 @@ mod source;
 pub use checked::Supplied;
 #[cfg(feature = "trace")]
 pub use describe::Description;
+pub use explain::explain;
 pub use files::{File, Files};
 pub use options::{Clock, Goal, Inputs, Live, Options};
 pub use pipeline::{Pipeline, Report};

@@ -6,7 +6,7 @@
 use tumblehop_data::{Batch, Field, Pool};
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_formats::LoadError;
-use tumblehop_runtime::Shape;
+use tumblehop_runtime::{Engine, Shape};
 
 use crate::arrival::inputs_meet;
 use crate::options::{Clock, Goal, Inputs, Live, Options};
@@ -286,9 +286,9 @@ impl<'a> Replay<'a> {
             }
         }
         let mut left = most.min(1 << 14);
-        let (work, batch_size) = (pipeline.engine().work(), pipeline.engine().batch_size());
+        let work = pipeline.engine().work();
         while let Some((position, length)) =
-            next_run(queues, self.interleaves, left.min(batch_size))
+            next_run(queues, self.interleaves, left, pipeline.engine())
         {
             let queue = &mut queues[position];
             let rows = queue.fed..queue.fed + length;
@@ -314,9 +314,16 @@ fn must_wait(input: usize, parts: &[Part], pipeline: &mut Pipeline) -> bool {
 }
 
 /// The queue whose records come next, and how many of them come before any other queue's.
-fn next_run(queues: &[Queue], interleaves: bool, most: usize) -> Option<(usize, usize)> {
+fn next_run(
+    queues: &[Queue],
+    interleaves: bool,
+    most: usize,
+    engine: &Engine,
+) -> Option<(usize, usize)> {
     let ready = || queues.iter().enumerate().filter(|(_, queue)| queue.has_records());
-    let left = |queue: &Queue| most.min(queue.loaded.records.len() - queue.fed);
+    let left = |queue: &Queue| {
+        most.min(engine.batch_size(queue.input)).min(queue.loaded.records.len() - queue.fed)
+    };
     if !interleaves {
         return ready().next().map(|(position, queue)| (position, left(queue)));
     }

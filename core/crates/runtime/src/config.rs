@@ -2,6 +2,7 @@
 
 use tumblehop_diagnostics::Limits;
 use tumblehop_diagnostics::prelude::*;
+use tumblehop_plan::physical::PlanOptions;
 use tumblehop_windows::DateOrder;
 use tumblehop_windows::time::ZoneOffsets;
 
@@ -9,7 +10,7 @@ use tumblehop_windows::time::ZoneOffsets;
 #[derive(Clone, Debug, Default)]
 pub struct Config {
     pub limits: Limits,
-    /// The outputs to compute, by position in the plan. Inputs are judged whether read or not.
+    /// The outputs to compute, by position in the plan. An input rejects rows whether it is read or not.
     pub outputs: Vec<usize>,
     /// Whether outputs keep their rows for `read`.
     pub store: bool,
@@ -29,6 +30,13 @@ pub struct Config {
 }
 
 impl Config {
+    /// The part that decides the physical plan.
+    pub fn plan_options(&self) -> PlanOptions<'_> {
+        let Self { store, report_changes, retain, max_ahead, .. } = *self;
+        let trace = cfg!(feature = "trace") && self.trace;
+        PlanOptions { outputs: &self.outputs, store, report_changes, retain, max_ahead, trace }
+    }
+
     /// For a one-shot query: one output, read once at the end.
     pub fn once(output: usize) -> Self {
         Self { outputs: vec![output], store: true, ..Self::default() }

@@ -12,15 +12,24 @@ use crate::trace::Recorder;
 /// A watermark or clock that has not been set: before every time.
 pub const UNSET: i64 = i64::MIN;
 
+/// A record whose windows were all final when it came.
+pub struct LateRow {
+    pub record: usize,
+    /// The watermark that it missed.
+    pub watermark: i64,
+}
+
 pub struct Context {
     pub values: expr::Context,
-    /// Set by inputs and window operators. Others only pass the name on with its column.
+    /// By [`WatermarkId`]. Sources, window operators, joins and unions set them.
     pub watermarks: Vec<i64>,
     pub clock: i64,
     /// Nothing comes after this step, so no operator needs to remember what it emits.
     pub is_ending: bool,
-    /// Set by a window aggregate that finds this step's row late, with the watermark that it missed.
-    pub late: Option<i64>,
+    /// The position in its batch of the record that per-record nodes are taking.
+    pub record: usize,
+    /// The records of this batch that window operators have dropped, in order.
+    pub late_rows: Vec<LateRow>,
     /// The pairs of rows that joins have compared in this call.
     pub pairs: u64,
     pub limits: Limits,
@@ -28,14 +37,23 @@ pub struct Context {
 }
 
 impl Context {
-    pub fn new(pool: Pool, config: &Config) -> Self {
+    pub fn new(pool: Pool, config: &Config, watermarks: usize) -> Self {
         let (limits, recorder) = (config.limits, Recorder::new(config.trace));
         let mut values = expr::Context::new(pool, config.zones);
         values.date_order = config.date_order;
         // The pool's text is one allocation, which doubles as it grows.
         values.pool_limit = usize::try_from(limits.memory_bytes / 4).unwrap_or(usize::MAX);
-        let (watermarks, clock, late) = (Vec::new(), UNSET, None);
-        Self { values, watermarks, clock, is_ending: false, late, pairs: 0, limits, recorder }
+        Self {
+            values,
+            watermarks: vec![UNSET; watermarks],
+            clock: UNSET,
+            is_ending: false,
+            record: 0,
+            late_rows: Vec::new(),
+            pairs: 0,
+            limits,
+            recorder,
+        }
     }
 
     #[inline]
@@ -48,14 +66,15 @@ impl Context {
         &mut self.values.pool
     }
 
-    pub fn new_watermark(&mut self) -> WatermarkId {
-        self.watermarks.push(UNSET);
-        WatermarkId(self.watermarks.len() - 1)
+    /// Reports the current record as late. If several operators drop it, the last one's watermark stands.
+    pub fn drop_late_row(&mut self, watermark: i64) {
+        self.late_rows.pop_if(|late| late.record == self.record);
+        self.late_rows.push(LateRow { record: self.record, watermark });
     }
 
     #[inline]
-    pub fn watermark(&self, name: WatermarkId) -> i64 {
-        self.watermarks[name.0]
+    pub fn watermark(&self, id: WatermarkId) -> i64 {
+        self.watermarks[id.0]
     }
 
     /// How far the rows of `due`, if there is one, are final.
@@ -86,7 +105,7 @@ impl Context {
         let limit = self.limits.memory_bytes;
         let message = format!("The query needs more memory than its limit of {limit} bytes.");
         let advice = "Narrow it with WHERE, a join condition, a watermark or KEEP";
-        self.limits.passed("memoryBytes", message, advice)
+        self.limits.exceeded(Setting::MemoryBytes, message, advice)
     }
 
     /// Checks that joins may compare `more` pairs of rows in this call.
@@ -97,6 +116,10 @@ impl Context {
             return Ok(());
         }
         let message = format!("The join compares more pairs of rows than the limit of {limit}.");
-        Err(self.limits.passed("joinPairs", message, "Join on equal keys that fewer rows share"))
+        Err(self.limits.exceeded(
+            Setting::JoinPairs,
+            message,
+            "Join on equal keys that fewer rows share",
+        ))
     }
 }

@@ -1,8 +1,11 @@
 //! The operators, wired together, and one pass of changes through them.
+//!
+//! Nodes that the plan marks as per-record take a batch one record at a time. What they emit for
+//! other nodes is collected, so that those still take it as one batch.
 
 use tumblehop_data::Batch;
 use tumblehop_diagnostics::prelude::*;
-use tumblehop_plan::physical::WatermarkId;
+use tumblehop_plan::physical::{PhysicalNode, PhysicalPlan, WatermarkId};
 
 use super::context::{Context, UNSET};
 use super::operators::Operator;
@@ -10,65 +13,114 @@ use super::sink::Sink;
 use super::state::StateVisitor;
 
 pub struct Node {
-    /// `None` for an input, whose batch its source fills.
-    pub operator: Option<Box<dyn Operator>>,
-    pub sources: Vec<usize>,
-    /// Flushes after every step, because something downstream depends on the history of changes.
-    pub is_eager: bool,
-    /// Watermarks that it sets, each to the smallest of some others.
-    pub least: Vec<(WatermarkId, Vec<WatermarkId>)>,
-    pub span: Span,
+    /// `None` for a source, whose batch the engine fills.
+    operator: Option<Box<dyn Operator>>,
+    inputs: Vec<usize>,
+    pub is_per_record: bool,
+    least_watermarks: Vec<(WatermarkId, Vec<WatermarkId>)>,
+    span: Span,
 }
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Pass {
-    /// Takes what the inputs' batches hold.
+    /// Every node takes what the sources' batches hold.
     Rows,
+    /// Only the per-record nodes do. What they emit for the others is deferred.
+    Record,
+    /// The other nodes take what was deferred.
+    Deferred,
     /// The clock has reached an expiry.
     Expiry,
-    /// The end of a call: every operator gives what it held back.
+    /// The end of a transaction: every operator emits what it held back.
     Flush,
-    /// The rest of a `Flush` in which a node is still catching up. The nodes after it only take.
+    /// The rest of a `Flush` in which a node is still catching up. The nodes after it only absorb.
     Behind,
 }
 
 /// A node reads only nodes before it.
-#[derive(Default)]
 pub struct Graph {
     pub nodes: Vec<Node>,
-    /// What each node gave in this pass. They are kept, so a live row allocates nothing.
+    /// What each node emitted in this pass. They are kept, so a live row allocates nothing.
     pub batches: Vec<Batch>,
-    /// By position among the plan's outputs.
-    pub sinks: Vec<Option<Sink>>,
+    /// The per-record nodes that other nodes or outputs read, with what they have emitted for them.
+    deferred: Vec<(usize, Batch)>,
+    pub sinks: Vec<Sink>,
     /// The node at which the last `Flush` stopped, and the next goes on.
     pub behind: Option<usize>,
 }
 
 impl Graph {
+    pub fn new(plan: &PhysicalPlan, nodes: Vec<Node>, sinks: Vec<Sink>) -> Self {
+        let batches: Vec<Batch> =
+            plan.nodes.iter().map(|node| Batch::new(node.properties.width())).collect();
+        let mut is_read_in_batches = vec![false; nodes.len()];
+        let inputs = nodes.iter().filter(|node| !node.is_per_record).flat_map(|node| &node.inputs);
+        for &input in inputs.chain(sinks.iter().map(|sink| &sink.node)) {
+            is_read_in_batches[input] = true;
+        }
+        let deferred = (0..nodes.len())
+            .filter(|&id| nodes[id].is_per_record && is_read_in_batches[id])
+            .map(|id| (id, batches[id].clone()))
+            .collect();
+        Self { nodes, batches, deferred, sinks, behind: None }
+    }
+
     /// Returns how many changes moved.
     pub fn run(&mut self, mut pass: Pass, cx: &mut Context) -> Result<usize> {
         let (first, mut moved, mut bytes) = (self.behind.take().unwrap_or(0), 0, 0);
-        for (position, node) in self.nodes.iter_mut().enumerate().skip(first) {
-            let (before, rest) = self.batches.split_at_mut(position);
-            let out = &mut rest[0];
-            if node.run(before, out, pass, cx).map_err(|error| error.at(node.span))? {
-                (self.behind, pass) = (Some(position), Pass::Behind);
+        if pass == Pass::Deferred {
+            for (id, batch) in &mut self.deferred {
+                moved += batch.len();
+                core::mem::swap(batch, &mut self.batches[*id]);
             }
-            // Every node's changes are held until the pass ends, which is too late for an audit.
+        }
+        for (id, node) in self.nodes.iter_mut().enumerate().skip(first) {
+            if pass == if node.is_per_record { Pass::Deferred } else { Pass::Record } {
+                continue;
+            }
+            let (earlier, rest) = self.batches.split_at_mut(id);
+            let out = &mut rest[0];
+            if node.run(earlier, out, pass, cx).map_err(|error| error.at(node.span))? {
+                (self.behind, pass) = (Some(id), Pass::Behind);
+            }
+            // Every node's changes are held until the pass ends, so memory is checked on the way.
             (moved, bytes) = (moved + out.len(), bytes + out.bytes() as u64);
             if bytes > cx.limits.memory_bytes {
                 return Err(cx.out_of_memory().at(node.span));
             }
         }
-        let is_only_reader = self.sinks.iter().flatten().nth(1).is_none();
-        for sink in self.sinks.iter_mut().flatten().filter(|_| moved > 0) {
+        if pass == Pass::Record {
+            for (id, batch) in &mut self.deferred {
+                batch.append(&self.batches[*id]);
+            }
+        } else if moved > 0 {
+            self.fill_sinks(cx)?;
+        }
+        self.batches.iter_mut().for_each(Batch::clear);
+        Ok(moved)
+    }
+
+    fn fill_sinks(&mut self, cx: &Context) -> Result<()> {
+        let is_only_reader = self.sinks.len() == 1;
+        for sink in &mut self.sinks {
             let (batch, span) = (&mut self.batches[sink.node], self.nodes[sink.node].span);
             if !batch.is_empty() {
                 sink.absorb(batch, is_only_reader, cx).map_err(|error| error.at(span))?;
             }
         }
-        self.batches.iter_mut().for_each(Batch::clear);
-        Ok(moved)
+        Ok(())
+    }
+
+    /// How many changes wait for a [`Pass::Deferred`].
+    pub fn deferred_changes(&self) -> usize {
+        self.deferred.iter().map(|(_, batch)| batch.len()).sum()
+    }
+
+    /// Frees all but the outputs, once nothing more will come.
+    pub fn drop_operators(&mut self) {
+        self.nodes.iter_mut().for_each(|node| node.operator = None);
+        self.batches.iter_mut().for_each(|batch| *batch = Batch::new(batch.columns.len()));
+        self.deferred.clear();
     }
 
     fn operators(&self) -> impl Iterator<Item = &dyn Operator> {
@@ -79,13 +131,26 @@ impl Graph {
         self.operators().filter_map(Operator::next_expiry).min()
     }
 
-    pub fn audit_operators(&self, audit: &mut StateVisitor) {
-        self.operators().for_each(|operator| operator.visit_state(audit));
-        self.batches.iter().for_each(|batch| audit.batch(batch));
+    /// All but the outputs' state.
+    pub fn visit_operators(&self, visitor: &mut StateVisitor) {
+        self.operators().for_each(|operator| operator.visit_state(visitor));
+        self.batches.iter().for_each(|batch| visitor.batch(batch));
+        self.deferred.iter().for_each(|(_, batch)| visitor.batch(batch));
     }
 }
 
 impl Node {
+    pub fn new(node: &PhysicalNode, operator: Option<Box<dyn Operator>>) -> Self {
+        let PhysicalNode { inputs, least_watermarks, is_per_record, span, .. } = node;
+        Self {
+            operator,
+            inputs: inputs.clone(),
+            is_per_record: *is_per_record,
+            least_watermarks: least_watermarks.clone(),
+            span: *span,
+        }
+    }
+
     /// Says whether the node is still catching up.
     #[inline]
     fn run(
@@ -99,20 +164,20 @@ impl Node {
         if pass == Pass::Expiry {
             operator.expire(out, cx);
         }
-        for (side, &source) in self.sources.iter().enumerate() {
-            if !batches[source].is_empty() {
-                operator.absorb(side, &batches[source], out, cx)?;
+        for (side, &input) in self.inputs.iter().enumerate() {
+            if !batches[input].is_empty() {
+                operator.absorb(side, &batches[input], out, cx)?;
             }
         }
-        if pass == Pass::Flush || (self.is_eager && pass != Pass::Behind) {
+        if pass == Pass::Flush || (self.is_per_record && pass != Pass::Behind) {
             while operator.catch_up(out, cx)? {
-                if !self.is_eager {
+                if !self.is_per_record {
                     return cx.check_text().map(|()| true);
                 }
             }
-            for (least, of) in &self.least {
+            for (least, of) in &self.least_watermarks {
                 cx.watermarks[least.0] =
-                    of.iter().map(|&name| cx.watermark(name)).min().unwrap_or(UNSET);
+                    of.iter().map(|&id| cx.watermark(id)).min().unwrap_or(UNSET);
             }
             operator.flush(out, cx)?;
         }

@@ -4,25 +4,28 @@ use core::ops::Range;
 
 use tumblehop_data::{Batch, Cell, Marks, Pool, Reason, Records, Rejected, Value};
 use tumblehop_diagnostics::prelude::*;
-use tumblehop_plan::Plan;
+use tumblehop_plan::{Plan, physical};
 use tumblehop_windows::time::{MILLISECOND, SECOND};
 
-use super::build::{Built, build};
+use super::build::build;
 use super::config::Config;
-use super::context::{Context, UNSET};
+use super::context::{Context, LateRow, UNSET};
 use super::graph::{Graph, Pass};
 use super::report::{Shape, Stats};
 use super::sink::Sink;
-use super::source::{Refusal, Source};
+use super::source::{Rejection, Source};
 use super::state::StateVisitor;
 use crate::trace::{Cause, Event};
 
 /// Memory is checked against its limit whenever this many changes have moved.
-const AUDIT_EVERY: u64 = 1024;
+const MEMORY_CHECK_EVERY: u64 = 1024;
 /// It is also checked whenever the pool has grown by this share of the limit.
-const AUDITED_SHARE: u64 = 64;
+const MEMORY_CHECK_SHARE: u64 = 64;
 /// A pool smaller than this is not worth sweeping.
 const SMALL_POOL: usize = 256 << 10;
+
+/// Per-record nodes hand their changes on once they have emitted this many.
+const MOST_DEFERRED: usize = 4096;
 
 static NO_CHANGES: Batch = Batch { ops: Vec::new(), columns: Vec::new() };
 
@@ -30,8 +33,8 @@ pub struct Engine {
     graph: Graph,
     sources: Vec<Source>,
     cx: Context,
-    /// How many records go through the graph together.
-    piece: usize,
+    /// For each input, how many records go through the graph together.
+    batch_sizes: Vec<usize>,
     uses_clock: bool,
     idle: Option<i64>,
     unbounded: Vec<Diagnostic>,
@@ -41,27 +44,31 @@ pub struct Engine {
     /// The changes that have moved and the pairs that joins have compared, in all.
     work: u64,
     /// The work, and the pool's bytes, at which memory is next checked.
-    audit_at: (u64, u64),
+    memory_check_at: (u64, u64),
     sweep_at: usize,
 }
 
 impl Engine {
     pub fn new(plan: &Plan, pool: Pool, config: Config) -> Result<Self> {
-        let mut cx = Context::new(pool, &config);
-        let Built { graph, sources, piece, expires, unbounded } = build(plan, &config, &mut cx)?;
+        let plan = physical::plan(plan, &config.plan_options())?;
+        let mut cx = Context::new(pool, &config, plan.watermarks);
+        let (graph, sources) = build(&plan, &mut cx)?;
+        let unbounded = physical::unbounded_state(&plan, config.limits.setting_names);
         Ok(Self {
             graph,
             sources,
             cx,
-            piece,
-            uses_clock: expires || config.idle.is_some() || config.max_ahead.is_some(),
+            uses_clock: plan.has_time_retention()
+                || config.idle.is_some()
+                || config.max_ahead.is_some(),
+            batch_sizes: plan.batch_sizes,
             idle: config.idle,
             unbounded,
             rejected: Vec::new(),
             arrivals: 0,
             has_started: false,
             work: 0,
-            audit_at: (AUDIT_EVERY, config.limits.memory_bytes / AUDITED_SHARE),
+            memory_check_at: (MEMORY_CHECK_EVERY, config.limits.memory_bytes / MEMORY_CHECK_SHARE),
             sweep_at: next_sweep(0, 0, config.limits.memory_bytes),
         })
     }
@@ -85,22 +92,25 @@ impl Engine {
         if self.cx.recorder.is_on() && self.graph.behind.is_none() {
             self.cx.recorder.note_final(&self.cx.watermarks, self.cx.is_ending);
         }
-        if self.work >= self.audit_at.0 || self.pool().bytes() as u64 > self.audit_at.1 {
-            self.schedule_audit();
-            let mut audit = StateVisitor::default();
-            self.visit_state(&mut audit);
+        if self.work >= self.memory_check_at.0
+            || self.pool().bytes() as u64 > self.memory_check_at.1
+        {
+            self.schedule_memory_check();
+            let mut visitor = StateVisitor::default();
+            self.visit_state(&mut visitor);
             // Lists grow by doubling, and a row's columns all do so at once.
-            let room = audit.largest.max(audit.bytes / 4);
-            if audit.bytes as u64 + room as u64 > self.cx.limits.memory_bytes {
+            let room = visitor.largest.max(visitor.bytes / 4);
+            if visitor.bytes as u64 + room as u64 > self.cx.limits.memory_bytes {
                 return Err(self.cx.out_of_memory());
             }
         }
         Ok(())
     }
 
-    fn schedule_audit(&mut self) {
-        let growth = self.cx.limits.memory_bytes / AUDITED_SHARE;
-        self.audit_at = (self.work + AUDIT_EVERY, self.pool().bytes() as u64 + growth);
+    fn schedule_memory_check(&mut self) {
+        let growth = self.cx.limits.memory_bytes / MEMORY_CHECK_SHARE;
+        self.memory_check_at =
+            (self.work + MEMORY_CHECK_EVERY, self.pool().bytes() as u64 + growth);
     }
 
     /// Grows in step with the time spent, so that a host can tell when to yield.
@@ -108,9 +118,9 @@ impl Engine {
         self.work
     }
 
-    /// How many records go through the operators together.
-    pub fn batch_size(&self) -> usize {
-        self.piece
+    /// How many of an input's records go through the operators together.
+    pub fn batch_size(&self, input: usize) -> usize {
+        self.batch_sizes[input]
     }
 
     /// The first step gives constant rows, and the one row of an aggregate without keys.
@@ -126,34 +136,57 @@ impl Engine {
     pub fn feed(&mut self, input: usize, records: &Records, mut rows: Range<usize>) -> Result<()> {
         self.start()?;
         while !rows.is_empty() {
-            let piece = rows.start..rows.end.min(rows.start + self.piece);
-            rows.start = piece.end;
-            let source = &mut self.sources[input];
-            let widened = source.with_computed(records, piece.clone(), &mut self.cx);
-            let (records, piece) =
-                widened.as_ref().map_or((records, piece), |own| (own, 0..own.len()));
-            let out = &mut self.graph.batches[source.node];
-            if self.cx.recorder.is_on()
-                || !source.take_all(records, piece.clone(), self.arrivals, out)
-            {
-                piece
-                    .clone()
-                    .zip(self.arrivals..)
-                    .for_each(|(row, arrival)| self.take(input, records, row, arrival));
-            }
-            self.arrivals += piece.len() as i64;
-            self.run(Pass::Rows)?;
-            // Where an aggregate judges lateness, a piece is one record.
-            if let Some(watermark) = self.cx.late.take() {
-                let watermark = Value::Timestamp(watermark);
-                let message = format!(
-                    "Every window of the row was final, with the watermark at {watermark}."
-                );
-                self.sources[input].stats.accepted -= 1;
-                self.reject(input, records, piece.start, (Reason::Late, message));
+            let batch = rows.start..rows.end.min(rows.start + self.batch_sizes[input]);
+            rows.start = batch.end;
+            match self.sources[input].with_computed(records, batch.clone(), &mut self.cx) {
+                Some(widened) => self.feed_batch(input, &widened, 0..widened.len())?,
+                None => self.feed_batch(input, records, batch)?,
             }
         }
         Ok(())
+    }
+
+    fn feed_batch(&mut self, input: usize, records: &Records, rows: Range<usize>) -> Result<()> {
+        let (first_arrival, first_rejected) = (self.arrivals, self.rejected.len());
+        self.arrivals += rows.len() as i64;
+        self.cx.record = rows.start;
+        let numbered = rows.clone().zip(first_arrival..);
+        if self.graph.nodes[input].is_per_record && rows.len() > 1 {
+            for (row, arrival) in numbered {
+                self.cx.record = row;
+                self.take(input, records, row, arrival);
+                self.run(Pass::Record)?;
+                if row + 1 == rows.end || self.graph.deferred_changes() >= MOST_DEFERRED {
+                    self.run(Pass::Deferred)?;
+                }
+            }
+        } else {
+            let out = &mut self.graph.batches[input];
+            if self.cx.recorder.is_on()
+                || !self.sources[input].take_all(records, rows, first_arrival, out)
+            {
+                numbered.for_each(|(row, arrival)| self.take(input, records, row, arrival));
+            }
+            self.run(Pass::Rows)?;
+        }
+        if !self.cx.late_rows.is_empty() {
+            self.reject_late_rows(input, records, first_rejected);
+        }
+        Ok(())
+    }
+
+    /// Rejects the batch's late rows, each in its place among its other rejected ones, which start at `first`.
+    fn reject_late_rows(&mut self, input: usize, records: &Records, first: usize) {
+        for LateRow { record, watermark } in core::mem::take(&mut self.cx.late_rows) {
+            let watermark = Value::Timestamp(watermark);
+            let message =
+                format!("Every window of the row was final, with the watermark at {watermark}.");
+            self.sources[input].stats.accepted -= 1;
+            let index = records.indexes[record] as usize;
+            let at = first + self.rejected[first..].partition_point(|other| other.index <= index);
+            self.reject(input, records, record, (Reason::Late, message));
+            self.rejected[at..].rotate_right(1);
+        }
     }
 
     fn take(&mut self, input: usize, records: &Records, row: usize, arrival: i64) {
@@ -168,23 +201,23 @@ impl Engine {
                 values,
             });
         }
-        let out = &mut self.graph.batches[source.node];
+        let out = &mut self.graph.batches[input];
         let taken = source.take(records, row, arrival, out, &mut self.cx);
         source.note_arrival(&self.cx);
         match taken {
             Ok(()) => self.note_watermark(input),
-            Err(refusal) => self.reject(input, records, row, refusal),
+            Err(rejection) => self.reject(input, records, row, rejection),
         }
     }
 
-    fn reject(&mut self, input: usize, records: &Records, row: usize, refusal: Refusal) {
+    fn reject(&mut self, input: usize, records: &Records, row: usize, rejection: Rejection) {
         if self.cx.recorder.is_on() {
             self.cx
                 .recorder
-                .event(Event::Rejected { reason: refusal.0, message: refusal.1.clone() });
+                .event(Event::Rejected { reason: rejection.0, message: rejection.1.clone() });
             self.cx.recorder.turned_away(input, records, row, self.cx.clock, &self.cx.values.pool);
         }
-        self.rejected.push(self.sources[input].reject(records, row, refusal, &self.cx));
+        self.rejected.push(self.sources[input].reject(records, row, rejection, &self.cx));
     }
 
     #[inline]
@@ -209,10 +242,10 @@ impl Engine {
         for input in 0..self.sources.len() {
             let source = &mut self.sources[input];
             let Some(lateness) = source.input.lateness else { continue };
-            if source.last_heard.0 == UNSET {
-                source.last_heard.0 = self.cx.clock;
+            if source.last_arrival.0 == UNSET {
+                source.last_arrival.0 = self.cx.clock;
             }
-            let (heard, watermark) = source.last_heard;
+            let (heard, watermark) = source.last_arrival;
             let quiet = self.cx.clock - heard;
             if quiet >= idle {
                 // At the clock's pace, which suits rows whose times are not the clock's too.
@@ -232,9 +265,9 @@ impl Engine {
         let quiet =
             self.sources.iter().filter(|source| source.watermark.is_some()).filter_map(|source| {
                 let idle =
-                    self.idle.filter(|_| !self.cx.is_ending && source.last_heard.0 != UNSET)?;
+                    self.idle.filter(|_| !self.cx.is_ending && source.last_arrival.0 != UNSET)?;
                 let (begins, tick) =
-                    (source.last_heard.0 + idle, idle.clamp(10 * MILLISECOND, SECOND));
+                    (source.last_arrival.0 + idle, idle.clamp(10 * MILLISECOND, SECOND));
                 Some(if begins > self.cx.clock { begins } else { self.cx.clock + tick })
             });
         quiet.chain(self.next_expiry()).min()
@@ -268,7 +301,7 @@ impl Engine {
             return Ok(false);
         }
         self.cx.pairs = 0;
-        self.graph.sinks.iter_mut().flatten().for_each(|sink| sink.commit(&self.cx));
+        self.graph.sinks.iter_mut().for_each(|sink| sink.commit(&self.cx));
         Ok(true)
     }
 
@@ -287,14 +320,13 @@ impl Engine {
         if !self.commit_some()? {
             return Ok(false);
         }
-        self.graph.nodes.iter_mut().for_each(|node| node.operator = None);
-        self.graph.batches.iter_mut().for_each(|batch| *batch = Batch::new(batch.columns.len()));
+        self.graph.drop_operators();
         self.sources.iter_mut().for_each(Source::forget_rows);
         Ok(true)
     }
 
     fn sink(&self, output: usize) -> Option<&Sink> {
-        self.graph.sinks.get(output)?.as_ref()
+        self.graph.sinks.iter().find(|sink| sink.output == output)
     }
 
     /// `None` for an output that is not computed.
@@ -315,7 +347,7 @@ impl Engine {
     /// Takes out an output's rows so far, if they are the start of its final result and are worth
     /// `least_bytes` of memory.
     pub fn drain(&mut self, output: usize, least_bytes: usize) -> Option<Batch> {
-        let sink = self.graph.sinks.get_mut(output)?.as_mut()?;
+        let sink = self.graph.sinks.iter_mut().find(|sink| sink.output == output)?;
         let pool = &self.cx.values.pool;
         let bytes = sink.len() * sink.visible.len() * size_of::<Cell>() + pool.bytes();
         (sink.is_append_only && sink.len() > 0 && bytes >= least_bytes).then(|| sink.drain(pool))
@@ -334,7 +366,7 @@ impl Engine {
         core::mem::take(&mut self.cx.values.warnings)
     }
 
-    /// Counts a row that was turned away before it reached the engine.
+    /// Counts a row that was rejected before it reached the engine.
     pub fn count_rejected(&mut self, input: usize, reason: Reason) {
         self.sources[input].count_rejected(reason);
         self.sources[input].note_arrival(&self.cx);
@@ -346,23 +378,23 @@ impl Engine {
     }
 
     /// Returns how many of the rows counted are operators' and inputs', rather than outputs'.
-    fn visit_state(&self, audit: &mut StateVisitor) -> usize {
-        self.graph.audit_operators(audit);
-        self.sources.iter().for_each(|source| source.visit_state(audit));
-        let working_rows = audit.rows;
-        self.graph.sinks.iter().flatten().for_each(|sink| sink.visit_state(audit));
-        audit.allocation(self.pool().bytes());
-        audit.bytes += self.rejected.len() * self.rejected.last().map_or(0, Rejected::bytes);
-        audit.bytes += self.cx.recorder.bytes();
+    fn visit_state(&self, visitor: &mut StateVisitor) -> usize {
+        self.graph.visit_operators(visitor);
+        self.sources.iter().for_each(|source| source.visit_state(visitor));
+        let working_rows = visitor.rows;
+        self.graph.sinks.iter().for_each(|sink| sink.visit_state(visitor));
+        visitor.allocation(self.pool().bytes());
+        visitor.bytes += self.rejected.len() * self.rejected.last().map_or(0, Rejected::bytes);
+        visitor.bytes += self.cx.recorder.bytes();
         working_rows
     }
 
     pub fn stats(&self) -> Stats {
-        let mut audit = StateVisitor::default();
+        let mut visitor = StateVisitor::default();
         Stats {
-            working_rows: self.visit_state(&mut audit),
-            stored_rows: self.graph.sinks.iter().flatten().map(Sink::len).sum(),
-            bytes: audit.bytes,
+            working_rows: self.visit_state(&mut visitor),
+            stored_rows: self.graph.sinks.iter().map(Sink::len).sum(),
+            bytes: visitor.bytes,
             inputs: self.sources.iter().map(|source| source.stats.clone()).collect(),
         }
     }
@@ -376,13 +408,15 @@ impl Engine {
         let mut held = 0;
         pool.sweep(|marks| {
             keep(marks);
-            let mut audit = StateVisitor { marks: Some(marks), ..StateVisitor::default() };
-            self.visit_state(&mut audit);
-            held = audit.bytes;
+            let mut visitor = StateVisitor { marks: Some(marks), ..StateVisitor::default() };
+            self.visit_state(&mut visitor);
+            held = visitor.bytes;
         });
         self.sweep_at = next_sweep(pool.bytes(), held, self.cx.limits.memory_bytes);
-        self.audit_at.1 =
-            self.audit_at.1.min(pool.bytes() as u64 + self.cx.limits.memory_bytes / AUDITED_SHARE);
+        self.memory_check_at.1 = self
+            .memory_check_at
+            .1
+            .min(pool.bytes() as u64 + self.cx.limits.memory_bytes / MEMORY_CHECK_SHARE);
         *self.pool_mut() = pool;
     }
 

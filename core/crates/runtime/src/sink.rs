@@ -2,46 +2,76 @@
 
 use tumblehop_data::{Batch, Op, OrderKey, Pool};
 use tumblehop_diagnostics::prelude::*;
-use tumblehop_plan::physical::{EvictionWatermark, WatermarkId};
+use tumblehop_plan::physical::{
+    EvictionWatermark, PlanProperties, ResultRetention, SinkSpec, StoreSpec,
+};
 
 use super::context::{Context, UNSET};
 use super::operators::emit_final::Waiting;
 use super::operators::net::Net;
 use super::report::Shape;
-use super::state::{StateVisitor, sorted};
-
-/// When the rows of final windows are deleted.
-pub struct Expiry {
-    /// For each due column of the store, how far behind the inputs' watermarks it must be.
-    pub behind: Vec<i64>,
-    pub inputs: Vec<WatermarkId>,
-}
+use super::state::{KeyedRows, StateVisitor, sorted};
 
 /// Rows are only listed until one must be found, which in a one-shot query is seldom.
-pub struct Store {
-    pub listed: Batch,
-    pub indexed: Waiting,
-    pub expiry: Option<Expiry>,
+struct Store {
+    listed: Batch,
+    indexed: Waiting,
+    retention: Option<ResultRetention>,
 }
 
 pub struct Sink {
+    /// Its position among the logical plan's outputs.
+    pub output: usize,
     pub shape: Shape,
     pub node: usize,
     pub visible: Vec<usize>,
-    pub order: Vec<OrderKey>,
-    pub store: Option<Store>,
+    order: Vec<OrderKey>,
+    store: Option<Store>,
     /// `None` if changes are not reported.
-    pub net: Option<Net>,
+    net: Option<Net>,
     pub changes: Batch,
     pub version: u64,
-    pub has_changed: bool,
+    has_changed: bool,
     /// No row is ever retracted, and none comes that sorts before those that are there.
     pub is_append_only: bool,
     /// How many rows [`Sink::drain`] has taken out.
-    pub drained: usize,
+    drained: usize,
 }
 
 impl Sink {
+    pub fn new(spec: &SinkSpec, seed: u64) -> Self {
+        let PlanProperties { node, visible, order, key, .. } = &spec.properties;
+        let StoreSpec { width, lookup } = spec.properties.store();
+        let evict_by = spec.retention.as_ref().map_or(&[][..], |retention| &retention.columns);
+        let store = spec.stores_rows.then(|| Store {
+            listed: Batch::new(width),
+            indexed: Waiting::new(KeyedRows::new(width, lookup, seed), evict_by),
+            retention: spec.retention.clone(),
+        });
+        let reported: Vec<usize> = visible.iter().chain(key.iter().flatten()).copied().collect();
+        Self {
+            output: spec.output,
+            shape: Shape {
+                name: spec.name.clone(),
+                columns: spec.columns.clone(),
+                key: spec.key_types(),
+                reported: spec.is_reported,
+            },
+            node: *node,
+            visible: visible.clone(),
+            order: order.clone(),
+            store,
+            changes: Batch::new(reported.len()),
+            net: spec
+                .reports_changes
+                .then(|| Net::reporting(width, reported, key.clone(), order.clone())),
+            version: 0,
+            has_changed: false,
+            is_append_only: spec.properties.is_append_only(),
+            drained: 0,
+        }
+    }
+
     pub fn len(&self) -> usize {
         self.store.as_ref().map_or(0, |store| store.listed.len() + store.indexed.rows.len())
     }
@@ -52,8 +82,8 @@ impl Sink {
         if let Some(net) = &mut self.net {
             net.pending.append(batch);
         }
-        if let Some(Store { listed, indexed, expiry }) = &mut self.store {
-            if expiry.is_some() || indexed.rows.capacity() > 0 || !batch.only_inserts() {
+        if let Some(Store { listed, indexed, retention }) = &mut self.store {
+            if retention.is_some() || indexed.rows.capacity() > 0 || !batch.only_inserts() {
                 if !listed.is_empty() {
                     indexed.apply(&core::mem::replace(listed, Batch::new(batch.columns.len())));
                 }
@@ -69,17 +99,17 @@ impl Sink {
             let name = &self.shape.name;
             let message = format!("The output {name} has more rows than the limit of {limit}.");
             let advice = "Narrow it with WHERE, GROUP BY or LIMIT";
-            return Err(cx.limits.passed("resultRows", message, advice));
+            return Err(cx.limits.exceeded(Setting::ResultRows, message, advice));
         }
         Ok(())
     }
 
     pub fn commit(&mut self, cx: &Context) {
-        if let Some(Store { listed, indexed, expiry: Some(expiry) }) = &mut self.store {
+        if let Some(Store { listed, indexed, retention: Some(retention) }) = &mut self.store {
             let reached =
-                expiry.inputs.iter().map(|&name| cx.watermark(name)).min().unwrap_or(UNSET);
+                retention.inputs.iter().map(|&id| cx.watermark(id)).min().unwrap_or(UNSET);
             let limit = |position: usize, due: EvictionWatermark| {
-                reached.saturating_sub(expiry.behind[position]).min(cx.watermark(due.watermark))
+                reached.saturating_sub(retention.delays[position]).min(cx.watermark(due.watermark))
             };
             indexed.take(&limit, Op::Delete, listed);
             // Only now, since a delete in the same commit would cancel the change that brought a row.
@@ -119,12 +149,12 @@ impl Sink {
         rows
     }
 
-    pub fn visit_state(&self, audit: &mut StateVisitor) {
+    pub fn visit_state(&self, visitor: &mut StateVisitor) {
         if let Some(store) = &self.store {
-            audit.batch(&store.listed);
-            store.indexed.visit_state(audit);
+            visitor.batch(&store.listed);
+            store.indexed.visit_state(visitor);
         }
-        self.net.iter().for_each(|net| audit.batch(&net.pending));
-        audit.batch(&self.changes);
+        self.net.iter().for_each(|net| visitor.batch(&net.pending));
+        visitor.batch(&self.changes);
     }
 }

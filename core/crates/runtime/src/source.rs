@@ -1,4 +1,4 @@
-//! An input: judges each record, turns it into a change, and moves the watermark.
+//! An input: checks each record, turns it into a change, and moves the watermark.
 //! Adds a column that numbers arrivals across all inputs.
 
 use core::ops::Range;
@@ -7,46 +7,37 @@ use tumblehop_data::{Batch, Cell, Op, Operation, Reason, Records, Rejected, Type
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_expr::Evaluator;
 use tumblehop_plan::Input;
-use tumblehop_plan::physical::WatermarkId;
+use tumblehop_plan::physical::{LateInserts, SourceSpec, WatermarkId};
 
 use super::InputStats;
 use super::context::{Context, UNSET};
 use super::state::{KeyedRows, StateVisitor};
 
-/// Why a record is turned away, and in what words.
-pub type Refusal = (Reason, String);
+/// Why a record is rejected, and the message.
+pub type Rejection = (Reason, String);
 
 pub struct Source {
     pub input: Input,
-    /// The node whose batch it fills.
-    pub node: usize,
     pub watermark: Option<WatermarkId>,
-    /// Under Flink's rule an insert behind the watermark is for window aggregates to judge.
-    admits_late_inserts: bool,
+    late_inserts: LateInserts,
     max_ahead: Option<i64>,
     /// The current rows of a keyed input, unless it has a `KEEP`, which then holds them.
     rows: Option<KeyedRows>,
     /// The clock and the watermark when a row last arrived, for when it goes quiet.
-    pub last_heard: (i64, i64),
+    pub last_arrival: (i64, i64),
     pub stats: InputStats,
     key: Vec<Cell>,
     computed: Vec<Evaluator>,
 }
 
 impl Source {
-    pub fn new(
-        input: &Input,
-        node: usize,
-        flink: bool,
-        max_ahead: Option<i64>,
-        cx: &mut Context,
-    ) -> Self {
-        let holds_rows = !input.key.is_empty() && !input.is_stream && input.keep.is_none();
+    pub fn new(spec: &SourceSpec, cx: &mut Context) -> Self {
+        let input = &spec.input;
         let rows =
             || KeyedRows::new(input.columns.len() + 1, Some(input.key.clone()), cx.pool().seed());
         Self {
-            rows: holds_rows.then(rows),
-            watermark: input.lateness.map(|_| cx.new_watermark()),
+            rows: spec.stores_rows.then(rows),
+            watermark: spec.watermark,
             stats: InputStats {
                 name: input.name.clone(),
                 accepted: 0,
@@ -55,10 +46,9 @@ impl Source {
                 watermark: None,
             },
             input: input.clone(),
-            node,
-            admits_late_inserts: flink,
-            max_ahead,
-            last_heard: (UNSET, UNSET),
+            late_inserts: spec.late_inserts,
+            max_ahead: spec.max_ahead,
+            last_arrival: (UNSET, UNSET),
             key: Vec::new(),
             computed: input
                 .computed
@@ -90,7 +80,7 @@ impl Source {
         Some(Records { operations, columns: batch.columns, indexes })
     }
 
-    /// Takes `rows` whole, if they are inserts that need no judging.
+    /// Takes `rows` whole, if they are inserts that cannot be rejected.
     pub fn take_all(
         &mut self,
         records: &Records,
@@ -98,10 +88,10 @@ impl Source {
         arrival: i64,
         out: &mut Batch,
     ) -> bool {
-        let needs_no_judging =
+        let accepts_all =
             self.input.key.is_empty() && self.watermark.is_none() && self.max_ahead.is_none();
         let is_insert = |all, &operation| all & (operation == Operation::Insert);
-        if !needs_no_judging || !records.operations[rows.clone()].iter().fold(true, is_insert) {
+        if !accepts_all || !records.operations[rows.clone()].iter().fold(true, is_insert) {
             return false;
         }
         out.ops.resize(rows.len(), Op::Insert);
@@ -121,7 +111,7 @@ impl Source {
         arrival: i64,
         out: &mut Batch,
         cx: &mut Context,
-    ) -> Result<(), Refusal> {
+    ) -> Result<(), Rejection> {
         let cell = |column: usize| records.columns[column][row];
         self.key.clear();
         self.key.extend(self.input.key.iter().map(|&column| cell(column)));
@@ -137,8 +127,9 @@ impl Source {
             let (time, watermark) = (cell(lateness.column), cx.watermark(name));
             let old =
                 stored.zip(self.rows.as_ref()).map(|(slot, rows)| rows.get(slot)[lateness.column]);
-            let is_judged = op == Op::After || (op == Op::Insert && !self.admits_late_inserts);
-            let mut times = old.into_iter().chain(is_judged.then_some(time));
+            let may_be_late =
+                op == Op::After || (op == Op::Insert && self.late_inserts == LateInserts::Reject);
+            let mut times = old.into_iter().chain(may_be_late.then_some(time));
             if let Some(late) = times.find(|time| !time.is_null() && time.0 < watermark) {
                 let (late, watermark) = (Value::Timestamp(late.0), Value::Timestamp(watermark));
                 return Err((
@@ -178,7 +169,7 @@ impl Source {
         operation: Operation,
         is_present: bool,
         cx: &Context,
-    ) -> Result<Option<Op>, Refusal> {
+    ) -> Result<Option<Op>, Rejection> {
         use Operation::{Delete, Insert, SafeDelete, Update, Upsert};
         let Input { name, key, columns, .. } = &self.input;
         let key_text = || {
@@ -221,7 +212,7 @@ impl Source {
         }))
     }
 
-    fn check_not_ahead(&self, cell: &dyn Fn(usize) -> Cell, cx: &Context) -> Result<(), Refusal> {
+    fn check_not_ahead(&self, cell: &dyn Fn(usize) -> Cell, cx: &Context) -> Result<(), Rejection> {
         let Some(most) = self.max_ahead.filter(|_| cx.clock != UNSET) else { return Ok(()) };
         let first_time = || self.input.columns.iter().position(|field| field.ty == Type::Timestamp);
         let time =
@@ -242,7 +233,7 @@ impl Source {
     #[inline]
     pub fn note_arrival(&mut self, cx: &Context) {
         if let Some(name) = self.watermark {
-            self.last_heard = (cx.clock, cx.watermark(name));
+            self.last_arrival = (cx.clock, cx.watermark(name));
         }
     }
 
@@ -262,7 +253,7 @@ impl Source {
         &mut self,
         records: &Records,
         row: usize,
-        (reason, message): Refusal,
+        (reason, message): Rejection,
         cx: &Context,
     ) -> Rejected {
         self.count_rejected(reason);
@@ -281,7 +272,7 @@ impl Source {
         self.rows = None;
     }
 
-    pub fn visit_state(&self, audit: &mut StateVisitor) {
-        self.rows.iter().for_each(|rows| rows.visit_state(audit));
+    pub fn visit_state(&self, visitor: &mut StateVisitor) {
+        self.rows.iter().for_each(|rows| rows.visit_state(visitor));
     }
 }

@@ -194,6 +194,10 @@ impl Pipeline {
         self.engine.stats()
     }
 
+    pub(crate) fn config(&self) -> &Config {
+        &self.config
+    }
+
     pub fn plan(&self) -> &Plan {
         &self.plan
     }

@@ -6,7 +6,11 @@ use super::window_groupings::WindowGrouping;
 use crate::logical::Plan;
 
 /// For each node, those of `outputs` that depend on it.
-pub fn dependent_outputs(plan: &Plan, outputs: &[usize], groupings: &[Option<WindowGrouping>]) -> Vec<Vec<usize>> {
+pub fn dependent_outputs(
+    plan: &Plan,
+    outputs: &[usize],
+    groupings: &[Option<WindowGrouping>],
+) -> Vec<Vec<usize>> {
     let mut dependents = vec![Vec::new(); plan.nodes.len()];
     for &output in outputs {
         dependents[plan.outputs[output].node].push(output);

@@ -47,7 +47,8 @@ pub fn rank_limits(plan: &Plan, outputs: &[usize]) -> Vec<Option<RankLimit>> {
 }
 
 fn limit_of(calls: &[OverCall], first_column: usize, bounds: &Bounds) -> Option<RankLimit> {
-    let is_rank = |call| matches!(call, &OverCall::RowNumber | &OverCall::Rank | &OverCall::DenseRank);
+    let is_rank =
+        |call| matches!(call, &OverCall::RowNumber | &OverCall::Rank | &OverCall::DenseRank);
     if !calls.iter().all(is_rank) {
         return None;
     }
@@ -77,9 +78,13 @@ fn pass_on(relation: &Relation, mut own: Bounds) -> Bounds {
             }
             own
         }
-        Relation::Union(_) | Relation::Final { .. } | Relation::Sort { offset: 0, limit: None, .. } => own,
+        Relation::Union(_)
+        | Relation::Final { .. }
+        | Relation::Sort { offset: 0, limit: None, .. } => own,
         // A stream's order is that of every change that has reached it.
-        Relation::Stream { .. } => own.into_iter().map(|(column, bound)| (column, (bound.0, None))).collect(),
+        Relation::Stream { .. } => {
+            own.into_iter().map(|(column, bound)| (column, (bound.0, None))).collect()
+        }
         _ => Bounds::new(),
     }
 }

@@ -58,14 +58,22 @@ pub fn window_groupings(plan: &Plan) -> Vec<Option<WindowGrouping>> {
     plan.nodes.iter().map(|node| grouping_of(&node.relation)).collect()
 }
 
-fn grouping(plan: &Plan, from: NodeId, keys: &[Expr], calls: &[AggregateCall]) -> Option<WindowGrouping> {
+fn grouping(
+    plan: &Plan,
+    from: NodeId,
+    keys: &[Expr],
+    calls: &[AggregateCall],
+) -> Option<WindowGrouping> {
     let (mut window, mut chain) = (from, Vec::new());
-    while let Relation::Project { from, .. } | Relation::Filter { from, .. } = plan.nodes[window].relation {
+    while let Relation::Project { from, .. } | Relation::Filter { from, .. } =
+        plan.nodes[window].relation
+    {
         chain.push(window);
         window = from;
     }
     chain.reverse();
-    let Relation::Window { from, windowing, keys: session_keys, .. } = &plan.nodes[window].relation else {
+    let Relation::Window { from, windowing, keys: session_keys, .. } = &plan.nodes[window].relation
+    else {
         return None;
     };
 
@@ -110,7 +118,9 @@ fn is_one_window(windowing: Windowing, session_keys: &[usize], keys: &[Dependenc
         }
         Windowing::Session(_) => {
             let is_session_key = |key: &Dependence| match key {
-                Dependence::Row(column) => column.is_some_and(|column| session_keys.contains(&column)),
+                Dependence::Row(column) => {
+                    column.is_some_and(|column| session_keys.contains(&column))
+                }
                 _ => true,
             };
             keys.iter().all(is_session_key)

@@ -16,7 +16,7 @@ mod state;
 
 use tumblehop_diagnostics::prelude::*;
 
-pub use explain::{Step, explain, steps};
+pub use explain::{Step, steps, to_text};
 pub use nodes::{Operator, PhysicalId, PhysicalNode, PhysicalPlan, PlanOptions, SinkSpec};
 pub use properties::{ColumnProperties, ColumnWatermark, PlanProperties, WindowBound};
 pub use specs::*;

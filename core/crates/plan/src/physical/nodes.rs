@@ -68,15 +68,25 @@ pub enum Operator {
     Join(Box<JoinSpec>),
     Union,
     /// Functions with `OVER`, a top-N or a `LIMIT`.
-    Over { spec: Box<OverSpec>, accumulators: Vec<AccumulatorSpec>, lookup: Option<Vec<usize>> },
+    Over {
+        spec: Box<OverSpec>,
+        accumulators: Vec<AccumulatorSpec>,
+        lookup: Option<Vec<usize>>,
+    },
     /// Emits each record's net change by `key`, for a reader that depends on the history of changes.
-    Consolidate { key: Vec<usize>, order: Vec<OrderKey> },
+    Consolidate {
+        key: Vec<usize>,
+        order: Vec<OrderKey>,
+    },
     /// `KEEP`.
     Retain(Box<RetainSpec>),
     /// Turns updates into inserts and drops deletes, as a CCL stream does.
     Stream,
     /// Holds each row until the first of these columns that is not NULL in it is behind its watermark.
-    EmitFinal { store: StoreSpec, emit_when: Vec<EvictionWatermark> },
+    EmitFinal {
+        store: StoreSpec,
+        emit_when: Vec<EvictionWatermark>,
+    },
 }
 
 /// An output.
@@ -108,9 +118,7 @@ impl SinkSpec {
 impl PhysicalPlan {
     /// Whether the clock evicts rows.
     pub fn has_time_retention(&self) -> bool {
-        let by_clock = |node: &PhysicalNode| {
-            matches!(&node.operator, Operator::Retain(spec) if spec.policy.uses_clock())
-        };
+        let by_clock = |node: &PhysicalNode| matches!(&node.operator, Operator::Retain(spec) if spec.policy.uses_clock());
         self.nodes.iter().any(by_clock)
     }
 }

@@ -32,7 +32,8 @@ pub fn schedule(plan: &mut PhysicalPlan, is_traced: bool) {
         }
         batch_sizes[id] = batch_size;
         for &input in &node.inputs {
-            earlier[input].is_per_record |= node.is_per_record || is_traced_operator(&node.operator);
+            earlier[input].is_per_record |=
+                node.is_per_record || is_traced_operator(&node.operator);
             batch_sizes[input] = batch_sizes[input].min(batch_size);
         }
     }
@@ -68,7 +69,9 @@ fn fan_out(operator: &Operator) -> usize {
     match operator {
         Operator::Join(_) => JOIN_FAN_OUT,
         Operator::Window(window) => match window.windowing {
-            Windowing::Fixed(fixed) => usize::try_from(fixed.most_windows()).unwrap_or(usize::MAX).max(1),
+            Windowing::Fixed(fixed) => {
+                usize::try_from(fixed.most_windows()).unwrap_or(usize::MAX).max(1)
+            }
             Windowing::Session(_) => 1,
         },
         _ => 1,

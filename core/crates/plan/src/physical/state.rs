@@ -26,8 +26,13 @@ pub(super) fn node_growth(plan: &PhysicalPlan, node: &PhysicalNode) -> Option<Di
     if let Operator::Source(spec) = &node.operator
         && spec.stores_rows
     {
-        let message = format!("{} remembers each of its keys until that key is deleted.", spec.input.name);
-        return note(node.span, &message, "Declare it as an input window with its own KEEP, or without a key.");
+        let message =
+            format!("{} remembers each of its keys until that key is deleted.", spec.input.name);
+        return note(
+            node.span,
+            &message,
+            "Declare it as an input window with its own KEEP, or without a key.",
+        );
     }
     if node.inputs.iter().all(|&input| plan.nodes[input].properties.is_bounded) {
         return None;
@@ -39,15 +44,22 @@ pub(super) fn node_growth(plan: &PhysicalPlan, node: &PhysicalNode) -> Option<Di
         {
             note(window.span, "No session is ever final, so all are kept.", ADD_A_WATERMARK)
         }
-        Operator::WindowAggregate(window, _) if window.watermarks.is_none() => {
-            note(node.span, "No window of this aggregate is ever final, so all are kept.", ADD_A_WATERMARK)
-        }
+        Operator::WindowAggregate(window, _) if window.watermarks.is_none() => note(
+            node.span,
+            "No window of this aggregate is ever final, so all are kept.",
+            ADD_A_WATERMARK,
+        ),
         Operator::Aggregate(spec) if spec.eviction.is_none() => {
-            let summarises = spec.accumulators.iter().all(|call| call.function.summarises(call.distinct));
+            let summarises =
+                spec.accumulators.iter().all(|call| call.function.summarises(call.distinct));
             if summarises && spec.keys.is_empty() {
                 return None;
             }
-            note(node.span, "No group of this aggregate is ever final, so all are kept.", ADD_A_WATERMARK)
+            note(
+                node.span,
+                "No group of this aggregate is ever final, so all are kept.",
+                ADD_A_WATERMARK,
+            )
         }
         Operator::Join(spec) if spec.eviction.is_none() => {
             let hint = "Join on the bounds of windows whose time columns have a watermark, or limit both sides with KEEP.";
@@ -57,7 +69,11 @@ pub(super) fn node_growth(plan: &PhysicalPlan, node: &PhysicalNode) -> Option<Di
             if spec.most_rows.is_some() && spec.partition.is_empty() {
                 return None;
             }
-            note(node.span, "No partition of this OVER or ORDER BY is ever final, so all are kept.", ADD_A_WATERMARK)
+            note(
+                node.span,
+                "No partition of this OVER or ORDER BY is ever final, so all are kept.",
+                ADD_A_WATERMARK,
+            )
         }
         Operator::Retain(spec) if !spec.policy.uses_clock() => {
             if spec.policy != Policy::All && spec.per.is_empty() {
@@ -67,7 +83,8 @@ pub(super) fn node_growth(plan: &PhysicalPlan, node: &PhysicalNode) -> Option<Di
             note(spec.span, "This window keeps rows for every key that it has seen.", hint)
         }
         Operator::EmitFinal { emit_when, .. } if emit_when.is_empty() => {
-            let hint = "Give the time column a watermark with LATENESS, and group by its window's bounds.";
+            let hint =
+                "Give the time column a watermark with LATENESS, and group by its window's bounds.";
             note(node.span, "No row is final before the input ends, so all are held back.", hint)
         }
         _ => None,
@@ -75,11 +92,22 @@ pub(super) fn node_growth(plan: &PhysicalPlan, node: &PhysicalNode) -> Option<Di
 }
 
 pub(super) fn sink_growth(sink: &SinkSpec, settings: SettingNames) -> Option<Diagnostic> {
-    if !sink.stores_rows || !sink.is_reported || sink.retention.is_some() || sink.properties.is_bounded {
+    if !sink.stores_rows
+        || !sink.is_reported
+        || sink.retention.is_some()
+        || sink.properties.is_bounded
+    {
         return None;
     }
-    let message = format!("The output {} keeps all its rows for {}.", sink.name, settings.get(Setting::ReadCall));
-    let (discard, retain) = (settings.get(Setting::DiscardResults), settings.get(Setting::ResultRetention));
-    let hint = format!("Open it with {discard}, or with {retain} if its windows have a watermark; or limit it with KEEP.");
+    let message = format!(
+        "The output {} keeps all its rows for {}.",
+        sink.name,
+        settings.get(Setting::ReadCall)
+    );
+    let (discard, retain) =
+        (settings.get(Setting::DiscardResults), settings.get(Setting::ResultRetention));
+    let hint = format!(
+        "Open it with {discard}, or with {retain} if its windows have a watermark; or limit it with KEEP."
+    );
     note(sink.span, &message, &hint)
 }

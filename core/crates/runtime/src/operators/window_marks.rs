@@ -1,7 +1,7 @@
 //! How a watermark on a time column becomes watermarks on the bounds of its windows.
 
 use tumblehop_data::Cell;
-use tumblehop_plan::physical::WatermarkId;
+use tumblehop_plan::physical::WindowWatermarks;
 use tumblehop_windows::time::MILLISECOND;
 use tumblehop_windows::window::Window;
 
@@ -13,54 +13,51 @@ pub fn bounds(window: Window) -> [Cell; 3] {
     [Cell(window.start), Cell(window.end), Cell(window.end - MILLISECOND)]
 }
 
+/// How far one window operator has followed its input's watermark.
 #[derive(Clone, Copy)]
 pub struct WindowMarks {
-    source: WatermarkId,
-    /// Flink's rule: late rows come this far and are judged here, and a window is final 1 ms sooner.
-    judges: bool,
-    /// Those of the three [`bounds`].
-    pub bounds: [WatermarkId; 3],
-    /// The source's watermark when the operator last flushed, which is what a row is judged against.
+    spec: WindowWatermarks,
+    /// The input's watermark when the operator last flushed. A row is late or not by this.
     seen: i64,
 }
 
 impl WindowMarks {
-    pub fn new(source: WatermarkId, judges: bool, cx: &mut Context) -> Self {
-        Self { source, judges, bounds: [(); 3].map(|()| cx.new_watermark()), seen: UNSET }
+    pub fn new(spec: WindowWatermarks) -> Self {
+        Self { spec, seen: UNSET }
     }
 
     pub fn drops_late_rows(&self) -> bool {
-        self.judges
+        self.spec.drops_late_rows
     }
 
-    fn reach(&self, watermark: i64) -> Option<i64> {
-        (watermark != UNSET).then(|| watermark + if self.judges { MILLISECOND } else { 0 })
+    fn final_until_at(&self, watermark: i64) -> Option<i64> {
+        (watermark != UNSET).then(|| watermark + self.spec.final_before_end)
     }
 
-    /// Windows that end at or before this are final, by the source's watermark as it is now.
+    /// Windows that end at or before this are final, by the input's watermark as it is now.
     pub fn final_until(&self, cx: &Context) -> Option<i64> {
-        self.reach(cx.watermark(self.source))
+        self.final_until_at(cx.watermark(self.spec.source))
     }
 
-    /// Catches up with the source, and returns [`final_until`](Self::final_until) if that moved.
+    /// Catches up with the input, and returns [`final_until`](Self::final_until) if that moved.
     pub fn advance(&mut self, cx: &Context) -> Option<i64> {
-        let before = core::mem::replace(&mut self.seen, cx.watermark(self.source));
-        self.reach(self.seen).filter(|_| before != self.seen)
+        let before = core::mem::replace(&mut self.seen, cx.watermark(self.spec.source));
+        self.final_until_at(self.seen).filter(|_| before != self.seen)
     }
 
-    /// Whether a window that ends at `end` was final before this step's row.
+    /// Whether a window that ends at `end` was final before the current record.
     pub fn has_closed(&self, end: i64) -> bool {
-        self.judges && self.reach(self.seen).is_some_and(|reach| end <= reach)
+        self.drops_late_rows() && self.final_until_at(self.seen).is_some_and(|until| end <= until)
     }
 
     pub fn reject(&self, cx: &mut Context) {
-        cx.late = Some(self.seen);
+        cx.drop_late_row(self.seen);
     }
 
     /// Tells those downstream that no window will change that starts or ends before `earliest` does.
     pub fn publish(&self, earliest: Window, cx: &mut Context) {
-        for (name, bound) in self.bounds.into_iter().zip(bounds(earliest)) {
-            cx.watermarks[name.0] = cx.watermarks[name.0].max(bound.0);
+        for (id, bound) in self.spec.bounds.into_iter().zip(bounds(earliest)) {
+            cx.watermarks[id.0] = cx.watermarks[id.0].max(bound.0);
         }
     }
 }

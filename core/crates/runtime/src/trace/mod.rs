@@ -8,7 +8,7 @@ use tumblehop_plan::Windowing;
 use tumblehop_windows::retention::Policy;
 use tumblehop_windows::window::Window;
 
-pub(crate) use recorder::{Direct, Probe, Recorder, Tap};
+pub(crate) use recorder::{Probe, Recorder};
 
 #[derive(Clone, Debug, Default)]
 pub struct Trace {

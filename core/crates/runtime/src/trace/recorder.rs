@@ -2,11 +2,12 @@
 
 use alloc::collections::BTreeMap;
 
-use tumblehop_data::{Batch, Cell, Op, Pool, Records, Type};
+use tumblehop_data::{Batch, Cell, Op, Pool, Records};
 use tumblehop_diagnostics::prelude::*;
+use tumblehop_plan::physical::{RetainSpec, TraceSpec, WindowSpec};
 use tumblehop_windows::window::{Fixed, Window};
 
-use super::{Cause, Event, Row, Stage, StageEvent, Step, Trace};
+use super::{Cause, Event, Row, Rule, Stage, StageEvent, Step, Trace};
 
 /// An operator's place in the trace, if one is being recorded.
 #[derive(Clone, Copy, Default)]
@@ -21,22 +22,11 @@ impl Probe {
 }
 
 /// Where a stage's batches hold what the trace needs.
-pub struct Tap {
-    pub identity: Vec<usize>,
-    /// The row's arrival number.
-    pub origin: Option<usize>,
-    pub lanes: Vec<(usize, Type)>,
-    pub time: Option<usize>,
+struct Tap {
+    spec: TraceSpec,
+    time: Option<usize>,
     /// The watermark that makes its windows final, and how much sooner than their end.
-    pub closes: Option<(usize, i64)>,
-    pub direct: Option<Direct>,
-}
-
-/// The same columns in an input, where they come straight from one. It places rejected records.
-pub struct Direct {
-    pub input: usize,
-    pub lanes: Vec<usize>,
-    pub time: Option<usize>,
+    closes: Option<(usize, i64)>,
 }
 
 struct Watch {
@@ -77,8 +67,38 @@ impl Recorder {
         self.bytes
     }
 
-    pub fn add_stage(&mut self, stage: Stage, tap: Tap) -> Probe {
-        self.trace.stages.push(stage);
+    /// Adds a stage for a table function, if the plan traces it.
+    pub fn add_window(&mut self, window: &WindowSpec) -> Probe {
+        let Some(spec) = window.trace.as_ref().filter(|_| self.is_on()) else { return Probe(None) };
+        let rule = Rule::Window { windowing: window.windowing, time: spec.time_name.clone() };
+        let closes = window.watermarks.map(|by| (by.source.0, by.final_before_end));
+        self.add_stage(
+            rule,
+            window.span,
+            Tap { spec: spec.clone(), time: Some(window.time), closes },
+        )
+    }
+
+    /// Adds a stage for a `KEEP`, if the plan traces it.
+    pub fn add_keep(&mut self, keep: &RetainSpec) -> Probe {
+        let Some(spec) = keep.trace.as_ref().filter(|_| self.is_on()) else { return Probe(None) };
+        self.add_stage(
+            Rule::Keep(keep.policy),
+            keep.span,
+            Tap { spec: spec.clone(), time: None, closes: None },
+        )
+    }
+
+    fn add_stage(&mut self, rule: Rule, span: Span, tap: Tap) -> Probe {
+        let (outputs, lane_columns) = (tap.spec.outputs.clone(), tap.spec.lane_names.clone());
+        self.trace.stages.push(Stage {
+            rule,
+            span,
+            outputs,
+            lane_columns,
+            lanes: Vec::new(),
+            rows: Vec::new(),
+        });
         let (lanes, rows, open) = (BTreeMap::new(), BTreeMap::new(), BTreeMap::new());
         self.watches.push(Watch { tap, lanes, rows, open, replaced: None });
         Probe(Some(self.watches.len() - 1))
@@ -135,7 +155,7 @@ impl Recorder {
             lanes.push(
                 cells
                     .iter()
-                    .zip(&watch.tap.lanes)
+                    .zip(&watch.tap.spec.lanes)
                     .map(|(&cell, &(_, ty))| pool.value(cell, ty))
                     .collect(),
             );
@@ -144,8 +164,12 @@ impl Recorder {
     }
 
     pub fn lane(&mut self, stage: usize, batch: &Batch, row: usize, pool: &Pool) -> usize {
-        let cells =
-            self.watches[stage].tap.lanes.iter().map(|&(column, _)| batch.columns[column][row]);
+        let cells = self.watches[stage]
+            .tap
+            .spec
+            .lanes
+            .iter()
+            .map(|&(column, _)| batch.columns[column][row]);
         self.lane_of(stage, cells.collect(), pool)
     }
 
@@ -166,7 +190,8 @@ impl Recorder {
         time: i64,
         pool: &Pool,
     ) -> usize {
-        let arrival = self.watches[stage].tap.origin.map(|column| batch.columns[column][row].0);
+        let arrival =
+            self.watches[stage].tap.spec.arrival.map(|column| batch.columns[column][row].0);
         let origin =
             arrival.and_then(|arrival| self.arrivals.get(usize::try_from(arrival).ok()?).copied());
         let lane = self.lane(stage, batch, row, pool);
@@ -184,7 +209,7 @@ impl Recorder {
     ) {
         let origin = self.arrivals.last().copied();
         for stage in 0..self.watches.len() {
-            let direct = self.watches[stage].tap.direct.as_ref();
+            let direct = self.watches[stage].tap.spec.in_input.as_ref();
             let Some(direct) = direct.filter(|direct| direct.input == input) else { continue };
             let time = direct.time.map_or(clock, |column| records.columns[column][row].0);
             let cells = direct.lanes.iter().map(|&column| records.columns[column][row]).collect();
@@ -203,7 +228,7 @@ impl Recorder {
 /// Table functions.
 impl Recorder {
     fn identity(&self, stage: usize, batch: &Batch, row: usize) -> Vec<i64> {
-        name(self.watches[stage].tap.identity.iter().map(|&column| batch.columns[column][row]))
+        name(self.watches[stage].tap.spec.identity.iter().map(|&column| batch.columns[column][row]))
     }
 
     fn time(&self, stage: usize, batch: &Batch, row: usize) -> Cell {

@@ -34,9 +34,9 @@ pub struct Step {
     pub span: Span,
 }
 
-/// Every step of `physical`, as numbered paragraphs.
-pub fn explain(logical: &Plan, physical: &PhysicalPlan, settings: SettingNames) -> String {
-    let numbered = steps(logical, physical, settings).into_iter().zip(1usize..);
+/// As numbered paragraphs.
+pub fn to_text(steps: &[Step]) -> String {
+    let numbered = steps.iter().zip(1usize..);
     numbered.map(|(step, number)| format!("{number}. {step}")).collect::<Vec<_>>().join("\n")
 }
 
@@ -46,13 +46,15 @@ pub fn steps(logical: &Plan, physical: &PhysicalPlan, settings: SettingNames) ->
     let mut steps = Vec::new();
     for (node, own) in physical.nodes.iter().zip(&names) {
         let input = node.inputs.first().map_or(own, |&input| &names[input]);
-        let mut step = Step::new(titles::title(node, &names), &node.inputs, &node.properties, own, node.span);
+        let mut step =
+            Step::new(titles::title(node, &names), &node.inputs, &node.properties, own, node.span);
         step.state = state(node, input);
         (step.growth, step.is_per_record) = (node_growth(physical, node), node.is_per_record);
         match &node.operator {
             Operator::Source(spec) => step.watermark = source_watermark(spec),
             Operator::EmitFinal { emit_when, .. } => {
-                step.finality = format!("{}; rows are held back until then", when_final(emit_when, own));
+                step.finality =
+                    format!("{}; rows are held back until then", when_final(emit_when, own));
             }
             _ => {}
         }
@@ -62,7 +64,8 @@ pub fn steps(logical: &Plan, physical: &PhysicalPlan, settings: SettingNames) ->
         let SinkSpec { name, properties, .. } = sink;
         let mut own = names[properties.node].clone();
         own.rename(&properties.visible, &sink.columns);
-        let mut step = Step::new(format!("Output {name}"), &[properties.node], properties, &own, sink.span);
+        let mut step =
+            Step::new(format!("Output {name}"), &[properties.node], properties, &own, sink.span);
         (step.state, step.growth) = (sink_state(sink).into(), sink_growth(sink, settings));
         steps.push(step);
     }
@@ -71,7 +74,13 @@ pub fn steps(logical: &Plan, physical: &PhysicalPlan, settings: SettingNames) ->
 
 impl Step {
     /// With all that `properties` tell.
-    fn new(title: String, inputs: &[usize], properties: &PlanProperties, names: &ColumnNames, span: Span) -> Self {
+    fn new(
+        title: String,
+        inputs: &[usize],
+        properties: &PlanProperties,
+        names: &ColumnNames,
+        span: Span,
+    ) -> Self {
         let key = match properties.key.as_deref() {
             Some([]) => "none is needed: there is one row".into(),
             Some(key) => names.list(key),
@@ -80,14 +89,28 @@ impl Step {
         };
         let has_watermark = |&column: &usize| properties.columns[column].watermark.is_some();
         let with_watermark: Vec<usize> = (0..properties.width()).filter(has_watermark).collect();
-        let watermark = if with_watermark.is_empty() { "none".into() } else { format!("on {}", names.list(&with_watermark)) };
+        let watermark = if with_watermark.is_empty() {
+            "none".into()
+        } else {
+            format!("on {}", names.list(&with_watermark))
+        };
         let finality = if properties.retracts {
             when_final(&properties.finality(), names)
         } else {
             "at once: no row is ever retracted".into()
         };
         let reads = inputs.iter().map(|input| input + 1).collect();
-        Self { title, reads, key, watermark, finality, state: String::new(), growth: None, is_per_record: false, span }
+        Self {
+            title,
+            reads,
+            key,
+            watermark,
+            finality,
+            state: String::new(),
+            growth: None,
+            is_per_record: false,
+            span,
+        }
     }
 }
 
@@ -98,9 +121,12 @@ impl fmt::Display for Step {
         for (position, number) in self.reads.iter().enumerate() {
             write!(f, "{}{number}", if position == 0 { ", from " } else { " and " })?;
         }
-        writeln!(f, "\n   key: {key}\n   watermark: {watermark}\n   final: {finality}\n   state: {state}")?;
+        writeln!(
+            f,
+            "\n   key: {key}\n   watermark: {watermark}\n   final: {finality}\n   state: {state}"
+        )?;
         if let Some(growth) = &self.growth {
-            writeln!(f, "   grows: {} {}", growth.message, growth.hint.as_deref().unwrap_or_default())?;
+            writeln!(f, "   grows: {} {}", growth.message(), growth.hint().unwrap_or_default())?;
         }
         if self.is_per_record {
             writeln!(f, "   speed: takes one record at a time")?;
@@ -141,13 +167,19 @@ fn state(node: &PhysicalNode, input: &ColumnNames) -> String {
             let kept = match (window.windowing, &node.operator) {
                 (Windowing::Fixed(_), Operator::Window(_)) => return "none".into(),
                 (Windowing::Fixed(_), _) => "the aggregates of each window",
-                (Windowing::Session(_), _) if window.session_rows.is_some() => "the rows of each session",
+                (Windowing::Session(_), _) if window.session_rows.is_some() => {
+                    "the rows of each session"
+                }
                 (Windowing::Session(_), _) => "the aggregates of each session",
             };
             format!("{kept}{}", if window.watermarks.is_some() { UNTIL_FINAL } else { "" })
         }
-        Operator::Aggregate(spec) => format!("the aggregates of each group{}", until(spec.eviction, &spec.keys)),
-        Operator::Join(spec) => format!("the rows of both sides{}", until(spec.eviction, &spec.sides[0].keys)),
+        Operator::Aggregate(spec) => {
+            format!("the aggregates of each group{}", until(spec.eviction, &spec.keys))
+        }
+        Operator::Join(spec) => {
+            format!("the rows of both sides{}", until(spec.eviction, &spec.sides[0].keys))
+        }
         Operator::Over { spec, .. } => {
             let rows = spec.most_rows.map_or("the rows".into(), |most| format!("the top {most}"));
             format!("{rows} of each partition{}", until(spec.eviction, &spec.partition))

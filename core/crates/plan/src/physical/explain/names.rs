@@ -23,8 +23,13 @@ impl ColumnNames {
             names.0.resize(node.properties.width(), "its position".into());
             if let Some(logical) = node.logical.map(|id| &logical.nodes[id]) {
                 // Other projections only prepare the columns of the step that they belong to.
-                let is_preparation = matches!(node.operator, Operator::Project(_) | Operator::Filter(_) | Operator::Window(_))
-                    && !matches!(logical.relation, Relation::Project { .. } | Relation::Window { .. });
+                let is_preparation = matches!(
+                    node.operator,
+                    Operator::Project(_) | Operator::Filter(_) | Operator::Window(_)
+                ) && !matches!(
+                    logical.relation,
+                    Relation::Project { .. } | Relation::Window { .. }
+                );
                 if !is_preparation {
                     names.rename(&node.properties.visible, &logical.columns);
                 }
@@ -37,7 +42,8 @@ impl ColumnNames {
     fn inherited(node: &PhysicalNode, earlier: &[Self]) -> Self {
         let none = Self::default();
         let input = node.inputs.first().map_or(&none, |&input| &earlier[input]);
-        let select = |columns: &[usize]| columns.iter().map(|&column| input.0[column].clone()).collect();
+        let select =
+            |columns: &[usize]| columns.iter().map(|&column| input.0[column].clone()).collect();
         let mut names: Vec<String> = match &node.operator {
             Operator::Source(spec) => {
                 let declared = spec.input.columns.iter().map(|field| field.name.clone());
@@ -74,7 +80,9 @@ impl ColumnNames {
     }
 
     pub fn order(&self, keys: &[OrderKey]) -> String {
-        let key = |key: &OrderKey| format!("{}{}", self.get(key.column), if key.descending { " DESC" } else { "" });
+        let key = |key: &OrderKey| {
+            format!("{}{}", self.get(key.column), if key.descending { " DESC" } else { "" })
+        };
         keys.iter().map(key).collect::<Vec<_>>().join(", ")
     }
 
@@ -95,13 +103,16 @@ impl ColumnNames {
         }
         match &expr.kind {
             ExprKind::Column(column) => text.push_str(self.get(*column)),
-            ExprKind::Literal(value @ (Value::Varchar(_) | Value::Timestamp(_) | Value::Interval(_))) => {
+            ExprKind::Literal(
+                value @ (Value::Varchar(_) | Value::Timestamp(_) | Value::Interval(_)),
+            ) => {
                 text.push_str(&format!("'{value}'"));
             }
             ExprKind::Literal(value) => text.push_str(&value.to_string()),
             ExprKind::Call(function, arguments) => {
                 let name = function.name;
-                let is_infix = arguments.len() > 1 && (matches!(name, "AND" | "OR") || !name.starts_with(char::is_alphabetic));
+                let is_infix = arguments.len() > 1
+                    && (matches!(name, "AND" | "OR") || !name.starts_with(char::is_alphabetic));
                 let has_brackets = !is_infix || depth > 0;
                 let separator = if is_infix { format!(" {name} ") } else { ", ".into() };
                 text.push_str(if is_infix { "" } else { name });

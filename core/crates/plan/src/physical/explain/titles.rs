@@ -19,12 +19,22 @@ pub fn title(node: &PhysicalNode, names: &[ColumnNames]) -> String {
         Operator::Project(exprs) => {
             let computed = exprs.iter().filter(|expr| expr.as_call().is_some());
             let computed: Vec<String> = computed.map(|expr| input.expression(expr)).collect();
-            if computed.is_empty() { "Select columns".into() } else { format!("Compute {}", computed.join(", ")) }
+            if computed.is_empty() {
+                "Select columns".into()
+            } else {
+                format!("Compute {}", computed.join(", "))
+            }
         }
         Operator::Filter(condition) => format!("Filter by {}", input.expression(condition)),
-        Operator::Window(window) => table_function(window, input) + &clause(" for each", input.list(&window.keys)),
+        Operator::Window(window) => {
+            table_function(window, input) + &clause(" for each", input.list(&window.keys))
+        }
         Operator::WindowAggregate(window, _) => {
-            format!("Aggregate {}{}", table_function(window, input), clause(" for each", input.list(&window.keys)))
+            format!(
+                "Aggregate {}{}",
+                table_function(window, input),
+                clause(" for each", input.list(&window.keys))
+            )
         }
         Operator::Aggregate(spec) if spec.keys.is_empty() => "Aggregate all rows".into(),
         Operator::Aggregate(spec) => format!("Aggregate for each {}", input.list(&spec.keys)),
@@ -46,7 +56,9 @@ fn clause(words: &str, text: String) -> String {
 fn table_function(window: &WindowSpec, input: &ColumnNames) -> String {
     let time = input.get(window.time);
     let fixed = match window.windowing {
-        Windowing::Session(session) => return format!("SESSION({time}, gap {})", duration(session.gap())),
+        Windowing::Session(session) => {
+            return format!("SESSION({time}, gap {})", duration(session.gap()));
+        }
         Windowing::Fixed(fixed) => fixed,
     };
     let (step, size) = (duration(fixed.step()), duration(fixed.size()));
@@ -69,7 +81,11 @@ fn join(spec: &JoinSpec, inputs: [&ColumnNames; 2], own: &ColumnNames) -> String
     };
     let equality = |(&left, &right)| format!("{} = {}", inputs[0].get(left), inputs[1].get(right));
     let keys: Vec<String> = left.keys.iter().zip(&right.keys).map(equality).collect();
-    let keys = if keys.is_empty() { "of every pair of rows".into() } else { format!("on {}", keys.join(", ")) };
+    let keys = if keys.is_empty() {
+        "of every pair of rows".into()
+    } else {
+        format!("on {}", keys.join(", "))
+    };
     let residual = spec.residual.as_ref().map(|residual| own.expression(residual));
     format!("{kind} join {keys}{}", clause(", where", residual.unwrap_or_default()))
 }
@@ -81,15 +97,16 @@ fn over(spec: &OverSpec, input: &ColumnNames) -> String {
         Some((start, u64::MAX)) => format!("Rows from {start} on"),
         Some((start, end)) => format!("Rows {start} to {}", end - 1),
     };
-    what + &clause(" by", input.order(&spec.order[..spec.peer_keys])) + &clause(" for each", input.list(&spec.partition))
+    what + &clause(" by", input.order(&spec.order[..spec.peer_keys]))
+        + &clause(" for each", input.list(&spec.partition))
 }
 
 fn keep(policy: Policy) -> String {
     match policy {
-        Policy::All => "KEEP ALL".into(),
         Policy::EveryRows { count } => format!("KEEP EVERY {count} ROWS"),
         Policy::EveryTime { interval, .. } => format!("KEEP EVERY {}", duration(interval)),
         Policy::Rows { count, .. } => format!("KEEP {count} ROWS"),
         Policy::Time { age } => format!("KEEP {}", duration(age)),
+        _ => "KEEP ALL".into(),
     }
 }

@@ -13,7 +13,12 @@ use crate::physical::nodes::Operator;
 use crate::physical::properties::{ColumnProperties, PlanProperties, WindowBound};
 use crate::physical::specs::{AccumulatorSpec, AggregateSpec, WindowAggregateSpec};
 
-pub fn aggregate(builder: &mut Builder, mut input: PlanProperties, keys: &[Expr], calls: &[AggregateCall]) -> Result<PlanProperties> {
+pub fn aggregate(
+    builder: &mut Builder,
+    mut input: PlanProperties,
+    keys: &[Expr],
+    calls: &[AggregateCall],
+) -> Result<PlanProperties> {
     let mut pending = PendingColumns::default();
     let keys = pending.add_all(keys.iter().cloned());
     let mut accumulators = add_calls(builder, &mut pending, calls, None, &|column| column)?;
@@ -21,7 +26,8 @@ pub fn aggregate(builder: &mut Builder, mut input: PlanProperties, keys: &[Expr]
     resolve_calls(&mut accumulators, &columns, &input.order);
     let keys: Vec<usize> = keys.into_iter().map(|key| columns[key]).collect();
 
-    let mut result = grouped(&input, keys.iter().map(|&key| input.columns[key]).collect(), &accumulators);
+    let mut result =
+        grouped(&input, keys.iter().map(|&key| input.columns[key]).collect(), &accumulators);
     result.is_bounded |= keys.is_empty();
     result.key = builder.declared_key(&result);
     // By window first, then by the other keys.
@@ -34,7 +40,10 @@ pub fn aggregate(builder: &mut Builder, mut input: PlanProperties, keys: &[Expr]
     let ranked = (0..3).flat_map(|wanted| (0..count).filter(move |&key| rank(key) == wanted));
     result.order = ranked.map(OrderKey::ascending).collect();
     let (eviction, input_retracts) = (input.eviction_by(&keys), input.retracts);
-    builder.add_unary(Operator::Aggregate(AggregateSpec { keys, accumulators, input_retracts, eviction }), result)
+    builder.add_unary(
+        Operator::Aggregate(AggregateSpec { keys, accumulators, input_retracts, eviction }),
+        result,
+    )
 }
 
 /// An aggregate by the bounds of a table function, whose input is `input`.
@@ -83,7 +92,8 @@ fn fused(
 
     let fields = &builder.node().columns;
     let names = row_keys.iter().map(|&key| fields[key].name.as_str());
-    let (mut window, bounds) = function.spec(builder, &input, &mut key_columns.iter().copied().zip(names), true);
+    let (mut window, bounds) =
+        function.spec(builder, &input, &mut key_columns.iter().copied().zip(names), true);
     window.session_rows = (is_session && input.retracts).then(|| input.store());
 
     let own_keys = key_columns.iter().map(|&key| ColumnProperties::of(input.columns[key].ty));
@@ -93,7 +103,8 @@ fn fused(
         Dependence::Bound(bound) => start + bound,
         _ => next_row_key.next().unwrap_or_default(),
     };
-    result.visible = grouping.keys.iter().map(key_position).chain(start + 3..result.width()).collect();
+    result.visible =
+        grouping.keys.iter().map(key_position).chain(start + 3..result.width()).collect();
     result.key = builder.declared_key(&result);
     let by_window = if is_session { start..end + 1 } else { end..end + 1 };
     result.order = by_window.chain(0..start).map(OrderKey::ascending).collect();
@@ -122,7 +133,9 @@ fn push_chain_below_windows(
         match &builder.logical.nodes[node].relation {
             // A row that is filtered out still holds its session together.
             Relation::Filter { condition, .. } if is_session => conditions.push(lower(condition)),
-            Relation::Filter { condition, .. } => *input = builder.filter(core::mem::take(input), &lower(condition))?,
+            Relation::Filter { condition, .. } => {
+                *input = builder.filter(core::mem::take(input), &lower(condition))?
+            }
             Relation::Project { exprs, .. } => {
                 dependences = exprs.iter().map(|expr| Dependence::of(expr, &dependences)).collect();
                 let mut pending = PendingColumns::default();
@@ -150,11 +163,17 @@ fn add_calls(
 ) -> Result<Vec<AccumulatorSpec>> {
     let fields = &builder.node().columns;
     let typed = calls.iter().zip(&fields[fields.len() - calls.len()..]);
-    typed.map(|(call, field)| pending.add_call(call, field.ty, guard, position, builder.span())).collect()
+    typed
+        .map(|(call, field)| pending.add_call(call, field.ty, guard, position, builder.span()))
+        .collect()
 }
 
 /// The result of an aggregate over `input`, with all its columns visible.
-fn grouped(input: &PlanProperties, mut columns: Vec<ColumnProperties>, calls: &[AccumulatorSpec]) -> PlanProperties {
+fn grouped(
+    input: &PlanProperties,
+    mut columns: Vec<ColumnProperties>,
+    calls: &[AccumulatorSpec],
+) -> PlanProperties {
     columns.extend(calls.iter().map(|call| ColumnProperties::of(call.ty)));
     let visible = (0..columns.len()).collect();
     let combined = PlanProperties::combining(core::slice::from_ref(input));

@@ -71,7 +71,12 @@ impl<'a> Builder<'a> {
     }
 
     /// Adds a node that reads `inputs`, and whose changes have `properties`.
-    pub fn add(&mut self, operator: Operator, inputs: Vec<usize>, mut properties: PlanProperties) -> Result<PlanProperties> {
+    pub fn add(
+        &mut self,
+        operator: Operator,
+        inputs: Vec<usize>,
+        mut properties: PlanProperties,
+    ) -> Result<PlanProperties> {
         self.count_columns(&properties)?;
         properties.node = self.next_id();
         self.physical.nodes.push(PhysicalNode {
@@ -87,7 +92,11 @@ impl<'a> Builder<'a> {
     }
 
     /// Adds a node whose one input is `properties.node`.
-    pub fn add_unary(&mut self, operator: Operator, properties: PlanProperties) -> Result<PlanProperties> {
+    pub fn add_unary(
+        &mut self,
+        operator: Operator,
+        properties: PlanProperties,
+    ) -> Result<PlanProperties> {
         self.add(operator, vec![properties.node], properties)
     }
 
@@ -110,7 +119,8 @@ impl<'a> Builder<'a> {
 
     /// `exprs` read the visible columns. Choosing and renaming those takes no operator.
     pub fn project(&mut self, input: PlanProperties, exprs: &[Expr]) -> Result<PlanProperties> {
-        let exprs: Vec<Expr> = exprs.iter().map(|expr| expr.remap(&|column| input.visible[column])).collect();
+        let exprs: Vec<Expr> =
+            exprs.iter().map(|expr| expr.remap(&|column| input.visible[column])).collect();
         match exprs.iter().map(Expr::as_column).collect() {
             Some(visible) => Ok(PlanProperties { visible, ..input }),
             None => self.compute(input, exprs),
@@ -118,7 +128,11 @@ impl<'a> Builder<'a> {
     }
 
     /// Adds `exprs` behind the visible columns, and returns where they are.
-    pub fn append_visible(&mut self, input: &mut PlanProperties, exprs: &[Expr]) -> Result<Vec<usize>> {
+    pub fn append_visible(
+        &mut self,
+        input: &mut PlanProperties,
+        exprs: &[Expr],
+    ) -> Result<Vec<usize>> {
         let known = input.visible.len();
         let column = |at: usize| Expr::column(at, input.columns[input.visible[at]].ty, self.span());
         let all: Vec<Expr> = (0..known).map(column).chain(exprs.iter().cloned()).collect();
@@ -127,7 +141,11 @@ impl<'a> Builder<'a> {
     }
 
     /// The same, but they are hidden, so the next projection may drop them.
-    pub fn append_hidden(&mut self, input: &mut PlanProperties, exprs: &[Expr]) -> Result<Vec<usize>> {
+    pub fn append_hidden(
+        &mut self,
+        input: &mut PlanProperties,
+        exprs: &[Expr],
+    ) -> Result<Vec<usize>> {
         let columns = self.append_visible(input, exprs)?;
         input.visible.truncate(input.visible.len() - columns.len());
         Ok(columns)
@@ -208,7 +226,11 @@ impl<'a> Builder<'a> {
     }
 }
 
-fn input_columns(properties: &PlanProperties, lanes: &[usize], time: Option<usize>) -> Option<InputColumns> {
+fn input_columns(
+    properties: &PlanProperties,
+    lanes: &[usize],
+    time: Option<usize>,
+) -> Option<InputColumns> {
     let in_input = |column: usize| Some(properties.columns[column].input_column?.1);
     Some(InputColumns {
         input: properties.columns[properties.arrival?].input_column?.0,

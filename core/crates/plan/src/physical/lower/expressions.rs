@@ -22,7 +22,11 @@ impl PendingColumns {
     }
 
     /// `position` says where a column that the keys read is among the visible ones.
-    pub fn add_order(&mut self, order: &[SortKey], position: &dyn Fn(usize) -> usize) -> Vec<OrderKey> {
+    pub fn add_order(
+        &mut self,
+        order: &[SortKey],
+        position: &dyn Fn(usize) -> usize,
+    ) -> Vec<OrderKey> {
         let key = |&SortKey { ref expr, descending, nulls_first }| OrderKey {
             column: self.add(expr.remap(position)),
             descending,
@@ -50,12 +54,17 @@ impl PendingColumns {
         for condition in filter.iter().chain(guard.filter(|_| can_warn)) {
             if let Some(value) = argument {
                 let otherwise = Expr::literal(Value::Null, value.ty, span);
-                argument = Some(tumblehop_expr::call("CASE", vec![condition.clone(), value, otherwise], span)?);
+                argument = Some(tumblehop_expr::call(
+                    "CASE",
+                    vec![condition.clone(), value, otherwise],
+                    span,
+                )?);
             }
         }
         let function = call.function.clone();
         let picks_a_row = matches!(function, Aggregate::First | Aggregate::Last);
-        let distinct = call.distinct && !picks_a_row && !matches!(function, Aggregate::Min | Aggregate::Max);
+        let distinct =
+            call.distinct && !picks_a_row && !matches!(function, Aggregate::Min | Aggregate::Max);
         let argument_type = argument.as_ref().map_or(Type::Null, |argument| argument.ty);
         let argument = argument.map(|argument| self.add(argument));
         let mut order = self.add_order(&call.order, position);
@@ -78,7 +87,10 @@ pub fn resolve_calls(calls: &mut [AccumulatorSpec], columns: &[usize], order: &[
         for column in call.argument.iter_mut().chain(&mut call.when).chain(keys) {
             *column = columns[*column];
         }
-        let is_ordered = matches!(call.function, Aggregate::First | Aggregate::Last | Aggregate::StringAgg { .. });
+        let is_ordered = matches!(
+            call.function,
+            Aggregate::First | Aggregate::Last | Aggregate::StringAgg { .. }
+        );
         if is_ordered && !call.distinct {
             call.order.extend(order);
         }

@@ -12,7 +12,12 @@ use crate::physical::properties::{ColumnProperties, PlanProperties};
 use crate::physical::specs::{JoinSide, JoinSpec};
 
 /// Its changes have the left columns, the right ones, and one that says which sides are there.
-pub fn join(builder: &mut Builder, [left, right]: [PlanProperties; 2], kind: JoinKind, conjuncts: &[&Expr]) -> Result<PlanProperties> {
+pub fn join(
+    builder: &mut Builder,
+    [left, right]: [PlanProperties; 2],
+    kind: JoinKind,
+    conjuncts: &[&Expr],
+) -> Result<PlanProperties> {
     let (mut left, mut right) = (builder.prune_columns(left)?, builder.prune_columns(right)?);
     let (mut left_keys, mut right_keys, mut residual) = (Vec::new(), Vec::new(), Vec::new());
     for &conjunct in conjuncts {
@@ -30,7 +35,9 @@ pub fn join(builder: &mut Builder, [left, right]: [PlanProperties; 2], kind: Joi
     let mut result = PlanProperties::combining(&sides);
     result.retracts |= kind != JoinKind::Inner;
     for (side, shift) in sides.iter().zip([0, shift]) {
-        result.columns.extend(side.columns.iter().map(|&column| ColumnProperties { watermark: None, ..column }));
+        result.columns.extend(
+            side.columns.iter().map(|&column| ColumnProperties { watermark: None, ..column }),
+        );
         result.visible.extend(side.visible.iter().map(|column| column + shift));
         result.order.extend(side.order.iter().map(|key| key.at(key.column + shift)));
     }
@@ -58,10 +65,13 @@ pub fn join(builder: &mut Builder, [left, right]: [PlanProperties; 2], kind: Joi
     };
     let spec = JoinSpec {
         sides: [side(left, left_keys, JoinKind::Left), side(right, right_keys, JoinKind::Right)],
-        residual: builder.conjunction(residual)?.map(|residual| residual.remap(&|column| result.visible[column])),
+        residual: builder
+            .conjunction(residual)?
+            .map(|residual| residual.remap(&|column| result.visible[column])),
         eviction,
     };
-    let result = builder.add(Operator::Join(Box::new(spec)), vec![left.node, right.node], result)?;
+    let result =
+        builder.add(Operator::Join(Box::new(spec)), vec![left.node, right.node], result)?;
     builder.physical.nodes[result.node].least_watermarks = least.0;
     Ok(result)
 }
@@ -75,6 +85,7 @@ fn equi_join_key(condition: &Expr, left_width: usize) -> Option<[Expr; 2]> {
     };
     let is_left = |expr: &Expr| !expr.reads(&|column| column >= left_width);
     let is_right = |expr: &Expr| !expr.reads(&|column| column < left_width);
-    let (left, right) = [(a, b), (b, a)].into_iter().find(|(left, right)| is_left(left) && is_right(right))?;
+    let (left, right) =
+        [(a, b), (b, a)].into_iter().find(|(left, right)| is_left(left) && is_right(right))?;
     is_comparable.then(|| [left.clone(), right.remap(&|column| column - left_width)])
 }

@@ -75,7 +75,9 @@ impl Lowering<'_> {
                 sources::values(builder, rows, self.next_constant - rows.len() as i64)
             }
             Relation::Project { from, exprs } => builder.project(input(from), exprs),
-            Relation::Filter { from, .. } if self.join_conditions.is_pushed_down[id] => Ok(input(from)),
+            Relation::Filter { from, .. } if self.join_conditions.is_pushed_down[id] => {
+                Ok(input(from))
+            }
             Relation::Filter { from, condition } => builder.filter(input(from), condition),
             Relation::Window { from, .. } => windows::window(builder, id, input(from), None),
             Relation::Aggregate { from, keys, calls } => match &self.groupings[id] {
@@ -85,16 +87,21 @@ impl Lowering<'_> {
                 }
                 None => aggregates::aggregate(builder, input(from), keys, calls),
             },
-            Relation::Join { left, right, kind, .. } => {
-                joins::join(builder, [input(left), input(right)], *kind, &self.join_conditions.conjuncts[id])
-            }
+            Relation::Join { left, right, kind, .. } => joins::join(
+                builder,
+                [input(left), input(right)],
+                *kind,
+                &self.join_conditions.conjuncts[id],
+            ),
             Relation::Over { from, partition, order, calls } => {
                 ordering::over(builder, input(from), partition, order, calls, self.rank_limits[id])
             }
             Relation::Sort { from, order, offset, limit } => {
                 ordering::sort(builder, input(from), order, *offset, *limit)
             }
-            Relation::Union(all) => unions::union(builder, &all.iter().map(input).collect::<Vec<_>>()),
+            Relation::Union(all) => {
+                unions::union(builder, &all.iter().map(input).collect::<Vec<_>>())
+            }
             Relation::Retain { from, keep, .. } => retention::retain(builder, input(from), keep),
             Relation::Stream { from } => retention::stream(builder, input(from)),
             Relation::Final { from } => outputs::emit_final(builder, input(from)),

@@ -37,7 +37,13 @@ pub fn over(
                 default: pending.add(default.clone()),
             },
             OverCall::Aggregate(call) => {
-                accumulators.push(pending.add_call(call, field.ty, None, &|column| column, builder.span())?);
+                accumulators.push(pending.add_call(
+                    call,
+                    field.ty,
+                    None,
+                    &|column| column,
+                    builder.span(),
+                )?);
                 OverFunction::Aggregate
             }
         });
@@ -50,7 +56,9 @@ pub fn over(
             (*value, *default) = (columns[*value], columns[*default]);
         }
     }
-    let top_n = |limit: RankLimit| Some(TopN { call: Some(limit.call), range: 1..limit.loosest?.saturating_add(1) });
+    let top_n = |limit: RankLimit| {
+        Some(TopN { call: Some(limit.call), range: 1..limit.loosest?.saturating_add(1) })
+    };
     let spec = OverSpec {
         width: properties.width(),
         partition: partition.into_iter().map(|key| columns[key]).collect(),
@@ -69,7 +77,13 @@ pub fn over(
 }
 
 /// Without an offset or a limit this only changes the order, which takes no operator.
-pub fn sort(builder: &mut Builder, input: PlanProperties, order: &[SortKey], offset: u64, limit: Option<u64>) -> Result<PlanProperties> {
+pub fn sort(
+    builder: &mut Builder,
+    input: PlanProperties,
+    order: &[SortKey],
+    offset: u64,
+    limit: Option<u64>,
+) -> Result<PlanProperties> {
     let is_cut = offset > 0 || limit.is_some();
     let mut properties = if is_cut { builder.prune_columns(input)? } else { input };
     let mut pending = PendingColumns::default();
@@ -87,7 +101,10 @@ pub fn sort(builder: &mut Builder, input: PlanProperties, order: &[SortKey], off
         order: properties.order.clone(),
         peer_keys: keys.len(),
         calls: Vec::new(),
-        top: Some(TopN { call: None, range: first..first.saturating_add(limit.unwrap_or(u64::MAX)) }),
+        top: Some(TopN {
+            call: None,
+            range: first..first.saturating_add(limit.unwrap_or(u64::MAX)),
+        }),
         most_rows: None,
         eviction: None,
     };
@@ -96,9 +113,15 @@ pub fn sort(builder: &mut Builder, input: PlanProperties, order: &[SortKey], off
 }
 
 /// Fills in what `spec` may evict, and adds its operator.
-fn add_over(builder: &mut Builder, mut properties: PlanProperties, mut spec: OverSpec, accumulators: Vec<AccumulatorSpec>) -> Result<PlanProperties> {
+fn add_over(
+    builder: &mut Builder,
+    mut properties: PlanProperties,
+    mut spec: OverSpec,
+    accumulators: Vec<AccumulatorSpec>,
+) -> Result<PlanProperties> {
     if let Some(top) = &spec.top {
-        let is_by_position = top.call.is_none_or(|call| spec.calls[call] == OverFunction::RowNumber);
+        let is_by_position =
+            top.call.is_none_or(|call| spec.calls[call] == OverFunction::RowNumber);
         if is_by_position && !properties.retracts && top.range.end < u64::MAX {
             spec.most_rows = usize::try_from(top.range.end - 1).ok();
         }
@@ -106,7 +129,8 @@ fn add_over(builder: &mut Builder, mut properties: PlanProperties, mut spec: Ove
     spec.eviction = properties.eviction_by(&spec.partition);
 
     // A change reaches its own partition, and there only the rows from it on, unless one looks ahead.
-    let looks_ahead = spec.calls.iter().any(|call| matches!(call, OverFunction::Neighbour { offset: 1.., .. }));
+    let looks_ahead =
+        spec.calls.iter().any(|call| matches!(call, OverFunction::Neighbour { offset: 1.., .. }));
     let mut with_watermark = spec.partition.clone();
     if let Some(first) = spec.order[..spec.peer_keys].first()
         && !(first.descending || first.nulls_first || looks_ahead)
@@ -115,12 +139,20 @@ fn add_over(builder: &mut Builder, mut properties: PlanProperties, mut spec: Ove
     }
     properties.keep_watermarks(&with_watermark);
 
-    let operator = Operator::Over { spec: Box::new(spec), accumulators, lookup: properties.store().lookup };
-    builder.add_unary(operator, PlanProperties { retracts: true, keeps_record_boundaries: false, ..properties })
+    let operator =
+        Operator::Over { spec: Box::new(spec), accumulators, lookup: properties.store().lookup };
+    builder.add_unary(
+        operator,
+        PlanProperties { retracts: true, keeps_record_boundaries: false, ..properties },
+    )
 }
 
 /// `keys`, whose columns are positions in `columns`, and then the rest of the input's own order.
-fn with_tie_breakers(keys: &[OrderKey], columns: &[usize], input: &PlanProperties) -> Vec<OrderKey> {
+fn with_tie_breakers(
+    keys: &[OrderKey],
+    columns: &[usize],
+    input: &PlanProperties,
+) -> Vec<OrderKey> {
     let mut order: Vec<OrderKey> = keys.iter().map(|key| key.at(columns[key.column])).collect();
     let mut is_used = vec![false; input.width()];
     for key in &order {

@@ -21,7 +21,9 @@ pub fn emit_final(builder: &mut Builder, input: PlanProperties) -> Result<PlanPr
     };
     let is_kept = |&column: &usize| {
         let windows = windows_of(column);
-        emit_when.iter().any(|by| by.column == column || (windows.is_some() && windows == windows_of(by.column)))
+        emit_when.iter().any(|by| {
+            by.column == column || (windows.is_some() && windows == windows_of(by.column))
+        })
     };
     let kept: Vec<usize> = (0..properties.width()).filter(is_kept).collect();
     properties.keep_watermarks(&kept);
@@ -32,7 +34,10 @@ pub fn emit_final(builder: &mut Builder, input: PlanProperties) -> Result<PlanPr
 pub fn sink(builder: &mut Builder, position: usize, input: PlanProperties) -> Result<()> {
     let (output, options) = (&builder.logical.outputs[position], builder.options);
     let properties = builder.prune_columns(input)?;
-    let retention = options.retain.filter(|_| output.reported).and_then(|retain| retention(&properties, retain));
+    let retention = options
+        .retain
+        .filter(|_| output.reported)
+        .and_then(|retain| retention(&properties, retain));
     builder.physical.sinks.push(SinkSpec {
         output: position,
         name: output.name.clone(),

@@ -42,11 +42,18 @@ pub fn stream(builder: &mut Builder, input: PlanProperties) -> Result<PlanProper
         return Ok(PlanProperties { key: None, ..input });
     }
     let numbered = numbered(consolidate(builder, input, None)?);
-    builder.add_unary(Operator::Stream, PlanProperties { key: None, retracts: false, is_bounded: false, ..numbered })
+    builder.add_unary(
+        Operator::Stream,
+        PlanProperties { key: None, retracts: false, is_bounded: false, ..numbered },
+    )
 }
 
 /// Makes `input` emit each record's net change by `key`, whatever the batching.
-fn consolidate(builder: &mut Builder, input: PlanProperties, key: Option<Vec<usize>>) -> Result<PlanProperties> {
+fn consolidate(
+    builder: &mut Builder,
+    input: PlanProperties,
+    key: Option<Vec<usize>>,
+) -> Result<PlanProperties> {
     if input.keeps_record_boundaries {
         return Ok(input);
     }
@@ -54,7 +61,12 @@ fn consolidate(builder: &mut Builder, input: PlanProperties, key: Option<Vec<usi
     builder.add_unary(Operator::Consolidate { key, order: input.order.clone() }, input)
 }
 
-fn add_retain(builder: &mut Builder, input: PlanProperties, keep: &Keep, identity: RowIdentity) -> Result<PlanProperties> {
+fn add_retain(
+    builder: &mut Builder,
+    input: PlanProperties,
+    keep: &Keep,
+    identity: RowIdentity,
+) -> Result<PlanProperties> {
     let policy = keep.policy.checked().map_err(|error| error.at(keep.span))?;
     let (evicts, per) = (policy != Policy::All, input.positions(&keep.per));
     let names = keep.per.iter().map(|&column| builder.node().columns[column].name.as_str());
@@ -73,5 +85,9 @@ fn add_retain(builder: &mut Builder, input: PlanProperties, keep: &Keep, identit
 /// `input` in the order of one more column, in which its operator numbers the rows.
 fn numbered(mut input: PlanProperties) -> PlanProperties {
     let number = input.push(ColumnProperties::of(Type::BigInt));
-    PlanProperties { order: vec![OrderKey::ascending(number)], is_ordered_by_arrival: false, ..input }
+    PlanProperties {
+        order: vec![OrderKey::ascending(number)],
+        is_ordered_by_arrival: false,
+        ..input
+    }
 }

@@ -29,7 +29,10 @@ pub fn source(builder: &mut Builder, position: usize) -> Result<PlanProperties> 
     let is_keyed = !input.key.is_empty() && !input.is_stream;
     let arrival = input.columns.len();
     let types = input.columns.iter().map(|field| field.ty).chain([Type::BigInt]);
-    let column = |(column, ty)| ColumnProperties { input_column: Some((position, column)), ..ColumnProperties::of(ty) };
+    let column = |(column, ty)| ColumnProperties {
+        input_column: Some((position, column)),
+        ..ColumnProperties::of(ty)
+    };
     let mut properties = PlanProperties {
         columns: types.enumerate().map(column).collect(),
         visible: (0..arrival).collect(),
@@ -44,7 +47,8 @@ pub fn source(builder: &mut Builder, position: usize) -> Result<PlanProperties> 
     };
     if let Some((lateness, id)) = input.lateness.zip(watermark) {
         let is_strict = late_inserts == LateInserts::Reject;
-        properties.columns[lateness.column].watermark = Some(ColumnWatermark { id, is_strict, set_by: position });
+        properties.columns[lateness.column].watermark =
+            Some(ColumnWatermark { id, is_strict, set_by: position });
     }
     let (stores_rows, max_ahead) = (is_keyed && input.keep.is_none(), builder.options.max_ahead);
     let spec = SourceSpec { input, watermark, late_inserts, max_ahead, stores_rows };
@@ -54,13 +58,22 @@ pub fn source(builder: &mut Builder, position: usize) -> Result<PlanProperties> 
 }
 
 /// The rows are numbered from `first_arrival`.
-pub fn values(builder: &mut Builder, rows: &[Vec<Expr>], first_arrival: i64) -> Result<PlanProperties> {
-    let mut properties = PlanProperties { is_ordered_by_arrival: true, is_bounded: true, ..PlanProperties::default() };
+pub fn values(
+    builder: &mut Builder,
+    rows: &[Vec<Expr>],
+    first_arrival: i64,
+) -> Result<PlanProperties> {
+    let mut properties = PlanProperties {
+        is_ordered_by_arrival: true,
+        is_bounded: true,
+        ..PlanProperties::default()
+    };
     for field in &builder.node().columns {
         let column = properties.push(ColumnProperties::of(field.ty));
         properties.visible.push(column);
     }
-    properties.order = vec![OrderKey::ascending(properties.push(ColumnProperties::of(Type::BigInt)))];
+    properties.order =
+        vec![OrderKey::ascending(properties.push(ColumnProperties::of(Type::BigInt)))];
     let numbered = |(row, arrival): (&Vec<Expr>, i64)| {
         let number = Expr::literal(Value::BigInt(arrival), Type::BigInt, builder.span());
         row.iter().cloned().chain([number]).collect()

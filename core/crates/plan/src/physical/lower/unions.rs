@@ -18,8 +18,13 @@ pub struct LeastWatermarks(pub Vec<(WatermarkId, Vec<WatermarkId>)>);
 
 impl LeastWatermarks {
     /// Adds the least of the watermarks of `columns`, if they all have one.
-    pub fn add(&mut self, builder: &mut Builder, columns: &[ColumnProperties]) -> Option<ColumnWatermark> {
-        let all: Vec<ColumnWatermark> = columns.iter().map(|column| column.watermark).collect::<Option<_>>()?;
+    pub fn add(
+        &mut self,
+        builder: &mut Builder,
+        columns: &[ColumnProperties],
+    ) -> Option<ColumnWatermark> {
+        let all: Vec<ColumnWatermark> =
+            columns.iter().map(|column| column.watermark).collect::<Option<_>>()?;
         let id = builder.new_watermark();
         self.0.push((id, all.iter().map(|watermark| watermark.id).collect()));
         let is_strict = all.iter().all(|watermark| watermark.is_strict);
@@ -32,16 +37,24 @@ pub fn union(builder: &mut Builder, branches: &[PlanProperties]) -> Result<PlanP
     let mut result = PlanProperties::combining(branches);
     result.branches = branches.iter().map(|branch| branch.branches.max(1)).sum();
     if result.branches > MOST_BRANCHES {
-        let message = "With its views expanded, the UNION has more branches than the limit of 100,000.";
+        let message =
+            "With its views expanded, the UNION has more branches than the limit of 100,000.";
         return Err(builder.too_large(message, "Group the rows before the next UNION."));
     }
     result.is_ordered_by_arrival = branches.iter().all(|branch| branch.is_ordered_by_arrival);
     let mut least = LeastWatermarks::default();
     for (position, field) in builder.node().columns.iter().enumerate() {
-        let columns: Vec<ColumnProperties> = branches.iter().map(|branch| branch.columns[branch.visible[position]]).collect();
-        let window_bound = columns[0].window_bound.filter(|&bound| columns.iter().all(|column| column.window_bound == Some(bound)));
+        let columns: Vec<ColumnProperties> =
+            branches.iter().map(|branch| branch.columns[branch.visible[position]]).collect();
+        let window_bound = columns[0]
+            .window_bound
+            .filter(|&bound| columns.iter().all(|column| column.window_bound == Some(bound)));
         let watermark = least.add(builder, &columns);
-        let column = result.push(ColumnProperties { window_bound, watermark, ..ColumnProperties::of(field.ty) });
+        let column = result.push(ColumnProperties {
+            window_bound,
+            watermark,
+            ..ColumnProperties::of(field.ty)
+        });
         result.visible.push(column);
     }
     // The order starts with the arrival number, if all branches have one, and the branch's number.
@@ -53,7 +66,9 @@ pub fn union(builder: &mut Builder, branches: &[PlanProperties]) -> Result<PlanP
     if result.is_ordered_by_arrival && builder.options.trace {
         result.arrival = Some(result.order[0].column);
     }
-    let positions_of = |branch: &PlanProperties| share_order(&mut result, arrival_keys + 1, branch, &branch.order[arrival_keys..]);
+    let positions_of = |branch: &PlanProperties| {
+        share_order(&mut result, arrival_keys + 1, branch, &branch.order[arrival_keys..])
+    };
     let order_positions: Vec<_> = branches.iter().map(positions_of).collect();
 
     let mut inputs = Vec::new();
@@ -76,11 +91,18 @@ pub fn union(builder: &mut Builder, branches: &[PlanProperties]) -> Result<PlanP
 
 /// The columns of `union` for a branch's `keys`, from position `at` in its order on. Branches share
 /// those that sort the same way, or each row would have a column for every branch.
-fn share_order(union: &mut PlanProperties, mut at: usize, branch: &PlanProperties, keys: &[OrderKey]) -> Vec<usize> {
+fn share_order(
+    union: &mut PlanProperties,
+    mut at: usize,
+    branch: &PlanProperties,
+    keys: &[OrderKey],
+) -> Vec<usize> {
     let mut positions = Vec::new();
     for key in keys {
         let ty = branch.columns[key.column].ty;
-        let fits = |shared: &OrderKey| *shared == key.at(shared.column) && union.columns[shared.column].ty == ty;
+        let fits = |shared: &OrderKey| {
+            *shared == key.at(shared.column) && union.columns[shared.column].ty == ty
+        };
         at += union.order[at..].iter().take_while(|shared| !fits(shared)).count();
         if at == union.order.len() {
             let column = union.push(ColumnProperties::of(ty));

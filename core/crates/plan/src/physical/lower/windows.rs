@@ -54,11 +54,14 @@ impl<'a> TableFunction<'a> {
             Windowing::Fixed(fixed) => fixed.size(),
             Windowing::Session(session) => session.gap(),
         };
-        let mut bounds = WindowBound::all(size)
-            .map(|bound| ColumnProperties { window_bound: Some(bound), ..ColumnProperties::of(Type::Timestamp) });
+        let mut bounds = WindowBound::all(size).map(|bound| ColumnProperties {
+            window_bound: Some(bound),
+            ..ColumnProperties::of(Type::Timestamp)
+        });
         if let Some(watermarks) = watermarks {
             for (column, id) in bounds.iter_mut().zip(watermarks.bounds) {
-                column.watermark = Some(ColumnWatermark { id, is_strict: true, set_by: builder.next_id() });
+                column.watermark =
+                    Some(ColumnWatermark { id, is_strict: true, set_by: builder.next_id() });
             }
             if watermarks.drops_late_rows && matches!(windowing, Windowing::Session(_)) {
                 // Late rows can stretch an open session back without limit.
@@ -67,7 +70,15 @@ impl<'a> TableFunction<'a> {
         }
         let time_name = &builder.logical.nodes[self.from].columns[self.time].name;
         let trace = builder.trace(input, lanes, Some((time, time_name)));
-        let spec = WindowSpec { windowing, time, keys: Vec::new(), watermarks, session_rows: None, trace, span };
+        let spec = WindowSpec {
+            windowing,
+            time,
+            keys: Vec::new(),
+            watermarks,
+            session_rows: None,
+            trace,
+            span,
+        };
         (spec, bounds)
     }
 }
@@ -83,13 +94,15 @@ pub fn window(
     let mut properties = builder.prune_columns(input)?;
     let lanes: Vec<usize> = match (function.windowing, grouping) {
         (Windowing::Fixed(_), Some(grouping)) => {
-            let column_of = |key: &Dependence| if let Dependence::Row(column) = *key { column } else { None };
+            let column_of =
+                |key: &Dependence| if let Dependence::Row(column) = *key { column } else { None };
             grouping.keys.iter().filter_map(column_of).collect()
         }
         _ => function.keys.to_vec(),
     };
     let fields = &builder.logical.nodes[function.from].columns;
-    let lanes = &mut lanes.iter().map(|&column| (properties.visible[column], fields[column].name.as_str()));
+    let lanes =
+        &mut lanes.iter().map(|&column| (properties.visible[column], fields[column].name.as_str()));
     let (mut spec, bounds) = function.spec(builder, &properties, lanes, grouping.is_some());
     spec.keys = properties.positions(function.keys);
 

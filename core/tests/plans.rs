@@ -1,0 +1,188 @@
+//! The passes and the properties of the physical plan, as text. Nothing here runs a row.
+
+use tumblehop_diagnostics::{SettingNames, Severity};
+use tumblehop_plan::physical::{self, PhysicalPlan, PlanOptions, Step};
+use tumblehop_sql::{Environment, bind, syntax};
+
+const TABLES: &str = "
+    CREATE TABLE clicks (ts TIMESTAMP LATENESS INTERVAL 5 SECONDS, who VARCHAR, n BIGINT);
+    CREATE TABLE views (ts TIMESTAMP, who VARCHAR, n BIGINT);";
+const CLICKS_BY_MINUTE: &str = "TUMBLE(TABLE clicks, DESCRIPTOR(ts), INTERVAL 1 MINUTE)";
+
+/// The plan of every output of `query`. Steps 1 and 2 are the inputs.
+fn plan(query: &str) -> (PhysicalPlan, Vec<Step>) {
+    let script = format!("{TABLES}\n{query}");
+    let (tree, mut problems) = syntax::parse(&script);
+    let bound = bind(&tree, &script, &Environment::default());
+    problems.extend(bound.diagnostics);
+    problems.retain(|problem| problem.severity() == Severity::Error);
+    assert!(problems.is_empty(), "{problems:?}");
+    let outputs: Vec<usize> = (0..bound.plan.outputs.len())
+        .filter(|&output| bound.plan.outputs[output].reported)
+        .collect();
+    let options = PlanOptions {
+        outputs: &outputs,
+        store: false,
+        report_changes: true,
+        retain: None,
+        max_ahead: None,
+        trace: false,
+    };
+    let plan = physical::plan(&bound.plan, &options).unwrap();
+    let steps = physical::steps(&bound.plan, &plan, SettingNames::default());
+    (plan, steps)
+}
+
+/// Checks the title and the inputs of each step between the inputs and the outputs, but for
+/// projections that compute nothing.
+#[track_caller]
+fn assert_operators(query: &str, expected: &[&str]) {
+    let (plan, steps) = plan(query);
+    let titles = steps[2..plan.nodes.len()].iter().map(|step| step.title.as_str());
+    assert_eq!(titles.filter(|&title| title != "Select columns").collect::<Vec<_>>(), expected);
+}
+
+/// The one step whose title starts so.
+#[track_caller]
+fn step(query: &str, title: &str) -> Step {
+    let (_, mut steps) = plan(query);
+    steps.retain(|step| step.title.starts_with(title));
+    assert_eq!(steps.len(), 1, "{steps:?}");
+    steps.remove(0)
+}
+
+#[test]
+fn a_plan_prints_each_step_with_its_key_watermark_finality_and_state() {
+    let query = format!(
+        "CREATE VIEW counts AS SELECT who, window_end, COUNT(*) AS c FROM {CLICKS_BY_MINUTE} GROUP BY who, window_end"
+    );
+    let expected = "\
+1. Input clicks
+   key: none; rows are only inserted
+   watermark: on ts, 5 seconds behind its latest value; a row behind it is rejected as late
+   final: at once: no row is ever retracted
+   state: none
+
+2. Input views
+   key: none; rows are only inserted
+   watermark: none; declare one with LATENESS on the time column
+   final: at once: no row is ever retracted
+   state: none
+
+3. Aggregate TUMBLE(ts, size 1 minute) for each who, from 1
+   key: who, window_end
+   watermark: on window_start, window_end, window_time
+   final: when the watermark passes window_end
+   state: the aggregates of each window, freed when it is final
+
+4. Output counts, from 3
+   key: who, window_end
+   watermark: on window_start, window_end, window_time
+   final: when the watermark passes window_end
+   state: none
+";
+    assert_eq!(physical::to_text(&plan(&query).1), expected);
+}
+
+#[test]
+fn a_filter_between_a_window_and_its_aggregate_moves_below_the_window() {
+    let query = format!(
+        "SELECT window_end, SUM(n * 2) FROM {CLICKS_BY_MINUTE} WHERE n > 1 GROUP BY window_end"
+    );
+    assert_operators(
+        &query,
+        &["Filter by n > 1", "Compute n * 2", "Aggregate TUMBLE(ts, size 1 minute)"],
+    );
+}
+
+#[test]
+fn an_aggregate_that_reads_a_bound_in_its_argument_is_not_fused() {
+    let query = format!(
+        "SELECT window_end, MAX(ts - window_start) FROM {CLICKS_BY_MINUTE} GROUP BY window_end"
+    );
+    assert_operators(
+        &query,
+        &[
+            "TUMBLE(ts, size 1 minute)",
+            "Compute ts - window_start",
+            "Aggregate for each window_end",
+        ],
+    );
+    assert_eq!(
+        step(&query, "Aggregate").state,
+        "the aggregates of each group, freed when the watermark passes window_end"
+    );
+}
+
+#[test]
+fn an_equality_in_where_becomes_the_key_of_a_cross_join() {
+    let query = "SELECT * FROM clicks c, views v WHERE c.who = v.who AND c.n < v.n";
+    assert_operators(query, &["Inner join on who = who, where n < n"]);
+}
+
+#[test]
+fn a_filter_stays_above_an_outer_join() {
+    let query = "SELECT * FROM clicks c LEFT JOIN views v ON c.who = v.who WHERE c.n = v.n";
+    assert_operators(query, &["Left join on who = who", "Filter by n = n"]);
+}
+
+#[test]
+fn a_bound_on_a_row_number_makes_a_top_n() {
+    let ranked = "SELECT *, ROW_NUMBER() OVER (PARTITION BY who ORDER BY n DESC) AS r FROM views";
+    let query = format!("SELECT * FROM ({ranked}) WHERE r <= 3");
+    assert_eq!(step(&query, "Top 3 by n DESC for each who").state, "the top 3 of each partition");
+    let also_read_whole = format!("CREATE VIEW a AS {ranked}; SELECT * FROM a WHERE r <= 3");
+    assert_eq!(
+        step(&also_read_whole, "OVER by n DESC for each who").state,
+        "the rows of each partition"
+    );
+}
+
+#[test]
+fn a_relation_that_no_output_reads_has_no_operator() {
+    assert_operators(
+        "CREATE LOCAL WINDOW unread AS SELECT * FROM views WHERE n > 1; SELECT * FROM views WHERE n > 2",
+        &["Filter by n > 2"],
+    );
+}
+
+#[test]
+fn state_grows_where_nothing_is_final_and_the_step_says_what_would_bound_it() {
+    let by_minute = |table: &str| {
+        let query = format!(
+            "SELECT COUNT(*) FROM TUMBLE(TABLE {table}, DESCRIPTOR(ts), INTERVAL 1 MINUTE) GROUP BY window_end"
+        );
+        step(&query, "Aggregate")
+    };
+    assert_eq!(by_minute("clicks").growth, None);
+    let unbounded = by_minute("views");
+    assert_eq!(unbounded.finality, "only when the input ends");
+    assert!(unbounded.growth.unwrap().hint().unwrap().contains("LATENESS"));
+}
+
+#[test]
+fn a_join_on_window_bounds_frees_its_rows() {
+    let counts =
+        format!("(SELECT window_end, COUNT(*) AS c FROM {CLICKS_BY_MINUTE} GROUP BY window_end)");
+    let join = step(
+        &format!("SELECT * FROM {counts} a JOIN {counts} b ON a.window_end = b.window_end"),
+        "Inner join",
+    );
+    assert_eq!(join.state, "the rows of both sides, freed when the watermark passes window_end");
+    assert_eq!(join.growth, None);
+}
+
+#[test]
+fn an_operator_that_needs_single_records_slows_only_what_feeds_it() {
+    let (plan, steps) = plan(&format!(
+        "SET semantics = 'flink';
+         CREATE VIEW a AS SELECT COUNT(*) + 1 AS c FROM {CLICKS_BY_MINUTE} GROUP BY window_start, window_end;
+         CREATE VIEW b AS SELECT * FROM clicks WHERE n > 1;
+         CREATE VIEW c AS SELECT SUM(n) AS s FROM views;"
+    ));
+    let per_record: Vec<&str> =
+        steps.iter().filter(|step| step.is_per_record).map(|step| step.title.as_str()).collect();
+    assert_eq!(per_record, ["Input clicks", "Aggregate TUMBLE(ts, size 1 minute)"]);
+    let [clicks, views] = plan.batch_sizes[..] else { panic!("two inputs") };
+    assert!(1 < clicks && clicks < views, "{clicks} and {views}");
+}
