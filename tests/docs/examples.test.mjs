@@ -45,6 +45,10 @@ function assertDiagnostics(diagnostics, lines) {
 }
 
 function run({ script, inputs, files, output, table, error, warnings, rejected }) {
+  assert.ok(
+    table || error || warnings || rejected,
+    'The example states no outcome. Follow it with its result, error, warnings or rejected rows.',
+  );
   const result = () => query(script, inputs, { files, ...(output && { output }) });
   if (error) {
     return assert.throws(result, thrown => {
@@ -80,11 +84,12 @@ test('each function gives what docs/functions.md says', () => {
   assert.deepEqual(actual, stated);
 });
 
-test('a page that misstates an outcome fails', () => {
+test('a page that misstates an outcome, or states none, fails', () => {
   const block = (info, text) => `\`\`\`${info}\n${text}\n\`\`\`\n\n`;
   const page = block('sql', 'SELECT n + 1 AS m FROM t') + block('csv t', 'n\n1');
   run(examplesIn(`${page}| m |\n|---|\n| 2 |`)[0]);
   for (const wrong of [
+    '',
     '| m |\n|---|\n| 3 |',
     'It gives:\n\n| n |\n|---|\n| 2 |',
     block('text error', 'type: no'),

@@ -9,7 +9,7 @@ import { folderWith, root } from './folders.mjs';
 const ts = createRequire(join(root, 'package.json'))('typescript');
 
 const jsx = ts.JsxEmit.ReactJSX;
-const CLAIM = /^([a-zA-Z[(].*); \/\/ (.+)$/gm;
+const ASSERTION = /^(?!(?:const|let|import)\b)([a-zA-Z[(].*); \/\/ (.+)$/gm;
 
 /** The code of a Markdown page's `ts` and `tsx` blocks. */
 export const snippetsIn = markdown =>
@@ -43,11 +43,13 @@ export function checkTypes(sources) {
   assert.equal(ts.formatDiagnostics(ts.getPreEmitDiagnostics(program), host), '');
 }
 
+/** Whether a snippet has an assertion. Without one, running it shows only that nothing throws. */
+export const statesOutcome = code => code.search(ASSERTION) >= 0;
+
 export async function runSnippet(code) {
-  const claims = code.replace(CLAIM, (line, expression, value) =>
-    /^(const|let|import)\b/.test(line) ? line : `claim.deepEqual(${expression}, ${value});`,
-  );
-  const source = `import claim from 'node:assert/strict';\nconst console = { log() {} };\n${claims}`;
+  const checked = code.replace(ASSERTION, 'snippetAssert.deepEqual($1, $2);');
+  const source = `import snippetAssert from 'node:assert/strict';
+    const console = { log() {} };\n${checked}`;
   const compilerOptions = { target: ts.ScriptTarget.ES2022, module: ts.ModuleKind.ES2022, jsx };
   const { outputText } = ts.transpileModule(source, { compilerOptions });
   await import(pathToFileURL(join(projectOf({ 'snippet.mjs': outputText }), 'snippet.mjs')));

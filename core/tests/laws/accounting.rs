@@ -1,4 +1,4 @@
-//! What the window operators say that they hold is what they hold. The limit on memory goes by it.
+//! The rows and bytes that operators report match what they allocate. The memory limit relies on it.
 
 use tumblehop_data::Value;
 use tumblehop_runtime::{Config, Stats};
@@ -38,6 +38,12 @@ fn rows_are_counted_exactly_and_bytes_to_within_a_sixteenth() {
         ("SELECT * FROM t KEEP 1 DAY PER (k)".into(), 2 * ROWS),
         ("SELECT * FROM t KEEP 2000 ROWS".into(), 2000 + 1),
         ("SELECT * FROM t KEEP 2 ROWS PER (k)".into(), 2 * ROWS),
+        // A key, and a row on each side.
+        ("SELECT * FROM t l JOIN t r ON l.ts = r.ts".into(), 3 * ROWS),
+        ("SELECT * FROM t l FULL JOIN t r ON l.ts = r.ts AND l.k < r.k".into(), 3 * ROWS),
+        // A partition and its row.
+        ("SELECT LAG(k) OVER (PARTITION BY ts ORDER BY k) FROM t".into(), 2 * ROWS),
+        ("SELECT SUM(k) OVER (PARTITION BY ts) FROM t".into(), 2 * ROWS),
     ] {
         let (mut run, heap) = fed(&query);
         let Stats { bytes, working_rows, .. } = run.engine.stats();
@@ -50,8 +56,26 @@ fn rows_are_counted_exactly_and_bytes_to_within_a_sixteenth() {
     }
 }
 
+/// Only the size of a B-tree is estimated, and an operator that evicts nothing has none.
 #[test]
-fn a_sliding_window_gives_back_the_room_of_evicted_rows() {
+fn without_eviction_bytes_are_counted_to_within_a_hundredth() {
+    for (query, held) in [
+        ("SELECT l.k FROM t l JOIN t r ON l.k = r.k", 3 * ROWS),
+        ("SELECT l.k FROM t l LEFT JOIN t r ON l.k = r.k + 9999", 4 * ROWS),
+        ("SELECT ROW_NUMBER() OVER (ORDER BY k) FROM t", ROWS + 1),
+        ("SELECT SUM(k) OVER (PARTITION BY k ORDER BY ts) FROM t", 2 * ROWS),
+        ("SELECT k, COUNT(*) FROM t GROUP BY k", 2 * ROWS),
+        ("SELECT k FROM t KEEP 2 ROWS PER (k)", 2 * ROWS),
+    ] {
+        let (run, heap) = fed(query);
+        let Stats { bytes, working_rows, .. } = run.engine.stats();
+        assert_eq!(working_rows, held, "{query}");
+        assert!(bytes.abs_diff(heap) < heap / 100, "{query}: {bytes} of {heap}");
+    }
+}
+
+#[test]
+fn a_sliding_window_reuses_the_memory_of_evicted_rows() {
     let plan = plan("CREATE TABLE t (k BIGINT); SELECT * FROM t KEEP 5 ROWS");
     let (mut run, call) =
         (Run::with(&plan, Config::default()), vec![insert(vec![Value::BigInt(0)]); 4]);

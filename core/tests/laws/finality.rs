@@ -4,7 +4,7 @@ use tumblehop_data::{Reason, Value};
 use tumblehop_plan::{Relation, Windowing};
 use tumblehop_windows::time::{MILLISECOND, MINUTE};
 
-use crate::harness::{Run, Values, each_seed, insert, plan, sorted_lines};
+use crate::harness::{Action, Run, Values, each_seed, insert, plan, sorted_lines};
 use crate::model::fixed_windows;
 use crate::scripts;
 
@@ -110,4 +110,21 @@ fn a_session_s_start_is_final_once_no_open_session_starts_as_early() {
         run.call(&[insert(vec![Value::Timestamp(minute * MINUTE)])]);
     }
     assert_eq!(run.result(), [vec![Value::Timestamp(0), Value::BigInt(2)]]);
+}
+
+/// Under the standard rule no late row can stretch a session backwards, so its rows' times keep a
+/// watermark: the start of the earliest open session.
+#[test]
+fn a_window_over_session_rows_is_final_once_their_session_is() {
+    let mut run = Run::new(&plan(
+        "CREATE TABLE t (ts TIMESTAMP LATENESS INTERVAL '1' MINUTE);
+         CREATE VIEW s AS SELECT ts FROM TABLE(SESSION(TABLE t, DESCRIPTOR(ts), INTERVAL '5' MINUTE));
+         SELECT window_start, COUNT(*) FROM TABLE(TUMBLE(TABLE s, DESCRIPTOR(ts), INTERVAL '1' MINUTE))
+         GROUP BY window_start EMIT FINAL",
+    ));
+    run.call(&[insert(vec![Value::Timestamp(0)])]);
+    run.call(&[Action::Watermark { input: 0, time: 5 * MINUTE - MILLISECOND }]);
+    assert!(run.result().is_empty());
+    run.call(&[Action::Watermark { input: 0, time: 5 * MINUTE }]);
+    assert_eq!(run.result(), [vec![Value::Timestamp(0), Value::BigInt(1)]]);
 }

@@ -17,8 +17,40 @@ pub enum Action {
     Watermark { input: usize, time: i64 },
 }
 
+/// How far a law got with one random script.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Coverage {
+    /// The result grew too large to check in reasonable time.
+    Abandoned,
+    /// Checked to the end, but the last view never had a row.
+    NoRows,
+    Rows,
+}
+
+impl Coverage {
+    pub fn completed(had_rows: bool) -> Self {
+        if had_rows { Self::Rows } else { Self::NoRows }
+    }
+}
+
+/// Like [`each_seed`], and fails unless most seeds were checked to the end and had rows. Otherwise
+/// a change to the generator or the engine could leave a law passing while it checks nothing.
+pub fn each_seed_with_coverage(cases: u64, case: impl Fn(&mut Rng) -> Coverage) {
+    let mut outcomes = Vec::new();
+    each_seed(cases, |rng| outcomes.push(case(rng)));
+    let count = |wanted| outcomes.iter().filter(|&&outcome| outcome == wanted).count();
+    let (seeds, abandoned) = (outcomes.len(), count(Coverage::Abandoned));
+    let with_rows = count(Coverage::Rows);
+    let summary = format!("of {seeds} seeds, {abandoned} were abandoned and {with_rows} had rows");
+    println!("{summary}");
+    // Shares mean little over the few seeds that `SEED` or a small `CASES` picks.
+    if seeds >= 100 {
+        assert!(abandoned * 10 <= seeds && with_rows * 4 >= seeds * 3, "{summary}");
+    }
+}
+
 /// Runs `case` once a seed, `cases` times unless `CASES` says otherwise. `SEED` picks one.
-pub fn each_seed(cases: u64, case: impl Fn(&mut Rng)) {
+pub fn each_seed(cases: u64, mut case: impl FnMut(&mut Rng)) {
     let setting = |name| std::env::var(name).ok().map(|text| text.parse::<u64>().unwrap());
     let seeds = setting("SEED").map_or(0..setting("CASES").unwrap_or(cases), |seed| seed..seed + 1);
     for seed in seeds {
@@ -52,6 +84,7 @@ pub struct Run {
     pub engine: Engine,
     pub outputs: Vec<usize>,
     fed: u32,
+    always_sweeps: bool,
 }
 
 impl Run {
@@ -59,14 +92,28 @@ impl Run {
         Self::with(plan, Config { store: true, report_changes: true, ..Config::default() })
     }
 
-    /// Computes every output that reports changes.
+    /// Computes the outputs that `config` names or, if it names none, all that report changes.
     pub fn with(plan: &Plan, config: Config) -> Self {
-        let outputs: Vec<usize> =
-            (0..plan.outputs.len()).filter(|&output| plan.outputs[output].reported).collect();
+        let mut outputs = config.outputs.clone();
+        if outputs.is_empty() {
+            outputs.extend((0..plan.outputs.len()).filter(|&output| plan.outputs[output].reported));
+        }
         let mut engine =
             Engine::new(plan, Pool::new(7), Config { outputs: outputs.clone(), ..config }).unwrap();
         engine.advance_clock(0).unwrap();
-        Self { engine, outputs, fed: 0 }
+        Self { engine, outputs, fed: 0, always_sweeps: false }
+    }
+
+    /// Whether to sweep the string pool after every feed and commit. Left to itself, the engine
+    /// sweeps only far larger pools than these tests fill.
+    pub fn sweeping(self, always_sweeps: bool) -> Self {
+        Self { always_sweeps, ..self }
+    }
+
+    fn sweep_if_asked(&mut self) {
+        if self.always_sweeps {
+            self.engine.sweep(|_| {});
+        }
     }
 
     /// Feeds the actions, with each run of one input's records as one piece, and does not commit.
@@ -84,6 +131,7 @@ impl Run {
                 }
             }
             .unwrap();
+            self.sweep_if_asked();
         }
     }
 
@@ -105,6 +153,7 @@ impl Run {
     pub fn call(&mut self, actions: &[Action]) {
         self.feed(actions);
         self.engine.commit().unwrap();
+        self.sweep_if_asked();
     }
 
     /// Each row with its key's values behind its own, if the batch has them.

@@ -5,7 +5,10 @@ use tumblehop_data::{Op, Operation, Value};
 use tumblehop_plan::{Plan, Relation};
 use tumblehop_runtime::Config;
 
-use crate::harness::{Action, Run, Values, each_seed, insert, lines, plan, sorted_lines};
+use crate::harness::{
+    Action, Coverage, Run, Values, each_seed, each_seed_with_coverage, insert, lines, plan,
+    sorted_lines,
+};
 use crate::model::Model;
 use crate::scripts::{self, Script};
 
@@ -28,10 +31,11 @@ fn in_calls<'a>(rng: &mut Rng, mut actions: &'a [Action]) -> Vec<&'a [Action]> {
 
 #[test]
 fn after_any_call_the_result_is_the_models() {
-    each_seed(400, |rng| {
+    each_seed_with_coverage(400, |rng| {
         let (Script { text, is_ordered }, actions) = (scripts::script(rng), scripts::actions(rng));
         let plan = plan(&text);
-        let (mut run, mut model) = (Run::new(&plan), Model::new(&plan));
+        let (mut run, mut model) = (Run::new(&plan).sweeping(rng.bool()), Model::new(&plan));
+        let mut had_rows = false;
         let check = |run: &Run, model: &Model, has_ended: bool| {
             for (&output, &is_ordered) in run.outputs.iter().zip(&is_ordered) {
                 let show = if is_ordered { lines } else { sorted_lines };
@@ -50,14 +54,16 @@ fn after_any_call_the_result_is_the_models() {
         for call in in_calls(rng, &actions) {
             run.call(call);
             if run.outputs.iter().any(|&output| run.engine.read(output).len() > MOST_ROWS) {
-                return;
+                return Coverage::Abandoned;
             }
             call.iter().for_each(|action| model.act(action));
             check(&run, &model, false);
+            had_rows |= !run.result().is_empty();
         }
         run.engine.end().unwrap();
         check(&run, &model, true);
         assert_eq!(run.rejected(), model.rejected, "{text}");
+        Coverage::completed(had_rows || !run.result().is_empty())
     });
 }
 
@@ -102,14 +108,16 @@ fn apply(copy: &mut Vec<Values>, changes: Vec<(Op, Values)>, width: usize, is_ke
 
 #[test]
 fn the_reported_changes_rebuild_the_result() {
-    each_seed(400, |rng| {
+    each_seed_with_coverage(400, |rng| {
         let (Script { text, .. }, actions) = (scripts::script(rng), scripts::actions(rng));
         let plan = plan(&text);
         let retain = rng.bool().then(|| rng.i64(0..300_000_000));
         let mut run = Run::with(
             &plan,
             Config { store: true, report_changes: true, retain, ..Config::default() },
-        );
+        )
+        .sweeping(rng.bool());
+        let mut had_rows = false;
         let mut copies = vec![(Vec::new(), 0); plan.outputs.len()];
         for call in in_calls(rng, &actions).into_iter().map(Some).chain([None]) {
             match call {
@@ -120,7 +128,7 @@ fn the_reported_changes_rebuild_the_result() {
                 let (shape, changes) = (run.engine.shape(output).unwrap(), run.changes(output));
                 let ((copy, version), width) = (&mut copies[output], shape.columns.len());
                 if copy.len() > 10 * MOST_ROWS {
-                    return;
+                    return Coverage::Abandoned;
                 }
                 let is_same_version =
                     std::mem::replace(version, run.engine.version(output)) == *version;
@@ -132,13 +140,15 @@ fn the_reported_changes_rebuild_the_result() {
                 let rebuilt: Vec<Values> = copy.iter().map(|row| row[..width].to_vec()).collect();
                 assert_eq!(sorted_lines(&rebuilt), sorted_lines(&run.read(output)), "{text}");
             }
+            had_rows |= !run.result().is_empty();
         }
+        Coverage::completed(had_rows)
     });
 }
 
 #[test]
 fn batching_never_changes_a_result_nor_does_a_trace() {
-    each_seed(400, |rng| {
+    each_seed_with_coverage(400, |rng| {
         let (Script { mut text, .. }, actions) = (scripts::script(rng), scripts::actions(rng));
         // These need no model, so here they are built on any relation at all.
         let (policy, last) = (
@@ -155,17 +165,22 @@ fn batching_never_changes_a_result_nor_does_a_trace() {
         text.insert_str(0, scripts::pick(rng, &["", "", "SET semantics = 'flink';\n"]));
         let plan = plan(&text);
         let config = Config { store: true, trace: rng.u8(..4) == 0, ..Config::default() };
-        let (mut singly, mut batched, mut once) =
-            (Run::new(&plan), Run::with(&plan, config), Run::new(&plan));
+        let (mut singly, mut batched, mut once) = (
+            Run::new(&plan),
+            Run::with(&plan, config).sweeping(rng.bool()),
+            Run::new(&plan).sweeping(rng.bool()),
+        );
+        let (last_view, mut had_rows) = (singly.outputs[last], false);
         let all =
             |run: &Run| run.outputs.iter().map(|&output| run.read(output)).collect::<Vec<_>>();
         for call in in_calls(rng, &actions) {
             call.chunks(1).for_each(|action| singly.call(action));
             if singly.engine.stats().stored_rows > 20 * MOST_ROWS {
-                return;
+                return Coverage::Abandoned;
             }
             batched.call(call);
             assert_eq!(all(&batched), all(&singly), "{text}");
+            had_rows |= !singly.read(last_view).is_empty();
         }
         once.feed(&actions);
         [&mut singly, &mut batched, &mut once]
@@ -174,6 +189,46 @@ fn batching_never_changes_a_result_nor_does_a_trace() {
         assert_eq!(all(&batched), all(&singly), "{text}");
         assert_eq!(all(&once), all(&singly), "{text}");
         assert_eq!(once.rejected(), singly.rejected(), "{text}");
+        Coverage::completed(had_rows || !singly.read(last_view).is_empty())
+    });
+}
+
+/// Only the last view is computed, its rows are not stored, and many keys are rare. So a string is
+/// often held by one operator alone, and is lost if that operator does not mark it.
+#[test]
+fn sweeping_the_pool_never_changes_what_is_reported() {
+    each_seed_with_coverage(400, |rng| {
+        let (Script { text, .. }, mut actions) = (scripts::script(rng), scripts::actions(rng));
+        for action in &mut actions {
+            if let Action::Record { values, .. } = action
+                && rng.bool()
+            {
+                values[2] = Value::Varchar(format!("rare {}", rng.u8(..20)));
+            }
+        }
+        let plan = plan(&text);
+        let output = plan.outputs.iter().rposition(|output| output.reported).unwrap();
+        let [mut unswept, mut swept] = [false, true].map(|always_sweeps| {
+            let (outputs, report_changes) = (vec![output], true);
+            let config = Config { outputs, report_changes, store: false, ..Config::default() };
+            Run::with(&plan, config).sweeping(always_sweeps)
+        });
+        let mut had_rows = false;
+        for call in in_calls(rng, &actions).into_iter().map(Some).chain([None]) {
+            for run in [&mut unswept, &mut swept] {
+                match call {
+                    Some(call) => run.call(call),
+                    None => run.engine.end().unwrap(),
+                }
+            }
+            assert_eq!(swept.changes(output), unswept.changes(output), "{text}");
+            had_rows |= !swept.changes(output).is_empty();
+            if swept.engine.stats().working_rows > 20 * MOST_ROWS {
+                return Coverage::Abandoned;
+            }
+        }
+        assert!(swept.engine.pool().sweeps() > 0);
+        Coverage::completed(had_rows)
     });
 }
 

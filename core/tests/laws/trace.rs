@@ -5,9 +5,10 @@ use std::collections::BTreeSet;
 use tumblehop_data::Value;
 use tumblehop_runtime::Config;
 use tumblehop_runtime::trace::{Cause, Event, StageEvent, Trace};
+use tumblehop_windows::time::{MILLISECOND, MINUTE};
 use tumblehop_windows::window::Window;
 
-use crate::harness::{Action, Run, Values, each_seed, plan, sorted_lines};
+use crate::harness::{Action, Run, Values, each_seed, insert, minute, plan, sorted_lines};
 use crate::scripts;
 
 fn traced(script: &str, actions: &[Action]) -> Run {
@@ -122,4 +123,24 @@ fn the_rows_that_are_kept_and_never_leave_are_the_result() {
         let expected: Vec<Values> = held.into_iter().map(values).collect();
         assert_eq!(sorted_lines(&run.result()), sorted_lines(&expected), "{script}");
     });
+}
+
+#[test]
+fn a_window_is_traced_as_final_at_its_end_and_in_flink_a_millisecond_sooner() {
+    for (semantics, final_at) in [("standard", MINUTE), ("flink", MINUTE - MILLISECOND)] {
+        let plan = plan(&format!(
+            "SET semantics = '{semantics}';
+             CREATE TABLE t (ts TIMESTAMP LATENESS INTERVAL '1' MINUTE);
+             SELECT COUNT(*) FROM TABLE(TUMBLE(TABLE t, DESCRIPTOR(ts), INTERVAL '1' MINUTE))
+             GROUP BY window_start, window_end"
+        ));
+        let mut run = Run::with(&plan, Config { trace: true, ..Config::default() });
+        run.call(&[insert(vec![minute(0)])]);
+        for (time, expected) in [(final_at - MILLISECOND, 0), (final_at, 1)] {
+            run.call(&[Action::Watermark { input: 0, time }]);
+            let finals = happenings(run.engine.trace())
+                .filter(|event| matches!(event, StageEvent::Final { .. }));
+            assert_eq!(finals.count(), expected, "{semantics} at {time}");
+        }
+    }
 }

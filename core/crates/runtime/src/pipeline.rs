@@ -369,7 +369,14 @@ impl Engine {
 
     /// Sweeps the pool, if it has grown enough to pay for that. `keep` marks the host's own cells.
     pub fn collect_garbage(&mut self, keep: impl FnOnce(&mut Marks)) {
-        if self.pool().bytes() < self.sweep_at || self.cx.recorder.is_on() {
+        if self.pool().bytes() >= self.sweep_at {
+            self.sweep(keep);
+        }
+    }
+
+    /// Sweeps the pool now, unless a trace is being recorded: the recorder's cells are not marked.
+    pub fn sweep(&mut self, keep: impl FnOnce(&mut Marks)) {
+        if self.cx.recorder.is_on() {
             return;
         }
         let mut pool = core::mem::take(self.pool_mut());

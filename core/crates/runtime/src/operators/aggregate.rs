@@ -88,5 +88,6 @@ impl Operator for Aggregate {
         self.accumulators.visit_state(audit);
         self.results.visit_state(audit);
         audit.list(&self.dirty);
+        audit.list(&self.is_dirty);
     }
 }

@@ -261,5 +261,6 @@ impl Operator for FixedAggregate {
         self.results.visit_state(audit);
         audit.list(&self.recent);
         audit.list(&self.dirty);
+        audit.list(&self.is_dirty);
     }
 }

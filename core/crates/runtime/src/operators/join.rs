@@ -38,6 +38,8 @@ pub struct Side {
     rows: KeyedRows,
     places: Vec<Place>,
     by_key: Vec<Vec<u32>>,
+    /// The total capacity of the lists in `by_key`, so that counting memory need not visit each.
+    list_capacity: usize,
     /// The changes that were put off, and how many of them have been done since.
     backlog: Batch,
     done: usize,
@@ -46,7 +48,17 @@ pub struct Side {
 impl Side {
     pub fn new(width: usize, key_columns: Vec<usize>, is_outer: bool, rows: KeyedRows) -> Self {
         let (places, by_key, backlog) = (Vec::new(), Vec::new(), Batch::new(width));
-        Self { width, key_columns, is_outer, rows, places, by_key, backlog, done: 0 }
+        Self {
+            width,
+            key_columns,
+            is_outer,
+            rows,
+            places,
+            by_key,
+            list_capacity: 0,
+            backlog,
+            done: 0,
+        }
     }
 
     fn with_key(&self, key: u32) -> &[u32] {
@@ -56,7 +68,9 @@ impl Side {
     fn add(&mut self, key: u32, batch: &Batch, row: usize, matches: u32) {
         let (slot, list) = (self.rows.add(batch.row(row)), beside(&mut self.by_key, key));
         *beside(&mut self.places, slot) = Place { position: list.len() as u32, matches };
+        self.list_capacity -= list.capacity();
         list.push(slot);
+        self.list_capacity += list.capacity();
     }
 
     fn remove(&mut self, key: u32, batch: &Batch, row: usize) {
@@ -71,8 +85,11 @@ impl Side {
     }
 
     fn forget(&mut self, key: u32) {
-        let list = self.by_key.get_mut(key as usize).map(take);
-        list.into_iter().flatten().for_each(|slot| self.rows.remove(slot));
+        let Some(list) = self.by_key.get_mut(key as usize).map(take) else { return };
+        self.list_capacity -= list.capacity();
+        for slot in list {
+            self.rows.remove(slot);
+        }
     }
 }
 
@@ -284,7 +301,7 @@ impl Operator for Join {
             audit.batch(&side.backlog);
             audit.list(&side.places);
             audit.list(&side.by_key);
-            audit.bytes += side.rows.len() * 2 * size_of::<u32>();
+            audit.bytes += side.list_capacity * size_of::<u32>();
         }
         self.keys.visit_state(audit);
         self.schedule.visit_state(audit);

@@ -90,5 +90,6 @@ impl Results {
         self.given.visit_state(audit);
         self.schedule.visit_state(audit);
         audit.batch(&self.current);
+        audit.list(&self.is_doomed);
     }
 }

@@ -154,6 +154,7 @@ impl Operator for RetainInserts {
         self.groups.visit_state(audit);
         audit.batch(&self.waiting);
         audit.list(&self.queues);
+        audit.list(&self.counts);
         audit.allocation(self.capacity * size_of::<Cell>());
         audit.rows += self.rows_given;
         if let Some(marks) = &mut audit.marks {

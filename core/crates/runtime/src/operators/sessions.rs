@@ -411,6 +411,8 @@ impl Sessions {
         audit.list(&self.entries);
         audit.list(&self.firsts);
         audit.list(&self.lanes);
+        audit.list(&self.free);
+        audit.list(&self.dirty);
         audit.list(&self.doubtful_keys);
     }
 }

@@ -168,5 +168,7 @@ impl Operator for Over {
         self.accumulators.visit_state(audit);
         self.schedule.visit_state(audit);
         audit.list(&self.partitions);
+        audit.list(&self.statuses);
+        audit.list(&self.dirty);
     }
 }
