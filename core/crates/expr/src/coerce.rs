@@ -3,11 +3,12 @@
 use tumblehop_data::decimal::MAX_DIGITS;
 use tumblehop_data::{Type, Value, parse};
 use tumblehop_diagnostics::prelude::*;
+use tumblehop_windows::DateOrder;
 use tumblehop_windows::time::DAY;
 
 use super::functions::{WIDEN, conversion};
-use super::kernel::scale_of;
-use super::{Expr, ExprKind, constant, table};
+use super::types::{common_type, decimal_type};
+use super::{Expr, ExprKind, constant, registry};
 
 /// `CAST(expr AS to)`. A literal that converts becomes a literal.
 pub fn cast(expr: Expr, to: Type, span: Span) -> Result<Expr> {
@@ -29,7 +30,7 @@ fn convert(name: &str, expr: Expr, to: Type, span: Span) -> Result<Expr> {
     }
     let function = match (from, to) {
         (Type::BigInt, Type::Double) => Some(&WIDEN),
-        _ => table::all().find(|function| function.name == name),
+        _ => registry::all().find(|function| function.name == name),
     };
     let Some(function) = function.filter(|_| from == Type::Null || conversion(from, to).is_some())
     else {
@@ -57,39 +58,17 @@ fn convert(name: &str, expr: Expr, to: Type, span: Span) -> Result<Expr> {
         .map_or(call, |value| Expr::literal(value, to, span)))
 }
 
-/// The type that holds values of both, if there is one.
-pub fn common_type(a: Type, b: Type) -> Option<Type> {
-    Some(match (a, b) {
-        _ if a == b => a,
-        (Type::Null, other) | (other, Type::Null) => other,
-        (Type::Date, Type::Timestamp) | (Type::Timestamp, Type::Date) => Type::Timestamp,
-        _ if !a.is_number() || !b.is_number() => return None,
-        (Type::Double, _) | (_, Type::Double) => Type::Double,
-        _ => decimal_type(whole_digits(a).max(whole_digits(b)), scale_of(a).max(scale_of(b))),
-    })
-}
-
-/// The digits before the point in a column of exact numbers.
-pub(crate) fn whole_digits(ty: Type) -> u8 {
-    if let Type::Decimal { precision, scale } = ty { precision.saturating_sub(scale) } else { 19 }
-}
-
-/// A DECIMAL with `scale`, and as many of the `whole` digits as there is room for.
-pub(crate) fn decimal_type(whole: u8, scale: u8) -> Type {
-    Type::Decimal { precision: (whole + scale).clamp(1, MAX_DIGITS), scale }
-}
-
-pub(crate) fn as_text(expr: &Expr) -> Option<&str> {
-    if let Some(Value::Varchar(text)) = expr.as_literal() { Some(text) } else { None }
-}
-
 /// What a text literal means where something like `wanted` is expected. Nothing is cut off:
 /// beside a BIGINT `'1.5'` is a DECIMAL, and beside a DATE a time of day makes a TIMESTAMP.
-pub(crate) fn read_literal(expr: &Expr, wanted: Type) -> Option<Expr> {
-    let text = as_text(expr)?.trim();
+pub(crate) fn read_literal(
+    expr: &Expr,
+    wanted: Type,
+    date_order: Option<DateOrder>,
+) -> Option<Expr> {
+    let text = expr.as_text()?.trim();
     let (value, ty) = match wanted {
         Type::Boolean => (Value::Boolean(parse::boolean(text)?), wanted),
-        Type::Date | Type::Timestamp => match parse::timestamp(text, None).ok()? {
+        Type::Date | Type::Timestamp => match read_time(text, date_order)? {
             time if wanted == Type::Date && time % DAY == 0 => (Value::Date(time / DAY), wanted),
             time => (Value::Timestamp(time), Type::Timestamp),
         },
@@ -112,13 +91,19 @@ pub(crate) fn read_literal(expr: &Expr, wanted: Type) -> Option<Expr> {
     Some(Expr::literal(value, ty, expr.span))
 }
 
+/// `date_order` decides only the dates that are ambiguous without it, such as `3/4/2026`.
+fn read_time(text: &str, date_order: Option<DateOrder>) -> Option<i64> {
+    parse::timestamp(text, None).or_else(|_| parse::timestamp(text, date_order)).ok()
+}
+
 /// The type that all of `exprs` can be cast to. Text literals take the others' type.
-pub(crate) fn unify(exprs: &mut [&mut Expr]) -> Result<Type> {
+pub(crate) fn unify(exprs: &mut [&mut Expr], date_order: Option<DateOrder>) -> Result<Type> {
     let mut common = Type::Null;
     for literals in [false, true] {
-        for expr in exprs.iter_mut().filter(|expr| as_text(expr).is_some() == literals) {
+        for expr in exprs.iter_mut().filter(|expr| expr.as_text().is_some() == literals) {
             if literals && !matches!(common, Type::Null | Type::Varchar) {
-                **expr = read_literal(expr, common).ok_or_else(|| unreadable(expr, common))?;
+                **expr = read_literal(expr, common, date_order)
+                    .ok_or_else(|| unreadable(expr, common))?;
             }
             common = common_type(common, expr.ty).ok_or_else(|| {
                 let message = format!(
@@ -134,7 +119,7 @@ pub(crate) fn unify(exprs: &mut [&mut Expr]) -> Result<Type> {
 }
 
 fn unreadable(literal: &Expr, wanted: Type) -> Diagnostic {
-    let message = format!("'{:.60}' cannot be read as {wanted}.", as_text(literal).unwrap_or(""));
+    let message = format!("'{:.60}' cannot be read as {wanted}.", literal.as_text().unwrap_or(""));
     let error = Diagnostic::error(Code::Type, message).at(literal.span);
     match wanted {
         Type::Date | Type::Timestamp => error.with_hint("Write it like '2026-03-14 09:30:00'."),

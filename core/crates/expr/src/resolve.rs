@@ -5,14 +5,16 @@ use core::mem;
 use tumblehop_data::decimal::MAX_DIGITS;
 use tumblehop_data::{Type, Value, parse};
 use tumblehop_diagnostics::prelude::*;
+use tumblehop_windows::DateOrder;
 use tumblehop_windows::calendar::Unit;
 use tumblehop_windows::time::ZoneOffsets;
 use tumblehop_windows::zone::Zone;
 
-use super::coerce::{as_text, read_literal, unify};
+use super::coerce::{read_literal, unify};
 use super::functions::WHOLE;
 use super::kernel::Kernel;
-use super::table::{self, Draft};
+use super::registry;
+use super::tree::Draft;
 use super::{Expr, ExprKind, Function, cast, constant};
 
 /// Other engines' functions that we lack, and what to say. A name that ends in `_` is a prefix.
@@ -39,12 +41,23 @@ const UNSUPPORTED: [(&str, &str); 5] = [
 ];
 
 /// The call of a function or operator, whose name is in capitals.
-pub fn call(name: &str, mut args: Vec<Expr>, span: Span) -> Result<Expr> {
-    let forms: Vec<Form> = table::overloads(name).flat_map(Form::all_of).collect();
+pub fn call(name: &str, args: Vec<Expr>, span: Span) -> Result<Expr> {
+    call_with_date_order(name, args, span, None)
+}
+
+/// A [`call`] in which a text literal such as `'3/4/2026'` can stand for a time.
+pub fn call_with_date_order(
+    name: &str,
+    mut args: Vec<Expr>,
+    span: Span,
+    date_order: Option<DateOrder>,
+) -> Result<Expr> {
+    let forms: Vec<Form> = registry::overloads(name).flat_map(Form::all_of).collect();
     if forms.is_empty() {
         return Err(unknown(name).at(span));
     }
-    let fitting: Vec<_> = forms.iter().filter_map(|form| Some((form.cost(&args)?, form))).collect();
+    let fitting: Vec<_> =
+        forms.iter().filter_map(|form| Some((form.cost(&args, date_order)?, form))).collect();
     let Some(&(_, form)) = fitting.iter().min_by_key(|(cost, _)| *cost) else {
         return Err(mismatch(name, &forms, &args).at(span));
     };
@@ -54,10 +67,10 @@ pub fn call(name: &str, mut args: Vec<Expr>, span: Span) -> Result<Expr> {
 
     let count = args.len();
     let same = args.iter_mut().enumerate().filter(|(at, _)| form.parameter(*at, count) == "SAME");
-    let common = unify(&mut same.map(|(_, arg)| arg).collect::<Vec<_>>())?;
+    let common = unify(&mut same.map(|(_, arg)| arg).collect::<Vec<_>>(), date_order)?;
     for (at, arg) in args.iter_mut().enumerate() {
         let given = mem::replace(arg, Expr::literal(Value::Null, Type::Null, span));
-        *arg = fit(given, form.parameter(at, count), common)?;
+        *arg = fit(given, form.parameter(at, count), common, date_order)?;
     }
     let mut draft = Draft { name, args, result: named_type(form.result).unwrap_or(common) };
     if let Some(rule) = form.function.rule {
@@ -110,9 +123,11 @@ impl Form {
     }
 
     /// How far the arguments are from the parameters; `None` if they don't fit.
-    fn cost(&self, args: &[Expr]) -> Option<usize> {
-        let costs =
-            args.iter().enumerate().map(|(at, arg)| cost(arg, self.parameter(at, args.len())));
+    fn cost(&self, args: &[Expr], date_order: Option<DateOrder>) -> Option<usize> {
+        let costs = args
+            .iter()
+            .enumerate()
+            .map(|(at, arg)| cost(arg, self.parameter(at, args.len()), date_order));
         if self.takes(args.len()) { costs.sum() } else { None }
     }
 }
@@ -133,7 +148,7 @@ fn named_type(name: &str) -> Option<Type> {
     })
 }
 
-fn cost(arg: &Expr, parameter: &str) -> Option<usize> {
+fn cost(arg: &Expr, parameter: &str, date_order: Option<DateOrder>) -> Option<usize> {
     let Some(wanted) = named_type(parameter) else { return Some(0) };
     Some(match (arg.ty, wanted) {
         (Type::Null, _) | (Type::Decimal { .. }, Type::Decimal { .. }) => 0,
@@ -142,19 +157,19 @@ fn cost(arg: &Expr, parameter: &str) -> Option<usize> {
         (given, Type::Double) if given.is_number() => 2,
         // A count that came from JavaScript is a DOUBLE.
         (given, Type::BigInt) if given.is_number() => 8,
-        _ => 3 + cost(&read_literal(arg, wanted)?, parameter)?,
+        _ => 3 + cost(&read_literal(arg, wanted, date_order)?, parameter, date_order)?,
     })
 }
 
 /// An argument that has a [`cost`], as its parameter's type.
-fn fit(arg: Expr, parameter: &str, common: Type) -> Result<Expr> {
+fn fit(arg: Expr, parameter: &str, common: Type, date_order: Option<DateOrder>) -> Result<Expr> {
     let span = arg.span;
     let wanted = match parameter {
         "ANY" => return Ok(arg),
         "UNIT" => return unit(&arg),
         _ => named_type(parameter).unwrap_or(common),
     };
-    let arg = read_literal(&arg, wanted).unwrap_or(arg);
+    let arg = read_literal(&arg, wanted, date_order).unwrap_or(arg);
     match (arg.ty, wanted) {
         // Kernels read a BIGINT as a DECIMAL without a fraction.
         (Type::BigInt | Type::Decimal { .. }, _) if parameter == "DECIMAL" => Ok(arg),
@@ -168,7 +183,7 @@ fn fit(arg: Expr, parameter: &str, common: Type) -> Result<Expr> {
 }
 
 fn unit(arg: &Expr) -> Result<Expr> {
-    match as_text(arg).and_then(parse::unit) {
+    match arg.as_text().and_then(parse::unit) {
         Some(Unit::Fixed(micros)) => {
             Ok(Expr::literal(Value::Interval(micros), Type::Interval, arg.span))
         }
@@ -199,7 +214,7 @@ fn mismatch(name: &str, forms: &[Form], args: &[Expr]) -> Diagnostic {
     let mut hint = String::from("It takes");
     // An operator has many forms. Those that suit the first argument are the ones to show.
     let suits = |form: &Form| {
-        args.first().is_some_and(|arg| cost(arg, form.parameter(0, args.len())) == Some(0))
+        args.first().is_some_and(|arg| cost(arg, form.parameter(0, args.len()), None) == Some(0))
     };
     let shown: Vec<_> =
         forms.iter().filter(|form| suits(form) || !forms.iter().any(suits)).collect();
@@ -238,7 +253,7 @@ mod tests {
     #[test]
     fn every_form_in_the_table_is_well_written() {
         let is_known = |name| named_type(name).is_some() || matches!(name, "ANY" | "SAME");
-        for function in table::all() {
+        for function in registry::all() {
             assert_eq!(Form::all_of(function).count(), function.forms.split('|').count());
             for form in Form::all_of(function) {
                 let count = form.parameters.split_terminator(',').count();

@@ -4,7 +4,7 @@ use tumblehop_data::{Type, Value};
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_names::{self as names, Digest, mix};
 
-use super::Function;
+use super::kernel::Kernel;
 
 #[derive(Debug)]
 pub struct Expr {
@@ -90,6 +90,11 @@ impl Expr {
         if let ExprKind::Literal(value) = &self.kind { Some(value) } else { None }
     }
 
+    /// The text, if it is a text literal.
+    pub fn as_text(&self) -> Option<&str> {
+        if let Some(Value::Varchar(text)) = self.as_literal() { Some(text) } else { None }
+    }
+
     pub fn as_call(&self) -> Option<(&'static str, &[Expr])> {
         if let ExprKind::Call(function, args) = &self.kind {
             Some((function.name, args))
@@ -136,4 +141,34 @@ impl Expr {
             _ => vec![self],
         }
     }
+}
+
+/// A scalar function or operator, for the types that one kernel serves.
+#[derive(Debug)]
+pub struct Function {
+    /// In capitals, or the operator's sign.
+    pub name: &'static str,
+    /// All its names, with commas between them.
+    pub(crate) names: &'static str,
+    /// What it takes and gives, such as `VARCHAR, BIGINT? -> VARCHAR`, with ` | ` between forms.
+    /// `?` marks an optional parameter and `...` one that repeats. Besides the types there are:
+    ///
+    /// - `ANY`: any type, as it is
+    /// - `SAME`: the type that all the `SAME` arguments have in common
+    /// - `UNIT`: a constant such as `'hour'`, which the kernel gets as an interval
+    /// - `ZONE`: the name of a time zone
+    pub(crate) forms: &'static str,
+    pub(crate) kernel: Kernel,
+    pub(crate) rule: Option<Rule>,
+}
+
+/// What a form can't say: checks or rewrites constant arguments, and refines the result's type.
+pub(crate) type Rule = fn(&mut Draft) -> Result<()>;
+
+/// A call whose arguments fit one of the function's forms.
+pub(crate) struct Draft<'a> {
+    /// The name that it was called by.
+    pub name: &'a str,
+    pub args: Vec<Expr>,
+    pub result: Type,
 }

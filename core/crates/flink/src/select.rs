@@ -83,8 +83,6 @@ pub struct Select {
     pub updates: bool,
     /// Whether the script changes rows that Flink gives only once they are final.
     pub is_provisional: bool,
-    /// Columns that no two rows share.
-    pub key: Option<Vec<usize>>,
 }
 
 impl Select {

@@ -13,8 +13,8 @@ use crate::formats::TableSchema;
 use crate::sample::{MOST_CARRIED_ROWS, Sample};
 use crate::select::Select;
 use crate::sql::{self, Sql};
+use crate::target::{Connector, Target};
 use crate::writer::{Writer, comments};
-use crate::{Connector, Target};
 
 const DEFAULT_PATH: &str = "file:///tmp/tumblehop";
 const EARLIEST: &str = "TIMESTAMP '0001-01-01 00:00:00.000'";
@@ -45,18 +45,6 @@ pub fn carries_rows(bound: &Bound, target: &Target) -> Result<bool> {
     Ok(false)
 }
 
-/// The statements that write the carried rows, with the settings that make a run repeatable.
-pub fn try_out(loads: &[String]) -> Option<String> {
-    let before = "-- For the try-out: write the rows to files, then read them in order and move the watermark with\n\
-        -- each. On a cluster, leave this part out.\n\
-        SET 'parallelism.default' = '1';\n\
-        SET 'pipeline.auto-watermark-interval' = '1 ms';\n\
-        SET 'table.dml-sync' = 'true';\n\
-        SET 'execution.runtime-mode' = 'batch';";
-    let after = "SET 'execution.runtime-mode' = 'streaming';";
-    (!loads.is_empty()).then(|| format!("{before}\n{}\n{after}", loads.join("\n")))
-}
-
 impl Writer<'_> {
     pub fn input(&mut self, position: usize, carries_rows: bool) -> Result<Select> {
         let (input, sample) = (&self.plan.inputs[position], &self.samples[position]);
@@ -76,7 +64,6 @@ impl Writer<'_> {
             columns,
             filters: is_data.into_iter().collect(),
             clock,
-            key: Some(input.key.clone()).filter(|key| !key.is_empty()),
             has_lateness: input.lateness.is_some(),
             ..Select::default()
         };

@@ -3,25 +3,24 @@
 use std::collections::HashSet;
 use std::mem;
 
-use tumblehop_data::Type;
-use tumblehop_diagnostics::{Diagnostic, Result, Span};
-use tumblehop_plan::{NodeId, Plan, Relation};
+use tumblehop_diagnostics::{Diagnostic, Span};
+use tumblehop_plan::{NodeId, Plan};
 use tumblehop_sql::Bound;
 use tumblehop_windows::time::ZoneOffsets;
 
-use crate::differences::{Difference, INTERVAL_VALUES};
+use crate::differences::Difference;
 use crate::sample::Sample;
 use crate::select::{Select, Stage};
 use crate::sql::{self, Sql};
+use crate::target::Target;
 use crate::usage::{self, Usage};
-use crate::{Export, Target};
 
 /// A `SELECT` with a name: a view, or a step of the last query's `WITH`.
-struct Definition {
-    name: String,
-    query: String,
-    remarks: Vec<String>,
-    is_output: bool,
+pub struct Definition {
+    pub name: String,
+    pub query: String,
+    pub remarks: Vec<String>,
+    pub is_output: bool,
 }
 
 pub struct Writer<'a> {
@@ -30,19 +29,19 @@ pub struct Writer<'a> {
     pub target: &'a Target,
     pub samples: &'a [Sample],
     pub zones: Option<ZoneOffsets>,
-    outputs: &'a [usize],
+    pub outputs: &'a [usize],
     pub usage: Vec<Usage>,
     /// The node in hand.
     pub node: NodeId,
-    selects: Vec<Select>,
+    pub selects: Vec<Select>,
     /// `CREATE TABLE`s, and the statements that fill them.
     pub tables: Vec<String>,
     pub loads: Vec<String>,
-    definitions: Vec<Definition>,
+    pub definitions: Vec<Definition>,
     /// The definitions from this position on hold something that Flink can't store in a view.
-    most_views: usize,
+    pub most_views: usize,
     names: HashSet<String>,
-    notes: Vec<Diagnostic>,
+    pub notes: Vec<Diagnostic>,
     /// Comments that belong to what is being written.
     pub remarks: Vec<String>,
 }
@@ -75,50 +74,6 @@ impl<'a> Writer<'a> {
             notes: Vec::new(),
             remarks: Vec::new(),
         }
-    }
-
-    /// `general` are notes on the script as a whole, which go at its top.
-    pub fn write(
-        mut self,
-        output: usize,
-        carries_rows: bool,
-        general: Vec<Diagnostic>,
-    ) -> Result<Export> {
-        let remarks: Vec<String> =
-            general.iter().map(|note| format!("Note: {}", note.message())).collect();
-        self.notes = general;
-        let (plan, last) = (self.plan, self.plan.outputs[output].node);
-        for (node, written) in plan.nodes.iter().enumerate() {
-            if self.usage[node].readers == 0 {
-                continue;
-            }
-            self.node = node;
-            let mut select = self.relation(carries_rows)?;
-            // The plan names the result of an OVER by its whole text, and only later nodes read it.
-            let names: Vec<String> = match written.relation {
-                Relation::Over { .. } => select.columns.iter().map(|it| it.name.clone()).collect(),
-                _ => written.columns.iter().map(|it| it.name.clone()).collect(),
-            };
-            select.rename(names.iter().map(String::as_str));
-            if node == last && written.columns.iter().any(|column| column.ty == Type::Interval) {
-                self.note(&INTERVAL_VALUES, written.span);
-            }
-            select.remarks.append(&mut self.remarks);
-            for &position in self.outputs.iter().filter(|&&at| plan.outputs[at].node == node) {
-                let name = &plan.outputs[position].name;
-                let is_input = matches!(written.relation, Relation::Input(at) if plan.inputs[at].name == *name);
-                let is_bare = name.trim_end_matches(|it: char| it.is_ascii_digit()) == "result";
-                if !(is_input || (is_bare && position == output)) {
-                    select = self.define(select, name, node, true);
-                }
-            }
-            if self.usage[node].readers > 1 {
-                select = self.as_table(select, node);
-            }
-            self.selects[node] = select;
-        }
-        let query = mem::take(&mut self.selects[last]);
-        Ok(Export { sql: comments("", &remarks) + &self.script(&query), notes: self.notes })
     }
 
     pub fn span(&self) -> Span {
@@ -192,7 +147,7 @@ impl<'a> Writer<'a> {
         let (query, remarks) = (select.render(), mem::take(&mut select.remarks));
         self.definitions.push(Definition { name: sql::name(name), query, remarks, is_output });
 
-        let Select { topic, mut columns, has_lateness, updates, is_provisional, key, .. } = select;
+        let Select { topic, mut columns, has_lateness, updates, is_provisional, .. } = select;
         let stored = columns.iter().map(|column| column.name.clone()).collect();
         columns.truncate(width);
         columns.iter_mut().for_each(|column| column.sql = Sql::column(&column.name));
@@ -207,7 +162,6 @@ impl<'a> Writer<'a> {
             windows,
             updates,
             is_provisional,
-            key,
             ..Select::default()
         }
     }
@@ -231,33 +185,6 @@ impl<'a> Writer<'a> {
         if self.notes.iter().all(|note| note.message() != difference.0) {
             self.note(difference, span);
         }
-    }
-
-    fn script(&self, query: &Select) -> String {
-        let mut blocks = vec![
-            "SET 'execution.runtime-mode' = 'streaming';\nSET 'table.local-time-zone' = 'UTC';"
-                .to_string(),
-        ];
-        blocks.extend(self.tables.iter().cloned());
-        blocks.extend(crate::tables::try_out(&self.loads));
-
-        let outputs = self.definitions.iter().take(self.most_views).rposition(|it| it.is_output);
-        let (views, steps) = self.definitions.split_at(outputs.map_or(0, |last| last + 1));
-        for Definition { name, query, remarks, .. } in views {
-            blocks.push(format!(
-                "{}CREATE TEMPORARY VIEW {name} AS\n{query};",
-                comments("", remarks)
-            ));
-        }
-        let step = |Definition { name, query, remarks, .. }: &Definition| {
-            format!("{name} AS (\n{}  {}\n)", comments("  ", remarks), query.replace('\n', "\n  "))
-        };
-        let with = match sql::list(steps.iter().map(step), ",\n") {
-            steps if steps.is_empty() => steps,
-            steps => format!("WITH {steps}\n"),
-        };
-        blocks.push(format!("{with}{}{};\n", comments("", &query.remarks), query.render()));
-        blocks.join("\n\n")
     }
 }
 

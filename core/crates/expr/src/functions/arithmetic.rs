@@ -4,7 +4,7 @@ use tumblehop_data::decimal::{self, MAX_DIGITS};
 use tumblehop_windows::calendar::add_months;
 
 use super::prelude::*;
-use crate::coerce::{decimal_type, whole_digits};
+use crate::types::{decimal_type, whole_digits};
 
 /// The places that a DECIMAL quotient has at least, and that it has if there is room.
 const QUOTIENT_SCALES: (u8, u8) = (16, 20);

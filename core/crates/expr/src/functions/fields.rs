@@ -6,7 +6,6 @@ use tumblehop_windows::calendar::{self, Unit};
 use tumblehop_windows::time::{DAY, HOUR, MILLISECOND, MINUTE, SECOND};
 
 use super::prelude::*;
-use crate::coerce::as_text;
 
 table! { "Dates and times"
     /// A field of a time or an interval: `YEAR`, `QUARTER`, `MONTH`, `WEEK` (ISO), `DAY`, `HOUR`,
@@ -104,7 +103,7 @@ fn find(name: &str, of: Type, span: Span) -> Result<(Expr, Field)> {
 
 fn written_field(Draft { args, result, .. }: &mut Draft) -> Result<()> {
     let field;
-    (args[0], field) = find(as_text(&args[0]).unwrap_or(""), args[1].ty, args[0].span)?;
+    (args[0], field) = find(args[0].as_text().unwrap_or(""), args[1].ty, args[0].span)?;
     if matches!(field, Epoch | Clock(MILLISECOND | SECOND, _)) {
         *result = Type::Double;
     }

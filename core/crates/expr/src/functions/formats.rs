@@ -7,7 +7,6 @@ use tumblehop_windows::time::{SECOND, in_range};
 
 use super::conversion::{from_text, time_or_date};
 use super::prelude::*;
-use crate::coerce::as_text;
 
 const WRITES: &str = "TIMESTAMP, VARCHAR -> VARCHAR";
 
@@ -94,7 +93,7 @@ fn dialect_of(pattern: &str) -> Dialect {
 
 /// A constant pattern that could never work is an error, not a column of NULLs.
 fn check(pattern: &Expr, dialect: Option<Dialect>) -> Result<()> {
-    let Some(text) = as_text(pattern) else { return Ok(()) };
+    let Some(text) = pattern.as_text() else { return Ok(()) };
     let dialect = dialect.unwrap_or_else(|| dialect_of(text));
     Pattern::new(text, dialect).map(drop).ok_or_else(|| {
         let hint = match dialect {

@@ -6,8 +6,8 @@ use tumblehop_data::decimal::{self, MAX_DIGITS};
 
 use super::dates;
 use super::prelude::*;
-use crate::coerce::{decimal_type, whole_digits};
 use crate::constant;
+use crate::types::{decimal_type, whole_digits};
 
 const UNARY: &str = "DOUBLE -> DOUBLE";
 const BINARY: &str = "DOUBLE, DOUBLE -> DOUBLE";

@@ -8,6 +8,7 @@ mod formats;
 mod like;
 mod logic;
 mod maths;
+mod prelude;
 mod text;
 
 use super::{Description, Function};
@@ -21,13 +22,3 @@ macro_rules! topics {
 }
 
 topics!(logic, conversion, arithmetic, maths, text, like, dates, fields, formats);
-
-/// What every table needs.
-mod prelude {
-    pub(crate) use crate::Expr;
-    pub(crate) use crate::kernel::Kernel::*;
-    pub(crate) use crate::kernel::*;
-    pub(crate) use crate::table::{Draft, table};
-    pub(crate) use tumblehop_data::{Cell, Type, Value};
-    pub(crate) use tumblehop_diagnostics::prelude::*;
-}

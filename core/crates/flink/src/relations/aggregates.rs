@@ -30,7 +30,7 @@ impl Writer<'_> {
             columns.push(Column::new("", self.aggregate_call(call, &select, "")?));
         }
         select.columns = columns;
-        (select.stage, select.key) = (Stage::Groups, Some((0..keys.len()).collect()));
+        select.stage = Stage::Groups;
         if !self.group_by_window(&mut select, keys.len()) {
             let is_of_sessions = select.windows.as_ref().is_some_and(|windows| {
                 matches!(windows.windowing, Windowing::Session(_)) && !windows.is_aggregated

@@ -87,7 +87,7 @@ impl Writer<'_> {
             select.from += &format!("\n  {} {same}", if at == 0 { "ON" } else { "AND" });
         }
         select.forget_times();
-        Select { updates: true, key: rows.key.clone(), ..select }
+        Select { updates: true, ..select }
     }
 }
 

@@ -3,15 +3,17 @@
 mod aggregates;
 mod joins;
 mod over;
+mod ranking;
 mod retention;
 mod union;
+mod uniqueness;
 mod windows;
 
 use tumblehop_diagnostics::Result;
 use tumblehop_expr::Expr;
 use tumblehop_plan::{NodeId, Relation, SortKey, Windowing};
 
-use crate::differences::{NOT_FINAL, TIES, UNORDERED, refuse};
+use crate::differences::{NOT_FINAL, UNORDERED, refuse};
 use crate::select::{Column, Select, Stage};
 use crate::sql::{self, Level, Sql};
 use crate::writer::Writer;
@@ -74,21 +76,9 @@ impl Writer<'_> {
         if select.stage == Stage::Limit || (computes && select.is_computed) {
             select = self.step(select, from);
         }
-        let place =
-            |column: &usize| exprs.iter().position(|expr| expr.as_column() == Some(*column));
-        select.key = select.key.and_then(|key| key.iter().map(place).collect());
         select.columns = self.columns(exprs, &select.columns)?;
         select.is_computed |= computes;
         Ok(select)
-    }
-
-    /// A column that is selected unchanged keeps what is known about it.
-    fn columns(&mut self, exprs: &[Expr], from: &[Column]) -> Result<Vec<Column>> {
-        let column = |expr: &Expr| match expr.as_column() {
-            Some(position) => Ok(from[position].clone()),
-            None => Ok(Column::new("", self.value(expr, from)?)),
-        };
-        exprs.iter().map(column).collect()
     }
 
     fn filter(&mut self, from: NodeId, condition: &Expr) -> Result<Select> {
@@ -148,27 +138,9 @@ impl Writer<'_> {
         if offset > 0 {
             select.tail += &format!(" OFFSET {offset}");
         }
-        self.note_ties(&select, order.iter().map(|key| &key.expr));
+        self.note_ties(from, order.iter().map(|key| &key.expr));
         (select.stage, select.updates) = (Stage::Limit, true);
         select.forget_times();
         Ok(select)
-    }
-
-    /// Where NULLs go is always said, since to Flink they are the smallest value.
-    fn order(&mut self, order: &[SortKey], columns: &[Column]) -> Result<String> {
-        let mut keys = Vec::new();
-        for SortKey { expr, descending, nulls_first } in order {
-            let direction = if *descending { " DESC" } else { "" };
-            let nulls = if *nulls_first { "FIRST" } else { "LAST" };
-            keys.push(format!("{}{direction} NULLS {nulls}", self.value(expr, columns)?));
-        }
-        Ok(keys.join(", "))
-    }
-
-    fn note_ties<'e>(&mut self, select: &Select, sorted_by: impl Iterator<Item = &'e Expr>) {
-        let sorted_by: Vec<usize> = sorted_by.filter_map(Expr::as_column).collect();
-        if !select.key.as_ref().is_some_and(|key| key.iter().all(|it| sorted_by.contains(it))) {
-            self.note(&TIES, self.span());
-        }
     }
 }

@@ -5,9 +5,10 @@ use tumblehop_diagnostics::Result;
 use tumblehop_expr::Expr;
 use tumblehop_plan::{NodeId, OverCall, SortKey};
 
+use super::ranking::over;
 use crate::differences::{DROPS_LATE, refuse};
 use crate::select::{Role, Select, Stage};
-use crate::sql::{self, Level, Sql};
+use crate::sql::Sql;
 use crate::writer::Writer;
 
 const TOP_N: &str =
@@ -27,10 +28,10 @@ impl Writer<'_> {
         match order {
             [] => self.whole_partitions(select, from, partition, calls),
             _ if most.is_some() && calls == [OverCall::RowNumber] => {
-                self.top(select, partition, order, most == Some(1))
+                self.top(select, from, partition, order, most == Some(1))
             }
             [key] if !key.descending && !select.updates => {
-                self.running(select, partition, key, calls)
+                self.running(select, from, partition, key, calls)
             }
             _ => {
                 let reason = "On a stream, Flink's OVER takes only inserted rows, in ascending order of one column.";
@@ -39,42 +40,15 @@ impl Writer<'_> {
         }
     }
 
-    fn partition_of(&mut self, select: &Select, partition: &[Expr]) -> Result<Vec<Sql>> {
-        Ok(self.columns(partition, &select.columns)?.into_iter().map(|column| column.sql).collect())
-    }
-
-    fn ranks(&mut self, select: &Select, partition: &[Expr], order: &[SortKey]) -> Result<Sql> {
-        let over =
-            over(&self.partition_of(select, partition)?, &self.order(order, &select.columns)?);
-        Ok(Sql::atom(format!("ROW_NUMBER(){over}")))
-    }
-
-    /// Flink 2.3 has an operator of its own for a top 1, which does not take back the row that it
-    /// replaces. It leaves that operator out for rows that come from a top 2.
-    pub(super) fn best_two(
-        &mut self,
-        mut select: Select,
-        partition: &[Expr],
-        order: &[SortKey],
-    ) -> Result<Select> {
-        let remark = "The best two come first, because Flink's own top 1 does not take back the row that it replaces.";
-        let place = select.add("place", self.ranks(&select, partition, order)?);
-        select.remarks.push(remark.into());
-        select.forget_times();
-        let mut best = self.step(Select { stage: Stage::Over, updates: true, ..select }, self.node);
-        best.filters.push(best.columns[place].sql.infix(Level::Comparison, "<=", &Sql::atom("2")));
-        best.columns.truncate(place);
-        Ok(best)
-    }
-
     fn top(
         &mut self,
         mut select: Select,
+        from: NodeId,
         partition: &[Expr],
         order: &[SortKey],
         is_one: bool,
     ) -> Result<Select> {
-        self.note_ties(&select, order.iter().map(|key| &key.expr).chain(partition));
+        self.note_ties(from, order.iter().map(|key| &key.expr).chain(partition));
         let is_raw = select.windows.as_ref().is_none_or(|windows| !windows.is_aggregated);
         let by_clock = order
             .iter()
@@ -103,6 +77,7 @@ impl Writer<'_> {
     fn running(
         &mut self,
         mut select: Select,
+        from: NodeId,
         partition: &[Expr],
         key: &SortKey,
         calls: &[OverCall],
@@ -124,7 +99,7 @@ impl Writer<'_> {
         }
         let over = over(&self.partition_of(&select, partition)?, &clock.text);
         if calls.iter().any(|call| !matches!(call, OverCall::Aggregate(_))) {
-            self.note_ties(&select, partition.iter().chain([&key.expr]));
+            self.note_ties(from, partition.iter().chain([&key.expr]));
         }
         for call in calls {
             let sql = match call {
@@ -194,13 +169,5 @@ impl Writer<'_> {
         let mut select = self.beside_totals(&rows, rows.clone(), &keys, totals);
         select.columns.drain(width..rows.columns.len());
         Ok(select)
-    }
-}
-
-/// The clause, with a space before it.
-pub fn over(partition: &[Sql], order: &str) -> String {
-    match sql::list(partition, ", ") {
-        keys if keys.is_empty() => format!(" OVER (ORDER BY {order})"),
-        keys => format!(" OVER (PARTITION BY {keys} ORDER BY {order})"),
     }
 }

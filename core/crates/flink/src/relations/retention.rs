@@ -4,7 +4,8 @@ use tumblehop_diagnostics::Result;
 use tumblehop_plan::{Keep, NodeId};
 use tumblehop_windows::retention::Policy;
 
-use super::over::over;
+use super::ranking::over;
+use super::uniqueness::is_unique;
 use crate::differences::{ARRIVAL, refuse};
 use crate::select::{Select, Stage};
 use crate::sql::{Level, Sql};
@@ -18,10 +19,9 @@ impl Writer<'_> {
         key: Option<&[usize]>,
     ) -> Result<Select> {
         let mut select = self.source(from);
-        let is_unique = |key: &&[usize]| {
-            select.key.as_ref().is_some_and(|own| own.iter().all(|it| key.contains(it)))
-        };
-        if let Some(key) = key.filter(|key| !is_unique(key)) {
+        if let Some(key) = key
+            && !is_unique(self.plan, from, key.to_vec())
+        {
             let last = Keep {
                 policy: Policy::Rows { count: 1, slack: 1 },
                 per: key.to_vec(),
@@ -108,7 +108,6 @@ impl Writer<'_> {
             kept.filters.push(Sql::new(Level::Or, test));
         }
         kept.columns.truncate(width);
-        let key = if most == 1 { Some(keep.per.clone()) } else { kept.key.take() };
-        Ok(Select { updates: true, key, ..kept })
+        Ok(Select { updates: true, ..kept })
     }
 }

@@ -30,7 +30,7 @@ impl Writer<'_> {
             }
         }
 
-        let mut union = Select { stage: Stage::Limit, windows: None, key: None, ..sides.remove(0) };
+        let mut union = Select { stage: Stage::Limit, windows: None, ..sides.remove(0) };
         for mut side in sides {
             for (column, other) in union.columns.iter_mut().zip(&side.columns) {
                 column.after_clock =

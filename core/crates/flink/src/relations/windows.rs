@@ -136,13 +136,7 @@ impl Writer<'_> {
             is_aggregated: false,
             is_fenced: false,
         };
-        Select {
-            stored: Vec::new(),
-            clock: Some(window_time),
-            windows: Some(windows),
-            key: None,
-            ..select
-        }
+        Select { stored: Vec::new(), clock: Some(window_time), windows: Some(windows), ..select }
     }
 
     fn partition(&mut self, select: &mut Select, keys: &[usize]) -> String {
@@ -212,7 +206,7 @@ impl Writer<'_> {
         select
             .columns
             .extend([start, end.clone(), end.plus(-1)].map(|it| Column::new("", it.as_time())));
-        Ok(Select { stored: Vec::new(), key: None, is_computed: true, ..select })
+        Ok(Select { stored: Vec::new(), is_computed: true, ..select })
     }
 }
 

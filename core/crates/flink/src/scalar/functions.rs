@@ -3,7 +3,7 @@
 use tumblehop_data::{Type, Value};
 use tumblehop_diagnostics::Result;
 
-use super::Call;
+use super::call::Call;
 use super::casts::rounded_to_even;
 use crate::differences::{COUNTS, Difference, EMPTY_PARTS, LETTERS, OVERFLOW};
 use crate::sql::{self, Level, Sql};

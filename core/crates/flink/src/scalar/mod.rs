@@ -1,5 +1,6 @@
 //! Expressions. The operators are here, and the functions are in tables beside them.
 
+mod call;
 mod casts;
 mod functions;
 mod times;
@@ -8,28 +9,14 @@ use tumblehop_data::{Type, Value};
 use tumblehop_diagnostics::{Code, Diagnostic, Result};
 use tumblehop_expr::{self as expr, Expr, ExprKind};
 
-use crate::differences::{DECIMAL_PLACES, OVERFLOW, REMAINDER, refuse};
+use crate::differences::{DECIMAL_PLACES, OVERFLOW, REMAINDER};
 use crate::select::Column;
 use crate::sql::{self, Level, Sql};
 use crate::writer::Writer;
+use call::Call;
 
 /// A rewrite may repeat its argument, so nesting can double an expression at each level.
 const LONGEST_EXPRESSION: usize = 1 << 18;
-
-/// A call whose arguments are still to be written.
-struct Call<'a> {
-    name: &'a str,
-    args: &'a [Expr],
-    whole: &'a Expr,
-    columns: &'a [Column],
-}
-
-impl Call<'_> {
-    fn refuse<T>(&self) -> Result<T> {
-        let reason = format!("Flink has no equivalent of {} with these arguments.", self.name);
-        refuse(self.whole.span, reason, "Work the value out before the rows are passed in.")
-    }
-}
 
 impl Writer<'_> {
     /// An expression of just its own type. To Flink, an integer made of constants has 32 bits.
@@ -185,6 +172,15 @@ impl Writer<'_> {
             _ => left.infix(Level::Product, call.name, &right),
         };
         Ok(if scales_interval && ty == Type::Interval { result.rounded() } else { result })
+    }
+
+    /// A column that is selected unchanged keeps what is known about it.
+    pub fn columns(&mut self, exprs: &[Expr], from: &[Column]) -> Result<Vec<Column>> {
+        let column = |expr: &Expr| match expr.as_column() {
+            Some(position) => Ok(from[position].clone()),
+            None => Ok(Column::new("", self.value(expr, from)?)),
+        };
+        exprs.iter().map(column).collect()
     }
 }
 

@@ -5,7 +5,7 @@ use tumblehop_diagnostics::Result;
 use tumblehop_expr::{self as expr, Expr};
 use tumblehop_windows::time::{DAY, HOUR, MILLISECOND, MINUTE, SECOND, WEEK};
 
-use super::Call;
+use super::call::Call;
 use crate::differences::{BEFORE_1970, ZONE_NAME};
 use crate::sql::{self, Level, Sql};
 use crate::writer::Writer;

@@ -6,8 +6,8 @@ use tumblehop_diagnostics::prelude::*;
 use tumblehop_names as names;
 use tumblehop_names::keywords::is_among;
 
-use super::Binder;
 use super::scope::Scope;
+use super::state::Binder;
 use crate::syntax::tree::{self, ExprKind, Name};
 use crate::{Adapter, AdapterFormat};
 

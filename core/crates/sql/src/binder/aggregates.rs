@@ -4,29 +4,13 @@ use tumblehop_data::decimal::MAX_DIGITS;
 use tumblehop_data::{Field, Type, Value};
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_expr::Expr;
-use tumblehop_names::Digest;
 use tumblehop_names::keywords::is_among;
 use tumblehop_plan::{Aggregate, AggregateCall, SortKey};
 
-use super::constants::literal;
-use super::grouping::AGGREGATES;
-use super::scalar::{Allows, Site};
-use super::{Binder, null};
+use super::context::{Aggregated, Allows, Site};
+use super::literals::{literal, null};
+use super::state::Binder;
 use crate::syntax::tree::Call;
-
-/// A call, and the column that it makes.
-pub struct Aggregated {
-    pub call: AggregateCall,
-    pub column: Field,
-    /// The column's type is a guess, since its argument has held nothing but NULL.
-    pub is_unsettled: bool,
-}
-
-impl Digest for Aggregated {
-    fn digest(&self) -> i64 {
-        self.call.digest()
-    }
-}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
@@ -78,15 +62,6 @@ fn kind(name: &str) -> Option<Kind> {
 
 pub fn is_aggregate(name: &str) -> bool {
     kind(name).is_some()
-}
-
-impl Site<'_> {
-    /// A stand-in for the call's result. Equal calls are computed once.
-    pub fn gather(&mut self, new: Aggregated, span: Span) -> Expr {
-        let ty = if new.is_unsettled { Type::Null } else { new.column.ty };
-        let position = self.aggregates.intern(new, |old, new| old.call == new.call);
-        Expr::column(AGGREGATES + position, ty, span)
-    }
 }
 
 impl Binder<'_> {

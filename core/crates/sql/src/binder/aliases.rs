@@ -4,8 +4,8 @@ use tumblehop_diagnostics::prelude::*;
 use tumblehop_names::Found;
 use tumblehop_names::keywords::quoted;
 
-use super::Binder;
 use super::scope::Scope;
+use super::state::Binder;
 use crate::syntax::tree::{Expr, Name};
 
 impl Binder<'_> {

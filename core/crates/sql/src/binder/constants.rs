@@ -4,33 +4,11 @@ use tumblehop_data::{Batch, Op, Pool, Type, Value, parse};
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_expr::{self as expr, Context, Evaluator, Expr};
 use tumblehop_names as names;
-use tumblehop_windows::time::{DAY, LONGEST, MILLISECOND};
+use tumblehop_windows::time::DAY;
 
-use super::scalar::Site;
-use super::scope::Scope;
-use super::{Binder, null};
-use crate::syntax::tree::{self, ExprKind, Name};
-use crate::{Tunable, TunableKind};
-
-/// A value as an expression of the type that it has by itself.
-pub fn literal(value: Value, span: Span) -> Expr {
-    let ty = match value {
-        Value::Boolean(_) => Type::Boolean,
-        Value::BigInt(_) => Type::BigInt,
-        Value::Double(_) => Type::Double,
-        Value::Decimal { units, scale } => {
-            let digits = units.unsigned_abs().checked_ilog10().map_or(1, |log| log as u8 + 1);
-            Type::Decimal { precision: digits.max(scale), scale }
-        }
-        Value::Varchar(_) => Type::Varchar,
-        Value::Date(_) => Type::Date,
-        Value::Timestamp(_) => Type::Timestamp,
-        Value::Interval(_) => Type::Interval,
-        Value::Months(_) => Type::Months,
-        _ => Type::Null,
-    };
-    Expr::literal(value, ty, span)
-}
+use super::literals::{literal, null};
+use super::state::{Binder, KEPT};
+use crate::syntax::tree::Name;
 
 impl Binder<'_> {
     #[inline(never)]
@@ -40,8 +18,9 @@ impl Binder<'_> {
         if let Some(position) = names::find(&name.text, known.iter().copied()).position() {
             return self.copy(&literal(params[position].1.clone(), span), span);
         }
-        let hint = "Pass it in the option `params`.";
-        self.unknown(Code::Argument, "value for the parameter", name, &known, hint);
+        let setting = self.environment.limits.setting_names.get(Setting::Parameters);
+        let hint = format!("Pass it in {setting}.");
+        self.unknown(Code::Argument, "value for the parameter", name, &known, &hint);
         null(span)
     }
 
@@ -51,18 +30,6 @@ impl Binder<'_> {
             Some(value) => Some(value.clone()),
             None => expr::constant(expr, self.environment.zones),
         }
-    }
-
-    /// Binds an expression of a clause that has no aggregates, or gives `None` if it has a fault.
-    pub(super) fn sound(
-        &mut self,
-        expr: &tree::Expr,
-        scope: &Scope,
-        clause: &'static str,
-    ) -> Option<Expr> {
-        let faults = self.faults;
-        let bound = self.scalar(expr, &mut Site::new(scope, clause));
-        (self.faults == faults).then_some(bound)
     }
 
     /// The value of a constant in the given type. Unlike a `CAST`, this can fail.
@@ -95,24 +62,6 @@ impl Binder<'_> {
         }
     }
 
-    /// The arguments with each `'3/4/2026'` spelt year first, if `date_order` settles any. They are
-    /// only for a call that refuses the text as it is written, and so must want a time.
-    pub(super) fn with_years_first(&mut self, args: &[Expr]) -> Option<Vec<Expr>> {
-        let order = self.settings.time_options.date_order?;
-        let respelt = |arg: &Expr| {
-            let Value::Varchar(text) = arg.as_literal()? else { return None };
-            parse::timestamp(text.trim(), None).err()?;
-            let time = Value::Timestamp(parse::timestamp(text.trim(), Some(order)).ok()?);
-            Some(literal(Value::Varchar(time.to_string()), arg.span))
-        };
-        args.iter().find_map(respelt)?;
-        let mut all = Vec::new();
-        for arg in args {
-            all.push(respelt(arg).unwrap_or_else(|| self.copy(arg, arg.span)));
-        }
-        Some(all)
-    }
-
     /// Tells a NULL that was meant from one that stands for a fault, such as a division by zero.
     fn computed_null(&self, expr: &Expr) -> Result<Value> {
         let mut context = Context::new(Pool::default(), self.environment.zones);
@@ -127,75 +76,21 @@ impl Binder<'_> {
             .at(expr.span))
     }
 
-    /// In microseconds, of either sign. `what` names it in messages.
-    pub(super) fn length(&mut self, expr: &tree::Expr, scope: &Scope, what: &str) -> Option<i64> {
-        let bound = self.sound(expr, scope, "an interval")?;
-        let is_parameter = matches!(*expr.kind, ExprKind::Parameter(_));
-        let value = match self.constant(&bound) {
-            Some(Value::Varchar(text)) => {
-                self.check_minutes(&text, expr.span);
-                Some(parse::interval(&text).unwrap_or(Value::Varchar(text)))
-            }
-            // As everywhere in JavaScript, a number is milliseconds.
-            Some(Value::BigInt(millis)) if is_parameter => {
-                Some(Value::Interval(millis.saturating_mul(MILLISECOND)))
-            }
-            Some(Value::Double(millis)) if is_parameter => {
-                Some(Value::Interval(libm::round(millis * MILLISECOND as f64) as i64))
-            }
-            value => value,
-        };
-        let example = "Write an interval such as INTERVAL '5' MINUTE.";
-        let (fault, hint) = match value {
-            Some(Value::Interval(length)) if (-LONGEST..=LONGEST).contains(&length) => {
-                return Some(length);
-            }
-            Some(Value::Interval(_)) => (
-                "is longer than the range of time",
-                "Use a shorter one: times run from year 1 to 9999.",
-            ),
-            Some(Value::Months(_)) => (
-                "can't be in months, quarters or years, whose lengths vary",
-                "Use days or weeks, or group by DATE_TRUNC('month', …) for calendar months.",
-            ),
-            Some(Value::Null) => ("is NULL, or too long to compute", example),
-            Some(_) => ("must be an interval", example),
-            None => ("must be a constant", example),
-        };
-        self.error(Code::Interval, expr.span, &format!("The {what} {fault}."), hint);
-        None
+    /// The same expression once more, if it is neither too large nor too deep.
+    pub(super) fn copy(&mut self, expr: &Expr, span: Span) -> Expr {
+        if self.budget > 0 && self.spend(measure(expr).0, span) { expr.clone() } else { null(span) }
     }
+}
 
-    /// A whole number of at least `least`.
-    pub(super) fn count(
-        &mut self,
-        expr: &tree::Expr,
-        least: u64,
-        code: Code,
-        what: &str,
-    ) -> Option<u64> {
-        let bound = self.sound(expr, &Scope::default(), "a count")?;
-        if let Some(Value::BigInt(count)) = self.constant(&bound)
-            && let Some(count) = u64::try_from(count).ok().filter(|&count| count >= least)
-        {
-            return Some(count);
+/// What a copy of the expression costs, and its height.
+pub fn measure(expr: &Expr) -> (usize, usize) {
+    match &expr.kind {
+        expr::ExprKind::Call(_, args) => {
+            args.iter().map(measure).fold((KEPT, 1), |all, (cost, height)| {
+                (all.0.saturating_add(cost), all.1.max(height + 1))
+            })
         }
-        let message = format!("{what} must be a whole number of at least {least}.");
-        self.error(code, expr.span, &message, "Write a number such as 5, or a parameter.");
-        None
-    }
-
-    /// Offers the expression to an editor, if it is a literal.
-    pub(super) fn tunable(&mut self, kind: TunableKind, expr: &tree::Expr, owner: Span) {
-        let Some(&(Value::Interval(value) | Value::BigInt(value))) = expr.as_literal() else {
-            return;
-        };
-        let (span, text) = (expr.span, self.source_text(expr.span));
-        let bare = !text.trim_start_matches('(').starts_with(['I', 'i']);
-        let all = &mut self.bound.tunables;
-        let position = all.partition_point(|other| other.span.start < span.start);
-        if all.get(position).is_none_or(|other| other.span != span) {
-            all.insert(position, Tunable { kind, value, span, bare, owner });
-        }
+        expr::ExprKind::Literal(Value::Varchar(text)) => (KEPT + text.len(), 1),
+        _ => (KEPT, 1),
     }
 }

@@ -5,7 +5,8 @@ use tumblehop_plan::{Keep, Key, Output, Relation};
 use tumblehop_windows::retention::Policy;
 
 use super::scope::{Open, Rows, Scope};
-use super::{Binder, Table, counted};
+use super::state::{Binder, Table};
+use super::wording::counted;
 use crate::syntax::tree::{self, Definition, Element, Query};
 
 impl Binder<'_> {
@@ -21,11 +22,6 @@ impl Binder<'_> {
             }
         };
         self.add_output(Output { name, node, reported: true }, query.span);
-    }
-
-    pub(super) fn add_output(&mut self, output: Output, span: Span) {
-        self.spend(self.derived.len() + self.bound.plan.outputs.len(), span);
-        self.bound.plan.outputs.push(output);
     }
 
     pub(super) fn derived_element(&mut self, definition: &Definition, query: &Query) {
@@ -65,13 +61,6 @@ impl Binder<'_> {
         }
         let output = Output { name: name.text.clone(), node, reported: definition.is_output };
         self.add_output(output, name.span);
-    }
-
-    pub(super) fn warn_of_ignored(&mut self, definition: &Definition) {
-        for &(span, message) in &definition.ignored {
-            let warning = Diagnostic::warning(Code::Unsupported, message).at(span);
-            self.report(warning.with_hint("Rows come only from the inputs that you supply."));
-        }
     }
 
     /// The query's columns take the schema's names and types, by position.
@@ -133,36 +122,5 @@ impl Binder<'_> {
         };
         self.error(Code::Key, written.span, &message, hint);
         None
-    }
-
-    /// A window or delta stream must have a `PRIMARY KEY`, and a stream must not.
-    pub(super) fn written_key<'t>(&mut self, definition: &'t Definition) -> Option<&'t tree::Key> {
-        match (definition.element, &definition.key) {
-            (Element::Stream, Some(key)) => {
-                let message = "A stream only inserts, so it has no PRIMARY KEY.";
-                self.error(Code::Key, key.span, message, "Remove the key, or make it a WINDOW.");
-            }
-            (Element::Window | Element::DeltaStream, None) => {
-                // A KEEP that can't stand here is the likelier mistake, and has been reported.
-                let is_misplaced =
-                    definition.keep.is_some() && definition.element != Element::Window;
-                if !is_misplaced {
-                    let message = format!("`{}` needs a PRIMARY KEY.", definition.name.text);
-                    let hint = "Add PRIMARY KEY (…). If it has a query, PRIMARY KEY DEDUCED before AS also works.";
-                    self.error(Code::Key, definition.name.span, &message, hint);
-                }
-            }
-            (_, key) => return key.as_ref(),
-        }
-        None
-    }
-
-    pub(super) fn key_columns(&mut self, key: &tree::Key, scope: &Scope) -> Vec<usize> {
-        let mut positions = Vec::new();
-        for name in &key.columns {
-            let position = self.column(scope, None, name).map(|column| column.position);
-            positions.extend(position.filter(|position| !positions.contains(position)));
-        }
-        positions
     }
 }

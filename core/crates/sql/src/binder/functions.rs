@@ -1,16 +1,16 @@
 //! Sends a call to whichever kind of function it names, and explains one that names none.
 
-use tumblehop_data::{Value, parse};
+use tumblehop_data::{Type, Value, parse};
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_expr::{self as expr, Expr};
 use tumblehop_names::keywords::is_among;
 
-use super::aggregates::{self, AGGREGATE_NAMES};
-use super::constants::literal;
+use super::aggregates::{AGGREGATE_NAMES, is_aggregate};
+use super::context::{BOUNDS, Site};
+use super::literals::{literal, null};
 use super::over::OVER_NAMES;
-use super::scalar::Site;
 use super::signature::WindowKind;
-use super::{Binder, null};
+use super::state::Binder;
 use crate::syntax::tree::{self, Call, ExprKind};
 
 /// Other engines' aggregates and functions that the table of functions does not know of.
@@ -28,7 +28,7 @@ impl Binder<'_> {
     #[inline(never)]
     pub(super) fn call(&mut self, call: &Call, span: Span, site: &mut Site) -> Expr {
         let name = call.name.text.as_str();
-        if aggregates::is_aggregate(name) || is_among(name, OVER_NAMES) {
+        if is_aggregate(name) || is_among(name, OVER_NAMES) {
             return match &call.over {
                 Some(over) => self.over(call, over, span, site),
                 None => self.aggregate(call, span, site),
@@ -96,6 +96,41 @@ impl Binder<'_> {
             self.unknown(Code::UnknownFunction, "function", name, &known, hint);
         }
         null(span)
+    }
+
+    /// `TUMBLE_START(…)` and its siblings. `None` if the call is to no such function.
+    fn window_bound(&mut self, call: &Call, span: Span, site: &mut Site) -> Option<Expr> {
+        let (function, bound) = call.name.text.split_once('_')?;
+        let kind = WindowKind::named(function)?;
+        let bound = ["START", "END", "ROWTIME"].iter().position(|name| *name == bound)?;
+        let faults = self.faults;
+        let time = call.args.first().map(|time| self.scalar(time, site));
+        let lengths =
+            call.args.iter().skip(1).map(|length| self.length(length, site.scope, "interval"));
+        let lengths: Vec<_> = lengths.collect();
+        let stand_in = Expr::column(BOUNDS + bound, Type::Timestamp, span);
+        match &site.group_window {
+            Some(window) if window.windowing.is_none() || self.faults > faults => {}
+            Some(window)
+                if window.kind == kind
+                    && Some(&window.time) == time.as_ref()
+                    && window.lengths == lengths =>
+            {
+                // A slider would change the window's intervals and leave these behind.
+                self.bound.tunables.retain(|tunable| tunable.owner != window.span);
+                site.add_key(stand_in.clone());
+                return Some(stand_in);
+            }
+            _ => {
+                let message = format!(
+                    "{} needs a {function} with the same arguments in GROUP BY.",
+                    call.name.text
+                );
+                let hint = "With the window function in FROM, select window_start and window_end.";
+                self.error(Code::Argument, span, &message, hint);
+            }
+        }
+        Some(null(span))
     }
 }
 

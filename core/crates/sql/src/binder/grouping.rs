@@ -9,28 +9,12 @@ use tumblehop_expr::{Expr, ExprKind};
 use tumblehop_names::keywords::quoted;
 use tumblehop_plan::{Aggregate, AggregateCall, NodeId, Relation, Windowing};
 
-use super::aggregates::Aggregated;
-use super::scalar::{Allows, Site};
+use super::context::{AGGREGATES, Aggregated, Allows, BOUNDS, GroupWindow, OVERS, Site};
+use super::literals::null;
 use super::signature::WindowKind;
-use super::table_function::BOUND_NAMES;
-use super::{Binder, null};
+use super::state::Binder;
+use super::windows::BOUND_NAMES;
 use crate::syntax::tree::{self, Call, Element, Grouping};
-
-/// Stand-ins are columns at positions from these on: the three bounds of a window in `GROUP BY`,
-/// the aggregates, and the calls with `OVER`.
-pub const BOUNDS: usize = 1 << 28;
-pub const AGGREGATES: usize = 2 << 28;
-pub const OVERS: usize = 3 << 28;
-
-/// A window function in `GROUP BY`.
-pub struct GroupWindow {
-    kind: WindowKind,
-    pub time: Expr,
-    lengths: Vec<Option<i64>>,
-    /// `None` if it has drawn an error.
-    windowing: Option<Windowing>,
-    span: Span,
-}
 
 /// The expressions of a `GROUP BY`, with `(a, b)` taken as `a, b`.
 fn flattened(group: Option<&Grouping>) -> impl Iterator<Item = &tree::Expr> {
@@ -44,12 +28,6 @@ fn flattened(group: Option<&Grouping>) -> impl Iterator<Item = &tree::Expr> {
 fn as_window(key: &tree::Expr) -> Option<(WindowKind, &Call)> {
     let tree::ExprKind::Call(call) = &*key.kind else { return None };
     Some((WindowKind::named(&call.name.text)?, call))
-}
-
-impl Site<'_> {
-    fn add_key(&mut self, key: Expr) {
-        self.keys.intern(key, Expr::eq);
-    }
 }
 
 impl Binder<'_> {
@@ -93,46 +71,6 @@ impl Binder<'_> {
                 site.add_key(Expr::column(bound, Type::Timestamp, span));
             }
         }
-    }
-
-    /// `TUMBLE_START(…)` and its siblings. `None` if the call is to no such function.
-    pub(super) fn window_bound(
-        &mut self,
-        call: &Call,
-        span: Span,
-        site: &mut Site,
-    ) -> Option<Expr> {
-        let (function, bound) = call.name.text.split_once('_')?;
-        let kind = WindowKind::named(function)?;
-        let bound = ["START", "END", "ROWTIME"].iter().position(|name| *name == bound)?;
-        let faults = self.faults;
-        let time = call.args.first().map(|time| self.scalar(time, site));
-        let lengths =
-            call.args.iter().skip(1).map(|length| self.length(length, site.scope, "interval"));
-        let lengths: Vec<_> = lengths.collect();
-        let stand_in = Expr::column(BOUNDS + bound, Type::Timestamp, span);
-        match &site.group_window {
-            Some(window) if window.windowing.is_none() || self.faults > faults => {}
-            Some(window)
-                if window.kind == kind
-                    && Some(&window.time) == time.as_ref()
-                    && window.lengths == lengths =>
-            {
-                // A slider would change the window's intervals and leave these behind.
-                self.bound.tunables.retain(|tunable| tunable.owner != window.span);
-                site.add_key(stand_in.clone());
-                return Some(stand_in);
-            }
-            _ => {
-                let message = format!(
-                    "{} needs a {function} with the same arguments in GROUP BY.",
-                    call.name.text
-                );
-                let hint = "With the window function in FROM, select window_start and window_end.";
-                self.error(Code::Argument, span, &message, hint);
-            }
-        }
-        Some(null(span))
     }
 
     pub(super) fn group_keys(

@@ -4,79 +4,16 @@ use tumblehop_data::{Field, Type, Value};
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_expr::Expr;
 use tumblehop_names::keywords::quoted;
-use tumblehop_names::{self as names, Indexed};
+use tumblehop_names::{self as names};
 use tumblehop_plan::{Input, Key, Lateness, NodeId, Output, Relation};
 
-use super::scalar::Site;
+use super::context::Site;
 use super::scope::{Open, Rows, Scope};
-use super::{Binder, Table};
-use crate::syntax::tree::{self, Column, Definition, Element, ExprKind, Name, Schema};
+use super::state::{Binder, Table};
+use crate::syntax::tree::{self, Column, Definition, Element, ExprKind, Name};
 use crate::{TunableKind, Undeclared};
 
 impl<'a> Binder<'a> {
-    pub(super) fn schema(&mut self, name: &'a Name, columns: &'a [Column]) {
-        if self.spend(self.schemas.len(), name.span)
-            && self.schemas.iter().any(|(other, _)| other.text == name.text)
-        {
-            let message = format!("The schema `{}` is defined twice.", name.text);
-            return self.error(Code::DuplicateName, name.span, &message, "Choose another name.");
-        }
-        self.schemas.push((name, columns));
-    }
-
-    pub(super) fn schema_columns<'t>(&mut self, schema: &'t Schema) -> Option<&'t [Column]>
-    where
-        'a: 't,
-    {
-        let name = match schema {
-            Schema::Columns(columns) => return Some(columns),
-            Schema::Named(name) => name,
-        };
-        let known: Vec<&str> = self.schemas.iter().map(|(name, _)| name.text.as_str()).collect();
-        self.spend(known.len(), name.span);
-        let found = names::find(&name.text, known.iter().copied()).position();
-        if found.is_none() && !self.is_unreadable(name) {
-            self.unknown(
-                Code::UnknownTable,
-                "schema",
-                name,
-                &known,
-                "Define it with CREATE SCHEMA.",
-            );
-        }
-        found.map(|position| self.schemas[position].1)
-    }
-
-    /// The columns that are not computed.
-    pub(super) fn fields(&mut self, columns: &[Column]) -> Vec<Field> {
-        let mut fields = Vec::new();
-        let names: Indexed<&str> = columns.iter().map(|column| column.name.text.as_str()).collect();
-        for (position, Column { name, ty, computed, .. }) in columns.iter().enumerate() {
-            if !self.fits(position + 1, name.span) || !self.spend(position, name.span) {
-                break;
-            }
-            if names.exactly(&name.text) != Some(position) {
-                let message = format!("There are two columns named `{}`.", name.text);
-                self.error(Code::DuplicateName, name.span, &message, "Rename one of them.");
-                continue;
-            }
-            if tumblehop_names::keywords::is_among(&name.text, "_op _arrival") {
-                let message = format!(
-                    "`{}` is a reserved field, and can't be declared as a column.",
-                    name.text
-                );
-                self.error(
-                    Code::Argument,
-                    name.span,
-                    &message,
-                    "Remove it: the field is read from the rows without being declared.",
-                );
-            }
-            fields.extend(computed.is_none().then(|| Field::new(&name.text, *ty)));
-        }
-        fields
-    }
-
     pub(super) fn declared_input(&mut self, definition: &'a Definition) {
         let (name, faults) = (&definition.name, self.faults);
         if self.budget == 0 {
@@ -122,10 +59,6 @@ impl<'a> Binder<'a> {
         columns.extend(own.map(|(_, name)| Field::new(name, Type::Null)));
         let open = if undeclared.open { Open::Input(index) } else { Open::No };
         self.add_input(&undeclared.name, columns, Vec::new(), open, Span::default());
-    }
-
-    pub(super) fn is_declared(&self, input: usize) -> bool {
-        input + self.environment.undeclared.len() < self.bound.plan.inputs.len()
     }
 
     /// Inputs come first among the tables, so an input has the same position in both.

@@ -4,7 +4,7 @@ use tumblehop_data::{Field, Type, Value};
 use tumblehop_diagnostics::prelude::*;
 
 use super::scope::{Open, Rows, Scope};
-use super::{Binder, KEPT};
+use super::state::{Binder, KEPT};
 use crate::Insert;
 use crate::syntax::tree::{self, Name, Row};
 

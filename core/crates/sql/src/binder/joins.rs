@@ -4,9 +4,9 @@ use tumblehop_diagnostics::prelude::*;
 use tumblehop_expr::Expr;
 use tumblehop_plan::{JoinKind, Relation};
 
-use super::Binder;
-use super::scalar::Site;
+use super::context::Site;
 use super::scope::{Column, Reach, Scope};
+use super::state::Binder;
 use crate::syntax::tree::{Join, JoinCondition, Name};
 
 impl Binder<'_> {

@@ -4,8 +4,8 @@ use tumblehop_diagnostics::prelude::*;
 use tumblehop_plan::{Keep, NodeId, Relation};
 use tumblehop_windows::retention::Policy;
 
-use super::Binder;
 use super::scope::Scope;
+use super::state::Binder;
 use crate::TunableKind;
 use crate::syntax::tree::{self, Amount, Element};
 

@@ -4,7 +4,7 @@ use tumblehop_data::{Type, Value};
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_expr::Expr;
 
-use super::Binder;
+use super::state::Binder;
 
 /// The amount, if the text is only that and a capital M.
 fn amount_before_capital_m(text: &str) -> Option<&str> {

@@ -3,67 +3,17 @@
 use tumblehop_data::{Field, Type};
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_expr::Expr;
-use tumblehop_names::{self as names, Digest, mix};
-use tumblehop_plan::{Aggregate, AggregateCall, NodeId, OverCall, Relation, SortKey};
+use tumblehop_names::{self as names};
+use tumblehop_plan::{Aggregate, NodeId, OverCall, Relation};
 
 use super::aggregates::is_aggregate;
-use super::grouping::OVERS;
-use super::scalar::{Allows, Site};
-use super::{Binder, KEPT, null};
+use super::context::{Allows, Site, Windowed};
+use super::literals::null;
+use super::state::{Binder, KEPT};
 use crate::syntax::tree::{Call, Over};
 
 /// The functions that are nothing without `OVER`.
 pub const OVER_NAMES: &str = "ROW_NUMBER RANK DENSE_RANK LAG LEAD";
-
-/// A call with its `OVER`, and the column that it makes.
-pub struct Windowed {
-    pub partition: Vec<Expr>,
-    pub order: Vec<SortKey>,
-    pub call: OverCall,
-    pub column: Field,
-    pub span: Span,
-}
-
-impl Windowed {
-    /// Every expression in it.
-    pub fn exprs(&mut self) -> Vec<&mut Expr> {
-        let mut all: Vec<&mut Expr> = self.partition.iter_mut().collect();
-        all.extend(self.order.iter_mut().map(|key| &mut key.expr));
-        match &mut self.call {
-            OverCall::Neighbour { value, default, .. } => all.extend([value, default]),
-            OverCall::Aggregate(AggregateCall { argument, filter, order, .. }) => {
-                all.extend(argument.iter_mut().chain(filter));
-                all.extend(order.iter_mut().map(|key| &mut key.expr));
-            }
-            OverCall::RowNumber | OverCall::Rank | OverCall::DenseRank => {}
-        }
-        all
-    }
-
-    fn shares_window(&self, other: &Self) -> bool {
-        self.partition == other.partition && self.order == other.order
-    }
-}
-
-impl Digest for Windowed {
-    fn digest(&self) -> i64 {
-        match &self.call {
-            OverCall::Neighbour { value, offset, .. } => mix(value.digest(), *offset),
-            OverCall::Aggregate(call) => call.digest(),
-            OverCall::RowNumber | OverCall::Rank | OverCall::DenseRank => 0,
-        }
-    }
-}
-
-impl Site<'_> {
-    /// A stand-in for the call's result. Equal calls are computed once.
-    pub fn gather_over(&mut self, new: Windowed) -> Expr {
-        let (ty, span) = (new.column.ty, new.span);
-        let position =
-            self.overs.intern(new, |old, new| old.call == new.call && old.shares_window(new));
-        Expr::column(OVERS + position, ty, span)
-    }
-}
 
 impl Binder<'_> {
     #[inline(never)]

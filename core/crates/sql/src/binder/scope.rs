@@ -3,13 +3,9 @@
 use tumblehop_data::{Field, Type};
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_expr::Expr;
-use tumblehop_names::keywords::{is_among, quoted};
-use tumblehop_names::{self as names, Found, Indexed, Named};
+use tumblehop_names::keywords::quoted;
+use tumblehop_names::{Found, Indexed, Named};
 use tumblehop_plan::NodeId;
-
-use super::hints::nearest;
-use super::{Binder, KEPT};
-use crate::syntax::tree::{self, Element, ExprKind, Name};
 
 /// A table or a query's result.
 #[derive(Clone, Copy)]
@@ -138,136 +134,5 @@ impl Scope {
 impl Open {
     pub fn or(self, other: Self) -> Self {
         if self == Self::No || other == Self::Unknown { other } else { self }
-    }
-}
-
-impl Binder<'_> {
-    pub(super) fn scope(&mut self, rows: Rows, name: &str, span: Span) -> Scope {
-        let fits = self.spend(self.columns(rows.node).len() * KEPT, span);
-        Scope::new(rows.node, if fits { self.columns(rows.node) } else { &[] }, name, rows.open)
-    }
-
-    /// The table's name as the scope spells it.
-    pub(super) fn qualifier<'s>(&mut self, scope: &'s Scope, table: &Name) -> Option<&'s str> {
-        let all = scope.tables.iter().map(|(name, _)| name.as_str());
-        let known: Vec<&str> = all.filter(|name| !name.is_empty()).collect();
-        // Two tables may share a name, as long as no column is asked of both.
-        let exact = known.iter().position(|name| *name == table.text);
-        let found = exact.or_else(|| names::find(&table.text, known.iter().copied()).position());
-        if found.is_none()
-            && !self.lacks_quotes(Code::UnknownColumn, table.span, &scope.names(None))
-        {
-            if scope.find(None, &table.text).is_ok() {
-                self.unsupported(
-                    "A field inside a column",
-                    "Give each field its own column.",
-                    table.span,
-                );
-            } else {
-                let hint = "Give the table this name with AS.";
-                self.unknown(Code::UnknownTable, "table in FROM named", table, &known, hint);
-            }
-        }
-        self.spend(known.len(), table.span);
-        found.map(|position| known[position])
-    }
-
-    /// `None` counts as a fault, and has been reported if it deserves to be.
-    #[inline(never)]
-    pub(super) fn column<'s>(
-        &mut self,
-        scope: &'s Scope,
-        table: Option<&Name>,
-        name: &Name,
-    ) -> Option<&'s Column> {
-        let table = match table {
-            Some(table) => Some(self.qualifier(scope, table)?),
-            None => None,
-        };
-        if !self.spend(scope.columns.len(), name.span) {
-            return None;
-        }
-        match (scope.find(table, &name.text), scope.open(table)) {
-            (Ok(column), _) => return Some(column),
-            (Err(Found::Several), _) => self.ambiguous(scope, name),
-            (_, Open::Input(input)) => self.name_missing_column(input, name),
-            (_, Open::Unknown) => {}
-            (_, Open::No) if self.is_unreadable(name) => {}
-            (_, Open::No) => self.unknown_column(scope, table, name),
-        }
-        self.faults += 1;
-        None
-    }
-
-    /// The position of a column that a `DESCRIPTOR`, `PER` or `PARTITION BY` names.
-    pub(super) fn named_column(&mut self, scope: &Scope, expr: &tree::Expr) -> Option<usize> {
-        if let ExprKind::Column { table, name } = &*expr.kind {
-            return self.column(scope, table.as_ref(), name).map(|column| column.position);
-        }
-        let hint = "Compute the value in a subquery, and name its column here.";
-        self.error(Code::Argument, expr.span, "Only a column's name is allowed here.", hint);
-        None
-    }
-
-    /// Each column once, however often it is named.
-    pub(super) fn named_columns(&mut self, scope: &Scope, exprs: &[tree::Expr]) -> Vec<usize> {
-        let mut positions = Vec::new();
-        for expr in exprs {
-            positions.extend(self.named_column(scope, expr).filter(|at| !positions.contains(at)));
-        }
-        positions
-    }
-
-    fn name_missing_column(&mut self, input: usize, name: &Name) {
-        let is_it = |other: &str| names::same_ignoring_case(other, &name.text);
-        let columns = &self.bound.plan.inputs[input].columns;
-        if columns.iter().any(|column| is_it(&column.name)) {
-            // The input has it, and a `* EXCEPT` or an alias has taken it away since.
-            let hint = "An inner query leaves it out or renames it. Select it there.";
-            return self.unknown(Code::UnknownColumn, "column", name, &[], hint);
-        }
-        let is_new = !self.missing.iter().any(|(at, other)| *at == input && is_it(other));
-        if self.spend(self.missing.len(), name.span) && is_new {
-            self.missing.push((input, name.text.clone()));
-        }
-    }
-
-    fn ambiguous(&mut self, scope: &Scope, name: &Name) {
-        let spell = |column| format!("`{}`", scope.spell(column));
-        let is_meant = |column: &&Column| names::same_ignoring_case(&column.name, &name.text);
-        let choices: Vec<String> =
-            scope.columns.iter().filter(is_meant).take(2).map(spell).collect();
-        let hint = match &choices[..] {
-            [first, second] if first != second => format!("Write {first} or {second}."),
-            _ => "Give each table an alias, and put it before the column's name.".to_string(),
-        };
-        let message = format!("`{}` could mean more than one column.", name.text);
-        self.error(Code::UnknownColumn, name.span, &message, &hint);
-    }
-
-    fn unknown_column(&mut self, scope: &Scope, table: Option<&str>, name: &Name) {
-        if self.element != Element::Table && is_among(&name.text, "ROWID ROWTIME BIGROWTIME") {
-            let feature = format!("CCL's implicit column {}", name.text);
-            return self.unsupported(&feature, "Put the value in a column of the rows.", name.span);
-        }
-        let known = scope.names(table);
-        if self.lacks_quotes(Code::UnknownColumn, name.span, &known) || self.budget == 0 {
-            return;
-        }
-        let is_bound = is_among(&name.text, "window_start window_end window_time");
-        let hint = if is_bound {
-            "It comes from TUMBLE, HOP, CUMULATE or SESSION in FROM. A subquery must select it."
-        } else if self.source_text(name.span).starts_with('"')
-            && names::suggest(&name.text, known.iter().copied()).is_none()
-        {
-            "Double quotes make a name. Text goes in single quotes."
-        } else {
-            let spell = |name: &str| match scope.within(table).find(|it| it.name == name) {
-                Some(column) if table.is_none() => scope.spell(column),
-                _ => quoted(name),
-            };
-            &nearest(&name.text, &known, &spell, "Check which columns the tables in FROM have.")
-        };
-        self.unknown(Code::UnknownColumn, "column", name, &[], hint);
     }
 }

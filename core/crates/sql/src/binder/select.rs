@@ -10,12 +10,11 @@ use tumblehop_expr::Expr;
 use tumblehop_names::{self as names, Found, Indexed};
 use tumblehop_plan::{NodeId, OverCall, Relation, SortKey};
 
-use super::constants::literal;
-use super::grouping::OVERS;
-use super::over::Windowed;
-use super::scalar::{Allows, Site, sort_key};
+use super::context::{Allows, OVERS, Site, Windowed};
+use super::literals::{literal, null};
+use super::scalar::sort_key;
 use super::scope::{Open, Reach, Rows, Scope};
-use super::{Binder, counted, null};
+use super::state::Binder;
 use crate::syntax::tree::{self, ExprKind, Item, Name, Query, Select};
 
 type Items = Vec<(String, Expr)>;
@@ -97,8 +96,11 @@ impl Binder<'_> {
         end: Option<&Query>,
     ) -> NodeId {
         self.name_apart(&mut items, select.span);
-        let selected: Indexed<&Expr> = items.iter().map(|(_, expr)| expr).collect();
-        let positions: Vec<_> = order.iter().map(|key| selected.position(&&key.expr)).collect();
+        let mut positions = Vec::new();
+        if !order.is_empty() {
+            let selected: Indexed<&Expr> = items.iter().map(|(_, expr)| expr).collect();
+            positions.extend(order.iter().map(|key| selected.position(&&key.expr)));
+        }
         if let Some(other) = positions.iter().position(Option::is_none) {
             let span = order[other].expr.span;
             if select.distinct && order[other].expr != null(span) {
@@ -188,43 +190,18 @@ impl Binder<'_> {
 
     /// A repeated name gets `_2`, `_3` and so on, passing over any that is taken.
     pub(super) fn name_apart(&mut self, items: &mut Items, span: Span) {
-        let (names, mut last, mut renamed) = (names_of(items), Vec::new(), Vec::new());
-        for (at, name) in names.iter().enumerate() {
-            let Some(first) = names.exactly(name).filter(|&first| first < at) else { continue };
-            last.resize(items.len(), 1_usize);
-            while self.spend(items.len(), span) {
-                last[first] += 1;
-                let name = format!("{name}_{}", last[first]);
-                if names.exactly(&name).is_none() {
-                    renamed.push((at, name));
-                    break;
-                }
-            }
+        let names = names_of(items);
+        let is_repeat = |(at, name): &(usize, &&str)| names.exactly(name) != Some(*at);
+        let repeats = names.iter().enumerate().filter(is_repeat).count();
+        if repeats == 0 || !self.spend(repeats * items.len(), span) {
+            return;
         }
-        renamed.into_iter().for_each(|(at, name)| items[at].0 = name);
-    }
-
-    /// What a whole number means in `GROUP BY` or `ORDER BY`. `None` if the key is none.
-    pub(super) fn by_position(
-        &mut self,
-        key: &tree::Expr,
-        items: &[(String, Expr)],
-        site: &Site,
-    ) -> Option<Expr> {
-        let &Value::BigInt(position) = key.as_literal()? else { return None };
-        let index = usize::try_from(position).ok().and_then(|position| position.checked_sub(1));
-        if let Some((_, expr)) = index.and_then(|index| items.get(index)) {
-            return Some(self.selected_again(expr, key.span, site));
+        // `distinct` names an empty header cell by its position, whereas a query may select a
+        // column as "". A prefix on every name keeps them all from being empty.
+        let prefixed = items.iter().map(|(name, _)| format!("_{name}")).collect();
+        for ((name, _), distinct) in items.iter_mut().zip(names::distinct(&prefixed)) {
+            *name = distinct[1..].to_string();
         }
-        self.faults += 1;
-        if site.scope.open(None) == Open::No {
-            let message = format!(
-                "There is no column {position}: the result has {}.",
-                counted(items.len(), "column")
-            );
-            self.error(Code::UnknownColumn, key.span, &message, "Columns count from 1.");
-        }
-        Some(null(key.span))
     }
 
     /// In `ORDER BY`, a name alone is one of the result's `names` before it is one of the `FROM`.
@@ -257,6 +234,9 @@ impl Binder<'_> {
         items: &Items,
         site: &mut Site,
     ) -> Vec<SortKey> {
+        if order.is_empty() {
+            return Vec::new();
+        }
         site.clause = "ORDER BY";
         let names = names_of(items);
         order

@@ -4,7 +4,7 @@ use tumblehop_diagnostics::prelude::*;
 use tumblehop_names as names;
 use tumblehop_windows::{DateOrder, EpochUnit, TimeParseOptions};
 
-use super::hints::nearest;
+use super::wording::nearest;
 use crate::syntax::Script;
 use crate::syntax::tree::{Name, Statement};
 
@@ -16,9 +16,9 @@ pub struct Settings {
 }
 
 /// Each setting's name and values, and what to do with the position of the value that was chosen.
-type Setting = (&'static str, &'static [&'static str], fn(&mut Settings, usize));
+type ScriptSetting = (&'static str, &'static [&'static str], fn(&mut Settings, usize));
 
-const SETTINGS: [Setting; 4] = [
+const SETTINGS: [ScriptSetting; 4] = [
     ("semantics", &["standard", "flink"], |settings, choice| settings.flink = choice == 1),
     ("keep_on_streams", &["false", "true"], |settings, choice| {
         settings.keep_on_streams = choice == 1;

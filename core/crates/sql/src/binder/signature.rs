@@ -4,7 +4,7 @@ use tumblehop_diagnostics::prelude::*;
 use tumblehop_names as names;
 use tumblehop_names::keywords::is_among;
 
-use super::hints::nearest;
+use super::wording::nearest;
 use crate::TunableKind;
 use crate::syntax::tree::{Argument, ArgumentValue, ExprKind, Name};
 

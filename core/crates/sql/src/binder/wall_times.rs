@@ -10,7 +10,7 @@ use tumblehop_expr::Expr;
 use tumblehop_names::keywords::is_among;
 use tumblehop_plan::{Node, OverCall, Plan, Relation, SortKey};
 
-use super::Binder;
+use super::state::Binder;
 use crate::syntax::MAX_PROBLEMS;
 
 const UTC_NAMES: &str = "UTC UCT GMT Zulu Universal Etc/UTC Etc/UCT Etc/GMT Etc/Zulu \

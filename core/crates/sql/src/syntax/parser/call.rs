@@ -4,8 +4,9 @@ use tumblehop_data::{Value, parse};
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_windows::time::DAY;
 
+use super::cursor::{Parser, unsupported};
 use super::expression::Level;
-use super::{Kind, Parser, unsupported};
+use crate::syntax::lexer::Kind;
 use crate::syntax::tree::{Call, Expr, ExprKind, Over};
 
 impl Parser<'_> {

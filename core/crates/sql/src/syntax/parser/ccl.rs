@@ -3,7 +3,8 @@
 use tumblehop_data::{Type, Value};
 use tumblehop_diagnostics::prelude::*;
 
-use super::{Kind, Parser, unsupported};
+use super::cursor::{Parser, unsupported};
+use crate::syntax::lexer::Kind;
 use crate::syntax::tree::{
     Adapter, Amount, Column, Definition, Expr, ExprKind, Keep, Key, Name, Schema, Statement,
 };

@@ -3,7 +3,8 @@
 use tumblehop_data::Type;
 use tumblehop_diagnostics::prelude::*;
 
-use super::{Kind, Parser, unsupported};
+use super::cursor::{Parser, unsupported};
+use crate::syntax::lexer::Kind;
 use crate::syntax::tree::{Column, Definition, Element, Key, Name, Schema, Statement, Watermark};
 
 /// What other engines can create.

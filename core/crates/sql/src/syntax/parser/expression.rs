@@ -6,7 +6,8 @@
 use tumblehop_data::Value;
 use tumblehop_diagnostics::prelude::*;
 
-use super::{Kind, MAX_HEIGHT, Parser, unsupported};
+use super::cursor::{MAX_HEIGHT, Parser, unsupported};
+use crate::syntax::lexer::Kind;
 use crate::syntax::tree::{Expr, ExprKind, Order};
 
 /// How tightly an operator binds, from loosest to tightest.

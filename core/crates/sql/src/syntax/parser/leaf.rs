@@ -7,7 +7,8 @@ use tumblehop_diagnostics::prelude::*;
 use tumblehop_windows::calendar::Unit;
 use tumblehop_windows::time::LONGEST;
 
-use super::{Kind, Parser, unsupported};
+use super::cursor::{Parser, unsupported};
+use crate::syntax::lexer::Kind;
 use crate::syntax::tree::{Expr, ExprKind};
 
 impl Parser<'_> {
@@ -120,10 +121,6 @@ impl Parser<'_> {
             return Err(self.expected("a number"));
         }
         Ok([sign, self.advance()].concat())
-    }
-
-    pub(super) fn sees_unit(&self, ahead: usize) -> bool {
-        parse::unit(self.text(ahead)).is_some()
     }
 
     fn unit(&mut self) -> Result<Unit> {

@@ -3,7 +3,8 @@
 use tumblehop_data::Value;
 use tumblehop_diagnostics::prelude::*;
 
-use super::{Kind, MAX_NESTING, Parser, unsupported};
+use super::cursor::{MAX_NESTING, Parser, unsupported};
+use crate::syntax::lexer::Kind;
 use crate::syntax::tree::{
     Alias, Body, Combination, Expr, ExprKind, Grouping, Item, Query, Row, Select, SetOperator,
 };

@@ -7,7 +7,8 @@ use tumblehop_diagnostics::prelude::*;
 use tumblehop_names as names;
 use tumblehop_names::keywords::{CLAUSE_WORDS, KEYWORDS, RESERVED};
 
-use super::{Kind, Parser};
+use super::cursor::Parser;
+use crate::syntax::lexer::Kind;
 
 /// How many bytes all the trials of one script may parse.
 pub(super) const TRIAL_BYTES: usize = 1 << 20;

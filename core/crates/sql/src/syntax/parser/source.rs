@@ -2,7 +2,8 @@
 
 use tumblehop_diagnostics::prelude::*;
 
-use super::{Kind, Parser};
+use super::cursor::Parser;
+use crate::syntax::lexer::Kind;
 use crate::syntax::tree::{
     Alias, Argument, ArgumentValue, Expr, Join, JoinCondition, Source, SourceKind,
 };

@@ -4,7 +4,8 @@ use core::ops::Range;
 
 use tumblehop_diagnostics::prelude::*;
 
-use super::{Kind, MAX_PROBLEMS, Parser, unsupported};
+use super::cursor::{MAX_PROBLEMS, Parser, unsupported};
+use crate::syntax::lexer::Kind;
 use crate::syntax::tree::Statement;
 
 /// Words that start a statement in some engine, but none here.

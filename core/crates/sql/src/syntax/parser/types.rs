@@ -6,7 +6,8 @@ use tumblehop_diagnostics::prelude::*;
 use tumblehop_names as names;
 use tumblehop_names::keywords::is_among;
 
-use super::{Kind, Parser, unsupported};
+use super::cursor::{Parser, unsupported};
+use crate::syntax::lexer::Kind;
 
 const TYPES: [(&str, Type); 9] = [
     ("BOOLEAN BOOL", Type::Boolean),

@@ -4,7 +4,8 @@ use tumblehop_diagnostics::prelude::*;
 use tumblehop_names as names;
 use tumblehop_names::keywords::quoted;
 
-use super::{Binder, KEPT};
+use super::state::{Binder, KEPT};
+use super::wording::nearest;
 use crate::syntax::tree::Name;
 
 /// In bytes. The search for a name that lacks its quotes is quadratic in its length.
@@ -57,24 +58,4 @@ fn occurrence(script: &str, name: &str, part: Span) -> Option<Span> {
             && !script[..span.start].ends_with(is_in_word)
             && !script[span.end..].starts_with(is_in_word)
     })
-}
-
-/// A hint for a name that is none of `known`: the nearest, or else all of them, or else `otherwise`.
-pub fn nearest(
-    name: &str,
-    known: &[&str],
-    spell: &dyn Fn(&str) -> String,
-    otherwise: &str,
-) -> String {
-    const SHOWN: usize = 12;
-    if let Some(near) = names::suggest(name, known.iter().copied()) {
-        return format!("Did you mean `{}`?", spell(near));
-    }
-    if known.is_empty() || known.len() > 5 * SHOWN {
-        return otherwise.to_string();
-    }
-    let distinct = known.iter().enumerate().filter(|&(at, name)| !known[..at].contains(name));
-    let choices: Vec<String> = distinct.map(|(_, name)| spell(name)).collect();
-    let end = if choices.len() > SHOWN { ", …" } else { "." };
-    format!("Choose from {}{end}", choices[..choices.len().min(SHOWN)].join(", "))
 }

@@ -1,0 +1,28 @@
+//! The rules for combining types, and for the digits of a DECIMAL.
+
+use tumblehop_data::Type;
+use tumblehop_data::decimal::MAX_DIGITS;
+
+use super::kernel::scale_of;
+
+/// The type that holds values of both, if there is one.
+pub fn common_type(a: Type, b: Type) -> Option<Type> {
+    Some(match (a, b) {
+        _ if a == b => a,
+        (Type::Null, other) | (other, Type::Null) => other,
+        (Type::Date, Type::Timestamp) | (Type::Timestamp, Type::Date) => Type::Timestamp,
+        _ if !a.is_number() || !b.is_number() => return None,
+        (Type::Double, _) | (_, Type::Double) => Type::Double,
+        _ => decimal_type(whole_digits(a).max(whole_digits(b)), scale_of(a).max(scale_of(b))),
+    })
+}
+
+/// The digits before the point in a column of exact numbers.
+pub(crate) fn whole_digits(ty: Type) -> u8 {
+    if let Type::Decimal { precision, scale } = ty { precision.saturating_sub(scale) } else { 19 }
+}
+
+/// A DECIMAL with `scale`, and as many of the `whole` digits as there is room for.
+pub(crate) fn decimal_type(whole: u8, scale: u8) -> Type {
+    Type::Decimal { precision: (whole + scale).clamp(1, MAX_DIGITS), scale }
+}

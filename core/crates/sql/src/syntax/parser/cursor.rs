@@ -1,0 +1,284 @@
+//! The parser's state, and the operations on tokens that all of the grammar uses.
+
+use tumblehop_data::parse;
+use tumblehop_diagnostics::prelude::*;
+use tumblehop_names::keywords::{CLAUSE_WORDS, RESERVED, is_among};
+
+use crate::syntax::lexer::{self, Kind, Token};
+use crate::syntax::tree::Name;
+
+/// Of parentheses, calls, subqueries and the like inside one another.
+pub const MAX_NESTING: usize = 200;
+/// Of an expression's tree, in which each `+` of a long sum is a level.
+pub const MAX_HEIGHT: usize = 1000;
+/// Past this many, further problems go unreported.
+pub const MAX_PROBLEMS: usize = 100;
+
+pub struct Parser<'a> {
+    pub script: &'a str,
+    pub tokens: Vec<Token>,
+    pub at: usize,
+    /// How many levels of nesting, and how many unfinished expressions, enclose what is in hand.
+    pub depth: usize,
+    pub unfinished: usize,
+    /// The name that the statement in hand defines, and whether it is an input's.
+    pub defines: Option<(Name, bool)>,
+    pub errors: Vec<Diagnostic>,
+    /// How many more bytes may be parsed to try out repairs. It is 0 in such a trial.
+    pub trial_bytes: usize,
+}
+
+impl<'a> Parser<'a> {
+    pub(super) fn new(script: &'a str, trial_bytes: usize) -> Self {
+        let (tokens, errors) = (lexer::tokens(script), Vec::new());
+        Self { script, tokens, at: 0, depth: 0, unfinished: 0, defines: None, errors, trial_bytes }
+    }
+
+    #[inline]
+    pub(super) fn token(&self, ahead: usize) -> Token {
+        self.tokens[(self.at + ahead).min(self.tokens.len() - 1)]
+    }
+
+    pub(super) fn kind(&self, ahead: usize) -> Kind {
+        self.token(ahead).kind
+    }
+
+    /// With any quotes, so that a quoted name is never taken for a keyword.
+    #[inline]
+    pub(super) fn text(&self, ahead: usize) -> &'a str {
+        self.source_text(self.token(ahead).span)
+    }
+
+    #[inline]
+    pub(super) fn source_text(&self, span: Span) -> &'a str {
+        &self.script[span.start..span.end]
+    }
+
+    pub(super) fn span(&self) -> Span {
+        self.token(0).span
+    }
+
+    /// From `start` to the last token taken.
+    pub(super) fn since(&self, start: Span) -> Span {
+        start.to(self.tokens[self.at.saturating_sub(1)].span)
+    }
+
+    pub(super) fn advance(&mut self) -> &'a str {
+        let text = self.text(0);
+        self.at = (self.at + 1).min(self.tokens.len() - 1);
+        text
+    }
+
+    /// Whether these keywords and symbols, parted by spaces, come next.
+    pub(super) fn sees(&self, phrase: &str) -> bool {
+        self.sees_at(0, phrase)
+    }
+
+    #[inline(never)]
+    pub(super) fn sees_at(&self, ahead: usize, phrase: &str) -> bool {
+        // Nearly every look is in vain, and the first letter shows that.
+        let start = self.tokens.get(self.at + ahead).map_or(usize::MAX, |token| token.span.start);
+        let initial = self.script.as_bytes().get(start).unwrap_or(&0);
+        if phrase.bytes().next().is_some_and(|wanted| wanted | 0x20 != initial | 0x20) {
+            return false;
+        }
+        let mut words = phrase.as_bytes().split(|&byte| byte == b' ').zip(ahead..);
+        words.all(|(word, at)| self.text(at).as_bytes().eq_ignore_ascii_case(word))
+    }
+
+    /// Whether the token is any one of these, parted by spaces.
+    #[inline(never)]
+    pub(super) fn sees_any(&self, ahead: usize, choices: &str) -> bool {
+        is_among(self.text(ahead), choices)
+    }
+
+    #[inline(never)]
+    pub(super) fn eat(&mut self, phrase: &str) -> bool {
+        let seen = self.sees(phrase);
+        if seen {
+            self.at += 1 + phrase.bytes().filter(|&byte| byte == b' ').count();
+        }
+        seen
+    }
+
+    #[inline(never)]
+    pub(super) fn eat_any(&mut self, choices: &str) -> bool {
+        let seen = self.sees_any(0, choices);
+        self.at += usize::from(seen);
+        seen
+    }
+
+    #[inline(never)]
+    pub(super) fn expect(&mut self, phrase: &str) -> Result<()> {
+        for word in phrase.split(' ') {
+            if !self.eat(word) {
+                return Err(self.expected(&format!("`{word}`")));
+            }
+        }
+        Ok(())
+    }
+
+    /// Passes over `( … )`, if that comes next.
+    pub(super) fn skip_parentheses(&mut self) {
+        self.at = self.token(0).after_close;
+    }
+
+    pub(super) fn sees_name(&self, ahead: usize) -> bool {
+        match self.kind(ahead) {
+            Kind::Quoted => true,
+            Kind::Word => {
+                let starts_clause =
+                    self.sees_any(ahead, "GROUP ORDER PARTITION") && self.sees_at(ahead + 1, "BY");
+                !starts_clause && !self.sees_any(ahead, RESERVED)
+            }
+            _ => false,
+        }
+    }
+
+    /// Whether an alias without `AS` comes next.
+    pub(super) fn sees_bare_alias(&self) -> bool {
+        self.sees_name(0) && !self.sees_any(0, CLAUSE_WORDS) && !self.sees_at(1, "BY")
+    }
+
+    /// The next token as a name, whatever it is.
+    pub(super) fn take_name(&mut self) -> Name {
+        let Token { kind, span, .. } = self.token(0);
+        let text = self.advance();
+        let is_quoted = matches!(kind, Kind::Quoted | Kind::Text);
+        Name { text: if is_quoted { lexer::unquote(text) } else { text.to_string() }, span }
+    }
+
+    pub(super) fn name(&mut self, what: &str) -> Result<Name> {
+        if self.sees_name(0) {
+            return Ok(self.take_name());
+        }
+        let error = self.expected(what);
+        if self.kind(0) != Kind::Word {
+            return Err(error);
+        }
+        Err(error.with_hint(format!("To use this keyword as a name, write \"{}\".", self.text(0))))
+    }
+
+    /// There is one namespace, so `shop.orders` is `orders`.
+    pub(super) fn table_name(&mut self) -> Result<Name> {
+        let mut name = self.name("a table's name")?;
+        while self.eat(".") {
+            name = self.name("a table's name")?;
+        }
+        Ok(name)
+    }
+
+    /// One or more, with commas between.
+    pub(super) fn list<T>(&mut self, item: fn(&mut Self) -> Result<T>) -> Result<Vec<T>> {
+        let mut items = Vec::new();
+        loop {
+            items.push(item(self)?);
+            if !self.eat(",") {
+                return Ok(items);
+            }
+        }
+    }
+
+    /// The end of a list in parentheses.
+    pub(super) fn close_list(&mut self) -> Result<()> {
+        if self.eat(")") { Ok(()) } else { Err(self.expected("`,` or `)`")) }
+    }
+
+    /// `(a, b, …)`.
+    pub(super) fn column_names(&mut self) -> Result<Vec<Name>> {
+        self.expect("(")?;
+        let names = self.list(|parser| parser.name("a column's name"))?;
+        self.close_list()?;
+        Ok(names)
+    }
+
+    /// Every cycle in the grammar passes through here, which bounds the stack.
+    pub(super) fn nested<T>(&mut self, inner: fn(&mut Self) -> Result<T>) -> Result<T> {
+        if self.depth == MAX_NESTING {
+            return Err(self.too_deep());
+        }
+        self.depth += 1;
+        let result = inner(self);
+        self.depth -= 1;
+        result
+    }
+
+    #[cold]
+    pub(super) fn too_deep(&self) -> Diagnostic {
+        Diagnostic::error(Code::Limit, "The script nests deeper than the limit of 200 levels.")
+            .with_hint("Give the inner parts names with WITH or CREATE VIEW.")
+            .at(self.span())
+    }
+
+    pub(super) fn record(&mut self, error: Diagnostic) {
+        if self.errors.len() < MAX_PROBLEMS {
+            self.errors.push(error);
+        }
+    }
+
+    /// The error has a hint only if the cause is plain. Otherwise its statement looks for one.
+    #[cold]
+    pub(super) fn expected(&self, what: &str) -> Diagnostic {
+        let found = self.text(0);
+        let (message, span) = match self.kind(0) {
+            Kind::Unclosed => {
+                let opened = if found.starts_with('/') { "comment" } else { "quote" };
+                let start = self.span().start;
+                (format!("This {opened} is never closed."), Span::new(start, start + 1))
+            }
+            Kind::End => {
+                let last = self.tokens[self.at.saturating_sub(1)].span;
+                (format!("Expected {what}, but the script ends here."), last)
+            }
+            _ => {
+                let shown: String = found.chars().take(40).collect();
+                (format!("Expected {what}, but found `{shown}`."), self.span())
+            }
+        };
+        let error = Diagnostic::error(Code::Syntax, message).at(span);
+        match self.plain_cause(what) {
+            Some(hint) => error.with_hint(hint),
+            None => error,
+        }
+    }
+
+    fn plain_cause(&self, wanted: &str) -> Option<&'static str> {
+        let previous = self.tokens[self.at.saturating_sub(1)];
+        Some(if self.kind(0) == Kind::Unclosed {
+            "Close it. A quote inside quotes is written twice, as in 'it''s'."
+        } else if self.sees_any(0, "‘ ’ “ ”") {
+            "Use straight quotes: ' around text, and \" around a name."
+        } else if self.source_text(previous.span) == "," && self.at > 0 {
+            "Remove the comma before it, or add what is missing."
+        } else if matches!(previous.kind, Kind::Number | Kind::Text) && self.sees_unit(0) {
+            "Put the word INTERVAL before a length of time, as in INTERVAL '5' MINUTE."
+        } else if wanted.contains("`;`") && self.sees_any(0, "SELECT WITH INSERT SET") {
+            "End the statement before it with a semicolon."
+        } else {
+            return None;
+        })
+    }
+
+    /// Refuses whichever of these comes next: each is a phrase, its name, and what to do instead.
+    #[inline(never)]
+    pub(super) fn refuse(&self, features: &[(&str, &str, &str)]) -> Result<()> {
+        match features.iter().find(|(phrase, ..)| self.sees(phrase)) {
+            Some((phrase, "", hint)) => Err(unsupported(phrase, hint, self.span())),
+            Some((_, name, hint)) => Err(unsupported(name, hint, self.span())),
+            None => Ok(()),
+        }
+    }
+
+    pub(super) fn sees_unit(&self, ahead: usize) -> bool {
+        parse::unit(self.text(ahead)).is_some()
+    }
+}
+
+/// The error for something that another engine has. Without a hint it points at the reference.
+#[cold]
+pub(crate) fn unsupported(feature: &str, hint: &str, span: Span) -> Diagnostic {
+    let general = "The SQL reference lists what is supported.";
+    Diagnostic::error(Code::Unsupported, format!("{feature} is not supported."))
+        .with_hint(if hint.is_empty() { general } else { hint })
+        .at(span)
+}
