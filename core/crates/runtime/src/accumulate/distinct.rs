@@ -1,9 +1,10 @@
-//! `DISTINCT` in a call: passes on a value's first coming and its last going.
+//! `DISTINCT` in an aggregate call. Counts the copies of each value, and forwards to the inner
+//! accumulator only the first insert and the last retraction.
 
 use tumblehop_data::{Batch, Cell, Op, Pool};
 use tumblehop_diagnostics::prelude::*;
 
-use super::{Accumulator, Changes, sign};
+use super::accumulator::{Accumulator, Changes, sign};
 use crate::context::Context;
 use crate::state::{Forest, KeyedRows, NONE, StateVisitor};
 
@@ -15,36 +16,41 @@ const COPIES: usize = 2;
 pub struct Distinct {
     argument: usize,
     inner: Box<dyn Accumulator>,
+    /// A row for each value of each set, with its number of copies.
     seen: KeyedRows,
-    /// Each set's entries of `seen`, by number, so that it can be cleared or merged.
+    /// Each set's rows of `seen`, ordered by slot, so that a set can be cleared or merged.
     members: Forest,
+    /// By set, its root in `members`.
     roots: Vec<u32>,
     /// Each slot's set. A merge swaps two, so that the smaller set is the one that moves.
     sets: Vec<u32>,
-    passed: Vec<u32>,
+    /// Scratch space: for each change its slot, or `NONE` if it is not forwarded.
+    forwarded: Vec<u32>,
 }
 
 impl Distinct {
     pub fn new(argument: usize, inner: Box<dyn Accumulator>, seed: u64) -> Self {
         let seen = KeyedRows::new(3, Some(vec![SET, VALUE]), seed);
-        let (roots, sets, passed) = (Vec::new(), Vec::new(), Vec::new());
-        Self { argument, inner, seen, members: Forest::default(), roots, sets, passed }
+        let (roots, sets, forwarded) = (Vec::new(), Vec::new(), Vec::new());
+        Self { argument, inner, seen, members: Forest::default(), roots, sets, forwarded }
     }
 
-    /// Adds or takes out copies of a value, and says whether that was its first or its last.
-    fn count(&mut self, slot: u32, value: Cell, copies: i64) -> bool {
+    /// Adds `copies` of a value, which may be negative. Returns whether the value entered or left
+    /// the set.
+    fn add_copies(&mut self, slot: u32, value: Cell, copies: i64) -> bool {
         let set = self.sets[slot as usize];
         let root = self.roots[set as usize];
         let position = |members: &Forest, entry| members.position(root, &|other| other < entry);
         let Some(entry) = self.seen.find(&[Cell(set.into()), value]) else {
+            debug_assert!(copies > 0, "a value is retracted that was never added");
             let entry = self.seen.add([Cell(set.into()), value, Cell(copies)]);
             self.roots[set as usize] =
                 self.members.insert(root, position(&self.members, entry), entry);
             return true;
         };
-        let held = &mut self.seen.get_mut(entry)[COPIES].0;
-        *held += copies;
-        let is_gone = *held == 0;
+        let total = &mut self.seen.get_mut(entry)[COPIES].0;
+        *total += copies;
+        let is_gone = *total == 0;
         if is_gone {
             self.roots[set as usize] = self.members.remove(root, position(&self.members, entry));
             self.seen.remove(entry);
@@ -58,7 +64,8 @@ impl Distinct {
 }
 
 impl Accumulator for Distinct {
-    /// Only grows: slots are given back only after combining.
+    /// The sets never shrink: the number of slots falls only after `combine`, which is not used
+    /// here.
     fn resize(&mut self, slots: usize) {
         self.sets.extend(self.sets.len() as u32..slots as u32);
         self.roots.resize(self.sets.len(), NONE);
@@ -72,17 +79,18 @@ impl Accumulator for Distinct {
     }
 
     fn update(&mut self, changes: Changes, pool: &Pool) {
-        self.passed.clear();
+        self.forwarded.clear();
         for (&slot, row) in changes.slots.iter().zip(changes.first_row..) {
             let (value, op) = (changes.batch.columns[self.argument][row], changes.batch.ops[row]);
-            let passes = slot != NONE && !value.is_null() && self.count(slot, value, sign(op));
-            self.passed.push(if passes { slot } else { NONE });
+            let is_forwarded =
+                slot != NONE && !value.is_null() && self.add_copies(slot, value, sign(op));
+            self.forwarded.push(if is_forwarded { slot } else { NONE });
         }
-        self.inner.update(Changes { slots: &self.passed, ..changes }, pool);
+        self.inner.update(Changes { slots: &self.forwarded, ..changes }, pool);
     }
 
     fn combine(&mut self, steps: &[[u32; 3]], _: &Pool) {
-        debug_assert!(steps.is_empty(), "a DISTINCT call is not a summary");
+        debug_assert!(steps.is_empty(), "DISTINCT states cannot be combined");
     }
 
     fn merge(&mut self, into: u32, from: u32, pool: &Pool) {
@@ -90,14 +98,14 @@ impl Accumulator for Distinct {
         if self.members.len(roots[0]) < self.members.len(roots[1]) {
             self.sets.swap(into as usize, from as usize);
         }
-        // Both sets' values go in, and then one copy of each that they share comes out.
+        // Merges the inner states, and then retracts one copy of each value that was in both sets.
         self.inner.merge(into, from, pool);
         let mut shared = Batch::new(self.argument + 1);
         let smaller = core::mem::replace(self.root(from), NONE);
         for entry in self.members.all(smaller) {
             let (value, copies) = (self.seen.get(entry)[VALUE], self.seen.get(entry)[COPIES]);
             self.seen.remove(entry);
-            if !self.count(into, value, copies.0) {
+            if !self.add_copies(into, value, copies.0) {
                 shared.push(Op::Delete, core::iter::repeat(value));
             }
         }
@@ -108,11 +116,11 @@ impl Accumulator for Distinct {
         self.inner.read(slots, out, cx);
     }
 
-    fn visit_state(&self, audit: &mut StateVisitor) {
-        self.seen.visit_state(audit);
-        self.members.visit_state(audit);
-        audit.list(&self.roots);
-        audit.list(&self.sets);
-        self.inner.visit_state(audit);
+    fn visit_state(&self, visitor: &mut StateVisitor) {
+        self.seen.visit_state(visitor);
+        self.members.visit_state(visitor);
+        visitor.list(&self.roots);
+        visitor.list(&self.sets);
+        self.inner.visit_state(visitor);
     }
 }

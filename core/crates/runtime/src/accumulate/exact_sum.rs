@@ -1,4 +1,5 @@
-//! A sum of doubles with no rounding until it is read, so taking a term out leaves no mark.
+//! A sum of doubles that is not rounded until it is read, so that retracting a term restores the
+//! earlier sum exactly.
 //!
 //! Two doubles hold 106 bits, which is enough for nearly all data. What they can't hold spills into
 //! a fixed-point number wide enough for every double.
@@ -21,10 +22,10 @@ fn two_sum(a: f64, b: f64) -> (f64, f64) {
 }
 
 impl ExactSum {
-    /// The most memory that a sum takes beside its own size.
+    /// The most heap memory that a sum allocates.
     pub const SPILL_BYTES: usize = size_of::<Spill>();
 
-    /// Adds `term` for a `sign` of 1, and takes it out again for -1.
+    /// Adds `term` if `sign` is 1, and retracts it if `sign` is -1.
     #[inline]
     pub fn add(&mut self, term: f64, sign: i64) {
         let (high, lost) = two_sum(self.high, term * sign as f64);
@@ -84,7 +85,8 @@ const DIGITS: usize = 68;
 
 #[derive(Clone)]
 struct Spill {
-    /// Base 2^32, lowest first, in units of 2^-1074. Carries wait in the upper halves.
+    /// Base 2^32, lowest first, in units of 2^-1074. Each digit's upper half holds carries that
+    /// have not been propagated yet.
     digits: [i64; DIGITS],
     /// How many terms are NaN, infinity and minus infinity.
     non_finite: [i64; 3],
@@ -167,11 +169,11 @@ mod tests {
     }
 
     #[test]
-    fn a_term_that_has_left_leaves_no_mark() {
-        for visitor in [1e18, -1e300, 5e-324, f64::MAX, f64::NAN, f64::NEG_INFINITY] {
-            let mut total = sum(&[0.5, visitor, visitor, 1e-200, 0.25]);
-            [visitor, 1e-200, visitor].iter().for_each(|&term| total.add(term, -1));
-            assert_eq!(total.value(), 0.75, "{visitor}");
+    fn retracting_a_term_restores_the_sum() {
+        for retracted in [1e18, -1e300, 5e-324, f64::MAX, f64::NAN, f64::NEG_INFINITY] {
+            let mut total = sum(&[0.5, retracted, retracted, 1e-200, 0.25]);
+            [retracted, 1e-200, retracted].iter().for_each(|&term| total.add(term, -1));
+            assert_eq!(total.value(), 0.75, "{retracted}");
         }
     }
 

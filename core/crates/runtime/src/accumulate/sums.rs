@@ -1,4 +1,4 @@
-//! COUNT, SUM, AVG and the variances: states that are added to, and subtracted from.
+//! COUNT, SUM, AVG and the variances. Their states are invertible: a retraction subtracts.
 
 use tumblehop_data::{Cell, Pool, Type};
 use tumblehop_diagnostics::prelude::*;
@@ -6,8 +6,8 @@ use tumblehop_plan::Aggregate;
 use tumblehop_plan::physical::AccumulatorSpec;
 use tumblehop_windows::time;
 
+use super::accumulator::{Accumulator, Changes, sign};
 use super::exact_sum::ExactSum;
-use super::{Accumulator, Changes, sign};
 use crate::context::Context;
 use crate::state::StateVisitor;
 
@@ -25,6 +25,7 @@ pub fn accumulator(call: &AccumulatorSpec, argument: usize) -> Box<dyn Accumulat
     }
 }
 
+/// A running total of the non-NULL values of one group.
 trait Total: Clone + Default {
     fn add(&mut self, cell: Cell, sign: i64, pool: &Pool);
 
@@ -33,6 +34,7 @@ trait Total: Clone + Default {
     /// The result over `count` values, or `None` if it overflows.
     fn result(&self, count: i64, call: &AccumulatorSpec, pool: &mut Pool) -> Option<Cell>;
 
+    /// How many heap allocations of [`ExactSum::SPILL_BYTES`] it has.
     fn spills(&self) -> usize {
         0
     }
@@ -41,8 +43,9 @@ trait Total: Clone + Default {
 struct Sums<T> {
     call: AccumulatorSpec,
     argument: usize,
+    /// By slot, the count of non-NULL values and their total.
     states: Vec<(i64, T)>,
-    /// How many sums hold memory of their own.
+    /// How many sums have spilled to a heap allocation.
     spills: usize,
 }
 
@@ -59,7 +62,7 @@ impl<T: Total> Accumulator for Sums<T> {
 
     fn update(&mut self, changes: Changes, pool: &Pool) {
         let mut spills = self.spills;
-        changes.each(self.argument, &mut self.states, |(count, total), cell, op| {
+        changes.for_each_non_null(self.argument, &mut self.states, |(count, total), cell, op| {
             spills -= total.spills();
             *count += sign(op);
             total.add(cell, sign(op), pool);
@@ -92,13 +95,13 @@ impl<T: Total> Accumulator for Sums<T> {
         }));
     }
 
-    fn visit_state(&self, audit: &mut StateVisitor) {
-        audit.list(&self.states);
-        audit.bytes += self.spills * ExactSum::SPILL_BYTES;
+    fn visit_state(&self, visitor: &mut StateVisitor) {
+        visitor.list(&self.states);
+        visitor.bytes += self.spills * ExactSum::SPILL_BYTES;
     }
 }
 
-/// COUNT needs nothing beside the count.
+/// COUNT needs no state besides the count.
 impl Total for () {
     fn add(&mut self, _: Cell, _: i64, _: &Pool) {}
 
@@ -109,11 +112,12 @@ impl Total for () {
     }
 }
 
-/// A sum of exact numbers. It may overflow on the way and still end in range.
+/// A sum of integers, decimals or intervals. It may overflow in between and still end in range.
 #[derive(Clone, Default)]
 struct WideSum {
     small: i64,
-    /// What did not fit there, which is rare: a number, and how many times that has wrapped.
+    /// What did not fit in `small`, which is rare: a 128-bit sum, and how many times it has
+    /// wrapped.
     wide: Option<Box<(i128, i64)>>,
 }
 
@@ -133,7 +137,7 @@ impl WideSum {
         **wide = (sum, wide.1 + wraps + if has_wrapped { term.signum() as i64 } else { 0 });
     }
 
-    /// All of both sums but this one's small part.
+    /// The wide part of `self + other`: everything but `self.small`.
     #[cold]
     fn wide_plus(&self, other: &Self) -> Option<Box<(i128, i64)>> {
         let mut sum = self.clone();
@@ -213,6 +217,7 @@ impl Total for ExactSum {
     }
 }
 
+/// The sum and the sum of squares, for the variances.
 #[derive(Clone, Default)]
 struct Moments {
     sum: ExactSum,
@@ -230,7 +235,7 @@ impl Total for Moments {
         Self { sum: self.sum.plus(&other.sum), squares: self.squares.plus(&other.squares) }
     }
 
-    /// n·Σx² − (Σx)² cancels badly in floating point, but not when it is worked out exactly.
+    /// n·Σx² − (Σx)² cancels badly in floating point, but not when it is computed exactly.
     fn result(&self, count: i64, call: &AccumulatorSpec, _: &mut Pool) -> Option<Cell> {
         let Aggregate::Variance { sample, root } = call.function else { return None };
         if sample && count == 1 {

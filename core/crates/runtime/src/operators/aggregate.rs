@@ -1,4 +1,12 @@
-//! `GROUP BY`: one slot of accumulators a group. The result is the keys, then the calls.
+//! `GROUP BY`: a hash aggregate with one accumulator slot for each group.
+//!
+//! - **Input:** inserts, and retractions if the accumulators were built for them. If a key column
+//!   has a watermark, no change may be behind it.
+//! - **Output:** the keys, then the calls. At each flush, one change for each group whose result
+//!   has changed, deletes first. Without keys there is always exactly one row, even over no input.
+//! - **State:** each group's key, accumulators and last emitted row. A group is evicted at the
+//!   flush after its last row is retracted, or once the watermark passes its key. Without a
+//!   watermark, the state grows with the number of groups.
 
 use tumblehop_data::{Batch, Op};
 use tumblehop_diagnostics::prelude::*;
@@ -11,14 +19,23 @@ use crate::context::Context;
 use crate::state::{KeyedRows, StateVisitor};
 
 pub struct Aggregate {
+    // Parameters.
     keys: Vec<usize>,
-    /// Among the result's columns.
-    due: Option<EvictionWatermark>,
+    /// Its column is a position among the output columns.
+    eviction: Option<EvictionWatermark>,
+
+    // Lasting state.
     groups: KeyedRows,
     accumulators: Accumulators,
     results: Results,
+
+    // Pending since the last flush.
+    /// The groups that have changed, as a list and as a flag for each slot.
     dirty: Vec<u32>,
     is_dirty: Vec<bool>,
+
+    // Scratch space.
+    /// The group of each row of the current batch.
     slots: Vec<u32>,
 }
 
@@ -26,24 +43,28 @@ impl Aggregate {
     pub fn new(
         keys: Vec<usize>,
         mut accumulators: Accumulators,
-        due: Option<EvictionWatermark>,
+        eviction: Option<EvictionWatermark>,
         seed: u64,
     ) -> Self {
         let width = keys.len() + accumulators.width();
-        let results =
-            Results::new(width, (0..keys.len()).collect(), due.map(|due| due.column), seed);
+        let results = Results::new(
+            width,
+            (0..keys.len()).collect(),
+            eviction.map(|eviction| eviction.column),
+            seed,
+        );
         let mut groups = KeyedRows::keys(keys.len(), seed);
         // Without keys there is one row, even over no rows.
-        let dirty = if keys.is_empty() { vec![groups.number(&[])] } else { Vec::new() };
+        let dirty = if keys.is_empty() { vec![groups.intern(&[])] } else { Vec::new() };
         accumulators.resize(dirty.len());
         let is_dirty = vec![true; dirty.len()];
-        Self { keys, due, groups, accumulators, results, dirty, is_dirty, slots: Vec::new() }
+        Self { keys, eviction, groups, accumulators, results, dirty, is_dirty, slots: Vec::new() }
     }
 }
 
 impl Operator for Aggregate {
     fn absorb(&mut self, _: usize, batch: &Batch, _: &mut Batch, cx: &mut Context) -> Result<()> {
-        self.groups.number_all(batch, &self.keys, &mut self.slots);
+        self.groups.intern_all(batch, &self.keys, &mut self.slots);
         self.accumulators.resize(self.groups.capacity());
         self.is_dirty.resize(self.groups.capacity(), false);
         for &slot in &self.slots {
@@ -65,16 +86,17 @@ impl Operator for Aggregate {
         if self.keys.is_empty() {
             current.ops.fill(Op::Insert);
         }
-        self.results.publish(out, cx);
+        self.results.emit_changes(out, cx);
 
         for slot in self.dirty.drain(..) {
+            debug_assert!(self.is_dirty[slot as usize], "a group is listed as dirty twice");
             self.is_dirty[slot as usize] = false;
             if self.accumulators.is_empty(slot) && !self.keys.is_empty() {
                 self.accumulators.clear(slot);
                 self.groups.remove(slot);
             }
         }
-        self.results.forget_before(cx.passed(self.due), &mut |row| {
+        self.results.evict_before(cx.passed(self.eviction), &mut |row| {
             if let Some(slot) = self.groups.find(&row[..self.keys.len()]) {
                 self.accumulators.clear(slot);
                 self.groups.remove(slot);
@@ -83,11 +105,11 @@ impl Operator for Aggregate {
         Ok(())
     }
 
-    fn visit_state(&self, audit: &mut StateVisitor) {
-        self.groups.visit_state(audit);
-        self.accumulators.visit_state(audit);
-        self.results.visit_state(audit);
-        audit.list(&self.dirty);
-        audit.list(&self.is_dirty);
+    fn visit_state(&self, visitor: &mut StateVisitor) {
+        self.groups.visit_state(visitor);
+        self.accumulators.visit_state(visitor);
+        self.results.visit_state(visitor);
+        visitor.list(&self.dirty);
+        visitor.list(&self.is_dirty);
     }
 }

@@ -1,4 +1,9 @@
-//! `WHERE`. An update of which only one half matches becomes an insert or a delete.
+//! `WHERE`: keeps the rows for which a condition is true.
+//!
+//! - **Input:** any changes. Each update must be a `Before` directly followed by its `After`.
+//! - **Output:** the matching changes, at once and in the same order. An update of which only one
+//!   half matches becomes an insert or a delete.
+//! - **State:** none.
 
 use tumblehop_data::{Batch, Cell, Op};
 use tumblehop_diagnostics::prelude::*;
@@ -6,24 +11,29 @@ use tumblehop_expr::Evaluator;
 
 use super::Operator;
 use crate::context::Context;
+use crate::state::debug_assert_valid;
 
 pub struct Filter {
+    // Parameters.
     condition: Evaluator,
-    verdicts: Vec<Cell>,
+
+    // Scratch space.
+    condition_values: Vec<Cell>,
     matching: Vec<u32>,
 }
 
 impl Filter {
     pub fn new(condition: Evaluator) -> Self {
-        Self { condition, verdicts: Vec::new(), matching: Vec::new() }
+        Self { condition, condition_values: Vec::new(), matching: Vec::new() }
     }
 }
 
 impl Operator for Filter {
     fn absorb(&mut self, _: usize, batch: &Batch, out: &mut Batch, cx: &mut Context) -> Result<()> {
-        self.verdicts.clear();
-        self.condition.evaluate(batch, &mut self.verdicts, &mut cx.values);
-        let matches = |row: usize| self.verdicts[row] == Cell::TRUE;
+        debug_assert_valid(batch);
+        self.condition_values.clear();
+        self.condition.evaluate(batch, &mut self.condition_values, &mut cx.values);
+        let matches = |row: usize| self.condition_values[row] == Cell::TRUE;
         self.matching.clear();
         for row in (0..batch.len()).filter(|&row| matches(row)) {
             self.matching.push(row as u32);

@@ -1,5 +1,6 @@
-//! TUMBLE, HOP or CUMULATE fused with the `GROUP BY` over it. A row goes into one slice, however
-//! many windows it is in, and a window is worked out from its slices when it is next wanted.
+//! TUMBLE, HOP or CUMULATE fused with the `GROUP BY` over it, by stream slicing. A row is
+//! accumulated in one slice, however many windows it is in, and a window's result is combined from
+//! its slices.
 //!
 //! ```text
 //! slices    | a | b | c | d |
@@ -7,7 +8,15 @@
 //!               [ b + c + d )
 //! ```
 //!
-//! The result is the keys, the three bounds, then the calls.
+//! - **Input:** inserts, and retractions if the accumulators were built for them. Where windows
+//!   overlap, every call must be combinable. If it drops late rows (Flink's rule), it needs one
+//!   record per step and a flush after each.
+//! - **Output:** the keys, the three bounds, then the calls. At each flush, one change for each
+//!   open window whose result has changed, deletes first. The flush then advances the watermarks of
+//!   the bounds.
+//! - **State:** the accumulators of each key's slices, and the last emitted row of each open
+//!   window. A slice is evicted when it is empty or its last window is final, a result when its
+//!   window is final, and a key with its last slice. Without a watermark no window is ever final.
 
 use core::ops::Range;
 
@@ -16,22 +25,23 @@ use tumblehop_diagnostics::prelude::*;
 use tumblehop_windows::window::Window;
 
 use super::Operator;
-use super::assign::Windows;
 use super::results::Results;
 use super::slices::Slices;
-use super::slide::TwoStacks;
-use super::window_rows::WindowRows;
+use super::two_stacks::TwoStacks;
+use super::window_assigner::Windows;
+use super::window_rows::WindowRowBuilder;
 use crate::accumulate::{Accumulators, Changes};
 use crate::context::Context;
-use crate::state::{KeyedRows, NONE, Schedule, StateVisitor, sorted};
+use crate::state::{KeyedRows, NONE, StateVisitor, TimerQueue, sorted};
 
-const NOWHERE: Window = Window { start: 0, end: 0 };
-/// Windows are read in runs of about this many, which keeps the scratch slots in the cache.
-const RUN: usize = 1024;
+/// Contains no time, so it invalidates a cache entry.
+const EMPTY_WINDOW: Window = Window { start: 0, end: 0 };
+/// Windows are read in chunks of about this many, which keeps the scratch slots in the CPU cache.
+const WINDOWS_PER_CHUNK: usize = 1024;
 
 /// A slice that has changed since the last flush, and the numbers of its open windows.
 #[derive(Clone)]
-struct Dirty {
+struct DirtySlice {
     slot: u32,
     key: u32,
     start: i64,
@@ -39,24 +49,36 @@ struct Dirty {
 }
 
 pub struct FixedAggregate {
-    windows: Windows,
+    // Parameters.
     key_columns: Vec<usize>,
+
+    // Lasting state.
+    windows: Windows,
     keys: KeyedRows,
-    /// For each key, the slice that its last row went to, and its slot, while that is dirty.
-    recent: Vec<(Window, u32)>,
-    /// The last slice that any row was in, and its open windows. It saves some slow divisions.
-    last_slice: (Window, Range<i64>),
     slices: Slices,
+    /// One slot for each slice. During a flush, further slots hold combinations of slices.
     accumulators: Accumulators,
     /// Slices by the number of their last window.
-    schedule: Schedule,
-    dirty: Vec<Dirty>,
-    is_dirty: Vec<bool>,
-    slide: TwoStacks,
-    wanted: WindowRows,
+    timers: TimerQueue,
     results: Results,
-    /// Keys that may have no slice.
-    doubtful_keys: Vec<u32>,
+
+    // Pending since the last flush.
+    /// The slices that have changed, as a list and as a flag for each slot.
+    dirty: Vec<DirtySlice>,
+    is_dirty: Vec<bool>,
+
+    // Caches.
+    /// For each key, the slice of its last row and that slice's slot, while the slice is dirty.
+    recent: Vec<(Window, u32)>,
+    /// The slice last computed for any key, and its open windows. It saves slow divisions.
+    last_slice: (Window, Range<i64>),
+
+    // Scratch space.
+    two_stacks: TwoStacks,
+    row_builder: WindowRowBuilder,
+    /// Keys to evict if they have no slice.
+    maybe_empty_keys: Vec<u32>,
+    /// For each row of the current batch, first its key's slot and then its slice's.
     slots: Vec<u32>,
 }
 
@@ -66,31 +88,32 @@ impl FixedAggregate {
         let result_key = (0..keys.len()).chain([end]).collect();
         let width = keys.len() + 3 + accumulators.width();
         Self {
-            results: Results::new(width, result_key, windows.marks.map(|_| end), seed),
+            results: Results::new(width, result_key, windows.watermarks.map(|_| end), seed),
             keys: KeyedRows::keys(keys.len(), seed),
             slices: Slices::new(seed),
             key_columns: keys,
             windows,
             accumulators,
             recent: Vec::new(),
-            last_slice: (NOWHERE, 0..0),
-            schedule: Schedule::default(),
+            last_slice: (EMPTY_WINDOW, 0..0),
+            timers: TimerQueue::default(),
             dirty: Vec::new(),
             is_dirty: Vec::new(),
-            slide: TwoStacks::default(),
-            wanted: WindowRows::default(),
-            doubtful_keys: Vec::new(),
+            two_stacks: TwoStacks::default(),
+            row_builder: WindowRowBuilder::default(),
+            maybe_empty_keys: Vec::new(),
             slots: Vec::new(),
         }
     }
 
-    /// The slot for a row that is not in its key's recent slice; `NONE` if it has no open window.
+    /// The slot of the slice for a row that is not in its key's `recent` one, or `NONE` if the row
+    /// has no open window.
     #[inline(never)]
     fn find_slice(&mut self, key: u32, time: Cell, cx: &mut Context) -> u32 {
         if !self.last_slice.0.contains(time.0) {
-            let open = self.windows.open(time, cx);
+            let open = self.windows.open_windows(time, cx);
             if open.is_empty() {
-                self.doubtful_keys.push(key);
+                self.maybe_empty_keys.push(key);
                 return NONE;
             }
             self.last_slice = (self.windows.fixed.slice(time.0), open);
@@ -98,66 +121,69 @@ impl FixedAggregate {
         let (slice, windows) = self.last_slice.clone();
         let slot = self.slices.find(key, slice.start).unwrap_or_else(|| {
             let slot = self.slices.add(key, slice.start);
-            if self.windows.marks.is_some() {
-                self.schedule.add(Cell(windows.end - 1), slot);
+            if self.windows.watermarks.is_some() {
+                self.timers.add(Cell(windows.end - 1), slot);
             }
             slot
         });
         self.recent[key as usize] = (slice, slot);
         if !core::mem::replace(&mut self.is_dirty[slot as usize], true) {
-            self.dirty.push(Dirty { slot, key, start: slice.start, windows });
+            self.dirty.push(DirtySlice { slot, key, start: slice.start, windows });
         }
         slot
     }
 
-    fn remove_slice(&mut self, slot: u32) {
+    fn evict_slice(&mut self, slot: u32) {
+        debug_assert!(!self.is_dirty[slot as usize], "a slice is evicted with unemitted changes");
         self.accumulators.clear(slot);
         let key = self.slices.remove(slot);
-        self.release_key(key);
+        self.evict_key_if_empty(key);
     }
 
-    fn release_key(&mut self, key: u32) {
-        if self.slices.count(key) == 0 && self.keys.holds(key) {
+    fn evict_key_if_empty(&mut self, key: u32) {
+        if self.slices.count(key) == 0 && self.keys.contains(key) {
             self.keys.remove(key);
         }
     }
 
-    /// Works out the windows that are wanted so far.
+    /// Computes the windows queued in `row_builder`, and frees the scratch slots.
     fn read_windows(&mut self, cx: &mut Context) {
-        if !self.slide.steps.is_empty() {
-            self.accumulators.resize(self.slide.next_slot as usize);
-            self.accumulators.combine(&self.slide.steps, cx.pool());
+        if !self.two_stacks.steps.is_empty() {
+            self.accumulators.resize(self.two_stacks.next_slot as usize);
+            self.accumulators.combine(&self.two_stacks.steps, cx.pool());
         }
-        self.wanted.read(&self.keys, &self.accumulators, &mut self.results.current, cx);
+        self.row_builder.read(&self.keys, &self.accumulators, &mut self.results.current, cx);
         self.accumulators.resize(self.slices.capacity());
-        self.slide.steps.clear();
-        self.slide.next_slot = self.slices.capacity() as u32;
+        self.two_stacks.steps.clear();
+        self.two_stacks.next_slot = self.slices.capacity() as u32;
     }
 
-    /// Puts the dirty slices in order of key and time.
+    /// Sorts the dirty slices by key and time.
     fn sort_dirty(&mut self, cx: &Context) {
         let keys = self.dirty.iter().map(|dirty| Cell(dirty.key.into())).collect();
         let starts = self.dirty.iter().map(|dirty| Cell(dirty.start)).collect();
-        let names = Batch { ops: Vec::new(), columns: vec![keys, starts] };
+        let sort_keys = Batch { ops: Vec::new(), columns: vec![keys, starts] };
         let all = (0..self.dirty.len() as u32).collect();
-        let order = sorted(all, &names, &[0, 1].map(OrderKey::ascending), cx.pool());
+        let order = sorted(all, &sort_keys, &[0, 1].map(OrderKey::ascending), cx.pool());
         self.dirty = order.into_iter().map(|at| self.dirty[at as usize].clone()).collect();
     }
 
-    /// Where windows overlap, works out every window of every dirty slice.
+    /// For overlapping windows: recomputes every open window of every dirty slice.
     fn combine_slices(&mut self, cx: &mut Context) -> Result<()> {
         self.sort_dirty(cx);
-        self.slide.next_slot = self.slices.capacity() as u32;
+        self.two_stacks.next_slot = self.slices.capacity() as u32;
         let (fixed, dirty) = (self.windows.fixed, core::mem::take(&mut self.dirty));
         let (mut starts, mut slots) = (Vec::new(), Vec::new());
         for of_key in dirty.chunk_by(|a, b| a.key == b.key) {
             let key = of_key[0].key;
+            // A run is a sequence of dirty slices whose ranges of windows overlap.
             for run in of_key.chunk_by(|a, b| b.windows.start < a.windows.end) {
                 let windows = run[0].windows.start..run[run.len() - 1].windows.end;
                 cx.afford(&self.results.current, (windows.end - windows.start) as u64)?;
                 starts.clear();
                 slots.clear();
                 if of_key.len() == self.slices.count(key) {
+                    // All of the key's slices are dirty, so none needs looking up.
                     starts.extend(run.iter().map(|dirty| dirty.start));
                     slots.extend(run.iter().map(|dirty| dirty.slot));
                 } else {
@@ -169,7 +195,7 @@ impl FixedAggregate {
                     }
                 }
 
-                self.slide.restart();
+                self.two_stacks.restart();
                 let mut inside = 0..0;
                 for window in windows.map(|number| fixed.window(number)) {
                     let is_before =
@@ -180,9 +206,13 @@ impl FixedAggregate {
                     while is_before(inside.end, window.end) {
                         inside.end += 1;
                     }
-                    self.wanted.push(key, window, self.slide.window(&slots, inside.clone()));
+                    self.row_builder.push(
+                        key,
+                        window,
+                        self.two_stacks.window(&slots, inside.clone()),
+                    );
                 }
-                if self.wanted.len() >= RUN {
+                if self.row_builder.len() >= WINDOWS_PER_CHUNK {
                     self.read_windows(cx);
                 }
             }
@@ -196,9 +226,9 @@ impl Operator for FixedAggregate {
     fn absorb(&mut self, _: usize, batch: &Batch, _: &mut Batch, cx: &mut Context) -> Result<()> {
         self.windows.trace(batch, cx);
         let mut slots = core::mem::take(&mut self.slots);
-        self.keys.number_all(batch, &self.key_columns, &mut slots);
-        self.recent.resize(self.keys.capacity(), (NOWHERE, NONE));
-        self.slices.make_room_for_keys(self.keys.capacity());
+        self.keys.intern_all(batch, &self.key_columns, &mut slots);
+        self.recent.resize(self.keys.capacity(), (EMPTY_WINDOW, NONE));
+        self.slices.resize_keys(self.keys.capacity());
         self.is_dirty.resize(self.slices.capacity() + batch.len(), false);
         for (slot, &time) in slots.iter_mut().zip(&batch.columns[self.windows.time]) {
             *slot = match self.recent[*slot as usize] {
@@ -206,8 +236,8 @@ impl Operator for FixedAggregate {
                 _ => self.find_slice(*slot, time, cx),
             };
         }
-        while let Some(key) = self.doubtful_keys.pop() {
-            self.release_key(key);
+        while let Some(key) = self.maybe_empty_keys.pop() {
+            self.evict_key_if_empty(key);
         }
         self.accumulators.resize(self.slices.capacity());
         self.accumulators.update(Changes::new(batch, &slots), cx.pool());
@@ -216,12 +246,13 @@ impl Operator for FixedAggregate {
     }
 
     fn flush(&mut self, out: &mut Batch, cx: &mut Context) -> Result<()> {
+        debug_assert!(self.maybe_empty_keys.is_empty() && self.row_builder.len() == 0);
         if self.windows.fixed.overlaps() {
             self.combine_slices(cx)?;
         } else {
             cx.afford(&self.results.current, self.dirty.len() as u64)?;
             for dirty in &self.dirty {
-                self.wanted.push(
+                self.row_builder.push(
                     dirty.key,
                     self.windows.fixed.window(dirty.windows.start),
                     dirty.slot,
@@ -229,38 +260,38 @@ impl Operator for FixedAggregate {
             }
         }
         self.read_windows(cx);
-        self.results.publish(out, cx);
+        self.results.emit_changes(out, cx);
         if cx.is_ending {
             return Ok(());
         }
 
-        while let Some(Dirty { slot, key, windows, .. }) = self.dirty.pop() {
+        while let Some(DirtySlice { slot, key, windows, .. }) = self.dirty.pop() {
             self.is_dirty[slot as usize] = false;
-            self.recent[key as usize].0 = NOWHERE;
+            self.recent[key as usize].0 = EMPTY_WINDOW;
             if self.accumulators.is_empty(slot) {
-                self.schedule.remove(Cell(windows.end - 1), slot);
-                self.remove_slice(slot);
+                self.timers.remove(Cell(windows.end - 1), slot);
+                self.evict_slice(slot);
             }
         }
         if self.windows.advance(cx) {
-            self.last_slice.0 = NOWHERE;
-            while let Some(slot) = self.schedule.take_before(self.windows.first_open) {
-                self.remove_slice(slot);
+            self.last_slice.0 = EMPTY_WINDOW;
+            while let Some(slot) = self.timers.pop_before(self.windows.first_open) {
+                self.evict_slice(slot);
             }
             let first_open = self.windows.fixed.window(self.windows.first_open);
-            self.results.forget_before(first_open.end, &mut |_| {});
+            self.results.evict_before(first_open.end, &mut |_| {});
         }
         Ok(())
     }
 
-    fn visit_state(&self, audit: &mut StateVisitor) {
-        self.keys.visit_state(audit);
-        self.slices.visit_state(audit);
-        self.accumulators.visit_state(audit);
-        self.schedule.visit_state(audit);
-        self.results.visit_state(audit);
-        audit.list(&self.recent);
-        audit.list(&self.dirty);
-        audit.list(&self.is_dirty);
+    fn visit_state(&self, visitor: &mut StateVisitor) {
+        self.keys.visit_state(visitor);
+        self.slices.visit_state(visitor);
+        self.accumulators.visit_state(visitor);
+        self.timers.visit_state(visitor);
+        self.results.visit_state(visitor);
+        visitor.list(&self.recent);
+        visitor.list(&self.dirty);
+        visitor.list(&self.is_dirty);
     }
 }

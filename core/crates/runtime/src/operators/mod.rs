@@ -1,8 +1,20 @@
-//! The operators, one a file. Each takes batches of changes and gives the changes of its result.
+//! The operators. Each takes batches of changes to its inputs and emits the changes to its result.
+//!
+//! A *transaction* is everything from one commit to the next. It consists of *steps*: passes
+//! through the graph with one batch of records, one watermark or one expiry.
 //!
 //! Every relation has an *order*: columns, often hidden, that sort its rows and tell any two apart.
-//! That is how an operator finds a row that is taken back, and how ties fall the same way however
-//! rows were batched.
+//! An operator finds a retracted row by them, and they break ties the same way however rows were
+//! batched. A retraction carries the whole row, as it was emitted.
+//!
+//! Each operator's file starts with its contract: what it needs of its input, what it emits and
+//! when, and what state it keeps and when it evicts that. Its fields are in these groups:
+//!
+//! - *Parameters* come from the plan and never change.
+//! - *Lasting state* outlives a transaction. It is what a snapshot would have to hold.
+//! - *Pending* work is left by one step for the next flush, and is empty after it.
+//! - *Caches* only save time, and can be rebuilt.
+//! - *Scratch space* means nothing between two method calls, and is kept only to reuse its memory.
 
 pub mod aggregate;
 pub mod assign;
@@ -20,10 +32,12 @@ pub mod session_aggregate;
 pub mod session_rows;
 pub mod sessions;
 mod slices;
-mod slide;
 pub mod stream;
+mod two_stacks;
 pub mod union;
 pub mod values;
+pub mod watermark_buffer;
+pub mod window_assigner;
 pub mod window_marks;
 mod window_rows;
 
@@ -34,7 +48,8 @@ use super::context::Context;
 use super::state::StateVisitor;
 
 pub trait Operator {
-    /// Takes changes from its source number `side`. It may hold back what they lead to.
+    /// Processes changes from its input number `side`. It may emit their effect now or at the next
+    /// flush.
     fn absorb(
         &mut self,
         side: usize,
@@ -43,28 +58,30 @@ pub trait Operator {
         cx: &mut Context,
     ) -> Result<()>;
 
-    /// Does a piece of the work that it has put off, and says whether more is left. Called before
-    /// a flush until none is.
+    /// Does a bounded part of the work that it has deferred, and returns whether more may be left.
+    /// Called before each flush until it returns false.
     fn catch_up(&mut self, _out: &mut Batch, _cx: &mut Context) -> Result<bool> {
         Ok(false)
     }
 
-    /// Gives the net of what it held back, and then frees what the watermark has passed.
+    /// Emits the net effect of the changes that it has buffered, and then evicts the state that the
+    /// watermark has made final.
     ///
-    /// Called once a call, so many rows cost only their net change; and after every step if
-    /// something downstream depends on the history of changes, as a `KEEP` does.
+    /// Normally called once per transaction, so that many rows cost only their net change. It is
+    /// called after every step if something downstream depends on the sequence of changes, as a
+    /// `KEEP` does.
     fn flush(&mut self, _out: &mut Batch, _cx: &mut Context) -> Result<()> {
         Ok(())
     }
 
-    /// When the clock will next change its result.
+    /// The clock time at which its result will next change without any input.
     fn next_expiry(&self) -> Option<i64> {
         None
     }
 
-    /// The clock has reached some operator's expiry.
+    /// Called when the clock reaches any operator's next expiry, not only this one's.
     fn expire(&mut self, _out: &mut Batch, _cx: &mut Context) {}
 
-    /// Shows all that it holds from one step to the next.
-    fn visit_state(&self, _audit: &mut StateVisitor) {}
+    /// Reports all that it holds between steps. A pooled value that is not reported may be freed.
+    fn visit_state(&self, _visitor: &mut StateVisitor) {}
 }

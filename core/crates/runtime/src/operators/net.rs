@@ -1,77 +1,90 @@
-//! The net of a run of changes: deletes first, then updates and inserts, each in the rows' order.
+//! Consolidates a sequence of changes into its net effect. It serves as an operator, and outputs
+//! use it for the changes that they report.
 //!
 //! ```text
 //! changes   +a1  -b1  -a1  +a2  +b2  -c1      (the letter is the key)
 //! net       -c1  +a2  b1→b2
 //! ```
+//!
+//! - **Input:** any changes.
+//! - **Output:** at each flush the deletes, then the updates and inserts, each in the relation's
+//!   order. An insert and a retraction of equal rows cancel. With a key, a retraction and an insert
+//!   under the same key become an update.
+//! - **State:** the changes since the last flush, and nothing after it.
 
 use tumblehop_data::{Batch, Op, OrderKey, Pool};
 use tumblehop_diagnostics::prelude::*;
 
 use super::Operator;
 use crate::context::Context;
-use crate::state::{KeyedRows, NONE, StateVisitor, beside, sorted};
+use crate::state::{KeyedRows, NONE, StateVisitor, beside, debug_assert_valid, sorted};
 
 pub struct Net {
-    /// The columns of the result. A row that comes and goes with the same values in them cancels.
+    // Parameters.
+    /// The columns to emit. Rows are equal if they are equal in these.
     columns: Vec<usize>,
-    /// With a key, a row that goes and one that comes make an update.
     key: Option<Vec<usize>>,
     order: Vec<OrderKey>,
-    /// Whether an update that leaves these columns as they were is passed on. To a `KEEP` it is news.
-    keeps_idle_updates: bool,
+    /// Whether to emit an update that changes none of `columns`. A `KEEP` needs it, because any
+    /// update can renew a row's place in the window.
+    keeps_no_op_updates: bool,
+
+    // Pending since the last flush.
     pub pending: Batch,
 }
 
 impl Net {
-    /// For what an output reports.
+    /// For the changes that an output reports.
     pub fn reporting(
         width: usize,
         columns: Vec<usize>,
         key: Option<Vec<usize>>,
         order: Vec<OrderKey>,
     ) -> Self {
-        Self { columns, key, order, keeps_idle_updates: false, pending: Batch::new(width) }
+        Self { columns, key, order, keeps_no_op_updates: false, pending: Batch::new(width) }
     }
 
     /// For use as an operator.
     pub fn passing(width: usize, key: Vec<usize>, order: Vec<OrderKey>) -> Self {
         Self {
-            keeps_idle_updates: true,
+            keeps_no_op_updates: true,
             ..Self::reporting(width, (0..width).collect(), Some(key), order)
         }
     }
 
-    /// Moves the net of `pending` to `out`.
+    /// Appends the net effect of `pending` to `out`, and clears `pending`.
     pub fn settle(&mut self, out: &mut Batch, pool: &Pool) {
         let pending = &self.pending;
-        let mut give = |op, row: u32| {
+        debug_assert_valid(pending);
+        let mut emit = |op, row: u32| {
             out.push(op, self.columns.iter().map(|&column| pending.columns[column][row as usize]));
         };
-        let agree = |columns: &[usize]| {
+        let halves_are_equal = |columns: &[usize]| {
             columns.iter().all(|&c| pending.columns[c][0] == pending.columns[c][1])
         };
-        // A live row nearly always leads to one of the first cases, which allocate nothing.
+        // A transaction of one record nearly always takes one of the first cases, which allocate
+        // nothing.
         match pending.ops[..] {
             [] => {}
-            [op] => give(op, 0),
-            [Op::Before, Op::After] if !self.keeps_idle_updates && agree(&self.columns) => {}
-            [Op::Before, Op::After] if self.key.as_deref().is_some_and(agree) => {
-                give(Op::Before, 0);
-                give(Op::After, 1);
+            [op] => emit(op, 0),
+            [Op::Before, Op::After]
+                if !self.keeps_no_op_updates && halves_are_equal(&self.columns) => {}
+            [Op::Before, Op::After] if self.key.as_deref().is_some_and(halves_are_equal) => {
+                emit(Op::Before, 0);
+                emit(Op::After, 1);
             }
             _ => {
-                let [gone, come] =
-                    self.survivors(pool).map(|rows| sorted(rows, pending, &self.order, pool));
-                let (deleted, replaced) = self.pair(gone, &come, pool);
-                deleted.into_iter().for_each(|row| give(Op::Delete, row));
-                for (position, &row) in come.iter().enumerate() {
+                let [retracted, added] =
+                    self.uncancelled(pool).map(|rows| sorted(rows, pending, &self.order, pool));
+                let (deleted, replaced) = self.pair_updates(retracted, &added, pool);
+                deleted.into_iter().for_each(|row| emit(Op::Delete, row));
+                for (position, &row) in added.iter().enumerate() {
                     match replaced.get(position).filter(|&&before| before != NONE) {
                         Some(&before) => {
-                            give(Op::Before, before);
-                            give(Op::After, row);
+                            emit(Op::Before, before);
+                            emit(Op::After, row);
                         }
-                        None => give(Op::Insert, row),
+                        None => emit(Op::Insert, row),
                     }
                 }
             }
@@ -79,74 +92,79 @@ impl Net {
         self.pending.clear();
     }
 
-    fn number(&self, columns: &[usize], pool: &Pool) -> Vec<u32> {
-        let mut numbers = Vec::new();
-        KeyedRows::keys(columns.len(), pool.seed()).number_all(
-            &self.pending,
-            columns,
-            &mut numbers,
-        );
-        numbers
+    /// For each pending row, an id that is the same for rows that are equal in `columns`.
+    fn row_ids(&self, columns: &[usize], pool: &Pool) -> Vec<u32> {
+        let mut ids = Vec::new();
+        KeyedRows::keys(columns.len(), pool.seed()).intern_all(&self.pending, columns, &mut ids);
+        ids
     }
 
-    /// The rows that go and the rows that come, once equal ones have cancelled.
-    fn survivors(&self, pool: &Pool) -> [Vec<u32>; 2] {
+    /// The retracted rows and the added rows that are left once equal ones have cancelled.
+    fn uncancelled(&self, pool: &Pool) -> [Vec<u32>; 2] {
         let rows = 0..self.pending.len() as u32;
         if self.pending.only_inserts() {
             return [Vec::new(), rows.collect()];
         }
-        let values = self.number(&self.columns, pool);
+        let values = self.row_ids(&self.columns, pool);
         let adds = |row: u32| self.pending.ops[row as usize].adds();
-        let mut balance: Vec<i32> = Vec::new();
+        let mut weights: Vec<i32> = Vec::new();
         for row in rows.clone() {
-            *beside(&mut balance, values[row as usize]) += if adds(row) { 1 } else { -1 };
+            *beside(&mut weights, values[row as usize]) += if adds(row) { 1 } else { -1 };
         }
-        let mut survivors = [Vec::new(), Vec::new()];
-        if self.keeps_idle_updates {
-            let mut is_seen = vec![false; balance.len()];
+        let mut uncancelled = [Vec::new(), Vec::new()];
+        if self.keeps_no_op_updates {
+            let mut is_seen = vec![false; weights.len()];
             for row in rows.clone() {
                 let value = values[row as usize] as usize;
-                // It was there before the step and is there after it.
+                // The row was retracted first and added again: an update that changed nothing.
                 if !core::mem::replace(&mut is_seen[value], true)
                     && !adds(row)
-                    && balance[value] == 0
+                    && weights[value] == 0
                 {
-                    survivors.iter_mut().for_each(|rows| rows.push(row));
+                    uncancelled.iter_mut().for_each(|rows| rows.push(row));
                 }
             }
         }
         for row in rows.rev() {
-            let left = &mut balance[values[row as usize] as usize];
-            if *left != 0 && (*left > 0) == adds(row) {
-                *left -= left.signum();
-                survivors[usize::from(adds(row))].push(row);
+            let weight = &mut weights[values[row as usize] as usize];
+            if *weight != 0 && (*weight > 0) == adds(row) {
+                *weight -= weight.signum();
+                uncancelled[usize::from(adds(row))].push(row);
             }
         }
-        survivors
+        uncancelled
     }
 
-    /// The rows of `gone` that nothing replaces, and for each of `come` the row that it replaces.
-    fn pair(&self, mut gone: Vec<u32>, come: &[u32], pool: &Pool) -> (Vec<u32>, Vec<u32>) {
-        let Some(key) = self.key.as_ref().filter(|_| !gone.is_empty()) else {
-            return (gone, Vec::new());
+    /// Returns the rows of `retracted` that nothing replaces, and for each row of `added` the row
+    /// that it replaces, or `NONE`.
+    fn pair_updates(
+        &self,
+        mut retracted: Vec<u32>,
+        added: &[u32],
+        pool: &Pool,
+    ) -> (Vec<u32>, Vec<u32>) {
+        let Some(key) = self.key.as_ref().filter(|_| !retracted.is_empty()) else {
+            return (retracted, Vec::new());
         };
-        let keys = self.number(key, pool);
+        let keys = self.row_ids(key, pool);
         let key_of = |row: u32| keys[row as usize] as usize;
         let mut unreplaced = vec![NONE; keys.len()];
-        gone.iter().for_each(|&row| unreplaced[key_of(row)] = row);
+        retracted.iter().for_each(|&row| unreplaced[key_of(row)] = row);
         let mut is_replaced = vec![false; keys.len()];
         let replace = |&row: &u32| {
             let before = core::mem::replace(&mut unreplaced[key_of(row)], NONE);
-            is_replaced.get_mut(before as usize).into_iter().for_each(|flag| *flag = true);
+            if before != NONE {
+                is_replaced[before as usize] = true;
+            }
             before
         };
-        let replaced = come.iter().map(replace).collect();
-        gone.retain(|&row| !is_replaced[row as usize]);
-        (gone, replaced)
+        let replaced = added.iter().map(replace).collect();
+        retracted.retain(|&row| !is_replaced[row as usize]);
+        (retracted, replaced)
     }
 }
 
-/// Stands before an operator that must see each step's net change and nothing else.
+/// Placed before an operator that must see exactly the net change of each step.
 impl Operator for Net {
     fn absorb(&mut self, _: usize, batch: &Batch, _: &mut Batch, _: &mut Context) -> Result<()> {
         self.pending.append(batch);
@@ -158,7 +176,7 @@ impl Operator for Net {
         Ok(())
     }
 
-    fn visit_state(&self, audit: &mut StateVisitor) {
-        audit.batch(&self.pending);
+    fn visit_state(&self, visitor: &mut StateVisitor) {
+        visitor.batch(&self.pending);
     }
 }

@@ -1,4 +1,9 @@
-//! `SELECT`'s list: each column of the result is an expression of the same row.
+//! `SELECT`'s list: each output column is an expression over the input row.
+//!
+//! - **Input:** any changes.
+//! - **Output:** one change for each, at once and of the same kind. An update is emitted even if
+//!   both halves project to the same values.
+//! - **State:** none.
 
 use tumblehop_data::Batch;
 use tumblehop_diagnostics::prelude::*;

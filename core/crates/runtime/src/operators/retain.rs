@@ -1,6 +1,13 @@
-//! A window with a `KEEP` policy. Adds a column that numbers rows from oldest to newest.
+//! `KEEP`: retains the rows that a retention policy allows, in each `PER` group.
 //!
-//! A new row is given only at the flush, so one that comes and goes within a call costs no change.
+//! - **Input:** the net change of each step, because the result depends on the sequence of changes.
+//!   From an input with its own `KEEP`, an update is an `After` without a `Before`. Retracting a
+//!   row that has been evicted does nothing. Policies by time need the clock.
+//! - **Output:** the retained rows, with a sequence number from oldest to newest as an added
+//!   column. Deletes and updates of emitted rows are emitted at once. A new row is emitted only at
+//!   the flush, so one that is added and evicted in between yields no change.
+//! - **State:** the retained rows. The policy evicts them as rows arrive or the clock advances, and
+//!   a group is evicted with its last row. Watermarks play no part.
 
 use tumblehop_data::{Batch, Cell, Op};
 use tumblehop_diagnostics::prelude::*;
@@ -13,42 +20,58 @@ use crate::state::{KeyedRows, StateVisitor, beside};
 use crate::trace::Probe;
 
 #[derive(Clone, Copy, Default)]
-struct Held {
+struct RowState {
     handle: Option<Handle>,
     group: u32,
-    is_given: bool,
+    is_emitted: bool,
+    /// Whether the slot is in `Store::new_slots`.
     is_listed: bool,
 }
 
 pub struct Retain {
+    // Parameters.
     policy: Policy,
     per: Vec<usize>,
+    /// Where rows are looked up by a key, the columns that tell a row from one that replaced it.
     order: Vec<usize>,
     probe: Probe,
+
+    // Lasting state.
+    /// Applies the policy to the slots of `store`.
     retainer: Retainer<u32>,
     store: Store,
-    numbered: i64,
-    group_numbers: Vec<u32>,
+    last_sequence_number: i64,
+
+    // Scratch space.
+    /// The group of each row of the current batch.
+    group_slots: Vec<u32>,
 }
 
-/// The rows themselves, apart from the retainer so that it can evict from them.
+/// The rows. They are a struct of their own so that the retainer's eviction callback can borrow
+/// them.
 struct Store {
+    // Lasting state.
     rows: KeyedRows,
-    held: Vec<Held>,
+    /// By slot of `rows`.
+    row_states: Vec<RowState>,
     groups: KeyedRows,
-    /// Slots that may hold a row that has not been given yet.
+
+    // Pending since the last flush.
+    /// Slots that may hold a row that has not been emitted yet.
     new_slots: Vec<u32>,
-    /// Groups that may have no row left.
-    doubtful_groups: Vec<u32>,
+
+    // Scratch space.
+    /// Groups to evict if they have no row left.
+    maybe_empty_groups: Vec<u32>,
 }
 
 impl Store {
     #[inline]
     fn add(&mut self, cells: impl Iterator<Item = Cell>, group: u32) -> u32 {
         let slot = self.rows.add(cells);
-        let held = beside(&mut self.held, slot);
-        (held.group, held.is_given) = (group, false);
-        if !core::mem::replace(&mut held.is_listed, true) {
+        let state = beside(&mut self.row_states, slot);
+        (state.group, state.is_emitted) = (group, false);
+        if !core::mem::replace(&mut state.is_listed, true) {
             self.new_slots.push(slot);
         }
         slot
@@ -56,7 +79,7 @@ impl Store {
 
     #[inline]
     fn remove(&mut self, slot: u32, op: Op, out: &mut Batch) {
-        if self.held[slot as usize].is_given {
+        if self.row_states[slot as usize].is_emitted {
             out.push(op, self.rows.cells(slot));
         }
         self.rows.remove(slot);
@@ -64,7 +87,7 @@ impl Store {
 }
 
 impl Retain {
-    /// `width` is the source's.
+    /// `width` is that of the input.
     pub fn new(
         policy: Policy,
         per: Vec<usize>,
@@ -80,10 +103,10 @@ impl Retain {
         };
         let store = Store {
             rows: KeyedRows::new(width + 1, key, seed),
-            held: Vec::new(),
+            row_states: Vec::new(),
             groups: KeyedRows::keys(per.len(), seed),
             new_slots: Vec::new(),
-            doubtful_groups: Vec::new(),
+            maybe_empty_groups: Vec::new(),
         };
         let retainer = Retainer::new(policy)?;
         Ok(Self {
@@ -93,38 +116,44 @@ impl Retain {
             probe,
             retainer,
             store,
-            numbered: 0,
-            group_numbers: Vec::new(),
+            last_sequence_number: 0,
+            group_slots: Vec::new(),
         })
     }
 
-    /// The held row that a `Delete` or `Before` takes back.
+    /// The stored row that a `Delete` or `Before` retracts.
     fn find(&mut self, batch: &Batch, row: usize) -> Option<u32> {
         let slot = self.store.rows.find_row(batch, row)?;
-        let held = self.store.rows.get(slot);
-        self.order.iter().all(|&column| held[column] == batch.columns[column][row]).then_some(slot)
+        let stored = self.store.rows.get(slot);
+        self.order
+            .iter()
+            .all(|&column| stored[column] == batch.columns[column][row])
+            .then_some(slot)
     }
 
-    fn next_number(&mut self) -> Cell {
-        self.numbered += 1;
-        Cell(self.numbered)
+    fn next_sequence_number(&mut self) -> Cell {
+        self.last_sequence_number += 1;
+        Cell(self.last_sequence_number)
     }
 
     #[inline]
     fn insert(&mut self, batch: &Batch, row: usize, out: &mut Batch, cx: &mut Context) {
-        let (group, number) = (self.group_numbers[row], self.next_number());
+        let (group, number) = (self.group_slots[row], self.next_sequence_number());
         let slot = self.store.add(batch.row(row).chain([number]), group);
         let mut evicted = Vec::new();
         let handle = self.retainer.insert(group as usize, slot, |old| {
             self.store.remove(old, Op::Delete, out);
-            evicted.extend(self.probe.stage().map(|_| old));
+            if self.probe.stage().is_some() {
+                evicted.push(old);
+            }
         });
-        self.store.held[slot as usize].handle = Some(handle);
+        self.store.row_states[slot as usize].handle = Some(handle);
         if let Some(stage) = self.probe.stage() {
-            let new = cx.recorder.arrive(stage, batch, row, cx.clock, &cx.values.pool);
-            cx.recorder.evicted(stage, &evicted, Some(new));
-            let (held, expiry) = (self.retainer.len(group as usize), self.policy.expiry(cx.clock));
-            cx.recorder.kept(stage, new, Some(slot), None, held, expiry);
+            let new = cx.recorder.add_arrived_row(stage, batch, row, cx.clock, &cx.values.pool);
+            cx.recorder.record_evicted(stage, &evicted, Some(new));
+            let (group_size, expiry) =
+                (self.retainer.len(group as usize), self.policy.expiry(cx.clock));
+            cx.recorder.record_kept(stage, new, Some(slot), None, group_size, expiry);
         }
     }
 
@@ -136,47 +165,55 @@ impl Retain {
         out: &mut Batch,
         cx: &mut Context,
     ) {
-        let (group, mut number) = (self.group_numbers[row], self.next_number());
-        let before = old.map(|slot| self.store.held[slot as usize]);
-        let was_given = before.is_some_and(|before| before.is_given);
+        let (group, mut number) = (self.group_slots[row], self.next_sequence_number());
+        let before = old.map(|slot| self.store.row_states[slot as usize]);
+        let was_emitted = before.is_some_and(|before| before.is_emitted);
         if let Some((slot, before)) = old.zip(before) {
             if self.policy.jumps() && before.group == group {
                 number = self.store.rows.get(slot)[batch.columns.len()];
             }
             self.store.remove(slot, Op::Before, out);
-            self.store.doubtful_groups.push(before.group);
+            self.store.maybe_empty_groups.push(before.group);
         }
         let slot = self.store.add(batch.row(row).chain([number]), group);
         let handle =
             self.retainer.update(before.and_then(|before| before.handle), group as usize, slot);
-        self.store.held[slot as usize].handle = handle;
+        self.store.row_states[slot as usize].handle = handle;
         if handle.is_none() {
             self.store.rows.remove(slot);
-            out.ops.last_mut().filter(|_| was_given).into_iter().for_each(|op| *op = Op::Delete);
-        } else if was_given {
-            self.store.held[slot as usize].is_given = true;
+            // The group has no room for the new half, so the `Before` just emitted is a delete.
+            if was_emitted && let Some(op) = out.ops.last_mut() {
+                debug_assert_eq!(*op, Op::Before);
+                *op = Op::Delete;
+            }
+        } else if was_emitted {
+            self.store.row_states[slot as usize].is_emitted = true;
             out.push(Op::After, self.store.rows.cells(slot));
         }
         if let Some(stage) = self.probe.stage() {
-            let new = cx.recorder.arrive(stage, batch, row, cx.clock, &cx.values.pool);
-            let (held, expiry) = (self.retainer.len(group as usize), self.policy.expiry(cx.clock));
-            cx.recorder.kept(stage, new, handle.map(|_| slot), old, held, expiry);
+            let new = cx.recorder.add_arrived_row(stage, batch, row, cx.clock, &cx.values.pool);
+            let (group_size, expiry) =
+                (self.retainer.len(group as usize), self.policy.expiry(cx.clock));
+            cx.recorder.record_kept(stage, new, handle.map(|_| slot), old, group_size, expiry);
         }
     }
 
     fn delete(&mut self, slot: u32, out: &mut Batch, cx: &mut Context) {
-        let held = self.store.held[slot as usize];
-        held.handle.and_then(|handle| self.retainer.delete(handle));
+        let state = self.store.row_states[slot as usize];
+        if let Some(handle) = state.handle {
+            let deleted = self.retainer.delete(handle);
+            debug_assert!(deleted.is_some(), "a stored row is not in the retainer");
+        }
         self.store.remove(slot, Op::Delete, out);
-        self.store.doubtful_groups.push(held.group);
+        self.store.maybe_empty_groups.push(state.group);
         if let Some(stage) = self.probe.stage() {
-            cx.recorder.deleted(stage, slot);
+            cx.recorder.record_deleted(stage, slot);
         }
     }
 
-    fn release_groups(&mut self) {
-        for group in self.store.doubtful_groups.drain(..) {
-            if self.retainer.len(group as usize) == 0 && self.store.groups.holds(group) {
+    fn evict_empty_groups(&mut self) {
+        for group in self.store.maybe_empty_groups.drain(..) {
+            if self.retainer.len(group as usize) == 0 && self.store.groups.contains(group) {
                 self.store.groups.remove(group);
             }
         }
@@ -184,10 +221,11 @@ impl Retain {
 }
 
 impl Operator for Retain {
-    /// An input with its own `KEEP` forgets its rows, so from one an `After` comes with no `Before`.
+    /// An input with its own `KEEP` stores no rows, so its `After` has no `Before`. The old row is
+    /// then found by key.
     fn absorb(&mut self, _: usize, batch: &Batch, out: &mut Batch, cx: &mut Context) -> Result<()> {
         self.expire(out, cx);
-        self.store.groups.number_all(batch, &self.per, &mut self.group_numbers);
+        self.store.groups.intern_all(batch, &self.per, &mut self.group_slots);
         let mut before = None;
         for (row, &op) in batch.ops.iter().enumerate() {
             if op.adds() {
@@ -197,10 +235,11 @@ impl Operator for Retain {
                     None
                 };
                 let old = before.take().or(same_key);
-                same_key
-                    .filter(|_| same_key != old)
-                    .into_iter()
-                    .for_each(|slot| self.delete(slot, out, cx));
+                if let Some(slot) = same_key
+                    && same_key != old
+                {
+                    self.delete(slot, out, cx);
+                }
                 if op == Op::Insert && old.is_none() {
                     self.insert(batch, row, out, cx);
                 } else {
@@ -208,24 +247,27 @@ impl Operator for Retain {
                 }
                 continue;
             }
-            self.store.doubtful_groups.push(self.group_numbers[row]);
+            self.store.maybe_empty_groups.push(self.group_slots[row]);
             match (self.find(batch, row), self.probe.stage()) {
                 (found, _) if op == Op::Before => before = found,
                 (Some(slot), _) => self.delete(slot, out, cx),
-                (None, Some(stage)) => cx.recorder.already_gone(stage, batch, row, &cx.values.pool),
+                (None, Some(stage)) => {
+                    cx.recorder.record_ignored_delete(stage, batch, row, &cx.values.pool)
+                }
                 (None, None) => {}
             }
         }
-        self.release_groups();
+        debug_assert!(before.is_none(), "a `Before` has no `After`");
+        self.evict_empty_groups();
         Ok(())
     }
 
     fn flush(&mut self, out: &mut Batch, _: &mut Context) -> Result<()> {
-        let Store { rows, held, new_slots, .. } = &mut self.store;
+        let Store { rows, row_states, new_slots, .. } = &mut self.store;
         for slot in new_slots.drain(..) {
-            let held = &mut held[slot as usize];
-            held.is_listed = false;
-            if rows.holds(slot) && !core::mem::replace(&mut held.is_given, true) {
+            let state = &mut row_states[slot as usize];
+            state.is_listed = false;
+            if rows.contains(slot) && !core::mem::replace(&mut state.is_emitted, true) {
                 out.push(Op::Insert, rows.cells(slot));
             }
         }
@@ -240,19 +282,21 @@ impl Operator for Retain {
         let mut evicted = Vec::new();
         self.retainer.advance(cx.clock, |slot| {
             self.store.remove(slot, Op::Delete, out);
-            self.store.doubtful_groups.push(self.store.held[slot as usize].group);
-            evicted.extend(self.probe.stage().map(|_| slot));
+            self.store.maybe_empty_groups.push(self.store.row_states[slot as usize].group);
+            if self.probe.stage().is_some() {
+                evicted.push(slot);
+            }
         });
         if let Some(stage) = self.probe.stage() {
-            cx.recorder.evicted(stage, &evicted, None);
+            cx.recorder.record_evicted(stage, &evicted, None);
         }
-        self.release_groups();
+        self.evict_empty_groups();
     }
 
-    fn visit_state(&self, audit: &mut StateVisitor) {
-        self.store.rows.visit_state(audit);
-        self.store.groups.visit_state(audit);
-        audit.list(&self.store.held);
-        audit.allocation(self.retainer.bytes());
+    fn visit_state(&self, visitor: &mut StateVisitor) {
+        self.store.rows.visit_state(visitor);
+        self.store.groups.visit_state(visitor);
+        visitor.list(&self.store.row_states);
+        visitor.allocation(self.retainer.bytes());
     }
 }

@@ -1,7 +1,15 @@
-//! `KEEP` by rows where rows only come: each group is a plain queue. It gives what
-//! [`Retain`](super::retain::Retain) does, without the means to find a row again.
+//! `KEEP` by row count over an append-only input. It emits the same as
+//! [`Retain`](super::retain::Retain), but each group is a plain queue, since no row need be looked
+//! up.
 //!
-//! Rows wait until many have come, so those that are evicted by then never enter a queue.
+//! - **Input:** inserts only, and a policy that does not use the clock.
+//! - **Output:** the retained rows, with a sequence number as an added column. New rows are emitted
+//!   at the flush. Deletes of evicted rows are emitted then, or earlier if the input buffer fills.
+//! - **State:** a queue for each group, from which the policy evicts rows. Groups are never
+//!   evicted.
+//!
+//! Input is buffered and applied in bulk, so that rows which would be evicted again at once never
+//! enter a queue.
 
 use tumblehop_data::{Batch, Cell, Op};
 use tumblehop_diagnostics::prelude::*;
@@ -11,33 +19,45 @@ use super::Operator;
 use crate::context::Context;
 use crate::state::{KeyedRows, StateVisitor};
 
-const MOST_WAITING_BYTES: usize = 1 << 21;
+const MAX_BUFFER_BYTES: usize = 1 << 21;
 
-/// `given` and `held` count rows from the oldest, which starts at `first` in `cells`.
+/// A group's rows, oldest first.
 #[derive(Clone, Default)]
 struct Queue {
     cells: Vec<Cell>,
+    /// Where the oldest row starts in `cells`.
     first: usize,
-    given: usize,
-    held: usize,
+    /// How many rows, from the oldest, have been emitted.
+    emitted: usize,
+    len: usize,
     is_dirty: bool,
 }
 
 pub struct RetainInserts {
+    // Parameters.
     policy: Policy,
     per: Vec<usize>,
+
+    // Lasting state.
     groups: KeyedRows,
     queues: Vec<Queue>,
-    dirty: Vec<u32>,
-    numbered: i64,
-    /// Over all the queues.
-    rows_given: usize,
+    last_sequence_number: i64,
+    /// Totals over all the queues, so that counting memory need not visit each.
+    emitted_rows: usize,
     capacity: usize,
-    waiting: Batch,
-    /// The groups that have rows waiting, and for every group how many.
-    waited_for: Vec<u32>,
+
+    // Pending since the last flush.
+    /// Input that has not been applied to the queues.
+    buffer: Batch,
+    /// The groups whose queues have changed.
+    dirty: Vec<u32>,
+
+    // Scratch space.
+    /// The groups that have buffered rows, and by group how many.
+    buffered_groups: Vec<u32>,
     counts: Vec<u32>,
-    group_numbers: Vec<u32>,
+    /// The group of each buffered row.
+    group_slots: Vec<u32>,
 }
 
 impl RetainInserts {
@@ -48,116 +68,121 @@ impl RetainInserts {
             per,
             queues: Vec::new(),
             dirty: Vec::new(),
-            numbered: 0,
-            rows_given: 0,
+            last_sequence_number: 0,
+            emitted_rows: 0,
             capacity: 0,
-            waiting: Batch::new(width),
-            waited_for: Vec::new(),
+            buffer: Batch::new(width),
+            buffered_groups: Vec::new(),
             counts: Vec::new(),
-            group_numbers: Vec::new(),
+            group_slots: Vec::new(),
         }
     }
 
-    fn admit_waiting(&mut self, out: &mut Batch) {
-        self.groups.number_all(&self.waiting, &self.per, &mut self.group_numbers);
+    fn apply_buffer(&mut self, out: &mut Batch) {
+        self.groups.intern_all(&self.buffer, &self.per, &mut self.group_slots);
         self.queues.resize_with(self.groups.capacity(), Queue::default);
         self.counts.resize(self.groups.capacity(), 0);
         let counts = &mut self.counts[..];
-        for &group in &self.group_numbers {
+        for &group in &self.group_slots {
             counts[group as usize] += 1;
             if counts[group as usize] == 1 {
-                self.waited_for.push(group);
+                self.buffered_groups.push(group);
             }
         }
-        // From here a count is of the waiting rows that are evicted already.
-        while let Some(group) = self.waited_for.pop() {
+        // From here on, a count is of the buffered rows that are evicted without entering the
+        // queue.
+        while let Some(group) = self.buffered_groups.pop() {
             let (queue, count) = (&mut self.queues[group as usize], &mut counts[group as usize]);
-            let evictions = self.policy.evictions(queue.held as u64, (*count).into()) as usize;
-            *count = evictions.saturating_sub(queue.held) as u32;
-            self.rows_given -= queue.evict(evictions.min(queue.held), out);
+            let evictions = self.policy.evictions(queue.len as u64, (*count).into()) as usize;
+            *count = evictions.saturating_sub(queue.len) as u32;
+            self.emitted_rows -= queue.evict(evictions.min(queue.len), out);
             if !core::mem::replace(&mut queue.is_dirty, true) {
                 self.dirty.push(group);
             }
         }
-        for (row, &group) in self.group_numbers.iter().enumerate() {
+        for (row, &group) in self.group_slots.iter().enumerate() {
             match &mut counts[group as usize] {
                 0 => {
-                    let number = Cell(self.numbered + 1 + row as i64);
-                    self.capacity += self.queues[group as usize].push(&self.waiting, row, number);
+                    let number = Cell(self.last_sequence_number + 1 + row as i64);
+                    self.capacity += self.queues[group as usize].push(&self.buffer, row, number);
                 }
                 evicted => *evicted -= 1,
             }
         }
-        self.numbered += self.waiting.len() as i64;
-        self.waiting.clear();
+        self.last_sequence_number += self.buffer.len() as i64;
+        self.buffer.clear();
     }
 }
 
 impl Queue {
-    fn give(&self, rows: core::ops::Range<usize>, op: Op, out: &mut Batch) {
+    fn emit(&self, rows: core::ops::Range<usize>, op: Op, out: &mut Batch) {
         let width = out.columns.len();
         for row in rows {
             out.push(op, self.cells[self.first + row * width..].iter().copied());
         }
     }
 
-    /// Returns by how many cells its capacity grew.
+    /// Returns how many cells its capacity grew by.
     fn push(&mut self, batch: &Batch, row: usize, number: Cell) -> usize {
         let before = self.cells.capacity();
         self.cells.reserve(batch.columns.len() + 1);
         batch.row(row).for_each(|cell| self.cells.push(cell));
         self.cells.push(number);
-        self.held += 1;
+        self.len += 1;
         self.cells.capacity() - before
     }
 
-    /// Returns how many of them had been given.
+    /// Evicts the oldest `rows`, and returns how many of them had been emitted.
     fn evict(&mut self, rows: usize, out: &mut Batch) -> usize {
-        let given = rows.min(self.given);
-        if given > 0 {
-            self.give(0..given, Op::Delete, out);
+        debug_assert!(rows <= self.len && self.emitted <= self.len);
+        debug_assert_eq!(self.cells.len(), self.first + self.len * out.columns.len());
+        let emitted = rows.min(self.emitted);
+        if emitted > 0 {
+            self.emit(0..emitted, Op::Delete, out);
         }
-        (self.given, self.held) = (self.given - given, self.held - rows);
+        (self.emitted, self.len) = (self.emitted - emitted, self.len - rows);
         self.first += rows * out.columns.len();
-        // The rest move up only once that costs less than the rows that went.
-        if self.held == 0 {
+        // Compacts only when more cells have been evicted than remain, which keeps the cost
+        // amortised.
+        if self.len == 0 {
             self.cells.clear();
             self.first = 0;
         } else if 2 * self.first > self.cells.len() {
             self.cells.drain(..core::mem::take(&mut self.first));
         }
-        given
+        emitted
     }
 }
 
 impl Operator for RetainInserts {
     fn absorb(&mut self, _: usize, batch: &Batch, out: &mut Batch, _: &mut Context) -> Result<()> {
-        self.waiting.append(batch);
-        if self.waiting.bytes() >= MOST_WAITING_BYTES {
-            self.admit_waiting(out);
+        debug_assert!(batch.only_inserts());
+        self.buffer.append(batch);
+        if self.buffer.bytes() >= MAX_BUFFER_BYTES {
+            self.apply_buffer(out);
         }
         Ok(())
     }
 
     fn flush(&mut self, out: &mut Batch, _: &mut Context) -> Result<()> {
-        self.admit_waiting(out);
+        self.apply_buffer(out);
         for group in self.dirty.drain(..) {
             let queue = &mut self.queues[group as usize];
-            queue.give(queue.given..queue.held, Op::Insert, out);
-            self.rows_given += queue.held - queue.given;
-            (queue.given, queue.is_dirty) = (queue.held, false);
+            queue.emit(queue.emitted..queue.len, Op::Insert, out);
+            self.emitted_rows += queue.len - queue.emitted;
+            (queue.emitted, queue.is_dirty) = (queue.len, false);
         }
         Ok(())
     }
 
-    fn visit_state(&self, audit: &mut StateVisitor) {
-        self.groups.visit_state(audit);
-        audit.batch(&self.waiting);
-        audit.list(&self.queues);
-        audit.list(&self.counts);
-        audit.allocation(self.capacity * size_of::<Cell>());
-        audit.rows += self.rows_given;
-        if let Some(marks) = &mut audit.marks {
+    fn visit_state(&self, visitor: &mut StateVisitor) {
+        self.groups.visit_state(visitor);
+        visitor.batch(&self.buffer);
+        visitor.list(&self.queues);
+        visitor.list(&self.counts);
+        visitor.allocation(self.capacity * size_of::<Cell>());
+        visitor.rows += self.emitted_rows;
+        if let Some(marks) = &mut visitor.marks {
             self.queues.iter().for_each(|queue| marks.keep(&queue.cells[queue.first..]));
         }
     }

@@ -1,4 +1,12 @@
-//! SESSION on its own: each row with its session's bounds. When those move, its rows are updated.
+//! SESSION without a fused aggregate: adds its session's bounds to each row.
+//!
+//! - **Input:** any changes. If it drops late rows (Flink's rule), it needs one record per step and
+//!   a flush after each.
+//! - **Output:** each row with its three bounds. A retraction is emitted at once. At the flush, new
+//!   rows are inserted, every row of a session whose bounds moved is updated, and the watermarks of
+//!   the bounds advance. A row whose time is NULL yields nothing.
+//! - **State:** every row of every open session. A session is evicted, with its rows, at the flush
+//!   after it empties or the watermark reaches its end.
 
 use tumblehop_data::{Batch, Op};
 use tumblehop_diagnostics::prelude::*;
@@ -9,50 +17,60 @@ use super::window_marks::bounds;
 use crate::context::Context;
 use crate::state::StateVisitor;
 
-/// Its sessions keep their rows as they were last given, with NULL bounds until then.
 pub struct SessionRows {
+    // Lasting state.
+    /// Stores each row as it was last emitted, with NULL bounds until it first is.
     sessions: Sessions,
-    /// The keys and slots of rows that came since the last flush. Some may have gone again.
+
+    // Pending since the last flush.
+    /// The key slot and the member slot of each new row. Some may have been retracted since.
     new_rows: Vec<(u32, u32)>,
+
+    // Scratch space.
+    /// The key slot of each row of the current batch.
     keys: Vec<u32>,
 }
 
 impl SessionRows {
     pub fn new(sessions: Sessions) -> Self {
+        debug_assert!(sessions.members.is_some(), "rows must be stored to be emitted again");
         Self { sessions, new_rows: Vec::new(), keys: Vec::new() }
     }
 
-    fn was_given(&self, member: u32) -> bool {
+    fn was_emitted(&self, member: u32) -> bool {
         let row = self.sessions.members.as_ref().and_then(|members| members.get(member).last());
         row.is_some_and(|bound| !bound.is_null())
     }
 
-    fn give(&mut self, member: u32, session: u32, out: &mut Batch) {
-        let (bounds, was_given) = (bounds(self.sessions.window(session)), self.was_given(member));
+    /// Emits a row with the bounds of `session`, unless it was last emitted with the same.
+    fn emit_row(&mut self, member: u32, session: u32, out: &mut Batch) {
+        let (bounds, was_emitted) =
+            (bounds(self.sessions.window(session)), self.was_emitted(member));
         let Some(members) = &mut self.sessions.members else { return };
         let row = members.get_mut(member);
         if !row.ends_with(&bounds) {
-            if was_given {
+            if was_emitted {
                 out.push(Op::Before, row.iter().copied());
             }
-            row.last_chunk_mut().into_iter().for_each(|place| *place = bounds);
-            out.push(if was_given { Op::After } else { Op::Insert }, row.iter().copied());
+            let first_bound = row.len() - bounds.len();
+            row[first_bound..].copy_from_slice(&bounds);
+            out.push(if was_emitted { Op::After } else { Op::Insert }, row.iter().copied());
         }
     }
 }
 
 impl Operator for SessionRows {
     fn absorb(&mut self, _: usize, batch: &Batch, out: &mut Batch, cx: &mut Context) -> Result<()> {
-        self.sessions.number_keys(batch, &mut self.keys);
+        self.sessions.intern_keys(batch, &mut self.keys);
         for row in 0..batch.len() {
             let key = self.keys[row];
             if batch.ops[row].adds() {
                 let added = self.sessions.add(key, batch, row, cx);
                 self.new_rows.extend(added.map(|added| (key, added.member)));
             } else if let Some(removed) = self.sessions.remove(key, batch, row, cx) {
-                let was_given = self.was_given(removed.member);
+                let was_emitted = self.was_emitted(removed.member);
                 let Some(members) = &mut self.sessions.members else { continue };
-                if was_given {
+                if was_emitted {
                     out.push(Op::Delete, members.cells(removed.member));
                 }
                 members.remove(removed.member);
@@ -67,31 +85,30 @@ impl Operator for SessionRows {
             let slot = self.sessions.dirty[position];
             let entry = self.sessions.entries[slot as usize];
             if entry.is_open
-                && (entry.has_merged || entry.given != Some(self.sessions.window(slot)))
+                && (entry.has_merged || entry.flushed_window != Some(self.sessions.window(slot)))
             {
-                self.sessions
-                    .members_of(slot)
-                    .into_iter()
-                    .for_each(|member| self.give(member, slot, out));
+                for member in self.sessions.members_of(slot) {
+                    self.emit_row(member, slot, out);
+                }
             }
         }
-        // Newest first, since a slot may have been used again, by another key.
+        // Newest first, because a member slot may have been reused for a row of another key.
         while let Some((key, member)) = self.new_rows.pop() {
-            let is_held =
-                self.sessions.members.as_ref().is_some_and(|members| members.holds(member));
-            if is_held
-                && !self.was_given(member)
+            let is_stored =
+                self.sessions.members.as_ref().is_some_and(|members| members.contains(member));
+            if is_stored
+                && !self.was_emitted(member)
                 && let Some(session) = self.sessions.session_of(key, member)
             {
-                self.give(member, session, out);
+                self.emit_row(member, session, out);
             }
         }
-        self.sessions.settle(cx, &mut |_| {});
+        self.sessions.finish_flush(cx, &mut |_| {});
         Ok(())
     }
 
-    fn visit_state(&self, audit: &mut StateVisitor) {
-        self.sessions.visit_state(audit);
-        audit.list(&self.new_rows);
+    fn visit_state(&self, visitor: &mut StateVisitor) {
+        self.sessions.visit_state(visitor);
+        visitor.list(&self.new_rows);
     }
 }

@@ -1,8 +1,9 @@
-//! The open sessions of every key, which rows grow, merge, shrink and split. Shared by SESSION on
-//! its own and SESSION under a `GROUP BY`.
+//! The open sessions of every key, which changes extend, merge, shrink and split. Both SESSION
+//! operators keep their state here.
 //!
-//! Each key's sessions are a sequence by time. Where rows can leave, or must be given again with
-//! new bounds, each session's rows are a sequence too, so a merge or a split is one join or cut.
+//! Each key's sessions are a sequence ordered by time. If rows can be retracted, or must be emitted
+//! again with new bounds, each session's rows (its *members*) are such a sequence too. A merge is
+//! then one concatenation of trees, and a split one cut.
 
 use tumblehop_data::{Batch, Cell};
 use tumblehop_diagnostics::prelude::*;
@@ -10,60 +11,74 @@ use tumblehop_windows::window::{Session, Window};
 
 use super::window_marks::WindowMarks;
 use crate::context::{Context, UNSET};
-use crate::state::{Forest, KeyedRows, NONE, Schedule, StateVisitor, beside};
+use crate::state::{Forest, KeyedRows, NONE, StateVisitor, TimerQueue, beside};
 use crate::trace::{Probe, StageEvent};
 
 #[derive(Clone, Copy)]
-pub struct Entry {
+pub struct SessionState {
     pub key: u32,
+    /// The time of its last row.
     last: i64,
+    /// The root of its rows in `Sessions::members_by_time`.
     members: u32,
     /// Its bounds at the last flush.
-    pub given: Option<Window>,
-    /// Rows from another session have joined it since then.
+    pub flushed_window: Option<Window>,
+    /// Whether another session has been merged into it since then.
     pub has_merged: bool,
-    /// False once it is merged away or emptied. Its slot is freed at the next flush.
+    /// False once it is merged into another, emptied or final. A flush then frees its slot.
     pub is_open: bool,
     is_dirty: bool,
 }
 
 #[derive(Clone, Copy)]
-struct Lane {
+struct KeySessions {
+    /// The root of the key's sessions in `Sessions::by_time`.
     root: u32,
-    /// Its latest session, where nearly every row goes.
+    /// Its latest session, which nearly every row belongs to.
     latest: u32,
 }
 
-/// What a change did, beside changing the session `slot`.
+/// The effect of adding or removing a row in the session `slot`.
 #[derive(Clone, Copy)]
-pub struct Outcome {
+pub struct SessionChange {
     pub slot: u32,
-    /// The row's slot in [`Sessions::members`], if rows are kept.
+    /// The row's slot in [`Sessions::members`], or `NONE` if rows are not stored.
     pub member: u32,
-    /// The session that was merged into this one, or split off it.
+    /// The session that was merged into this one or split off it, or `NONE`.
     pub other: u32,
 }
 
 pub struct Sessions {
+    // Parameters.
     pub rule: Session,
+    /// The time column.
     pub time: usize,
     key_columns: Vec<usize>,
-    marks: Option<WindowMarks>,
     probe: Probe,
+
+    // Lasting state.
+    watermarks: Option<WindowMarks>,
     pub keys: KeyedRows,
-    lanes: Vec<Lane>,
-    pub entries: Vec<Entry>,
-    /// Each session's first time. A search reads only these, so side by side they stay in the cache.
-    firsts: Vec<i64>,
+    /// By slot of `keys`.
+    by_key: Vec<KeySessions>,
+    /// By session slot.
+    pub entries: Vec<SessionState>,
+    /// The time of each session's first row. A search reads only these, so they are stored apart
+    /// from `entries` to fit in the CPU cache.
+    first_times: Vec<i64>,
     free: Vec<u32>,
     by_time: Forest,
+    /// The rows of open sessions, if they must be stored.
     pub members: Option<KeyedRows>,
     members_by_time: Forest,
+    /// Sessions by their bounds at the last flush. Both are empty without a watermark.
+    by_start: TimerQueue,
+    by_end: TimerQueue,
+
+    // Pending since the last flush.
     pub dirty: Vec<u32>,
-    /// Keys that may have no session left.
-    doubtful_keys: Vec<u32>,
-    by_start: Schedule,
-    by_end: Schedule,
+    /// Keys to evict if they have no session left.
+    maybe_empty_keys: Vec<u32>,
 }
 
 impl Sessions {
@@ -72,7 +87,7 @@ impl Sessions {
         time: usize,
         key_columns: Vec<usize>,
         members: Option<KeyedRows>,
-        marks: Option<WindowMarks>,
+        watermarks: Option<WindowMarks>,
         probe: Probe,
         seed: u64,
     ) -> Self {
@@ -81,46 +96,49 @@ impl Sessions {
             rule,
             time,
             key_columns,
-            marks,
+            watermarks,
             probe,
             members,
-            lanes: Vec::new(),
+            by_key: Vec::new(),
             entries: Vec::new(),
-            firsts: Vec::new(),
+            first_times: Vec::new(),
             free: Vec::new(),
             by_time: Forest::default(),
             members_by_time: Forest::default(),
             dirty: Vec::new(),
-            doubtful_keys: Vec::new(),
-            by_start: Schedule::default(),
-            by_end: Schedule::default(),
+            maybe_empty_keys: Vec::new(),
+            by_start: TimerQueue::default(),
+            by_end: TimerQueue::default(),
         }
     }
 
     #[inline]
     pub fn window(&self, slot: u32) -> Window {
-        self.rule.window(self.firsts[slot as usize], self.entries[slot as usize].last)
+        self.rule.window(self.first_times[slot as usize], self.entries[slot as usize].last)
     }
 
     pub fn members_of(&self, slot: u32) -> Vec<u32> {
         self.members_by_time.all(self.entries[slot as usize].members)
     }
 
-    /// Numbers the keys of a batch, for [`add`](Self::add) and [`remove`](Self::remove).
-    pub fn number_keys(&mut self, batch: &Batch, keys: &mut Vec<u32>) {
-        self.keys.number_all(batch, &self.key_columns, keys);
-        self.lanes.resize(self.keys.capacity(), Lane { root: NONE, latest: NONE });
+    /// Finds the key slot of each row of a batch, for [`add`](Self::add) and
+    /// [`remove`](Self::remove).
+    pub fn intern_keys(&mut self, batch: &Batch, keys: &mut Vec<u32>) {
+        self.keys.intern_all(batch, &self.key_columns, keys);
+        self.by_key.resize(self.keys.capacity(), KeySessions { root: NONE, latest: NONE });
     }
 
     /// How many of a key's sessions start at or before `time`.
     fn position(&self, key: u32, time: i64) -> usize {
-        self.by_time
-            .position(self.lanes[key as usize].root, &|slot| self.firsts[slot as usize] <= time)
+        self.by_time.position(self.by_key[key as usize].root, &|slot| {
+            self.first_times[slot as usize] <= time
+        })
     }
 
-    /// The session that a kept row is in.
+    /// The session that a stored row is in.
     pub fn session_of(&self, key: u32, member: u32) -> Option<u32> {
-        self.by_time.before(self.lanes[key as usize].root, self.position(key, self.time_of(member)))
+        self.by_time
+            .before(self.by_key[key as usize].root, self.position(key, self.time_of(member)))
     }
 
     #[inline]
@@ -129,26 +147,30 @@ impl Sessions {
     }
 
     fn member_position(&self, root: u32, member: u32) -> usize {
-        let place = (self.time_of(member), member);
-        self.members_by_time.position(root, &|other| (self.time_of(other), other) < place)
+        let sort_key = (self.time_of(member), member);
+        self.members_by_time.position(root, &|other| (self.time_of(other), other) < sort_key)
     }
 
-    /// Whether a row matters only for its time, so that [`extend_latest`](Self::extend_latest) may do.
-    pub fn only_counts_rows(&self) -> bool {
+    /// Whether rows are neither stored nor traced, which [`extend_latest`](Self::extend_latest)
+    /// requires.
+    pub fn has_fast_path(&self) -> bool {
         self.members.is_none() && self.probe.stage().is_none()
     }
 
-    /// The quick way for most rows: into their key's latest session, if that is dirty already.
-    /// Replaces the keys of as many rows as go that way with their slots, and says how many.
+    /// The fast path, for rows that belong to their key's latest session when that is already
+    /// dirty. Handles rows until one does not, replaces their entries in `keys` with their
+    /// sessions' slots, and returns how many it handled.
     #[inline]
     pub fn extend_latest(&mut self, keys: &mut [u32], times: &[Cell]) -> usize {
-        let (lanes, firsts, rule) = (&self.lanes[..], &self.firsts[..], self.rule);
+        let (by_key, first_times, rule) = (&self.by_key[..], &self.first_times[..], self.rule);
         let entries = &mut self.entries[..];
         for (done, (key, &Cell(time))) in keys.iter_mut().zip(times).enumerate() {
-            let slot = lanes[*key as usize].latest;
-            match entries.get_mut(slot as usize).zip(firsts.get(slot as usize)) {
-                Some((it, &first)) if it.is_dirty & (first <= time) & rule.joins(it.last, time) => {
-                    (it.last, *key) = (it.last.max(time), slot);
+            let slot = by_key[*key as usize].latest;
+            match entries.get_mut(slot as usize).zip(first_times.get(slot as usize)) {
+                Some((entry, &first))
+                    if entry.is_dirty & (first <= time) & rule.joins(entry.last, time) =>
+                {
+                    (entry.last, *key) = (entry.last.max(time), slot);
                 }
                 _ => return done,
             }
@@ -156,28 +178,31 @@ impl Sessions {
         keys.len()
     }
 
-    /// Whether a row is earlier than its key's latest session, and could as well be added later.
+    /// Whether a row is earlier than its key's latest session and, since there is no watermark, may
+    /// be added later instead.
     #[inline]
-    pub fn can_wait(&self, key: u32, time: Cell) -> bool {
-        let latest = self.firsts.get(self.lanes[key as usize].latest as usize);
-        self.marks.is_none() && latest.is_some_and(|&first| time.0 < first)
+    pub fn can_defer(&self, key: u32, time: Cell) -> bool {
+        let latest = self.first_times.get(self.by_key[key as usize].latest as usize);
+        self.watermarks.is_none() && latest.is_some_and(|&first| time.0 < first)
     }
 
-    /// Puts a row in its session. It has none if its time is NULL or it is late.
+    /// Adds a row to its session. Returns `None` if its time is NULL or it is late.
     pub fn add(
         &mut self,
         key: u32,
         batch: &Batch,
         row: usize,
         cx: &mut Context,
-    ) -> Option<Outcome> {
+    ) -> Option<SessionChange> {
         let time = batch.columns[self.time][row].0;
-        let outcome = self.place(key, batch, row, cx);
-        self.doubtful_keys.extend(outcome.is_none().then_some(key));
+        let change = self.add_to_session(key, batch, row, cx);
+        if change.is_none() {
+            self.maybe_empty_keys.push(key);
+        }
         if let Some(stage) = self.probe.stage() {
-            let window = outcome.map(|outcome| self.window(outcome.slot));
+            let window = change.map(|change| self.window(change.slot));
             let missed = (window.is_none() && time != UNSET).then(|| self.rule.window(time, time));
-            cx.recorder.assigned(
+            cx.recorder.record_assigned(
                 stage,
                 batch,
                 row,
@@ -186,39 +211,53 @@ impl Sessions {
                 &cx.values.pool,
             );
         }
-        outcome
+        change
     }
 
-    fn place(&mut self, key: u32, batch: &Batch, row: usize, cx: &mut Context) -> Option<Outcome> {
-        let time = Some(batch.columns[self.time][row]).filter(|time| !time.is_null())?.0;
-        let Lane { root, latest } = self.lanes[key as usize];
-        let [before, after] = match self.firsts.get(latest as usize) {
+    fn add_to_session(
+        &mut self,
+        key: u32,
+        batch: &Batch,
+        row: usize,
+        cx: &mut Context,
+    ) -> Option<SessionChange> {
+        let time = batch.columns[self.time][row];
+        if time.is_null() {
+            return None;
+        }
+        let time = time.0;
+        let KeySessions { root, latest } = self.by_key[key as usize];
+        debug_assert_eq!(latest, self.by_time.last(root).unwrap_or(NONE));
+        let [before, after] = match self.first_times.get(latest as usize) {
             Some(&first) if first <= time => [latest, NONE],
-            _ => self.by_time.around(root, |slot| self.firsts[slot as usize] <= time),
+            _ => self.by_time.neighbours(root, |slot| self.first_times[slot as usize] <= time),
         };
         let is_last = after == NONE;
-        let (last, first) = (self.entries.get(before as usize), self.firsts.get(after as usize));
+        let (last, first) =
+            (self.entries.get(before as usize), self.first_times.get(after as usize));
         let before = last.filter(|entry| self.rule.joins(entry.last, time)).map(|_| before);
         let after = first.filter(|&&first| self.rule.joins(time, first)).map(|_| after);
-        let touched = [before.map(|it| self.window(it)), after.map(|it| self.window(it))];
+        let joined_windows =
+            [before.map(|slot| self.window(slot)), after.map(|slot| self.window(slot))];
 
+        // A row is late only if it joins no open session and its own would be final already.
+        if before.or(after).is_none()
+            && let Some(watermarks) = &self.watermarks
+            && watermarks.has_closed(self.rule.window(time, time).end)
+        {
+            watermarks.reject(cx);
+            return None;
+        }
         let slot = match before.or(after) {
             Some(slot) => slot,
-            None if self
-                .marks
-                .is_some_and(|marks| marks.has_closed(self.rule.window(time, time).end)) =>
-            {
-                self.marks.inspect(|marks| marks.reject(cx));
-                return None;
-            }
             None if is_last => self.open(key, self.by_time.len(root), time, time, NONE),
             None => self.open(key, self.position(key, time), time, time, NONE),
         };
         let other = before.and(after).unwrap_or(NONE);
         if other != NONE {
-            let Entry { last, members, .. } = self.entries[other as usize];
+            let SessionState { last, members, .. } = self.entries[other as usize];
             let entry = &mut self.entries[slot as usize];
-            entry.members = self.members_by_time.join(entry.members, members);
+            entry.members = self.members_by_time.concat(entry.members, members);
             (entry.last, entry.has_merged) = (last, true);
             self.close(other, self.position(key, time));
         }
@@ -229,38 +268,41 @@ impl Sessions {
             self.entries[slot as usize].members =
                 self.members_by_time.insert(root, position, member);
         }
-        let (first, entry) = (&mut self.firsts[slot as usize], &mut self.entries[slot as usize]);
+        let (first, entry) =
+            (&mut self.first_times[slot as usize], &mut self.entries[slot as usize]);
         (*first, entry.last) = (time.min(*first), time.max(entry.last));
-        self.touch(slot);
+        self.mark_dirty(slot);
 
-        self.record(slot, batch, row, cx, |lane, to| match touched {
+        self.record(slot, batch, row, cx, |lane, to| match joined_windows {
             [Some(one), Some(other)] => StageEvent::Merged { lane, from: [one, other], to },
             [Some(from), _] | [_, Some(from)] => StageEvent::Resized { lane, from, to },
             [None, None] => StageEvent::Opened { lane, window: to },
         });
-        Some(Outcome { slot, member, other })
+        Some(SessionChange { slot, member, other })
     }
 
-    /// Takes a row out of its session. The caller reads it and removes it from `members`.
+    /// Removes a row from its session. It stays in `members` for the caller to read and remove.
     pub fn remove(
         &mut self,
         key: u32,
         batch: &Batch,
         row: usize,
         cx: &mut Context,
-    ) -> Option<Outcome> {
-        self.doubtful_keys.push(key);
+    ) -> Option<SessionChange> {
+        self.maybe_empty_keys.push(key);
         if let Some(stage) = self.probe.stage() {
-            cx.recorder.removed(stage, batch, row);
+            cx.recorder.record_removed(stage, batch, row);
         }
         let member = self.members.as_mut()?.find_row(batch, row)?;
         let position = self.position(key, self.time_of(member));
-        let slot = self.by_time.before(self.lanes[key as usize].root, position)?;
+        let slot = self.by_time.before(self.by_key[key as usize].root, position)?;
         let (from, entry) = (self.window(slot), self.entries[slot as usize]);
-        let place = self.member_position(entry.members, member);
-        let mut root = self.members_by_time.remove(entry.members, place);
-        let neighbours =
-            [self.members_by_time.before(root, place), self.members_by_time.get(root, place)];
+        let member_position = self.member_position(entry.members, member);
+        let mut root = self.members_by_time.remove(entry.members, member_position);
+        let neighbours = [
+            self.members_by_time.before(root, member_position),
+            self.members_by_time.get(root, member_position),
+        ];
 
         let (mut first, mut last, mut other) = (from.start, entry.last, NONE);
         match neighbours.map(|member| member.map(|member| self.time_of(member))) {
@@ -269,51 +311,53 @@ impl Sessions {
             [Some(previous), None] => last = previous,
             [Some(previous), Some(next)] if self.rule.joins(previous, next) => {}
             [Some(previous), Some(next)] => {
-                let (earlier, later) = self.members_by_time.cut(root, place);
+                let (earlier, later) = self.members_by_time.split(root, member_position);
                 other = self.open(key, position, next, last, later);
                 (root, last) = (earlier, previous);
             }
         }
         let entry = &mut self.entries[slot as usize];
-        (self.firsts[slot as usize], entry.last, entry.members) = (first, last, root);
-        self.touch(slot);
+        (self.first_times[slot as usize], entry.last, entry.members) = (first, last, root);
+        self.mark_dirty(slot);
 
         self.record(slot, batch, row, cx, |lane, to| match (root, other) {
             (NONE, _) => StageEvent::Emptied { lane, window: from },
             (_, NONE) => StageEvent::Resized { lane, from, to },
             _ => StageEvent::Split { lane, from, to: [to, self.window(other)] },
         });
-        Some(Outcome { slot, member, other })
+        Some(SessionChange { slot, member, other })
     }
 
-    /// Traces what a row did, from its lane and the window that the session `slot` now has.
+    /// If tracing, records the event that `make_event` builds from the row's lane and the current
+    /// window of the session `slot`.
     fn record(
         &self,
         slot: u32,
         batch: &Batch,
         row: usize,
         cx: &mut Context,
-        happening: impl FnOnce(usize, Window) -> StageEvent,
+        make_event: impl FnOnce(usize, Window) -> StageEvent,
     ) {
         if let Some(stage) = self.probe.stage() {
             let lane = cx.recorder.lane(stage, batch, row, &cx.values.pool);
-            cx.recorder.record(stage, happening(lane, self.window(slot)));
+            cx.recorder.record(stage, make_event(lane, self.window(slot)));
         }
     }
 
     #[inline]
-    fn touch(&mut self, slot: u32) {
+    fn mark_dirty(&mut self, slot: u32) {
         if !core::mem::replace(&mut self.entries[slot as usize].is_dirty, true) {
             self.dirty.push(slot);
         }
     }
 
+    /// Creates a session at `position` among its key's sessions.
     fn open(&mut self, key: u32, position: usize, first: i64, last: i64, members: u32) -> u32 {
-        let entry = Entry {
+        let entry = SessionState {
             key,
             last,
             members,
-            given: None,
+            flushed_window: None,
             has_merged: false,
             is_open: true,
             is_dirty: false,
@@ -323,96 +367,110 @@ impl Sessions {
             self.entries.len() as u32 - 1
         });
         self.entries[slot as usize] = entry;
-        *beside(&mut self.firsts, slot) = first;
-        let lane = &mut self.lanes[key as usize];
-        if position == self.by_time.len(lane.root) {
-            (lane.root, lane.latest) = (self.by_time.push(lane.root, slot), slot);
+        *beside(&mut self.first_times, slot) = first;
+        let sessions = &mut self.by_key[key as usize];
+        if position == self.by_time.len(sessions.root) {
+            (sessions.root, sessions.latest) = (self.by_time.push(sessions.root, slot), slot);
         } else {
-            lane.root = self.by_time.insert(lane.root, position, slot);
+            sessions.root = self.by_time.insert(sessions.root, position, slot);
         }
-        self.touch(slot);
+        self.mark_dirty(slot);
         slot
     }
 
+    /// Unlinks the session at `position` among its key's sessions. A flush frees its slot.
     fn close(&mut self, slot: u32, position: usize) {
         let entry = &mut self.entries[slot as usize];
+        debug_assert!(entry.is_open, "a session is closed twice");
+        debug_assert_eq!(
+            self.by_time.get(self.by_key[entry.key as usize].root, position),
+            Some(slot)
+        );
         entry.is_open = false;
-        let lane = &mut self.lanes[entry.key as usize];
-        lane.root = self.by_time.remove(lane.root, position);
-        lane.latest = self.by_time.last(lane.root).unwrap_or(NONE);
-        if lane.root == NONE {
-            self.doubtful_keys.push(entry.key);
+        let sessions = &mut self.by_key[entry.key as usize];
+        sessions.root = self.by_time.remove(sessions.root, position);
+        sessions.latest = self.by_time.last(sessions.root).unwrap_or(NONE);
+        if sessions.root == NONE {
+            self.maybe_empty_keys.push(entry.key);
         }
-        self.touch(slot);
+        self.mark_dirty(slot);
     }
 
-    /// Ends a flush: frees closed and final sessions, showing each slot to `forget`, and passes the
-    /// watermark on. Returns the end before which sessions are final.
-    pub fn settle(&mut self, cx: &mut Context, forget: &mut dyn FnMut(u32)) -> i64 {
-        self.clean(forget);
+    /// Ends a flush: evicts closed and final sessions, passing each slot to `on_evict`, and
+    /// advances the watermarks of the bounds. Sessions that end before the returned time are final.
+    pub fn finish_flush(&mut self, cx: &mut Context, on_evict: &mut dyn FnMut(u32)) -> i64 {
+        self.clear_dirty(on_evict);
         let mut final_before = UNSET;
-        if let Some(marks) = &mut self.marks {
-            marks.advance(cx);
+        if let Some(watermarks) = &mut self.watermarks {
+            watermarks.advance(cx);
         }
-        if let Some(marks) = self.marks
-            && let Some(until) = marks.final_until(cx)
+        if let Some(watermarks) = self.watermarks
+            && let Some(until) = watermarks.final_until(cx)
         {
             final_before = until + 1;
-            while let Some(slot) = self.by_end.take_before(final_before) {
-                let (key, first) = (self.entries[slot as usize].key, self.firsts[slot as usize]);
+            while let Some(slot) = self.by_end.pop_before(final_before) {
+                let (key, first) =
+                    (self.entries[slot as usize].key, self.first_times[slot as usize]);
                 for member in self.members_of(slot) {
-                    self.members.iter_mut().for_each(|members| members.remove(member));
+                    if let Some(members) = &mut self.members {
+                        members.remove(member);
+                    }
                 }
                 self.close(slot, self.position(key, first) - 1);
             }
-            self.clean(forget);
+            self.clear_dirty(on_evict);
             let start = self.by_start.earliest().map_or(until, |start| start.min(until));
-            marks.publish(Window { start, end: final_before }, cx);
+            watermarks.publish(Window { start, end: final_before }, cx);
         }
-        for key in self.doubtful_keys.drain(..) {
-            if self.lanes[key as usize].root == NONE && self.keys.holds(key) {
+        for key in self.maybe_empty_keys.drain(..) {
+            if self.by_key[key as usize].root == NONE && self.keys.contains(key) {
                 self.keys.remove(key);
             }
         }
         final_before
     }
 
-    fn clean(&mut self, forget: &mut dyn FnMut(u32)) {
+    /// Moves the timers of dirty sessions to their new bounds, and frees the slots of closed ones.
+    fn clear_dirty(&mut self, on_evict: &mut dyn FnMut(u32)) {
         while let Some(slot) = self.dirty.pop() {
             let window = self.window(slot);
             let entry = &mut self.entries[slot as usize];
-            let given = entry.is_open.then_some(window);
-            if self.marks.is_some() && given != entry.given {
-                if let Some(Window { start, end }) = entry.given {
+            debug_assert!(entry.is_dirty && self.first_times[slot as usize] <= entry.last);
+            let flushed_window = entry.is_open.then_some(window);
+            if self.watermarks.is_some() && flushed_window != entry.flushed_window {
+                if let Some(Window { start, end }) = entry.flushed_window {
                     self.by_start.remove(Cell(start), slot);
                     self.by_end.remove(Cell(end), slot);
                 }
-                if let Some(Window { start, end }) = given {
+                if let Some(Window { start, end }) = flushed_window {
                     self.by_start.add(Cell(start), slot);
                     self.by_end.add(Cell(end), slot);
                 }
             }
-            (entry.given, entry.has_merged, entry.is_dirty) = (given, false, false);
+            (entry.flushed_window, entry.has_merged, entry.is_dirty) =
+                (flushed_window, false, false);
             if !entry.is_open {
                 self.free.push(slot);
-                forget(slot);
+                on_evict(slot);
             }
         }
     }
 
-    pub fn visit_state(&self, audit: &mut StateVisitor) {
-        audit.rows += self.entries.len() - self.free.len();
-        self.keys.visit_state(audit);
-        self.members.iter().for_each(|members| members.visit_state(audit));
-        [&self.by_time, &self.members_by_time]
-            .into_iter()
-            .for_each(|forest| forest.visit_state(audit));
-        [&self.by_start, &self.by_end].into_iter().for_each(|schedule| schedule.visit_state(audit));
-        audit.list(&self.entries);
-        audit.list(&self.firsts);
-        audit.list(&self.lanes);
-        audit.list(&self.free);
-        audit.list(&self.dirty);
-        audit.list(&self.doubtful_keys);
+    pub fn visit_state(&self, visitor: &mut StateVisitor) {
+        visitor.rows += self.entries.len() - self.free.len();
+        self.keys.visit_state(visitor);
+        if let Some(members) = &self.members {
+            members.visit_state(visitor);
+        }
+        self.by_time.visit_state(visitor);
+        self.members_by_time.visit_state(visitor);
+        self.by_start.visit_state(visitor);
+        self.by_end.visit_state(visitor);
+        visitor.list(&self.entries);
+        visitor.list(&self.first_times);
+        visitor.list(&self.by_key);
+        visitor.list(&self.free);
+        visitor.list(&self.dirty);
+        visitor.list(&self.maybe_empty_keys);
     }
 }

@@ -1,7 +1,7 @@
-//! Numbers each key's slices of time. A slice's slot is that of its accumulators.
+//! Maps a key and the start of a time slice to a slot, which is also the slice's accumulator slot.
 //!
-//! Rows come nearly in order, so a key remembers its two latest slices, and the hash table of the
-//! rest is not built until a row needs it.
+//! Rows usually arrive almost in order, so each key caches its two latest slices. The hash index of
+//! the others is not built until a lookup or a removal needs it.
 
 use tumblehop_data::Cell;
 use tumblehop_diagnostics::prelude::*;
@@ -9,32 +9,34 @@ use tumblehop_diagnostics::prelude::*;
 use crate::state::{KeyedRows, NONE, StateVisitor};
 
 #[derive(Clone, Copy)]
-struct Key {
-    /// Starts and slots, latest first. The key has no other slice from the second of them on.
+struct KeySlices {
+    /// Starts and slots, latest first. The key has no other slice at or after the second start. A
+    /// removed slice's slot is `NONE`.
     latest: [(i64, u32); 2],
     count: u32,
 }
 
 pub struct Slices {
-    keys: Vec<Key>,
-    /// A key's number and a start.
-    names: KeyedRows,
+    keys: Vec<KeySlices>,
+    /// A row for each slice: its key's slot and its start.
+    index: KeyedRows,
 }
 
 impl Slices {
     pub fn new(seed: u64) -> Self {
-        Self { keys: Vec::new(), names: KeyedRows::keys(2, seed) }
+        Self { keys: Vec::new(), index: KeyedRows::keys(2, seed) }
     }
 
-    pub fn make_room_for_keys(&mut self, keys: usize) {
-        self.keys.resize(keys, Key { latest: [(i64::MIN, NONE); 2], count: 0 });
+    pub fn resize_keys(&mut self, keys: usize) {
+        self.keys.resize(keys, KeySlices { latest: [(i64::MIN, NONE); 2], count: 0 });
     }
 
     /// One more than the highest slot.
     pub fn capacity(&self) -> usize {
-        self.names.capacity()
+        self.index.capacity()
     }
 
+    /// How many slices a key has.
     pub fn count(&self, key: u32) -> usize {
         self.keys[key as usize].count as usize
     }
@@ -45,8 +47,8 @@ impl Slices {
             [(latest, slot), _] | [_, (latest, slot)] if latest == start => slot,
             [_, (earlier, _)] if start > earlier => NONE,
             _ => {
-                self.names.index_all();
-                return self.names.find(&[Cell(key.into()), Cell(start)]);
+                self.index.index_all();
+                return self.index.find(&[Cell(key.into()), Cell(start)]);
             }
         };
         (slot != NONE).then_some(slot)
@@ -54,8 +56,8 @@ impl Slices {
 
     #[inline]
     pub fn add(&mut self, key: u32, start: i64) -> u32 {
-        let slot = self.names.add_unindexed([Cell(key.into()), Cell(start)]);
-        let Key { latest, count } = &mut self.keys[key as usize];
+        let slot = self.index.add_unindexed([Cell(key.into()), Cell(start)]);
+        let KeySlices { latest, count } = &mut self.keys[key as usize];
         *count += 1;
         if start > latest[0].0 {
             *latest = [(start, slot), latest[0]];
@@ -65,19 +67,20 @@ impl Slices {
         slot
     }
 
-    /// Returns its key.
+    /// Removes a slice, and returns its key's slot.
     pub fn remove(&mut self, slot: u32) -> u32 {
-        let key = self.names.get(slot)[0].0 as u32;
-        self.names.index_all();
-        self.names.remove(slot);
-        let Key { latest, count } = &mut self.keys[key as usize];
+        let key = self.index.get(slot)[0].0 as u32;
+        self.index.index_all();
+        self.index.remove(slot);
+        let KeySlices { latest, count } = &mut self.keys[key as usize];
+        debug_assert!(*count > 0);
         *count -= 1;
         latest.iter_mut().filter(|(_, known)| *known == slot).for_each(|(_, known)| *known = NONE);
         key
     }
 
-    pub fn visit_state(&self, audit: &mut StateVisitor) {
-        self.names.visit_state(audit);
-        audit.list(&self.keys);
+    pub fn visit_state(&self, visitor: &mut StateVisitor) {
+        self.index.visit_state(visitor);
+        visitor.list(&self.keys);
     }
 }

@@ -1,5 +1,9 @@
-//! A CCL stream, which only inserts: an update is an insert, and a delete is dropped.
-//! Adds a column that numbers the rows.
+//! A CCL stream, which turns a relation into an append-only log.
+//!
+//! - **Input:** the net change of each step, so that the result does not depend on batching.
+//! - **Output:** at once, an insert for each insert and for the new half of each update, with a
+//!   sequence number as an added column. Retractions are dropped.
+//! - **State:** the next sequence number.
 
 use tumblehop_data::{Batch, Cell, Op};
 use tumblehop_diagnostics::prelude::*;
@@ -9,14 +13,14 @@ use crate::context::Context;
 
 #[derive(Default)]
 pub struct Stream {
-    given: i64,
+    next_sequence_number: i64,
 }
 
 impl Operator for Stream {
     fn absorb(&mut self, _: usize, batch: &Batch, out: &mut Batch, _: &mut Context) -> Result<()> {
         for row in (0..batch.len()).filter(|&row| batch.ops[row].adds()) {
-            out.push(Op::Insert, batch.row(row).chain([Cell(self.given)]));
-            self.given += 1;
+            out.push(Op::Insert, batch.row(row).chain([Cell(self.next_sequence_number)]));
+            self.next_sequence_number += 1;
         }
         Ok(())
     }

@@ -1,4 +1,9 @@
-//! `UNION ALL` of sources that have been given the same columns.
+//! `UNION ALL`.
+//!
+//! - **Input:** any changes, from any number of inputs with the same columns. Their order columns
+//!   must tell the rows of different inputs apart.
+//! - **Output:** the same changes, at once.
+//! - **State:** none.
 
 use tumblehop_data::Batch;
 use tumblehop_diagnostics::prelude::*;

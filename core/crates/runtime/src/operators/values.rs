@@ -1,4 +1,8 @@
-//! `VALUES`: constant rows, given once.
+//! `VALUES`: constant rows.
+//!
+//! - **Input:** none.
+//! - **Output:** its rows as inserts, at the first flush.
+//! - **State:** the rows, until then.
 
 use tumblehop_data::Batch;
 use tumblehop_diagnostics::prelude::*;
@@ -19,7 +23,7 @@ impl Operator for Values {
         Ok(())
     }
 
-    fn visit_state(&self, audit: &mut StateVisitor) {
-        audit.batch(&self.0);
+    fn visit_state(&self, visitor: &mut StateVisitor) {
+        visitor.batch(&self.0);
     }
 }

@@ -1,4 +1,5 @@
-//! The rows that a fused aggregate is about to give, so that it can fill them a column at a time.
+//! Collects the windows that a fused aggregate is about to emit, so that their rows can be built a
+//! column at a time.
 
 use tumblehop_data::Batch;
 use tumblehop_diagnostics::prelude::*;
@@ -10,24 +11,25 @@ use crate::context::Context;
 use crate::state::Rows;
 
 #[derive(Default)]
-pub struct WindowRows {
+pub struct WindowRowBuilder {
     rows: Vec<(u32, Window)>,
     slots: Vec<u32>,
 }
 
-impl WindowRows {
+impl WindowRowBuilder {
     pub fn len(&self) -> usize {
         self.slots.len()
     }
 
-    /// Asks for the window of a numbered key, whose calls are in `slot`.
+    /// Queues a window of the key in slot `key`, whose accumulators are in `slot`.
     #[inline]
     pub fn push(&mut self, key: u32, window: Window, slot: u32) {
         self.rows.push((key, window));
         self.slots.push(slot);
     }
 
-    /// Moves them to `out`: the keys, the three bounds, then the calls.
+    /// Appends a row to `out` for each queued window, and empties the queue. The columns are the
+    /// keys, the three bounds, then the calls.
     pub fn read(
         &mut self,
         keys: &Rows,

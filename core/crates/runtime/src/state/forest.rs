@@ -1,7 +1,9 @@
-//! Many sequences of slots, each with logarithmic search, insertion, removal, cutting and joining.
+//! A forest of order-statistic trees: many sequences of slots, each with logarithmic search,
+//! insertion, removal, splitting and concatenation.
 //!
-//! Each is a treap that knows its size. The standard B-tree won't do: the order of text lives in the
-//! pool, a median and a rank need positions, and sessions are cut and joined whole.
+//! Each sequence is a treap whose nodes store their subtree's size. The standard B-tree does not
+//! fit: comparing text needs the pool, medians and ranks need positions, and whole sessions are
+//! split and concatenated.
 
 use core::ops::Range;
 
@@ -16,7 +18,8 @@ struct Node {
     size: u32,
 }
 
-/// A sequence is named by its root, [`NONE`] while empty. A slot is in one sequence at most.
+/// A sequence is identified by its root slot, or [`NONE`] while it is empty. Methods that change a
+/// sequence return its new root. A slot is in at most one sequence.
 #[derive(Default)]
 pub struct Forest {
     nodes: Vec<Node>,
@@ -44,7 +47,7 @@ impl Forest {
 
     /// The slots on either side of that [`position`](Self::position).
     #[inline]
-    pub fn around(&self, mut root: u32, is_before: impl Fn(u32) -> bool) -> [u32; 2] {
+    pub fn neighbours(&self, mut root: u32, is_before: impl Fn(u32) -> bool) -> [u32; 2] {
         let (mut before, mut after) = (NONE, NONE);
         while let Some(node) = self.nodes.get(root as usize) {
             (before, after, root) =
@@ -64,7 +67,7 @@ impl Forest {
         }
     }
 
-    /// The slot just ahead of `position`.
+    /// The slot at `position - 1`.
     pub fn before(&self, root: u32, position: usize) -> Option<u32> {
         self.get(root, position.checked_sub(1)?)
     }
@@ -95,8 +98,9 @@ impl Forest {
 
     #[must_use]
     pub fn insert(&mut self, root: u32, position: usize, slot: u32) -> u32 {
+        debug_assert!(position <= self.len(root));
         if root == NONE || priority(slot) > priority(root) {
-            let (left, right) = self.cut(root, position);
+            let (left, right) = self.split(root, position);
             beside(&mut self.nodes, slot);
             return self.attach(slot, left, right);
         }
@@ -112,15 +116,15 @@ impl Forest {
     #[must_use]
     pub fn push(&mut self, root: u32, slot: u32) -> u32 {
         beside(&mut self.nodes, slot);
-        let (mut above, mut below) = (NONE, root);
+        let (mut parent, mut child) = (NONE, root);
         while let Some(node) =
-            self.nodes.get_mut(below as usize).filter(|_| priority(below) > priority(slot))
+            self.nodes.get_mut(child as usize).filter(|_| priority(child) > priority(slot))
         {
             node.size += 1;
-            (above, below) = (below, node.right);
+            (parent, child) = (child, node.right);
         }
-        self.attach(slot, below, NONE);
-        self.nodes.get_mut(above as usize).map_or(slot, |node| {
+        self.attach(slot, child, NONE);
+        self.nodes.get_mut(parent as usize).map_or(slot, |node| {
             node.right = slot;
             root
         })
@@ -128,43 +132,45 @@ impl Forest {
 
     #[must_use]
     pub fn remove(&mut self, root: u32, position: usize) -> u32 {
+        debug_assert!(position < self.len(root));
         let Some(&Node { mut left, mut right, .. }) = self.nodes.get(root as usize) else {
             return NONE;
         };
         match position.checked_sub(self.len(left)) {
             None => left = self.remove(left, position),
-            Some(0) => return self.join(left, right),
+            Some(0) => return self.concat(left, right),
             Some(past) => right = self.remove(right, past - 1),
         }
         self.attach(root, left, right)
     }
 
-    /// The first `position` slots, and the rest.
-    pub fn cut(&mut self, root: u32, position: usize) -> (u32, u32) {
+    /// Splits a sequence into its first `position` slots and the rest.
+    pub fn split(&mut self, root: u32, position: usize) -> (u32, u32) {
         let Some(&Node { left, right, .. }) = self.nodes.get(root as usize) else {
             return (NONE, NONE);
         };
         if let Some(past) = position.checked_sub(self.len(left) + 1) {
-            let (middle, rest) = self.cut(right, past);
+            let (middle, rest) = self.split(right, past);
             (self.attach(root, left, middle), rest)
         } else {
-            let (first, middle) = self.cut(left, position);
+            let (first, middle) = self.split(left, position);
             (first, self.attach(root, middle, right))
         }
     }
 
-    /// One sequence followed by another.
+    /// Concatenates two sequences.
     #[must_use]
-    pub fn join(&mut self, first: u32, second: u32) -> u32 {
+    pub fn concat(&mut self, first: u32, second: u32) -> u32 {
         if first == NONE || second == NONE {
+            // `NONE` is the largest slot, so this is the other one.
             first.min(second)
         } else if priority(first) > priority(second) {
             let Node { left, right, .. } = self.nodes[first as usize];
-            let right = self.join(right, second);
+            let right = self.concat(right, second);
             self.attach(first, left, right)
         } else {
             let Node { left, right, .. } = self.nodes[second as usize];
-            let left = self.join(first, left);
+            let left = self.concat(first, left);
             self.attach(second, left, right)
         }
     }
@@ -176,12 +182,12 @@ impl Forest {
         slot
     }
 
-    pub fn visit_state(&self, audit: &mut StateVisitor) {
-        audit.list(&self.nodes);
+    pub fn visit_state(&self, visitor: &mut StateVisitor) {
+        visitor.list(&self.nodes);
     }
 }
 
-/// As good as random, and the same on every run.
+/// A slot's heap priority: a hash, so that trees are balanced and yet the same on every run.
 #[inline]
 fn priority(slot: u32) -> u32 {
     let mixed = (slot ^ (slot >> 16)).wrapping_mul(0x7feb_352d);

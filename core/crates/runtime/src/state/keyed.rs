@@ -1,4 +1,5 @@
-//! Rows that can be found by some of their columns. With every column in the key, it numbers groups.
+//! Rows with a hash index on some of their columns. With every column in the key, it interns group
+//! keys: each distinct key gets a slot, which serves as the group's id.
 
 use core::ops::Deref;
 
@@ -10,14 +11,17 @@ use super::{NONE, Rows, StateVisitor};
 
 pub struct KeyedRows {
     rows: Rows,
-    /// `None` where no row is ever looked up, which saves the hashing.
+    /// `None` if no row is ever looked up, which saves the hashing.
     key: Option<Vec<usize>>,
     table: HashTable<u32>,
-    /// A key that is one entry of the pool, as a symbol or a user's name is, needs no hash.
+    /// Slots by pool entry. A key that is a single pooled value, such as a ticker symbol or a user
+    /// name, is indexed here instead of in `table`, which saves the hashing.
     by_entry: Vec<u32>,
     seed: u64,
-    wanted: Vec<Cell>,
+    /// Slots that are not in the index yet.
     unindexed: Vec<u32>,
+    /// Scratch space for the key being looked up.
+    lookup_key: Vec<Cell>,
 }
 
 impl Deref for KeyedRows {
@@ -30,11 +34,19 @@ impl Deref for KeyedRows {
 
 impl KeyedRows {
     pub fn new(width: usize, key: Option<Vec<usize>>, seed: u64) -> Self {
-        let (table, by_entry, wanted) = (HashTable::new(), Vec::new(), Vec::new());
-        Self { rows: Rows::new(width), key, table, by_entry, seed, wanted, unindexed: Vec::new() }
+        let (table, by_entry, lookup_key) = (HashTable::new(), Vec::new(), Vec::new());
+        Self {
+            rows: Rows::new(width),
+            key,
+            table,
+            by_entry,
+            seed,
+            lookup_key,
+            unindexed: Vec::new(),
+        }
     }
 
-    /// For rows that are all key.
+    /// For rows whose every column is part of the key.
     pub fn keys(width: usize, seed: u64) -> Self {
         Self::new(width, Some((0..width).collect()), seed)
     }
@@ -44,25 +56,26 @@ impl KeyedRows {
         self.key.is_some()
     }
 
-    pub fn find(&self, wanted: &[Cell]) -> Option<u32> {
+    pub fn find(&self, lookup_key: &[Cell]) -> Option<u32> {
         let key = self.key.as_deref()?;
-        if let [cell] = wanted
+        if let [cell] = lookup_key
             && let Some(entry) = cell.entry()
         {
             return self.by_entry.get(entry as usize).copied().filter(|&slot| slot != NONE);
         }
         let matches = |&slot: &u32| {
             let row = self.rows.get(slot);
-            key.iter().zip(wanted).all(|(&column, &cell)| row[column] == cell)
+            key.iter().zip(lookup_key).all(|(&column, &cell)| row[column] == cell)
         };
-        self.table.find(hash(self.seed, wanted.iter().copied()), matches).copied()
+        self.table.find(hash(self.seed, lookup_key.iter().copied()), matches).copied()
     }
 
-    /// Finds the row with the key of a row of `batch`, whose key columns are where ours are.
+    /// Finds the stored row with the same key as a row of `batch`. The key columns must be at the
+    /// same positions in both.
     pub fn find_row(&mut self, batch: &Batch, row: usize) -> Option<u32> {
-        self.wanted.clear();
-        self.wanted.extend(self.key.iter().flatten().map(|&column| batch.columns[column][row]));
-        self.find(&self.wanted)
+        self.lookup_key.clear();
+        self.lookup_key.extend(self.key.iter().flatten().map(|&column| batch.columns[column][row]));
+        self.find(&self.lookup_key)
     }
 
     #[inline]
@@ -90,48 +103,49 @@ impl KeyedRows {
 
     #[inline]
     pub fn remove(&mut self, slot: u32) {
+        debug_assert!(self.unindexed.is_empty(), "rows must be indexed before one is removed");
         if self.key.is_some() {
             self.unindex(slot);
         }
         self.rows.remove(slot);
     }
 
-    /// A row's cells, to change those outside the key.
+    /// A row's cells. The caller must not change those of the key.
     #[inline]
     pub fn get_mut(&mut self, slot: u32) -> &mut [Cell] {
         self.rows.get_mut(slot)
     }
 
-    /// Overwrites a row's first cells, with the key that it has.
+    /// Overwrites a row's first cells. The key must stay the same.
     #[inline]
     pub fn set(&mut self, slot: u32, cells: impl IntoIterator<Item = Cell>) {
         self.rows.set(slot, cells);
     }
 
-    /// The slot of a row that is all key, which is added if it is new.
-    pub fn number(&mut self, key: &[Cell]) -> u32 {
+    /// Returns the slot of `key`, adding it if it is new. Every column must be part of the key.
+    pub fn intern(&mut self, key: &[Cell]) -> u32 {
         self.find(key).unwrap_or_else(|| self.add(key.iter().copied()))
     }
 
-    /// Puts in `slots` the [`number`](Self::number) of every row's `columns`.
-    pub fn number_all(&mut self, batch: &Batch, columns: &[usize], slots: &mut Vec<u32>) {
+    /// Replaces `slots` with the result of [`intern`](Self::intern) for the `columns` of each row.
+    pub fn intern_all(&mut self, batch: &Batch, columns: &[usize], slots: &mut Vec<u32>) {
         slots.clear();
         match *columns {
-            [] => slots.resize(batch.len(), self.number(&[])),
+            [] => slots.resize(batch.len(), self.intern(&[])),
             [column] => slots.extend(batch.columns[column].iter().map(|&cell| {
                 match cell.entry().and_then(|entry| self.by_entry.get(entry as usize)) {
                     Some(&slot) if slot != NONE => slot,
-                    _ => self.number(&[cell]),
+                    _ => self.intern(&[cell]),
                 }
             })),
             _ => {
-                let mut key = core::mem::take(&mut self.wanted);
+                let mut key = core::mem::take(&mut self.lookup_key);
                 slots.extend((0..batch.len()).map(|row| {
                     key.clear();
                     key.extend(columns.iter().map(|&column| batch.columns[column][row]));
-                    self.number(&key)
+                    self.intern(&key)
                 }));
-                self.wanted = key;
+                self.lookup_key = key;
             }
         }
     }
@@ -164,11 +178,11 @@ impl KeyedRows {
         }
     }
 
-    pub fn visit_state(&self, audit: &mut StateVisitor) {
-        self.rows.visit_state(audit);
-        audit.allocation(self.table.allocation_size());
-        audit.list(&self.by_entry);
-        audit.list(&self.unindexed);
+    pub fn visit_state(&self, visitor: &mut StateVisitor) {
+        self.rows.visit_state(visitor);
+        visitor.allocation(self.table.allocation_size());
+        visitor.list(&self.by_entry);
+        visitor.list(&self.unindexed);
     }
 }
 

@@ -1,4 +1,4 @@
-//! Comparing and sorting rows.
+//! Compares and sorts rows by a list of order keys.
 
 use core::cmp::Ordering;
 
@@ -18,7 +18,7 @@ fn sort_by(slots: &mut [u32], compare: &dyn Fn(u32, u32) -> Ordering) {
     slots.sort_unstable_by(|&a, &b| compare(a, b));
 }
 
-/// Sorts `rows`, which are positions in `batch`. Those that `order` can't tell apart come in any order.
+/// Sorts `rows`, which are positions in `batch`. The sort is not stable.
 pub fn sorted(mut rows: Vec<u32>, batch: &Batch, order: &[OrderKey], pool: &Pool) -> Vec<u32> {
     let compare = |a: u32, b: u32| {
         for key in order {
@@ -30,21 +30,21 @@ pub fn sorted(mut rows: Vec<u32>, batch: &Batch, order: &[OrderKey], pool: &Pool
         }
         Ordering::Equal
     };
-    if rows.len() < RADIX_FROM {
+    if rows.len() < MIN_ROWS_FOR_RADIX_SORT {
         sort_by(&mut rows, &compare);
     } else if !rows.is_sorted_by(|&a, &b| compare(a, b).is_le()) {
         for &key in order.iter().rev() {
-            radix_sort(&mut rows, &places(&batch.columns[key.column], key, pool));
+            radix_sort(&mut rows, &radix_keys(&batch.columns[key.column], key, pool));
         }
     }
     rows
 }
 
-const RADIX_FROM: usize = 256;
+const MIN_ROWS_FOR_RADIX_SORT: usize = 256;
 const DIGIT_BITS: u32 = 11;
 
-/// For each cell a small number that sorts as the cell does.
-fn places(column: &[Cell], key: OrderKey, pool: &Pool) -> Vec<u64> {
+/// Maps each cell to a small unsigned integer that sorts as the cell does.
+fn radix_keys(column: &[Cell], key: OrderKey, pool: &Pool) -> Vec<u64> {
     if column.iter().all(|cell| cell.is_inline()) {
         let (low, high) = column
             .iter()
@@ -52,30 +52,31 @@ fn places(column: &[Cell], key: OrderKey, pool: &Pool) -> Vec<u64> {
         let first = if key.descending { high } else { low };
         return column.iter().map(|cell| cell.0.abs_diff(first)).collect();
     }
-    // Text is compared once a distinct value, not once a row.
+    // Pooled values are ranked first, so that text is compared per distinct value and not per row.
     let mut distinct = KeyedRows::keys(1, pool.seed());
-    let numbers: Vec<u32> = column.iter().map(|&cell| distinct.number(&[cell])).collect();
+    let ids: Vec<u32> = column.iter().map(|&cell| distinct.intern(&[cell])).collect();
     let mut ranked: Vec<u32> = distinct.slots().collect();
     sort_by(&mut ranked, &|a, b| key.compare(distinct.get(a)[0], distinct.get(b)[0], pool));
-    let mut place = vec![0; ranked.len()];
-    ranked.iter().zip(0..).for_each(|(&number, rank)| place[number as usize] = rank);
-    numbers.iter().map(|&number| place[number as usize]).collect()
+    let mut ranks = vec![0; ranked.len()];
+    ranked.iter().zip(0..).for_each(|(&id, rank)| ranks[id as usize] = rank);
+    ids.iter().map(|&id| ranks[id as usize]).collect()
 }
 
-/// A stable sort, a digit at a time, over just the bits that are in use.
-fn radix_sort(rows: &mut Vec<u32>, places: &[u64]) {
-    let used = places.iter().fold(0, |used, place| used | place);
-    let mut spare = vec![0; rows.len()];
+/// A stable LSD radix sort, over only the bits that are set in some key.
+fn radix_sort(rows: &mut Vec<u32>, radix_keys: &[u64]) {
+    let used = radix_keys.iter().fold(0, |used, key| used | key);
+    let mut buffer = vec![0; rows.len()];
     for shift in (used.trailing_zeros()..64 - used.leading_zeros()).step_by(DIGIT_BITS as usize) {
-        let digit = |row: u32| (places[row as usize] >> shift) as usize % (1 << DIGIT_BITS);
+        let digit = |row: u32| (radix_keys[row as usize] >> shift) as usize % (1 << DIGIT_BITS);
         let mut next = [0u32; 1 << DIGIT_BITS];
         rows.iter().for_each(|&row| next[digit(row)] += 1);
+        // Turns each digit's count into the position of its first row.
         next.iter_mut().fold(0, |start, count| start + core::mem::replace(count, start));
         for &row in rows.iter() {
-            let place = &mut next[digit(row)];
-            spare[*place as usize] = row;
-            *place += 1;
+            let position = &mut next[digit(row)];
+            buffer[*position as usize] = row;
+            *position += 1;
         }
-        core::mem::swap(rows, &mut spare);
+        core::mem::swap(rows, &mut buffer);
     }
 }

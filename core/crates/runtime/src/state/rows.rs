@@ -1,4 +1,4 @@
-//! Rows of one width, side by side in one allocation. A freed slot is used again.
+//! A slab of fixed-width rows, stored contiguously in one allocation. Freed slots are reused.
 
 use tumblehop_data::Cell;
 use tumblehop_diagnostics::prelude::*;
@@ -30,7 +30,7 @@ impl Rows {
         self.live.len()
     }
 
-    /// Adds a row. Cells that `cells` does not reach are NULL.
+    /// Adds a row and returns its slot. If `cells` is shorter than a row, the rest are NULL.
     #[inline]
     pub fn add(&mut self, cells: impl IntoIterator<Item = Cell>) -> u32 {
         let slot = self.free.pop().unwrap_or_else(|| self.grow());
@@ -43,7 +43,7 @@ impl Rows {
     fn grow(&mut self) -> u32 {
         let needed = (self.live.len() + 1) * self.width;
         if needed > self.cells.len() {
-            // Some rows ahead, since one at a time is slow.
+            // Initialises up to 64 further rows, because resizing for each row is slow.
             self.cells.resize(needed + self.live.len().min(64) * self.width, Cell::NULL);
         }
         self.live.push(false);
@@ -58,14 +58,15 @@ impl Rows {
 
     #[inline]
     pub fn remove(&mut self, slot: u32) {
-        // Blanked, so that a sweep need not know which slots are free.
+        debug_assert!(self.contains(slot), "a slot is freed twice");
+        // Set to NULL, so that marking the pool need not know which slots are free.
         self.get_mut(slot).fill(Cell::NULL);
         self.live[slot as usize] = false;
         self.free.push(slot);
     }
 
     #[inline]
-    pub fn holds(&self, slot: u32) -> bool {
+    pub fn contains(&self, slot: u32) -> bool {
         self.live.get(slot as usize) == Some(&true)
     }
 
@@ -85,13 +86,13 @@ impl Rows {
     }
 
     pub fn slots(&self) -> impl Iterator<Item = u32> + '_ {
-        (0..self.live.len() as u32).filter(|&slot| self.holds(slot))
+        (0..self.live.len() as u32).filter(|&slot| self.contains(slot))
     }
 
-    pub fn visit_state(&self, audit: &mut StateVisitor) {
-        audit.rows += self.len();
-        audit.cells(&self.cells);
-        audit.list(&self.live);
-        audit.list(&self.free);
+    pub fn visit_state(&self, visitor: &mut StateVisitor) {
+        visitor.rows += self.len();
+        visitor.cells(&self.cells);
+        visitor.list(&self.live);
+        visitor.list(&self.free);
     }
 }

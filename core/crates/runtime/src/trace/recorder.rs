@@ -1,4 +1,5 @@
-//! Builds the trace from what operators report, and keeps track of which rows and windows they mean.
+//! Builds the trace from what operators report. Operators refer to rows by their cells or slots,
+//! and the recorder maps those to the trace's own row and lane numbers.
 
 use alloc::collections::BTreeMap;
 
@@ -6,65 +7,78 @@ use tumblehop_data::{Batch, Cell, Op, Pool, Records, Type};
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_windows::window::{Fixed, Window};
 
-use super::{Cause, Event, Row, Stage, StageEvent, Step, Trace};
+use super::events::{Cause, Event, Row, Stage, StageEvent, Step, Trace};
 
-/// An operator's place in the trace, if one is being recorded.
+/// The stage that an operator reports to, if a trace is being recorded.
 #[derive(Clone, Copy, Default)]
 pub struct Probe(Option<usize>);
 
 impl Probe {
-    /// Always `None` without the feature, which takes all recording out of the npm package.
+    /// Always `None` without the `trace` feature, so that the npm package contains no recording
+    /// code.
     #[inline]
     pub fn stage(self) -> Option<usize> {
         self.0.filter(|_| cfg!(feature = "trace"))
     }
 }
 
-/// Where a stage's batches hold what the trace needs.
+/// The columns of a stage's input batches that the recorder reads.
 pub struct Tap {
+    /// The columns that tell any two rows apart.
     pub identity: Vec<usize>,
     /// The row's arrival number.
     pub origin: Option<usize>,
     pub lanes: Vec<(usize, Type)>,
     pub time: Option<usize>,
-    /// The watermark that makes its windows final, and how much sooner than their end.
+    /// The watermark that makes its windows final, and how long before their end it does so.
     pub closes: Option<(usize, i64)>,
     pub direct: Option<Direct>,
 }
 
-/// The same columns in an input, where they come straight from one. It places rejected records.
+/// The same columns in the input that they come straight from, if there is one. With them, a record
+/// that the input rejects can be shown where it would have been.
 pub struct Direct {
     pub input: usize,
     pub lanes: Vec<usize>,
     pub time: Option<usize>,
 }
 
-struct Watch {
-    tap: Tap,
+/// What the recorder remembers about one stage.
+struct StageState {
+    columns: Tap,
     lanes: BTreeMap<Vec<i64>, usize>,
-    /// Of a table function, its rows by identity; of a `KEEP`, by slot.
+    /// The trace's row numbers: for a table function by the row's identity, and for a `KEEP` by
+    /// slot.
     rows: BTreeMap<Vec<i64>, usize>,
     /// The windows that are not final, by end, start and lane, with a fixed window's count of rows.
     open: BTreeMap<(i64, i64, usize), usize>,
+    /// The row that the last `Before` removed, until its `After` arrives.
     replaced: Option<usize>,
 }
 
 pub struct Recorder {
     is_on: bool,
     pub trace: Trace,
-    watches: Vec<Watch>,
+    stage_states: Vec<StageState>,
     /// The step of each record, by arrival number.
     arrivals: Vec<usize>,
     bytes: usize,
 }
 
-fn name(columns: impl IntoIterator<Item = Cell>) -> Vec<i64> {
+/// Cells as a key of a `BTreeMap`.
+fn map_key(columns: impl IntoIterator<Item = Cell>) -> Vec<i64> {
     columns.into_iter().map(|cell| cell.0).collect()
 }
 
 impl Recorder {
     pub fn new(is_on: bool) -> Self {
-        Self { is_on, trace: Trace::default(), watches: Vec::new(), arrivals: Vec::new(), bytes: 0 }
+        Self {
+            is_on,
+            trace: Trace::default(),
+            stage_states: Vec::new(),
+            arrivals: Vec::new(),
+            bytes: 0,
+        }
     }
 
     #[inline]
@@ -72,18 +86,19 @@ impl Recorder {
         cfg!(feature = "trace") && self.is_on
     }
 
-    /// Roughly.
+    /// An estimate of the memory that the trace takes.
     pub fn bytes(&self) -> usize {
         self.bytes
     }
 
-    pub fn add_stage(&mut self, stage: Stage, tap: Tap) -> Probe {
+    pub fn add_stage(&mut self, stage: Stage, columns: Tap) -> Probe {
         self.trace.stages.push(stage);
         let (lanes, rows, open) = (BTreeMap::new(), BTreeMap::new(), BTreeMap::new());
-        self.watches.push(Watch { tap, lanes, rows, open, replaced: None });
-        Probe(Some(self.watches.len() - 1))
+        self.stage_states.push(StageState { columns, lanes, rows, open, replaced: None });
+        Probe(Some(self.stage_states.len() - 1))
     }
 
+    /// Starts a step.
     #[inline]
     pub fn begin(&mut self, clock: i64, cause: impl FnOnce() -> Cause) {
         if self.is_on() {
@@ -99,16 +114,13 @@ impl Recorder {
 
     pub fn event(&mut self, event: Event) {
         self.bytes += 2 * size_of::<Event>();
-        self.trace
-            .steps
-            .last_mut()
-            .into_iter()
-            .zip([event])
-            .for_each(|(step, event)| step.events.push(event));
+        if let Some(step) = self.trace.steps.last_mut() {
+            step.events.push(event);
+        }
     }
 
     pub fn record(&mut self, stage: usize, what: StageEvent) {
-        let (lane, gone, come): (_, &[Window], &[Window]) = match &what {
+        let (lane, removed, added): (_, &[Window], &[Window]) = match &what {
             StageEvent::Resized { from, to, .. } if from == to => return,
             StageEvent::Opened { lane, window } => (*lane, &[], &[*window]),
             StageEvent::Resized { lane, from, to } => (*lane, &[*from], &[*to]),
@@ -119,23 +131,23 @@ impl Recorder {
             }
             _ => (0, &[], &[]),
         };
-        let open = &mut self.watches[stage].open;
-        for window in gone {
+        let open = &mut self.stage_states[stage].open;
+        for window in removed {
             open.remove(&(window.end, window.start, lane));
         }
-        for window in come {
+        for window in added {
             open.insert((window.end, window.start, lane), 0);
         }
         self.event(Event::Stage { stage, what });
     }
 
     fn lane_of(&mut self, stage: usize, cells: Vec<Cell>, pool: &Pool) -> usize {
-        let (watch, lanes) = (&mut self.watches[stage], &mut self.trace.stages[stage].lanes);
-        *watch.lanes.entry(name(cells.iter().copied())).or_insert_with(|| {
+        let (state, lanes) = (&mut self.stage_states[stage], &mut self.trace.stages[stage].lanes);
+        *state.lanes.entry(map_key(cells.iter().copied())).or_insert_with(|| {
             lanes.push(
                 cells
                     .iter()
-                    .zip(&watch.tap.lanes)
+                    .zip(&state.columns.lanes)
                     .map(|(&cell, &(_, ty))| pool.value(cell, ty))
                     .collect(),
             );
@@ -144,8 +156,11 @@ impl Recorder {
     }
 
     pub fn lane(&mut self, stage: usize, batch: &Batch, row: usize, pool: &Pool) -> usize {
-        let cells =
-            self.watches[stage].tap.lanes.iter().map(|&(column, _)| batch.columns[column][row]);
+        let cells = self.stage_states[stage]
+            .columns
+            .lanes
+            .iter()
+            .map(|&(column, _)| batch.columns[column][row]);
         self.lane_of(stage, cells.collect(), pool)
     }
 
@@ -157,8 +172,8 @@ impl Recorder {
         rows.len() - 1
     }
 
-    /// Lists a row that has reached a stage, at `time`.
-    pub fn arrive(
+    /// Adds a row that has reached a stage at `time`, and returns its number in the trace.
+    pub fn add_arrived_row(
         &mut self,
         stage: usize,
         batch: &Batch,
@@ -166,14 +181,15 @@ impl Recorder {
         time: i64,
         pool: &Pool,
     ) -> usize {
-        let arrival = self.watches[stage].tap.origin.map(|column| batch.columns[column][row].0);
+        let arrival =
+            self.stage_states[stage].columns.origin.map(|column| batch.columns[column][row].0);
         let origin =
             arrival.and_then(|arrival| self.arrivals.get(usize::try_from(arrival).ok()?).copied());
         let lane = self.lane(stage, batch, row, pool);
         self.add_row(stage, origin, lane, time)
     }
 
-    /// Shows the step's rejected record in every stage that it was bound for.
+    /// Records the step's rejected record in every stage that reads its input directly.
     pub fn turned_away(
         &mut self,
         input: usize,
@@ -183,8 +199,8 @@ impl Recorder {
         pool: &Pool,
     ) {
         let origin = self.arrivals.last().copied();
-        for stage in 0..self.watches.len() {
-            let direct = self.watches[stage].tap.direct.as_ref();
+        for stage in 0..self.stage_states.len() {
+            let direct = self.stage_states[stage].columns.direct.as_ref();
             let Some(direct) = direct.filter(|direct| direct.input == input) else { continue };
             let time = direct.time.map_or(clock, |column| records.columns[column][row].0);
             let cells = direct.lanes.iter().map(|&column| records.columns[column][row]).collect();
@@ -203,14 +219,23 @@ impl Recorder {
 /// Table functions.
 impl Recorder {
     fn identity(&self, stage: usize, batch: &Batch, row: usize) -> Vec<i64> {
-        name(self.watches[stage].tap.identity.iter().map(|&column| batch.columns[column][row]))
+        map_key(
+            self.stage_states[stage]
+                .columns
+                .identity
+                .iter()
+                .map(|&column| batch.columns[column][row]),
+        )
     }
 
     fn time(&self, stage: usize, batch: &Batch, row: usize) -> Cell {
-        self.watches[stage].tap.time.map_or(Cell::NULL, |column| batch.columns[column][row])
+        self.stage_states[stage]
+            .columns
+            .time
+            .map_or(Cell::NULL, |column| batch.columns[column][row])
     }
 
-    pub fn assigned(
+    pub fn record_assigned(
         &mut self,
         stage: usize,
         batch: &Batch,
@@ -220,10 +245,10 @@ impl Recorder {
         pool: &Pool,
     ) {
         let (identity, time) = (self.identity(stage, batch, row), self.time(stage, batch, row));
-        let row = self.arrive(stage, batch, row, time.0, pool);
-        self.watches[stage].rows.insert(identity, row);
+        let row = self.add_arrived_row(stage, batch, row, time.0, pool);
+        self.stage_states[stage].rows.insert(identity, row);
         self.bytes += size_of_val(windows) + size_of_val(missed);
-        let replaces = self.watches[stage].replaced.take();
+        let replaces = self.stage_states[stage].replaced.take();
         self.record(
             stage,
             StageEvent::Assigned {
@@ -235,16 +260,17 @@ impl Recorder {
         );
     }
 
-    pub fn removed(&mut self, stage: usize, batch: &Batch, row: usize) {
+    pub fn record_removed(&mut self, stage: usize, batch: &Batch, row: usize) {
         let identity = self.identity(stage, batch, row);
-        if let Some(removed) = self.watches[stage].rows.remove(&identity) {
-            self.watches[stage].replaced = (batch.ops[row] == Op::Before).then_some(removed);
+        if let Some(removed) = self.stage_states[stage].rows.remove(&identity) {
+            self.stage_states[stage].replaced = (batch.ops[row] == Op::Before).then_some(removed);
             self.record(stage, StageEvent::Removed { row: removed });
         }
     }
 
-    /// A batch's way into fixed windows, of which those numbered below `first_open` are final.
-    pub fn assign(
+    /// Records the assignment of a batch to fixed windows. Those numbered below `first_open` are
+    /// final.
+    pub fn record_fixed_assignment(
         &mut self,
         stage: usize,
         batch: &Batch,
@@ -259,31 +285,32 @@ impl Recorder {
             let (missed, windows) =
                 all.split_at(numbers.filter(|&number| number < first_open).count());
             if !op.adds() {
-                self.removed(stage, batch, row);
+                self.record_removed(stage, batch, row);
             }
             for &window in windows {
                 let key = (window.end, window.start, lane);
-                if !self.watches[stage].open.contains_key(&key) {
+                if !self.stage_states[stage].open.contains_key(&key) {
                     self.record(stage, StageEvent::Opened { lane, window });
                 }
-                let count = self.watches[stage].open.entry(key).or_default();
+                let count = self.stage_states[stage].open.entry(key).or_default();
                 *count = if op.adds() { *count + 1 } else { count.saturating_sub(1) };
                 if *count == 0 {
                     self.record(stage, StageEvent::Emptied { lane, window });
                 }
             }
             if op.adds() {
-                self.assigned(stage, batch, row, windows, missed, pool);
+                self.record_assigned(stage, batch, row, windows, missed, pool);
             }
         }
     }
 
+    /// Records each open window that its watermark, or the end of input, has made final.
     pub fn note_final(&mut self, watermarks: &[i64], is_ending: bool) {
-        for stage in 0..self.watches.len() {
-            let closes = self.watches[stage].tap.closes;
+        for stage in 0..self.stage_states.len() {
+            let closes = self.stage_states[stage].columns.closes;
             let until =
-                closes.map_or(i64::MIN, |(name, sooner)| watermarks[name].saturating_add(sooner));
-            while let Some(&(end, start, lane)) = self.watches[stage].open.keys().next()
+                closes.map_or(i64::MIN, |(id, margin)| watermarks[id].saturating_add(margin));
+            while let Some(&(end, start, lane)) = self.stage_states[stage].open.keys().next()
                 && (is_ending || end <= until)
             {
                 self.record(stage, StageEvent::Final { lane, window: Window { start, end } });
@@ -292,14 +319,15 @@ impl Recorder {
     }
 }
 
-/// `KEEP`, which names its rows by slot.
+/// `KEEP`, which identifies its rows by slot.
 impl Recorder {
     fn take_slot(&mut self, stage: usize, slot: u32) -> Option<usize> {
-        self.watches[stage].rows.remove([slot.into()].as_slice())
+        self.stage_states[stage].rows.remove([slot.into()].as_slice())
     }
 
-    /// `row` took `slot`, or without one found no room, in place of the row in `old_slot`.
-    pub fn kept(
+    /// Records that `row` was stored in `slot`, or was dropped if that is `None`. It replaces the
+    /// row in `old_slot`, if any.
+    pub fn record_kept(
         &mut self,
         stage: usize,
         row: usize,
@@ -309,30 +337,34 @@ impl Recorder {
         expiry: Option<i64>,
     ) {
         let replaces = old_slot.and_then(|slot| self.take_slot(stage, slot));
-        replaces.inspect(|&row| self.record(stage, StageEvent::Removed { row }));
+        if let Some(row) = replaces {
+            self.record(stage, StageEvent::Removed { row });
+        }
         let Some(slot) = slot else { return self.record(stage, StageEvent::LeftOut { row, held }) };
-        self.watches[stage].rows.insert(vec![slot.into()], row);
+        self.stage_states[stage].rows.insert(vec![slot.into()], row);
         self.record(stage, StageEvent::Kept { row, held, replaces, expiry });
     }
 
-    pub fn deleted(&mut self, stage: usize, slot: u32) {
-        self.take_slot(stage, slot).inspect(|&row| self.record(stage, StageEvent::Removed { row }));
+    pub fn record_deleted(&mut self, stage: usize, slot: u32) {
+        if let Some(row) = self.take_slot(stage, slot) {
+            self.record(stage, StageEvent::Removed { row });
+        }
     }
 
-    pub fn already_gone(&mut self, stage: usize, batch: &Batch, row: usize, pool: &Pool) {
+    pub fn record_ignored_delete(&mut self, stage: usize, batch: &Batch, row: usize, pool: &Pool) {
         let lane = self.lane(stage, batch, row, pool);
         self.record(stage, StageEvent::AlreadyGone { lane });
     }
 
-    pub fn evicted(&mut self, stage: usize, slots: &[u32], by: Option<usize>) {
+    pub fn record_evicted(&mut self, stage: usize, slots: &[u32], by: Option<usize>) {
         let mut lanes: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
         for &slot in slots {
             if let Some(row) = self.take_slot(stage, slot) {
                 lanes.entry(self.trace.stages[stage].rows[row].lane).or_default().push(row);
             }
         }
-        lanes
-            .into_iter()
-            .for_each(|(lane, rows)| self.record(stage, StageEvent::Evicted { lane, rows, by }));
+        for (lane, rows) in lanes {
+            self.record(stage, StageEvent::Evicted { lane, rows, by });
+        }
     }
 }

@@ -1,174 +1,109 @@
-//! `OVER (…)`, and `LIMIT`, which is the first rows of one partition. Adds a column a call.
+//! `OVER (…)` and top-N. `LIMIT` is a top-N over a single partition.
 //!
-//! Each partition is a sequence in the `ORDER BY`'s order. A change only marks where it happened;
-//! the flush works out again just the stretch that it can have altered.
+//! - **Input:** inserts, and retractions if it is given the rows' identity. If a partition column
+//!   has a watermark, no change may be behind it.
+//! - **Output:** each row with one added column for each call, and with a top-N only the rows in
+//!   its range. Deletes are emitted at once, and inserts and updates at the flush.
+//! - **State:** every row of every partition, in order, or only the first `most_rows` if the plan
+//!   sets that. A partition is evicted at the flush after it empties or the watermark passes its
+//!   key. Without a watermark, the state grows with the input.
+//!
+//! A change only records its position. The flush recomputes just the range that it can affect.
 
-mod refresh;
+mod partitions;
+mod recompute;
 
-use tumblehop_data::{Batch, Op, Pool};
+use tumblehop_data::Batch;
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_plan::physical::{EvictionWatermark, OverSpec};
 
+use self::partitions::{Partition, Partitions, Status};
 use super::Operator;
 use crate::accumulate::{Accumulators, Changes};
 use crate::context::Context;
-use crate::state::{Forest, KeyedRows, NONE, Schedule, StateVisitor, beside, compare};
-
-#[derive(Clone, Copy, Default, PartialEq)]
-enum Status {
-    /// Not worked out yet.
-    #[default]
-    New,
-    /// Ahead of the top, as an `OFFSET` skips it.
-    Skipped,
-    Given,
-    /// Behind the top. Its calls' values are stale.
-    Beyond,
-}
-
-#[derive(Clone, Copy)]
-struct Partition {
-    root: u32,
-    /// How many rows at its start and at its end no change has touched since the last flush.
-    untouched: Option<(usize, usize)>,
-}
+use crate::state::{NONE, StateVisitor, TimerQueue};
 
 pub struct Over {
-    spec: OverSpec,
-    /// With their calls' values as last worked out.
-    rows: KeyedRows,
-    statuses: Vec<Status>,
-    forest: Forest,
-    keys: KeyedRows,
-    partitions: Vec<Partition>,
-    /// One slot a partition, over all its rows that are not new.
-    accumulators: Accumulators,
-    schedule: Schedule,
-    dirty: Vec<u32>,
-    numbers: Vec<u32>,
+    // Lasting state.
+    partitions: Partitions,
+    /// Partitions by the watermarked part of their key.
+    timers: TimerQueue,
+
+    // Scratch space.
+    /// The partition of each row of the current batch.
+    key_slots: Vec<u32>,
 }
 
 impl Over {
+    /// `identity` has the columns by which a retracted row is found, if any row can be retracted.
     pub fn new(
         spec: OverSpec,
         identity: Option<Vec<usize>>,
         accumulators: Accumulators,
         seed: u64,
     ) -> Self {
-        Self {
-            rows: KeyedRows::new(spec.width + spec.calls.len(), identity, seed),
-            keys: KeyedRows::keys(spec.partition.len(), seed),
-            spec,
-            accumulators,
-            statuses: Vec::new(),
-            forest: Forest::default(),
-            partitions: Vec::new(),
-            schedule: Schedule::default(),
-            dirty: Vec::new(),
-            numbers: Vec::new(),
-        }
-    }
-
-    fn position(&self, key: u32, slot: u32, pool: &Pool) -> usize {
-        let row = self.rows.get(slot);
-        let is_before = |other| compare(&self.spec.order, self.rows.get(other), row, pool).is_lt();
-        self.forest.position(self.partitions[key as usize].root, &is_before)
-    }
-
-    /// Notes a change with `before` rows ahead of it and `after` rows behind.
-    fn touch(&mut self, key: u32, before: usize, after: usize) {
-        let untouched = &mut self.partitions[key as usize].untouched;
-        if untouched.is_none() {
-            self.dirty.push(key);
-        }
-        *untouched = Some(
-            untouched.map_or((before, after), |(head, tail)| (head.min(before), tail.min(after))),
-        );
-    }
-
-    fn add(&mut self, key: u32, slot: u32, out: &mut Batch, pool: &Pool) {
-        let (root, position) = (self.partitions[key as usize].root, self.position(key, slot, pool));
-        let (len, most) = (self.forest.len(root), self.spec.most_rows.unwrap_or(usize::MAX));
-        *beside(&mut self.statuses, slot) = Status::New;
-        self.touch(key, position, len - position);
-        if position >= most {
-            return self.rows.remove(slot);
-        }
-        self.partitions[key as usize].root = self.forest.insert(root, position, slot);
-        if len == most {
-            self.remove(key, len, out);
-        }
-    }
-
-    fn remove(&mut self, key: u32, position: usize, out: &mut Batch) {
-        let root = self.partitions[key as usize].root;
-        let Some(slot) = self.forest.get(root, position) else { return };
-        self.touch(key, position, self.forest.len(root) - position - 1);
-        self.partitions[key as usize].root = self.forest.remove(root, position);
-        if self.statuses[slot as usize] == Status::Given {
-            out.push(Op::Delete, self.rows.cells(slot));
-        }
-        self.rows.remove(slot);
-    }
-
-    fn forget(&mut self, key: u32) {
-        let root = core::mem::replace(&mut self.partitions[key as usize].root, NONE);
-        self.forest.all(root).into_iter().for_each(|slot| self.rows.remove(slot));
-        self.accumulators.clear(key);
-        self.keys.remove(key);
+        let partitions = Partitions::new(spec, identity, accumulators, seed);
+        Self { partitions, timers: TimerQueue::default(), key_slots: Vec::new() }
     }
 }
 
 impl Operator for Over {
     fn absorb(&mut self, _: usize, batch: &Batch, out: &mut Batch, cx: &mut Context) -> Result<()> {
-        self.keys.number_all(batch, &self.spec.partition, &mut self.numbers);
-        self.partitions.resize(self.keys.capacity(), Partition { root: NONE, untouched: None });
-        self.accumulators.resize(self.keys.capacity());
+        let partitions = &mut self.partitions;
+        partitions.keys.intern_all(batch, &partitions.spec.partition, &mut self.key_slots);
+        let key_count = partitions.keys.capacity();
+        partitions.by_key.resize(key_count, Partition { root: NONE, unchanged: None });
+        partitions.accumulators.resize(key_count);
         for (row, op) in batch.ops.iter().enumerate() {
-            let key = self.numbers[row];
+            let key = self.key_slots[row];
             if op.adds() {
-                let slot = self.rows.add(batch.row(row));
-                self.add(key, slot, out, cx.pool());
-            } else if let Some(slot) = self.rows.find_row(batch, row) {
-                if self.statuses[slot as usize] != Status::New {
-                    self.accumulators
-                        .update(Changes { batch, first_row: row, slots: &[key] }, cx.pool());
+                let slot = partitions.rows.add(batch.row(row));
+                partitions.add(key, slot, out, cx.pool());
+            } else if let Some(slot) = partitions.rows.find_row(batch, row) {
+                if partitions.statuses[slot as usize] != Status::New {
+                    let retraction = Changes { batch, first_row: row, slots: &[key] };
+                    partitions.accumulators.update(retraction, cx.pool());
                 }
-                self.remove(key, self.position(key, slot, cx.pool()), out);
+                partitions.remove(key, partitions.position(key, slot, cx.pool()), out);
             }
         }
         Ok(())
     }
 
     fn flush(&mut self, out: &mut Batch, cx: &mut Context) -> Result<()> {
-        for position in 0..self.dirty.len() {
-            let key = self.dirty[position];
-            self.refresh(key, out, cx)?;
-            let time = self.spec.eviction.map(|eviction| self.keys.get(key)[eviction.column]);
-            if self.partitions[key as usize].root == NONE {
-                time.inspect(|&time| self.schedule.remove(time, key));
-                self.forget(key);
-            } else {
-                time.inspect(|&time| self.schedule.add(time, key));
+        let partitions = &mut self.partitions;
+        for position in 0..partitions.dirty.len() {
+            let key = partitions.dirty[position];
+            partitions.recompute(key, out, cx)?;
+            let is_empty = partitions.by_key[key as usize].root == NONE;
+            if let Some(eviction) = partitions.spec.eviction {
+                let time = partitions.keys.get(key)[eviction.column];
+                if is_empty { self.timers.remove(time, key) } else { self.timers.add(time, key) }
+            }
+            if is_empty {
+                partitions.evict(key);
             }
         }
-        self.dirty.clear();
-        if let Some(EvictionWatermark { watermark, .. }) = self.spec.eviction {
-            while let Some(key) = self.schedule.take_before(cx.watermark(watermark)) {
-                self.forget(key);
+        partitions.dirty.clear();
+        if let Some(EvictionWatermark { watermark, .. }) = partitions.spec.eviction {
+            while let Some(key) = self.timers.pop_before(cx.watermark(watermark)) {
+                partitions.evict(key);
             }
         }
         Ok(())
     }
 
-    fn visit_state(&self, audit: &mut StateVisitor) {
-        self.rows.visit_state(audit);
-        self.keys.visit_state(audit);
-        self.forest.visit_state(audit);
-        self.accumulators.visit_state(audit);
-        self.schedule.visit_state(audit);
-        audit.list(&self.partitions);
-        audit.list(&self.statuses);
-        audit.list(&self.dirty);
+    fn visit_state(&self, visitor: &mut StateVisitor) {
+        // No `..`, so that a new field cannot be left out unnoticed.
+        let Partitions { spec: _, rows, statuses, forest, keys, by_key, accumulators, dirty } =
+            &self.partitions;
+        rows.visit_state(visitor);
+        visitor.list(statuses);
+        forest.visit_state(visitor);
+        keys.visit_state(visitor);
+        visitor.list(by_key);
+        accumulators.visit_state(visitor);
+        visitor.list(dirty);
+        self.timers.visit_state(visitor);
     }
 }

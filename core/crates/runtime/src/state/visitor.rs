@@ -1,4 +1,5 @@
-//! One walk over all state serves the memory budget, the statistics and the pool's sweep.
+//! Walks all of an engine's state. The same walk counts rows for the statistics, counts bytes for
+//! the memory limit, and marks the pool's live entries for garbage collection.
 
 use tumblehop_data::{Batch, Cell, Marks};
 use tumblehop_diagnostics::prelude::*;
@@ -9,7 +10,8 @@ pub struct StateVisitor<'a> {
     pub bytes: usize,
     /// The largest single allocation. Growing it needs as much again for a moment.
     pub largest: usize,
-    /// Set during a sweep. Without it an audit takes time by the operator, not by the row.
+    /// Set only while the pool is swept. Otherwise a visit must take time in proportion to the
+    /// number of operators, not of rows, because memory is checked often.
     pub marks: Option<&'a mut Marks>,
 }
 
@@ -19,10 +21,12 @@ impl StateVisitor<'_> {
         self.largest = self.largest.max(bytes);
     }
 
+    /// Counts a list that holds no cells.
     pub fn list<T>(&mut self, list: &Vec<T>) {
         self.allocation(list.capacity() * size_of::<T>());
     }
 
+    /// Counts a list of cells, and keeps the pool entries that they refer to.
     pub fn cells(&mut self, cells: &Vec<Cell>) {
         self.list(cells);
         if let Some(marks) = &mut self.marks {

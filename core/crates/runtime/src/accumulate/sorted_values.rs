@@ -1,61 +1,68 @@
-//! Every value of a group, in order: for MEDIAN and STRING_AGG, and so that MIN, MAX, FIRST_VALUE
-//! and their like can fall back on the runner-up when their row leaves.
+//! Keeps every value of a group, sorted. MEDIAN and STRING_AGG need them all. So do MIN, MAX,
+//! FIRST_VALUE and the like over retractions, to find the next value when the current one is
+//! retracted.
 
 use tumblehop_data::{Cell, Pool, Type};
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_plan::Aggregate;
 use tumblehop_plan::physical::AccumulatorSpec;
 
-use super::best::Ranking;
-use super::{Accumulator, Changes};
+use super::accumulator::{Accumulator, Changes};
+use super::extremum::TupleOrder;
 use crate::context::Context;
 use crate::state::{Forest, NONE, Rows, StateVisitor, compare};
 
-pub struct Bag {
+pub struct SortedValues {
     call: AccumulatorSpec,
-    ranking: Ranking,
+    tuple_order: TupleOrder,
     tuples: Rows,
     forest: Forest,
+    /// By slot, the root of its sorted tuples in `forest`.
     roots: Vec<u32>,
+    /// Scratch space for the tuple being added or removed.
     tuple: Vec<Cell>,
 }
 
-impl Bag {
+impl SortedValues {
     pub fn new(call: &AccumulatorSpec, argument: usize) -> Self {
-        let ranking = Ranking::of(call, argument);
-        let tuples = Rows::new(ranking.width());
+        let tuple_order = TupleOrder::of(call, argument);
+        let tuples = Rows::new(tuple_order.width());
         let (forest, roots, tuple) = (Forest::default(), Vec::new(), Vec::new());
-        Self { call: call.clone(), ranking, tuples, forest, roots, tuple }
+        Self { call: call.clone(), tuple_order, tuples, forest, roots, tuple }
     }
 
     fn position(&self, slot: u32, tuple: &[Cell], pool: &Pool) -> usize {
-        let is_before =
-            |held| compare(&self.ranking.order, self.tuples.get(held), tuple, pool).is_lt();
+        let is_before = |tuple_slot| {
+            compare(&self.tuple_order.order, self.tuples.get(tuple_slot), tuple, pool).is_lt()
+        };
         self.forest.position(self.roots[slot as usize], &is_before)
     }
 
-    fn place(&mut self, slot: u32, held: u32, pool: &Pool) {
-        let position = self.position(slot, self.tuples.get(held), pool);
-        self.roots[slot as usize] = self.forest.insert(self.roots[slot as usize], position, held);
+    fn insert_sorted(&mut self, slot: u32, tuple_slot: u32, pool: &Pool) {
+        let position = self.position(slot, self.tuples.get(tuple_slot), pool);
+        self.roots[slot as usize] =
+            self.forest.insert(self.roots[slot as usize], position, tuple_slot);
     }
 
     /// Adds `self.tuple`.
     fn add(&mut self, slot: u32, pool: &Pool) {
-        let held = self.tuples.add(self.tuple.iter().copied());
-        self.place(slot, held, pool);
+        let tuple_slot = self.tuples.add(self.tuple.iter().copied());
+        self.insert_sorted(slot, tuple_slot, pool);
     }
 
-    /// Takes `self.tuple` out.
+    /// Removes one copy of `self.tuple`.
     fn remove(&mut self, slot: u32, pool: &Pool) {
         let (root, position) = (self.roots[slot as usize], self.position(slot, &self.tuple, pool));
-        if let Some(held) = self.forest.get(root, position) {
+        if let Some(tuple_slot) = self.forest.get(root, position) {
             self.roots[slot as usize] = self.forest.remove(root, position);
-            self.tuples.remove(held);
+            self.tuples.remove(tuple_slot);
         }
     }
 
     fn value(&self, root: u32, position: usize) -> Cell {
-        self.forest.get(root, position).map_or(Cell::NULL, |held| self.tuples.get(held)[0])
+        self.forest
+            .get(root, position)
+            .map_or(Cell::NULL, |tuple_slot| self.tuples.get(tuple_slot)[0])
     }
 
     fn median(&self, root: u32) -> Cell {
@@ -68,14 +75,14 @@ impl Bag {
         }
     }
 
-    fn joined(&self, root: u32, separator: &str, cx: &mut Context) -> Cell {
+    fn concatenate(&self, root: u32, separator: &str, cx: &mut Context) -> Cell {
         if !cx.has_room_for_text(0) {
             return Cell::NULL;
         }
         let mut text = String::new();
-        for (position, held) in self.forest.all(root).into_iter().enumerate() {
+        for (position, tuple_slot) in self.forest.all(root).into_iter().enumerate() {
             text.push_str(if position > 0 { separator } else { "" });
-            text.push_str(cx.pool().text(self.tuples.get(held)[0]));
+            text.push_str(cx.pool().text(self.tuples.get(tuple_slot)[0]));
             if !cx.has_room_for_text(text.len()) {
                 return Cell::NULL;
             }
@@ -84,7 +91,7 @@ impl Bag {
     }
 }
 
-impl Accumulator for Bag {
+impl Accumulator for SortedValues {
     fn resize(&mut self, slots: usize) {
         (slots..self.roots.len()).for_each(|slot| self.clear(slot as u32));
         self.roots.resize(slots, NONE);
@@ -92,12 +99,12 @@ impl Accumulator for Bag {
 
     fn clear(&mut self, slot: u32) {
         let root = core::mem::replace(&mut self.roots[slot as usize], NONE);
-        self.forest.all(root).into_iter().for_each(|held| self.tuples.remove(held));
+        self.forest.all(root).into_iter().for_each(|tuple_slot| self.tuples.remove(tuple_slot));
     }
 
     fn update(&mut self, changes: Changes, pool: &Pool) {
         for (&slot, row) in changes.slots.iter().zip(changes.first_row..) {
-            if slot != NONE && self.ranking.read(changes.batch, row, &mut self.tuple) {
+            if slot != NONE && self.tuple_order.read(changes.batch, row, &mut self.tuple) {
                 if changes.batch.ops[row].adds() {
                     self.add(slot, pool)
                 } else {
@@ -107,13 +114,13 @@ impl Accumulator for Bag {
         }
     }
 
-    /// Only calls that read the best tuple are ever combined, so that one is all there is to copy.
+    /// Only calls that read just the first tuple are ever combined, so only that one is copied.
     fn combine(&mut self, steps: &[[u32; 3]], pool: &Pool) {
         for &[into, ref sources @ ..] in steps {
             for &from in sources {
-                if let Some(best) = self.forest.get(self.roots[from as usize], 0) {
+                if let Some(first) = self.forest.get(self.roots[from as usize], 0) {
                     self.tuple.clear();
-                    self.tuple.extend(self.tuples.cells(best));
+                    self.tuple.extend(self.tuples.cells(first));
                     self.add(into, pool);
                 }
             }
@@ -121,12 +128,15 @@ impl Accumulator for Bag {
     }
 
     fn merge(&mut self, into: u32, from: u32, pool: &Pool) {
-        // The smaller moves, so no tuple moves more than log n times.
+        // The smaller set is the one that moves, so no tuple moves more than log n times.
         if self.forest.len(self.roots[into as usize]) < self.forest.len(self.roots[from as usize]) {
             self.roots.swap(into as usize, from as usize);
         }
         let smaller = core::mem::replace(&mut self.roots[from as usize], NONE);
-        self.forest.all(smaller).into_iter().for_each(|held| self.place(into, held, pool));
+        self.forest
+            .all(smaller)
+            .into_iter()
+            .for_each(|tuple_slot| self.insert_sorted(into, tuple_slot, pool));
     }
 
     fn read(&self, slots: &[u32], out: &mut Vec<Cell>, cx: &mut Context) {
@@ -134,15 +144,15 @@ impl Accumulator for Bag {
             match (self.roots[slot as usize], &self.call.function) {
                 (NONE, _) => Cell::NULL,
                 (root, Aggregate::Median) => self.median(root),
-                (root, Aggregate::StringAgg { separator }) => self.joined(root, separator, cx),
+                (root, Aggregate::StringAgg { separator }) => self.concatenate(root, separator, cx),
                 (root, _) => self.value(root, 0),
             }
         }));
     }
 
-    fn visit_state(&self, audit: &mut StateVisitor) {
-        self.tuples.visit_state(audit);
-        self.forest.visit_state(audit);
-        audit.list(&self.roots);
+    fn visit_state(&self, visitor: &mut StateVisitor) {
+        self.tuples.visit_state(visitor);
+        self.forest.visit_state(visitor);
+        visitor.list(&self.roots);
     }
 }

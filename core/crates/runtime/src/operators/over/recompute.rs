@@ -1,4 +1,5 @@
-//! Works out the calls again for the part of a partition that its changes can have altered.
+//! Recomputes the calls for the range of a partition that its changes can affect, and emits the
+//! rows that differ.
 
 use core::ops::Range;
 
@@ -6,18 +7,20 @@ use tumblehop_data::{Batch, Cell, Op};
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_plan::physical::OverFunction;
 
-use super::{Over, Status};
+use super::partitions::{Partitions, Status};
 use crate::accumulate::Changes;
 use crate::context::Context;
+use crate::state::NONE;
 
-impl Over {
+impl Partitions {
+    /// Peers are rows that are equal in the `ORDER BY`.
     fn are_peers(&self, a: u32, b: u32) -> bool {
         let (a, b) = (self.rows.get(a), self.rows.get(b));
         self.spec.order[..self.spec.peer_keys].iter().all(|key| a[key.column] == b[key.column])
     }
 
-    /// The positions whose values may differ, given how many rows are untouched at either end.
-    fn stretch(&self, root: u32, (head, tail): (usize, usize)) -> Range<usize> {
+    /// The positions whose values may have changed, given how many rows are unchanged at each end.
+    fn affected_range(&self, root: u32, (head, tail): (usize, usize)) -> Range<usize> {
         let len = self.forest.len(root);
         let (mut start, mut end) =
             (head, if self.spec.top.is_some() { len } else { len - tail.min(len) });
@@ -33,9 +36,9 @@ impl Over {
                 }
                 OverFunction::Aggregate if self.spec.peer_keys == 0 => {}
                 OverFunction::Aggregate => {
-                    // The rows just ahead may have gained or lost a peer.
-                    if let Some(ahead) = self.forest.before(root, head) {
-                        start = start.min(self.first_peer(root, ahead, head));
+                    // The preceding rows may have gained or lost a peer.
+                    if let Some(previous) = self.forest.before(root, head) {
+                        start = start.min(self.first_peer(root, previous, head));
                     }
                     end = len;
                 }
@@ -52,7 +55,11 @@ impl Over {
     }
 
     fn first_peer(&self, root: u32, slot: u32, mut position: usize) -> usize {
-        while self.forest.before(root, position).is_some_and(|ahead| self.are_peers(ahead, slot)) {
+        while self
+            .forest
+            .before(root, position)
+            .is_some_and(|previous| self.are_peers(previous, slot))
+        {
             position -= 1;
         }
         position
@@ -66,9 +73,10 @@ impl Over {
         }
         let mut rows = Batch::new(self.spec.width);
         slots.iter().for_each(|&slot| rows.push(Op::Delete, self.rows.cells(slot)));
+        // Retracts the rows from the partition's totals, to add them back one peer group at a time.
         let is_counted = |slot: u32| self.statuses[slot as usize] != Status::New;
         let counted: Vec<u32> =
-            slots.iter().map(|&slot| if is_counted(slot) { key } else { super::NONE }).collect();
+            slots.iter().map(|&slot| if is_counted(slot) { key } else { NONE }).collect();
         self.accumulators.update(Changes::new(&rows, &counted), cx.pool());
 
         rows.ops.fill(Op::Insert);
@@ -88,10 +96,11 @@ impl Over {
         totals
     }
 
-    /// Without an `ORDER BY` all rows have the same totals. Only if those change is `stretch` widened.
-    fn shared_totals(&mut self, key: u32, stretch: &mut Range<usize>, cx: &mut Context) -> Batch {
-        let (root, mut slots) = (self.partitions[key as usize].root, Vec::new());
-        self.forest.collect(root, stretch.clone(), &mut slots);
+    /// Without an `ORDER BY` all rows share the same totals. If those have changed, widens `range`
+    /// to the whole partition.
+    fn shared_totals(&mut self, key: u32, range: &mut Range<usize>, cx: &mut Context) -> Batch {
+        let (root, mut slots) = (self.by_key[key as usize].root, Vec::new());
+        self.forest.collect(root, range.clone(), &mut slots);
         let mut rows = Batch::new(self.spec.width);
         for slot in slots.into_iter().filter(|&slot| self.statuses[slot as usize] == Status::New) {
             rows.push(Op::Insert, self.rows.cells(slot));
@@ -100,42 +109,42 @@ impl Over {
         let mut totals = Batch::new(self.accumulators.width());
         self.accumulators.read(&[key], &mut totals, cx);
 
-        let untouched = self.forest.get(root, if stretch.start > 0 { 0 } else { stretch.end });
-        let has_them = |slot: u32| {
+        let unchanged = self.forest.get(root, if range.start > 0 { 0 } else { range.end });
+        let has_same_totals = |slot: u32| {
             let values = self.spec.calls.iter().zip(&self.rows.get(slot)[self.spec.width..]);
             values
                 .filter(|value| *value.0 == OverFunction::Aggregate)
                 .map(|value| *value.1)
                 .eq(totals.row(0))
         };
-        if !untouched.is_some_and(has_them) {
-            *stretch = 0..self.forest.len(root);
+        if !unchanged.is_some_and(has_same_totals) {
+            *range = 0..self.forest.len(root);
         }
         totals
     }
 
-    pub(super) fn refresh(&mut self, key: u32, out: &mut Batch, cx: &mut Context) -> Result<()> {
-        let root = self.partitions[key as usize].root;
-        let Some(untouched) = self.partitions[key as usize].untouched.take() else { return Ok(()) };
-        let mut stretch = self.stretch(root, untouched);
+    pub(super) fn recompute(&mut self, key: u32, out: &mut Batch, cx: &mut Context) -> Result<()> {
+        let root = self.by_key[key as usize].root;
+        let Some(unchanged) = self.by_key[key as usize].unchanged.take() else { return Ok(()) };
+        let mut range = self.affected_range(root, unchanged);
         let is_shared = self.spec.peer_keys == 0 && self.accumulators.width() > 0;
-        let shared = is_shared.then(|| self.shared_totals(key, &mut stretch, cx));
-        let mut previous = self.forest.before(root, stretch.start);
+        let shared = is_shared.then(|| self.shared_totals(key, &mut range, cx));
+        let mut previous = self.forest.before(root, range.start);
         if previous.is_some_and(|slot| {
-            matches!(self.statuses[slot as usize], Status::New | Status::Beyond)
+            matches!(self.statuses[slot as usize], Status::New | Status::AfterTop)
         }) {
             return Ok(());
         }
-        // With a top the walk stops early, so its rows are fetched one by one.
+        // With a top-N the loop stops early, so rows are fetched one by one instead.
         let mut slots = Vec::new();
         if self.spec.top.is_none() {
-            cx.afford(out, stretch.len() as u64)?;
-            self.forest.collect(root, stretch.clone(), &mut slots);
+            cx.afford(out, range.len() as u64)?;
+            self.forest.collect(root, range.clone(), &mut slots);
         }
         let totals = shared.unwrap_or_else(|| self.running_totals(key, &slots, cx));
         let mut values = Vec::new();
 
-        for (step, position) in stretch.enumerate() {
+        for (step, position) in range.enumerate() {
             let Some(slot) = slots.get(step).copied().or_else(|| self.forest.get(root, position))
             else {
                 break;
@@ -161,36 +170,38 @@ impl Over {
                         .map_or(Cell::NULL, |column| column[if is_shared { 0 } else { step }]),
                 });
             }
-            let status = self.spec.top.as_ref().map_or(Status::Given, |top| {
+            let status = self.spec.top.as_ref().map_or(Status::Emitted, |top| {
                 match top.call.map_or(row_number, |call| values[call].0) as u64 {
-                    number if number >= top.range.end => Status::Beyond,
-                    number if number < top.range.start => Status::Skipped,
-                    _ => Status::Given,
+                    number if number >= top.range.end => Status::AfterTop,
+                    number if number < top.range.start => Status::BeforeTop,
+                    _ => Status::Emitted,
                 }
             });
-            if status == Status::Beyond && self.statuses[slot as usize] == Status::Beyond {
+            if status == Status::AfterTop && self.statuses[slot as usize] == Status::AfterTop {
                 break;
             }
-            self.give(slot, &values, status, out);
+            self.update_row(slot, &values, status, out);
             previous = Some(slot);
         }
         Ok(())
     }
 
-    fn give(&mut self, slot: u32, values: &[Cell], status: Status, out: &mut Batch) {
-        let was_given =
-            core::mem::replace(&mut self.statuses[slot as usize], status) == Status::Given;
-        let is_given = status == Status::Given;
+    /// Stores a row's new values and status, and emits the change, if there is one.
+    fn update_row(&mut self, slot: u32, values: &[Cell], status: Status, out: &mut Batch) {
+        let was_emitted =
+            core::mem::replace(&mut self.statuses[slot as usize], status) == Status::Emitted;
+        debug_assert!(status != Status::New);
+        let is_emitted = status == Status::Emitted;
         let row = self.rows.get_mut(slot);
-        if was_given && is_given && row.ends_with(values) {
+        if was_emitted && is_emitted && row.ends_with(values) {
             return;
         }
-        if was_given {
-            out.push(if is_given { Op::Before } else { Op::Delete }, row.iter().copied());
+        if was_emitted {
+            out.push(if is_emitted { Op::Before } else { Op::Delete }, row.iter().copied());
         }
         row[self.spec.width..].copy_from_slice(values);
-        if is_given {
-            out.push(if was_given { Op::After } else { Op::Insert }, row.iter().copied());
+        if is_emitted {
+            out.push(if was_emitted { Op::After } else { Op::Insert }, row.iter().copied());
         }
     }
 }

@@ -1,0 +1,118 @@
+//! The data of a trace: its stages, its steps and their events.
+
+use tumblehop_data::{Operation, Reason, Value};
+use tumblehop_diagnostics::prelude::*;
+use tumblehop_plan::Windowing;
+use tumblehop_windows::retention::Policy;
+use tumblehop_windows::window::Window;
+
+#[derive(Clone, Debug, Default)]
+pub struct Trace {
+    pub stages: Vec<Stage>,
+    pub steps: Vec<Step>,
+}
+
+/// A table function or a `KEEP` in the script. The playground draws one picture for each.
+#[derive(Clone, Debug)]
+pub struct Stage {
+    pub rule: Rule,
+    /// Its place in the script.
+    pub span: Span,
+    /// The plan's outputs that depend on it.
+    pub outputs: Vec<usize>,
+    /// The names of the columns that partition its rows into *lanes*: a session's keys, the other
+    /// keys of the `GROUP BY` over a fixed window, or those of `PER`.
+    pub lane_columns: Vec<String>,
+    /// Each lane's values of those columns, in order of first use.
+    pub lanes: Vec<Vec<Value>>,
+    /// Every row that reached the stage. An update adds a new one.
+    pub rows: Vec<Row>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Rule {
+    /// `time` is the name of the time column.
+    Window {
+        windowing: Windowing,
+        time: String,
+    },
+    Keep(Policy),
+}
+
+#[derive(Clone, Debug)]
+pub struct Row {
+    /// The step whose record this row is; `None` for a row that a query made, such as an aggregate's.
+    pub origin: Option<usize>,
+    pub lane: usize,
+    /// For a table function its time column, `None` if NULL. For a `KEEP`, the clock.
+    pub time: Option<i64>,
+}
+
+/// One pass through the operators: what caused it, and what they did.
+#[derive(Clone, Debug)]
+pub struct Step {
+    pub cause: Cause,
+    /// The clock, once the host has set it.
+    pub clock: Option<i64>,
+    pub events: Vec<Event>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Cause {
+    /// A record arrived. `index` is its position in its data, and `values` are the input's columns.
+    Record { input: usize, index: usize, operation: Operation, values: Vec<Value> },
+    /// The clock reached an expiry.
+    Clock,
+    /// The host moved a watermark, or an idle input's moved with the clock.
+    Watermark { input: usize },
+    /// The script's constant rows, before any record.
+    Start,
+    /// The input ended.
+    End,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Event {
+    /// The step's record was rejected.
+    Rejected { reason: Reason, message: String },
+    /// An input's watermark moved.
+    Watermark { input: usize, to: i64 },
+    /// Something happened in `Trace::stages[stage]`.
+    Stage { stage: usize, what: StageEvent },
+}
+
+/// A `row` is a position in the stage's `rows`, and a `lane` one in its `lanes`.
+#[derive(Clone, Debug, PartialEq)]
+pub enum StageEvent {
+    /// A row reached a table function and was assigned to `windows`: none if its time is NULL or
+    /// falls in a gap. `missed` are those of its windows that were already final. The windows' own
+    /// events come just before this one. `replaces` is the row that it updates.
+    Assigned { row: usize, windows: Vec<Window>, missed: Vec<Window>, replaces: Option<usize> },
+    /// A row that an input rejected, placed where it would have been, if that is known.
+    TurnedAway { row: usize },
+    /// A row was deleted, or is about to be replaced by its update. The effects on its windows
+    /// follow.
+    Removed { row: usize },
+    /// A window got its first row.
+    Opened { lane: usize, window: Window },
+    /// A session's bounds moved.
+    Resized { lane: usize, from: Window, to: Window },
+    /// A row joined two sessions.
+    Merged { lane: usize, from: [Window; 2], to: Window },
+    /// Removing a row split a session in two.
+    Split { lane: usize, from: Window, to: [Window; 2] },
+    /// A window lost its last row.
+    Emptied { lane: usize, window: Window },
+    /// No later row can change this window.
+    Final { lane: usize, window: Window },
+    /// A `KEEP` added a row, and its group now has `held` rows. `replaces` is the row that it
+    /// updates, and `expiry` the clock time at which it will be evicted.
+    Kept { row: usize, held: usize, replaces: Option<usize>, expiry: Option<i64> },
+    /// An update was dropped because its group is full, with `held` rows.
+    LeftOut { row: usize, held: usize },
+    /// A delete was ignored because the `KEEP` had already evicted the row.
+    AlreadyGone { lane: usize },
+    /// A `KEEP` evicted these rows of one lane, oldest first: to make room for the row `by` or, if
+    /// that is `None`, because they expired.
+    Evicted { lane: usize, rows: Vec<usize>, by: Option<usize> },
+}
