@@ -8,14 +8,14 @@ use crate::harness::{Action, Run, insert, minute, plan};
 
 const ROWS: usize = 3000;
 
-/// Feeds rows one by one, each a minute after the last and with a key of its own. Gives the
-/// run, and the bytes that the allocator has handed out meanwhile.
-fn fed(query: &str) -> (Run, usize) {
+/// Feeds rows one by one, each a minute after the last and with a distinct key. Returns the run,
+/// and the bytes that it allocated meanwhile and still holds.
+fn feed_and_measure(query: &str) -> (Run, usize) {
     let table = "CREATE TABLE t (ts TIMESTAMP LATENESS INTERVAL '9' DAY, k BIGINT);";
     let mut run = Run::with(&plan(&format!("{table}{query}")), Config::default());
     let heap = allocation_counter::measure(|| {
         for number in 0..ROWS as i64 {
-            run.call(&[insert(vec![minute(number), Value::BigInt(number)])]);
+            run.transact(&[insert(vec![minute(number), Value::BigInt(number)])]);
         }
     });
     (run, heap.bytes_current as usize)
@@ -27,7 +27,7 @@ fn rows_are_counted_exactly_and_bytes_to_within_a_sixteenth() {
     let tumble = format!("TABLE(TUMBLE(TABLE t, DESCRIPTOR(ts), {length}))");
     let session = format!("TABLE(SESSION(TABLE t, DESCRIPTOR(ts), DESCRIPTOR(k), {length}))");
     let grouped = |from| format!("SELECT k, COUNT(*) FROM {from} GROUP BY k, window_start");
-    for (query, held) in [
+    for (query, expected_rows) in [
         // A key, a slice or session, and a result or row.
         (grouped(&tumble), 3 * ROWS),
         (grouped(&session), 3 * ROWS),
@@ -45,13 +45,13 @@ fn rows_are_counted_exactly_and_bytes_to_within_a_sixteenth() {
         ("SELECT LAG(k) OVER (PARTITION BY ts ORDER BY k) FROM t".into(), 2 * ROWS),
         ("SELECT SUM(k) OVER (PARTITION BY ts) FROM t".into(), 2 * ROWS),
     ] {
-        let (mut run, heap) = fed(&query);
+        let (mut run, heap) = feed_and_measure(&query);
         let Stats { bytes, working_rows, .. } = run.engine.stats();
-        assert_eq!(working_rows, held, "{query}");
+        assert_eq!(working_rows, expected_rows, "{query}");
         assert!(bytes.abs_diff(heap) < heap / 16, "{query}: {bytes} of {heap}");
         if !query.contains("ROWS") {
-            run.call(&[Action::Clock(9 * DAY), Action::Watermark { input: 0, time: 9 * DAY }]);
-            assert_eq!(run.engine.stats().working_rows, 0, "when all is past: {query}");
+            run.transact(&[Action::Clock(9 * DAY), Action::Watermark { input: 0, time: 9 * DAY }]);
+            assert_eq!(run.engine.stats().working_rows, 0, "after eviction: {query}");
         }
     }
 }
@@ -59,7 +59,7 @@ fn rows_are_counted_exactly_and_bytes_to_within_a_sixteenth() {
 /// Only the size of a B-tree is estimated, and an operator that evicts nothing has none.
 #[test]
 fn without_eviction_bytes_are_counted_to_within_a_hundredth() {
-    for (query, held) in [
+    for (query, expected_rows) in [
         ("SELECT l.k FROM t l JOIN t r ON l.k = r.k", 3 * ROWS),
         ("SELECT l.k FROM t l LEFT JOIN t r ON l.k = r.k + 9999", 4 * ROWS),
         ("SELECT ROW_NUMBER() OVER (ORDER BY k) FROM t", ROWS + 1),
@@ -67,9 +67,9 @@ fn without_eviction_bytes_are_counted_to_within_a_hundredth() {
         ("SELECT k, COUNT(*) FROM t GROUP BY k", 2 * ROWS),
         ("SELECT k FROM t KEEP 2 ROWS PER (k)", 2 * ROWS),
     ] {
-        let (run, heap) = fed(query);
+        let (run, heap) = feed_and_measure(query);
         let Stats { bytes, working_rows, .. } = run.engine.stats();
-        assert_eq!(working_rows, held, "{query}");
+        assert_eq!(working_rows, expected_rows, "{query}");
         assert!(bytes.abs_diff(heap) < heap / 100, "{query}: {bytes} of {heap}");
     }
 }
@@ -77,8 +77,8 @@ fn without_eviction_bytes_are_counted_to_within_a_hundredth() {
 #[test]
 fn a_sliding_window_reuses_the_memory_of_evicted_rows() {
     let plan = plan("CREATE TABLE t (k BIGINT); SELECT * FROM t KEEP 5 ROWS");
-    let (mut run, call) =
+    let (mut run, transaction) =
         (Run::with(&plan, Config::default()), vec![insert(vec![Value::BigInt(0)]); 4]);
-    let heap = allocation_counter::measure(|| (0..ROWS).for_each(|_| run.call(&call)));
+    let heap = allocation_counter::measure(|| (0..ROWS).for_each(|_| run.transact(&transaction)));
     assert!(heap.bytes_current < ROWS as i64, "more than a byte a call is held: {heap:?}");
 }

@@ -1,4 +1,5 @@
-//! When windows are final, and Flink's rule for late rows, against a list of open windows.
+//! Checks when windows become final, and Flink's rule for late rows, against a plain list of open
+//! windows.
 
 use tumblehop_data::{Reason, Value};
 use tumblehop_plan::{Relation, Windowing};
@@ -22,12 +23,13 @@ impl Window {
 }
 
 #[test]
-fn a_window_is_given_once_and_exactly_when_it_is_final() {
+fn a_window_is_emitted_once_and_exactly_when_it_is_final() {
     each_seed(400, |rng| {
         let (is_flink, lateness) = (rng.bool(), rng.i64(0..4));
         let (function, _) = scripts::table_function(rng, "t");
         let is_keyed = !function.contains("SESSION") || function.contains("DESCRIPTOR(k)");
-        // A call that reads a bound is not fused, so both kinds of operator are tried.
+        // An aggregate that reads a window bound is not fused, so both kinds of operator are
+        // tested.
         let count = scripts::pick(rng, &["COUNT(*)", "COUNT(window_end)"]);
         let text = format!(
             "SET semantics = '{}';
@@ -42,15 +44,15 @@ fn a_window_is_given_once_and_exactly_when_it_is_final() {
             _ => None,
         });
         let windowing = windowings.next().unwrap();
-        let sooner = if is_flink { MILLISECOND } else { 0 };
+        let final_before_end = if is_flink { MILLISECOND } else { 0 };
 
-        let (mut run, mut open, mut given) = (Run::new(&plan), Vec::<Window>::new(), Vec::new());
+        let (mut run, mut open, mut emitted) = (Run::new(&plan), Vec::<Window>::new(), Vec::new());
         let mut watermark = i64::MIN;
         for arrival in 0..60 {
             let time = (arrival / 2 - 10 + rng.i64(-6..3)) * MINUTE
                 - scripts::pick(rng, &[0, 0, MILLISECOND]);
             let key = Value::Varchar(scripts::pick(rng, &["a", "b"]).to_string());
-            run.call(&[insert(vec![Value::Timestamp(time), key.clone()])]);
+            run.transact(&[insert(vec![Value::Timestamp(time), key.clone()])]);
             let key = if is_keyed { key } else { Value::Null };
 
             let mut is_late = !is_flink && time < watermark;
@@ -75,24 +77,24 @@ fn a_window_is_given_once_and_exactly_when_it_is_final() {
                             (window.start.min(other.start), window.end.max(other.end));
                         window.count += other.count;
                     }
-                    if window.end - sooner > watermark {
+                    if window.end - final_before_end > watermark {
                         open.push(window);
                         is_late = false;
                     }
                 }
                 watermark = watermark.max(time - lateness * MINUTE);
             }
-            given.extend(
-                open.extract_if(.., |window| window.end - sooner <= watermark)
+            emitted.extend(
+                open.extract_if(.., |window| window.end - final_before_end <= watermark)
                     .map(|window| window.row()),
             );
             let expected = is_late.then_some((arrival as usize, Reason::Late));
             assert_eq!(run.rejected(), expected.as_slice(), "{text}");
-            assert_eq!(sorted_lines(&run.result()), sorted_lines(&given), "{text}");
+            assert_eq!(sorted_lines(&run.result()), sorted_lines(&emitted), "{text}");
         }
         run.engine.end().unwrap();
-        given.extend(open.iter().map(Window::row));
-        assert_eq!(sorted_lines(&run.result()), sorted_lines(&given), "{text}");
+        emitted.extend(open.iter().map(Window::row));
+        assert_eq!(sorted_lines(&run.result()), sorted_lines(&emitted), "{text}");
     });
 }
 
@@ -107,7 +109,7 @@ fn a_session_s_start_is_final_once_no_open_session_starts_as_early() {
     // The watermark passes the first session's end, at minute 8, only with the last row.
     for minute in [0, 3, 8, 10] {
         assert!(run.result().is_empty());
-        run.call(&[insert(vec![Value::Timestamp(minute * MINUTE)])]);
+        run.transact(&[insert(vec![Value::Timestamp(minute * MINUTE)])]);
     }
     assert_eq!(run.result(), [vec![Value::Timestamp(0), Value::BigInt(2)]]);
 }
@@ -122,9 +124,9 @@ fn a_window_over_session_rows_is_final_once_their_session_is() {
          SELECT window_start, COUNT(*) FROM TABLE(TUMBLE(TABLE s, DESCRIPTOR(ts), INTERVAL '1' MINUTE))
          GROUP BY window_start EMIT FINAL",
     ));
-    run.call(&[insert(vec![Value::Timestamp(0)])]);
-    run.call(&[Action::Watermark { input: 0, time: 5 * MINUTE - MILLISECOND }]);
+    run.transact(&[insert(vec![Value::Timestamp(0)])]);
+    run.transact(&[Action::Watermark { input: 0, time: 5 * MINUTE - MILLISECOND }]);
     assert!(run.result().is_empty());
-    run.call(&[Action::Watermark { input: 0, time: 5 * MINUTE }]);
+    run.transact(&[Action::Watermark { input: 0, time: 5 * MINUTE }]);
     assert_eq!(run.result(), [vec![Value::Timestamp(0), Value::BigInt(1)]]);
 }

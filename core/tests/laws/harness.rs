@@ -1,4 +1,4 @@
-//! Drives an engine with typed records, and reads it back as values.
+//! Drives an engine with typed records, and reads its outputs back as values.
 
 use fastrand::Rng;
 use tumblehop_data::{Batch, Op, Operation, Pool, Reason, Records, Type, Value};
@@ -49,7 +49,8 @@ pub fn each_seed_with_coverage(cases: u64, case: impl Fn(&mut Rng) -> Coverage) 
     }
 }
 
-/// Runs `case` once a seed, `cases` times unless `CASES` says otherwise. `SEED` picks one.
+/// Runs `case` once for each of `cases` seeds. `CASES` overrides that number, and `SEED` picks one
+/// seed.
 pub fn each_seed(cases: u64, mut case: impl FnMut(&mut Rng)) {
     let setting = |name| std::env::var(name).ok().map(|text| text.parse::<u64>().unwrap());
     let seeds = setting("SEED").map_or(0..setting("CASES").unwrap_or(cases), |seed| seed..seed + 1);
@@ -116,7 +117,7 @@ impl Run {
         }
     }
 
-    /// Feeds the actions, with each run of one input's records as one piece, and does not commit.
+    /// Feeds the actions without committing. Consecutive records of one input go in as one batch.
     pub fn feed(&mut self, actions: &[Action]) {
         let input_of = |action: &Action| {
             if let Action::Record { input, .. } = action { Some(*input) } else { None }
@@ -150,13 +151,14 @@ impl Run {
         records
     }
 
-    pub fn call(&mut self, actions: &[Action]) {
+    /// Feeds the actions and commits.
+    pub fn transact(&mut self, actions: &[Action]) {
         self.feed(actions);
         self.engine.commit().unwrap();
         self.sweep_if_asked();
     }
 
-    /// Each row with its key's values behind its own, if the batch has them.
+    /// A batch's rows as values, each followed by its key's values if the batch has them.
     fn values(&self, output: usize, batch: &Batch) -> Vec<Values> {
         let shape = self.engine.shape(output).unwrap();
         let types: Vec<Type> = shape
@@ -194,7 +196,7 @@ impl Run {
     }
 }
 
-/// One line a row, with doubles rounded, since the model does not add them exactly.
+/// One line for each row. Doubles are rounded, since the model does not add them exactly.
 pub fn lines(rows: &[Values]) -> Vec<String> {
     let cell = |value: &Value| match value {
         Value::Double(number) => format!("{:.6}", number + 1e-9),

@@ -1,4 +1,4 @@
-//! The laws of live pipelines, over random scripts.
+//! Properties of live pipelines that must hold for every random script.
 
 use fastrand::Rng;
 use tumblehop_data::{Op, Operation, Value};
@@ -12,25 +12,28 @@ use crate::harness::{
 use crate::model::Model;
 use crate::scripts::{self, Script};
 
-/// Joins of joins can grow past what nested loops get through quickly.
-const MOST_ROWS: usize = 150;
+/// A seed is abandoned once a result passes some multiple of this. Joins of joins can grow too
+/// large for the model's nested loops.
+const MAX_ROWS: usize = 150;
 
 fn is_final(plan: &Plan, output: usize) -> bool {
     matches!(plan.nodes[plan.outputs[output].node].relation, Relation::Final { .. })
 }
 
-fn in_calls<'a>(rng: &mut Rng, mut actions: &'a [Action]) -> Vec<&'a [Action]> {
-    let (most, mut calls) = (scripts::pick(rng, &[1, 3, 20]), Vec::new());
-    while let Some(call) =
-        actions.split_off(..rng.usize(1..=most).min(actions.len())).filter(|call| !call.is_empty())
+/// Splits the actions into transactions of random lengths.
+fn split_into_transactions<'a>(rng: &mut Rng, mut actions: &'a [Action]) -> Vec<&'a [Action]> {
+    let (max_length, mut transactions) = (scripts::pick(rng, &[1, 3, 20]), Vec::new());
+    while let Some(transaction) = actions
+        .split_off(..rng.usize(1..=max_length).min(actions.len()))
+        .filter(|transaction| !transaction.is_empty())
     {
-        calls.push(call);
+        transactions.push(transaction);
     }
-    calls
+    transactions
 }
 
 #[test]
-fn after_any_call_the_result_is_the_models() {
+fn after_every_transaction_the_result_matches_the_model() {
     each_seed_with_coverage(400, |rng| {
         let (Script { text, is_ordered }, actions) = (scripts::script(rng), scripts::actions(rng));
         let plan = plan(&text);
@@ -39,24 +42,25 @@ fn after_any_call_the_result_is_the_models() {
         let check = |run: &Run, model: &Model, has_ended: bool| {
             for (&output, &is_ordered) in run.outputs.iter().zip(&is_ordered) {
                 let show = if is_ordered { lines } else { sorted_lines };
-                let (ours, expected) = (show(&run.read(output)), show(&model.read(output)));
+                let (actual, expected) = (show(&run.read(output)), show(&model.read(output)));
                 if is_final(&plan, output) && !has_ended {
-                    // What has been given as final must stand, now and after every later call.
+                    // A row that was emitted as final must be in the result after every later
+                    // transaction.
                     assert!(
-                        ours.iter().all(|row| expected.contains(row)),
-                        "{text}{ours:#?}{expected:#?}"
+                        actual.iter().all(|row| expected.contains(row)),
+                        "{text}{actual:#?}{expected:#?}"
                     );
                 } else {
-                    assert_eq!(ours, expected, "{} of\n{text}", plan.outputs[output].name);
+                    assert_eq!(actual, expected, "{} of\n{text}", plan.outputs[output].name);
                 }
             }
         };
-        for call in in_calls(rng, &actions) {
-            run.call(call);
-            if run.outputs.iter().any(|&output| run.engine.read(output).len() > MOST_ROWS) {
+        for transaction in split_into_transactions(rng, &actions) {
+            run.transact(transaction);
+            if run.outputs.iter().any(|&output| run.engine.read(output).len() > MAX_ROWS) {
                 return Coverage::Abandoned;
             }
-            call.iter().for_each(|action| model.act(action));
+            transaction.iter().for_each(|action| model.apply(action));
             check(&run, &model, false);
             had_rows |= !run.result().is_empty();
         }
@@ -67,7 +71,8 @@ fn after_any_call_the_result_is_the_models() {
     });
 }
 
-/// Applies one call's changes to `copy`, whose rows end with their key, and checks that they are net.
+/// Applies one transaction's changes to `copy`, whose rows end with their key, and checks that they
+/// are consolidated.
 fn apply(copy: &mut Vec<Values>, changes: Vec<(Op, Values)>, width: usize, is_keyed: bool) {
     assert!(changes.is_sorted_by_key(|(op, _)| *op != Op::Delete), "deletes come first");
     let mut removed: Vec<&Values> = Vec::new();
@@ -91,15 +96,15 @@ fn apply(copy: &mut Vec<Values>, changes: Vec<(Op, Values)>, width: usize, is_ke
             Op::Insert => {
                 let skip = if is_keyed { width } else { 0 };
                 assert!(
-                    removed.iter().all(|gone| gone[skip..] != row[skip..]),
-                    "a delete and an insert that net"
+                    removed.iter().all(|retracted| retracted[skip..] != row[skip..]),
+                    "a delete and an insert were not consolidated"
                 );
             }
         }
         if op.adds() {
             assert!(
                 !is_keyed || copy.iter().all(|held| held[width..] != row[width..]),
-                "a key held twice"
+                "a duplicate key"
             );
             copy.push(row.clone());
         }
@@ -119,15 +124,17 @@ fn the_reported_changes_rebuild_the_result() {
         .sweeping(rng.bool());
         let mut had_rows = false;
         let mut copies = vec![(Vec::new(), 0); plan.outputs.len()];
-        for call in in_calls(rng, &actions).into_iter().map(Some).chain([None]) {
-            match call {
-                Some(call) => run.call(call),
+        for transaction in
+            split_into_transactions(rng, &actions).into_iter().map(Some).chain([None])
+        {
+            match transaction {
+                Some(transaction) => run.transact(transaction),
                 None => run.engine.end().unwrap(),
             }
             for &output in &run.outputs {
                 let (shape, changes) = (run.engine.shape(output).unwrap(), run.changes(output));
                 let ((copy, version), width) = (&mut copies[output], shape.columns.len());
-                if copy.len() > 10 * MOST_ROWS {
+                if copy.len() > 10 * MAX_ROWS {
                     return Coverage::Abandoned;
                 }
                 let is_same_version =
@@ -150,7 +157,8 @@ fn the_reported_changes_rebuild_the_result() {
 fn batching_never_changes_a_result_nor_does_a_trace() {
     each_seed_with_coverage(400, |rng| {
         let (Script { mut text, .. }, actions) = (scripts::script(rng), scripts::actions(rng));
-        // These need no model, so here they are built on any relation at all.
+        // This law needs no model, so these queries may read a relation whose order the model does
+        // not know.
         let (policy, last) = (
             scripts::pick(rng, &["EVERY 3 ROWS", "2 ROWS PER (k)", "2 SECONDS"]),
             text.matches("VIEW").count() - 1,
@@ -165,31 +173,31 @@ fn batching_never_changes_a_result_nor_does_a_trace() {
         text.insert_str(0, scripts::pick(rng, &["", "", "SET semantics = 'flink';\n"]));
         let plan = plan(&text);
         let config = Config { store: true, trace: rng.u8(..4) == 0, ..Config::default() };
-        let (mut singly, mut batched, mut once) = (
+        let (mut row_by_row, mut batched, mut once) = (
             Run::new(&plan),
             Run::with(&plan, config).sweeping(rng.bool()),
             Run::new(&plan).sweeping(rng.bool()),
         );
-        let (last_view, mut had_rows) = (singly.outputs[last], false);
+        let (last_view, mut had_rows) = (row_by_row.outputs[last], false);
         let all =
             |run: &Run| run.outputs.iter().map(|&output| run.read(output)).collect::<Vec<_>>();
-        for call in in_calls(rng, &actions) {
-            call.chunks(1).for_each(|action| singly.call(action));
-            if singly.engine.stats().stored_rows > 20 * MOST_ROWS {
+        for transaction in split_into_transactions(rng, &actions) {
+            transaction.chunks(1).for_each(|action| row_by_row.transact(action));
+            if row_by_row.engine.stats().stored_rows > 20 * MAX_ROWS {
                 return Coverage::Abandoned;
             }
-            batched.call(call);
-            assert_eq!(all(&batched), all(&singly), "{text}");
-            had_rows |= !singly.read(last_view).is_empty();
+            batched.transact(transaction);
+            assert_eq!(all(&batched), all(&row_by_row), "{text}");
+            had_rows |= !row_by_row.read(last_view).is_empty();
         }
         once.feed(&actions);
-        [&mut singly, &mut batched, &mut once]
+        [&mut row_by_row, &mut batched, &mut once]
             .into_iter()
             .for_each(|run| run.engine.end().unwrap());
-        assert_eq!(all(&batched), all(&singly), "{text}");
-        assert_eq!(all(&once), all(&singly), "{text}");
-        assert_eq!(once.rejected(), singly.rejected(), "{text}");
-        Coverage::completed(had_rows || !singly.read(last_view).is_empty())
+        assert_eq!(all(&batched), all(&row_by_row), "{text}");
+        assert_eq!(all(&once), all(&row_by_row), "{text}");
+        assert_eq!(once.rejected(), row_by_row.rejected(), "{text}");
+        Coverage::completed(had_rows || !row_by_row.read(last_view).is_empty())
     });
 }
 
@@ -214,16 +222,18 @@ fn sweeping_the_pool_never_changes_what_is_reported() {
             Run::with(&plan, config).sweeping(always_sweeps)
         });
         let mut had_rows = false;
-        for call in in_calls(rng, &actions).into_iter().map(Some).chain([None]) {
+        for transaction in
+            split_into_transactions(rng, &actions).into_iter().map(Some).chain([None])
+        {
             for run in [&mut unswept, &mut swept] {
-                match call {
-                    Some(call) => run.call(call),
+                match transaction {
+                    Some(transaction) => run.transact(transaction),
                     None => run.engine.end().unwrap(),
                 }
             }
             assert_eq!(swept.changes(output), unswept.changes(output), "{text}");
             had_rows |= !swept.changes(output).is_empty();
-            if swept.engine.stats().working_rows > 20 * MOST_ROWS {
+            if swept.engine.stats().working_rows > 20 * MAX_ROWS {
                 return Coverage::Abandoned;
             }
         }
@@ -247,7 +257,9 @@ fn without_lateness_arrival_order_never_changes_a_table_functions_result() {
         let mut results = [(); 2].map(|()| {
             rng.shuffle(&mut rows);
             let mut run = Run::new(&plan);
-            in_calls(rng, &rows).into_iter().for_each(|call| run.call(call));
+            split_into_transactions(rng, &rows)
+                .into_iter()
+                .for_each(|transaction| run.transact(transaction));
             (sorted_lines(&run.read(run.outputs[0])), run.result())
         });
         assert_eq!(std::mem::take(&mut results[0]), results[1], "{text}");
@@ -255,7 +267,7 @@ fn without_lateness_arrival_order_never_changes_a_table_functions_result() {
 }
 
 #[test]
-fn one_long_call_keeps_the_rows_that_the_policy_says() {
+fn one_long_transaction_keeps_the_rows_that_the_policy_says() {
     const ROWS: i64 = 50_000;
     // Each of the two groups gets 25,000 rows: 3,571 times 7, and 3 more.
     for (policy, kept) in [("5 ROWS", 5), ("EVERY 7 ROWS", 3), ("10 ROWS SLACK 7", 10)] {
@@ -264,8 +276,8 @@ fn one_long_call_keeps_the_rows_that_the_policy_says() {
         let mut run = Run::new(&plan(&script));
         let row = |n| insert(vec![Value::BigInt(n), Value::BigInt(n % 2)]);
         let rows: Vec<Action> = (0..ROWS).map(row).collect();
-        for call in [&rows[..9], &rows[9..]] {
-            run.call(call);
+        for transaction in [&rows[..9], &rows[9..]] {
+            run.transact(transaction);
         }
         let expected: Vec<_> = (ROWS - 2 * kept..ROWS).map(|n| vec![Value::BigInt(n)]).collect();
         assert_eq!(run.result(), expected, "{policy}");
@@ -273,7 +285,7 @@ fn one_long_call_keeps_the_rows_that_the_policy_says() {
 }
 
 #[test]
-fn under_a_windows_own_key_only_the_row_that_is_held_can_be_taken_back() {
+fn under_a_windows_own_key_retracting_a_replaced_row_does_nothing() {
     let mut run = Run::new(&plan(
         "CREATE INPUT WINDOW t SCHEMA (id long, k long) PRIMARY KEY (id);
          CREATE OUTPUT WINDOW newest PRIMARY KEY (k) AS SELECT id, k FROM t;",
@@ -285,7 +297,7 @@ fn under_a_windows_own_key_only_the_row_that_is_held_can_be_taken_back() {
         (Operation::Delete, 2, &[]),
     ] {
         let values = vec![Value::BigInt(id), Value::BigInt(0)];
-        run.call(&[Action::Record { input: 0, operation, values }]);
+        run.transact(&[Action::Record { input: 0, operation, values }]);
         assert_eq!(lines(&run.result()), expected, "{operation:?} {id}");
     }
 }

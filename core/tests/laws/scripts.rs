@@ -15,9 +15,10 @@ pub struct Script {
 
 #[derive(Clone, Copy)]
 struct Source {
-    /// Ties and retention go by order, so they are built only where the model knows it.
+    /// Whether the model knows the order of its rows. Queries that break ties or retain rows depend
+    /// on it.
     is_ordered: bool,
-    /// Its updates reach a `KEEP` as updates.
+    /// Whether its updates reach a `KEEP` as updates, rather than as deletes and inserts.
     keeps_updates: bool,
 }
 
@@ -29,7 +30,7 @@ fn minutes(count: i64) -> String {
     format!("INTERVAL '{count}' MINUTE")
 }
 
-/// A table function over `from`, and the grouping columns that are its own.
+/// A table function over `from`, and the columns to add to its `GROUP BY`.
 pub fn table_function(rng: &mut Rng, from: &str) -> (String, &'static str) {
     let (step, offset) = (rng.i64(1..5), minutes(rng.i64(-7..8)));
     let (name, arguments, keys) = match rng.u8(..5) {
@@ -245,7 +246,7 @@ pub fn row(rng: &mut Rng, around: i64) -> Vec<Value> {
     values.map(|value| if rng.u8(..16) == 0 { Value::Null } else { value }).to_vec()
 }
 
-/// Times drift across 1970, and come out of order.
+/// Sixty random actions. Their times are out of order, and drift from before 1970 to after it.
 pub fn actions(rng: &mut Rng) -> Vec<Action> {
     use Operation::{Delete, Insert, SafeDelete, Update, Upsert};
     let (mut around, mut clock, mut input) = (-8, 0, 1);

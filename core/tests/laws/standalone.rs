@@ -1,4 +1,4 @@
-//! `window` and `retention` as a Rust program uses them, without SQL.
+//! Window arithmetic and retention as a Rust program uses them, without SQL.
 
 use std::collections::BTreeSet;
 
@@ -42,7 +42,8 @@ fn slices_lie_between_the_bounds_of_fixed_windows() {
             assert_eq!((fixed.most_windows(), fixed.overlaps()), (most as i64, most > 1));
 
             let windows = (-200..200).map(|number| fixed.window(number));
-            let bounds: BTreeSet<i64> = windows.flat_map(|it| [it.start, it.end]).collect();
+            let bounds: BTreeSet<i64> =
+                windows.flat_map(|window| [window.start, window.end]).collect();
             let (start, end) = (bounds.range(..=time).next_back(), bounds.range(time + 1..).next());
             assert_eq!(fixed.slice(time), Window { start: *start.unwrap(), end: *end.unwrap() });
             if fixed.overlaps() {
@@ -54,7 +55,7 @@ fn slices_lie_between_the_bounds_of_fixed_windows() {
 }
 
 #[test]
-fn a_window_holds_its_start_and_not_its_end() {
+fn a_window_contains_its_start_and_not_its_end() {
     let window = Window { start: -1, end: 2 };
     assert!((-5..5).filter(|&time| window.contains(time)).eq(-1..2));
 }
@@ -90,9 +91,12 @@ fn lengths_out_of_range_are_errors_and_those_in_range_never_overflow() {
             Fixed::cumulate(1, length).err(),
             Session::new(length).err(),
         ];
-        let fault = if length > 0 { "is too long." } else { "must be more than zero." };
+        let message_end = if length > 0 { "is too long." } else { "must be more than zero." };
         for error in errors.map(Option::unwrap) {
-            assert!(error.code() == Code::Interval && error.message().ends_with(fault), "{error}");
+            assert!(
+                error.code() == Code::Interval && error.message().ends_with(message_end),
+                "{error}"
+            );
         }
     }
     assert_eq!(Fixed::cumulate(2, 5).unwrap_err().code(), Code::Interval);
@@ -114,7 +118,7 @@ fn a_policy_that_keeps_nothing_is_an_error() {
 }
 
 #[test]
-fn the_handle_of_an_evicted_row_does_not_name_the_row_in_its_place() {
+fn the_handle_of_an_evicted_row_does_not_refer_to_the_row_that_reuses_its_slot() {
     let mut window = Retainer::new(Policy::Rows { count: 1, slack: 1 }).unwrap();
     let evicted = window.insert(0, "old", drop);
     let held = window.insert(0, "new", drop);
@@ -125,7 +129,7 @@ fn the_handle_of_an_evicted_row_does_not_name_the_row_in_its_place() {
 }
 
 #[test]
-fn a_retainer_lists_a_groups_rows_oldest_first_until_their_time_is_up() {
+fn a_retainer_lists_a_groups_rows_oldest_first_until_they_expire() {
     let mut window = Retainer::new(Policy::Time { age: 5 }).unwrap();
     for (now, group, row) in [(0, 1, "a"), (1, 0, "b"), (2, 1, "c")] {
         window.advance(now, |row| panic!("{row} is not that old"));

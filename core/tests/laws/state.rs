@@ -1,4 +1,4 @@
-//! What is held over a long feed, and what happens at the limits.
+//! How state grows over a long feed, and what happens at the limits.
 
 use tumblehop_data::{Operation, Pool, Reason, Records, Value};
 use tumblehop_diagnostics::{Code, Limits};
@@ -16,8 +16,10 @@ fn keyed_row(time: Value, key: impl ToString) -> Action {
 
 #[test]
 fn memory_is_flat_behind_a_watermark_even_where_no_key_repeats() {
-    let grouped = |function: &str, call| {
-        format!("SELECT k, {call} FROM {function} GROUP BY k, window_start, window_end EMIT FINAL")
+    let grouped = |function: &str, aggregate| {
+        format!(
+            "SELECT k, {aggregate} FROM {function} GROUP BY k, window_start, window_end EMIT FINAL"
+        )
     };
     let session = "TABLE(SESSION(TABLE t, DESCRIPTOR(ts), DESCRIPTOR(k), INTERVAL '10' SECOND))";
     let hop = "TABLE(HOP(TABLE t, DESCRIPTOR(ts), INTERVAL '4' SECOND, INTERVAL '10' SECOND))";
@@ -46,7 +48,7 @@ fn memory_is_flat_behind_a_watermark_even_where_no_key_repeats() {
         let mut peaks = [(0, 0); 3];
         for second in 0..9000 {
             run.engine.collect_garbage(|_| {});
-            run.call(&[
+            run.transact(&[
                 Action::Clock(second * SECOND),
                 keyed_row(Value::Timestamp(second * SECOND), format!("{second:0200}")),
             ]);
@@ -66,14 +68,14 @@ fn a_sweep_keeps_the_text_that_operators_and_outputs_hold() {
     let key = |number: i64| format!("{number:0300}");
     for number in 0..5000 {
         run.engine.collect_garbage(|_| {});
-        run.call(&[keyed_row(minute(0), key((number + 7) % 5000))]);
+        run.transact(&[keyed_row(minute(0), key((number + 7) % 5000))]);
     }
     assert!(run.engine.pool().sweeps() > 2);
     assert_eq!(lines(&run.result()), [format!("{} | {} | constant | 1", key(0), key(7))]);
 }
 
 #[test]
-fn what_grows_for_ever_is_named() {
+fn unbounded_state_is_reported() {
     for (query, mentions) in [
         ("SELECT k, COUNT(*) FROM t GROUP BY k", "group"),
         ("SELECT * FROM t a JOIN t b ON a.k = b.k", "join"),
@@ -94,25 +96,25 @@ fn final_results_are_deleted_once_they_are_as_far_behind_as_retain_says() {
         &plan(&script),
         Config { store: true, retain: Some(MINUTE), ..Config::default() },
     );
-    run.call(&[keyed_row(minute(0), "a")]);
+    run.transact(&[keyed_row(minute(0), "a")]);
     for (time, rows) in [(70 * SECOND - 1, 1), (70 * SECOND, 0)] {
-        run.call(&[Action::Watermark { input: 0, time }]);
+        run.transact(&[Action::Watermark { input: 0, time }]);
         assert_eq!(run.result().len(), rows);
     }
 }
 
 #[test]
-fn a_quiet_input_moves_with_the_clock_and_a_row_from_the_future_is_rejected() {
+fn an_idle_inputs_watermark_moves_with_the_clock_and_a_row_from_the_future_is_rejected() {
     let script =
         format!("{TABLE} SELECT window_start FROM {TUMBLE} GROUP BY window_start EMIT FINAL");
     let config =
         Config { store: true, idle: Some(MINUTE), max_ahead: Some(MINUTE), ..Config::default() };
     let mut run = Run::with(&plan(&script), config);
-    run.call(&[keyed_row(minute(0), "a"), keyed_row(minute(2), "from the future")]);
+    run.transact(&[keyed_row(minute(0), "a"), keyed_row(minute(2), "from the future")]);
     assert_eq!(run.rejected(), [(1, Reason::Future)]);
     assert_eq!(run.engine.next_wake(), Some(MINUTE));
     for (clock, watermark, rows) in [(MINUTE - 1, -5 * SECOND, 0), (MINUTE, 55 * SECOND, 1)] {
-        run.call(&[Action::Clock(clock)]);
+        run.transact(&[Action::Clock(clock)]);
         assert_eq!(
             (run.engine.stats().inputs[0].watermark, run.result().len()),
             (Some(watermark), rows)
@@ -121,7 +123,7 @@ fn a_quiet_input_moves_with_the_clock_and_a_row_from_the_future_is_rejected() {
 }
 
 #[test]
-fn past_a_limit_comes_a_limit_error() {
+fn exceeding_a_limit_is_a_limit_error() {
     let mut limits = Limits::default();
     (limits.result_rows, limits.memory_bytes) = (1000, 1 << 20);
     (limits.join_pairs, limits.option) = (10_000_000, Some("limits."));
@@ -158,8 +160,8 @@ fn past_a_limit_comes_a_limit_error() {
 }
 
 #[test]
-fn rows_that_wait_for_their_session_are_all_counted_and_keep_to_the_memory() {
-    const EACH: i64 = 500;
+fn deferred_session_rows_are_all_aggregated_within_the_memory_limit() {
+    const ROWS_PER_BURST: i64 = 500;
     let mut limits = Limits::default();
     limits.memory_bytes = 1 << 20;
     let plan = plan(
@@ -172,14 +174,14 @@ fn rows_that_wait_for_their_session_are_all_counted_and_keep_to_the_memory() {
     let (mut rows, mut expected) = (Vec::new(), Vec::new());
     for (key, start) in (0..200).map(|burst| (burst / 50, burst % 50 * 10 * MINUTE)) {
         let time = |row| Value::Timestamp(start + row * SECOND / 100);
-        rows.extend((0..EACH).map(|row| keyed_row(time(row), key)));
+        rows.extend((0..ROWS_PER_BURST).map(|row| keyed_row(time(row), key)));
         let key = Value::Varchar(key.to_string());
-        expected.push(vec![key, time(0), Value::BigInt(EACH), time(EACH - 1)]);
+        expected.push(vec![key, time(0), Value::BigInt(ROWS_PER_BURST), time(ROWS_PER_BURST - 1)]);
     }
     fastrand::Rng::with_seed(1).shuffle(&mut rows);
 
     let mut run = Run::with(&plan, Config { limits, store: true, ..Config::default() });
-    rows.chunks(500).for_each(|piece| run.feed(piece));
-    run.call(&[]);
+    rows.chunks(500).for_each(|batch| run.feed(batch));
+    run.transact(&[]);
     assert_eq!(sorted_lines(&run.result()), sorted_lines(&expected));
 }

@@ -1,4 +1,4 @@
-//! The trace tells the same story as the result.
+//! Replaying the trace's events must lead to the engine's result.
 
 use std::collections::BTreeSet;
 
@@ -25,7 +25,7 @@ fn traced(script: &str, actions: &[Action]) -> Run {
     run
 }
 
-fn happenings(trace: &Trace) -> impl Iterator<Item = &StageEvent> {
+fn stage_events(trace: &Trace) -> impl Iterator<Item = &StageEvent> {
     let events = trace.steps.iter().flat_map(|step| &step.events);
     events.filter_map(|event| if let Event::Stage { what, .. } = event { Some(what) } else { None })
 }
@@ -51,8 +51,8 @@ fn the_windows_that_end_up_final_are_the_results() {
         let mut run = traced(&script, &scripts::actions(rng));
         let trace = run.engine.trace();
         let (mut open, mut finals) = (BTreeSet::new(), Vec::new());
-        for what in happenings(trace) {
-            let (lane, gone, come): (_, &[Window], &[Window]) = match what {
+        for what in stage_events(trace) {
+            let (lane, removed, added): (_, &[Window], &[Window]) = match what {
                 StageEvent::Opened { lane, window } => (lane, &[], &[*window]),
                 StageEvent::Resized { lane, from, to } => (lane, &[*from], &[*to]),
                 StageEvent::Merged { lane, from, to } => (lane, from, &[*to]),
@@ -75,17 +75,17 @@ fn the_windows_that_end_up_final_are_the_results() {
                 }
                 _ => continue,
             };
-            assert!(gone.iter().all(|&window| open.remove(&(*lane, window))), "{script}");
-            assert!(come.iter().all(|&window| open.insert((*lane, window))), "{script}");
+            assert!(removed.iter().all(|&window| open.remove(&(*lane, window))), "{script}");
+            assert!(added.iter().all(|&window| open.insert((*lane, window))), "{script}");
         }
         assert!(open.is_empty());
         assert_eq!(sorted_lines(&finals), sorted_lines(&run.result()), "{script}");
-        let refusals = trace
+        let rejections = trace
             .steps
             .iter()
             .flat_map(|step| &step.events)
             .filter(|event| matches!(event, Event::Rejected { .. }));
-        assert_eq!(refusals.count(), run.rejected().len());
+        assert_eq!(rejections.count(), run.rejected().len());
     });
 }
 
@@ -100,7 +100,7 @@ fn the_rows_that_are_kept_and_never_leave_are_the_result() {
         let run = traced(&script, &scripts::actions(rng));
         let (trace, mut held) = (run.engine.trace(), BTreeSet::new());
         let rows = &trace.stages[0].rows;
-        for what in happenings(trace) {
+        for what in stage_events(trace) {
             match what {
                 StageEvent::Kept { row, held: count, .. } => {
                     held.insert(*row);
@@ -135,10 +135,10 @@ fn a_window_is_traced_as_final_at_its_end_and_in_flink_a_millisecond_sooner() {
              GROUP BY window_start, window_end"
         ));
         let mut run = Run::with(&plan, Config { trace: true, ..Config::default() });
-        run.call(&[insert(vec![minute(0)])]);
+        run.transact(&[insert(vec![minute(0)])]);
         for (time, expected) in [(final_at - MILLISECOND, 0), (final_at, 1)] {
-            run.call(&[Action::Watermark { input: 0, time }]);
-            let finals = happenings(run.engine.trace())
+            run.transact(&[Action::Watermark { input: 0, time }]);
+            let finals = stage_events(run.engine.trace())
                 .filter(|event| matches!(event, StageEvent::Final { .. }));
             assert_eq!(finals.count(), expected, "{semantics} at {time}");
         }

@@ -3,22 +3,22 @@
 use tumblehop_plan::Keep;
 use tumblehop_windows::retention::Policy;
 
-use super::Row;
+use super::row::Row;
 use crate::harness::Values;
 
 #[derive(Default)]
-pub struct Kept(Vec<(Row, Option<i64>)>);
+pub struct RetainedRows(Vec<(Row, Option<i64>)>);
 
 fn same_group(keep: &Keep, a: &Row, b: &Row) -> bool {
     keep.per.iter().all(|&column| a.values[column] == b.values[column])
 }
 
-impl Kept {
+impl RetainedRows {
     pub fn rows(&self) -> impl Iterator<Item = Row> {
         self.0.iter().map(|(row, _)| row.clone())
     }
 
-    pub fn holds(&self, id: &Values) -> bool {
+    pub fn contains(&self, id: &Values) -> bool {
         self.rows().any(|row| row.id == *id)
     }
 
@@ -52,21 +52,21 @@ impl Kept {
     pub fn insert(&mut self, keep: &Keep, row: Row, clock: i64) {
         let group = self.group(keep, &row);
         self.add(keep, row, clock);
-        let leaving = match keep.policy {
+        let evictions = match keep.policy {
             Policy::EveryRows { count } if group.len() as u64 >= count => group.len(),
             Policy::Rows { count, slack } if group.len() as u64 + 1 >= count + slack => {
                 slack as usize
             }
             _ => 0,
         };
-        group[..leaving].iter().for_each(|old| self.delete(&old.id));
+        group[..evictions].iter().for_each(|old| self.delete(&old.id));
     }
 
     pub fn update(&mut self, keep: &Keep, row: Row, clock: i64) {
-        let stays =
+        let same_group_position =
             self.0.iter().position(|(old, _)| old.id == row.id && same_group(keep, old, &row));
         if let (Some(at), Policy::EveryRows { .. } | Policy::EveryTime { .. }) =
-            (stays, keep.policy)
+            (same_group_position, keep.policy)
         {
             self.0[at].0 = row;
             return;
@@ -78,15 +78,15 @@ impl Kept {
             }
             _ => true,
         };
-        if stays.is_some() || has_room {
+        if same_group_position.is_some() || has_room {
             self.add(keep, row, clock);
         }
     }
 
-    /// Takes the net change of its source over one step, deletes first.
-    pub fn follow(&mut self, keep: &Keep, before: &[Row], after: &[Row], clock: i64) {
-        for gone in before.iter().filter(|old| after.iter().all(|row| row.id != old.id)) {
-            self.delete(&gone.id);
+    /// Applies the net change of its source over one step, deletes first.
+    pub fn apply_step(&mut self, keep: &Keep, before: &[Row], after: &[Row], clock: i64) {
+        for deleted in before.iter().filter(|old| after.iter().all(|row| row.id != old.id)) {
+            self.delete(&deleted.id);
         }
         for row in after {
             match before.iter().find(|old| old.id == row.id) {

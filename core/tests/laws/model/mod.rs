@@ -1,29 +1,22 @@
-//! What a plan means, as slowly and plainly as it can be said: after every step, each relation is
-//! worked out whole from the whole of its sources. Only inputs and `KEEP` remember anything.
+//! A slow, obvious reference model of a plan. After every step, each relation is recomputed in full
+//! from its sources. Only inputs and `KEEP` have state.
 
 mod keep;
 mod relations;
+mod row;
 
 use tumblehop_data::{Operation, Reason, Value};
 use tumblehop_plan::{Plan, Relation};
 
 use crate::harness::{Action, Values};
-use keep::Kept;
+use keep::RetainedRows;
 pub use relations::{fixed_windows, session_window};
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Row {
-    pub values: Values,
-    /// The same for a row and its updates.
-    pub id: Values,
-    /// Differs after an update, even one that changes no selected column.
-    pub version: Values,
-}
+use row::Row;
 
 #[derive(Default)]
 struct Input {
     rows: Vec<Row>,
-    kept: Kept,
+    retained: RetainedRows,
     watermark: Option<i64>,
 }
 
@@ -31,7 +24,7 @@ pub struct Model<'a> {
     plan: &'a Plan,
     inputs: Vec<Input>,
     /// By node.
-    kept: Vec<Kept>,
+    retained: Vec<RetainedRows>,
     relations: Vec<Vec<Row>>,
     clock: i64,
     arrivals: usize,
@@ -41,14 +34,14 @@ pub struct Model<'a> {
 impl<'a> Model<'a> {
     pub fn new(plan: &'a Plan) -> Self {
         let inputs = plan.inputs.iter().map(|_| Input::default()).collect();
-        let (kept, relations) = plan.nodes.iter().map(|_| Default::default()).unzip();
+        let (retained, relations) = plan.nodes.iter().map(|_| Default::default()).unzip();
         let mut model =
-            Self { plan, inputs, kept, relations, clock: 0, arrivals: 0, rejected: Vec::new() };
+            Self { plan, inputs, retained, relations, clock: 0, arrivals: 0, rejected: Vec::new() };
         model.step();
         model
     }
 
-    /// `EMIT FINAL` is passed over: these are the rows as they stand.
+    /// An output's current rows. `EMIT FINAL` is ignored.
     pub fn read(&self, output: usize) -> Vec<Values> {
         self.relations[self.plan.outputs[output].node]
             .iter()
@@ -56,7 +49,7 @@ impl<'a> Model<'a> {
             .collect()
     }
 
-    pub fn act(&mut self, action: &Action) {
+    pub fn apply(&mut self, action: &Action) {
         match *action {
             Action::Clock(time) => {
                 while let Some(expiry) = self.next_expiry().filter(|&expiry| expiry <= time) {
@@ -82,9 +75,9 @@ impl<'a> Model<'a> {
     fn next_expiry(&self) -> Option<i64> {
         self.inputs
             .iter()
-            .map(|input| &input.kept)
-            .chain(&self.kept)
-            .filter_map(Kept::next_expiry)
+            .map(|input| &input.retained)
+            .chain(&self.retained)
+            .filter_map(RetainedRows::next_expiry)
             .min()
     }
 
@@ -108,11 +101,11 @@ impl<'a> Model<'a> {
         };
         if let Some(keep) = &declared.keep {
             match operation {
-                Delete | SafeDelete => input.kept.delete(&row.id),
-                Insert | Upsert if !input.kept.holds(&row.id) => {
-                    input.kept.insert(keep, row, self.clock)
+                Delete | SafeDelete => input.retained.delete(&row.id),
+                Insert | Upsert if !input.retained.contains(&row.id) => {
+                    input.retained.insert(keep, row, self.clock)
                 }
-                _ => input.kept.update(keep, row, self.clock),
+                _ => input.retained.update(keep, row, self.clock),
             }
             return Ok(());
         }
@@ -147,13 +140,18 @@ impl<'a> Model<'a> {
             let rows = match &node.relation {
                 &Relation::Input(input) => {
                     let input = &mut self.inputs[input];
-                    input.kept.expire(self.clock);
-                    input.rows.iter().cloned().chain(input.kept.rows()).collect()
+                    input.retained.expire(self.clock);
+                    input.rows.iter().cloned().chain(input.retained.rows()).collect()
                 }
                 Relation::Retain { from, keep, .. } => {
-                    self.kept[id].expire(self.clock);
-                    self.kept[id].follow(keep, &before[*from], &self.relations[*from], self.clock);
-                    self.kept[id].rows().collect()
+                    self.retained[id].expire(self.clock);
+                    self.retained[id].apply_step(
+                        keep,
+                        &before[*from],
+                        &self.relations[*from],
+                        self.clock,
+                    );
+                    self.retained[id].rows().collect()
                 }
                 relation => relations::compute(self.plan, relation, &self.relations),
             };

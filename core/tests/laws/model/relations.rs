@@ -9,14 +9,14 @@ use tumblehop_plan::{
 };
 use tumblehop_windows::window::Fixed;
 
-use super::Row;
+use super::row::Row;
 use crate::harness::Values;
 
 pub fn time(value: &Value) -> Option<i64> {
     if let Value::Timestamp(time) = *value { Some(time) } else { None }
 }
 
-/// Scalar functions have tests of their own, so the model borrows them.
+/// Scalar functions have tests of their own, so the model uses the engine's.
 fn evaluate(expr: &Expr, row: &[Value]) -> Value {
     if let ExprKind::Column(column) = expr.kind {
         return row[column].clone();
@@ -32,7 +32,7 @@ fn evaluate_all(exprs: &[Expr], row: &Row) -> Values {
     exprs.iter().map(|expr| evaluate(expr, &row.values)).collect()
 }
 
-fn holds(condition: Option<&Expr>, row: &[Value]) -> bool {
+fn is_true(condition: Option<&Expr>, row: &[Value]) -> bool {
     condition.is_none_or(|condition| evaluate(condition, row) == Value::Boolean(true))
 }
 
@@ -82,7 +82,8 @@ pub fn fixed_windows(fixed: Fixed, time: i64) -> Vec<(i64, i64)> {
     all.filter(|&(start, end)| start <= time && time < end).collect()
 }
 
-/// Spreads from `time` to every other that is less than a gap from one already reached.
+/// The session of `time`, found by repeatedly adding any time that is less than a gap from those
+/// already in it.
 pub fn session_window(gap: i64, times: &[i64], time: i64) -> (i64, i64) {
     let (mut first, mut last) = (time, time);
     while let Some(&next) =
@@ -95,7 +96,7 @@ pub fn session_window(gap: i64, times: &[i64], time: i64) -> (i64, i64) {
 
 fn aggregate(call: &AggregateCall, rows: &[Row]) -> Value {
     let rows =
-        rows.iter().filter(|row| holds(call.filter.as_ref(), &row.values)).cloned().collect();
+        rows.iter().filter(|row| is_true(call.filter.as_ref(), &row.values)).cloned().collect();
     let argument = |row: &Row| {
         call.argument.as_ref().map_or(Value::BigInt(1), |expr| evaluate(expr, &row.values))
     };
@@ -155,7 +156,7 @@ fn over(call: &OverCall, order: &[SortKey], partition: &[Row], position: usize) 
 }
 
 /// A row that no `KEEP` will read, so its identity does not matter.
-fn plain(values: Values) -> Row {
+fn anonymous_row(values: Values) -> Row {
     Row { values, id: Vec::new(), version: Vec::new() }
 }
 
@@ -166,7 +167,7 @@ pub fn compute(plan: &Plan, relation: &Relation, built: &[Vec<Row>]) -> Vec<Row>
             rows.iter().map(|row| Row { values: evaluate_all(exprs, row), ..row.clone() }).collect()
         }
         Relation::Filter { condition, .. } => {
-            rows.iter().filter(|row| holds(Some(condition), &row.values)).cloned().collect()
+            rows.iter().filter(|row| is_true(Some(condition), &row.values)).cloned().collect()
         }
         Relation::Final { .. } => rows.to_vec(),
         Relation::Union(all) => all.iter().flat_map(|&from| built[from].clone()).collect(),
@@ -192,7 +193,7 @@ pub fn compute(plan: &Plan, relation: &Relation, built: &[Vec<Row>]) -> Vec<Row>
                 for (start, end) in
                     time(&row.values[*column]).map(|at| windows(row, at)).unwrap_or_default()
                 {
-                    result.push(plain(
+                    result.push(anonymous_row(
                         [&row.values[..], &[start, end, end - 1000].map(Value::Timestamp)].concat(),
                     ));
                 }
@@ -233,7 +234,7 @@ pub fn compute(plan: &Plan, relation: &Relation, built: &[Vec<Row>]) -> Vec<Row>
                     .filter(|other| evaluate_all(partition, other) == evaluate_all(partition, row));
                 let partition = sorted(order, same.cloned().collect());
                 let position = partition.iter().position(|other| other.id == row.id).unwrap();
-                plain(
+                anonymous_row(
                     row.values
                         .iter()
                         .cloned()
@@ -250,7 +251,7 @@ pub fn compute(plan: &Plan, relation: &Relation, built: &[Vec<Row>]) -> Vec<Row>
                 let before = result.len();
                 for (theirs, matched) in built[*right].iter().zip(&mut matched) {
                     let pair = [&ours.values[..], &theirs.values].concat();
-                    if holds(condition.as_ref(), &pair) {
+                    if is_true(condition.as_ref(), &pair) {
                         result.push(pair);
                         *matched = true;
                     }
@@ -259,11 +260,13 @@ pub fn compute(plan: &Plan, relation: &Relation, built: &[Vec<Row>]) -> Vec<Row>
                     result.push([ours.values.clone(), nulls(*right)].concat());
                 }
             }
-            let alone = built[*right].iter().zip(matched).filter(|(_, matched)| {
+            let unmatched = built[*right].iter().zip(matched).filter(|(_, matched)| {
                 !matched && matches!(kind, JoinKind::Right | JoinKind::Full)
             });
-            result.extend(alone.map(|(theirs, _)| [nulls(*left), theirs.values.clone()].concat()));
-            result.into_iter().map(plain).collect()
+            result.extend(
+                unmatched.map(|(theirs, _)| [nulls(*left), theirs.values.clone()].concat()),
+            );
+            result.into_iter().map(anonymous_row).collect()
         }
         other => panic!("the scripts do not use {other:?}"),
     }
