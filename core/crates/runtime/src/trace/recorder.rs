@@ -1,4 +1,5 @@
-//! Builds the trace from what operators report, and keeps track of which rows and windows they mean.
+//! Builds the trace from what operators report. Operators refer to rows by their cells or slots,
+//! and the recorder maps those to the trace's own row and lane numbers.
 
 use alloc::collections::BTreeMap;
 
@@ -7,54 +8,65 @@ use tumblehop_diagnostics::prelude::*;
 use tumblehop_plan::physical::{RetainSpec, TraceSpec, WindowSpec};
 use tumblehop_windows::window::{Fixed, Window};
 
-use super::{Cause, Event, Row, Rule, Stage, StageEvent, Step, Trace};
+use super::events::{Cause, Event, Row, Rule, Stage, StageEvent, Step, Trace};
 
-/// An operator's place in the trace, if one is being recorded.
+/// The stage that an operator reports to, if a trace is being recorded.
 #[derive(Clone, Copy, Default)]
 pub struct Probe(Option<usize>);
 
 impl Probe {
-    /// Always `None` without the feature, which takes all recording out of the npm package.
+    /// Always `None` without the `trace` feature, so that the npm package contains no recording
+    /// code.
     #[inline]
     pub fn stage(self) -> Option<usize> {
         self.0.filter(|_| cfg!(feature = "trace"))
     }
 }
 
-/// Where a stage's batches hold what the trace needs.
+/// The columns of a stage's input batches that the recorder reads.
 struct Tap {
     spec: TraceSpec,
     time: Option<usize>,
-    /// The watermark that makes its windows final, and how much sooner than their end.
+    /// The watermark that makes its windows final, and how long before their end it does so.
     closes: Option<(usize, i64)>,
 }
 
-struct Watch {
-    tap: Tap,
+/// What the recorder remembers about one stage.
+struct StageState {
+    columns: Tap,
     lanes: BTreeMap<Vec<i64>, usize>,
-    /// Of a table function, its rows by identity; of a `KEEP`, by slot.
+    /// The trace's row numbers: for a table function by the row's identity, and for a `KEEP` by
+    /// slot.
     rows: BTreeMap<Vec<i64>, usize>,
     /// The windows that are not final, by end, start and lane, with a fixed window's count of rows.
     open: BTreeMap<(i64, i64, usize), usize>,
+    /// The row that the last `Before` removed, until its `After` arrives.
     replaced: Option<usize>,
 }
 
 pub struct Recorder {
     is_on: bool,
     pub trace: Trace,
-    watches: Vec<Watch>,
+    stage_states: Vec<StageState>,
     /// The step of each record, by arrival number.
     arrivals: Vec<usize>,
     bytes: usize,
 }
 
-fn name(columns: impl IntoIterator<Item = Cell>) -> Vec<i64> {
+/// Cells as a key of a `BTreeMap`.
+fn map_key(columns: impl IntoIterator<Item = Cell>) -> Vec<i64> {
     columns.into_iter().map(|cell| cell.0).collect()
 }
 
 impl Recorder {
     pub fn new(is_on: bool) -> Self {
-        Self { is_on, trace: Trace::default(), watches: Vec::new(), arrivals: Vec::new(), bytes: 0 }
+        Self {
+            is_on,
+            trace: Trace::default(),
+            stage_states: Vec::new(),
+            arrivals: Vec::new(),
+            bytes: 0,
+        }
     }
 
     #[inline]
@@ -62,7 +74,7 @@ impl Recorder {
         cfg!(feature = "trace") && self.is_on
     }
 
-    /// Roughly.
+    /// An estimate of the memory that the trace takes.
     pub fn bytes(&self) -> usize {
         self.bytes
     }
@@ -72,38 +84,24 @@ impl Recorder {
         let Some(spec) = window.trace.as_ref().filter(|_| self.is_on()) else { return Probe(None) };
         let rule = Rule::Window { windowing: window.windowing, time: spec.time_name.clone() };
         let closes = window.watermarks.map(|by| (by.source.0, by.final_before_end));
-        self.add_stage(
-            rule,
-            window.span,
-            Tap { spec: spec.clone(), time: Some(window.time), closes },
-        )
+        self.add_stage(rule, window.span, Tap { spec: spec.clone(), time: Some(window.time), closes })
     }
 
     /// Adds a stage for a `KEEP`, if the plan traces it.
     pub fn add_keep(&mut self, keep: &RetainSpec) -> Probe {
         let Some(spec) = keep.trace.as_ref().filter(|_| self.is_on()) else { return Probe(None) };
-        self.add_stage(
-            Rule::Keep(keep.policy),
-            keep.span,
-            Tap { spec: spec.clone(), time: None, closes: None },
-        )
+        self.add_stage(Rule::Keep(keep.policy), keep.span, Tap { spec: spec.clone(), time: None, closes: None })
     }
 
-    fn add_stage(&mut self, rule: Rule, span: Span, tap: Tap) -> Probe {
-        let (outputs, lane_columns) = (tap.spec.outputs.clone(), tap.spec.lane_names.clone());
-        self.trace.stages.push(Stage {
-            rule,
-            span,
-            outputs,
-            lane_columns,
-            lanes: Vec::new(),
-            rows: Vec::new(),
-        });
+    fn add_stage(&mut self, rule: Rule, span: Span, columns: Tap) -> Probe {
+        let (outputs, lane_columns) = (columns.spec.outputs.clone(), columns.spec.lane_names.clone());
+        self.trace.stages.push(Stage { rule, span, outputs, lane_columns, lanes: Vec::new(), rows: Vec::new() });
         let (lanes, rows, open) = (BTreeMap::new(), BTreeMap::new(), BTreeMap::new());
-        self.watches.push(Watch { tap, lanes, rows, open, replaced: None });
-        Probe(Some(self.watches.len() - 1))
+        self.stage_states.push(StageState { columns, lanes, rows, open, replaced: None });
+        Probe(Some(self.stage_states.len() - 1))
     }
 
+    /// Starts a step.
     #[inline]
     pub fn begin(&mut self, clock: i64, cause: impl FnOnce() -> Cause) {
         if self.is_on() {
@@ -119,16 +117,13 @@ impl Recorder {
 
     pub fn event(&mut self, event: Event) {
         self.bytes += 2 * size_of::<Event>();
-        self.trace
-            .steps
-            .last_mut()
-            .into_iter()
-            .zip([event])
-            .for_each(|(step, event)| step.events.push(event));
+        if let Some(step) = self.trace.steps.last_mut() {
+            step.events.push(event);
+        }
     }
 
     pub fn record(&mut self, stage: usize, what: StageEvent) {
-        let (lane, gone, come): (_, &[Window], &[Window]) = match &what {
+        let (lane, removed, added): (_, &[Window], &[Window]) = match &what {
             StageEvent::Resized { from, to, .. } if from == to => return,
             StageEvent::Opened { lane, window } => (*lane, &[], &[*window]),
             StageEvent::Resized { lane, from, to } => (*lane, &[*from], &[*to]),
@@ -139,23 +134,23 @@ impl Recorder {
             }
             _ => (0, &[], &[]),
         };
-        let open = &mut self.watches[stage].open;
-        for window in gone {
+        let open = &mut self.stage_states[stage].open;
+        for window in removed {
             open.remove(&(window.end, window.start, lane));
         }
-        for window in come {
+        for window in added {
             open.insert((window.end, window.start, lane), 0);
         }
         self.event(Event::Stage { stage, what });
     }
 
     fn lane_of(&mut self, stage: usize, cells: Vec<Cell>, pool: &Pool) -> usize {
-        let (watch, lanes) = (&mut self.watches[stage], &mut self.trace.stages[stage].lanes);
-        *watch.lanes.entry(name(cells.iter().copied())).or_insert_with(|| {
+        let (state, lanes) = (&mut self.stage_states[stage], &mut self.trace.stages[stage].lanes);
+        *state.lanes.entry(map_key(cells.iter().copied())).or_insert_with(|| {
             lanes.push(
                 cells
                     .iter()
-                    .zip(&watch.tap.spec.lanes)
+                    .zip(&state.columns.spec.lanes)
                     .map(|(&cell, &(_, ty))| pool.value(cell, ty))
                     .collect(),
             );
@@ -164,10 +159,8 @@ impl Recorder {
     }
 
     pub fn lane(&mut self, stage: usize, batch: &Batch, row: usize, pool: &Pool) -> usize {
-        let cells = self.watches[stage]
-            .tap
-            .spec
-            .lanes
+        let cells = self.stage_states[stage]
+            .columns.spec.lanes
             .iter()
             .map(|&(column, _)| batch.columns[column][row]);
         self.lane_of(stage, cells.collect(), pool)
@@ -181,8 +174,8 @@ impl Recorder {
         rows.len() - 1
     }
 
-    /// Lists a row that has reached a stage, at `time`.
-    pub fn arrive(
+    /// Adds a row that has reached a stage at `time`, and returns its number in the trace.
+    pub fn add_arrived_row(
         &mut self,
         stage: usize,
         batch: &Batch,
@@ -191,14 +184,14 @@ impl Recorder {
         pool: &Pool,
     ) -> usize {
         let arrival =
-            self.watches[stage].tap.spec.arrival.map(|column| batch.columns[column][row].0);
+            self.stage_states[stage].columns.spec.arrival.map(|column| batch.columns[column][row].0);
         let origin =
             arrival.and_then(|arrival| self.arrivals.get(usize::try_from(arrival).ok()?).copied());
         let lane = self.lane(stage, batch, row, pool);
         self.add_row(stage, origin, lane, time)
     }
 
-    /// Shows the step's rejected record in every stage that it was bound for.
+    /// Records the step's rejected record in every stage that reads its input directly.
     pub fn turned_away(
         &mut self,
         input: usize,
@@ -208,8 +201,8 @@ impl Recorder {
         pool: &Pool,
     ) {
         let origin = self.arrivals.last().copied();
-        for stage in 0..self.watches.len() {
-            let direct = self.watches[stage].tap.spec.in_input.as_ref();
+        for stage in 0..self.stage_states.len() {
+            let direct = self.stage_states[stage].columns.spec.in_input.as_ref();
             let Some(direct) = direct.filter(|direct| direct.input == input) else { continue };
             let time = direct.time.map_or(clock, |column| records.columns[column][row].0);
             let cells = direct.lanes.iter().map(|&column| records.columns[column][row]).collect();
@@ -228,14 +221,22 @@ impl Recorder {
 /// Table functions.
 impl Recorder {
     fn identity(&self, stage: usize, batch: &Batch, row: usize) -> Vec<i64> {
-        name(self.watches[stage].tap.spec.identity.iter().map(|&column| batch.columns[column][row]))
+        map_key(
+            self.stage_states[stage]
+                .columns.spec.identity
+                .iter()
+                .map(|&column| batch.columns[column][row]),
+        )
     }
 
     fn time(&self, stage: usize, batch: &Batch, row: usize) -> Cell {
-        self.watches[stage].tap.time.map_or(Cell::NULL, |column| batch.columns[column][row])
+        self.stage_states[stage]
+            .columns
+            .time
+            .map_or(Cell::NULL, |column| batch.columns[column][row])
     }
 
-    pub fn assigned(
+    pub fn record_assigned(
         &mut self,
         stage: usize,
         batch: &Batch,
@@ -245,10 +246,10 @@ impl Recorder {
         pool: &Pool,
     ) {
         let (identity, time) = (self.identity(stage, batch, row), self.time(stage, batch, row));
-        let row = self.arrive(stage, batch, row, time.0, pool);
-        self.watches[stage].rows.insert(identity, row);
+        let row = self.add_arrived_row(stage, batch, row, time.0, pool);
+        self.stage_states[stage].rows.insert(identity, row);
         self.bytes += size_of_val(windows) + size_of_val(missed);
-        let replaces = self.watches[stage].replaced.take();
+        let replaces = self.stage_states[stage].replaced.take();
         self.record(
             stage,
             StageEvent::Assigned {
@@ -260,16 +261,17 @@ impl Recorder {
         );
     }
 
-    pub fn removed(&mut self, stage: usize, batch: &Batch, row: usize) {
+    pub fn record_removed(&mut self, stage: usize, batch: &Batch, row: usize) {
         let identity = self.identity(stage, batch, row);
-        if let Some(removed) = self.watches[stage].rows.remove(&identity) {
-            self.watches[stage].replaced = (batch.ops[row] == Op::Before).then_some(removed);
+        if let Some(removed) = self.stage_states[stage].rows.remove(&identity) {
+            self.stage_states[stage].replaced = (batch.ops[row] == Op::Before).then_some(removed);
             self.record(stage, StageEvent::Removed { row: removed });
         }
     }
 
-    /// A batch's way into fixed windows, of which those numbered below `first_open` are final.
-    pub fn assign(
+    /// Records the assignment of a batch to fixed windows. Those numbered below `first_open` are
+    /// final.
+    pub fn record_fixed_assignment(
         &mut self,
         stage: usize,
         batch: &Batch,
@@ -284,31 +286,32 @@ impl Recorder {
             let (missed, windows) =
                 all.split_at(numbers.filter(|&number| number < first_open).count());
             if !op.adds() {
-                self.removed(stage, batch, row);
+                self.record_removed(stage, batch, row);
             }
             for &window in windows {
                 let key = (window.end, window.start, lane);
-                if !self.watches[stage].open.contains_key(&key) {
+                if !self.stage_states[stage].open.contains_key(&key) {
                     self.record(stage, StageEvent::Opened { lane, window });
                 }
-                let count = self.watches[stage].open.entry(key).or_default();
+                let count = self.stage_states[stage].open.entry(key).or_default();
                 *count = if op.adds() { *count + 1 } else { count.saturating_sub(1) };
                 if *count == 0 {
                     self.record(stage, StageEvent::Emptied { lane, window });
                 }
             }
             if op.adds() {
-                self.assigned(stage, batch, row, windows, missed, pool);
+                self.record_assigned(stage, batch, row, windows, missed, pool);
             }
         }
     }
 
+    /// Records each open window that its watermark, or the end of input, has made final.
     pub fn note_final(&mut self, watermarks: &[i64], is_ending: bool) {
-        for stage in 0..self.watches.len() {
-            let closes = self.watches[stage].tap.closes;
+        for stage in 0..self.stage_states.len() {
+            let closes = self.stage_states[stage].columns.closes;
             let until =
-                closes.map_or(i64::MIN, |(name, sooner)| watermarks[name].saturating_add(sooner));
-            while let Some(&(end, start, lane)) = self.watches[stage].open.keys().next()
+                closes.map_or(i64::MIN, |(id, margin)| watermarks[id].saturating_add(margin));
+            while let Some(&(end, start, lane)) = self.stage_states[stage].open.keys().next()
                 && (is_ending || end <= until)
             {
                 self.record(stage, StageEvent::Final { lane, window: Window { start, end } });
@@ -317,14 +320,15 @@ impl Recorder {
     }
 }
 
-/// `KEEP`, which names its rows by slot.
+/// `KEEP`, which identifies its rows by slot.
 impl Recorder {
     fn take_slot(&mut self, stage: usize, slot: u32) -> Option<usize> {
-        self.watches[stage].rows.remove([slot.into()].as_slice())
+        self.stage_states[stage].rows.remove([slot.into()].as_slice())
     }
 
-    /// `row` took `slot`, or without one found no room, in place of the row in `old_slot`.
-    pub fn kept(
+    /// Records that `row` was stored in `slot`, or was dropped if that is `None`. It replaces the
+    /// row in `old_slot`, if any.
+    pub fn record_kept(
         &mut self,
         stage: usize,
         row: usize,
@@ -334,30 +338,34 @@ impl Recorder {
         expiry: Option<i64>,
     ) {
         let replaces = old_slot.and_then(|slot| self.take_slot(stage, slot));
-        replaces.inspect(|&row| self.record(stage, StageEvent::Removed { row }));
+        if let Some(row) = replaces {
+            self.record(stage, StageEvent::Removed { row });
+        }
         let Some(slot) = slot else { return self.record(stage, StageEvent::LeftOut { row, held }) };
-        self.watches[stage].rows.insert(vec![slot.into()], row);
+        self.stage_states[stage].rows.insert(vec![slot.into()], row);
         self.record(stage, StageEvent::Kept { row, held, replaces, expiry });
     }
 
-    pub fn deleted(&mut self, stage: usize, slot: u32) {
-        self.take_slot(stage, slot).inspect(|&row| self.record(stage, StageEvent::Removed { row }));
+    pub fn record_deleted(&mut self, stage: usize, slot: u32) {
+        if let Some(row) = self.take_slot(stage, slot) {
+            self.record(stage, StageEvent::Removed { row });
+        }
     }
 
-    pub fn already_gone(&mut self, stage: usize, batch: &Batch, row: usize, pool: &Pool) {
+    pub fn record_ignored_delete(&mut self, stage: usize, batch: &Batch, row: usize, pool: &Pool) {
         let lane = self.lane(stage, batch, row, pool);
         self.record(stage, StageEvent::AlreadyGone { lane });
     }
 
-    pub fn evicted(&mut self, stage: usize, slots: &[u32], by: Option<usize>) {
+    pub fn record_evicted(&mut self, stage: usize, slots: &[u32], by: Option<usize>) {
         let mut lanes: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
         for &slot in slots {
             if let Some(row) = self.take_slot(stage, slot) {
                 lanes.entry(self.trace.stages[stage].rows[row].lane).or_default().push(row);
             }
         }
-        lanes
-            .into_iter()
-            .for_each(|(lane, rows)| self.record(stage, StageEvent::Evicted { lane, rows, by }));
+        for (lane, rows) in lanes {
+            self.record(stage, StageEvent::Evicted { lane, rows, by });
+        }
     }
 }
