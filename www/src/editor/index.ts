@@ -1,11 +1,13 @@
 // A CodeMirror editor for a script or for rows. The app owns the text and its history.
 import { standardKeymap } from '@codemirror/commands';
 import { type Diagnostic, setDiagnostics } from '@codemirror/lint';
-import { Annotation, EditorState } from '@codemirror/state';
-import { EditorView, keymap, placeholder, type ViewUpdate } from '@codemirror/view';
+import { Annotation, EditorSelection, EditorState } from '@codemirror/state';
+import { EditorView, keymap, lineNumbers, placeholder, type ViewUpdate } from '@codemirror/view';
 import { changed, difference } from './changes.js';
 import { scriptLanguage } from './language.js';
 import { type Mark, marks, setMarks } from './marks.js';
+import { findAndReplace } from './search.js';
+import { tabKey } from './tab-key.js';
 
 interface Setup {
   isScript: boolean;
@@ -63,7 +65,9 @@ export function createEditor(parent: Element, setup: Setup, listener: Listener) 
     extensions: [
       setup.isScript
         ? [scriptLanguage(() => names), EditorView.lineWrapping]
-        : [marks, pointing(report)],
+        : [marks, pointing(report), tabKey],
+      lineNumbers(),
+      findAndReplace,
       placeholder(setup.isScript ? 'Write a query.' : 'Paste CSV, JSON, XML or a table here.'),
       keymap.of(standardKeymap),
       EditorState.readOnly.of(setup.readOnly),
@@ -117,6 +121,17 @@ export function createEditor(parent: Element, setup: Setup, listener: Listener) 
         );
       }
       if (shown.marks !== before.marks) setMarks(view, annotations.marks);
+    },
+    /** Selects a range of the text, brings it on screen and puts the keyboard there. */
+    reveal(from: number, to: number): void {
+      const { length } = view.state.doc;
+      const range = EditorSelection.range(Math.min(to, length), Math.min(from, length));
+      view.focus();
+      view.dispatch({
+        selection: range,
+        effects: EditorView.scrollIntoView(range, { y: 'center' }),
+        annotations: fromApp.of(true),
+      });
     },
     destroy: () => view.destroy(),
   };
