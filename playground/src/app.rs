@@ -2,12 +2,12 @@
 
 use gloo_timers::callback::Timeout;
 use js_sys::Date;
-use model::page::{Action, Navigation, PATIENCE, State, Work};
+use model::page::{Action, Navigation, PATIENCE, State, ViewState, Work};
 use model::protocol::Outcome;
 use web_sys::Element;
 use yew::prelude::*;
 
-use crate::bridge::{Bridge, encode};
+use crate::bridge::{Bridge, encode, to_js};
 use crate::mount::Options;
 use crate::view::Ui;
 
@@ -37,8 +37,10 @@ impl Component for App {
     type Message = Action;
     type Properties = AppProps;
 
-    fn create(_: &Context<Self>) -> Self {
-        Self::default()
+    fn create(context: &Context<Self>) -> Self {
+        let mut app = Self::default();
+        app.state.view.titles.clone_from(&context.props().options.titles);
+        app
     }
 
     fn update(&mut self, context: &Context<Self>, action: Action) -> bool {
@@ -56,8 +58,13 @@ impl Component for App {
             _ => {}
         }
         let (revision, is_opening) = (self.state.revision, matches!(action, Action::Open(..)));
+        let view_state_before = ViewState::of(&self.state.view);
         self.state.apply(action, now);
 
+        let view_state = ViewState::of(&self.state.view);
+        if view_state != view_state_before {
+            bridge.view_changed(to_js(&view_state));
+        }
         if self.state.revision != revision {
             if !is_opening {
                 bridge.changed();

@@ -16,6 +16,8 @@ extern "C" {
     pub fn restart(this: &Bridge, reason: Option<&str>);
     #[wasm_bindgen(method)]
     pub fn changed(this: &Bridge);
+    #[wasm_bindgen(method, js_name = viewChanged)]
+    pub fn view_changed(this: &Bridge, view_state: JsValue);
     #[wasm_bindgen(method)]
     pub fn exported(this: &Bridge, text: Option<&str>, fault: Option<&str>);
     #[wasm_bindgen(method, js_name = chooseFiles)]

@@ -18,6 +18,7 @@ pub struct Options {
     pub read_only: bool,
     /// The address of the page on diagnostic codes, each of which is a fragment of it.
     pub diagnostics_url: Option<String>,
+    pub titles: Option<[String; 2]>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
@@ -42,8 +43,14 @@ impl MountedApp {
         Ok(Self(Renderer::<App>::with_root_and_props(root, props).render()))
     }
 
-    pub fn open(&self, document: JsValue, step: Option<usize>) -> Result<(), JsValue> {
-        self.0.send_message(Action::Open(from_value(document)?, step));
+    pub fn open(&self, document: JsValue, view_state: JsValue) -> Result<(), JsValue> {
+        self.0.send_message(Action::Open(from_value(document)?, from_value(view_state)?));
+        Ok(())
+    }
+
+    pub fn replace(&self, document: JsValue, view_state: JsValue) -> Result<(), JsValue> {
+        self.0
+            .send_message(Action::ReplaceDocument(from_value(document)?, from_value(view_state)?));
         Ok(())
     }
 
@@ -60,10 +67,6 @@ impl MountedApp {
 
     pub fn document(&self) -> JsValue {
         self.0.get_component().map(|app| to_js(&app.state.document)).unwrap_or_default()
-    }
-
-    pub fn position(&self) -> Option<usize> {
-        self.0.get_component()?.state.view.stop
     }
 
     pub fn seek(&self, step: Option<usize>) {

@@ -8,6 +8,18 @@ export interface PlaygroundDocument {
   inputs: { name: string; text: string }[];
 }
 
+/** What is on screen of a document. A field that is left out has its default. */
+export interface ViewState {
+  /** Where playback is: 0 is before the first row. By default, the end. */
+  step?: number | undefined;
+  /** Whether the clock runs on after the last row, which adds steps. */
+  runClockOn?: boolean | undefined;
+  view?: 'timeline' | 'arrival' | undefined;
+  tab?: 'result' | 'changes' | 'rejected' | 'chart' | undefined;
+  /** An output's name, after `B: ` if it is the compared script's. By default, the script's last. */
+  output?: string | undefined;
+}
+
 export interface Example {
   id: string;
   title: string;

@@ -1,10 +1,11 @@
 // Mounts a playground in an element. It touches neither the address nor storage: that is the page's job.
 import { MountedApp } from '../generated/playground.js';
-import type { PlaygroundDocument } from './document.js';
+import type { PlaygroundDocument, ViewState } from './document.js';
 import { make } from './dom.js';
 import { createEditor } from './editor/index.js';
 import type { Engine } from './engine.js';
 import { acceptDrops, chooseFiles, readFiles } from './files.js';
+import { readViewState } from './share.js';
 
 export const PANES = ['script', 'rows', 'picture', 'playback', 'sentence', 'result'] as const;
 export type Pane = (typeof PANES)[number];
@@ -16,32 +17,42 @@ const BASE_FONT_SIZE = 14;
 const AMPLE_WIDTH = 760;
 const MOST_MAGNIFICATION = 1.25;
 
-export interface MountOptions {
+export interface MountOptions extends ViewState {
   engine: Engine;
   document: PlaygroundDocument;
   /** All by default. */
   panes?: readonly Pane[];
   /** By default, the colour scheme of the element that it is in. */
   theme?: 'light' | 'dark';
-  /** Where playback starts: 0 is before the first row. By default, the end. */
-  step?: number;
+  /** For two compared runs, in place of the titles that give each window's kind and size. */
+  titles?: readonly [string, string];
   readOnly?: boolean;
   /** A page with a fragment for each diagnostic code, for problems to link to. */
   diagnosticsUrl?: string;
   /** Hears each of the user's edits. */
   onChange?: (document: PlaygroundDocument) => void;
+  /** Hears when the user changes the view state. */
+  onViewChange?: (viewState: ViewState) => void;
   /** Sees each file that is opened or dropped, and returns true to keep it from the playground. */
   claimFile?: (name: string, text: string) => boolean;
 }
 
 export interface Playground {
   readonly document: PlaygroundDocument;
-  /** The step that playback is at; undefined at the end. */
+  /** Only the fields that are not at their default. */
+  readonly viewState: ViewState;
   readonly position: number | undefined;
-  open(document: PlaygroundDocument, step?: number): void;
+  /** Starts afresh, with nothing to undo. */
+  open(document: PlaygroundDocument, viewState?: ViewState | number): void;
+  /** As `open`, but as one edit, which can be undone and which `onChange` hears. */
+  replace(document: PlaygroundDocument, viewState?: ViewState): void;
   /** Goes to a step, or without one to the end. */
   seek(step?: number): void;
-  /** The picture, the result or the run, as it is at the current step. */
+  /** Takes files as if they had been dropped on it. */
+  loadFiles(files: Iterable<File>): void;
+  /** Takes the keyboard, without scrolling, so that Ctrl+Z reaches it. */
+  focus(): void;
+  /** The picture or the result as it is at the current step, or the whole run as code. */
   export(kind: ExportKind): Promise<string>;
   destroy(): void;
 }
@@ -60,6 +71,9 @@ export function mount(parent: Element | ShadowRoot, options: MountOptions): Play
     current = app.document() as PlaygroundDocument;
     options.onChange?.(current);
   };
+  // A copy, since the app applies what it is sent only in a later microtask.
+  let viewState = readViewState(options);
+  let viewTimer: number | undefined;
   const exports: { resolve(text: string): void; reject(error: Error): void }[] = [];
 
   const connection = options.engine.connect({
@@ -96,6 +110,13 @@ export function mount(parent: Element | ShadowRoot, options: MountOptions): Play
       connection.send({ kind: 'request', id: connection.id, bytes }, [bytes.buffer]),
     restart: (reason?: string) => connection.restart(reason),
     changed: () => (unreported ??= window.setTimeout(report)),
+    viewChanged: (changed: ViewState) => {
+      const before = JSON.stringify(viewState);
+      viewState = readViewState(changed);
+      if (JSON.stringify(viewState) === before) return;
+      clearTimeout(viewTimer);
+      viewTimer = window.setTimeout(() => options.onViewChange?.(viewState));
+    },
     exported: (text?: string, fault?: string) => {
       const pending = exports.shift();
       if (text === undefined) pending?.reject(new Error(fault));
@@ -105,9 +126,9 @@ export function mount(parent: Element | ShadowRoot, options: MountOptions): Play
     watchWidth: (canvas: Element) => widths.observe(canvas),
     createEditor,
   };
-  const { panes = PANES, readOnly = false, diagnosticsUrl } = options;
-  const app = new MountedApp(element, bridge, { panes, readOnly, diagnosticsUrl });
-  app.open(current, options.step);
+  const { panes = PANES, readOnly = false, diagnosticsUrl, titles } = options;
+  const app = new MountedApp(element, bridge, { panes, readOnly, diagnosticsUrl, titles });
+  app.open(current, viewState);
   if (!readOnly) acceptDrops(element, load);
 
   return {
@@ -115,14 +136,30 @@ export function mount(parent: Element | ShadowRoot, options: MountOptions): Play
       report();
       return current;
     },
+    get viewState() {
+      return viewState;
+    },
     get position() {
-      return app.position();
+      return viewState.step;
     },
-    open: (opened, step) => {
+    open: (opened, state = {}) => {
       report();
-      app.open((current = opened), step);
+      viewState = readViewState(typeof state === 'number' ? { step: state } : state);
+      app.open((current = opened), viewState);
     },
-    seek: step => app.seek(step),
+    replace: (replacement, state = {}) => {
+      report();
+      viewState = readViewState(state);
+      app.replace((current = replacement), viewState);
+    },
+    seek: step => {
+      viewState = readViewState({ ...viewState, step });
+      app.seek(viewState.step);
+    },
+    loadFiles: files => {
+      if (!readOnly) load([...files]);
+    },
+    focus: () => element.querySelector<HTMLElement>('.playground')?.focus({ preventScroll: true }),
     export: kind =>
       new Promise((resolve, reject) => {
         app.export(kind);
@@ -130,6 +167,7 @@ export function mount(parent: Element | ShadowRoot, options: MountOptions): Play
       }),
     destroy: () => {
       report();
+      clearTimeout(viewTimer);
       widths.disconnect();
       connection.close();
       app.destroy();

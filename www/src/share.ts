@@ -1,5 +1,5 @@
 // The stored forms of a document: a link's fragment, and a file. docs/stored.md describes them.
-import type { PlaygroundDocument } from './document.js';
+import type { PlaygroundDocument, ViewState } from './document.js';
 
 const VERSION = 1;
 /** Chat programs and issue trackers cut longer addresses short. */
@@ -11,16 +11,26 @@ const MOST_CHARACTERS = 1_000_000;
 
 export const FILE_EXTENSION = '.tumblehop.json';
 
-export interface Shared {
+export interface Shared extends ViewState {
   document: PlaygroundDocument;
-  /** Where playback is. The end, if left out. */
-  step?: number | undefined;
+}
+
+/** The fields of a view state that are valid and not at their default. All others are dropped. */
+export function readViewState(fields: { [Name in keyof ViewState]?: unknown }): ViewState {
+  const { step, runClockOn, view, tab, output } = fields;
+  const state: ViewState = {};
+  if (typeof step === 'number' && step >= 0 && step < 2 ** 31) state.step = Math.floor(step);
+  if (runClockOn === true) state.runClockOn = true;
+  if (view === 'arrival') state.view = view;
+  if (tab === 'changes' || tab === 'rejected' || tab === 'chart') state.tab = tab;
+  if (typeof output === 'string' && output !== '') state.output = output;
+  return state;
 }
 
 /** Undefined if it is too large for a link. */
-export async function toFragment({ document, step }: Shared): Promise<string | undefined> {
+export async function toFragment({ document, ...view }: Shared): Promise<string | undefined> {
   if (document.inputs.reduce((sum, { text }) => sum + text.length, 0) > MOST_CHARACTERS) return;
-  const json = new Blob([JSON.stringify({ ...document, step })]);
+  const json = new Blob([JSON.stringify({ ...document, ...readViewState(view) })]);
   const packed = await new Response(
     json.stream().pipeThrough(new CompressionStream('deflate')),
   ).arrayBuffer();
@@ -44,8 +54,8 @@ export async function fromFragment(fragment: string): Promise<Shared> {
   }
 }
 
-export function toFile({ document, step }: Shared): string {
-  return JSON.stringify({ tumblehop: VERSION, ...document, step }, undefined, 2);
+export function toFile({ document, ...view }: Shared): string {
+  return JSON.stringify({ tumblehop: VERSION, ...document, ...readViewState(view) }, undefined, 2);
 }
 
 export function isSavedFile(name: string, text: string): boolean {
@@ -90,7 +100,7 @@ async function unpack(packed: Uint8Array<ArrayBuffer>): Promise<string> {
 }
 
 function validated(value: unknown): Shared {
-  const { script, compare, inputs, step } = value as Record<string, unknown>;
+  const { script, compare, inputs, ...view } = value as Record<string, unknown>;
   const text = (field: unknown): string => {
     if (typeof field !== 'string') throw new TypeError('Text is missing.');
     return field;
@@ -104,6 +114,6 @@ function validated(value: unknown): Shared {
         text: text(it.text),
       })),
     },
-    step: typeof step === 'number' && step >= 0 && step < 2 ** 31 ? Math.floor(step) : undefined,
+    ...readViewState(view),
   };
 }

@@ -8,7 +8,7 @@ use tumblehop::data::time::{DAY, LONGEST, MINUTE};
 use tumblehop_fuzz::sample::Sample;
 use tumblehop_fuzz::{chance, mutate, zone_offset};
 use tumblehop_playground_model::document::{Document, Input};
-use tumblehop_playground_model::page::{Action, Navigation, State};
+use tumblehop_playground_model::page::{Action, Navigation, State, ViewState};
 use tumblehop_playground_model::protocol::{Axis, Command, Export, Plot, Tab, Target};
 use tumblehop_playground_model::worker::{Host, Runner};
 
@@ -26,7 +26,7 @@ fuzz_target!(|bytes: &[u8]| {
     let mut state = State::default();
     let mut runner = Runner::new(Host { zones: Some(zone_offset), ..Host::default() });
     state.apply(Action::Navigate(Navigation::Resize(random.u32(1..1200))), 0.0);
-    let mut action = Some(Action::Open(document, None));
+    let mut action = Some(Action::Open(document, ViewState::default()));
     for now in (1..10).map(|second| f64::from(second) * 1000.0) {
         if let Some(action) = action {
             state.apply(action, now);

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::document::{Side, Text};
 use crate::picture::Picture;
-use crate::protocol::Subject;
+use crate::protocol::{OutputId, Subject};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Frame {
@@ -62,7 +62,7 @@ pub struct Shown {
     pub selected: Option<Subject>,
     pub picture: Rc<Picture>,
     pub marks: Vec<TextMark>,
-    pub outputs: Vec<String>,
+    pub outputs: Vec<OutputId>,
     pub output: usize,
     pub rejected: usize,
     pub table: Rc<Table>,

@@ -41,15 +41,25 @@ pub struct View {
     pub hovered: Option<Subject>,
     pub selected: Option<Subject>,
     pub tab: Tab,
-    /// A position in [`Shown::outputs`](crate::frame::Shown::outputs); `None` is script A's last.
-    pub output: Option<usize>,
+    /// `None`, or one that the scripts lack, is script A's last.
+    pub output: Option<OutputId>,
     /// The first table row to send.
     pub first_row: usize,
     /// The result column to chart; `None` is the last numeric one.
     pub charted: Option<usize>,
+    /// The host's titles for two compared runs, which keep their windows' sizes out of the picture.
+    pub titles: Option<[String; 2]>,
+}
+
+/// An output by name, so that it is the same one after an edit and in a link.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct OutputId {
+    pub side: Side,
+    pub name: String,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Plot {
     #[default]
     Timeline,
@@ -58,6 +68,7 @@ pub enum Plot {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Tab {
     #[default]
     Result,

@@ -38,7 +38,7 @@ impl Ui<'_> {
         let onkeydown =
             Callback::from(move |event| keys::handle(&event, keys::history(&event), &dispatch));
         html! {
-            <div class={classes!("playground", has_editors.then_some("has-editors"))} data-busy={is_busy.to_string()} {onkeydown}>
+            <div class={classes!("playground", has_editors.then_some("has-editors"))} data-busy={is_busy.to_string()} tabindex="-1" {onkeydown}>
                 if has_editors {
                     <div class="editors">
                         if self.has(Pane::Script) { {self.script_pane()} }

@@ -2,7 +2,7 @@
 
 use model::frame::Shown;
 use model::page::{Action, Navigation};
-use model::protocol::Tab;
+use model::protocol::{OutputId, Tab};
 use web_sys::HtmlSelectElement;
 use yew::prelude::*;
 
@@ -32,7 +32,11 @@ impl Ui<'_> {
     }
 
     fn result_tools(&self, shown: &Shown) -> Html {
-        let outputs: Vec<_> = shown.outputs.iter().cloned().enumerate().collect();
+        let label = |OutputId { side, name }: &OutputId| match self.state.document.compare {
+            Some(_) => format!("{}: {name}", side.letter()),
+            None => name.clone(),
+        };
+        let outputs: Vec<_> = shown.outputs.iter().map(label).enumerate().collect();
         html! {
             <>
                 if let Some(chart) = &shown.chart { {self.menu("Column to chart", &chart.choices, chart.charted, Navigation::Chart)} }

@@ -8,12 +8,14 @@ mod exchange;
 mod files;
 mod navigate;
 mod undo;
+mod view_state;
 
 use std::collections::VecDeque;
 use std::rc::Rc;
 
 pub use exchange::{PATIENCE, Work};
 pub use navigate::Navigation;
+pub use view_state::ViewState;
 
 use crate::document::{Document, Input, Side, Text};
 use crate::frame::{Frame, Shown};
@@ -23,8 +25,10 @@ use undo::{Gesture, History};
 
 #[derive(Clone, Debug)]
 pub enum Action {
-    /// Starts afresh on another document, at a stop.
-    Open(Document, Option<usize>),
+    /// Starts afresh on another document, with nothing to undo.
+    Open(Document, ViewState),
+    /// Puts another document in this one's place, in one undoable move.
+    ReplaceDocument(Document, ViewState),
     Type(Text, Rc<str>),
     /// Replaces a text in one undoable move.
     Replace(Text, Rc<str>),
@@ -91,7 +95,20 @@ impl State {
     /// `now` is in milliseconds, from any start.
     pub fn apply(&mut self, action: Action, now: f64) {
         match action {
-            Action::Open(document, stop) => self.open(document, stop),
+            Action::Open(document, view_state) => {
+                (self.document, self.history) = (document.normalised(), History::default());
+                self.changed();
+                self.exchange.forget_last_good();
+                self.reset_view(view_state);
+            }
+            Action::ReplaceDocument(replacement, view_state) => {
+                let revision = self.revision;
+                self.edit(Gesture::Single, now, |document| *document = replacement.normalised());
+                if self.revision != revision {
+                    self.exchange.forget_last_good();
+                }
+                self.reset_view(view_state);
+            }
             Action::Type(text, content) => self.write(text, content, Gesture::Typing(text), now),
             Action::Replace(text, content) => self.write(text, content, Gesture::Single, now),
             Action::Load(files) => self.load(files, now),
@@ -133,14 +150,11 @@ impl State {
         }
     }
 
-    fn open(&mut self, document: Document, stop: Option<usize>) {
-        self.document = document.normalised();
-        self.history = History::default();
-        self.view = View { stop, width: self.view.width, ..View::default() };
+    fn reset_view(&mut self, view_state: ViewState) {
+        let (width, titles) = (self.view.width, self.view.titles.take());
+        self.view = View { width, titles, ..view_state.into_view() };
         (self.side, self.input, self.is_playing) = (Side::A, 0, false);
         self.drop_edits();
-        self.exchange.forget_last_good();
-        self.changed();
     }
 
     fn write(&mut self, text: Text, content: Rc<str>, gesture: Gesture, now: f64) {

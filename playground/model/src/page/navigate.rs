@@ -3,6 +3,7 @@
 use tumblehop::data::time::{EARLIEST, LATEST};
 
 use super::State;
+use crate::document::Side;
 use crate::protocol::{Plot, Subject, Tab};
 
 /// A long run plays several steps at a time, so that it takes no more ticks than this.
@@ -51,6 +52,8 @@ impl State {
         match navigation {
             Navigation::Seek(to) => {
                 self.is_playing = false;
+                // Until the worker has answered for this document, its last stop is unknown.
+                let last = if self.is_frame_current() { last } else { usize::MAX };
                 self.seek(to.unwrap_or(last), last);
             }
             Navigation::Step(by) => {
@@ -86,7 +89,9 @@ impl State {
             }
             Navigation::Tab(tab) => self.view.tab = tab,
             Navigation::Output(output) => {
-                self.view.output = Some(output);
+                let outputs = self.shown().map_or(&[][..], |shown| &shown.outputs);
+                let default = outputs.iter().rposition(|output| output.side == Side::A);
+                self.view.output = outputs.get(output).filter(|_| Some(output) != default).cloned();
                 (self.view.charted, self.view.selected) = (None, None);
             }
             Navigation::Scroll(row) => self.view.first_row = row,

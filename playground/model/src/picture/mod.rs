@@ -79,17 +79,7 @@ pub(crate) fn draw(stills: &[Still], view: &View) -> Picture {
     for still in stills {
         let other = stills.iter().find(|other| other.side != still.side);
         for (position, scene) in still.story.scenes.iter().enumerate() {
-            let letter = other.map(|_| still.side.letter());
-            let title = scene.title();
-            let rules = if still.story.plan.flink && scene.policy().is_none() {
-                ", by Flink's rules"
-            } else {
-                ""
-            };
-            let title = title + rules;
-            let parts: Vec<_> =
-                letter.into_iter().chain(still.story.scene_name(scene)).chain([&*title]).collect();
-            sheet.title(&parts.join(": "));
+            sheet.title(&title(still, position, other.is_some(), view));
             let Some(scale) =
                 sheet.picture.scales[scene.axis() as usize].filter(|_| scene.extent.is_some())
             else {
@@ -109,6 +99,22 @@ pub(crate) fn draw(stills: &[Still], view: &View) -> Picture {
         sheet.note("Use TUMBLE, HOP, CUMULATE, SESSION or KEEP, and its windows will show here.");
     }
     sheet.finish()
+}
+
+fn title(still: &Still, position: usize, is_compared: bool, view: &View) -> String {
+    let (story, scene) = (still.story, &still.story.scenes[position]);
+    let mut parts = Vec::from_iter(is_compared.then(|| still.side.letter().to_owned()));
+    if let Some(titles) = view.titles.as_ref().filter(|_| is_compared) {
+        parts.push(titles[still.side as usize].clone());
+        if story.scenes.len() > 1 {
+            parts.push(format!("window {} of {}", position + 1, story.scenes.len()));
+        }
+    } else {
+        let is_flink = story.plan.flink && scene.policy().is_none();
+        parts.extend(story.scene_name(scene).map(str::to_owned));
+        parts.push(scene.title() + if is_flink { ", by Flink's rules" } else { "" });
+    }
+    parts.join(": ")
 }
 
 fn lanes_in_view(scene: &Scene, view: &View) -> std::ops::Range<usize> {

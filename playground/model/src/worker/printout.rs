@@ -6,7 +6,7 @@ use tumblehop::Value;
 use super::{Runner, tables};
 use crate::document::{Document, Side};
 use crate::frame::{Problem, Sentence};
-use crate::protocol::View;
+use crate::protocol::{OutputId, View};
 
 #[derive(Clone, Debug, Default, Deserialize)]
 pub struct PrintOptions {
@@ -42,11 +42,7 @@ pub struct Rejection {
 impl Runner {
     pub fn print(mut self, document: Document, options: &PrintOptions) -> Printout {
         self.load(document.normalised());
-        let outputs =
-            self.showing.iter().flat_map(|showing| &showing.run(Side::A).story.plan.outputs);
-        let output = outputs
-            .map(|output| Some(&output.name))
-            .position(|name| name == options.output.as_ref());
+        let output = options.output.clone().map(|name| OutputId { side: Side::A, name });
         let view = View { width: options.width, stop: options.step, output, ..View::default() };
         let frame = self.frame(&view);
         let (Some(shown), Some(showing)) = (frame.shown, &self.showing) else {

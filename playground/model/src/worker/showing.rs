@@ -11,7 +11,7 @@ use crate::explain;
 use crate::frame::{Chart, MarkKind, Playback, Sentence, Shown, TextMark};
 use crate::links::{Linked, Matches};
 use crate::picture::{self, Picture, Still, chart};
-use crate::protocol::{RecordId, Subject, Tab, View};
+use crate::protocol::{OutputId, RecordId, Subject, Tab, View};
 use crate::run::Run;
 use crate::story::{Moment, Phase, Story};
 use crate::wording::number;
@@ -71,10 +71,6 @@ impl Showing {
         let output = self.output(view);
         let linked = self.linked(self.resolve(view.hovered).or(selected), output);
         let results = output.map(|(side, _)| &linked[side as usize]);
-        let name = |&(side, output): &(Side, usize)| {
-            let name = &self.run(side).story.plan.outputs[output].name;
-            if self.runs.len() > 1 { format!("{}: {name}", side.letter()) } else { name.clone() }
-        };
         let rejected = tables::rejected_steps(self, output.map_or(Side::A, |(side, _)| side));
         Ok(Shown {
             playback: Playback {
@@ -88,7 +84,7 @@ impl Showing {
             picture: Rc::new(self.picture(view, &linked)),
             marks: self.marks(&linked[0]),
             output: outputs.iter().position(|&other| Some(other) == output).unwrap_or(0),
-            outputs: outputs.iter().map(name).collect(),
+            outputs: outputs.iter().map(|&output| self.output_id(output)).collect(),
             rejected: rejected.len(),
             table: Rc::new(tables::table(self, view, &linked, &rejected)),
             chart: output
@@ -119,10 +115,14 @@ impl Showing {
         self.sides().iter().flat_map(of_side).collect()
     }
 
+    fn output_id(&self, (side, output): (Side, usize)) -> OutputId {
+        OutputId { side, name: self.run(side).story.plan.outputs[output].name.clone() }
+    }
+
     /// The output whose rows are shown.
     pub fn output(&self, view: &View) -> Option<(Side, usize)> {
         let outputs = self.outputs();
-        let chosen = view.output.and_then(|output| outputs.get(output));
+        let chosen = outputs.iter().find(|&&output| Some(self.output_id(output)) == view.output);
         chosen.or_else(|| outputs.iter().rfind(|(side, _)| *side == Side::A)).copied()
     }
 

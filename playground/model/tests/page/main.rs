@@ -7,7 +7,7 @@ mod reducer;
 
 use tumblehop_playground_model::document::{Document, Input, Side};
 use tumblehop_playground_model::frame::Shown;
-use tumblehop_playground_model::page::{Action, Navigation, State};
+use tumblehop_playground_model::page::{Action, Navigation, State, ViewState};
 use tumblehop_playground_model::picture::Figure;
 use tumblehop_playground_model::protocol::{RecordId, Subject};
 use tumblehop_playground_model::worker::Runner;
@@ -45,7 +45,8 @@ fn row(number: usize) -> Option<Subject> {
 impl Page {
     fn new(script: &str, rows: &str) -> Self {
         let mut page = Self::default();
-        page.go(Navigation::Resize(900)).act(Action::Open(document(script, rows), None));
+        page.go(Navigation::Resize(900))
+            .act(Action::Open(document(script, rows), ViewState::default()));
         page
     }
 

@@ -56,7 +56,12 @@ fn an_error_keeps_the_last_picture_but_not_another_documents() {
     let mut page = Page::new(TUMBLE, ROWS);
     page.act(Action::Type(Text::Script(Side::A), "SELEC".into()));
     assert!(page.state.frame.is_stale && page.state.shown().is_some());
-    assert!(page.act(Action::Open(document("SELEC", ROWS), None)).state.shown().is_none());
+    assert!(
+        page.act(Action::Open(document("SELEC", ROWS), ViewState::default()))
+            .state
+            .shown()
+            .is_none()
+    );
 }
 
 #[test]
@@ -84,4 +89,31 @@ fn zooming_out_stops_at_the_whole_range_of_time() {
     }
     let scale = page.shown().picture.scales[0].unwrap();
     assert_eq!((scale.from, scale.to), (EARLIEST, LATEST));
+}
+
+#[test]
+fn a_replaced_document_is_brought_back_by_one_undo() {
+    let mut page = Page::new(TUMBLE, ROWS);
+    page.act(Action::ReplaceDocument(document(SESSION, "ts\n00:02"), ViewState::default()));
+    assert_eq!(page.tooltips("bar"), ["[00:02, 00:12)"]);
+    assert_eq!(page.act(Action::Undo).state.document, document(TUMBLE, ROWS));
+}
+
+#[test]
+fn a_seek_before_the_first_answer_for_a_document_holds() {
+    let longer = document(TUMBLE, "k,ts\na,00:01\na,00:02\na,00:03\na,00:04");
+    for (mut page, stop) in [(Page::default(), 0), (Page::new(TUMBLE, ROWS), 3)] {
+        page.state.apply(Action::Open(longer.clone(), ViewState::default()), 0.0);
+        page.state.apply(Action::Navigate(Navigation::Seek(Some(stop))), 0.0);
+        assert_eq!(page.go(Navigation::Resize(900)).shown().playback.stop, stop);
+    }
+}
+
+#[test]
+fn a_hosts_titles_keep_the_windows_sizes_out_of_the_picture() {
+    let mut page = Page::new(TUMBLE, ROWS);
+    page.state.view.titles = Some(["Yours".into(), "Wanted".into()]);
+    let compared = Document { compare: Some(SESSION.into()), ..document(TUMBLE, ROWS) };
+    let svg = page.act(Action::Open(compared, ViewState::default())).shown().picture.to_svg();
+    assert!(svg.contains("B: Wanted") && !svg.contains("SESSION") && !svg.contains("10 minutes"));
 }
