@@ -3,11 +3,12 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { root } from '../support/folders.mjs';
+import { DIST, root } from '../support/folders.mjs';
 import { fromSite } from '../support/source.mjs';
 
 const { brokenLinks } = await fromSite('manual/links.ts');
 const { pageOf } = await fromSite('manual/page.ts');
+const { indexOf } = await fromSite('manual/search-index.ts');
 const read = path => readFileSync(join(root, path), 'utf8');
 
 test('a link to a missing page, heading or image is broken', async () => {
@@ -46,4 +47,20 @@ test('each window page opens with a picture', async () => {
     const { html } = await pageOf(name, read(`docs/${name}.md`));
     assert.match(html.slice(0, html.indexOf('<h2')), /<svg/, name);
   }
+});
+
+test("the search finds a page by the field's other names, and by a question", () => {
+  const search = indexOf(JSON.parse(readFileSync(join(DIST, 'docs/search.json'), 'utf8')));
+  const queries = {
+    tumble: ['tumbling', 'tumbli', 'fixed windows', 'time bucket'],
+    hop: ['hopping window', 'overlapping windows'],
+    cumulate: ['cumulative', 'running total'],
+    session: ['inactivity gap', 'sessionization'],
+    jumping: ['count window'],
+    sliding: ['rolling average'],
+    watermarks: ['how do I handle late rows', 'out of order events', 'watermrk'],
+    choosing: ['which window should I use?'],
+  };
+  for (const [page, all] of Object.entries(queries))
+    for (const query of all) assert.equal(search(query)[0]?.page, page, query);
 });

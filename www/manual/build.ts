@@ -3,7 +3,7 @@ import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { grouped, neighbours, overview, sidebar } from './contents.js';
 import { layout } from './layout.js';
 import { DOCS, type Page, pageOf } from './page.js';
-import type { Entry } from './search.js';
+import type { Entry } from './search-index.js';
 
 const TOOLS = `<search class="scripted">
 <input id="search" type="search" placeholder="Search the docs" aria-label="Search the docs" autocomplete="off" data-src="search.json">

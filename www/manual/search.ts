@@ -1,17 +1,9 @@
 // Searches the docs' sections, in the page. The text is fetched when the box is first used.
-import MiniSearch from 'minisearch';
 import { element, make } from '../src/dom.js';
+import { type Entry, indexOf, type Match } from './search-index.js';
 
 const MOST_RESULTS = 8;
 const EXCERPT_LENGTH = 130;
-
-export interface Entry {
-  page: string;
-  title: string;
-  anchor: string;
-  heading: string;
-  text: string;
-}
 
 type Search = (query: string) => HTMLElement[];
 
@@ -55,27 +47,11 @@ export function setUpSearch(): void {
 
 async function load(address: string): Promise<Search> {
   const entries = (await (await fetch(address)).json()) as Entry[];
-  const index = new MiniSearch({
-    fields: ['title', 'heading', 'text'],
-    searchOptions: {
-      boost: { heading: 4, title: 2 },
-      combineWith: 'AND',
-      prefix: true,
-      fuzzy: term => (term.length > 4 ? 1 : 0),
-    },
-  });
-  index.addAll(entries.map((entry, id) => ({ ...entry, id })));
-  return query =>
-    index
-      .search(query)
-      .slice(0, MOST_RESULTS)
-      .flatMap(({ id, terms }) => {
-        const entry = entries[id as number];
-        return entry ? [result(entry, terms)] : [];
-      });
+  const search = indexOf(entries);
+  return query => search(query).slice(0, MOST_RESULTS).map(result);
 }
 
-function result({ page, title, anchor, heading, text }: Entry, terms: string[]): HTMLElement {
+function result({ page, title, anchor, heading, text, terms }: Match): HTMLElement {
   const address = document.querySelector<HTMLAnchorElement>(`a[data-page="${page}"]`)?.href ?? '';
   const match = text.toLowerCase().indexOf(terms[0] ?? '');
   const from = text.lastIndexOf(' ', Math.max(0, match - 30)) + 1;
