@@ -29,6 +29,31 @@ reading('an example is edited in place, and opens in the playground with the edi
   assert.equal(entry, `${site}docs/diagnostics.html#unknown-column`);
 });
 
+reading('an edit outlasts a reload until Reset, and is among the drafts', async page => {
+  const example = page.locator('tumblehop-playground').first();
+  const showsAfterReload = async name => {
+    await page.reload();
+    await example.scrollIntoViewIfNeeded();
+    await example.locator('.frame').getByRole('columnheader', { name }).waitFor();
+  };
+  await page.goto(`${site}docs/tumble.html`);
+  await example.scrollIntoViewIfNeeded();
+  await typeScript(example, 'SELECT COUNT(*) AS edited FROM orders');
+  await example.getByRole('columnheader', { name: 'edited' }).waitFor();
+
+  const front = await page.context().newPage();
+  await front.goto(site);
+  await typeScript(front, 'SELECT COUNT(*) AS elsewhere FROM orders');
+  await front.locator('#examples-title').getByText('elsewhere').waitFor();
+  await showsAfterReload('edited');
+
+  await press(example, 'Reset');
+  await example.getByRole('button', { name: 'Reset' }).waitFor({ state: 'hidden' });
+  await showsAfterReload('window_start');
+  await front.click('#examples-button');
+  await front.locator('#drafts .draft', { hasText: 'AS edited' }).waitFor();
+});
+
 reading(
   'without JavaScript an example still has its script, picture and result',
   async page => {

@@ -4,6 +4,7 @@ import { randomBytes } from 'node:crypto';
 import { mkdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { folderWith, root, runIn } from '../support/folders.mjs';
+import { documentIn } from '../support/links.mjs';
 import { fragmentOf, ROWS, scenarios, TUMBLE } from '../support/playground.mjs';
 
 const scenario = await scenarios();
@@ -50,10 +51,31 @@ scenario(
 
     await visit.go(fragmentOf(TUMBLE, 'ts,k\n09:00,theirs'));
     assert.match(await visit.text(visit.rows), /theirs/);
-    await visit.choose(/^Shared link, /);
+    await visit.choose(/^t: n by TUMBLE 10 minutes/);
     await page.getByText('10:40,mine').waitFor();
   },
 );
+
+scenario('the address follows the view, which outlasts a reload', start, async (visit, page) => {
+  await page.getByRole('button', { name: /^Changes/ }).click();
+  await page.waitForURL(url => documentIn(url).tab === 'changes');
+  await visit.paste(visit.rows, `${ROWS}10:40,mine\n`);
+  await page.waitForURL(url => documentIn(url).inputs[0].text.includes('mine'));
+  await page.reload();
+  await page.getByRole('button', { name: /^Changes/, pressed: true }).waitFor();
+});
+
+scenario('a saved file opens when dropped on the header', '', async (visit, page) => {
+  const saved = { tumblehop: 1, script: TUMBLE, inputs: [{ name: 't', text: ROWS }] };
+  const dataTransfer = await page.evaluateHandle(text => {
+    const transfer = new DataTransfer();
+    transfer.items.add(new File([text], 'Night shift.tumblehop.json'));
+    return transfer;
+  }, JSON.stringify(saved));
+  await page.dispatchEvent('.brand', 'drop', { dataTransfer });
+  await page.locator('#examples-title').getByText('Night shift', { exact: true }).waitFor();
+  assert.equal(await visit.text(visit.rows), ROWS);
+});
 
 scenario('a link that is damaged or a bomb gets a message', '', async visit => {
   for (const [fragment, message] of [
@@ -138,7 +160,10 @@ scenario(
     assert.match(flink, /WATERMARK FOR .*INSERT OVERWRITE .*'=1\+1'.*TABLE\(TUMBLE\(/s);
 
     const main = "import { result } from './run.mjs'; console.log(JSON.stringify(result.rows));";
-    const folder = folderWith({ 'run.mjs': await exported('Run as JavaScript'), 'main.mjs': main });
+    const folder = folderWith({
+      'run.mjs': await exported('Whole run as JavaScript'),
+      'main.mjs': main,
+    });
     mkdirSync(join(folder, 'node_modules'));
     symlinkSync(root, join(folder, 'node_modules/tumblehop'));
     const printed = runIn(folder, process.execPath, 'main.mjs').split('\n').at(-1);

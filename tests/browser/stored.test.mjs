@@ -3,6 +3,7 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
+import { documentIn } from '../support/links.mjs';
 import { EXAMPLES, scenarios } from '../support/playground.mjs';
 import { LESSONS, press, typeScript } from '../support/reader.mjs';
 import { fromSite } from '../support/source.mjs';
@@ -10,7 +11,8 @@ import { fromSite } from '../support/source.mjs';
 const { parseLesson } = await fromSite('course/lesson.ts');
 const scenario = await scenarios();
 
-const sample = name => readFileSync(new URL(`../stored/1/${name}`, import.meta.url), 'utf8');
+const sample = (name, folder = '1') =>
+  readFileSync(new URL(`../stored/${folder}/${name}`, import.meta.url), 'utf8');
 const [LINK, FILE] = [sample('link.txt').trim(), sample('saved.tumblehop.json')];
 const [BROWSER, LESSON] = [sample('browser.json'), sample('lesson.md')];
 
@@ -81,6 +83,45 @@ scenario("version 1: the browser's storage", '', async (visit, page) => {
   await page.goto(`${visit.url}lessons/index.html#lesson=file:goals.md`);
   await page.getByRole('heading', { name: 'A kept lesson' }).waitFor();
 });
+
+scenario('version 1 with more fields: a link, a file and a draft', '', async (visit, page) => {
+  const more = name => sample(name, '1-more-fields');
+  const { tumblehop, ...expected } = JSON.parse(more('saved.tumblehop.json'));
+  const assertSharesAll = async () => {
+    await page.getByRole('columnheader', { name: 'kept' }).waitFor();
+    await visit.click('Share');
+    await page.locator('#share[open]').waitFor();
+    assert.deepEqual(documentIn(await page.inputValue('#share-link')), expected);
+    const file = await visit.download(() => visit.click('Save as a file'));
+    assert.deepEqual(JSON.parse(file), { tumblehop, ...expected });
+  };
+  await visit.go(more('link.txt').trim());
+  await assertSharesAll();
+  await visit.go('example=hop');
+  await visit.drop({ 'saved.tumblehop.json': more('saved.tumblehop.json') });
+  await assertSharesAll();
+
+  await store(visit, more('browser.json'));
+  await visit.go('');
+  assert.deepEqual(await visit.texts('#examples-title'), ['My named work']);
+  assert.equal(await visit.text(visit.script), expected.script);
+});
+
+scenario(
+  'version 1: a draft is listed with its script, and is edited in place',
+  '',
+  async visit => {
+    await store(visit, BROWSER);
+    await visit.go('example=hop');
+    await visit.choose(/^My kept work .* SELECT \* FROM TABLE\(TUMBLE/);
+    await assertShowsTheWork(visit);
+    await typeScript(visit.page, 'SELECT * FROM t KEEP 2 ROWS');
+    await visit.page.locator('#examples-title').getByText('KEEP 2 ROWS').waitFor();
+    await visit.page.click('#examples-button');
+    await visit.page.locator('#drafts .draft', { hasText: 'KEEP 2 ROWS' }).waitFor();
+    assert.deepEqual(await visit.texts('#drafts .draft span'), ['t: KEEP 2 ROWS and KEEP 1 ROW']);
+  },
+);
 
 scenario('version 1: a lesson', '', async (visit, page) => {
   const { prediction, task } = parseLesson(LESSON);

@@ -1,24 +1,29 @@
 // The <tumblehop-playground> element. Its children hold the example, and show until it comes into view.
-import type { PlaygroundDocument } from '../src/document.js';
+import type { PlaygroundDocument, ViewState } from '../src/document.js';
 import type { Playground } from '../src/mount.js';
-import type { ShowOptions } from './live.js';
+import { isSameDocument } from '../src/same-document.js';
+import { optionsFrom } from './attributes.js';
 import type { Loader } from './loader.js';
 
 const NAME = 'tumblehop-playground';
 
-/** The options that attributes, or an iframe's query, ask for. */
-export function optionsFrom(get: (name: string) => string | null): Omit<ShowOptions, 'document'> {
-  const step = get('step') ?? '';
-  return {
-    panes: get('panes')?.split(/[\s,]+/),
-    theme: (['light', 'dark'] as const).find(theme => theme === get('theme')),
-    step: /^\d{1,9}$/.test(step) ? Number(step) : undefined,
-    readOnly: ![null, 'false'].includes(get('readonly')),
-    hasFooter: true,
-  };
+/**
+ * An edited example keeps running when it is removed, as its undo history lives in it. Nothing says
+ * that it will not be back, so beyond this many the oldest stop, and keep only their text.
+ */
+const MOST_DETACHED = 16;
+
+/** What is kept of one example's edits beyond the life of the page. */
+export interface StoredEdits {
+  document: PlaygroundDocument | undefined;
+  save(document: PlaygroundDocument): void;
+  reset(): void;
 }
 
-export function defineElement(load: Loader): void {
+export type EditStore = (example: HTMLElement) => Promise<StoredEdits>;
+
+/** Without a `store`, examples touch no storage. */
+export function defineElement(load: Loader, store?: EditStore): void {
   if (customElements.get(NAME)) return;
   const sightings = new IntersectionObserver(
     entries => {
@@ -27,35 +32,57 @@ export function defineElement(load: Loader): void {
     },
     { rootMargin: '200px' },
   );
+  /** Oldest first. */
+  const detached = new Set<Example>();
 
   class Example extends HTMLElement {
     #playground: Playground | undefined;
-    /** The reader's edits, which outlast a move within the page. */
+    #stored: Promise<StoredEdits> | undefined;
     #edited: PlaygroundDocument | undefined;
+    /** Where the reader was when it stopped. */
+    #viewState: ViewState | undefined;
 
     connectedCallback(): void {
+      detached.delete(this);
       // While the page is being parsed, the children may not be there yet.
-      const watch = () => this.isConnected && sightings.observe(this);
+      const watch = () => this.isConnected && !this.#playground && sightings.observe(this);
       if (document.readyState === 'loading') document.addEventListener('DOMContentLoaded', watch);
       else watch();
     }
 
     disconnectedCallback(): void {
       sightings.unobserve(this);
-      this.#playground?.destroy();
-      this.#playground = undefined;
+      if (!this.#playground) return;
+      if (!this.#edited) return this.#stop();
+      detached.add(this);
+      const [oldest] = detached;
+      if (oldest && detached.size > MOST_DETACHED) oldest.#stop();
     }
 
     async start(): Promise<void> {
       // If this fails, the children stay, and the next time that it comes into view tries again.
-      const live = await load();
+      const [live, stored] = await Promise.all([load(), (this.#stored ??= store?.(this))]);
       if (!this.isConnected || this.#playground) return;
       sightings.unobserve(this);
+      const original = documentIn(this);
+      const document = this.#edited ?? stored?.document;
       this.#playground = live.show(this, {
         ...optionsFrom(name => this.getAttribute(name)),
-        document: this.#edited ?? documentIn(this),
-        onChange: document => (this.#edited = document),
+        document: original,
+        resume: { document, viewState: this.#viewState },
+        onChange: document => {
+          this.#edited = document;
+          if (isSameDocument(document, original)) stored?.reset();
+          else stored?.save(document);
+        },
       });
+    }
+
+    #stop(): void {
+      detached.delete(this);
+      this.#viewState = this.#playground?.viewState;
+      this.#playground?.destroy();
+      this.#playground = undefined;
     }
   }
   customElements.define(NAME, Example);

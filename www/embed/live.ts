@@ -1,11 +1,20 @@
 // The heavy part of a live example: playgrounds in shadow roots, on one engine. See loader.ts.
 import styles from 'build:shadow-styles';
-import type { PlaygroundDocument, Still, StillOptions } from '../src/document.js';
+import type { PlaygroundDocument, Still, StillOptions, ViewState } from '../src/document.js';
 import { make } from '../src/dom.js';
 import { Engine } from '../src/engine.js';
 import { mount, type MountOptions, PANES, type Playground } from '../src/mount.js';
-import { toFragment } from '../src/share.js';
+import { Footer } from './footer.js';
+import { containKeys } from './keys.js';
 import { handOver } from './loader.js';
+
+const DEFAULT_VIEW: Record<keyof ViewState, undefined> = {
+  step: undefined,
+  runClockOn: undefined,
+  view: undefined,
+  tab: undefined,
+  output: undefined,
+};
 
 /** Pages of the site. */
 export interface Links {
@@ -18,6 +27,8 @@ export interface ShowOptions extends Omit<MountOptions, 'engine' | 'panes'> {
   panes?: string[] | undefined;
   /** Adds Reset, and a link to the full playground. */
   hasFooter?: boolean;
+  /** Where a reader left off. The other options are then what Reset returns to. */
+  resume?: { document: PlaygroundDocument | undefined; viewState: ViewState | undefined };
 }
 
 export interface Live {
@@ -31,41 +42,33 @@ export async function startLive(wasm: URL | BufferSource, links: Links): Promise
   const sheet = new CSSStyleSheet();
   sheet.replaceSync(styles);
 
-  const show = (host: HTMLElement, { hasFooter, ...options }: ShowOptions): Playground => {
+  const show = (host: HTMLElement, { hasFooter, resume, ...options }: ShowOptions): Playground => {
     const root = host.shadowRoot ?? host.attachShadow({ mode: 'open' });
     const frame = make('div', { className: 'frame' });
     frame.style.colorScheme = options.theme ?? '';
+    containKeys(frame);
     if (!root.adoptedStyleSheets.includes(sheet)) root.adoptedStyleSheets.push(sheet);
     root.replaceChildren(frame);
 
-    const link = make('a', { target: '_blank' }, 'Open in the playground');
-    const reset = make('button', { hidden: true }, 'Reset');
-    const follow = async (document: PlaygroundDocument) => {
-      reset.hidden = document === options.document;
-      const fragment = await toFragment({ document });
-      link.hidden = !fragment;
-      link.href = `${links.playground}#${fragment}`;
-    };
     const panes = PANES.filter(pane => options.panes?.includes(pane));
     const playground = mount(frame, {
       ...options,
+      ...(resume?.viewState && { ...DEFAULT_VIEW, ...resume.viewState }),
+      document: resume?.document ?? options.document,
       engine,
       panes: panes.length > 0 ? panes : PANES,
       diagnosticsUrl: links.diagnostics,
       onChange: document => {
         options.onChange?.(document);
-        if (hasFooter) void follow(document);
+        footer?.update();
+      },
+      onViewChange: viewState => {
+        options.onViewChange?.(viewState);
+        footer?.update();
       },
     });
-    if (hasFooter) {
-      reset.onclick = () => {
-        playground.open(options.document, options.step);
-        link.focus();
-        void follow(options.document);
-      };
-      frame.append(make('div', { className: 'site footer' }, reset, link));
-      void follow(options.document);
-    }
+    const footer = hasFooter ? new Footer(playground, options, links.playground) : undefined;
+    if (footer) frame.append(footer.element);
     return playground;
   };
   return { show, still: (document, options) => engine.still(document, options) };

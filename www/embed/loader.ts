@@ -48,7 +48,12 @@ export function loader(
 export function siteLoader(): Loader {
   const addresses = document.currentScript?.dataset ?? {};
   const address = (name: string) => new URL(addresses[name] ?? '', location.href);
-  return loader(address('liveSrc').href, () => Promise.resolve(address('wasmSrc')), {
+  // A sandboxed frame has no origin, so it could fetch the wasm only if the site sent CORS headers.
+  const wasm = () =>
+    origin === 'null' && addresses.wasmScriptSrc
+      ? loadScript<BufferSource>(address('wasmScriptSrc').href)
+      : Promise.resolve(address('wasmSrc'));
+  return loader(address('liveSrc').href, wasm, {
     playground: address('playgroundHref').href,
     diagnostics: address('diagnosticsHref').href,
   });

@@ -1,4 +1,5 @@
 // An example as HTML: a still of its run, inside the element that brings it to life.
+import { createHash } from 'node:crypto';
 import type { Still } from '../src/document.js';
 import { escaped, resultTable, stillPicture } from '../src/html.js';
 import { toFragment } from '../src/share.js';
@@ -36,9 +37,15 @@ export async function figureOf({ script, inputs, files, output }: Example): Prom
     ),
     run.columns.length > 0 ? `<p class="caption">Result</p>${resultTable(run)}` : '',
     ...remarks(run).map(remark => `<p class="remark">${remark}</p>`),
-    `<p class="remark"><a href="../index.html#${await toFragment({ document })}">Open in the playground</a></p>`,
+    `<p class="remark"><a href="../index.html#${await toFragment({ document, output })}">Open in the playground</a></p>`,
   ];
-  const attributes = `panes="${panes.filter(Boolean).join(' ')}"`;
+  // By content, so that a reader's edits never come back in an example that has been rewritten.
+  const id = createHash('sha256').update(JSON.stringify(document)).digest('hex').slice(0, 12);
+  const attributes = [
+    `panes="${panes.filter(Boolean).join(' ')}"`,
+    ...(output ? [`output="${escaped(output)}"`] : []),
+    `data-example="${id}"`,
+  ].join(' ');
   return {
     picture,
     html: `<tumblehop-playground ${attributes}>${parts.join('')}</tumblehop-playground>\n`,

@@ -1,72 +1,40 @@
 // The menu of examples and of the user's own drafts.
 import groups from 'build:examples';
 import { button, element, make } from '../dom.js';
-import { deleteDraft, type Draft, listDrafts } from './drafts.js';
+import { DraftList, type DraftListener } from './draft-list.js';
 import type { Source } from './workspace.js';
 
-interface Listener {
+interface Listener extends DraftListener {
   onExample(id: string): void;
-  onDraft(draft: Draft): void;
 }
-
-const WHEN = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
 
 export class ExampleMenu {
   readonly #menu = element('examples');
-  readonly #listener: Listener;
-  #source: Source | undefined;
+  readonly #choices = new Map<string, HTMLElement>();
+  readonly #drafts: DraftList;
 
   constructor(listener: Listener) {
-    this.#listener = listener;
-    element('examples-button').addEventListener('click', () => void this.#fill());
-  }
-
-  show(source: Source): void {
-    this.#source = source;
-    element('examples-title').textContent = source.draft
-      ? `${source.title} (edited)`
-      : source.title;
-    document.title = `${source.title} · tumblehop playground`;
-  }
-
-  async #fill(): Promise<void> {
-    const examples = groups.map(({ title, examples }) => {
-      const items = examples.map(({ id, title }) => [
-        this.#choice(title, id === this.#source?.example, () => this.#listener.onExample(id)),
-      ]);
-      return section(title, items);
-    });
-    const drafts = (await listDrafts()).map(draft => this.#draftItem(draft));
-    this.#menu.replaceChildren(
-      ...examples,
-      ...(drafts.length > 0 ? [section('Your work', drafts)] : []),
+    this.#drafts = new DraftList(listener);
+    const item = ({ id, title }: { id: string; title: string }) => {
+      const choice = button(title, () => listener.onExample(id));
+      this.#choices.set(id, choice);
+      return make('li', {}, choice);
+    };
+    const sections = groups.map(({ title, examples }) =>
+      make('div', {}, make('h2', {}, title), make('ul', {}, ...examples.map(item))),
     );
+    this.#menu.append(this.#drafts.element, make('div', { className: 'groups' }, ...sections));
+    element('examples-button').addEventListener('click', () => void this.#drafts.refresh());
   }
 
-  #draftItem(draft: Draft): HTMLElement[] {
-    const name = `${draft.title}, ${WHEN.format(draft.savedAt)}`;
-    const open = this.#choice(name, draft.id === this.#source?.draft, () =>
-      this.#listener.onDraft(draft),
-    );
-    const remove = button('×', () => {
-      if (confirm(`Delete “${name}” from this browser?`))
-        void deleteDraft(draft.id).then(() => this.#fill());
-    });
-    remove.ariaLabel = `Delete ${name}`;
-    return [open, remove];
+  show({ title, example, draft }: Source): void {
+    for (const [id, choice] of this.#choices) choice.ariaCurrent = String(id === example);
+    this.#drafts.currentId = draft;
+    element('examples-title').textContent = title;
+    document.title = `${title} · tumblehop playground`;
   }
 
-  #choice(text: string, isCurrent: boolean, choose: () => void): HTMLElement {
-    const choice = button(text, () => {
-      this.#menu.hidePopover();
-      choose();
-    });
-    choice.ariaCurrent = String(isCurrent);
-    return choice;
+  close(): void {
+    this.#menu.togglePopover(false);
   }
-}
-
-function section(title: string, items: HTMLElement[][]): HTMLElement {
-  const list = make('ul', {}, ...items.map(item => make('li', {}, ...item)));
-  return make('div', {}, make('h2', {}, title), list);
 }

@@ -1,31 +1,31 @@
 // The Export menu.
 import { button, download, element } from '../dom.js';
 import type { ExportKind, Playground } from '../mount.js';
-import { showMessage } from './message.js';
+import { showError } from './message.js';
 
 /** A PNG has this many pixels for each of the picture's, so that it stays sharp on a slide. */
 const PNG_SCALE = 2;
 
-export function setUpExport(playground: Playground): void {
+export function setUpExport(playground: Playground, fileName: () => string): void {
   const menu = element('export');
   const file = async (kind: ExportKind, type: string) =>
     new Blob([await playground.export(kind)], { type });
   const svg = () => file('svg', 'image/svg+xml');
-  const add = (label: string, name: string, make: () => Promise<Blob>) => {
+  const add = (label: string, extension: string, make: () => Promise<Blob>) => {
     const save = () => {
       menu.hidePopover();
       make().then(
-        content => download(name, content),
-        (error: Error) => showMessage(`Nothing was exported. ${error.message}`),
+        content => download(`${fileName()}.${extension}`, content),
+        (error: Error) => showError(`Nothing was exported. ${error.message}`),
       );
     };
     menu.append(button(label, save));
   };
-  add('Picture as SVG', 'windows.svg', svg);
-  add('Picture as PNG', 'windows.png', () => svg().then(rasterised));
-  add('Result as CSV', 'result.csv', () => file('csv', 'text/csv'));
-  add('Result as JSON', 'result.json', () => file('json', 'application/json'));
-  add('Run as JavaScript', 'run.mjs', () => file('js', 'text/javascript'));
+  add('Picture as SVG', 'svg', svg);
+  add('Picture as PNG', 'png', () => svg().then(rasterised));
+  add('Result as CSV', 'csv', () => file('csv', 'text/csv'));
+  add('Result as JSON', 'json', () => file('json', 'application/json'));
+  add('Whole run as JavaScript', 'mjs', () => file('js', 'text/javascript'));
   add('Script as Flink SQL', 'flink.sql', () => file('flink', 'application/sql'));
 }
 

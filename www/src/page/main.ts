@@ -1,63 +1,101 @@
 // The playground's page: one playground, and the header that opens, exports and shares its work.
 import { setUpDisplay } from '../display.js';
 import { element } from '../dom.js';
+import { fileNameOf, titleOf } from '../drafts/title.js';
 import { Engine } from '../engine.js';
+import { acceptDrops } from '../files.js';
 import { mentionLaterStorage } from '../later-storage.js';
 import { mount } from '../mount.js';
-import { fromFile, isSavedFile } from '../share.js';
+import { FILE_EXTENSION, fromFile, isSavedFile, type Shared } from '../share.js';
 import { ExampleMenu } from './examples.js';
 import { setUpExport } from './export.js';
-import { showMessage } from './message.js';
+import { clearMessage, showError, showNotice } from './message.js';
 import { setUpSharing } from './sharing.js';
 import { type Opened, Workspace } from './workspace.js';
 
+const BLANK: Opened = {
+  document: { script: '', inputs: [{ name: 'events', text: '' }] },
+  source: { title: 'Untitled' },
+};
+
 async function start(): Promise<void> {
   setUpDisplay();
-  void mentionLaterStorage(showMessage);
-  const menu = new ExampleMenu({
-    onExample: id => open(workspace.example(id), true),
-    onDraft: draft => void workspace.draft(draft).then(opened => opened && open(opened, true)),
-  });
+  void mentionLaterStorage(showError);
   const workspace = new Workspace({
     onSource: source => menu.show(source),
-    onMessage: showMessage,
+    onError: showError,
+    onNotice: showNotice,
   });
   const loading = Engine.load(new URL(element<HTMLLinkElement>('wasm').href));
   const [engine, first] = await Promise.all([loading, workspace.fromAddress()]);
 
+  const menu = new ExampleMenu({
+    onExample: id => choose(workspace.example(id)),
+    onNew: () => choose(BLANK),
+    onOpen: id => void openDraft(id),
+    onRenamed: draft => workspace.renamed(draft),
+  });
   const main = element('playground');
   main.replaceChildren();
   const playground = mount(main, {
+    ...first,
     engine,
-    document: first.document,
-    step: first.step,
     diagnosticsUrl: main.dataset.diagnosticsHref,
-    onChange: document => workspace.edited(document),
+    onChange: () => workspace.edited(shared()),
+    onViewChange: () => workspace.viewed(shared()),
     claimFile: (name, text) => {
-      if (!isSavedFile(name, text)) return false;
-      try {
-        const opened = fromFile(text);
-        open({ ...opened, source: { title: name } }, true);
-        // A file may be too large for the address, so only a draft would bring it back on a reload.
-        workspace.edited(opened.document);
-      } catch (error) {
-        showMessage((error as Error).message);
-      }
-      return true;
+      if (isSavedFile(name, text)) openFile(name, text);
+      return isSavedFile(name, text);
     },
   });
   workspace.enter(first, false);
 
+  function shared(): Shared {
+    return { document: playground.document, ...playground.viewState };
+  }
+
   function open(opened: Opened, isNewEntry: boolean): void {
-    playground.open(opened.document, opened.step);
+    playground.open(opened.document, opened);
     workspace.enter(opened, isNewEntry);
   }
-  addEventListener(
-    'popstate',
-    () => void workspace.fromAddress().then(opened => open(opened, false)),
-  );
-  setUpExport(playground);
-  setUpSharing(playground);
+
+  function choose(opened: Opened): void {
+    menu.close();
+    clearMessage();
+    open(opened, true);
+  }
+
+  async function openDraft(id: string): Promise<void> {
+    const opened = await workspace.draft(id);
+    if (opened) return choose(opened);
+    menu.close();
+    showError('That draft has been deleted in another tab.');
+  }
+
+  function openFile(fileName: string, text: string): void {
+    try {
+      const name = fileName.replace(FILE_EXTENSION, '').replace(/\.json$/, '');
+      choose({ ...fromFile(text), name, source: { title: name } });
+      // A file may be too large for the address, so only a draft would bring it back on a reload.
+      workspace.edited(shared());
+    } catch (error) {
+      showError((error as Error).message);
+    }
+  }
+
+  function fileName(): string {
+    const { draft, title } = workspace.source;
+    return fileNameOf(draft ? title : titleOf(playground.document));
+  }
+
+  addEventListener('popstate', () => {
+    clearMessage();
+    void workspace.fromAddress().then(opened => open(opened, false));
+  });
+  // Anywhere else, the browser would leave the page to show the file.
+  acceptDrops(document.documentElement, files => playground.loadFiles(files));
+  setUpExport(playground, fileName);
+  setUpSharing(shared, fileName);
 }
 
 start().catch((error: Error) => {

@@ -1,18 +1,16 @@
 // The Share dialog: a link and two ways to embed, where the work fits in a link, and a file in any case.
 import { button, download, element, make } from '../dom.js';
-import type { Playground } from '../mount.js';
 import { FILE_EXTENSION, type Shared, toFile, toFragment } from '../share.js';
+import { elementSnippet, frameSnippet } from './snippets.js';
 
-export function setUpSharing(playground: Playground): void {
-  const shared = () => ({ document: playground.document, step: playground.position });
+export function setUpSharing(shared: () => Shared, fileName: () => string): void {
   const address = (path: string) => new URL(path, location.href).href;
 
   const show = async () => {
     const fragment = await toFragment(shared());
-    const frame = `<iframe src="${address(`embed.html#${fragment}`)}" title="tumblehop" width="100%" height="720"></iframe>`;
     const embeds = () => [
-      ...field('Frame', frame),
-      ...field('Element', asElement(shared(), address('embed.js'))),
+      ...field('Frame', frameSnippet(address(`embed.html#${fragment}`), address('embed.js'))),
+      ...field('Element', elementSnippet(shared(), address('embed.js'))),
     ];
     // The workshop file has no site around it to embed from.
     const fields = () => [
@@ -21,14 +19,14 @@ export function setUpSharing(playground: Playground): void {
     ];
     element('share-fields').replaceChildren(...(fragment ? fields() : []));
     element('share-note').textContent = fragment
-      ? 'The link holds the script, the rows and the step. Nothing is sent to a server.'
+      ? 'The link holds the script, the rows and what is on screen. Nothing is sent to a server.'
       : 'This is too large for a link. Save it as a file, which opens when dropped on the playground.';
     element<HTMLDialogElement>('share').showModal();
   };
   element('share-button').onclick = () => void show();
   element('share-save').onclick = () =>
     download(
-      `windows${FILE_EXTENSION}`,
+      fileName() + FILE_EXTENSION,
       new Blob([toFile(shared())], { type: 'application/json' }),
     );
 }
@@ -53,22 +51,4 @@ function field(name: string, value: string): HTMLElement[] {
   copier.ariaLabel = `Copy the ${name.toLowerCase()}`;
   copier.classList.toggle('primary', name === 'Link');
   return [label, text, copier];
-}
-
-function asElement(
-  { document: { script, compare, inputs }, step }: Shared,
-  source: string,
-): string {
-  const escaped = (text: string) => text.replaceAll('&', '&amp;').replaceAll('<', '&lt;');
-  const pre = (attribute: string, text: string) => `<pre ${attribute}>\n${escaped(text)}</pre>`;
-  return [
-    `<script src="${source}"></script>`,
-    `<tumblehop-playground${step === undefined ? '' : ` step="${step}"`}>`,
-    pre('data-script', script),
-    ...(compare === undefined ? [] : [pre('data-compare', compare)]),
-    ...inputs.map(({ name, text }) =>
-      pre(`data-input="${escaped(name).replaceAll('"', '&quot;')}"`, text),
-    ),
-    '</tumblehop-playground>',
-  ].join('\n');
 }

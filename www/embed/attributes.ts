@@ -1,0 +1,29 @@
+// The element's attributes, which a frame takes in its query.
+import type { ViewState } from '../src/document.js';
+import { readViewState } from '../src/share.js';
+import type { ShowOptions } from './live.js';
+
+/** An option that is not asked for is left out, so that it overrides nothing. */
+export function optionsFrom(get: (name: string) => string | null): Omit<ShowOptions, 'document'> {
+  const step = get('step') ?? '';
+  const flag = (name: string) => (get(name) === null ? undefined : get(name) !== 'false');
+  const options = {
+    ...readViewState({ view: get('view'), tab: get('tab'), output: get('output') }),
+    step: /^\d{1,9}$/.test(step) ? Number(step) : undefined,
+    runClockOn: flag('run-clock-on'),
+    panes: get('panes')?.split(/[\s,]+/),
+    theme: (['light', 'dark'] as const).find(theme => theme === get('theme')),
+    readOnly: flag('readonly'),
+    hasFooter: true,
+  };
+  return Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined));
+}
+
+/** The names and values of the attributes that ask for a view state. */
+export function viewAttributes(state: ViewState): [string, string][] {
+  const { step, runClockOn, view, tab, output } = state;
+  const values = { step, 'run-clock-on': runClockOn ? '' : undefined, view, tab, output };
+  return Object.entries(values)
+    .filter(([, value]) => value !== undefined)
+    .map(([name, value]) => [name, String(value)]);
+}
