@@ -48,6 +48,7 @@ scenario('a draft that was not asked for is never written over', start, async (v
   const second = await newTab(visit);
   await shows(second, 'first');
   await write(second, 'second');
+  await second.getByText('Your edits are in a new draft').waitFor();
   await second.close();
   await write(await newTab(visit, `#${start.slice(0, -9)}`), 'third');
 
@@ -137,6 +138,24 @@ scenario('drafts are named, renamed, duplicated, deleted and restored', start, a
   await typeScript(page, scriptOf('changed'));
   await shows(page, 'changed');
   assert.equal(await fileName(), 'b-café-b-tills-2.tumblehop.json');
+});
+
+scenario('a save that a reload cuts short is finished afterwards', start, async (visit, page) => {
+  for (const word of ['created', 'updated']) {
+    // Storage that never answers, until the page is reloaded.
+    await page.evaluate(() => {
+      indexedDB.open = () => ({});
+      globalThis.IDBObjectStore.prototype.getAll = () => ({});
+      // Or the address would bring the edit back.
+      const replace = history.replaceState.bind(history);
+      history.replaceState = state => replace(state, '');
+    });
+    await typeScript(page, scriptOf(word));
+    await shows(page, word);
+    await page.reload();
+    await shows(page, word);
+  }
+  await assertStored(visit, 'updated');
 });
 
 scenario('where storage is refused, work lasts for the visit', start, async (visit, page) => {

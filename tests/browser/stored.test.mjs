@@ -103,7 +103,10 @@ scenario('version 1 with more fields: a link, a file and a draft', '', async (vi
 
   await store(visit, more('browser.json'));
   await visit.go('');
-  assert.deepEqual(await visit.texts('#examples-title'), ['My named work']);
+  assert.equal(await visit.text(visit.script), 'SELECT 1 AS unsaved');
+  await visit.choose(/^My named work/);
+  await page.locator('#examples-title').getByText('My named work', { exact: true }).waitFor();
+  await visit.settle();
   assert.equal(await visit.text(visit.script), expected.script);
 });
 

@@ -5,6 +5,7 @@
 import type { EditStore } from '../embed/element.js';
 import { Autosave } from '../src/drafts/autosave.js';
 import { loadDraft, randomId } from '../src/drafts/store.js';
+import { ifAllowed } from '../src/if-allowed.js';
 
 const PREFIX = 'tumblehop-1-example:';
 
@@ -29,12 +30,3 @@ export const keepEdits: EditStore = async example => {
     reset: () => ifAllowed(() => sessionStorage.removeItem(key)),
   };
 };
-
-/** Where storage is refused, edits last until the page is left. */
-function ifAllowed<T>(use: () => T): T | undefined {
-  try {
-    return use();
-  } catch {
-    return undefined;
-  }
-}

@@ -3,7 +3,8 @@
 // Edits go to the draft that was opened only if no other tab has it open, and it is still the
 // revision that this tab saw. Otherwise they start a new draft, and both are kept.
 import type { PlaygroundDocument } from '../document.js';
-import { addDraft, type Draft, randomId, revised, updateDraft } from './store.js';
+import { addDraft, type Draft, type Edit, randomId, revised, updateDraft } from './store.js';
+import { holdUnsaved, releaseUnsaved } from './unsaved.js';
 
 interface AutosaveOptions {
   /** The draft to go on with. Without one, the first edit starts a new draft. */
@@ -31,9 +32,10 @@ export class Autosave {
   #draft: Draft | undefined;
   #isInUseElsewhere = false;
   #hasSaved = false;
-  /** The newest edit, while an earlier one is being saved. */
+  /** The newest edit, until it is saved. */
   #pending: PlaygroundDocument | undefined;
-  #isSaving = false;
+  /** The draft under whose id the pending edit was held, when the page was left. */
+  #heldId: string | undefined;
 
   constructor(options: AutosaveOptions) {
     this.#options = options;
@@ -48,8 +50,9 @@ export class Autosave {
   }
 
   save(document: PlaygroundDocument): void {
+    const isSaving = this.#pending !== undefined;
     this.#pending = document;
-    if (!this.#isSaving) void this.#flush();
+    if (!isSaving) void this.#flush();
   }
 
   /** Lets other tabs have the draft. Edits that were handed in are still saved. */
@@ -58,30 +61,40 @@ export class Autosave {
   }
 
   async #flush(): Promise<void> {
-    this.#isSaving = true;
+    addEventListener('pagehide', this.#hold);
     while (this.#pending) {
       const document = this.#pending;
-      this.#pending = undefined;
       this.#draft = (await this.#update(document)) ?? (await this.#add(document));
       this.#hasSaved = true;
+      if (this.#pending === document) this.#pending = undefined;
       this.#options.onSaved?.(this.#draft);
     }
-    this.#isSaving = false;
+    removeEventListener('pagehide', this.#hold);
+    // The browser kept the page, and the user has come back to it.
+    if (this.#heldId) releaseUnsaved(this.#heldId);
+    this.#heldId = undefined;
   }
+
+  readonly #hold = (): void => {
+    const [base, document] = [this.#draft, this.#pending];
+    if (!base || !document) return;
+    this.#heldId = base.id;
+    holdUnsaved(base.id, { base, document, writer: this.#options.writer } satisfies Edit);
+  };
 
   async #update(document: PlaygroundDocument): Promise<Draft | undefined> {
     if (!this.#draft || this.#isInUseElsewhere) return undefined;
     if (!this.#hasSaved) this.#options.onTarget(this.#draft.id);
-    return updateDraft(this.#draft, document, this.#options.writer);
+    return updateDraft({ base: this.#draft, document, writer: this.#options.writer });
   }
 
   async #add(document: PlaygroundDocument): Promise<Draft> {
     const [id, previous] = [randomId(), this.#draft];
     const name = previous?.isNamed ? previous.title : this.#options.name;
-    [this.#draft, this.#isInUseElsewhere] = [undefined, false];
+    const blank = { id, title: name ?? '', savedAt: 0, ...(name ? { isNamed: true } : {}) };
+    [this.#draft, this.#isInUseElsewhere] = [blank, false];
     this.#options.onTarget(id);
     if (previous) this.#options.onConflict?.(previous);
-    const blank = { id, title: name ?? '', savedAt: 0, ...(name ? { isNamed: true } : {}) };
     return addDraft({ draft: revised(blank, document, this.#options.writer), document });
   }
 }

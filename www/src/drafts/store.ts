@@ -2,6 +2,7 @@
 import { createStore, del, get, promisifyRequest, set, values } from 'idb-keyval';
 import type { PlaygroundDocument } from '../document.js';
 import { excerptOf, titleOf, uniqueTitle } from './title.js';
+import { releaseUnsaved, unsavedEdits } from './unsaved.js';
 
 export interface Draft {
   id: string;
@@ -20,11 +21,19 @@ export interface SavedWork {
   document: PlaygroundDocument;
 }
 
+/** An edit that `writer` made to the revision `base`. */
+export interface Edit {
+  base: Draft;
+  document: PlaygroundDocument;
+  writer: string;
+}
+
 // The format's version is in the names. Documents are kept apart, so that listing drafts reads none.
 const drafts = createStore('tumblehop-1-drafts', 'drafts');
 const documents = createStore('tumblehop-1-documents', 'documents');
 /** What storage refused, kept for this visit. No stored draft has one of these ids. */
 const unstored = new Map<string, SavedWork>();
+let recovery: Promise<unknown> | undefined;
 
 export function randomId(): string {
   return Math.random().toString(36).slice(2);
@@ -53,11 +62,7 @@ export async function addDraft({ draft, document }: SavedWork): Promise<Draft> {
  * Saves a document over the revision `base`. Gives undefined, and leaves the stored document alone,
  * if the draft has been saved or deleted since, or if storage refuses.
  */
-export async function updateDraft(
-  base: Draft,
-  document: PlaygroundDocument,
-  writer: string,
-): Promise<Draft | undefined> {
+export async function updateDraft({ base, document, writer }: Edit): Promise<Draft | undefined> {
   const kept = unstored.get(base.id);
   if (kept) return addDraft({ draft: revised(kept.draft, document, writer), document });
   try {
@@ -92,12 +97,14 @@ export async function renameDraft(id: string, title: string): Promise<Draft | un
 
 /** Newest first. */
 export async function listDrafts(): Promise<Draft[]> {
+  await recoverOnce();
   const stored = await orElse(() => values<Draft>(drafts), []);
   const all = [...stored, ...Array.from(unstored.values(), ({ draft }) => draft)];
   return all.sort((a, b) => b.savedAt - a.savedAt);
 }
 
 export async function loadDraft(id: string): Promise<SavedWork | undefined> {
+  await recoverOnce();
   const load = async () => {
     // In this order, a save in between leaves an old revision, and so can't be saved over.
     const draft = await get<Draft>(id, drafts);
@@ -113,6 +120,21 @@ export async function deleteDraft(id: string): Promise<SavedWork | undefined> {
   unstored.delete(id);
   await orElse(() => Promise.all([del(id, drafts), del(id, documents)]), undefined);
   return deleted;
+}
+
+function recoverOnce(): Promise<unknown> {
+  return (recovery ??= Promise.allSettled(unsavedEdits<Edit>().map(recover)));
+}
+
+/** Finishes a save that was cut short, which may have got as far as the draft's record. */
+async function recover({ base, document, writer }: Edit): Promise<void> {
+  const stored = await get<Draft>(base.id, drafts);
+  const revision = stored?.writer === writer ? stored : base;
+  const id = stored ? randomId() : base.id;
+  const saved =
+    (await updateDraft({ base: revision, document, writer })) ??
+    (await addDraft({ draft: revised({ ...base, id }, document, writer), document }));
+  if (isStored(saved.id)) releaseUnsaved(base.id);
 }
 
 /** Reads and writes a record in one transaction, so that no other tab comes between. */

@@ -68,7 +68,7 @@ export function createEditor(parent: Element, setup: Setup, listener: Listener) 
         : [marks, pointing(report), tabKey],
       lineNumbers(),
       findAndReplace,
-      placeholder(setup.isScript ? 'Write a query.' : 'Paste CSV, JSON, XML or a table here.'),
+      placeholder(setup.isScript ? 'Write a query.' : 'Paste CSV, JSON, XML or a table.'),
       keymap.of(standardKeymap),
       EditorState.readOnly.of(setup.readOnly),
       EditorView.contentAttributes.of({ 'aria-label': setup.label, tabindex: '0' }),

@@ -6,7 +6,8 @@ import { type EditorState, StateEffect, StateField } from '@codemirror/state';
 import { EditorView, keymap, showPanel } from '@codemirror/view';
 import { make } from '../dom.js';
 
-const HINT = 'Tab types a tab. To move on, press Escape and then Tab.';
+const HINT = 'Tab types a tab. To leave, press Escape and then Tab.';
+const SAMPLE_LENGTH = 1000;
 
 const setEditing = StateEffect.define<boolean>();
 
@@ -15,25 +16,25 @@ const isEditing = StateField.define<boolean>({
   update: (old, transaction) =>
     transaction.effects.find(effect => effect.is(setEditing))?.value ??
     (old || ['input', 'delete', 'select'].some(kind => transaction.isUserEvent(kind))),
-  provide: field =>
-    showPanel.compute([field, 'doc', 'selection'], state => (typesTab(state) ? hint : null)),
 });
 
-function hint() {
-  return { dom: make('p', { className: 'tab-hint', role: 'status' }, HINT) };
+/** It does not wait for the focus, so that nothing moves under the pointer during a click. */
+const hint = showPanel.compute(['doc'], state => (isTabSeparated(state) ? hintPanel : null));
+
+function hintPanel() {
+  return { dom: make('p', { className: 'tab-hint' }, HINT) };
 }
 
-function typesTab(state: EditorState): boolean {
-  if (state.readOnly || !state.field(isEditing)) return false;
-  const [first, current] = [state.doc.line(1), state.doc.lineAt(state.selection.main.head)];
+function isTabSeparated({ doc, readOnly }: EditorState): boolean {
+  if (readOnly) return false;
   // A first word with no separator after it yet may be the start of such rows.
-  if (state.doc.lines === 1 && /^[\p{L}\d_ ]+$/u.test(first.text)) return true;
+  if (doc.lines === 1 && /^[\p{L}\d_ ]+$/u.test(doc.line(1).text)) return true;
   // Tabs that only indent, as in JSON or XML, separate nothing.
-  return [first, current].some(({ text }) => text.trimStart().includes('\t'));
+  return /\S.*\t/.test(doc.sliceString(0, SAMPLE_LENGTH));
 }
 
 function insertTab(view: EditorView): boolean {
-  if (!typesTab(view.state)) return false;
+  if (!view.state.field(isEditing) || !isTabSeparated(view.state)) return false;
   view.dispatch(view.state.replaceSelection('\t'), { userEvent: 'input', scrollIntoView: true });
   return true;
 }
@@ -45,6 +46,7 @@ function releaseTab(view: EditorView): boolean {
 
 export const tabKey = [
   isEditing,
+  hint,
   keymap.of([
     { key: 'Tab', run: insertTab },
     { key: 'Escape', run: releaseTab },

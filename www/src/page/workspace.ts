@@ -30,6 +30,8 @@ export interface Opened extends Shared {
   draft?: Draft;
   /** A title of the user's, for the draft that an edit starts. */
   name?: string | undefined;
+  /** It shows a draft, but edits go to a new one. */
+  isCopy?: boolean;
   /** The address did not ask for it, and stays as it is until an edit: it may be a damaged link. */
   isStandIn?: boolean;
 }
@@ -78,7 +80,7 @@ export class Workspace {
     const opened = newest && (await this.draft(newest.id));
     // Nobody asked for this draft, so it is only a starting point, as an example is.
     const start = opened
-      ? { document: opened.document, source: { title: opened.source.title } }
+      ? { document: opened.document, source: { title: opened.source.title }, isCopy: true }
       : this.example(examples[0]?.id ?? '');
     return { ...start, isStandIn: true };
   }
@@ -100,12 +102,12 @@ export class Workspace {
 
   /** Notes what is now open. A choice of the user's gets a history entry of its own. */
   enter(opened: Opened, isNewEntry: boolean): void {
-    const { source, draft, name, isStandIn = false } = opened;
+    const { source, isStandIn = false } = opened;
     this.#cancelAddressWrite();
     this.#isStandIn = isStandIn;
     this.#view = viewKey(opened);
     this.#autosave?.close();
-    this.#autosave = this.#autosaveFor(draft, name);
+    this.#autosave = this.#autosaveFor(opened);
     this.#show(source);
     if (isStandIn) return;
     if (isNewEntry)
@@ -146,7 +148,7 @@ export class Workspace {
     return { ...linked, ...opened, source };
   }
 
-  #autosaveFor(draft: Draft | undefined, name: string | undefined): Autosave {
+  #autosaveFor({ source, draft, name, isCopy }: Opened): Autosave {
     // A save may end after something else has been opened.
     const isCurrent = () => autosave === this.#autosave;
     const autosave = new Autosave({
@@ -155,6 +157,10 @@ export class Workspace {
       writer: this.#writer,
       onTarget: id => {
         if (!isCurrent()) return;
+        if (isCopy && !this.#source.draft)
+          this.#listener.onNotice(
+            `Your edits are in a new draft. To change “${source.title}” itself, open it from Your work.`,
+          );
         this.#show({ title: this.#source.title, draft: id, writer: this.#writer });
         history.replaceState(this.#source, '');
       },
@@ -164,7 +170,7 @@ export class Workspace {
       },
       onConflict: ({ title }) =>
         this.#listener.onNotice(
-          `“${title}” is open in another tab, or has changed. Your edits are in a new draft.`,
+          `“${title}” is open in another tab, or has been changed or deleted. Your edits are in a new draft.`,
         ),
     });
     return autosave;
