@@ -4,7 +4,8 @@ import { test } from 'node:test';
 import { GUIDE_LESSON, LESSONS } from '../support/reader.mjs';
 import { fromSite } from '../support/source.mjs';
 
-const { check, hasRowsOf } = await fromSite('course/check.ts');
+const { check } = await fromSite('course/check.ts');
+const { differences, hasRowsOf } = await fromSite('course/compare.ts');
 const { parseLesson } = await fromSite('course/lesson.ts');
 const { still } = await fromSite('manual/run.ts');
 
@@ -71,6 +72,62 @@ test('results match by whole rows, with repeats and NULL', () => {
   assert.ok(!hasRowsOf(result(['a', '1'], ['b', '2'], ['b', '2']), expected));
   assert.ok(!hasRowsOf(result(['1']), result(['1', '1'])));
   assert.ok(!hasRowsOf(result(['null']), result([null])));
+});
+
+test('with match-names a name binds its column, and without it names make no difference', async () => {
+  const task = taskOf('jumping-by-rows');
+  const kindWith = (list, rule) =>
+    kindOf({ ...task, ...rule }, `SELECT ${list} FROM eggs KEEP EVERY 6 ROWS`);
+  assert.equal(await kindWith('SUM(grams) AS grams, COUNT(*) AS n'), 'right');
+  assert.equal(await kindWith('SUM(grams) AS weight, COUNT(*)'), 'right');
+  for (const list of [
+    'SUM(grams) AS n, COUNT(*) AS grams',
+    'SUM(grams) AS "N", COUNT(*) AS eggs',
+    'MAX(id) AS n, COUNT(*) AS eggs, SUM(grams) AS grams',
+  ]) {
+    assert.equal(await kindWith(list), 'differs', list);
+    assert.equal(await kindWith(list, { matchesNames: false }), 'right', list);
+  }
+  assert.equal(parseLesson(GUIDE_LESSON).task.matchesNames, false);
+  assert.ok(LESSONS.every(({ task }) => task.matchesNames));
+});
+
+test('the cells that differ are found whatever the order of rows and columns', () => {
+  const result = (columns, ...rows) => ({
+    columns: columns.split(' '),
+    rows: rows.map(row => row.split(' ')),
+  });
+  const expected = result('user n', 'ana 3', 'ben 1', 'cy 1');
+  assert.deepEqual(differences(result('extra total who', 'x 2 ben', 'y 3.0 ana'), expected), {
+    actual: [[1], []],
+    expected: [[], [1], [0, 1]],
+    missingColumns: [],
+  });
+  assert.deepEqual(differences(result('n', '3', '1', '1'), expected), {
+    actual: [[], [], []],
+    expected: [[0], [0], [0]],
+    missingColumns: ['user'],
+  });
+  const repeated = result('user n', 'ana 3', 'ana 3', 'ben 1', 'cy 1');
+  assert.deepEqual(differences(repeated, expected).actual, [[], [0, 1], [], []]);
+  const [swapped, wanted] = [result('a b', '2 1'), result('a b', '1 2')];
+  assert.deepEqual(differences(swapped, wanted, { matchesNames: true }).actual, [[0, 1]]);
+});
+
+test('a table that is cut short keeps its marked rows', async () => {
+  const { resultTable } = await fromSite('src/html.ts');
+  const rows = Array.from({ length: 80 }, (_, row) => [`<${row}`]);
+  const marked = rows.map((_, row) => (row === 70 ? [0] : []));
+  assert.match(resultTable({ columns: ['n'], rows }, marked), /<mark>&#60;70<.*and 30 more/);
+});
+
+test("a lesson's code and numbers can be copied into a script", async () => {
+  const { readLessons } = await fromSite('course/build.ts');
+  for (const [id, markdown] of Object.entries(readLessons())) {
+    assert.doesNotMatch(markdown.match(/`+[^`]+`+/g).join(), /\P{ASCII}/u, id);
+    // Typographic signs, dashes, quotes and spaces, which look like those that SQL takes.
+    assert.doesNotMatch(markdown, /(?!\p{ASCII})[\p{Sm}\p{Pd}\p{Z}\p{Cf}‘’“”…]/u, id);
+  }
 });
 
 test('a faulty lesson gets a message that names the fault', () => {

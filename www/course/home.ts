@@ -2,7 +2,7 @@
 import { element, make } from '../src/dom.js';
 import { mentionLaterStorage } from '../src/later-storage.js';
 import { addFile, COURSE } from './library.js';
-import { forget, progressOf } from './progress.js';
+import { forgetAllProgress, progressOf } from './progress.js';
 import { addressOf } from './view.js';
 
 export function showHome(parent: HTMLElement): void {
@@ -11,8 +11,9 @@ export function showHome(parent: HTMLElement): void {
   const list = element('lessons');
   void mentionLaterStorage(message => list.before(make('p', { role: 'alert' }, message)));
   element('forget').onclick = () => {
-    if (!confirm('Forget your predictions and scripts for all the lessons?')) return;
-    for (const { id } of COURSE) forget(id);
+    if (!confirm('Forget your predictions and scripts for all the lessons, a teacher’s too?'))
+      return;
+    forgetAllProgress();
     showProgress();
   };
 
@@ -39,8 +40,8 @@ export function showHome(parent: HTMLElement): void {
 }
 
 function showProgress(): void {
-  const items = COURSE.map(({ id, number, title }) => {
-    const { isSolved, choice, script } = progressOf(id);
+  const items = COURSE.map(({ id, progressId, number, title }) => {
+    const { isSolved, choice, script } = progressOf(progressId);
     const state = isSolved ? 'Done' : choice === undefined && script === undefined ? '' : 'Begun';
     const parts = [
       make('b', {}, String(number)),
@@ -54,6 +55,6 @@ function showProgress(): void {
     );
   });
   element('lessons').replaceChildren(...items);
-  const solved = COURSE.filter(({ id }) => progressOf(id).isSolved);
+  const solved = COURSE.filter(({ progressId }) => progressOf(progressId).isSolved);
   element('solved').textContent = `${solved.length} of ${COURSE.length} done`;
 }

@@ -1,13 +1,22 @@
 // Reads a lesson from its Markdown. docs/teaching.md describes the format.
-import type { Token, Tokens } from 'marked';
-import { DATA_FORMATS, fenceWords } from '../manual/examples.js';
+import { fenceWords } from '../manual/examples.js';
 import type { PlaygroundDocument } from '../src/document.js';
-import { htmlOf, tokensOf } from './prose.js';
-
-const FORMAT = 1;
-export const LARGEST_LESSON = 1_000_000;
-export const TOO_LARGE = 'A lesson may have up to 1 MB.';
-const PARTS = ['Predict', 'Task', 'Unseen rows', 'Hints', 'Solution'] as const;
+import {
+  atLine,
+  type Block,
+  type CodeBlock,
+  inputName,
+  isChoices,
+  isList,
+  isRows,
+  isScript,
+  type Outline,
+  outlineOf,
+  type Part,
+  scriptIn,
+  setsIn,
+} from './outline.js';
+import { htmlOf } from './prose.js';
 
 export type Inputs = PlaygroundDocument['inputs'];
 /** Made by prose.ts, and so safe to show. */
@@ -33,6 +42,8 @@ export interface Task {
   solution: string;
   /** Whether results must match after every step, and not only at the end. */
   isCheckedEveryStep: boolean;
+  /** Whether a column that is named as one of the solution's must hold that column's values. */
+  matchesNames: boolean;
   explanation: Html;
 }
 
@@ -41,121 +52,95 @@ export interface Lesson {
   introduction: Html;
   prediction: Prediction;
   task: Task;
+  /** What it was read from. */
+  outline: Outline;
 }
 
 /** Throws a message for the lesson's author. */
 export function parseLesson(markdown: string): Lesson {
-  if (markdown.length > LARGEST_LESSON) throw new Error(TOO_LARGE);
-  const [marker = '', format = FORMAT] =
-    /^\s*<!-- tumblehop lesson, format (\d+) -->/.exec(markdown) ?? [];
-  if (Number(format) > FORMAT) throw new Error('This lesson is for a newer version of tumblehop.');
-  const [heading, ...tokens] = tokensOf(markdown.slice(marker.length).trimStart());
-  if (!isHeading(heading, 1))
-    throw new Error('A lesson starts with its title, as in "# Counting goals".');
-
-  const introduction: Token[] = [];
-  const parts = new Map<string, Token[]>();
-  let current = introduction;
-  for (const token of tokens) {
-    if (!isHeading(token, 2)) current.push(token);
-    else if (PARTS.some(name => name === token.text) && !parts.has(token.text))
-      parts.set(token.text, (current = []));
-    else throw new Error(`"## ${token.text}" is repeated, or is not one of ${PARTS.join(', ')}.`);
-  }
-  const part = (name: (typeof PARTS)[number]) => {
-    const found = parts.get(name);
-    if (!found) throw new Error(`The lesson has no "## ${name}".`);
-    return found;
+  const outline = outlineOf(markdown);
+  const prediction = predictionIn(outline.predict);
+  return {
+    title: outline.title,
+    introduction: htmlOf(outline.introduction),
+    prediction,
+    task: taskIn(outline, prediction.document.inputs),
+    outline,
   };
-
-  const prediction = predictionIn(part('Predict'));
-  const solution = scriptIn(part('Solution'), 'Solution', /^every-step$/);
-  const inputs = inputsIn(part('Task'));
-  const task: Task = {
-    brief: proseIn(part('Task')),
-    start: scriptIn(part('Task'), 'Task').text,
-    inputs: inputs.length > 0 ? inputs : prediction.document.inputs,
-    unseen: setsIn(part('Unseen rows')),
-    hints: (parts.get('Hints') ?? [])
-      .filter(isList)
-      .flatMap(list => list.items.map(item => htmlOf(item.tokens))),
-    solution: solution.text,
-    isCheckedEveryStep: solution.options.includes('every-step'),
-    explanation: proseIn(part('Solution')),
-  };
-  return { title: heading.text, introduction: htmlOf(introduction), prediction, task };
 }
 
-function predictionIn(tokens: Token[]): Prediction {
-  const script = scriptIn(tokens, 'Predict', /^(step|reveal)=\d{1,9}$/);
-  const option = (name: string) =>
-    script.options.find(word => word.startsWith(name))?.split('=')[1];
-  const list = tokens.filter(isList).find(({ items }) => items.every(item => item.task));
+function predictionIn(part: Part): Prediction {
+  const { blocks } = part;
+  const options = optionsIn(part, /^(step|reveal)=\d{1,9}$/, 'It takes step=1 and reveal=2.');
+  const option = (name: string) => options.find(word => word.startsWith(name))?.split('=')[1];
+  const list = blocks.find(isChoices);
   if (!list || list.items.length < 2 || list.items.filter(item => item.checked).length !== 1) {
-    throw new Error(
-      'Predict needs a list of choices, each starting "- [ ]", with the right one marked "- [x]".',
-    );
+    const message =
+      'Predict needs a list of choices, each starting "- [ ]", with the right one marked "- [x]".';
+    throw new Error(atLine((list ?? part).line, message));
   }
   const step = Number(option('step') ?? 0);
   return {
-    question: proseIn(tokens.slice(0, tokens.indexOf(list))),
-    document: { script: script.text, inputs: inputsIn(tokens) },
+    question: proseIn(blocks.slice(0, blocks.indexOf(list))),
+    document: { script: scriptIn(part).text, inputs: inputsOf(blocks.filter(isRows)) },
     step,
     reveal: Number(option('reveal') ?? step + 1),
     choices: list.items.map(item => htmlOf(item.tokens)),
     answer: list.items.findIndex(item => item.checked),
-    explanation: proseIn(tokens.slice(tokens.indexOf(list) + 1)),
+    explanation: proseIn(blocks.slice(blocks.indexOf(list) + 1)),
   };
 }
 
-function scriptIn(
-  tokens: Token[],
-  part: string,
-  known?: RegExp,
-): { text: string; options: string[] } {
-  const [block, another] = tokens.filter(isScript);
-  if (!block || another) throw new Error(`${part} needs exactly one sql block.`);
-  const options = fenceWords(block).slice(1);
-  const unknown = options.find(word => !known?.test(word));
-  if (unknown) throw new Error(`The sql block of ${part} can't have "${unknown}".`);
-  return { text: block.text, options };
-}
-
-function inputsIn(tokens: Token[]): Inputs {
-  return tokens
-    .filter(isRows)
-    .map(block => ({ name: fenceWords(block)[1] ?? '', text: block.text }));
-}
-
-function setsIn(tokens: Token[]): Inputs[] {
-  const sets: Inputs[] = [];
-  for (const input of inputsIn(tokens)) {
-    const set = sets.at(-1);
-    if (set?.every(({ name }) => name !== input.name)) set.push(input);
-    else sets.push([input]);
+function taskIn({ task, unseen, hints, solution }: Outline, predictionInputs: Inputs): Task {
+  optionsIn(task, undefined, 'It takes no options.');
+  const options = optionsIn(
+    solution,
+    /^(every-step|match-names)$/,
+    'It takes every-step and match-names.',
+  );
+  const [inputs, sets] = [inputsOf(task.blocks.filter(isRows)), setsIn(unseen)];
+  if (sets.length === 0) {
+    const message = 'Unseen rows needs a block with a format and a name, as in "csv goals".';
+    throw new Error(atLine(unseen.line, message));
   }
-  if (sets.length === 0)
-    throw new Error('Unseen rows needs a block with a format and a name, as in "csv goals".');
-  return sets;
+  return {
+    brief: proseIn(task.blocks),
+    start: scriptIn(task).text,
+    inputs: inputs.length > 0 ? inputs : predictionInputs,
+    unseen: sets.map(inputsOf),
+    hints: (hints?.blocks ?? [])
+      .filter(isList)
+      .flatMap(list => list.items.map(item => htmlOf(item.tokens))),
+    solution: scriptIn(solution).text,
+    isCheckedEveryStep: options.includes('every-step'),
+    matchesNames: options.includes('match-names'),
+    explanation: proseIn(solution.blocks),
+  };
 }
 
-function proseIn(tokens: Token[]): Html {
-  return htmlOf(tokens.filter(token => !isScript(token) && !isRows(token)));
+/** The words after `sql` in a part's script. */
+function optionsIn(part: Part, known: RegExp | undefined, hint: string): string[] {
+  const script = scriptIn(part);
+  const options = fenceWords(script).slice(1);
+  const unknown = options.find(word => !known?.test(word));
+  if (unknown) {
+    const message = `The sql block of ${part.name} can't have "${unknown}". ${hint}`;
+    throw new Error(atLine(script.line, message));
+  }
+  return options;
 }
 
-function isHeading(token: Token | undefined, depth: number): token is Tokens.Heading {
-  return token?.type === 'heading' && token.depth === depth;
+export function inputsOf(blocks: CodeBlock[]): Inputs {
+  return blocks.map(block => ({ name: inputName(block), text: block.text }));
 }
 
-function isList(token: Token): token is Tokens.List {
-  return token.type === 'list';
+export function isSameRows(a: Inputs, b: Inputs): boolean {
+  return (
+    a.length === b.length &&
+    a.every(({ name, text }, at) => name === b[at]?.name && text === b[at].text)
+  );
 }
 
-function isScript(token: Token): token is Tokens.Code {
-  return fenceWords(token)[0] === 'sql';
-}
-
-function isRows(token: Token): token is Tokens.Code {
-  const [format = '', name] = fenceWords(token);
-  return DATA_FORMATS.includes(format) && name !== undefined;
+function proseIn(blocks: Block[]): Html {
+  return htmlOf(blocks.filter(block => !isScript(block) && !isRows(block)));
 }

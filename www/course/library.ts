@@ -1,14 +1,15 @@
 // Finds a lesson by its id: a built-in lesson's name, a web address, or `file:` and a file's name.
 import sources from 'build:lessons';
-import { LARGEST_LESSON, type Lesson, parseLesson, TOO_LARGE } from './lesson.js';
-import { keepFile, keptFile } from './progress.js';
-
-const UNREACHABLE =
-  'The lesson could not be fetched. Its host may be down, or may not allow cross-origin requests. ' +
-  'Download it, and open it as a file.';
+import { downloadLesson } from './download.js';
+import { fingerprintOf } from './fingerprint.js';
+import { type Lesson, parseLesson } from './lesson.js';
+import { LARGEST_LESSON, TOO_LARGE } from './outline.js';
+import { keepFile, keptFile, moveProgress } from './progress.js';
 
 export interface Entry extends Lesson {
   id: string;
+  /** What its progress is kept under. One file name or address may hold many lessons in turn. */
+  progressId: string;
   /** From 1. Only a built-in lesson has one. */
   number?: number;
 }
@@ -16,6 +17,7 @@ export interface Entry extends Lesson {
 export const COURSE: Entry[] = Object.entries(sources).map(([id, markdown], at) => ({
   ...parseLesson(markdown),
   id,
+  progressId: id,
   number: at + 1,
 }));
 
@@ -28,13 +30,14 @@ export function numberedTitle({ number, title }: Entry): string {
 }
 
 /** Rejects with a message for the user. */
-export async function findLesson(id: string): Promise<Entry> {
+export async function findLesson(id: string, signal: AbortSignal): Promise<Entry> {
   const builtIn = COURSE.find(lesson => lesson.id === id);
   if (builtIn) return builtIn;
-  const markdown = /^https?:\/\//i.test(id) ? await download(id) : keptFile(id);
+  if (/^https?:\/\//i.test(id)) return teachersEntry(id, await downloadLesson(id, signal));
+  const markdown = keptFile(id);
   if (markdown === undefined)
     throw new Error('There is no such lesson here. If it came from a file, open that again.');
-  return { ...parseLesson(markdown), id };
+  return teachersEntry(id, parseLesson(markdown));
 }
 
 /** Gives the id to find it by. */
@@ -42,27 +45,19 @@ export async function addFile(file: File): Promise<string> {
   if (file.size > LARGEST_LESSON) throw new Error(TOO_LARGE);
   const [id, markdown] = [`file:${file.name}`, await file.text()];
   parseLesson(markdown);
+  try {
+    // Opening the file that this one replaces settles whose the progress under their name is.
+    teachersEntry(id, parseLesson(keptFile(id) ?? markdown));
+  } catch {
+    // A later version kept that file, and has seen to its progress.
+  }
   keepFile(id, markdown);
   return id;
 }
 
-async function download(address: string): Promise<string> {
-  const response = await fetch(address, {
-    credentials: 'omit',
-    referrerPolicy: 'no-referrer',
-  }).catch((cause: unknown) => {
-    throw new Error(UNREACHABLE, { cause });
-  });
-  if (!response.ok || !response.body)
-    throw new Error(`The lesson's host answered ${response.status}.`);
-  const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
-  let text = '';
-  for (let piece = await reader.read(); !piece.done; piece = await reader.read()) {
-    text += piece.value;
-    if (text.length > LARGEST_LESSON) {
-      await reader.cancel();
-      throw new Error(TOO_LARGE);
-    }
-  }
-  return text;
+function teachersEntry(id: string, lesson: Lesson): Entry {
+  const progressId = `${id}#${fingerprintOf(lesson.outline)}`;
+  // The first release kept progress by the id alone.
+  moveProgress(id, progressId);
+  return { ...lesson, id, progressId };
 }

@@ -4,8 +4,11 @@ import { setUpDisplay } from '../src/display.js';
 import { element, make } from '../src/dom.js';
 import { showHome } from './home.js';
 import { COURSE, findLesson } from './library.js';
+import { atLine } from './outline.js';
 import { showLesson } from './player.js';
 import { showPresenter } from './presenter.js';
+import type { Warning } from './unused.js';
+import { validateLesson } from './validate.js';
 import { showAnswers, showWorksheet } from './worksheet.js';
 
 const load = siteLoader();
@@ -17,15 +20,29 @@ async function fill(view: HTMLElement, signal: AbortSignal): Promise<void> {
   view.append(make('p', { className: 'empty' }, 'Loading…'));
   const [live, lessons] = await Promise.all([
     load(),
-    id ? findLesson(id).then(lesson => [lesson]) : COURSE,
+    id ? findLesson(id, signal).then(lesson => [lesson]) : COURSE,
   ]);
   const [context, [lesson]] = [{ live, signal }, lessons];
   if (signal.aborted || !lesson) return;
-  view.replaceChildren();
+  // The built-in lessons are validated by their tests.
+  const warnings = lesson.number ? [] : await validateLesson(lesson, live.still);
+  if (signal.aborted) return;
+  view.replaceChildren(...(warnings.length > 0 ? [warningList(warnings)] : []));
   if (route === 'present') await showPresenter(view, lesson, context);
   else if (route === 'worksheet') await showWorksheet(view, lessons, context);
   else if (route === 'answers') await showAnswers(view, lessons, context);
   else showLesson(view, lesson, context);
+}
+
+function warningList(warnings: Warning[]): HTMLElement {
+  const count = warnings.length === 1 ? '1 problem' : `${warnings.length} problems`;
+  const items = warnings.map(({ line, message }) => make('li', {}, atLine(line, message)));
+  return make(
+    'details',
+    { className: 'verdict warnings', open: true },
+    make('summary', {}, `This lesson has ${count} for its author to mend`),
+    make('ul', { tabIndex: 0 }, ...items),
+  );
 }
 
 async function navigate(isFirst: boolean): Promise<void> {
@@ -39,7 +56,12 @@ async function navigate(isFirst: boolean): Promise<void> {
     view.replaceChildren(
       make('h1', {}, 'This did not open'),
       make('p', { role: 'alert' }, (error as Error).message),
-      make('a', { href: '#' }, 'All lessons'),
+      make(
+        'p',
+        { className: 'actions' },
+        make('button', { onclick: () => void navigate(false) }, 'Try again'),
+        make('a', { href: '#' }, 'All lessons'),
+      ),
     );
   }
   const heading = view.querySelector('h1');

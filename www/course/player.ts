@@ -7,7 +7,7 @@ import { showTask } from './task.js';
 import { addressOf, type Context, prose } from './view.js';
 
 export function showLesson(parent: HTMLElement, lesson: Entry, context: Context): void {
-  const { id, number, title } = lesson;
+  const { id, progressId, number, title } = lesson;
   const top = make(
     'p',
     { className: 'actions above' },
@@ -61,5 +61,5 @@ export function showLesson(parent: HTMLElement, lesson: Entry, context: Context)
   };
   task.append(heading, waiting);
   showPrediction(prediction, lesson, context, openTask);
-  if (progressOf(id).script !== undefined) openTask();
+  if (progressOf(progressId).script !== undefined) openTask();
 }

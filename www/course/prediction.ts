@@ -6,7 +6,7 @@ import { type Context, letter, prose, Stage } from './view.js';
 
 export function showPrediction(
   parent: HTMLElement,
-  { id, prediction }: Entry,
+  { progressId, prediction }: Entry,
   context: Context,
   onPicked: () => void,
 ): void {
@@ -16,7 +16,7 @@ export function showPrediction(
   const buttons = prediction.choices.map((html, choice) => {
     const onclick = () => {
       if (buttons[choice]?.ariaDisabled) return;
-      record(id, { choice });
+      record(progressId, { choice });
       resolve(choice);
     };
     return make(
@@ -56,7 +56,7 @@ export function showPrediction(
     verdict,
     stage.element,
   );
-  const { choice } = progressOf(id);
+  const { choice } = progressOf(progressId);
   if (choice === undefined)
     stage.show({ document, step, readOnly: true, panes: ['script', 'rows', 'picture'] });
   else resolve(choice);

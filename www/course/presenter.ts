@@ -6,12 +6,17 @@ import { addressOf, type Context, prose, Stage } from './view.js';
 const FORWARD = ['PageDown', 'ArrowRight', 'ArrowDown', ' '];
 const BACK = ['PageUp', 'ArrowLeft', 'ArrowUp'];
 
+/** The lesson that is being stepped back into, which opens on its last step. */
+let steppingBackTo: Entry | undefined;
+
 export async function showPresenter(
   parent: HTMLElement,
   lesson: Entry,
   context: Context,
 ): Promise<void> {
   const { prediction } = lesson;
+  const opensAtEnd = lesson === steppingBackTo;
+  steppingBackTo = undefined;
   const { steps } = await context.live.still(prediction.document, { width: innerWidth });
   if (context.signal.aborted) return;
 
@@ -36,17 +41,18 @@ export async function showPresenter(
   );
   const top = make('div', { className: 'top' }, make('h1', {}, numberedTitle(lesson)), controls);
   parent.append(make('div', { className: 'presenter' }, top, stage.element, question));
+  let step = opensAtEnd ? steps : 0;
   const playground = stage.show({
     document: prediction.document,
-    step: 0,
+    step,
     readOnly: true,
     panes: ['picture', 'sentence'],
   });
 
-  let step = 0;
   function go(to: number): void {
     if (to < 0 || to > steps) {
       const other = neighbour(lesson, to < 0 ? -1 : 1);
+      if (to < 0) steppingBackTo = other;
       if (other) location.hash = addressOf('present', other.id);
       return;
     }
@@ -55,7 +61,7 @@ export async function showPresenter(
     question.hidden = step < prediction.step || step > prediction.reveal;
     choices[prediction.answer]?.classList.toggle('right', step === prediction.reveal);
   }
-  go(0);
+  go(step);
 
   const onKey = (event: KeyboardEvent) => {
     const { key, target } = event;

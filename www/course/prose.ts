@@ -1,6 +1,9 @@
 // A lesson's Markdown as HTML. Anyone may have written it, so it gets no HTML, script or request of its own.
-import { Lexer, Marked, Renderer, type Token, type TokensList } from 'marked';
+import { Lexer, Marked, Renderer, type Token, type Tokens, type TokensList } from 'marked';
 import { escaped, scrollable } from '../src/html.js';
+
+const WEB_ADDRESS = /^https?:\/\//i;
+const INLINE_IMAGE = /^data:image\//i;
 
 const marked = new Marked({
   // With these off, HTML is only text.
@@ -8,12 +11,12 @@ const marked = new Marked({
   renderer: {
     link({ href, tokens }) {
       const text = this.parser.parseInline(tokens);
-      return /^https?:\/\//i.test(href)
+      return WEB_ADDRESS.test(href)
         ? `<a href="${escaped(href)}" target="_blank" rel="noreferrer">${text}</a>`
         : text;
     },
     image({ href, text }) {
-      return /^data:image\//i.test(href)
+      return INLINE_IMAGE.test(href)
         ? `<img src="${escaped(href)}" alt="${escaped(text)}">`
         : escaped(text);
     },
@@ -64,4 +67,14 @@ export function tokensOf(markdown: string): Token[] {
 
 export function htmlOf(tokens: Token[]): string {
   return marked.parser(tokens);
+}
+
+/** The links and images in a block that `htmlOf` shows only as text. */
+export function refusedLinksIn(block: Token): (Tokens.Link | Tokens.Image)[] {
+  const refused: Token[] = [];
+  void marked.walkTokens([block], token => {
+    if (token.type === 'link' && !WEB_ADDRESS.test(token.href)) refused.push(token);
+    if (token.type === 'image' && !INLINE_IMAGE.test(token.href)) refused.push(token);
+  });
+  return refused as (Tokens.Link | Tokens.Image)[];
 }

@@ -1,123 +1,116 @@
 // A lesson's task: a playground to work in, the check, hints and the solution.
+import type { PlaygroundDocument } from '../src/document.js';
 import { make } from '../src/dom.js';
-import { resultTable } from '../src/html.js';
-import { check, type Difference, type Verdict } from './check.js';
-import { type Entry, neighbour } from './library.js';
-import { progressOf, record } from './progress.js';
-import { addressOf, type Context, prose, Stage } from './view.js';
+import { isSameRows } from './lesson.js';
+import type { Entry } from './library.js';
+import { Outcome } from './outcome.js';
+import { onProgressElsewhere, progressOf, record } from './progress.js';
+import { type Context, prose, Stage } from './view.js';
+
+const UNSTORED =
+  'This browser’s storage is full or switched off, so your edits last only until the page is closed or reloaded.';
 
 export function showTask(parent: HTMLElement, lesson: Entry, context: Context): void {
-  const { id, task } = lesson;
-  const [stage, comparison] = [new Stage(context), new Stage(context)];
-  const [help, outcome] = [make('div', { ariaLive: 'polite' }), make('div', { role: 'status' })];
-  const clearOutcome = () => {
-    outcome.replaceChildren();
-    comparison.clear();
-  };
-  const load = (script: string) => {
-    playground.open({ script, inputs: task.inputs });
-    record(id, { script });
-    clearOutcome();
-  };
+  const { progressId, task } = lesson;
+  const stage = new Stage(context);
+  const outcome = new Outcome(lesson, context);
+  const notice = make('p', { className: 'notice', ariaLive: 'polite' });
+  const unstored = make('p', { className: 'notice', hidden: true }, UNSTORED);
 
-  const runCheck = async () => {
-    const { script } = playground.document;
-    clearOutcome();
-    outcome.append('Checking…');
-    const verdict = await check(task, script, (document, options) =>
-      context.live.still(document, options),
-    ).catch((error: Error): Verdict => ({ kind: 'error', message: error.message }));
-    if (context.signal.aborted) return;
-    if (verdict.kind === 'right') record(id, { isSolved: true });
-    outcome.replaceChildren(report(verdict, lesson));
-    if (verdict.kind === 'differs') {
-      const document = { script, compare: task.solution, inputs: verdict.inputs };
-      comparison.show({
-        document,
-        step: verdict.step,
-        readOnly: true,
-        panes: ['picture', 'playback'],
-      });
-    }
-    outcome.scrollIntoView({ block: 'nearest' });
+  const stored = (): PlaygroundDocument => {
+    const { script = task.start, inputs = task.inputs, compare } = progressOf(progressId);
+    return { script, inputs, compare };
   };
+  /** The latest document that was put in the editor, and not typed. */
+  let replacement: PlaygroundDocument | undefined;
+  let isFromOtherTab = false;
+  const onChange = (document: PlaygroundDocument) => {
+    const isReplacement = replacement !== undefined && isSameDocument(document, replacement);
+    if (!isReplacement) [replacement, notice.textContent] = [undefined, ''];
+    outcome.follow(document.script);
+    // Storing the other tab's work again could overwrite what it has typed since.
+    if (isReplacement && isFromOtherTab) return;
+    const { script, inputs, compare } = document;
+    // Rows that are as the lesson has them are not stored, so that a later release can mend them.
+    const isStored = record(progressId, {
+      script,
+      compare: compare ?? undefined,
+      inputs: isSameRows(inputs, task.inputs) ? undefined : inputs,
+    });
+    unstored.hidden = isStored;
+  };
+  const replace = (document: PlaygroundDocument, message: string, fromOtherTab = false) => {
+    if (isSameDocument(document, playground.document)) return;
+    [replacement, isFromOtherTab] = [document, fromOtherTab];
+    playground.replace(document);
+    notice.textContent = `${message} Undo, above the script, brings back what you had.`;
+    // So that Ctrl+Z works at once.
+    if (!fromOtherTab) playground.focus();
+  };
+  onProgressElsewhere(progressId, context.signal, () =>
+    replace(stored(), 'This task was changed in another tab.', true),
+  );
 
-  const hints = [...task.hints];
-  const hint = make('button', { hidden: hints.length === 0 }, 'Hint');
-  hint.onclick = () => {
-    const next = hints.shift();
+  const help = make('div', { ariaLive: 'polite' });
+  const useSolution = () =>
+    replace({ ...playground.document, script: task.solution }, 'The solution is in the editor.');
+  const startOver = () =>
+    replace({ script: task.start, inputs: task.inputs }, 'The task is as it began.');
+  const actions = make(
+    'div',
+    { className: 'actions' },
+    make(
+      'button',
+      { className: 'primary', onclick: () => void outcome.check(playground.document) },
+      'Check my script',
+    ),
+    hintButton(task.hints, help),
+    solutionButton(task.solution, help, useSolution),
+    make('button', { onclick: startOver }, 'Start over'),
+  );
+
+  parent.append(
+    prose(task.brief),
+    stage.element,
+    actions,
+    notice,
+    unstored,
+    help,
+    ...outcome.elements,
+  );
+  const playground = stage.show({ document: stored(), onChange });
+}
+
+function hintButton(hints: string[], help: HTMLElement): HTMLElement {
+  const left = [...hints];
+  const button = make('button', { hidden: left.length === 0 }, 'Hint');
+  button.onclick = () => {
+    const next = left.shift();
     if (next)
       help.append(make('div', { className: 'verdict' }, make('strong', {}, 'Hint'), prose(next)));
-    if (hints.length === 0) hint.ariaDisabled = 'true';
+    if (left.length === 0) button.ariaDisabled = 'true';
   };
-  const solution = make('button', {}, 'Solution');
-  solution.onclick = () => {
-    if (solution.ariaDisabled) return;
-    solution.ariaDisabled = 'true';
-    const use = make('button', { onclick: () => load(task.solution) }, 'Put it in the editor');
-    const script = make('pre', { tabIndex: 0 }, task.solution);
+  return button;
+}
+
+function solutionButton(solution: string, help: HTMLElement, onUse: () => void): HTMLElement {
+  const button = make('button', {}, 'Solution');
+  button.onclick = () => {
+    if (button.ariaDisabled) return;
+    button.ariaDisabled = 'true';
+    const use = make('button', { onclick: onUse }, 'Put it in the editor');
+    const script = make('pre', { tabIndex: 0 }, solution);
     help.append(
       make('div', { className: 'verdict' }, make('strong', {}, 'One solution'), script, use),
     );
   };
-  const actions = make(
-    'div',
-    { className: 'actions' },
-    make('button', { className: 'primary', onclick: () => void runCheck() }, 'Check my script'),
-    hint,
-    solution,
-    make('button', { onclick: () => load(task.start) }, 'Start over'),
-  );
-
-  parent.append(prose(task.brief), stage.element, actions, help, outcome, comparison.element);
-  const playground = stage.show({
-    document: { script: progressOf(id).script ?? task.start, inputs: task.inputs },
-    onChange: ({ script }) => record(id, { script }),
-  });
+  return button;
 }
 
-function report(verdict: Verdict, lesson: Entry): HTMLElement {
-  const box = (tone: string, lead: string, ...rest: HTMLElement[]) =>
-    make('div', { className: `verdict ${tone}` }, make('strong', {}, lead), ...rest);
-  if (verdict.kind === 'error')
-    return box('wrong', 'The script does not run.', make('p', {}, verdict.message));
-  if (verdict.kind === 'right') {
-    const next = neighbour(lesson, 1);
-    const onward = next
-      ? make('a', { href: addressOf('lesson', next.id) }, `On to “${next.title}”`)
-      : make('a', { href: '#' }, 'Back to the lessons');
-    return box(
-      'right',
-      'Right, and on rows that you have not seen too.',
-      prose(lesson.task.explanation),
-      onward,
-    );
-  }
-  const side = (title: string, table: string) =>
-    make('div', {}, make('p', { className: 'caption' }, title), prose(table, ''));
-  const results = [
-    side('A: your result', resultTable(verdict.actual)),
-    side('B: what is wanted', resultTable(verdict.expected)),
-  ];
-  return box(
-    'wrong',
-    'Not yet.',
-    make('p', {}, describe(verdict)),
-    make('div', { className: 'beside' }, ...results),
+function isSameDocument(a: PlaygroundDocument, b: PlaygroundDocument): boolean {
+  return (
+    a.script === b.script &&
+    (a.compare ?? null) === (b.compare ?? null) &&
+    isSameRows(a.inputs, b.inputs)
   );
-}
-
-function describe({ isUnseen, step, actual, expected }: Difference): string {
-  const rows = (count: number) => (count === 1 ? '1 row' : `${count} rows`);
-  const fault =
-    actual.columns.length < expected.columns.length
-      ? `a column is missing: the result needs ${expected.columns.join(', ')}`
-      : actual.rows.length === expected.rows.length
-        ? 'some values differ'
-        : `your result has ${rows(actual.rows.length)}, and should have ${expected.rows.length}`;
-  return [
-    isUnseen ? 'It works on the lesson’s rows, but not on others.' : '',
-    `${step === undefined ? 'At the end' : `After step ${step}`}, ${fault}.`,
-    'The timeline below has your run as A and the wanted one as B.',
-  ].join(' ');
 }

@@ -19,17 +19,22 @@ export async function showWorksheet(
       step: prediction.step,
     });
     const hasOwnRows = task.inputs !== prediction.document.inputs;
+    const choices = prediction.choices.map(html => make('li', { innerHTML: html }));
     return [
       prose(introduction),
-      make('h3', {}, 'Predict'),
       listing(prediction.document),
       prose(stillPicture(before), ''),
+      make('h3', {}, 'Predict'),
       prose(prediction.question),
-      make('ol', { type: 'A' }, ...prediction.choices.map(html => make('li', { innerHTML: html }))),
-      make('h3', {}, 'Task'),
-      prose(task.brief),
-      listing({ script: task.start, inputs: hasOwnRows ? task.inputs : [] }),
-      make('div', { className: 'blank' }, 'Your script'),
+      make('ol', { type: 'A', className: 'options' }, ...choices),
+      make(
+        'div',
+        { className: 'exercise' },
+        make('h3', {}, 'Task'),
+        prose(task.brief),
+        listing({ script: task.start, inputs: hasOwnRows ? task.inputs : [] }),
+        make('div', { className: 'blank' }, 'Your script'),
+      ),
     ];
   });
 }
@@ -79,7 +84,9 @@ async function showSheet(
     make('a', { href: addressOf('answers', id) }, 'Answer sheet'),
     make('button', { className: 'primary', onclick: () => print() }, 'Print'),
   );
-  const sections = await Promise.all(lessons.map(section));
+  // One at a time, since a run's time limit counts its wait for the worker too.
+  const sections: HTMLElement[] = [];
+  for (const lesson of lessons) sections.push(await section(lesson));
   parent.append(make('div', { className: 'sheet' }, actions, make('h1', {}, title), ...sections));
 }
 

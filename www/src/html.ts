@@ -18,16 +18,27 @@ export function scrollable(html: string): string {
 /** The rows that a table shows at most. */
 const MOST_ROWS = 50;
 
-export function resultTable({ columns, rows }: Pick<Still, 'columns' | 'rows'>): string {
+/** `marked` has, for each row, the positions of the cells to highlight. */
+export function resultTable(
+  { columns, rows }: Pick<Still, 'columns' | 'rows'>,
+  marked: number[][] = [],
+): string {
   const head = columns.map(column => `<th>${escaped(column)}</th>`).join('');
-  const cell = (value: string | null) =>
-    `<td>${value === null ? '<i>NULL</i>' : escaped(value)}</td>`;
+  const cell = (value: string | null, isMarked = false) => {
+    const html = value === null ? '<i>NULL</i>' : escaped(value);
+    return `<td>${isMarked ? `<mark>${html}</mark>` : html}</td>`;
+  };
   const more = rows.length - MOST_ROWS;
   const footer =
     more > 0 ? `<tfoot><tr><td colspan="${columns.length}">and ${more} more</td></tr></tfoot>` : '';
-  const body = rows
+  // Marked rows are the last to be left out.
+  const rank = (row: number) => (marked[row]?.length ? 0 : 1);
+  const body = [...rows.keys()]
+    .sort((a, b) => rank(a) - rank(b))
     .slice(0, MOST_ROWS)
-    .map(row => `<tr>${row.map(cell).join('')}</tr>`)
+    .sort((a, b) => a - b)
+    .map(row => rows[row]!.map((value, column) => cell(value, marked[row]?.includes(column))))
+    .map(cells => `<tr>${cells.join('')}</tr>`)
     .join('');
   return scrollable(
     `<table class="values"><thead><tr>${head}</tr></thead><tbody>${body}</tbody>${footer}</table>`,
