@@ -3,6 +3,7 @@
 import { parseArgs } from 'node:util';
 import { testOnFlink } from './flink.js';
 import { bench } from './bench.js';
+import { setUpFirefox, setUpWebKit } from './browser.js';
 import { fuzz } from './fuzz.js';
 import { format, lint } from './lint.js';
 import { mutants } from './mutants.js';
@@ -28,7 +29,7 @@ const TASKS: Record<string, (() => void | Promise<void>)[]> = {
   build: [npmPackage, site],
   start: [site, serveSite],
   test: [npmPackage, site, testRust, () => testJavaScript('test')],
-  'test-full': [npmPackage, site, () => testJavaScript('slow')],
+  'test-full': [npmPackage, site, setUpFirefox, setUpWebKit, () => testJavaScript('slow')],
   'test-flink': [npmPackage, () => testOnFlink(values.only)],
   'bench-playground': [site, benchPlayground],
   'test-runtimes': [npmPackage, () => testJavaScript('runtimes')],

@@ -31,4 +31,8 @@ jobs:
             ~/.cargo/registry
           key: tools-${{ hashFiles('Cargo.lock', 'scripts/toolchain.ts', 'scripts/flink.ts') }}
           restore-keys: tools-
+      # The scripts install system packages only as root. The runner has Chrome and Firefox.
+      - run: |
+          sudo apt-get update -qq
+          sudo apt-get install -qq --yes --no-install-recommends webkit2gtk-driver xvfb xauth
       - run: .ci/run
