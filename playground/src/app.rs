@@ -31,6 +31,9 @@ pub struct App {
     patience: Option<Timeout>,
     /// The element whose width the picture fills.
     canvas: NodeRef,
+    root: NodeRef,
+    /// The pane that had the keyboard before the last action.
+    focused_pane: Option<Element>,
 }
 
 impl Component for App {
@@ -79,23 +82,35 @@ impl Component for App {
             bridge.send(encode(&request));
         }
         self.keep_playing(context);
+        // Another action may come between the drawing of this one and `rendered`.
+        self.focused_pane = self.pane_with_focus().or(self.focused_pane.take());
         true
     }
 
     fn view(&self, context: &Context<Self>) -> Html {
         let AppProps { bridge, options } = context.props();
         let dispatch = context.link().callback(|action| action);
-        Ui { state: &self.state, bridge, options, dispatch, canvas: &self.canvas }.playground()
+        Ui { state: &self.state, bridge, options, dispatch, canvas: &self.canvas, root: &self.root }
+            .playground()
     }
 
     fn rendered(&mut self, context: &Context<Self>, is_first: bool) {
         if let Some(canvas) = self.canvas.cast::<Element>().filter(|_| is_first) {
             context.props().bridge.watch_width(&canvas);
         }
+        // A control that goes, as the bin does with its row, would leave the keyboard on the page's
+        // body, where Ctrl+Z does not reach the playground.
+        if let Some(pane) = self.focused_pane.take().filter(|_| self.pane_with_focus().is_none()) {
+            context.props().bridge.focus(&pane);
+        }
     }
 }
 
 impl App {
+    fn pane_with_focus(&self) -> Option<Element> {
+        self.root.cast::<Element>()?.query_selector(":focus").ok()??.closest(".pane").ok()?
+    }
+
     fn keep_playing(&mut self, context: &Context<Self>) {
         if !self.state.is_playing {
             self.tick = None;

@@ -24,6 +24,9 @@ extern "C" {
     pub fn choose_files(this: &Bridge);
     #[wasm_bindgen(method, js_name = watchWidth)]
     pub fn watch_width(this: &Bridge, element: &Element);
+    /// Without scrolling.
+    #[wasm_bindgen(method)]
+    pub fn focus(this: &Bridge, element: &Element);
     /// The listener hears the events that `www/src/editor/index.ts` lists.
     #[wasm_bindgen(method, js_name = createEditor)]
     pub fn create_editor(
@@ -39,6 +42,8 @@ extern "C" {
     pub fn set_text(this: &TextEditor, text: &str);
     #[wasm_bindgen(method)]
     pub fn annotate(this: &TextEditor, annotations: JsValue);
+    #[wasm_bindgen(method)]
+    pub fn reveal(this: &TextEditor, from: usize, to: usize);
     #[wasm_bindgen(method)]
     pub fn destroy(this: &TextEditor);
 }

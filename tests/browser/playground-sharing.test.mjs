@@ -154,7 +154,10 @@ scenario(
     assert.equal(String(await exported('Result as CSV')), csv);
 
     const rows = start => [HOSTILE, '=1+1'].map(k => ({ k, window_start: start, [HOSTILE]: 1 }));
-    assert.deepEqual(JSON.parse(await exported('Result as JSON')), rows('1970-01-01T10:00:00Z'));
+    assert.deepEqual(
+      JSON.parse(await exported('Result as JSON')),
+      rows('1970-01-01T10:00:00.000Z'),
+    );
 
     const flink = String(await exported('Script as Flink SQL'));
     assert.match(flink, /WATERMARK FOR .*INSERT OVERWRITE .*'=1\+1'.*TABLE\(TUMBLE\(/s);

@@ -49,6 +49,8 @@ export interface Still {
     code: string;
     message: string;
     hint: string | null;
+    /** The text that `line` counts in. An input is given by its position. */
+    text: { Script: 'A' | 'B' } | { Input: number };
     line: number | null;
   }[];
   /** Markup for a page that has picture.css; null if the script has no window. */

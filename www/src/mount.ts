@@ -41,9 +41,8 @@ export interface Playground {
   readonly document: PlaygroundDocument;
   /** Only the fields that are not at their default. */
   readonly viewState: ViewState;
-  readonly position: number | undefined;
   /** Starts afresh, with nothing to undo. */
-  open(document: PlaygroundDocument, viewState?: ViewState | number): void;
+  open(document: PlaygroundDocument, viewState?: ViewState): void;
   /** As `open`, but as one edit, which can be undone and which `onChange` hears. */
   replace(document: PlaygroundDocument, viewState?: ViewState): void;
   /** Goes to a step, or without one to the end. */
@@ -105,6 +104,7 @@ export function mount(parent: Element | ShadowRoot, options: MountOptions): Play
     );
   };
 
+  const focus = (target: HTMLElement | null) => target?.focus({ preventScroll: true });
   const bridge = {
     send: (bytes: Uint8Array) =>
       connection.send({ kind: 'request', id: connection.id, bytes }, [bytes.buffer]),
@@ -124,6 +124,7 @@ export function mount(parent: Element | ShadowRoot, options: MountOptions): Play
     },
     chooseFiles: () => chooseFiles(load),
     watchWidth: (canvas: Element) => widths.observe(canvas),
+    focus,
     createEditor,
   };
   const { panes = PANES, readOnly = false, diagnosticsUrl, titles } = options;
@@ -139,12 +140,9 @@ export function mount(parent: Element | ShadowRoot, options: MountOptions): Play
     get viewState() {
       return viewState;
     },
-    get position() {
-      return viewState.step;
-    },
     open: (opened, state = {}) => {
       report();
-      viewState = readViewState(typeof state === 'number' ? { step: state } : state);
+      viewState = readViewState(state);
       app.open((current = opened), viewState);
     },
     replace: (replacement, state = {}) => {
@@ -159,7 +157,7 @@ export function mount(parent: Element | ShadowRoot, options: MountOptions): Play
     loadFiles: files => {
       if (!readOnly) load([...files]);
     },
-    focus: () => element.querySelector<HTMLElement>('.playground')?.focus({ preventScroll: true }),
+    focus: () => focus(element.querySelector('.playground')),
     export: kind =>
       new Promise((resolve, reject) => {
         app.export(kind);

@@ -8,7 +8,7 @@ use tumblehop::data::time::{DAY, LONGEST, MINUTE};
 use tumblehop_fuzz::sample::Sample;
 use tumblehop_fuzz::{chance, mutate, zone_offset};
 use tumblehop_playground_model::document::{Document, Input};
-use tumblehop_playground_model::page::{Action, Navigation, State, ViewState};
+use tumblehop_playground_model::page::{Action, Navigation, Search, State, ViewState};
 use tumblehop_playground_model::protocol::{Axis, Command, Export, Plot, Tab, Target};
 use tumblehop_playground_model::worker::{Host, Runner};
 
@@ -46,9 +46,12 @@ fuzz_target!(|bytes: &[u8]| {
 
 /// One that the page offers, or none if what was drawn is not on offer.
 fn any_action(state: &State, random: &mut Rng) -> Option<Action> {
+    if let Some(suggestion) = &state.frame.suggestion {
+        return Some(Action::AcceptSuggestion(random.usize(..suggestion.choices.len())));
+    }
     let shown = state.shown()?;
     let go = Action::Navigate;
-    Some(match random.u8(..16) {
+    Some(match random.u8(..20) {
         0 | 1 => go(Navigation::Seek(Some(random.usize(..=shown.playback.last)))),
         2..5 => go(Navigation::Select(random.choice(shown.picture.subjects()))),
         5 => go(Navigation::Select(random.choice(&shown.table.rows)?.subject)),
@@ -72,6 +75,14 @@ fn any_action(state: &State, random: &mut Rng) -> Option<Action> {
             let (side, scene, lane) = (band.side, band.scene, band.lane);
             Action::Run(Command::Add { side, scene, lane, time: random.i64(0..30_000 * DAY) })
         }
+        15 => go(Navigation::Sort(random.usize(..4))),
+        16 | 17 => {
+            let column = &random.choice(&shown.table.columns)?.name;
+            let cell = random.choice(&random.choice(&shown.table.rows)?.cells)?.text.clone()?;
+            let text = if random.bool() { cell } else { format!("{column} >= {cell}") };
+            Action::Search(random.choice([Search::Key, Search::Time, Search::Filter])?(text))
+        }
+        18 => go(Navigation::Lanes(random.usize(..=shown.picture.lanes))),
         _ => {
             let kinds = [Export::Svg, Export::Csv, Export::Json, Export::Js, Export::Flink];
             Action::Run(Command::Export(random.choice(kinds)?))

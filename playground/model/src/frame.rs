@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::document::{Side, Text};
 use crate::picture::Picture;
-use crate::protocol::{OutputId, Subject};
+use crate::protocol::{OutputId, Sort, Subject};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Frame {
@@ -14,12 +14,30 @@ pub struct Frame {
     pub sliders: Vec<Slider>,
     /// One for each of the document's inputs.
     pub detected: Vec<Detected>,
-    /// A script that runs on these rows, offered when the user's does not.
-    pub suggestion: Option<String>,
+    pub suggestion: Option<Suggestion>,
     /// From the last document that ran.
     pub shown: Option<Shown>,
     /// Whether that was an earlier document, because this one has an error.
     pub is_stale: bool,
+}
+
+/// Scripts that run on these rows, offered when the user's does not.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Suggestion {
+    pub message: String,
+    /// Several, where only the user can say how the rows are meant.
+    pub choices: Vec<Choice>,
+    /// Whether the script's errors came with new rows, and so say less than the offer does.
+    pub replaces_errors: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Choice {
+    pub label: String,
+    /// `SET` statements for the start of the script.
+    pub settings: String,
+    /// What follows them; `None` keeps the user's script.
+    pub query: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -115,6 +133,12 @@ pub struct Table {
     pub rows: Vec<TableRow>,
     /// The first row that the step or the selection concerns, to bring into view.
     pub notable: Option<usize>,
+    pub is_sortable: bool,
+    pub sort: Option<Sort>,
+    /// Whether it has, or may come to have, enough rows to be worth a filter.
+    pub is_filterable: bool,
+    /// What the signs in its first column mean.
+    pub legend: Vec<String>,
     /// Why it is empty, or what it leaves out.
     pub note: Option<String>,
 }
@@ -128,6 +152,7 @@ impl Table {
 pub struct Column {
     pub name: String,
     pub is_numeric: bool,
+    pub is_timestamp: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -153,6 +178,16 @@ pub enum Change {
     Insert,
     Update,
     Delete,
+}
+
+impl Change {
+    pub fn sign(self) -> &'static str {
+        match self {
+            Self::Insert => "+",
+            Self::Update => "~",
+            Self::Delete => "−",
+        }
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -17,6 +17,7 @@ pub mod picture;
 pub mod protocol;
 pub mod worker;
 
+mod compare;
 mod explain;
 mod links;
 mod run;

@@ -37,18 +37,33 @@ pub struct View {
     pub width: u32,
     /// The times in view on each [`Axis`]; `None` fits them all.
     pub ranges: [Option<(i64, i64)>; 2],
+    /// Only lanes whose key has this text in it are drawn.
+    pub key_search: String,
+    /// A position among those lanes.
     pub first_lane: usize,
+    /// Whether the user has chosen lanes since the last step, so that the step's own is not added.
+    pub has_chosen_lanes: bool,
     pub hovered: Option<Subject>,
     pub selected: Option<Subject>,
     pub tab: Tab,
-    /// `None`, or one that the scripts lack, is script A's last.
+    /// `None` is script A's last, and a name that its script lacks is that script's last.
     pub output: Option<OutputId>,
+    pub sort: Option<Sort>,
+    /// Text that a result row must have, or a comparison such as `n > 5`.
+    pub filter: String,
     /// The first table row to send.
     pub first_row: usize,
     /// The result column to chart; `None` is the last numeric one.
     pub charted: Option<usize>,
     /// The host's titles for two compared runs, which keep their windows' sizes out of the picture.
     pub titles: Option<[String; 2]>,
+}
+
+/// The order of the result table, where it is not the query's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Sort {
+    pub column: usize,
+    pub is_descending: bool,
 }
 
 /// An output by name, so that it is the same one after an edit and in a link.

@@ -1,14 +1,17 @@
 //! Times, counts and lists as people read them.
 
 use chrono::{DateTime, Datelike, Timelike};
+use serde::{Deserialize, Serialize};
 use tumblehop::Value;
+use tumblehop::data::calendar::MONTH_NAMES;
 use tumblehop::data::time::{DAY, HOUR, MINUTE, SECOND};
+use tumblehop::diagnostic::Span;
 use tumblehop::window::Window;
 
 pub use tumblehop::data::print::duration;
 
 /// How the times of one axis are written: as briefly as tells them apart.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Dial {
     /// "7.5 s", for a clock that starts from zero.
     Elapsed,
@@ -29,7 +32,6 @@ impl Dial {
             Self::Elapsed => format!("{} s", seconds(time)),
             Self::Day(day) if time.div_euclid(DAY) == day => time_of_day(time, false),
             Self::Day(day) if time == (day + 1) * DAY => "24:00".into(),
-            _ if time.rem_euclid(DAY) == 0 => date(time),
             _ => format!("{} {}", date(time), time_of_day(time, false)),
         }
     }
@@ -38,8 +40,7 @@ impl Dial {
     pub fn window(self, window: Window) -> String {
         let (start, day) = (self.read(window.start), window.start.div_euclid(DAY));
         // A date is said once.
-        let is_within_day =
-            self == Self::Calendar && start.contains(':') && window.end.div_euclid(DAY) == day;
+        let is_within_day = self == Self::Calendar && window.end.div_euclid(DAY) == day;
         format!("[{start}, {})", if is_within_day { Self::Day(day) } else { self }.read(window.end))
     }
 }
@@ -52,6 +53,12 @@ pub fn timestamp(time: i64) -> String {
 pub fn date(time: i64) -> String {
     let at = DateTime::from_timestamp_micros(time).unwrap_or_default();
     format!("{:04}-{:02}-{:02}", at.year(), at.month(), at.day())
+}
+
+/// "4 March 2026", which nobody can misread.
+pub fn date_in_words(time: i64) -> String {
+    let at = DateTime::from_timestamp_micros(time).unwrap_or_default();
+    format!("{} {} {}", at.day(), MONTH_NAMES[at.month0() as usize], at.year())
 }
 
 pub fn time_of_day(time: i64, with_seconds: bool) -> String {
@@ -89,8 +96,14 @@ pub fn value(value: &Value) -> String {
     match *value {
         Value::Null => "NULL".into(),
         Value::Timestamp(time) if (0..DAY).contains(&time) => time_of_day(time, false),
+        Value::Timestamp(DAY) => "24:00".into(),
         _ => value.to_string(),
     }
+}
+
+/// "line 7", for where a part of a script starts.
+pub fn line_of(script: &str, span: Span) -> String {
+    format!("line {}", script.get(..span.start).unwrap_or_default().matches('\n').count() + 1)
 }
 
 /// "100,000".
@@ -151,7 +164,7 @@ mod tests {
         assert_eq!(Dial::Day(0).read(10 * HOUR + 4 * MINUTE), "10:04");
         assert_eq!(Dial::Day(0).read(10 * HOUR + 250_000), "10:00:00.25");
         assert_eq!(Dial::Day(0).read(-HOUR), "1969-12-31 23:00");
-        assert_eq!(Dial::Calendar.read(DAY), "1970-01-02");
+        assert_eq!(Dial::Calendar.read(DAY), "1970-01-02 00:00");
     }
 
     #[test]

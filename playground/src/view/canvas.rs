@@ -25,6 +25,8 @@ pub struct Props {
 pub struct Canvas {
     svg: NodeRef,
     press: Option<Press>,
+    /// Each finger on the picture, and where it is. Two make a pinch.
+    touches: Vec<(i32, (f32, f32))>,
     hovered: Option<Subject>,
     wheel: Option<EventListener>,
 }
@@ -39,7 +41,7 @@ struct Press {
 pub enum Pointer {
     Down(PointerEvent),
     Move(PointerEvent),
-    Up,
+    Up(PointerEvent),
     Leave,
     Double(MouseEvent),
     Wheel(WheelEvent),
@@ -56,6 +58,8 @@ impl Component for Canvas {
     fn update(&mut self, context: &Context<Self>, pointer: Pointer) -> bool {
         let props = context.props();
         match pointer {
+            Pointer::Down(event) if event.pointer_type() == "touch" => self.touch(props, &event),
+            Pointer::Move(event) if self.touches.len() > 1 => self.pinch(props, &event),
             Pointer::Down(event) if event.button() == 0 => self.press(props, &event),
             Pointer::Down(_) => {}
             Pointer::Move(event) if self.press.is_some() && event.buttons() != 0 => {
@@ -63,10 +67,9 @@ impl Component for Canvas {
             }
             Pointer::Move(event) => self.hover(props, subject_under(&props.picture, &event)),
             Pointer::Leave => self.hover(props, None),
-            Pointer::Up => {
-                if self.press.take().is_some_and(|press| press.is_dragging && press.row.is_some()) {
-                    props.dispatch.emit(Action::Release);
-                }
+            Pointer::Up(event) => {
+                self.touches.retain(|&(pointer, _)| pointer != event.pointer_id());
+                self.release(props);
             }
             Pointer::Double(event) => {
                 let (x, y) = self.point(props, &event);
@@ -87,15 +90,14 @@ impl Component for Canvas {
 
     fn view(&self, context: &Context<Self>) -> Html {
         let (props, link) = (context.props(), context.link());
-        let figures = props.picture.figures.iter().enumerate().map(figure).collect();
         html! {
             <svg ref={&self.svg} class={classes!("picture", props.is_editable.then_some("editable"))}
                 role="img" aria-label={props.picture.description.clone()}
                 viewBox={format!("0 0 {} {}", props.picture.width, props.picture.height)}
                 onpointerdown={link.callback(Pointer::Down)} onpointermove={link.callback(Pointer::Move)}
-                onpointerup={link.callback(|_| Pointer::Up)} onpointercancel={link.callback(|_| Pointer::Up)}
+                onpointerup={link.callback(Pointer::Up)} onpointercancel={link.callback(Pointer::Up)}
                 onpointerleave={link.callback(|_| Pointer::Leave)} ondblclick={link.callback(Pointer::Double)}>
-                {VList::with_children(figures, None)}
+                {figures(&props.picture.figures)}
             </svg>
         }
     }
@@ -154,8 +156,47 @@ impl Canvas {
         props.dispatch.emit(Action::Navigate(Navigation::Select(subject)));
     }
 
+    fn release(&mut self, props: &Props) {
+        if self.press.take().is_some_and(|press| press.is_dragging && press.row.is_some()) {
+            props.dispatch.emit(Action::Release);
+        }
+    }
+
+    fn touch(&mut self, props: &Props, event: &PointerEvent) {
+        // The end of a touch goes unheard if its figure has been redrawn away.
+        if event.is_primary() {
+            self.touches.clear();
+        }
+        self.touches.push((event.pointer_id(), self.point(props, event)));
+        if self.touches.len() == 1 {
+            return self.press(props, event);
+        }
+        self.release(props);
+        if let Some(svg) = self.svg.cast::<Element>() {
+            self.touches.iter().for_each(|&(pointer, _)| drop(svg.set_pointer_capture(pointer)));
+        }
+    }
+
+    /// Zooms around the finger that has not moved, so that each stays over its time.
+    fn pinch(&mut self, props: &Props, event: &PointerEvent) {
+        let (Some(scale), to) = (first_scale(&props.picture), self.point(props, event)) else {
+            return;
+        };
+        let Some(moved) = self.touches[..2].iter().position(|it| it.0 == event.pointer_id()) else {
+            return;
+        };
+        let (from, still) =
+            (std::mem::replace(&mut self.touches[moved].1, to), self.touches[1 - moved].1);
+        let spread = |(x, y): (f32, f32)| f64::from((x - still.0).hypot(y - still.1).max(SLOP));
+        let (factor, share) = (spread(to) / spread(from), scale.share(still.0));
+        props.dispatch.emit(Action::Navigate(Navigation::Zoom { factor, share }));
+    }
+
     fn drag(&mut self, props: &Props, event: &PointerEvent) {
-        let (x, _) = self.point(props, event);
+        let (x, y) = self.point(props, event);
+        if let Some((_, point)) = self.touches.first_mut() {
+            *point = (x, y);
+        }
         let Some(press) =
             self.press.as_mut().filter(|press| press.is_dragging || (x - press.x).abs() >= SLOP)
         else {
@@ -206,6 +247,10 @@ fn figure_under<'a>(picture: &'a Picture, event: &MouseEvent) -> Option<&'a Figu
 
 fn subject_under(picture: &Picture, event: &MouseEvent) -> Option<Subject> {
     figure_under(picture, event)?.subject
+}
+
+pub fn figures(figures: &[Figure]) -> Html {
+    VList::with_children(figures.iter().enumerate().map(figure).collect(), None).into()
 }
 
 fn figure((position, figure): (usize, &Figure)) -> Html {

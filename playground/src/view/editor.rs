@@ -40,6 +40,8 @@ struct Props {
     content: Rc<str>,
     /// `None` while the worker is behind the text. The editor then moves its old ones along.
     annotations: Option<Annotations>,
+    /// A range to select and scroll to.
+    reveal: Option<(usize, usize)>,
 }
 
 type Listener = Closure<dyn Fn(String, JsValue)>;
@@ -84,7 +86,8 @@ impl Ui<'_> {
             Text::Input(input) => format!("{input} {}", setup.label),
         };
         let content = state.document.get(text).cloned().unwrap_or_default();
-        html! { <Editor {key} bridge={self.bridge.clone()} dispatch={&self.dispatch} {setup} {text} {content} {annotations} /> }
+        let reveal = state.reveal.filter(|&(of, _)| of == text).map(|(_, range)| range);
+        html! { <Editor {key} bridge={self.bridge.clone()} dispatch={&self.dispatch} {setup} {text} {content} {annotations} {reveal} /> }
     }
 }
 
@@ -113,6 +116,9 @@ impl Component for Editor {
         }
         if let Some(annotations) = &props.annotations {
             editor.annotate(to_js(annotations));
+        }
+        if let Some((from, to)) = props.reveal {
+            editor.reveal(from, to);
         }
     }
 

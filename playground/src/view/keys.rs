@@ -22,7 +22,7 @@ pub fn handle(event: &KeyboardEvent, action: Option<Action>, dispatch: &Callback
 pub fn history(event: &KeyboardEvent) -> Option<Action> {
     let is_in_field = event
         .target_dyn_into::<Element>()
-        .is_some_and(|it| it.matches("input:not([type=range])").unwrap_or(false));
+        .is_some_and(|it| it.matches("input:not([type=range], [type=checkbox])").unwrap_or(false));
     match event.key().to_lowercase().as_str() {
         _ if is_in_field || event.alt_key() || !(event.ctrl_key() || event.meta_key()) => None,
         "z" if event.shift_key() => Some(Action::Redo),

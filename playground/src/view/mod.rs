@@ -5,20 +5,23 @@ mod editor;
 mod generator;
 mod keys;
 mod playback;
+mod problems;
 mod range;
 mod results;
 mod rows;
 mod script;
+mod splitter;
 mod table;
 mod timeline;
+mod viewport;
 
-use model::document::Text;
-use model::frame::Problem;
-use model::page::{Action, Navigation, State, Work};
+use model::page::{Action, Navigation, Search, State, Work};
+use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
 use crate::bridge::Bridge;
 use crate::mount::{Options, Pane};
+use splitter::Splitter;
 
 /// What every pane draws from.
 pub struct Ui<'a> {
@@ -27,6 +30,7 @@ pub struct Ui<'a> {
     pub options: &'a Options,
     pub dispatch: Callback<Action>,
     pub canvas: &'a NodeRef,
+    pub root: &'a NodeRef,
 }
 
 impl Ui<'_> {
@@ -37,16 +41,24 @@ impl Ui<'_> {
         let dispatch = self.dispatch.clone();
         let onkeydown =
             Callback::from(move |event| keys::handle(&event, keys::history(&event), &dispatch));
+        let class = classes!(
+            "playground",
+            has_editors.then_some("has-editors"),
+            self.state.is_outdated().then_some("stale")
+        );
         html! {
-            <div class={classes!("playground", has_editors.then_some("has-editors"))} data-busy={is_busy.to_string()} tabindex="-1" {onkeydown}>
+            <div {class} ref={self.root} data-busy={is_busy.to_string()} tabindex="-1" {onkeydown}>
                 if has_editors {
                     <div class="editors">
                         if self.has(Pane::Script) { {self.script_pane()} }
+                        if self.has(Pane::Script) && self.has(Pane::Rows) { <Splitter name="Height of the query" is_vertical=false /> }
                         if self.has(Pane::Rows) { {self.rows_pane()} }
                     </div>
+                    <Splitter name="Width of the editors" is_vertical=true />
                 }
                 <div class="output">
                     {self.timeline_pane()}
+                    if self.has(Pane::Picture) && self.has(Pane::Result) { <Splitter name="Height of the picture" is_vertical=false /> }
                     if self.has(Pane::Result) { {self.results_pane()} }
                 </div>
             </div>
@@ -94,44 +106,17 @@ impl Ui<'_> {
         self.choice(text, is_chosen, Action::Navigate(navigation))
     }
 
-    /// The problems in some of the texts, with the name of any text that is not in sight.
-    fn problems(&self, is_wanted: fn(Text) -> bool) -> Html {
-        let item = |problem: &Problem| {
-            let place = match problem.text {
-                Text::Script(side) if self.state.document.compare.is_some() => {
-                    Some(format!("Query {}", side.letter()))
-                }
-                Text::Input(input) if input != self.state.input => {
-                    self.state.document.inputs.get(input).map(|it| it.name.clone())
-                }
-                _ => None,
-            };
-            let place: Vec<_> =
-                place.into_iter().chain(problem.line.map(|line| format!("line {line}"))).collect();
-            let place =
-                if place.is_empty() { String::new() } else { format!(", {}", place.join(" ")) };
-            html! {
-                <li class={problem.severity.clone()}>
-                    <strong>{&problem.severity}{place}{": "}</strong>{&problem.message}{" "}
-                    if let Some(hint) = &problem.hint { <span class="hint">{hint}{" "}</span> }
-                    if let Some(url) = &self.options.diagnostics_url {
-                        <a href={format!("{url}#{}", problem.code)} target="_blank">{&problem.code}</a>
-                    }
-                </li>
-            }
-        };
-        let items: Vec<_> = self
-            .state
-            .frame
-            .problems
-            .iter()
-            .filter(|problem| is_wanted(problem.text))
-            .map(item)
-            .collect();
-        html! {
-            <div aria-live="polite">
-                if !items.is_empty() { <ul class="problems" tabindex="0" aria-label="Problems">{items}</ul> }
-            </div>
-        }
+    /// A field whose every edit narrows what is shown.
+    fn search_field(
+        &self,
+        name: &'static str,
+        title: &'static str,
+        text: &str,
+        search: fn(String) -> Search,
+    ) -> Html {
+        let oninput = self.dispatch.reform(move |event: InputEvent| {
+            Action::Search(search(event.target_unchecked_into::<HtmlInputElement>().value()))
+        });
+        html! { <input type="search" aria-label={name} placeholder={name} {title} spellcheck="false" autocapitalize="off" value={text.to_owned()} {oninput} /> }
     }
 }

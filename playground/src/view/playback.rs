@@ -51,10 +51,17 @@ impl Ui<'_> {
                 </p>
             }
         };
+        let is_outdated = self.state.is_outdated();
         html! {
             <div class="explanation">
-                <div class="sentences" aria-live="polite" tabindex="0">{for shown.sentences.iter().map(sentence)}</div>
-                if shown.selected.is_some() {
+                <div class="sentences" aria-live="polite" tabindex="0">
+                    if is_outdated {
+                        <p>{"Steps are explained once the query runs again."}</p>
+                    } else {
+                        {for shown.sentences.iter().map(sentence)}
+                    }
+                </div>
+                if shown.selected.is_some() && !is_outdated {
                     <div class="tools">
                         if self.can_edit_row() {
                             {self.icon_button("M13 8H3M7 4L3 8l4 4", "Move the row earlier", true, keys::nudge(&shown.picture, -1))}

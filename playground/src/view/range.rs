@@ -11,6 +11,9 @@ pub struct Props {
     /// What a screen reader says for the position.
     pub reading: AttrValue,
     pub onslide: Callback<usize>,
+    /// Hears `true` when a pointer takes hold of it, and `false` when it lets go.
+    #[prop_or_default]
+    pub ondrag: Callback<bool>,
 }
 
 #[component]
@@ -25,7 +28,9 @@ pub fn Range(props: &Props) -> Html {
     let oninput = props.onslide.reform(|event: InputEvent| {
         event.target_unchecked_into::<HtmlInputElement>().value_as_number() as usize
     });
+    let drag = |is_held: bool| props.ondrag.reform(move |_: PointerEvent| is_held);
     html! {
-        <input ref={input} type="range" min="0" max={props.last.to_string()} aria-label={&props.name} aria-valuetext={&props.reading} {oninput} />
+        <input ref={input} type="range" min="0" max={props.last.to_string()} aria-label={&props.name} aria-valuetext={&props.reading} {oninput}
+            onpointerdown={drag(true)} onpointerup={drag(false)} onpointercancel={drag(false)} onblur={props.ondrag.reform(|_| false)} />
     }
 }

@@ -1,7 +1,7 @@
 //! The results pane: the Result, Changes, Rejected and Chart tabs, and the choice of output.
 
 use model::frame::Shown;
-use model::page::{Action, Navigation};
+use model::page::{Action, Navigation, Search};
 use model::protocol::{OutputId, Tab};
 use web_sys::HtmlSelectElement;
 use yew::prelude::*;
@@ -21,11 +21,14 @@ impl Ui<'_> {
             count => format!("Rejected ({count})"),
         };
         html! {
-            <div class="pane results" role="group" aria-label="Results">
+            <div class="pane results" role="group" aria-label="Results" tabindex="-1">
                 <div class="bar">
                     {tab("Result", Tab::Result)}{tab("Changes", Tab::Changes)}{tab(&rejected, Tab::Rejected)}{tab("Chart", Tab::Chart)}
                     if let Some(shown) = shown { <span class="tools">{self.result_tools(shown)}</span> }
                 </div>
+                if shown.is_some() && self.state.is_outdated() {
+                    <p class="outdated">{"Out of date: this is from the last run that worked."}</p>
+                }
                 if let Some(shown) = shown { {self.result_body(shown)} }
             </div>
         }
@@ -37,8 +40,14 @@ impl Ui<'_> {
             None => name.clone(),
         };
         let outputs: Vec<_> = shown.outputs.iter().map(label).enumerate().collect();
+        let filter = &self.state.view.filter;
+        let has_filter =
+            self.state.view.tab == Tab::Result && (shown.table.is_filterable || !filter.is_empty());
         html! {
             <>
+                if has_filter {
+                    {self.search_field("Filter rows", "Text that a row has, or a comparison such as n > 5", filter, Search::Filter)}
+                }
                 if let Some(chart) = &shown.chart { {self.menu("Column to chart", &chart.choices, chart.charted, Navigation::Chart)} }
                 {self.menu("Output", &outputs, shown.output, Navigation::Output)}
             </>
@@ -73,7 +82,7 @@ impl Ui<'_> {
                 html! { <p class="empty">{"The result has no numeric column to chart."}</p> }
             }
             None => {
-                html! { <VirtualTable table={shown.table.clone()} selected={shown.selected} dispatch={&self.dispatch} /> }
+                html! { <VirtualTable table={shown.table.clone()} selected={shown.selected} filter={self.state.view.filter.clone()} dispatch={&self.dispatch} /> }
             }
         }
     }

@@ -1,6 +1,6 @@
 //! The rows pane: a tab for each input, its text, and what was detected in it.
 
-use model::document::{Input, Side, Text};
+use model::document::{Input, Text};
 use model::page::Action;
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
@@ -20,7 +20,7 @@ impl Ui<'_> {
         let bridge = self.bridge.clone();
         let shown = state.document.inputs.get(state.input);
         html! {
-            <div class="pane rows" role="group" aria-label="Rows">
+            <div class="pane rows" role="group" aria-label="Rows" tabindex="-1">
                 <div class="bar">
                     <>{for state.document.inputs.iter().enumerate().map(tab)}</>
                     if self.is_editable() {
@@ -31,28 +31,14 @@ impl Ui<'_> {
                         </span>
                     }
                 </div>
+                {self.suggestion()}
                 if let Some(input) = shown {
                     <>{self.editor(Text::Input(state.input), format!("Rows of {}", input.name))}</>
                 } else {
                     <p class="empty">{"There are no inputs. Add one, or drop a file here."}</p>
                 }
                 {self.problems(|text| matches!(text, Text::Input(_)))}
-                {self.suggestion()}
                 if let Some(input) = shown { {self.detected(input)} }
-            </div>
-        }
-    }
-
-    fn suggestion(&self) -> Html {
-        let Some(script) = self.state.frame.suggestion.as_deref().filter(|_| self.is_editable())
-        else {
-            return Html::default();
-        };
-        let action = Action::Replace(Text::Script(Side::A), script.into());
-        html! {
-            <div class="suggestion">
-                <span>{"The query does not fit these rows."}</span>
-                {self.text_button("primary", "Write one that does", action)}
             </div>
         }
     }
@@ -60,16 +46,11 @@ impl Ui<'_> {
     fn detected(&self, input: &Input) -> Html {
         let detected = self.state.frame.detected.get(self.state.input).cloned().unwrap_or_default();
         let column = |(name, ty): (String, String)| html! { <span class="column">{name}{" "}<span>{ty}</span></span> };
-        let rename = |event: Event| {
-            Action::RenameInput(event.target_unchecked_into::<HtmlInputElement>().value())
-        };
         html! {
             <div class="detected">
                 <p tabindex="0"><strong>{detected.summary}</strong>{for detected.columns.into_iter().map(column)}</p>
                 if self.is_editable() {
-                    <span class="tools">
-                        <Name name={input.name.clone()} onchange={self.dispatch.reform(rename)} />
-                    </span>
+                    <Name name={input.name.clone()} onrename={self.dispatch.reform(Action::RenameInput)} />
                     {self.icon_button(BIN, "Remove this input", true, Action::RemoveInput)}
                 }
             </div>
@@ -80,7 +61,7 @@ impl Ui<'_> {
 #[derive(Properties)]
 struct NameProps {
     name: AttrValue,
-    onchange: Callback<Event>,
+    onrename: Callback<String>,
 }
 
 /// Drawn again only when the name changes, so that a frame's arrival does not undo what is being typed.
@@ -92,6 +73,19 @@ impl PartialEq for NameProps {
 
 #[component]
 fn Name(props: &NameProps) -> Html {
-    let title = "The input's name. One with a dot, such as Trades.xml, is a file for an adapter.";
-    html! { <input type="text" aria-label="Input's name" {title} spellcheck="false" value={&props.name} onchange={&props.onchange} /> }
+    let title = "What the query calls this input. With a dot, as in Trades.xml, it is a file for an adapter.";
+    let name = props.name.clone();
+    let onchange = props.onrename.reform(move |event: Event| {
+        let field = event.target_unchecked_into::<HtmlInputElement>();
+        let typed = field.value();
+        // If the new name is refused, nothing else would take it out of the field.
+        field.set_value(&name);
+        typed
+    });
+    html! {
+        <label class="tools" {title}>
+            <span><span class="unseen">{"Input's "}</span>{"name"}</span>
+            <input type="text" spellcheck="false" autocapitalize="off" value={&props.name} {onchange} />
+        </label>
+    }
 }

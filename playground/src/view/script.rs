@@ -30,7 +30,7 @@ impl Ui<'_> {
             .filter(|slider| slider.side == state.side && self.is_editable());
         let sliders: Vec<_> = sliders.map(|slider| self.slider(slider)).collect();
         html! {
-            <div class="pane script" role="group" aria-label="Query">
+            <div class="pane script" role="group" aria-label="Query" tabindex="-1">
                 <div class="bar">
                     if is_comparing { {tab(Side::A)}{tab(Side::B)} } else { <strong>{"Query"}</strong> }
                     if self.is_editable() {
@@ -58,10 +58,12 @@ impl Ui<'_> {
         let tune = move |position: usize| {
             Action::Run(Command::Tune { side, slider: literal, value: values[position.min(last)] })
         };
+        let ondrag =
+            self.dispatch.reform(|is_held| if is_held { Action::Grab } else { Action::Release });
         html! {
             <>
-                <span>{&slider.name}</span>
-                <Range name={slider.name.clone()} {position} {last} reading={reading.clone()} onslide={self.dispatch.reform(tune)} />
+                <span title={slider.name.clone()}>{&slider.name}</span>
+                <Range name={slider.name.clone()} {position} {last} reading={reading.clone()} onslide={self.dispatch.reform(tune)} {ondrag} />
                 <strong>{reading}</strong>
             </>
         }

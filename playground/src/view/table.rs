@@ -17,12 +17,17 @@ const STRIDE: usize = 16;
 pub struct Props {
     pub table: Rc<Table>,
     pub selected: Option<Subject>,
+    pub filter: AttrValue,
     pub dispatch: Callback<Action>,
 }
 
 #[component]
-pub fn VirtualTable(Props { table, selected, dispatch }: &Props) -> Html {
+pub fn VirtualTable(Props { table, selected, filter, dispatch }: &Props) -> Html {
     let scroller = use_node_ref();
+    // Rows in another order, or other rows, are read from the top.
+    use_effect_with((scroller.clone(), table.sort, filter.clone()), |(scroller, ..)| {
+        scroller.cast::<Element>().inspect(|scroller| scroller.set_scroll_top(0));
+    });
     use_effect_with((scroller.clone(), table.notable), |(scroller, notable)| {
         if let Some((scroller, row)) = scroller.cast::<Element>().zip(*notable) {
             reveal(&scroller, row);
@@ -43,7 +48,7 @@ pub fn VirtualTable(Props { table, selected, dispatch }: &Props) -> Html {
         }
     };
     let spacer = |rows: usize| html! { if rows > 0 { <tr aria-hidden="true" style={format!("height: calc(var(--row) * {rows})")} /> } };
-    let heading = |column: &Column| html! { <th scope="col" class={column.is_numeric.then_some("number")}>{&column.name}</th> };
+    let headings = (0..table.columns.len()).map(|column| heading(table, column, dispatch));
     let rows = table
         .rows
         .iter()
@@ -54,28 +59,59 @@ pub fn VirtualTable(Props { table, selected, dispatch }: &Props) -> Html {
             <div class="scroller" ref={scroller} tabindex="0" {onscroll} {onkeydown}>
                 <table aria-rowcount={(table.total + 1).to_string()} onpointerleave={dispatch.reform(|_| Action::Navigate(Navigation::Hover(None)))}>
                     <thead>
-                        <tr aria-rowindex="1"><th scope="col" class="sign"><span class="unseen">{"change"}</span></th>{for table.columns.iter().map(heading)}</tr>
+                        <tr aria-rowindex="1"><th scope="col" class="sign"><span class="unseen">{"change"}</span></th>{for headings}</tr>
                     </thead>
                     <tbody>{spacer(table.first)}<>{for rows}</>{spacer(table.total - table.first - table.rows.len())}</tbody>
                 </table>
             </div>
-            if let Some(note) = &table.note { <p class="footnote">{note}</p> }
+            if table.note.is_some() || !table.legend.is_empty() {
+                <div class="footnotes">
+                    if let Some(note) = &table.note { <p class="footnote">{note}</p> }
+                    if !table.legend.is_empty() { <p class="legend">{table.legend.join(", ")}</p> }
+                </div>
+            }
         </>
     }
 }
 
+fn heading(table: &Table, position: usize, dispatch: &Callback<Action>) -> Html {
+    let column = &table.columns[position];
+    let sort = table.sort.filter(|sort| sort.column == position);
+    let direction = sort.map(|sort| if sort.is_descending { "descending" } else { "ascending" });
+    let onclick = dispatch.reform(move |_| Action::Navigate(Navigation::Sort(position)));
+    html! {
+        <th scope="col" class={column.is_numeric.then_some("number")} aria-sort={direction}>
+            if table.is_sortable {
+                <button type="button" title="Sort by this column" {onclick}>{&column.name}</button>
+            } else {
+                {&column.name}
+            }
+        </th>
+    }
+}
+
+/// A date and its time are apart, so that a narrow table can put one over the other.
+fn value(text: &str, column: &Column) -> Html {
+    match text.split_once(' ').filter(|_| column.is_timestamp) {
+        Some((date, time)) => {
+            html! { <span class="timestamp"><span>{date}</span>{" "}<span>{time}</span></span> }
+        }
+        None => text.into(),
+    }
+}
+
 fn row(row: &TableRow, position: usize, columns: &[Column], dispatch: &Callback<Action>) -> Html {
-    let (change, sign) = match row.change {
-        Some(Change::Insert) => (Some("inserted"), "+"),
-        Some(Change::Update) => (Some("updated"), "~"),
-        Some(Change::Delete) => (Some("deleted"), "−"),
-        None => (None, ""),
-    };
+    let sign = row.change.map_or("", Change::sign);
+    let change = row.change.map(|change| match change {
+        Change::Insert => "inserted",
+        Change::Update => "updated",
+        Change::Delete => "deleted",
+    });
     let cell = |(cell, column): (&TableCell, &Column)| {
         html! {
             <td class={classes!(column.is_numeric.then_some("number"), cell.text.is_none().then_some("null"))}>
-                if let Some(was) = &cell.was { <del>{was}</del> }
-                {cell.text.as_deref().unwrap_or("NULL")}
+                if let Some(was) = &cell.was { <del>{value(was, column)}</del> }
+                {value(cell.text.as_deref().unwrap_or("NULL"), column)}
             </td>
         }
     };

@@ -1,13 +1,15 @@
 //! The picture's pane: its tools, the picture, playback, and what the worker is up to.
 
-use model::page::{Action, Navigation, Work};
-use model::picture::LANES;
+use model::page::{Action, Navigation, Search, Work};
+use model::picture::{LANES, Picture};
 use model::protocol::{Axis, Plot, Subject};
+use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
 use super::Ui;
 use super::canvas::Canvas;
 use super::keys::{self, ZOOM};
+use super::viewport::Viewport;
 use crate::mount::Pane;
 
 /// More figures than this are too slow to animate.
@@ -22,13 +24,18 @@ impl Ui<'_> {
         let state = self.state;
         let is_shown =
             [Pane::Picture, Pane::Playback, Pane::Sentence].into_iter().any(|pane| self.has(pane));
+        let shown = state.shown().filter(|_| self.has(Pane::Picture));
+        let picture = shown.map(|shown| shown.picture.clone());
+        let explained = shown.map(|shown| (shown.playback.stop, shown.selected));
+        let follows =
+            state.is_stepping || state.view.stop.is_some() || state.view.selected.is_some();
         html! {
-            <div class={classes!("pane", "timeline", (!is_shown).then_some("bare"))} role="group" aria-label="Timeline">
+            <div class={classes!("pane", "timeline", (!is_shown).then_some("bare"))} role="group" aria-label="Timeline" tabindex="-1">
                 if self.has(Pane::Picture) { {self.picture_bar()} }
                 {self.status()}
-                <div class={classes!("viewport", state.frame.is_stale.then_some("stale"))} ref={self.canvas}>
+                <Viewport node={self.canvas} {picture} {explained} {follows}>
                     if self.has(Pane::Picture) { {self.picture()} }
-                </div>
+                </Viewport>
                 if self.has(Pane::Playback) { {self.playback()} }
                 if self.has(Pane::Sentence) { {self.sentences()} }
             </div>
@@ -45,7 +52,7 @@ impl Ui<'_> {
 
     fn picture(&self) -> Html {
         let Some(shown) = self.state.shown() else {
-            let text = if self.state.frame.is_stale {
+            let text = if self.state.frame.problems.iter().any(|it| it.severity == "error") {
                 "The picture comes once the error is mended."
             } else {
                 "Running…"
@@ -70,7 +77,6 @@ impl Ui<'_> {
         let (view, picture) = (&self.state.view, self.state.shown().map(|shown| &shown.picture));
         let has_event_time =
             picture.is_some_and(|picture| picture.scales[Axis::Event as usize].is_some());
-        let lanes = picture.map_or(0, |picture| picture.lanes);
         let navigate = |path, name, is_enabled, navigation| {
             self.icon_button(path, name, is_enabled, Action::Navigate(navigation))
         };
@@ -81,16 +87,50 @@ impl Ui<'_> {
                     {self.view_choice("Against arrival", view.plot == Plot::Arrival, Navigation::Plot(Plot::Arrival))}
                 }
                 if self.is_editable() { <span class="tip">{"Drag a row to move it. Double-click to add one."}</span> }
+                if let Some(picture) = picture { {self.finders(picture)} }
                 <span class="tools">
-                    if lanes > LANES {
-                        {navigate(UP, "Earlier lanes", view.first_lane > 0, Navigation::Lanes(view.first_lane.saturating_sub(LANES)))}
-                        {navigate(DOWN, "More lanes", view.first_lane + LANES < lanes, Navigation::Lanes(view.first_lane + LANES))}
-                    }
                     {navigate(ZOOM_OUT, "Zoom out", true, Navigation::Zoom { factor: 1.0 / ZOOM, share: 0.5 })}
                     {navigate(ZOOM_IN, "Zoom in", true, Navigation::Zoom { factor: ZOOM, share: 0.5 })}
                     {self.text_button("", "Fit", Action::Navigate(Navigation::Fit))}
                 </span>
+                if self.is_editable() { <span class="tip touch">{"Drag a dot to move its row. Pinch to zoom."}</span> }
             </div>
+        }
+    }
+
+    /// The ways to find a key or a time, where the rows have too many to look through.
+    fn finders(&self, picture: &Picture) -> Html {
+        let view = &self.state.view;
+        let has_many_lanes = picture.lanes > LANES || !view.key_search.is_empty();
+        if !has_many_lanes && picture.time_search.is_none() {
+            return Html::default();
+        }
+        let turn = |path, name, is_enabled, first_lane| {
+            self.icon_button(
+                path,
+                name,
+                is_enabled,
+                Action::Navigate(Navigation::Lanes(first_lane)),
+            )
+        };
+        let dispatch = self.dispatch.clone();
+        let onkeydown = move |event: KeyboardEvent| {
+            let text = event.target_unchecked_into::<HtmlInputElement>().value();
+            let search = (event.key() == "Enter").then_some(Action::Search(Search::Time(text)));
+            keys::handle(&event, search, &dispatch);
+        };
+        html! {
+            <span class="finders">
+                if has_many_lanes {
+                    {self.search_field("Find a key", "Shows the lanes whose key has this text in it", &view.key_search, Search::Key)}
+                    {turn(UP, "Earlier lanes", view.first_lane > 0, view.first_lane.saturating_sub(LANES))}
+                    {turn(DOWN, "More lanes", view.first_lane + LANES < picture.matching_lanes, view.first_lane + LANES)}
+                }
+                if let Some(search) = picture.time_search {
+                    <input type="text" aria-label="Go to a time" placeholder="Go to a time" enterkeyhint="go" spellcheck="false"
+                        title={format!("A time such as {}, and then Enter", search.example())} {onkeydown} />
+                }
+            </span>
         }
     }
 
@@ -104,7 +144,7 @@ impl Ui<'_> {
             (_, Some(notice)) => {
                 html! { <p>{notice}{self.text_button("", "OK", Action::Notify(None))}</p> }
             }
-            _ if state.frame.is_stale && state.shown().is_some() => {
+            _ if state.frame.is_stale && state.shown().is_some() && self.has(Pane::Picture) => {
                 html! { <p>{"There is an error. This is the last run that worked."}</p> }
             }
             _ => Html::default(),

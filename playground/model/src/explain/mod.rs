@@ -52,7 +52,7 @@ pub fn step(story: &Story, position: usize) -> Vec<Sentence> {
             Some(policy) => keep::tell(telling, policy),
             None => windows::tell(telling),
         };
-        let about = (story.scenes.len() > 1).then(|| about(story, telling.scene));
+        let about = (story.scenes.len() > 1).then(|| about(telling.scene));
         sentence(about, &lead, rest + ".")
     };
     if tellings.is_empty() {
@@ -62,8 +62,8 @@ pub fn step(story: &Story, position: usize) -> Vec<Sentence> {
     }
 }
 
-fn about(story: &Story, scene: &Scene) -> String {
-    story.scene_name(scene).map_or_else(|| scene.title(), str::to_owned)
+fn about(scene: &Scene) -> String {
+    scene.name.clone().unwrap_or_else(|| scene.title())
 }
 
 /// The lead gets a capital, unless it starts with a name of the user's.

@@ -22,7 +22,7 @@ pub fn row(story: &Story, record: RecordId, done: usize) -> Vec<Sentence> {
         return sentences;
     }
     for scene in &story.scenes {
-        let about = Some(about(story, scene));
+        let about = Some(about(scene));
         let own = sentences
             .iter_mut()
             .find(|sentence| sentence.about.is_none() || sentence.about == about);
@@ -66,7 +66,7 @@ pub fn bar(story: &Story, scene: usize, position: usize, done: usize) -> Option<
     let members: Vec<_> = scene.members(position, done).collect();
     let (held, lane) = (rows(story, scene, &members), lane_prefix(scene, bar.lane));
     let (start, end) = (dial.read(bar.window.start), dial.read(bar.window.end));
-    let about = (story.scenes.len() > 1).then(|| about(story, scene));
+    let about = (story.scenes.len() > 1).then(|| about(scene));
 
     if let Some(policy) = scene.policy() {
         let rest = match (bar.gone.filter(|&step| step < done), policy) {

@@ -26,7 +26,7 @@ pub struct Exchange {
     /// The revision and view that the worker was last given.
     revision: Option<u32>,
     view: View,
-    command: Option<Command>,
+    command: Option<(Command, Gesture)>,
     is_new_document: bool,
     /// The revision that the frame shows.
     answered: Option<u32>,
@@ -70,14 +70,14 @@ impl State {
 
     /// The value that a slider is on its way to.
     pub fn tuning(&self, side: Side, literal: usize) -> Option<i64> {
-        self.commands.iter().rev().chain(&self.exchange.command).find_map(
-            |command| match *command {
+        self.commands.iter().rev().chain(&self.exchange.command).find_map(|(command, _)| {
+            match *command {
                 Command::Tune { side: of, slider, value } if (of, slider) == (side, literal) => {
                     Some(value)
                 }
                 _ => None,
-            },
-        )
+            }
+        })
     }
 
     /// What to send now, if the worker is free and behind.
@@ -97,13 +97,20 @@ impl State {
             document: (!has_document).then(|| self.document.clone()),
             is_new_document: std::mem::take(&mut exchange.is_new_document),
             view: self.view.clone(),
-            command: exchange.command.clone(),
+            command: exchange.command.clone().map(|(command, _)| command),
         })
     }
 
     pub(super) fn enqueue(&mut self, command: Command) {
         use Command::{Move, Tune};
-        let supersedes = match (self.commands.back(), &command) {
+        // Decided now, since a drag's last edit may be answered after its release.
+        let gesture = match command {
+            Move { .. } | Tune { .. } if self.grabbed.is_some() => Gesture::Drag(self.drags),
+            Tune { side, slider, .. } => Gesture::Sliding(side, slider),
+            _ => Gesture::Single,
+        };
+        let waiting = self.commands.back().filter(|(_, other)| *other == gesture);
+        let supersedes = match (waiting.map(|(command, _)| command), &command) {
             (Some(Move { .. }), Move { to: Target::At(_), .. }) => true,
             (Some(Tune { side: a, slider: i, .. }), Tune { side: b, slider: j, .. }) => {
                 (a, i) == (b, j)
@@ -113,7 +120,7 @@ impl State {
         if supersedes {
             self.commands.pop_back();
         }
-        self.commands.push_back(command);
+        self.commands.push_back((command, gesture));
         self.is_playing = false;
         self.exchange.resume();
     }
@@ -121,15 +128,11 @@ impl State {
     pub(super) fn receive(&mut self, Reply { outcome, frame }: Reply, now: f64) {
         self.exchange.work = Work::Idle;
         self.frame = frame;
-        let gesture = match self.exchange.command.take() {
-            Some(Command::Move { to: Target::At(_), .. }) => Gesture::Drag(self.drags),
-            Some(Command::Tune { side, slider, .. }) => Gesture::Sliding(side, slider),
-            Some(Command::Generate { input, .. }) => {
-                self.look_afresh(Text::Input(input));
-                Gesture::Single
-            }
-            _ => Gesture::Single,
-        };
+        let (command, gesture) = self.exchange.command.take().unzip();
+        let gesture = gesture.unwrap_or(Gesture::Single);
+        if let Some(Command::Generate { input, .. }) = command {
+            self.look_afresh(Text::Input(input));
+        }
         match outcome {
             // If the user has typed since, their text wins and the worker is sent it next.
             Some(Outcome::Edited { text, content, selected })
@@ -150,6 +153,10 @@ impl State {
             _ => {}
         }
         self.exchange.answered = self.exchange.revision;
+        // Otherwise the frame is of an earlier step or selection, and another is on its way.
+        if self.exchange.view == self.view && std::mem::take(&mut self.follows_focus) {
+            self.pan_to_focus();
+        }
     }
 
     pub(super) fn interrupt(&mut self, reason: Option<String>) {

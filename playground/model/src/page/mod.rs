@@ -7,6 +7,7 @@
 mod exchange;
 mod files;
 mod navigate;
+mod search;
 mod undo;
 mod view_state;
 
@@ -15,11 +16,12 @@ use std::rc::Rc;
 
 pub use exchange::{PATIENCE, Work};
 pub use navigate::Navigation;
+pub use search::Search;
 pub use view_state::ViewState;
 
 use crate::document::{Document, Input, Side, Text};
-use crate::frame::{Frame, Shown};
-use crate::protocol::{Command, Reply, Subject, View};
+use crate::frame::{Choice, Frame, Shown};
+use crate::protocol::{Command, OutputId, Reply, Subject, View};
 use exchange::Exchange;
 use undo::{Gesture, History};
 
@@ -34,18 +36,23 @@ pub enum Action {
     Replace(Text, Rc<str>),
     /// Files that were dropped or chosen, by name.
     Load(Vec<(String, String)>),
+    /// Takes one of the suggestion's choices.
+    AcceptSuggestion(usize),
     AddInput,
     RenameInput(String),
     RemoveInput,
     ToggleCompare,
     Show(Text),
+    /// Shows a text, and selects a range of it in UTF-16 units.
+    Reveal(Text, (usize, usize)),
     Undo,
     Redo,
-    /// A drag begins: the axis holds still, and all that follows is undone as one.
+    /// A drag of a row or a slider begins: the axis holds still, and all that follows is undone as one.
     Grab,
     Release,
     Run(Command),
     Navigate(Navigation),
+    Search(Search),
     Notify(Option<String>),
     Replied(Box<Reply>),
     /// The share of the running request that is done.
@@ -55,6 +62,22 @@ pub enum Action {
     Resume,
     /// Time has passed, which may be reason to give up on a run.
     Wait,
+}
+
+impl Action {
+    /// Whether it comes about without the user's meaning to do anything.
+    fn is_incidental(&self) -> bool {
+        use Navigation::{Hover, Resize, Scroll, Tick};
+        matches!(
+            self,
+            Self::Navigate(Hover(_) | Resize(_) | Scroll(_) | Tick)
+                | Self::Release
+                | Self::Replied(_)
+                | Self::Progress(_)
+                | Self::Interrupted(_)
+                | Self::Wait
+        )
+    }
 }
 
 #[derive(Default)]
@@ -68,20 +91,30 @@ pub struct State {
     pub is_playing: bool,
     /// Whether the picture last changed by a step, so that the change is worth animating.
     pub is_stepping: bool,
+    /// Why the last thing that the user asked for was not done. It lasts until they do another.
     pub notice: Option<String>,
+    /// What an editor is to select and scroll to. It lasts until the next action.
+    pub reveal: Option<(Text, (usize, usize))>,
     /// Counts the document's changes.
     pub revision: u32,
     history: History,
-    commands: VecDeque<Command>,
+    commands: VecDeque<(Command, Gesture)>,
     exchange: Exchange,
     /// The view's ranges from before a drag, and a number that tells drags apart.
     grabbed: Option<[Option<(i64, i64)>; 2]>,
     drags: u32,
+    /// Whether the step or the selection has changed since the axis was last moved to show it.
+    follows_focus: bool,
 }
 
 impl State {
     pub fn shown(&self) -> Option<&Shown> {
         self.frame.shown.as_ref()
+    }
+
+    /// Whether what is shown is of an earlier document, and will stay so until the user acts.
+    pub fn is_outdated(&self) -> bool {
+        self.frame.is_stale || matches!(self.work(), Work::Stopped(_)) && !self.is_frame_current()
     }
 
     pub fn can_undo(&self) -> bool {
@@ -94,6 +127,10 @@ impl State {
 
     /// `now` is in milliseconds, from any start.
     pub fn apply(&mut self, action: Action, now: f64) {
+        self.reveal = None;
+        if !action.is_incidental() {
+            self.notice = None;
+        }
         match action {
             Action::Open(document, view_state) => {
                 (self.document, self.history) = (document.normalised(), History::default());
@@ -112,6 +149,7 @@ impl State {
             Action::Type(text, content) => self.write(text, content, Gesture::Typing(text), now),
             Action::Replace(text, content) => self.write(text, content, Gesture::Single, now),
             Action::Load(files) => self.load(files, now),
+            Action::AcceptSuggestion(choice) => self.accept_suggestion(choice, now),
             Action::AddInput => {
                 let input = Input { name: self.document.free_name("rows"), text: "".into() };
                 self.input = self.document.inputs.len();
@@ -124,19 +162,23 @@ impl State {
             }
             Action::RemoveInput => {}
             Action::ToggleCompare => {
-                (self.side, self.view.output) = (Side::B, None);
                 self.edit(Gesture::Single, now, |document| {
                     document.compare = document.compare.is_none().then(|| document.script.clone());
                 });
+                self.show(Text::Script(Side::B));
             }
-            Action::Show(Text::Script(side)) => self.side = side,
-            Action::Show(Text::Input(input)) => self.input = input,
+            Action::Show(text) => self.show(text),
+            Action::Reveal(text, range) => {
+                self.show(text);
+                self.reveal = Some((text, range));
+            }
             Action::Undo => self.travel(History::undo),
             Action::Redo => self.travel(History::redo),
             Action::Grab => self.grab(),
             Action::Release => self.view.ranges = self.grabbed.take().unwrap_or(self.view.ranges),
             Action::Run(command) => self.enqueue(command),
             Action::Navigate(navigation) => self.navigate(navigation),
+            Action::Search(search) => self.search(search),
             Action::Notify(notice) => self.notice = notice,
             Action::Replied(reply) => self.receive(*reply, now),
             Action::Progress(share) => self.exchange.progress(share),
@@ -146,14 +188,46 @@ impl State {
         }
         self.input = self.input.min(self.document.inputs.len().saturating_sub(1));
         if self.document.compare.is_none() {
-            self.side = Side::A;
+            self.show(Text::Script(Side::A));
         }
+    }
+
+    /// The result in view is always that of the script in view, and so is what is exported.
+    fn show(&mut self, text: Text) {
+        match text {
+            Text::Input(input) => self.input = input,
+            Text::Script(side) if side == self.side => {}
+            Text::Script(side) => {
+                let shown = self.shown().and_then(|shown| shown.outputs.get(shown.output));
+                let name = shown.map(|output| output.name.clone()).unwrap_or_default();
+                self.show_output(OutputId { side, name });
+            }
+        }
+    }
+
+    fn show_output(&mut self, output: OutputId) {
+        let outputs = self.shown().map_or(&[][..], |shown| &shown.outputs);
+        let is_default = output.side == Side::A
+            && (!outputs.contains(&output)
+                || outputs.iter().rfind(|it| it.side == Side::A) == Some(&output));
+        self.side = output.side;
+        self.view.output = (!is_default).then_some(output);
+        (self.view.charted, self.view.selected, self.view.sort) = (None, None, None);
+    }
+
+    fn accept_suggestion(&mut self, choice: usize, now: f64) {
+        let choice = self.frame.suggestion.as_ref().and_then(|it| it.choices.get(choice));
+        let Some(Choice { settings, query, .. }) = choice else { return };
+        let script = format!("{settings}{}", query.as_deref().unwrap_or(&self.document.script));
+        self.write(Text::Script(Side::A), script.into(), Gesture::Single, now);
+        self.show(Text::Script(Side::A));
     }
 
     fn reset_view(&mut self, view_state: ViewState) {
         let (width, titles) = (self.view.width, self.view.titles.take());
         self.view = View { width, titles, ..view_state.into_view() };
-        (self.side, self.input, self.is_playing) = (Side::A, 0, false);
+        self.side = self.view.output.as_ref().map_or(Side::A, |output| output.side);
+        (self.input, self.is_playing, self.grabbed) = (0, false, None);
         self.drop_edits();
     }
 
@@ -171,6 +245,7 @@ impl State {
         (self.view.selected, self.view.hovered, self.is_playing) = (None, None, false);
         if let Text::Input(_) = text {
             (self.view.stop, self.view.ranges, self.view.first_lane) = (None, [None; 2], 0);
+            self.view.has_chosen_lanes = false;
         }
     }
 
@@ -178,14 +253,14 @@ impl State {
         let before = self.document.clone();
         change(&mut self.document);
         if self.document != before {
-            self.history.record(before, gesture, now);
+            self.history.record(before, &self.document, gesture, now);
             self.changed();
         }
     }
 
     fn changed(&mut self) {
         self.revision += 1;
-        (self.notice, self.is_stepping) = (None, false);
+        self.is_stepping = false;
         self.exchange.resume();
     }
 
@@ -208,10 +283,8 @@ impl State {
         // Show the text that changed, so that nothing is undone out of sight.
         let scripts = [Side::A, Side::B].map(Text::Script);
         let mut texts = scripts.into_iter().chain((0..self.document.inputs.len()).map(Text::Input));
-        match texts.find(|&text| before.get(text) != self.document.get(text)) {
-            Some(Text::Script(side)) => self.side = side,
-            Some(Text::Input(input)) => self.input = input,
-            None => {}
+        if let Some(text) = texts.find(|&text| before.get(text) != self.document.get(text)) {
+            self.show(text);
         }
         (self.view.selected, self.view.hovered) = (None, None);
         self.drop_edits();
@@ -220,7 +293,7 @@ impl State {
 
     /// Edits that are waiting their turn were meant for a text that has gone.
     fn drop_edits(&mut self) {
-        self.commands.retain(|command| matches!(command, Command::Export(_)));
+        self.commands.retain(|(command, _)| matches!(command, Command::Export(_)));
     }
 
     fn grab(&mut self) {

@@ -3,8 +3,8 @@
 use tumblehop::data::time::{EARLIEST, LATEST};
 
 use super::State;
-use crate::document::Side;
-use crate::protocol::{Plot, Subject, Tab};
+use crate::picture::Focus;
+use crate::protocol::{Plot, Sort, Subject, Tab};
 
 /// A long run plays several steps at a time, so that it takes no more ticks than this.
 const MOST_TICKS: usize = 600;
@@ -38,6 +38,8 @@ pub enum Navigation {
     },
     Tab(Tab),
     Output(usize),
+    /// Sorts the result by a column: upwards, then downwards, then not at all.
+    Sort(usize),
     Scroll(usize),
     Chart(usize),
 }
@@ -81,18 +83,31 @@ impl State {
             }
             Navigation::Pan(share) => self.reframe(share, 1.0),
             Navigation::Fit => self.view.ranges = [None; 2],
-            Navigation::Lanes(first) => self.view.first_lane = first,
+            Navigation::Lanes(first) => {
+                (self.view.first_lane, self.view.has_chosen_lanes) = (first, true);
+                self.view.selected = None;
+            }
             Navigation::Hover(subject) => self.view.hovered = subject,
-            Navigation::Select(subject) => (self.view.selected, self.notice) = (subject, None),
+            Navigation::Select(subject) => {
+                self.follows_focus =
+                    matches!(subject, Some(Subject::Place { .. } | Subject::Result(_)));
+                self.view.selected = subject;
+            }
             Navigation::SelectNext { forwards } => {
                 (self.view.selected, self.view.hovered) = (self.neighbour(forwards), None);
             }
             Navigation::Tab(tab) => self.view.tab = tab,
             Navigation::Output(output) => {
-                let outputs = self.shown().map_or(&[][..], |shown| &shown.outputs);
-                let default = outputs.iter().rposition(|output| output.side == Side::A);
-                self.view.output = outputs.get(output).filter(|_| Some(output) != default).cloned();
-                (self.view.charted, self.view.selected) = (None, None);
+                if let Some(output) = self.shown().and_then(|shown| shown.outputs.get(output)) {
+                    self.show_output(output.clone());
+                }
+            }
+            Navigation::Sort(column) => {
+                self.view.sort = match self.view.sort.filter(|sort| sort.column == column) {
+                    None => Some(Sort { column, is_descending: false }),
+                    Some(sort) if sort.is_descending => None,
+                    Some(_) => Some(Sort { column, is_descending: true }),
+                };
             }
             Navigation::Scroll(row) => self.view.first_row = row,
             Navigation::Chart(column) => self.view.charted = Some(column),
@@ -103,10 +118,26 @@ impl State {
         self.view.stop = (stop < last).then_some(stop);
         self.is_playing &= stop < last;
         (self.view.selected, self.view.hovered, self.is_stepping) = (None, None, true);
+        (self.view.has_chosen_lanes, self.follows_focus) = (false, true);
+    }
+
+    /// A zoomed axis stays put until what the sentence describes is outside it.
+    pub(super) fn pan_to_focus(&mut self) {
+        let focus = self.shown().and_then(|shown| shown.picture.focus);
+        let Some(Focus { band, time: Some(time) }) = focus else { return };
+        if let Some((from, to)) = &mut self.view.ranges[band.axis as usize]
+            && !(*from..=*to).contains(&time)
+        {
+            // A quarter of the way in, since playback mostly goes on to the right.
+            let length = *to - *from;
+            *from = time - length / 4;
+            *to = *from + length;
+        }
     }
 
     /// Moves the start of every axis by `shift` of its length, then divides the length by `factor`.
     fn reframe(&mut self, shift: f64, factor: f64) {
+        self.follows_focus = false;
         let Some(scales) = self.shown().map(|shown| shown.picture.scales) else { return };
         for (range, scale) in self.view.ranges.iter_mut().zip(scales) {
             let Some((from, to)) = range.or(scale.map(|scale| (scale.from, scale.to))) else {

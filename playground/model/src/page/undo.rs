@@ -9,6 +9,7 @@ use crate::document::{Document, Side, Text};
 pub enum Gesture {
     Single,
     Typing(Text),
+    /// By keys. With a pointer it is a drag.
     Sliding(Side, usize),
     Drag(u32),
 }
@@ -34,7 +35,7 @@ impl History {
         !self.future.is_empty()
     }
 
-    pub fn record(&mut self, before: Document, gesture: Gesture, now: f64) {
+    pub fn record(&mut self, before: Document, after: &Document, gesture: Gesture, now: f64) {
         let continues =
             self.last.replace((gesture, now)).is_some_and(|(last, then)| match gesture {
                 Gesture::Single => false,
@@ -43,6 +44,11 @@ impl History {
             });
         self.future.clear();
         if continues {
+            // A gesture that is back where it began has left nothing to undo.
+            if self.past.back() == Some(after) {
+                self.past.pop_back();
+                self.last = None;
+            }
             return;
         }
         self.past.push_back(before);

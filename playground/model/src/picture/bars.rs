@@ -3,9 +3,10 @@
 use std::fmt::Write;
 
 use super::sheet::{Sheet, first_fitting};
-use super::{Act, Figure, colour};
+use super::{Act, Figure, Still, colour};
+use crate::compare::{hash_by_value, pair_columns};
 use crate::protocol::Subject;
-use crate::story::{Bar, Scene};
+use crate::story::{Bar, Lane, Scene};
 use crate::wording::count;
 
 /// Past this many bars in a scene, each lane's are drawn as one outline.
@@ -96,7 +97,7 @@ fn figure(act: Act, position: usize, y: f32, height: f32) -> Figure {
     let (bar, scale) = (&act.scene.bars[position], act.scale);
     let (left, right) = scale.clipped(bar.window.start, bar.window.end);
     let right = (right - 1.0).max(left + 1.0);
-    let (bottom, differs) = (y + height, differs(act, bar));
+    let (bottom, differs) = (y + height, differs(act, position));
     let mut figure = blank(act, position, "bar");
     figure.flag("differs", differs);
 
@@ -158,14 +159,37 @@ fn labels(act: Act, position: usize, differs: bool) -> Vec<String> {
 }
 
 /// Whether the compared script lacks this window, or has other rows in it.
-fn differs(act: Act, bar: &Bar) -> bool {
+fn differs(act: Act, position: usize) -> bool {
     let Some((rival, scene)) = act.rival else { return false };
-    let held = |scene: &Scene, bar: &Bar, done| {
-        let near = scene.marks_between(bar.lane, bar.window.start, bar.window.end - 1);
-        near.iter().filter(|&&mark| scene.marks[mark].is_held(done)).count()
+    let bar = &act.scene.bars[position];
+    let key = &act.scene.lanes[bar.lane].key;
+    if scene.lane_columns.len() != key.len() {
+        return true;
+    }
+    let pairs = pair_columns(&act.scene.lane_columns, &scene.lane_columns);
+    let wanted = hash_by_value(pairs.iter().map(|pair| &key[pair.0]));
+    let has_key = |lane: &&Lane| hash_by_value(pairs.iter().map(|it| &lane.key[it.1])) == wanted;
+    let is_twin = |&theirs: &usize| {
+        scene.bars[theirs].window == bar.window && scene.bars[theirs].exists(rival.latest.end)
     };
-    let lane = scene.lanes.iter().find(|lane| lane.key == act.scene.lanes[bar.lane].key);
-    let mut theirs = lane.into_iter().flat_map(|lane| &lane.bars).map(|&bar| &scene.bars[bar]);
-    let twin = theirs.find(|theirs| theirs.window == bar.window && theirs.exists(rival.latest.end));
-    twin.is_none_or(|twin| held(scene, twin, rival.latest.end) != held(act.scene, bar, act.done))
+    let lane = scene.lanes.iter().find(has_key);
+    let Some(twin) = lane.and_then(|lane| lane.bars.iter().copied().find(is_twin)) else {
+        return true;
+    };
+
+    // A record is known by its number in our run, and a row that a query made by its time.
+    let rows = |still: &Still, scene: &Scene, bar: usize| {
+        let identity = |mark: usize| {
+            let mark = &scene.marks[mark];
+            let record = still.story.record_of(mark);
+            match record.and_then(|record| act.still.story.counterpart(still.story, record)) {
+                Some(record) => (Some(record.input), record.position as i64),
+                None => (None, mark.time.unwrap_or(0)),
+            }
+        };
+        let mut rows: Vec<_> = scene.members(bar, still.latest.end).map(identity).collect();
+        rows.sort_unstable();
+        rows
+    };
+    rows(act.still, act.scene, position) != rows(rival, scene, twin)
 }

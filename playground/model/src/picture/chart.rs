@@ -66,7 +66,7 @@ pub fn draw(
     let (scale, dial) =
         (Scale::fitting((first, last), left, width - 12.0), Dial::covering(first, last));
     let top = match timed {
-        Some(column) => sheet.axis(scale, dial, &columns[column].name),
+        Some(column) => sheet.axis(scale, dial, &columns[column].name, first),
         None => sheet.y,
     } + 8.0;
     let y = |value: f64| (top + HEIGHT * ((high - value) / (high - low)) as f32).round();

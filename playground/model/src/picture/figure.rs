@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use serde::{Deserialize, Serialize};
 
-use super::Scale;
+use super::{Scale, TimeSearch};
 use crate::document::Side;
 use crate::protocol::{Axis, Subject};
 
@@ -21,6 +21,28 @@ pub struct Picture {
     pub bands: Vec<Band>,
     /// The most lanes that one of its scenes has.
     pub lanes: usize,
+    /// The same, of those that match the search for a key.
+    pub matching_lanes: usize,
+    /// It is there if the run is too long to take in at once.
+    pub time_search: Option<TimeSearch>,
+    pub headings: Vec<Heading>,
+    pub focus: Option<Focus>,
+}
+
+/// A plot's title and axis, for the page to keep in view while the plot scrolls under them.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Heading {
+    pub top: f32,
+    pub bottom: f32,
+    pub plot_bottom: f32,
+    pub figures: Vec<Figure>,
+}
+
+/// Where the thing is that the sentence describes, for the page to bring into view.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Focus {
+    pub band: Band,
+    pub time: Option<i64>,
 }
 
 /// Shapes that belong together, such as a dot and its number.

@@ -8,24 +8,29 @@ mod bars;
 pub(crate) mod chart;
 mod dots;
 mod figure;
+mod lanes;
 mod scale;
 mod sheet;
 mod stays;
+mod time_search;
 
 use std::collections::HashMap;
 
-pub use figure::{Band, Figure, Form, Picture, Shape};
+pub use figure::{Band, Figure, Focus, Form, Heading, Picture, Shape};
+pub use lanes::LANES;
 pub use scale::Scale;
+pub use time_search::TimeSearch;
 
 use crate::document::Side;
 use crate::links::Linked;
-use crate::protocol::{Axis, Plot, View};
-use crate::story::{Exit, Mark, Scene, Story};
-use crate::wording::{self, count};
+use crate::protocol::{Axis, Plot, Subject, View};
+use crate::story::{Exit, Lane, Mark, Scene, Story};
+use crate::wording;
+use lanes::LanePage;
 use sheet::{Sheet, text_width};
 
-/// The lanes of a scene that are drawn at once.
-pub const LANES: usize = 8;
+/// The names of this many lanes decide where the axis starts, so that it is the same on every page.
+const MEASURED_LANES: usize = 1000;
 /// Lane colours repeat after this many.
 const COLOURS: usize = 6;
 
@@ -37,7 +42,9 @@ pub(crate) struct Still<'a> {
     pub latest: std::ops::Range<usize>,
     /// What the result says of each window, by scene and bar.
     pub labels: &'a HashMap<(usize, usize), String>,
+    /// What goes with the hovered thing, or else with the selected one.
     pub linked: &'a Linked,
+    pub selection: Option<&'a Linked>,
 }
 
 /// One scene of a still, and its like in the script that it is compared with.
@@ -55,11 +62,10 @@ struct Act<'a> {
 pub(crate) fn draw(stills: &[Still], view: &View) -> Picture {
     let width = view.width.max(240) as f32;
     let scenes = || stills.iter().flat_map(|still| &still.story.scenes);
-    let labels =
-        scenes().flat_map(|scene| lanes_in_view(scene, view).map(|lane| scene.lanes[lane].label()));
+    let labels = scenes().flat_map(|it| it.lanes.iter().take(MEASURED_LANES).map(Lane::label));
     let least = if view.plot == Plot::Arrival { 52.0 } else { 0.0 };
     let label_width = labels.map(|label| text_width(&label) * 1.1).fold(least, f32::max);
-    let (left, right) = ((label_width.min(width * 0.18) + 18.0).round(), width - 12.0);
+    let (left, right) = ((label_width.min((width * 0.18).max(78.0)) + 18.0).round(), width - 12.0);
 
     let mut sheet = Sheet::new(width);
     sheet.picture.scales = [Axis::Event, Axis::Clock].map(|axis| {
@@ -75,6 +81,7 @@ pub(crate) fn draw(stills: &[Still], view: &View) -> Picture {
         }))
     });
     sheet.picture.lanes = scenes().map(|scene| scene.lanes.len()).max().unwrap_or(0);
+    sheet.picture.time_search = scenes().find_map(TimeSearch::of);
 
     for still in stills {
         let other = stills.iter().find(|other| other.side != still.side);
@@ -111,35 +118,25 @@ fn title(still: &Still, position: usize, is_compared: bool, view: &View) -> Stri
         }
     } else {
         let is_flink = story.plan.flink && scene.policy().is_none();
-        parts.extend(story.scene_name(scene).map(str::to_owned));
+        parts.extend(scene.name.clone());
         parts.push(scene.title() + if is_flink { ", by Flink's rules" } else { "" });
     }
     parts.join(": ")
 }
 
-fn lanes_in_view(scene: &Scene, view: &View) -> std::ops::Range<usize> {
-    let first = if view.first_lane < scene.lanes.len() { view.first_lane } else { 0 };
-    first..scene.lanes.len().min(first + LANES)
-}
-
-/// The lane of the row that is pointed at or that playback has reached, which is drawn on any page.
-fn lane_of_interest(act: Act, view: &View) -> Option<usize> {
-    let step = match act.still.linked.only_record() {
-        Some(record) => act.still.story.step_of(record),
-        None => view.stop.and(act.done.checked_sub(1)),
-    };
-    Some(act.scene.marks[act.scene.mark_born(step?)?].lane)
-}
-
 fn draw_scene(sheet: &mut Sheet, act: Act, view: &View) {
     let (scene, story) = (act.scene, act.still.story);
     let name = if scene.axis() == Axis::Event { "event time" } else { "arrival time" };
-    let top = sheet.axis(act.scale, scene.dial, name);
-    let page = lanes_in_view(scene, view);
-    let lanes: Vec<_> = page
-        .clone()
-        .chain(lane_of_interest(act, view).filter(|lane| !page.contains(lane)))
-        .collect();
+    let dial = act.scale.dial_in_view(scene.dial);
+    let top = sheet.axis(act.scale, dial, name, scene.extent.map_or(act.scale.from, |it| it.0));
+    let (page, explained) = (LanePage::new(scene, view), lanes::explained(act, view));
+    sheet.picture.matching_lanes = sheet.picture.matching_lanes.max(page.matching.len());
+    let mut lanes = page.lanes().to_vec();
+    for lane in explained.map(|(lane, _)| lane).into_iter().chain(lanes::pointed_at(act, view)) {
+        if !lanes.contains(&lane) {
+            lanes.push(lane);
+        }
+    }
     if view.plot == Plot::Arrival && scene.axis() == Axis::Event {
         arrival::draw(sheet, act, &lanes);
     } else {
@@ -149,6 +146,19 @@ fn draw_scene(sheet: &mut Sheet, act: Act, view: &View) {
         sheet.grid(act.scale, scene.dial, top);
         draw_cursors(sheet, act, top);
     }
+    sheet.end_plot();
+    if let Some((lane, time)) = explained {
+        let is_selected_here = match view.selected {
+            Some(Subject::Row { side, .. }) => side == Side::B && act.position == 0,
+            Some(Subject::Bar { side, scene, .. }) => {
+                (side, scene) == (act.still.side, act.position)
+            }
+            _ => false,
+        };
+        if sheet.picture.focus.is_none() || is_selected_here {
+            sheet.focus_on(lane, time);
+        }
+    }
 
     let untimed = scene.marks.iter().filter(|mark| mark.time.is_none() && mark.born < act.done);
     let untimed: Vec<_> = untimed.filter_map(|mark| story.record_of(mark)).collect();
@@ -156,13 +166,9 @@ fn draw_scene(sheet: &mut Sheet, act: Act, view: &View) {
         let names = wording::list(untimed.iter().map(|&record| story.row_name(record)));
         sheet.note(&format!("No time, so in no window: {names}"));
     }
-    if page.len() < scene.lanes.len() {
-        sheet.note(&format!(
-            "Showing {} to {} of {}",
-            page.start + 1,
-            page.end,
-            count(scene.lanes.len(), "lane")
-        ));
+    let has_more = explained.is_some_and(|(lane, _)| !page.lanes().contains(&lane));
+    if let Some(note) = page.note(scene, view, has_more) {
+        sheet.note(&note);
     }
     let is_last = act.position + 1 == story.scenes.len()
         && (act.rival.is_none() || act.still.side == Side::B);
@@ -186,7 +192,7 @@ fn draw_lane(sheet: &mut Sheet, act: Act, lane: usize) {
         "name",
         12.0,
         (top + sheet.y) / 2.0,
-        sheet::fitted(&text, (act.scale.left - 16.0) / 1.1),
+        sheet::fitted_key(&text, (act.scale.left - 16.0) / 1.1),
     );
     label.level("rule", (12.0, act.scale.right), top).tooltip =
         Some(text).filter(|text| !text.is_empty());

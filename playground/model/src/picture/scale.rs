@@ -69,6 +69,14 @@ impl Scale {
         round_lengths().find(|&length| length >= least).unwrap_or(DAY)
     }
 
+    /// One day's dial does not do for an axis that has been moved or widened to show another.
+    pub fn dial_in_view(&self, dial: Dial) -> Dial {
+        let Dial::Day(day) = dial else { return dial };
+        let is_that_day = |tick: &(i64, String)| (day * DAY..=(day + 1) * DAY).contains(&tick.0);
+        // Times that were written without a date get none.
+        if day == 0 || self.ticks(dial).iter().all(is_that_day) { dial } else { Dial::Calendar }
+    }
+
     pub fn ticks(&self, dial: Dial) -> Vec<(i64, String)> {
         let is_fine = self.length_of(TICK_WIDTH) < SECOND && dial != Dial::Elapsed;
         let least = self.length_of(if is_fine { 1.5 * TICK_WIDTH } else { TICK_WIDTH });

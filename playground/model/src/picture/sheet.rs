@@ -2,7 +2,7 @@
 
 use tumblehop::data::time::DAY;
 
-use super::{Act, Band, Figure, Picture, Scale};
+use super::{Act, Band, Figure, Focus, Heading, Picture, Scale};
 use crate::wording::{self, Dial};
 
 const INDENT: f32 = 12.0;
@@ -18,6 +18,8 @@ pub struct Sheet {
     pub front: Vec<Figure>,
     /// Where the last title's text ends, so that a caption can share its line.
     title_end: f32,
+    /// Where the last title starts: how far down, and at which figure of `back`.
+    title_start: (f32, usize),
 }
 
 /// About how wide text is at 12 px. It errs on the wide side, since the font is the reader's.
@@ -41,6 +43,15 @@ pub fn fitted(text: &str, room: f32) -> String {
         .unwrap_or_default()
 }
 
+/// The same with the ellipsis in the middle, since keys often differ only in their last characters.
+pub fn fitted_key(text: &str, room: f32) -> String {
+    if text_width(text) <= room {
+        return text.into();
+    }
+    let (head, tail) = text.split_at(text.char_indices().nth_back(2).map_or(0, |(at, _)| at));
+    fitted(&format!("{head}…"), room - text_width(tail)) + tail
+}
+
 /// The first of several wordings that fits.
 pub fn first_fitting(wordings: impl IntoIterator<Item = String>, room: f32) -> Option<String> {
     wordings.into_iter().find(|text| text_width(text) <= room)
@@ -57,11 +68,13 @@ impl Sheet {
             middle: Vec::new(),
             front: Vec::new(),
             title_end: 0.0,
+            title_start: (0.0, 0),
         }
     }
 
     pub fn title(&mut self, title: &str) {
         self.picture.description.extend([title, ". "]);
+        self.title_start = (self.y - 2.0, self.back.len());
         self.y += 8.0;
         self.title_end = self.paragraph("title", title, 1.15);
     }
@@ -99,16 +112,17 @@ impl Sheet {
     }
 
     /// Writes the axis's name and ticks, and says where the plot below them starts.
-    pub fn axis(&mut self, scale: Scale, dial: Dial, name: &str) -> f32 {
+    /// `earliest` is the first time that the plot has anything at.
+    pub fn axis(&mut self, scale: Scale, dial: Dial, name: &str, earliest: i64) -> f32 {
         let ticks = scale.ticks(dial);
+        // The margin before the first window may reach into a day that has nothing to show.
+        let first_tick = ticks.first().map_or(scale.to, |tick| tick.0);
+        let from = earliest.max(scale.from).min(first_tick);
         let caption = match dial {
             Dial::Elapsed | Dial::Day(0) => name.to_owned(),
             _ if scale.to - scale.from > 300 * DAY => format!("{name} (UTC)"),
             Dial::Day(day) => format!("{name} (UTC), {}", wording::date(day * DAY)),
-            Dial::Calendar => format!(
-                "{name} (UTC), from {}",
-                wording::date(ticks.first().map_or(scale.from, |tick| tick.0))
-            ),
+            Dial::Calendar => format!("{name} (UTC), from {}", wording::date(from)),
         };
         if self.title_end + text_width(&caption) + 12.0 > scale.right {
             self.y += 16.0;
@@ -123,7 +137,23 @@ impl Sheet {
         }
         self.back.push(axis);
         self.y += 23.0;
+        let (top, first_figure) = self.title_start;
+        let figures = self.back[first_figure..].to_vec();
+        self.picture.headings.push(Heading { top, bottom: self.y, plot_bottom: self.y, figures });
         self.y
+    }
+
+    /// Says that the plot under the last axis ends here.
+    pub fn end_plot(&mut self) {
+        if let Some(heading) = self.picture.headings.last_mut() {
+            heading.plot_bottom = self.y;
+        }
+    }
+
+    /// Makes a lane of the last plot the picture's focus.
+    pub fn focus_on(&mut self, lane: usize, time: Option<i64>) {
+        let band = self.picture.bands.iter().rfind(|band| band.lane.is_none_or(|it| it == lane));
+        self.picture.focus = band.map(|&band| Focus { band, time });
     }
 
     /// Rules the plot from `top` down to here.

@@ -1,6 +1,7 @@
 //! Runs one script over a document's rows: once with the trace, and again as far as playback has come.
 
 mod cascade;
+mod key_filter;
 mod lineage;
 mod places;
 mod player;
@@ -147,7 +148,9 @@ impl Job {
         }
         pipeline.end(0)?;
 
-        let story = Story::new(pipeline.plan().clone(), pipeline.engine().trace().clone());
+        let mut trace = pipeline.engine().trace().clone();
+        key_filter::drop_filtered_lanes(pipeline.plan(), &mut trace, self.host.zones);
+        let story = Story::new(pipeline.plan().clone(), trace, self.script());
         let places = Places::new(&self.document, descriptions, &story);
         let lineages =
             story.plan.outputs.iter().map(|output| Lineage::of(&story.plan, output.node)).collect();

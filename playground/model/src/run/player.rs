@@ -133,6 +133,15 @@ impl Player {
 }
 
 impl Snapshot {
+    /// A line's row, which is in the log if it has been deleted.
+    pub fn values(&self, line: Line) -> &[Value] {
+        match (line.row, line.change) {
+            (Some(row), _) => &self.rows[row],
+            (None, Some(change)) => &self.log[change].row,
+            (None, None) => &[],
+        }
+    }
+
     /// Pairs the changes of `stop` with their rows, and puts deleted rows where they stood in `before`.
     fn arrange(&mut self, stop: usize, before: &[Row]) {
         let mut changes: [HashMap<u64, Vec<usize>>; 2] = Default::default();

@@ -51,8 +51,19 @@ impl Builder {
             (vec![None; lanes.len()], vec![BinaryHeap::new(); lanes.len()]);
         let lanes = lanes.into_iter().map(|key| Lane { key, ..Lane::default() }).collect();
         let (marks, bars, extent, dial) = (marks.collect(), Vec::new(), None, Dial::Calendar);
-        let scene =
-            Scene { rule, span, inputs, outputs, lane_columns, lanes, marks, bars, extent, dial };
+        let scene = Scene {
+            name: None,
+            rule,
+            span,
+            inputs,
+            outputs,
+            lane_columns,
+            lanes,
+            marks,
+            bars,
+            extent,
+            dial,
+        };
         Self { scene, windows: HashMap::new(), batches, free_levels }
     }
 

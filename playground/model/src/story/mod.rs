@@ -3,6 +3,7 @@
 //! Everything has the step at which it came and went. A moment is a count of steps, called `done`.
 
 mod build;
+mod names;
 mod scene;
 
 use tumblehop::engine::Reason;
@@ -10,7 +11,7 @@ use tumblehop::plan::{Plan, Relation};
 use tumblehop::trace::{Cause, Event, Step, Trace};
 use tumblehop::{Value, diagnostic::Span};
 
-pub use scene::{Bar, Exit, Fate, Mark, Scene};
+pub use scene::{Bar, Exit, Fate, Lane, Mark, Scene};
 
 use crate::protocol::{Axis, RecordId};
 use crate::wording::{self, Dial};
@@ -45,7 +46,7 @@ pub struct Story {
 }
 
 impl Story {
-    pub fn new(plan: Plan, trace: Trace) -> Self {
+    pub fn new(plan: Plan, trace: Trace, script: &str) -> Self {
         let Trace { stages, steps } = trace;
         let mut records = vec![Vec::new(); plan.inputs.len()];
         let mut watermarks = vec![Vec::new(); plan.inputs.len()];
@@ -72,7 +73,8 @@ impl Story {
         let has_finality = plan.inputs.iter().any(|input| input.lateness.is_some())
             || plan.nodes.iter().any(|node| matches!(node.relation, Relation::Final { .. }));
         let inputs: Vec<_> = stages.iter().map(|stage| inputs_of(&plan, stage.span)).collect();
-        let scenes = build::scenes(stages, inputs, &steps);
+        let mut scenes = build::scenes(stages, inputs, &steps);
+        names::name_scenes(&mut scenes, &plan, script);
         Self { plan, steps, moments, records, watermarks, scenes, has_finality }
     }
 
@@ -138,12 +140,6 @@ impl Story {
         } else {
             format!("row {number}")
         }
-    }
-
-    /// The name of the output that a scene is part of, unless that is a lone, nameless query.
-    pub fn scene_name(&self, scene: &Scene) -> Option<&str> {
-        let output = &self.plan.outputs[*scene.outputs.iter().min()?];
-        (self.scenes.len() > 1 || output.name != "result").then_some(output.name.as_str())
     }
 }
 

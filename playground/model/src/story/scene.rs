@@ -13,6 +13,8 @@ use crate::protocol::Axis;
 use crate::wording::{self, Dial, count, duration};
 
 pub struct Scene {
+    /// What tells it from the script's others. The only window of a nameless query has none.
+    pub name: Option<String>,
     pub rule: Rule,
     pub span: Span,
     pub inputs: Vec<usize>,

@@ -2,12 +2,15 @@
 
 use std::ops::Range;
 
-use tumblehop::data::time::{EARLIEST, LATEST, SECOND};
+use chrono::{DateTime, Datelike};
+use tumblehop::data::DateOrder;
+use tumblehop::data::time::{DAY, EARLIEST, LATEST, SECOND};
 use tumblehop::trace::Rule;
 use tumblehop::{Type, Value};
 
-use super::respell::respelt;
+use super::respell::{WrittenTime, order_of};
 use super::showing::Showing;
+use super::sliders::bind;
 use crate::document::{Side, Text};
 use crate::protocol::{Axis, Command, Outcome, RecordId, Subject, Target, View};
 use crate::run::{Place, Run};
@@ -22,13 +25,20 @@ struct Row<'a> {
     step: usize,
 }
 
-pub fn edit(showing: &Showing, command: &Command, view: &View) -> Result<Outcome, String> {
+/// `moved` is the row that was moved last, with its time as it was written before. A drag passes
+/// through times with more digits or other ones, which would otherwise become the format.
+pub fn edit(
+    showing: &Showing,
+    command: &Command,
+    view: &View,
+    moved: &mut Option<(Subject, WrittenTime)>,
+) -> Result<Outcome, String> {
     let selected = || match showing.resolve(view.selected) {
         Some(Subject::Row { side, record }) => Row::new(showing.run(side), record),
         _ => Err("Select a row first.".into()),
     };
     match *command {
-        Command::Move { axis, to } => selected()?.moved(axis, to),
+        Command::Move { axis, to } => selected()?.moved(axis, to, moved),
         Command::Add { side, scene, lane, time } => add(showing, side, scene, lane, time),
         Command::Duplicate => {
             let row = selected()?;
@@ -69,9 +79,12 @@ fn add(
     };
     let timed = match row.time_field(scene.axis()) {
         None if scene.axis() == Axis::Event => return Err(COMPUTED.into()),
-        field => field
-            .map(|field| row.retimed(&field, time - row.shift(scene.axis(), &field)))
-            .transpose()?,
+        None => None,
+        Some(field) => {
+            let cell = row.time_cell(&field)?;
+            let time = (time - row.shift(scene.axis(), &field)).clamp(EARLIEST, LATEST);
+            Some((cell.clone(), row.written_time(&field, cell).respelt(time)))
+        }
     };
     Ok(row.inserted(&row.copy(timed), after.unwrap_or(&row.siblings()[0])))
 }
@@ -127,6 +140,8 @@ impl<'a> Row<'a> {
         times
             .clone()
             .find(|column| Some(&column.name) == named)
+            // Where the query adds a date and a time of day, a move is of the time of day.
+            .or_else(|| times.clone().find(|it| matches!(self.time_in(&it.name), Some(0..DAY))))
             .or(times.next())
             .map(|column| column.name.clone())
     }
@@ -156,22 +171,36 @@ impl<'a> Row<'a> {
         drawn.zip(self.time_in(field)).map_or(0, |(drawn, own)| drawn - own)
     }
 
-    fn retimed(&self, field: &str, time: i64) -> Result<(Range<usize>, String), String> {
-        let cell = self.cell(field).ok_or_else(|| format!("This row has no {field} to change."))?;
-        // A drag passes through times with seconds, so it is a neighbour that says whether they are usual.
-        let neighbour = self
-            .siblings()
-            .iter()
-            .find(|place| place.index != self.place.index)
-            .unwrap_or(self.place);
-        let usual =
-            Row { place: neighbour, ..*self }.cell(field).map_or("", |cell| &self.text()[cell]);
-        let (old, was) = (&self.text()[cell.clone()], self.time_in(field).unwrap_or(0));
-        let spelt = respelt(old, was, time.clamp(EARLIEST, LATEST), usual.matches(':').count() > 1);
-        Ok((cell, spelt))
+    fn time_cell(&self, field: &str) -> Result<Range<usize>, String> {
+        self.cell(field).ok_or_else(|| format!("This row has no {field} to change."))
     }
 
-    fn moved(&self, axis: Axis, to: Target) -> Result<Outcome, String> {
+    fn written_time(&self, field: &str, cell: Range<usize>) -> WrittenTime {
+        let (text, time) = (&self.text()[cell], self.time_in(field).unwrap_or(0));
+        let order = order_of(text, time).or_else(|| self.column_order(field, text));
+        WrittenTime { text: text.into(), time, order: order.unwrap_or(DateOrder::DayFirst) }
+    }
+
+    /// `3/3/2026` does not say which number is the day, but another row or the script may.
+    fn column_order(&self, field: &str, text: &str) -> Option<DateOrder> {
+        if text.find(['/', '-'])? > 2 {
+            return None;
+        }
+        let telling = self.siblings().iter().find_map(|place| {
+            let row = Row::new(self.run, place.record).ok()?;
+            let date = DateTime::from_timestamp_micros(row.time_in(field)?)?;
+            (date.day() != date.month()).then_some((row, date.timestamp_micros()))
+        });
+        let shown = telling.and_then(|(row, time)| order_of(&row.text()[row.cell(field)?], time));
+        shown.or_else(|| bind(&self.run.job, &[]).spelling.date_order)
+    }
+
+    fn moved(
+        &self,
+        axis: Axis,
+        to: Target,
+        moved: &mut Option<(Subject, WrittenTime)>,
+    ) -> Result<Outcome, String> {
         let field = match self.time_field(axis) {
             None if axis == Axis::Clock => return Ok(self.reordered(to)),
             field => field.ok_or(COMPUTED)?,
@@ -187,9 +216,13 @@ impl<'a> Row<'a> {
             };
             time = time.min(neighbour(1).unwrap_or(LATEST)).max(neighbour(-1).unwrap_or(EARLIEST));
         }
-        let (cell, spelt) = self.retimed(&field, time)?;
+        let cell = self.time_cell(&field)?;
+        let row = Subject::Row { side: self.run.job.side, record: self.place.record };
+        moved.take_if(|(other, _)| *other != row);
+        let (_, written) =
+            moved.get_or_insert_with(|| (row, self.written_time(&field, cell.clone())));
         let mut text = self.text().to_owned();
-        text.replace_range(cell, &spelt);
+        text.replace_range(cell, &written.respelt(time.clamp(EARLIEST, LATEST)));
         Ok(self.outcome(text, Some(self.place.record)))
     }
 

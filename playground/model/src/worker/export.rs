@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use tumblehop::Value;
+use tumblehop::data::time::{MILLISECOND, SECOND};
 use tumblehop::data::{Batch, Op, Pool};
 use tumblehop::format::write_csv;
 
@@ -11,6 +12,9 @@ use crate::document::Input;
 use crate::protocol::{Export, View};
 use crate::run::{Run, Snapshot};
 use crate::wording;
+
+/// JavaScript rounds a larger integer, so that is written as a string.
+const LARGEST_EXACT: u64 = 1 << 53;
 
 pub fn export(
     kind: Export,
@@ -27,7 +31,7 @@ pub fn export(
         Export::Svg => showing.picture(view, &showing.linked(None, None)).to_svg_file(),
         Export::Csv => output().map(|(run, output)| csv(&run.player.snapshots[output]))?,
         Export::Json => output().map(|(run, output)| json(&run.player.snapshots[output]))?,
-        Export::Js => output().map(|(run, output)| javascript(run, output))?,
+        Export::Js => output().map(|(run, output)| javascript(showing, run, output, view))?,
         Export::Flink => output().and_then(|(run, output)| {
             run.job.to_flink(&run.story.plan.outputs[output].name).map_err(|refusal| {
                 format!("{} {}", refusal.message(), refusal.hint().unwrap_or_default())
@@ -44,13 +48,18 @@ fn csv(snapshot: &Snapshot) -> String {
     write_csv(&snapshot.columns, &batch, &pool, false)
 }
 
+/// Parsed, it equals the package's `toJSON()` with `timestamps: 'iso'`, which a browser test checks.
 fn json(snapshot: &Snapshot) -> String {
     let value = |value: &Value| match *value {
         Value::Null => "null".into(),
         Value::Boolean(truth) => truth.to_string(),
-        Value::BigInt(_) | Value::Decimal { .. } => value.to_string(),
+        Value::BigInt(number) if number.unsigned_abs() <= LARGEST_EXACT => value.to_string(),
+        Value::Decimal { .. } => value.to_string(),
         Value::Double(number) if number.is_finite() => value.to_string(),
-        Value::Timestamp(time) => format!("\"{}Z\"", wording::timestamp(time).replace(' ', "T")),
+        Value::Double(number) => string(&number.to_string().replace("inf", "Infinity")),
+        Value::Timestamp(time) => string(&iso_timestamp(time)),
+        Value::Interval(micros) => (micros as f64 / MILLISECOND as f64).to_string(),
+        Value::Months(months) => string(&format!("{months} months")),
         _ => string(&value.to_string()),
     };
     let object = |row: &Vec<Value>| {
@@ -64,7 +73,35 @@ fn json(snapshot: &Snapshot) -> String {
     format!("[{}\n]\n", snapshot.rows.iter().map(object).collect::<Vec<_>>().join(","))
 }
 
-fn javascript(run: &Run, output: usize) -> String {
+/// With milliseconds as a `Date` writes them, or microseconds where there are any.
+fn iso_timestamp(time: i64) -> String {
+    let micros = time.rem_euclid(SECOND);
+    let whole = wording::timestamp(time - micros).replace(' ', "T");
+    if micros % MILLISECOND == 0 {
+        format!("{whole}.{:03}Z", micros / MILLISECOND)
+    } else {
+        format!("{whole}.{micros:06}Z")
+    }
+}
+
+/// Says what the module computes, and where that is not what the playground shows.
+fn javascript_heading(showing: &Showing, run: &Run, output: usize, view: &View) -> String {
+    let name = string(&run.story.plan.outputs[output].name);
+    let script = match showing.runs.len() {
+        1 => "the query".into(),
+        _ => format!("query {}", run.job.side.letter()),
+    };
+    let mut heading = format!("// The output {name} of {script}, after all the rows.\n");
+    if !showing.is_at_end() {
+        let _ = writeln!(heading, "// The playground was at {}.", showing.stop_label());
+    }
+    if view.run_on && run.can_run_on {
+        heading += "// The playground ran the clock on. Here it stops at the last row.\n";
+    }
+    heading
+}
+
+fn javascript(showing: &Showing, run: &Run, output: usize, view: &View) -> String {
     let inputs = &run.job.document.inputs;
     // A computed key, since a plain one named __proto__ would set the prototype.
     let entry =
@@ -73,7 +110,8 @@ fn javascript(run: &Run, output: usize) -> String {
         inputs.iter().filter(|input| input.is_file() == files).map(entry).collect::<String>()
     };
     let mut code = format!(
-        "import {{ query }} from 'tumblehop';\n\nconst script = {};\n\n",
+        "{}import {{ query }} from 'tumblehop';\n\nconst script = {};\n\n",
+        javascript_heading(showing, run, output, view),
         template(run.job.script())
     );
     let _ = write!(code, "const inputs = {{\n{}}};\n\n", entries(false));
@@ -87,13 +125,13 @@ fn javascript(run: &Run, output: usize) -> String {
     )
 }
 
-/// A JSON string, which is a JavaScript one too. `<` is escaped so that it can't end a `<script>`.
+/// A JSON string, which is a JavaScript one too. It can end neither a `<script>` nor a comment.
 fn string(text: &str) -> String {
     let mut quoted = String::from('"');
     for c in text.chars() {
         let _ = match c {
             '"' | '\\' => write!(quoted, "\\{c}"),
-            '\0'..' ' | '<' => write!(quoted, "\\u{:04x}", u32::from(c)),
+            '\0'..' ' | '<' | '\u{2028}' | '\u{2029}' => write!(quoted, "\\u{:04x}", u32::from(c)),
             _ => quoted.write_char(c),
         };
     }

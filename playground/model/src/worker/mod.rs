@@ -5,10 +5,12 @@ mod export;
 mod printout;
 mod report;
 mod respell;
+mod result_rows;
 mod showing;
 mod sliders;
 mod suggest;
 mod tables;
+mod time_format;
 
 use tumblehop::Severity;
 use tumblehop::run::Description;
@@ -17,11 +19,13 @@ pub use crate::run::Host;
 pub use printout::{PrintOptions, Printout};
 
 use crate::document::{Document, Side, Text};
-use crate::frame::Frame;
+use crate::frame::{Frame, Suggestion};
 use crate::generate::generate;
-use crate::protocol::{Command, Outcome, Reply, Request, View};
-use crate::run::{Job, described_input};
+use crate::protocol::{Command, Outcome, Reply, Request, Subject, View};
+use crate::run::{Attempt, Job, described_input};
+use respell::WrittenTime;
 use showing::Showing;
+use sliders::Basis;
 
 #[derive(Default)]
 pub struct Runner {
@@ -33,6 +37,12 @@ pub struct Runner {
     descriptions: Vec<Description>,
     /// The runs of the last document that had no error.
     showing: Option<Showing>,
+    /// By side, for as long as only sliders change the scripts.
+    slider_bases: [Option<Basis>; 2],
+    /// The last offer that new rows brought, and the document that it was for.
+    offer: Option<(Document, Suggestion)>,
+    /// The row that was moved last, and its time as the user wrote it.
+    moved: Option<(Subject, WrittenTime)>,
 }
 
 impl Runner {
@@ -43,7 +53,14 @@ impl Runner {
     pub fn answer(&mut self, request: Request) -> Reply {
         let Request { document, is_new_document, mut view, command } = request;
         if is_new_document {
-            self.showing = None;
+            (self.showing, self.report) = (None, Frame::default());
+            self.document = Document::default();
+        }
+        if document.is_some() || !matches!(command, None | Some(Command::Move { .. })) {
+            self.moved = None;
+        }
+        if document.is_some() {
+            self.slider_bases = [None, None];
         }
         if document.is_some() || self.run_on != view.run_on {
             self.run_on = view.run_on;
@@ -54,6 +71,9 @@ impl Runner {
         if let Some(Outcome::Edited { text, content, selected }) = &outcome {
             let mut document = self.document.clone();
             document.set(*text, content.clone());
+            if let Text::Input(_) = text {
+                self.slider_bases = [None, None];
+            }
             self.load(document);
             (view.selected, view.hovered) = (*selected, None);
         }
@@ -66,14 +86,14 @@ impl Runner {
         for &side in document.sides() {
             let job = Job { document: document.clone(), side, host: self.host.clone() };
             let attempt = job.attempt(self.run_on);
-            report.sliders.extend(sliders::sliders(&job, &attempt));
+            let kept = &mut self.slider_bases[side as usize];
+            let (sliders, basis) = sliders::sliders(&job, &attempt, kept.take());
+            *kept = Some(basis);
+            report.sliders.extend(sliders);
             report::add_problems(&mut report.problems, &job, &attempt.diagnostics);
             if side == Side::A {
                 report.detected = report::detected(&document, &attempt.descriptions);
-                // After an edit of the script alone, a misfit is a slip in typing.
-                if document.inputs != self.document.inputs || document.script.trim().is_empty() {
-                    report.suggestion = suggest::suggestion(&job, &attempt);
-                }
+                report.suggestion = self.suggestion(&job, &attempt);
                 self.descriptions = attempt.descriptions;
             }
             runs.push(attempt.run);
@@ -88,6 +108,29 @@ impl Runner {
             report.sliders = std::mem::take(&mut self.report.sliders);
         }
         (self.document, self.report) = (document, report);
+    }
+
+    /// New rows bring an offer, which stays until the script runs. An error that comes with an
+    /// edit of the script alone is a slip in typing, and brings none.
+    fn suggestion(&mut self, job: &Job, attempt: &Attempt) -> Option<Suggestion> {
+        let (old, new) = (&self.document, &job.document);
+        let changed = (0..new.inputs.len()).find(|&it| old.inputs.get(it) != new.inputs.get(it));
+        let is_same_script = old.script == new.script;
+        if changed.is_some() || new.script.trim().is_empty() {
+            let is_opening = *old == Document::default();
+            let suggestion = suggest::suggestion(job, attempt, changed.filter(|_| !is_opening))?;
+            let suggestion = Suggestion { replaces_errors: is_same_script, ..suggestion };
+            self.offer = Some((new.clone(), suggestion.clone()));
+            return Some(suggestion);
+        }
+        // The offer was taken, and that has been undone.
+        if let Some((_, suggestion)) = self.offer.as_ref().filter(|(document, _)| document == new) {
+            return Some(suggestion.clone());
+        }
+        let kept = self.report.suggestion.clone()?;
+        let is_wanted = attempt.run.is_none() || suggest::misfits(attempt);
+        let replaces_errors = kept.replaces_errors && is_same_script;
+        (is_wanted && old.inputs == new.inputs).then_some(Suggestion { replaces_errors, ..kept })
     }
 
     fn job(&self, side: Side) -> Job {
@@ -133,7 +176,12 @@ impl Runner {
                     None,
                 )
             }
-            _ => return edit::edit(self.current(view)?, &command, view),
+            _ => {
+                let mut moved = self.moved.take();
+                let outcome = edit::edit(self.current(view)?, &command, view, &mut moved);
+                self.moved = moved;
+                return outcome;
+            }
         };
         Ok(Outcome::Edited { text, content: content.into(), selected })
     }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use tumblehop::Diagnostic;
 
-use super::tables;
+use super::tables::{self, Listing};
 use crate::document::Side;
 use crate::explain;
 use crate::frame::{Chart, MarkKind, Playback, Sentence, Shown, TextMark};
@@ -26,6 +26,8 @@ pub struct Showing {
     pub stop: usize,
     /// By side, for `stop`; empty until the first is gone to.
     matches: Vec<Matches>,
+    /// For `stop`, while the Result tab is shown.
+    pub listing: Option<Listing>,
 }
 
 impl Showing {
@@ -45,13 +47,14 @@ impl Showing {
         }
         stops.sort_unstable();
         stops.dedup();
-        Self { runs, stops, stop: 0, matches: Vec::new() }
+        Self { runs, stops, stop: 0, matches: Vec::new(), listing: None }
     }
 
     pub fn go_to(&mut self, view: &View) -> Result<(), Diagnostic> {
         let stop = view.stop.unwrap_or(usize::MAX).min(self.stops.len() - 1);
         if stop != self.stop || self.matches.is_empty() {
             self.matches.clear();
+            self.listing = None;
             for run in &mut self.runs {
                 run.player.go_to(&run.job, &self.stops, stop)?;
             }
@@ -67,6 +70,8 @@ impl Showing {
 
     pub fn show(&mut self, view: &View) -> Result<Shown, Diagnostic> {
         self.go_to(view)?;
+        let kept = self.listing.take();
+        self.listing = Listing::new(self, view, kept);
         let (outputs, selected) = (self.outputs(), self.resolve(view.selected));
         let output = self.output(view);
         let linked = self.linked(self.resolve(view.hovered).or(selected), output);
@@ -98,6 +103,10 @@ impl Showing {
         &self.runs[side as usize]
     }
 
+    pub fn is_at_end(&self) -> bool {
+        self.stop + 1 == self.stops.len()
+    }
+
     fn sides(&self) -> &'static [Side] {
         self.runs[0].job.document.sides()
     }
@@ -123,7 +132,8 @@ impl Showing {
     pub fn output(&self, view: &View) -> Option<(Side, usize)> {
         let outputs = self.outputs();
         let chosen = outputs.iter().find(|&&output| Some(self.output_id(output)) == view.output);
-        chosen.or_else(|| outputs.iter().rfind(|(side, _)| *side == Side::A)).copied()
+        let last_of = |wanted: Side| outputs.iter().rfind(|(side, _)| *side == wanted);
+        chosen.or_else(|| last_of(view.output.as_ref()?.side)).or(last_of(Side::A)).copied()
     }
 
     /// Finds the row at a place in the text, and lets go of what is no longer there.
@@ -174,6 +184,8 @@ impl Showing {
     }
 
     pub fn picture(&self, view: &View, linked: &[Linked]) -> Picture {
+        let selected = self.resolve(view.selected);
+        let selection = selected.map(|_| self.linked(selected, self.output(view)));
         let still = |&side: &Side| {
             let (story, labels) = (&self.run(side).story, &self.matches[side as usize].labels);
             Still {
@@ -182,6 +194,7 @@ impl Showing {
                 latest: self.latest(story),
                 labels,
                 linked: &linked[side as usize],
+                selection: selection.as_ref().map(|selection| &selection[side as usize]),
             }
         };
         picture::draw(&self.sides().iter().map(still).collect::<Vec<_>>(), view)
@@ -205,7 +218,7 @@ impl Showing {
         Some(Chart { choices, charted, picture: Rc::new(picture) })
     }
 
-    fn stop_label(&self) -> String {
+    pub fn stop_label(&self) -> String {
         match self.stops[self.stop] {
             Moment { records, phase: Phase::Arrived } => {
                 format!(

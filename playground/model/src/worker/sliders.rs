@@ -1,14 +1,14 @@
 //! Offers a slider for each literal that sizes a window, and writes a slider's value back into the script.
 
 use tumblehop::data::time::{DAY, HOUR, MILLISECOND, MINUTE, SECOND};
-use tumblehop::plan::{self, Bound, Environment, Tunable, TunableKind, Undeclared};
+use tumblehop::plan::{self, Bound, Environment, Plan, Tunable, TunableKind, Undeclared};
 use tumblehop::run::Description;
 use tumblehop::syntax;
 
 use crate::frame::Slider;
 use crate::run::{Attempt, Job};
 use crate::story::{Scene, Story};
-use crate::wording::in_whole_units;
+use crate::wording::{in_whole_units, line_of};
 
 pub fn bind(job: &Job, descriptions: &[Description]) -> Bound {
     let (script, _) = syntax::parse(job.script());
@@ -28,30 +28,43 @@ pub fn bind(job: &Job, descriptions: &[Description]) -> Bound {
     )
 }
 
-pub fn sliders(job: &Job, attempt: &Attempt) -> Vec<Slider> {
-    let tunables = bind(job, &attempt.descriptions).tunables;
-    let span = attempt.run.as_ref().and_then(|run| span_of_rows(&run.story));
+/// What a script's sliders are laid out from. It is kept while they are slid, or their notches
+/// would follow the value, and a slider could not be slid back.
+#[derive(Clone)]
+pub struct Basis {
+    /// From the first row to the last.
+    span: Option<i64>,
+    /// Each literal's name, and its value as it was typed.
+    literals: Vec<(String, i64)>,
+}
+
+/// `kept` is the basis from before a slider wrote this script, if one did.
+pub fn sliders(job: &Job, attempt: &Attempt, kept: Option<Basis>) -> (Vec<Slider>, Basis) {
+    let Bound { tunables, plan, .. } = bind(job, &attempt.descriptions);
+    let story = attempt.run.as_ref().map(|run| &run.story);
+    let basis = kept.filter(|kept| kept.literals.len() == tunables.len()).unwrap_or_else(|| {
+        let literal = |it: &Tunable| (name(it, &tunables, &plan, story, job.script()), it.value);
+        Basis {
+            span: story.and_then(span_of_rows),
+            literals: tunables.iter().map(literal).collect(),
+        }
+    });
     let slider = |(literal, tunable): (usize, &Tunable)| {
-        let values = notches(tunable, &tunables, span);
+        let (name, typed) = basis.literals[literal].clone();
+        let values = notches(tunable, &tunables, basis.span, typed);
         let label = |value: i64| match in_whole_units(value) {
             _ if is_count(tunable) => value.to_string(),
             (amount, _, symbol) => format!("{amount} {symbol}"),
         };
-        let name = name(tunable);
-        let namesakes: Vec<_> = tunables.iter().filter(|other| self::name(other) == name).collect();
-        let nth = namesakes
-            .iter()
-            .position(|other| other.span == tunable.span)
-            .filter(|_| namesakes.len() > 1);
         Slider {
             side: job.side,
             literal,
-            name: nth.map_or(name.into(), |nth| format!("{name} {}", nth + 1)),
+            name,
             position: values.partition_point(|&value| value < tunable.value),
             notches: values.into_iter().map(|value| (value, label(value))).collect(),
         }
     };
-    tunables.iter().enumerate().map(slider).collect()
+    (tunables.iter().enumerate().map(slider).collect(), basis)
 }
 
 /// The script with one literal set to `value`.
@@ -78,7 +91,30 @@ fn is_count(tunable: &Tunable) -> bool {
     matches!(tunable.kind, TunableKind::Count | TunableKind::Slack)
 }
 
-fn name(tunable: &Tunable) -> &'static str {
+/// What the literal sets. Where several windows or inputs have sliders, it also says whose it is.
+fn name(
+    tunable: &Tunable,
+    all: &[Tunable],
+    plan: &Plan,
+    story: Option<&Story>,
+    script: &str,
+) -> String {
+    let is_lateness = |it: &Tunable| it.kind == TunableKind::Lateness;
+    let is_alone =
+        all.iter().all(|it| it.owner == tunable.owner || is_lateness(it) != is_lateness(tunable));
+    if is_alone {
+        return role(tunable).into();
+    }
+    let owner = if is_lateness(tunable) {
+        plan.inputs.iter().find(|input| input.span == tunable.owner).map(|it| it.name.clone())
+    } else {
+        let mut scenes = story.into_iter().flat_map(|story| &story.scenes);
+        scenes.find(|scene| scene.span == tunable.owner).and_then(|scene| scene.name.clone())
+    };
+    format!("{} ({})", role(tunable), owner.unwrap_or_else(|| line_of(script, tunable.owner)))
+}
+
+fn role(tunable: &Tunable) -> &'static str {
     match tunable.kind {
         TunableKind::Size if tunable.bare => "interval",
         TunableKind::Size => "size",
@@ -92,7 +128,7 @@ fn name(tunable: &Tunable) -> &'static str {
     }
 }
 
-/// From the first row to the last. Sliding does not change it, so a slider's range holds still.
+/// From the first row to the last.
 fn span_of_rows(story: &Story) -> Option<i64> {
     let span = |scene: &Scene| {
         let times = scene.marks.iter().filter(|mark| mark.is_record).filter_map(|mark| mark.time);
@@ -101,12 +137,12 @@ fn span_of_rows(story: &Story) -> Option<i64> {
     story.scenes.iter().filter_map(span).max().filter(|&span| span > 0)
 }
 
-/// Round values on the scale of the rows that keep the script valid, and the value that it has now.
-fn notches(tunable: &Tunable, all: &[Tunable], span: Option<i64>) -> Vec<i64> {
+/// Round values on the scale of the rows that keep the script valid, the typed value and the present one.
+fn notches(tunable: &Tunable, all: &[Tunable], span: Option<i64>, typed: i64) -> Vec<i64> {
     let mut values: Vec<i64> = if is_count(tunable) {
-        (1..=12).chain([15, 20, 50, 100, 1000]).collect()
+        (1..=12).chain([15, 20, 50, 100, 1000, typed]).collect()
     } else {
-        let span = span.unwrap_or(tunable.value.abs().max(SECOND) * 6);
+        let span = span.unwrap_or(typed.abs().max(SECOND) * 6);
         let sibling = |kind| {
             all.iter()
                 .find(|other| other.owner == tunable.owner && other.kind == kind)
@@ -121,15 +157,16 @@ fn notches(tunable: &Tunable, all: &[Tunable], span: Option<i64>) -> Vec<i64> {
             (TunableKind::Size, Some(step), _) if step > 0 => length % step == 0,
             _ => true,
         };
-        let least = (span / 100).min(tunable.value.abs().max(span / 10_000));
+        let least = if typed == 0 { span / 100 } else { (span / 100).min(typed.abs() / 10) };
+        let most = span.saturating_mul(2).max(typed);
         let lengths =
-            notch_lengths().filter(|length| (least..=span.saturating_mul(2)).contains(length));
+            notch_lengths().filter(|length| (least..=most).contains(length)).chain([typed]);
         let zero = matches!(tunable.kind, TunableKind::Offset | TunableKind::Lateness).then_some(0);
         zero.into_iter().chain(lengths.filter(keeps_multiple)).collect()
     };
-    if let Err(position) = values.binary_search(&tunable.value) {
-        values.insert(position, tunable.value);
-    }
+    values.push(tunable.value);
+    values.sort_unstable();
+    values.dedup();
     values
 }
 

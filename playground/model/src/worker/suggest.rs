@@ -3,64 +3,240 @@
 use std::collections::HashSet;
 
 use tumblehop::data::time::{DAY, HOUR, MILLISECOND, MINUTE, SECOND};
+use tumblehop::data::{DateOrder, parse};
 use tumblehop::syntax::quoted;
 use tumblehop::{Code, Field, Severity, Type, Value};
 
 use crate::document::{Document, Input, Side};
-use crate::run::{Attempt, Job, Run, fingerprint};
-use crate::wording::in_whole_units;
+use crate::frame::{Choice, Suggestion};
+use crate::run::{Attempt, Job, fingerprint};
+use crate::wording::{self, in_whole_units};
 
-/// A column with more values than this makes too many lanes to be the key.
-const MOST_KEYS: usize = 12;
+/// A column with no more values than this makes a key, even if few of them repeat.
+const FEW_KEYS: usize = 12;
 
-pub fn suggestion(job: &Job, attempt: &Attempt) -> Option<String> {
-    let misfits = attempt.diagnostics.iter().any(|it| match (it.code(), it.severity()) {
+/// Whether a script is at fault for want of the right tables, columns or types.
+pub fn misfits(attempt: &Attempt) -> bool {
+    attempt.diagnostics.iter().any(|it| match (it.code(), it.severity()) {
         (Code::UnknownColumn | Code::UnknownTable | Code::Type | Code::Data, Severity::Error) => {
             true
         }
         // A declared column that the rows lack.
         (Code::Data, Severity::Warning) => true,
         _ => false,
-    });
-    if !misfits && !job.script().trim().is_empty() {
+    })
+}
+
+/// `changed` is the input that the user has just edited.
+pub fn suggestion(job: &Job, attempt: &Attempt, changed: Option<usize>) -> Option<Suggestion> {
+    let has_script = !job.script().trim().is_empty();
+    if has_script && !misfits(attempt) {
         return None;
     }
-    let blamed = attempt.diagnostics.iter().find_map(|it| job.document.position(it.input()?));
     let inputs = &job.document.inputs;
-    let input = blamed
-        .map(|input| &inputs[input])
-        .or_else(|| inputs.iter().rfind(|it| !it.is_file() && !it.text.trim().is_empty()))?;
-    let table = quoted(&input.name);
-    let everything = run(job, input, &format!("SELECT * FROM {table}"))?;
-    let columns = &everything.story.plan.inputs.first()?.columns;
-    let rows: Vec<_> =
-        everything.story.records[0].iter().map(|&step| everything.story.values(step)).collect();
+    let has_rows = |input: &&Input| !input.is_file() && !input.text.trim().is_empty();
+    let blamed = attempt.diagnostics.iter().find_map(|it| job.document.position(it.input()?));
+    let input = blamed.or(changed).map(|input| &inputs[input]).filter(has_rows);
+    let input = input.or_else(|| inputs.iter().rfind(has_rows))?;
 
-    let windowed = (0..columns.len()).filter_map(|time| tumbling(&table, columns, &rows, time));
-    // One unreadable time makes its column text. That wants mending, not a query that needs no times.
-    let is_unreadable = attempt
-        .diagnostics
-        .iter()
-        .any(|it| it.code() == Code::Data && it.severity() == Severity::Error);
-    let by_count = (!is_unreadable).then(|| format!("SELECT * FROM {table} KEEP EVERY 5 ROWS;\n"));
-    let mut scripts = windowed.chain(by_count);
-    scripts.find(|script| run(job, input, script).is_some())
+    let everything = select_all(job, input, "");
+    let Some(date) = ambiguous_date(&everything, input) else {
+        // One unreadable time makes its column text. That wants mending, not a query without times.
+        let needs_time = attempt
+            .diagnostics
+            .iter()
+            .any(|it| it.code() == Code::Data && it.severity() == Severity::Error);
+        let query = Some(query(job, input, "", &everything, needs_time)?);
+        let (message, label) = if has_script {
+            ("The query does not fit these rows.", "Write one that does")
+        } else {
+            ("There is no query yet.", "Write one for these rows")
+        };
+        let choices = vec![Choice { label: label.into(), settings: String::new(), query }];
+        return Some(Suggestion { message: message.into(), choices, replaces_errors: false });
+    };
+
+    let choice = |(order, name): (DateOrder, &str)| {
+        let label = wording::date_in_words(parse::timestamp(&date, Some(order)).ok()?);
+        let settings = format!("SET date_order = '{name}';\n");
+        let script = format!("{settings}{}", job.script()).into();
+        let own = Job { document: Document { script, ..job.document.clone() }, ..job.clone() };
+        let own = own.attempt(false);
+        if has_script && own.run.is_some() && !misfits(&own) {
+            return Some(Choice { label, settings, query: None });
+        }
+        let query = query(job, input, &settings, &select_all(job, input, &settings), false)?;
+        Some(Choice { label, settings, query: Some(query) })
+    };
+    let orders = [(DateOrder::DayFirst, "dmy"), (DateOrder::MonthFirst, "mdy")];
+    let choices: Vec<_> = orders.into_iter().filter_map(choice).collect();
+    let message = format!("For a query that fits these rows, say which day {date} is.");
+    (!choices.is_empty()).then_some(Suggestion { message, choices, replaces_errors: false })
 }
 
-fn run(job: &Job, input: &Input, script: &str) -> Option<Run> {
+fn attempt(job: &Job, input: &Input, script: String) -> Attempt {
     let document = Document { script: script.into(), compare: None, inputs: vec![input.clone()] };
-    Job { document, side: Side::A, host: job.host.clone() }.attempt(false).run
+    Job { document, side: Side::A, host: job.host.clone() }.attempt(false)
 }
 
-/// A grouped TUMBLE over the column `time`, if that can hold times, with about eight windows.
-fn tumbling(table: &str, columns: &[Field], rows: &[&[Value]], time: usize) -> Option<String> {
-    let instant = |row: &&[Value]| match row[time] {
+fn select_all(job: &Job, input: &Input, settings: &str) -> Attempt {
+    attempt(job, input, format!("{settings}SELECT * FROM {}", quoted(&input.name)))
+}
+
+/// The value that the readers refused because its day and month could be either way round.
+fn ambiguous_date(attempt: &Attempt, input: &Input) -> Option<String> {
+    attempt.diagnostics.iter().filter(|it| it.input().is_some()).find_map(|diagnostic| {
+        let place = diagnostic.location()?;
+        let units: Vec<_> = input.text.encode_utf16().take(place.end).skip(place.start).collect();
+        let text = String::from_utf16_lossy(&units).trim_matches(['"', ' ']).to_owned();
+        (parse::timestamp(&text, None) == Err(parse::TimeFault::Ambiguous)).then_some(text)
+    })
+}
+
+/// The first query that runs, after `settings`, on the rows that `everything` selected.
+fn query(
+    job: &Job,
+    input: &Input,
+    settings: &str,
+    everything: &Attempt,
+    needs_time: bool,
+) -> Option<String> {
+    let story = &everything.run.as_ref()?.story;
+    let sample = Sample {
+        name: &input.name,
+        columns: &story.plan.inputs.first()?.columns,
+        rows: story.records[0].iter().map(|&step| story.values(step)).collect(),
+    };
+    let windowed = sample.times().into_iter().filter_map(|time| sample.tumbling(time));
+    let by_count = format!("SELECT * FROM {} KEEP EVERY 5 ROWS;\n", quoted(&input.name));
+    let mut queries = windowed.chain((!needs_time).then_some(by_count));
+    queries.find(|query| attempt(job, input, format!("{settings}{query}")).run.is_some())
+}
+
+struct Sample<'a> {
+    name: &'a str,
+    columns: &'a [Field],
+    rows: Vec<&'a [Value]>,
+}
+
+/// Where a row's time is.
+#[derive(Clone, Copy)]
+struct TimeColumns {
+    column: usize,
+    /// The time of day, if `column` has only the date.
+    clock: Option<usize>,
+}
+
+impl Sample<'_> {
+    fn instants(&self, column: usize) -> impl Iterator<Item = i64> {
+        self.rows.iter().filter_map(move |row| instant(&row[column]))
+    }
+
+    /// The likeliest first: a date with a time, a date and a time apart, and then either alone.
+    fn times(&self) -> Vec<TimeColumns> {
+        let (mut whole, mut dates, mut clocks) = (Vec::new(), Vec::new(), Vec::new());
+        for column in 0..self.columns.len() {
+            if self.instants(column).next().is_none() {
+                continue;
+            } else if self.instants(column).all(|time| (0..DAY).contains(&time)) {
+                clocks.push(column);
+            } else if self.instants(column).all(|time| time % DAY == 0) {
+                dates.push(column);
+            } else {
+                whole.push(column);
+            }
+        }
+        // A long number may be an id, so it comes after all that is written as a time.
+        let (written, numbers): (Vec<_>, Vec<_>) =
+            whole.into_iter().partition(|&column| self.columns[column].ty == Type::Timestamp);
+        let alone = |column| TimeColumns { column, clock: None };
+        let pairs = dates.iter().flat_map(|&column| {
+            clocks.iter().map(move |&clock| TimeColumns { column, clock: Some(clock) })
+        });
+        let apart = pairs.min_by_key(|it| it.clock.map(|clock| clock.abs_diff(it.column)));
+        let rest = [clocks.clone(), numbers, dates.clone()].concat().into_iter().map(alone);
+        written.into_iter().map(alone).chain(apart).chain(rest).collect()
+    }
+
+    /// A grouped TUMBLE with about eight windows.
+    fn tumbling(&self, TimeColumns { column, clock }: TimeColumns) -> Option<String> {
+        let times = self.rows.iter().filter_map(|row| {
+            Some(instant(&row[column])? + clock.map_or(Some(0), |clock| instant(&row[clock]))?)
+        });
+        let (amount, unit, _) = in_whole_units(window_size(times.clone().max()? - times.min()?));
+        let name = |column: usize| quoted(&self.columns[column].name);
+
+        let others: Vec<_> = (0..self.columns.len()).filter(|&other| other != column).collect();
+        let key = self.key(&others).map_or(String::new(), |key| format!("{}, ", name(key)));
+        let is_amount = |&&other: &&usize| {
+            let is_epoch = self.instants(other).count() == self.rows.len();
+            self.columns[other].ty.is_number() && !is_id(&self.columns[other]) && !is_epoch
+        };
+        let total = others.iter().rfind(is_amount);
+        let total = total.map_or(String::new(), |&it| format!(", SUM({}) AS total", name(it)));
+
+        let (mut start, mut table, mut time) = (String::new(), quoted(self.name), name(column));
+        if self.rows.iter().any(|row| matches!(row[column], Value::BigInt(..4_102_444_800))) {
+            start += "SET epoch_unit = 's';\n\n";
+        }
+        if let Some(clock) = clock.map(name) {
+            let sum = format!("{time} + ({clock} - DATE_TRUNC('day', {clock}))");
+            let timed = quoted(&format!("{}_timed", self.name));
+            time = quoted(&self.free_name());
+            start += &format!(
+                "WITH {timed} AS (\n  SELECT *,\n    {sum}\n      AS {time}\n  FROM {table})\n"
+            );
+            table = timed;
+        }
+        Some(format!(
+            "{start}SELECT {key}window_start, window_end,\n       COUNT(*) AS n{total}\nFROM TABLE(TUMBLE(TABLE {table},\n  DESCRIPTOR({time}), INTERVAL '{amount}' {unit}))\nGROUP BY {key}window_start, window_end;\n"
+        ))
+    }
+
+    /// The first column of names or ids whose values repeat. One that never varies is the last resort.
+    fn key(&self, columns: &[usize]) -> Option<usize> {
+        let most = FEW_KEYS.min(self.rows.len() - 1).max(self.rows.len() * 3 / 4);
+        let mut constant = None;
+        for &column in columns {
+            let field = &self.columns[column];
+            if field.ty == Type::Varchar || field.ty == Type::BigInt && is_id(field) {
+                let values = self.rows.iter().map(|row| fingerprint([&row[column]]));
+                match values.collect::<HashSet<_>>().len() {
+                    variety if variety > most => {}
+                    1 => constant = constant.or(Some(column)),
+                    _ => return Some(column),
+                }
+            }
+        }
+        constant
+    }
+
+    /// A name for the sum of a date and a time, which no column has.
+    fn free_name(&self) -> String {
+        let mut name = String::from("event_time");
+        while self.columns.iter().any(|column| column.name.eq_ignore_ascii_case(&name)) {
+            name.push('_');
+        }
+        name
+    }
+}
+
+/// A time, or a number that is one in this century as seconds or milliseconds.
+fn instant(value: &Value) -> Option<i64> {
+    match *value {
         Value::Timestamp(time) => Some(time),
         Value::BigInt(seconds @ 946_684_800..4_102_444_800) => Some(seconds * SECOND),
         Value::BigInt(millis @ 946_684_800_000..4_102_444_800_000) => Some(millis * MILLISECOND),
         _ => None,
-    };
-    let span = rows.iter().filter_map(instant).max()? - rows.iter().filter_map(instant).min()?;
+    }
+}
+
+fn is_id(field: &Field) -> bool {
+    let name = field.name.to_lowercase();
+    name.ends_with("id") && !name.ends_with("paid") && !name.ends_with("bid")
+}
+
+fn window_size(span: i64) -> i64 {
     let sizes = [
         (MILLISECOND, [1, 10, 100, 500]),
         (SECOND, [1, 5, 10, 30]),
@@ -69,28 +245,5 @@ fn tumbling(table: &str, columns: &[Field], rows: &[&[Value]], time: usize) -> O
         (DAY, [1, 7, 30, 365]),
     ];
     let mut sizes = sizes.into_iter().flat_map(|(unit, counts)| counts.map(|count| count * unit));
-    let (amount, unit, _) = in_whole_units(if span == 0 {
-        MINUTE
-    } else {
-        sizes.find(|size| size * 8 >= span).unwrap_or(365 * DAY)
-    });
-
-    let variety = |column: usize| {
-        rows.iter().map(|row| fingerprint([&row[column]])).collect::<HashSet<_>>().len()
-    };
-    let others = || columns.iter().enumerate().filter(|&(column, _)| column != time);
-    let key = others().find(|(column, field)| {
-        field.ty == Type::Varchar && variety(*column) <= MOST_KEYS.min(rows.len() - 1)
-    });
-    let key = key.map_or(String::new(), |(_, field)| format!("{}, ", quoted(&field.name)));
-    let amounts = others()
-        .rfind(|(_, field)| field.ty.is_number() && !field.name.to_lowercase().ends_with("id"));
-    let total = amounts
-        .map_or(String::new(), |(_, field)| format!(", SUM({}) AS total", quoted(&field.name)));
-    let in_seconds = rows.iter().any(|row| matches!(row[time], Value::BigInt(..4_102_444_800)));
-    let (setting, time) =
-        (if in_seconds { "SET epoch_unit = 's';\n\n" } else { "" }, quoted(&columns[time].name));
-    Some(format!(
-        "{setting}SELECT {key}window_start, window_end,\n       COUNT(*) AS n{total}\nFROM TABLE(TUMBLE(TABLE {table},\n  DESCRIPTOR({time}), INTERVAL '{amount}' {unit}))\nGROUP BY {key}window_start, window_end;\n"
-    ))
+    if span == 0 { MINUTE } else { sizes.find(|size| size * 8 >= span).unwrap_or(365 * DAY) }
 }

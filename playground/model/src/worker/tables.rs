@@ -1,32 +1,35 @@
 //! The part of the Result, Changes or Rejected table that is in view.
 
-use std::collections::HashSet;
+use tumblehop::{Field, Type, Value};
 
-use tumblehop::{Field, Value};
-
+use super::result_rows;
 use super::showing::Showing;
+use crate::compare::ResultDiff;
 use crate::document::Side;
-use crate::frame::{Column, Table, TableCell, TableRow};
+use crate::frame::{Change, Column, Table, TableCell, TableRow};
 use crate::links::Linked;
-use crate::protocol::{Subject, Tab, View};
-use crate::run::{Line, RowChange, Snapshot, fingerprint};
+use crate::protocol::{Sort, Subject, Tab, View};
+use crate::run::{Line, RowChange, Snapshot};
 use crate::wording::{self, count, shortened};
 
 /// Longer text is cut short in a cell. An export has it all.
 const MOST_CHARACTERS: usize = 200;
+/// So many rows can be taken in without a filter.
+const FEW_ROWS: usize = 24;
 
 pub fn table(showing: &Showing, view: &View, linked: &[Linked], rejected: &[usize]) -> Table {
     let output = showing.output(view);
     let side = output.map_or(Side::A, |(side, _)| side);
     let linked = &linked[side as usize];
-    match (view.tab, output) {
-        (Tab::Rejected, _) => rejections(showing, view, side, linked, rejected),
-        (_, None) => Table {
+    match (view.tab, output, &showing.listing) {
+        (Tab::Rejected, ..) => rejections(showing, view, side, linked, rejected),
+        (Tab::Changes, Some((_, output)), _) => changes(showing, view, side, output),
+        (_, _, Some(listing)) => result(showing, view, listing, linked),
+        (Tab::Chart, ..) => Table::default(),
+        _ => Table {
             note: Some("The script has no query, so there is no result.".into()),
             ..Table::default()
         },
-        (Tab::Changes, Some((_, output))) => changes(showing, view, side, output),
-        (_, Some((_, output))) => result(showing, view, side, output, linked),
     }
 }
 
@@ -39,61 +42,89 @@ pub fn rejected_steps(showing: &Showing, side: Side) -> Vec<usize> {
 fn page(columns: Vec<Column>, total: usize, view: &View, row: &dyn Fn(usize) -> TableRow) -> Table {
     let first = view.first_row.min(total.saturating_sub(Table::PAGE));
     let rows = (first..total.min(first + Table::PAGE)).map(row).collect();
-    Table { columns, total, first, rows, notable: None, note: None }
+    Table { columns, total, first, rows, ..Table::default() }
 }
 
-fn result(showing: &Showing, view: &View, side: Side, output: usize, linked: &Linked) -> Table {
-    let snapshot = &showing.run(side).player.snapshots[output];
-    let rival = rival(showing, side, output)
-        .map(|rival| (rival, rival.rows.iter().map(fingerprint).collect::<HashSet<_>>()));
-    let differs = |row: &Vec<Value>| {
-        rival.as_ref().is_some_and(|(_, theirs)| !theirs.contains(&fingerprint(row)))
-    };
+/// The Result table's lines at one stop. They are kept, since every hover and scroll asks for them.
+pub struct Listing {
+    /// What they were listed for.
+    settings: ((Side, usize), String, Option<Sort>),
+    lines: Vec<Line>,
+    diff: Option<ResultDiff>,
+}
+
+impl Listing {
+    /// `kept` must be of the same stop.
+    pub fn new(showing: &Showing, view: &View, kept: Option<Self>) -> Option<Self> {
+        let (side, output) = showing.output(view).filter(|_| view.tab == Tab::Result)?;
+        let snapshot = &showing.run(side).player.snapshots[output];
+        let sort = view.sort.filter(|sort| sort.column < snapshot.columns.len());
+        let settings = ((side, output), view.filter.clone(), sort);
+        if let Some(kept) = kept.filter(|kept| kept.settings == settings) {
+            return Some(kept);
+        }
+        let lines = result_rows::lines(snapshot, showing.is_at_end(), &view.filter, sort);
+        let diff = rival(showing, side, output).map(|rival| ResultDiff::new(side, snapshot, rival));
+        Some(Self { settings, lines, diff })
+    }
+}
+
+fn result(showing: &Showing, view: &View, listing: &Listing, linked: &Linked) -> Table {
+    let Listing { settings: ((side, output), filter, sort), lines, diff } = listing;
+    let run = showing.run(*side);
+    let (snapshot, is_at_end) = (&run.player.snapshots[*output], showing.is_at_end());
     let is_linked = |line: &Line| line.row.is_some_and(|row| linked.results.contains(&row));
+    let change_of = |line: &Line| line.change.map(|change| &snapshot.log[change]);
     let row = |position: usize| {
-        let line = &snapshot.lines[position];
-        let (change, values) = (
-            line.change.map(|change| &snapshot.log[change]),
-            line.row.map(|row| &snapshot.rows[row]),
-        );
+        let line = &lines[position];
         TableRow {
-            change: change.map(|change| change.change),
-            cells: change
-                .map_or_else(|| values.into_iter().flatten().map(cell).collect(), changed_cells),
+            change: change_of(line).map(|change| change.change),
+            cells: match change_of(line) {
+                Some(change) if !is_at_end => changed_cells(change),
+                _ => snapshot.values(*line).iter().map(cell).collect(),
+            },
             subject: line.row.map(Subject::Result),
             is_linked: is_linked(line),
-            differs: values.is_some_and(differs),
+            differs: diff.as_ref().zip(line.row).is_some_and(|(diff, row)| diff.is_unmatched[row]),
         }
     };
-    let mut table = page(columns(&snapshot.columns).collect(), snapshot.lines.len(), view, &row);
+
     // At the end the result is there to be read from the top. On the way, its changes are the news.
-    let changed = snapshot
-        .lines
-        .iter()
-        .position(|line| line.change.is_some())
-        .filter(|_| view.stop.is_some());
-    table.notable = snapshot.lines.iter().position(is_linked).or(changed);
-    table.note = match &rival {
-        Some((rival, _)) => {
-            let other = side.other().letter();
-            let ours: HashSet<_> = snapshot.rows.iter().map(fingerprint).collect();
-            let only_theirs =
-                rival.rows.iter().filter(|&row| !ours.contains(&fingerprint(row))).count();
-            Some(match (snapshot.rows.iter().filter(|row| differs(row)).count(), only_theirs) {
-                (0, 0) => "Both scripts give the same rows.".into(),
-                (0, theirs) => {
-                    format!("{other} gives all of these, and {} more.", wording::number(theirs))
-                }
-                (ours, theirs) => format!(
-                    "≠ marks what {other} does not give: {}. {other} has {} of its own.",
-                    count(ours, "row"),
-                    count(theirs, "row")
-                ),
-            })
+    let changed = lines.iter().position(|line| line.change.is_some()).filter(|_| !is_at_end);
+    let mut notes = Vec::from_iter(diff.as_ref().map(|diff| diff.summary.clone()));
+    if !filter.trim().is_empty() {
+        let passed = lines.iter().filter(|line| line.row.is_some()).count();
+        let total = count(snapshot.rows.len(), "row");
+        notes.insert(0, format!("The filter leaves {} of {total}.", wording::number(passed)));
+    } else if lines.is_empty() {
+        notes.insert(0, "No rows at this step.".into());
+    }
+    let step = if is_at_end { " by the last step" } else { " by this step" };
+    Table {
+        notable: lines.iter().position(is_linked).or(changed),
+        is_sortable: true,
+        sort: *sort,
+        is_filterable: run.story.steps.len().max(snapshot.rows.len()) > FEW_ROWS,
+        legend: legend(lines.iter().filter_map(change_of), step),
+        note: (!notes.is_empty()).then(|| notes.join(" ")),
+        ..page(columns(&snapshot.columns).collect(), lines.len(), view, &row)
+    }
+}
+
+/// Explains only the signs that are there. `when` follows the last of them.
+fn legend<'a>(changes: impl Iterator<Item = &'a RowChange> + Clone, when: &str) -> Vec<String> {
+    let meanings =
+        [(Change::Insert, "added"), (Change::Update, "changed"), (Change::Delete, "removed")];
+    let mut entries = Vec::new();
+    for (kind, meaning) in meanings {
+        if changes.clone().any(|change| change.change == kind) {
+            entries.push(format!("{} {meaning}", kind.sign()));
         }
-        None => snapshot.lines.is_empty().then(|| "No rows at this step.".into()),
-    };
-    table
+    }
+    if let Some(last) = entries.last_mut() {
+        last.push_str(when);
+    }
+    entries
 }
 
 /// The compared script's output of the same name, or else its last.
@@ -120,6 +151,7 @@ fn changes(showing: &Showing, view: &View, side: Side, output: usize) -> Table {
     let mut table =
         page([heading("step")].into_iter().chain(columns(fields)).collect(), log.len(), view, &row);
     table.notable = log.len().checked_sub(1);
+    table.legend = legend(log.iter(), "");
     table.note = match player.logged_from {
         0 => log.is_empty().then(|| "No changes so far.".into()),
         first => Some(format!(
@@ -165,11 +197,15 @@ fn rejections(
 }
 
 fn heading(name: &str) -> Column {
-    Column { name: name.into(), is_numeric: false }
+    Column { name: name.into(), is_numeric: false, is_timestamp: false }
 }
 
 fn columns(fields: &[Field]) -> impl Iterator<Item = Column> {
-    fields.iter().map(|field| Column { name: field.name.clone(), is_numeric: field.ty.is_number() })
+    fields.iter().map(|field| Column {
+        name: field.name.clone(),
+        is_numeric: field.ty.is_number(),
+        is_timestamp: field.ty == Type::Timestamp,
+    })
 }
 
 fn text(text: String) -> TableCell {

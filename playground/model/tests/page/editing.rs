@@ -103,8 +103,34 @@ fn the_offered_query_runs_on_rows_of_any_kind() {
         "name\nx\ny",
     ] {
         let mut page = Page::new(TUMBLE, rows);
-        let offered = page.state.frame.suggestion.clone().expect(rows);
-        page.act(Action::Replace(Text::Script(Side::A), offered.into()));
+        page.act(Action::AcceptSuggestion(0));
         assert!(page.shown().table.total > 0 && !page.figures("dot").is_empty(), "{rows}");
     }
+}
+
+#[test]
+fn a_slider_keeps_its_notches_while_it_is_slid_and_one_drag_is_one_undo() {
+    let script = TUMBLE.replace("'10'", "'11'");
+    let mut page = Page::new(&script, "k,ts\na,2026-03-04 10:00\na,2026-03-14 10:00");
+    let notches = page.state.frame.sliders[0].notches.clone();
+    assert!(notches[0].0 < 11 * MINUTE);
+    page.act(Action::Grab);
+    for &(value, _) in &notches {
+        page.act(Action::Run(Command::Tune { side: Side::A, slider: 0, value }));
+        assert_eq!(page.state.frame.sliders[0].notches, notches);
+    }
+    page.act(Action::Release).act(Action::Undo);
+    assert_eq!((&*page.state.document.script, page.state.can_undo()), (&*script, false));
+}
+
+#[test]
+fn a_drag_keeps_the_spelling_that_the_time_had_before_it() {
+    // Only the other row says that the month is first.
+    let mut page = Page::new(TUMBLE, "k,ts\na,3/3/2026 9:40\na,3/14/2026 9:40\n");
+    page.go(Navigation::Select(row(1))).act(Action::Grab);
+    let day = 1440 * MINUTE;
+    for time in [20_525 * day + 630 * MINUTE + 30_000_000, 20_516 * day + 545 * MINUTE] {
+        page.act(move_to(Axis::Event, time));
+    }
+    assert_eq!(page.rows(), "k,ts\na,3/4/2026 9:05\na,3/14/2026 9:40\n");
 }

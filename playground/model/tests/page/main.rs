@@ -1,14 +1,17 @@
 //! Drives the reducer and the worker's runner together, as a page would, with no browser.
 
+mod comparing;
 mod editing;
 mod explaining;
+mod finding;
 mod layout;
 mod reducer;
+mod suggesting;
 
 use tumblehop_playground_model::document::{Document, Input, Side};
-use tumblehop_playground_model::frame::Shown;
+use tumblehop_playground_model::frame::{Shown, TableRow};
 use tumblehop_playground_model::page::{Action, Navigation, State, ViewState};
-use tumblehop_playground_model::picture::Figure;
+use tumblehop_playground_model::picture::{Figure, Form};
 use tumblehop_playground_model::protocol::{RecordId, Subject};
 use tumblehop_playground_model::worker::Runner;
 
@@ -87,6 +90,26 @@ impl Page {
             classes.split(' ').all(|class| figure.class.split(' ').any(|own| own == class))
         };
         self.shown().picture.figures.iter().filter(has_all).collect()
+    }
+
+    /// The lines of text in the figures that have these classes.
+    fn texts(&self, classes: &str) -> Vec<&str> {
+        let shapes = self.figures(classes).into_iter().flat_map(|figure| &figure.shapes);
+        shapes
+            .filter_map(|shape| match &shape.form {
+                Form::Text { text, .. } => Some(text.as_str()),
+                _ => None,
+            })
+            .collect()
+    }
+
+    /// The table's rows, each as its cells with spaces between.
+    fn table(&self) -> Vec<String> {
+        let line = |row: &TableRow| {
+            let cells = row.cells.iter().map(|cell| cell.text.as_deref().unwrap_or("NULL"));
+            cells.collect::<Vec<_>>().join(" ")
+        };
+        self.shown().table.rows.iter().map(line).collect()
     }
 
     fn tooltips(&self, classes: &str) -> Vec<&str> {
