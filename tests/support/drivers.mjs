@@ -46,7 +46,7 @@ function environmentWithNewHome() {
   return { ...Object.fromEntries(inherited), HOME: folderWith() };
 }
 
-/** Besides Puppeteer's own, which turn off telemetry, updates, Safe Browsing and remote settings. */
+/** Besides Puppeteer's own, which turn off telemetry, updates and Safe Browsing. */
 const QUIET_FIREFOX = {
   'app.normandy.enabled': false,
   'browser.region.network.url': '',
@@ -60,6 +60,7 @@ const QUIET_FIREFOX = {
   'network.proxy.allow_bypass': false,
   'network.proxy.failover_direct': false,
   'network.trr.mode': 5,
+  'services.settings.server': 'data:,#remote-settings-dummy/v1',
 };
 
 /** @returns {Promise<Driver>} */
@@ -68,7 +69,9 @@ export async function startFirefox() {
   const browser = await puppeteer.launch({
     browser: 'firefox',
     executablePath: process.env.FIREFOX_PATH,
-    env: { ...environmentWithNewHome(), MOZ_CRASHREPORTER_DISABLE: '1' },
+    env: { ...environmentWithNewHome(), MOZ_CRASHREPORTER_DISABLE: '1',
+ // Without this, a release of Firefox ignores services.settings.server.
+ MOZ_REMOTE_SETTINGS_DEVTOOLS: '1' },
     timeout: TIMEOUT,
     defaultViewport: { width: WIDTH, height: HEIGHT },
     extraPrefsFirefox: {
