@@ -1,6 +1,7 @@
 // Reads a lesson from its Markdown. docs/teaching.md describes the format.
 import { fenceWords } from '../manual/examples.js';
 import type { PlaygroundDocument } from '../src/document.js';
+import { isSameDocument } from '../src/same-document.js';
 import {
   atLine,
   type Block,
@@ -134,11 +135,8 @@ export function inputsOf(blocks: CodeBlock[]): Inputs {
   return blocks.map(block => ({ name: inputName(block), text: block.text }));
 }
 
-export function isSameRows(a: Inputs, b: Inputs): boolean {
-  return (
-    a.length === b.length &&
-    a.every(({ name, text }, at) => name === b[at]?.name && text === b[at].text)
-  );
+export function hasEditedRows(document: PlaygroundDocument, { inputs }: Task): boolean {
+  return !isSameDocument(document, { ...document, inputs });
 }
 
 function proseIn(blocks: Block[]): Html {

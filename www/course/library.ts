@@ -49,7 +49,7 @@ export async function addFile(file: File): Promise<string> {
     // Opening the file that this one replaces settles whose the progress under their name is.
     teachersEntry(id, parseLesson(keptFile(id) ?? markdown));
   } catch {
-    // A later version kept that file, and has seen to its progress.
+    // The kept file is of a later format, which must not keep this one from opening.
   }
   keepFile(id, markdown);
   return id;

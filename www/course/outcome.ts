@@ -3,7 +3,7 @@ import type { PlaygroundDocument } from '../src/document.js';
 import { make } from '../src/dom.js';
 import { check, type Verdict } from './check.js';
 import { feedbackOn, TITLES } from './feedback.js';
-import { isSameRows } from './lesson.js';
+import { hasEditedRows } from './lesson.js';
 import type { Entry } from './library.js';
 import { record } from './progress.js';
 import { type Context, Stage } from './view.js';
@@ -30,7 +30,8 @@ export class Outcome {
     return [this.#status, this.#comparison.element];
   }
 
-  async check({ script, inputs }: PlaygroundDocument): Promise<void> {
+  async check(document: PlaygroundDocument): Promise<void> {
+    const { script } = document;
     const { task, progressId } = this.#lesson;
     const { live, signal } = this.#context;
     this.#clear();
@@ -46,7 +47,7 @@ export class Outcome {
     this.#latest = { script, verdict };
     if (verdict.kind === 'right') record(progressId, { isSolved: true });
     const feedback = feedbackOn(verdict, this.#lesson);
-    if (!isSameRows(inputs, task.inputs))
+    if (hasEditedRows(document, task))
       feedback.firstChild?.after(make('p', {}, ON_ORIGINAL_ROWS));
     this.#status.replaceChildren(feedback);
     if (verdict.kind === 'differs') {

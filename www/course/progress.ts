@@ -1,4 +1,5 @@
 // Keeps what a learner has done: in the browser if it allows that, and in memory in any case.
+import { ifAllowed } from '../src/if-allowed.js';
 import type { Inputs } from './lesson.js';
 
 // The format's version is in the keys. Each lesson has a key of its own, so tabs don't overwrite each other.
@@ -19,11 +20,7 @@ export interface Progress {
 const unstored = new Map<string, string>();
 
 function read(key: string): string | undefined {
-  try {
-    return unstored.get(key) ?? localStorage.getItem(key) ?? undefined;
-  } catch {
-    return undefined;
-  }
+  return unstored.get(key) ?? ifAllowed(() => localStorage.getItem(key)) ?? undefined;
 }
 
 function write(key: string, value: string): void {
@@ -37,19 +34,11 @@ function write(key: string, value: string): void {
 
 function remove(key: string): void {
   unstored.delete(key);
-  try {
-    localStorage.removeItem(key);
-  } catch {
-    // Where storage is refused, nothing is stored.
-  }
+  ifAllowed(() => localStorage.removeItem(key));
 }
 
 function keys(): string[] {
-  try {
-    return [...unstored.keys(), ...Object.keys(localStorage)];
-  } catch {
-    return [...unstored.keys()];
-  }
+  return [...unstored.keys(), ...(ifAllowed(() => Object.keys(localStorage)) ?? [])];
 }
 
 function isInputs(value: unknown): value is Inputs {

@@ -1,7 +1,8 @@
 // A lesson's task: a playground to work in, the check, hints and the solution.
 import type { PlaygroundDocument } from '../src/document.js';
 import { make } from '../src/dom.js';
-import { isSameRows } from './lesson.js';
+import { isSameDocument } from '../src/same-document.js';
+import { hasEditedRows } from './lesson.js';
 import type { Entry } from './library.js';
 import { Outcome } from './outcome.js';
 import { onProgressElsewhere, progressOf, record } from './progress.js';
@@ -34,8 +35,8 @@ export function showTask(parent: HTMLElement, lesson: Entry, context: Context): 
     // Rows that are as the lesson has them are not stored, so that a later release can mend them.
     const isStored = record(progressId, {
       script,
-      compare: compare ?? undefined,
-      inputs: isSameRows(inputs, task.inputs) ? undefined : inputs,
+      compare,
+      inputs: hasEditedRows(document, task) ? inputs : undefined,
     });
     unstored.hidden = isStored;
   };
@@ -105,12 +106,4 @@ function solutionButton(solution: string, help: HTMLElement, onUse: () => void):
     );
   };
   return button;
-}
-
-function isSameDocument(a: PlaygroundDocument, b: PlaygroundDocument): boolean {
-  return (
-    a.script === b.script &&
-    (a.compare ?? null) === (b.compare ?? null) &&
-    isSameRows(a.inputs, b.inputs)
-  );
 }
