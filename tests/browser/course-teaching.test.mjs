@@ -143,8 +143,8 @@ reading('Present opens before the first row, and steps back to the last step', a
 reading('the worksheet prints a lesson to a page, legibly, with room to write', async page => {
   await page.goto(`${home}#worksheet`);
   await page.locator('.sheet').waitFor();
-  const pdf = await page.pdf({ format: 'A4' });
-  assert.equal(pdf.toString('latin1').match(/\/Type \/Page\b/g).length, LESSONS.length);
+  const pdf = (await page.pdf({ format: 'A4' })).toString('latin1');
+  assert.equal(pdf.match(/\/Type \/Page\b/g).length, LESSONS.length);
 
   await page.emulateMedia({ media: 'print' });
   const least = async (selector, measure) =>

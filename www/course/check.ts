@@ -55,6 +55,6 @@ function errorIn({ problems }: Still): Problem | undefined {
 /** The engine's message and hint, as sentences. */
 export function describeProblem({ message, hint }: Problem): string {
   const sentence = (text: string) =>
-    text.charAt(0).toUpperCase() + text.slice(1) + (/[.?!]$/.test(text) ? '' : '.');
+    text.charAt(0).toUpperCase() + text.slice(1) + (/[.?!;]$/.test(text) ? '' : '.');
   return [message, hint ?? ''].filter(Boolean).map(sentence).join(' ');
 }
