@@ -69,9 +69,12 @@ export async function startFirefox() {
   const browser = await puppeteer.launch({
     browser: 'firefox',
     executablePath: process.env.FIREFOX_PATH,
-    env: { ...environmentWithNewHome(), MOZ_CRASHREPORTER_DISABLE: '1',
- // Without this, a release of Firefox ignores services.settings.server.
- MOZ_REMOTE_SETTINGS_DEVTOOLS: '1' },
+    env: {
+      ...environmentWithNewHome(),
+      MOZ_CRASHREPORTER_DISABLE: '1',
+      // Without this, a release of Firefox ignores services.settings.server.
+      MOZ_REMOTE_SETTINGS_DEVTOOLS: '1',
+    },
     timeout: TIMEOUT,
     defaultViewport: { width: WIDTH, height: HEIGHT },
     extraPrefsFirefox: {

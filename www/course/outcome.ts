@@ -47,8 +47,7 @@ export class Outcome {
     this.#latest = { script, verdict };
     if (verdict.kind === 'right') record(progressId, { isSolved: true });
     const feedback = feedbackOn(verdict, this.#lesson);
-    if (hasEditedRows(document, task))
-      feedback.firstChild?.after(make('p', {}, ON_ORIGINAL_ROWS));
+    if (hasEditedRows(document, task)) feedback.firstChild?.after(make('p', {}, ON_ORIGINAL_ROWS));
     this.#status.replaceChildren(feedback);
     if (verdict.kind === 'differs') {
       this.#comparison.show({
