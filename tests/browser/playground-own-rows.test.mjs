@@ -34,6 +34,7 @@ scenario(
     await visit.press('Control+z');
     assert.equal(await visit.text(visit.script), TUMBLE);
     await visit.press('End');
+    assert.match(await visit.text(visit.script), /DAY/);
     await slider.fill(position);
     await visit.settle();
     assert.equal(await visit.text(visit.script), TUMBLE);
