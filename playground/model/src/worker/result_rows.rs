@@ -10,8 +10,11 @@ use crate::protocol::Sort;
 use crate::run::{Line, Snapshot};
 use crate::wording;
 
-/// The longer of two operators comes first.
-const OPERATORS: [(&str, fn(Ordering) -> bool); 7] = [
+/// Whether a value that stands so to the operand passes.
+type Operator = fn(Ordering) -> bool;
+
+/// The longer of two spellings comes first.
+const OPERATORS: [(&str, Operator); 7] = [
     ("<=", Ordering::is_le),
     (">=", Ordering::is_ge),
     ("<>", Ordering::is_ne),
@@ -26,7 +29,7 @@ enum Filter {
     Words(Vec<String>),
     Comparison {
         column: usize,
-        accepts: fn(Ordering) -> bool,
+        accepts: Operator,
         operand: Value,
     },
 }
