@@ -2,12 +2,12 @@
 
 use gloo_timers::callback::Timeout;
 use js_sys::Date;
-use model::page::{Action, Navigation, PATIENCE, State, Work};
+use model::page::{Action, Navigation, PATIENCE, State, ViewState, Work};
 use model::protocol::Outcome;
 use web_sys::Element;
 use yew::prelude::*;
 
-use crate::bridge::{Bridge, encode};
+use crate::bridge::{Bridge, encode, to_js};
 use crate::mount::Options;
 use crate::view::Ui;
 
@@ -31,14 +31,19 @@ pub struct App {
     patience: Option<Timeout>,
     /// The element whose width the picture fills.
     canvas: NodeRef,
+    root: NodeRef,
+    /// The pane that had the keyboard before the last action.
+    focused_pane: Option<Element>,
 }
 
 impl Component for App {
     type Message = Action;
     type Properties = AppProps;
 
-    fn create(_: &Context<Self>) -> Self {
-        Self::default()
+    fn create(context: &Context<Self>) -> Self {
+        let mut app = Self::default();
+        app.state.view.titles.clone_from(&context.props().options.titles);
+        app
     }
 
     fn update(&mut self, context: &Context<Self>, action: Action) -> bool {
@@ -56,8 +61,13 @@ impl Component for App {
             _ => {}
         }
         let (revision, is_opening) = (self.state.revision, matches!(action, Action::Open(..)));
+        let view_state_before = ViewState::of(&self.state.view);
         self.state.apply(action, now);
 
+        let view_state = ViewState::of(&self.state.view);
+        if view_state != view_state_before {
+            bridge.view_changed(to_js(&view_state));
+        }
         if self.state.revision != revision {
             if !is_opening {
                 bridge.changed();
@@ -72,23 +82,35 @@ impl Component for App {
             bridge.send(encode(&request));
         }
         self.keep_playing(context);
+        // Another action may come between the drawing of this one and `rendered`.
+        self.focused_pane = self.pane_with_focus().or(self.focused_pane.take());
         true
     }
 
     fn view(&self, context: &Context<Self>) -> Html {
         let AppProps { bridge, options } = context.props();
         let dispatch = context.link().callback(|action| action);
-        Ui { state: &self.state, bridge, options, dispatch, canvas: &self.canvas }.playground()
+        Ui { state: &self.state, bridge, options, dispatch, canvas: &self.canvas, root: &self.root }
+            .playground()
     }
 
     fn rendered(&mut self, context: &Context<Self>, is_first: bool) {
         if let Some(canvas) = self.canvas.cast::<Element>().filter(|_| is_first) {
             context.props().bridge.watch_width(&canvas);
         }
+        // A control that goes, as the bin does with its row, would leave the keyboard on the page's
+        // body, where Ctrl+Z does not reach the playground.
+        if let Some(pane) = self.focused_pane.take().filter(|_| self.pane_with_focus().is_none()) {
+            context.props().bridge.focus(&pane);
+        }
     }
 }
 
 impl App {
+    fn pane_with_focus(&self) -> Option<Element> {
+        self.root.cast::<Element>()?.query_selector(":focus").ok()??.closest(".pane").ok()?
+    }
+
     fn keep_playing(&mut self, context: &Context<Self>) {
         if !self.state.is_playing {
             self.tick = None;

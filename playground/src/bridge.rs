@@ -16,12 +16,17 @@ extern "C" {
     pub fn restart(this: &Bridge, reason: Option<&str>);
     #[wasm_bindgen(method)]
     pub fn changed(this: &Bridge);
+    #[wasm_bindgen(method, js_name = viewChanged)]
+    pub fn view_changed(this: &Bridge, view_state: JsValue);
     #[wasm_bindgen(method)]
     pub fn exported(this: &Bridge, text: Option<&str>, fault: Option<&str>);
     #[wasm_bindgen(method, js_name = chooseFiles)]
     pub fn choose_files(this: &Bridge);
     #[wasm_bindgen(method, js_name = watchWidth)]
     pub fn watch_width(this: &Bridge, element: &Element);
+    /// Without scrolling.
+    #[wasm_bindgen(method)]
+    pub fn focus(this: &Bridge, element: &Element);
     /// The listener hears the events that `www/src/editor/index.ts` lists.
     #[wasm_bindgen(method, js_name = createEditor)]
     pub fn create_editor(
@@ -37,6 +42,8 @@ extern "C" {
     pub fn set_text(this: &TextEditor, text: &str);
     #[wasm_bindgen(method)]
     pub fn annotate(this: &TextEditor, annotations: JsValue);
+    #[wasm_bindgen(method)]
+    pub fn reveal(this: &TextEditor, from: usize, to: usize);
     #[wasm_bindgen(method)]
     pub fn destroy(this: &TextEditor);
 }

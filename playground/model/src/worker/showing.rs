@@ -5,13 +5,13 @@ use std::rc::Rc;
 
 use tumblehop::Diagnostic;
 
-use super::tables;
+use super::tables::{self, Listing};
 use crate::document::Side;
 use crate::explain;
 use crate::frame::{Chart, MarkKind, Playback, Sentence, Shown, TextMark};
 use crate::links::{Linked, Matches};
 use crate::picture::{self, Picture, Still, chart};
-use crate::protocol::{RecordId, Subject, Tab, View};
+use crate::protocol::{OutputId, RecordId, Subject, Tab, View};
 use crate::run::Run;
 use crate::story::{Moment, Phase, Story};
 use crate::wording::number;
@@ -26,6 +26,8 @@ pub struct Showing {
     pub stop: usize,
     /// By side, for `stop`; empty until the first is gone to.
     matches: Vec<Matches>,
+    /// For `stop`, while the Result tab is shown.
+    pub listing: Option<Listing>,
 }
 
 impl Showing {
@@ -45,13 +47,14 @@ impl Showing {
         }
         stops.sort_unstable();
         stops.dedup();
-        Self { runs, stops, stop: 0, matches: Vec::new() }
+        Self { runs, stops, stop: 0, matches: Vec::new(), listing: None }
     }
 
     pub fn go_to(&mut self, view: &View) -> Result<(), Diagnostic> {
         let stop = view.stop.unwrap_or(usize::MAX).min(self.stops.len() - 1);
         if stop != self.stop || self.matches.is_empty() {
             self.matches.clear();
+            self.listing = None;
             for run in &mut self.runs {
                 run.player.go_to(&run.job, &self.stops, stop)?;
             }
@@ -67,14 +70,12 @@ impl Showing {
 
     pub fn show(&mut self, view: &View) -> Result<Shown, Diagnostic> {
         self.go_to(view)?;
+        let kept = self.listing.take();
+        self.listing = Listing::new(self, view, kept);
         let (outputs, selected) = (self.outputs(), self.resolve(view.selected));
         let output = self.output(view);
         let linked = self.linked(self.resolve(view.hovered).or(selected), output);
         let results = output.map(|(side, _)| &linked[side as usize]);
-        let name = |&(side, output): &(Side, usize)| {
-            let name = &self.run(side).story.plan.outputs[output].name;
-            if self.runs.len() > 1 { format!("{}: {name}", side.letter()) } else { name.clone() }
-        };
         let rejected = tables::rejected_steps(self, output.map_or(Side::A, |(side, _)| side));
         Ok(Shown {
             playback: Playback {
@@ -88,7 +89,7 @@ impl Showing {
             picture: Rc::new(self.picture(view, &linked)),
             marks: self.marks(&linked[0]),
             output: outputs.iter().position(|&other| Some(other) == output).unwrap_or(0),
-            outputs: outputs.iter().map(name).collect(),
+            outputs: outputs.iter().map(|&output| self.output_id(output)).collect(),
             rejected: rejected.len(),
             table: Rc::new(tables::table(self, view, &linked, &rejected)),
             chart: output
@@ -100,6 +101,10 @@ impl Showing {
 
     pub fn run(&self, side: Side) -> &Run {
         &self.runs[side as usize]
+    }
+
+    pub fn is_at_end(&self) -> bool {
+        self.stop + 1 == self.stops.len()
     }
 
     fn sides(&self) -> &'static [Side] {
@@ -119,11 +124,16 @@ impl Showing {
         self.sides().iter().flat_map(of_side).collect()
     }
 
+    fn output_id(&self, (side, output): (Side, usize)) -> OutputId {
+        OutputId { side, name: self.run(side).story.plan.outputs[output].name.clone() }
+    }
+
     /// The output whose rows are shown.
     pub fn output(&self, view: &View) -> Option<(Side, usize)> {
         let outputs = self.outputs();
-        let chosen = view.output.and_then(|output| outputs.get(output));
-        chosen.or_else(|| outputs.iter().rfind(|(side, _)| *side == Side::A)).copied()
+        let chosen = outputs.iter().find(|&&output| Some(self.output_id(output)) == view.output);
+        let last_of = |wanted: Side| outputs.iter().rfind(|(side, _)| *side == wanted);
+        chosen.or_else(|| last_of(view.output.as_ref()?.side)).or(last_of(Side::A)).copied()
     }
 
     /// Finds the row at a place in the text, and lets go of what is no longer there.
@@ -174,6 +184,8 @@ impl Showing {
     }
 
     pub fn picture(&self, view: &View, linked: &[Linked]) -> Picture {
+        let selected = self.resolve(view.selected);
+        let selection = selected.map(|_| self.linked(selected, self.output(view)));
         let still = |&side: &Side| {
             let (story, labels) = (&self.run(side).story, &self.matches[side as usize].labels);
             Still {
@@ -182,6 +194,7 @@ impl Showing {
                 latest: self.latest(story),
                 labels,
                 linked: &linked[side as usize],
+                selection: selection.as_ref().map(|selection| &selection[side as usize]),
             }
         };
         picture::draw(&self.sides().iter().map(still).collect::<Vec<_>>(), view)
@@ -205,7 +218,7 @@ impl Showing {
         Some(Chart { choices, charted, picture: Rc::new(picture) })
     }
 
-    fn stop_label(&self) -> String {
+    pub fn stop_label(&self) -> String {
         match self.stops[self.stop] {
             Moment { records, phase: Phase::Arrived } => {
                 format!(
