@@ -20,6 +20,8 @@ const redirect = (filter: RegExp, path: string): Plugin => ({
 /** `tumblehop/flink` shares the root's source, with the glue of its own wasm. */
 const flinkGlue = redirect(/generated\/glue\.js$/, `${FLINK}/glue.js`);
 
+const readDeclarations = (folder: string) => readFileSync(fromRoot(folder, 'engine.d.ts'), 'utf8');
+
 const COMMON: BuildOptions = {
   absWorkingDir: fromRoot(),
   bundle: true,
@@ -47,15 +49,26 @@ const BUNDLES: Record<string, BuildOptions & { entry: string }> = {
 };
 
 /**
+ * Writes the enums of `wasm/src/protocol.rs` as TypeScript, whose values esbuild inlines. They are
+ * not `const`, because only plain enums are assignable to those in wasm-bindgen's signatures.
+ */
+function writeEnums(): void {
+  const enums = readDeclarations(GENERATED).match(/^export enum \w+ \{$.*?^\}$/gms)!;
+  writeFileSync(fromRoot(GENERATED, 'enums.ts'), `${enums.join('\n')}\n`);
+}
+
+/**
  * wasm-bindgen's glue serves one instance, so it is wrapped in a function that makes a fresh copy.
  * Leaving out its default export drops the code that looks for the wasm by URL, which would make
- * bundlers ship a second copy.
+ * bundlers ship a second copy. The enums are left out too, since their values are inlined.
  */
 async function wrapGlue(folder: string): Promise<void> {
   const write = (name: string, text: string) => writeFileSync(fromRoot(folder, name), text);
+  const names = readDeclarations(folder).match(/(?<=^export (?:class|function) )\w+/gm)!;
   await build({
     ...COMMON,
-    stdin: { contents: "export * from './engine.js'", resolveDir: fromRoot(folder) },
+    stdin: { contents: `export { ${names} } from './engine.js'`, resolveDir: fromRoot(folder) },
+    pure: ['Object.freeze'],
     format: 'iife',
     globalName: 'glue',
     plugins: [redirect(/js\/zones\.js$/, 'wasm/js/zones.ts')],
@@ -64,7 +77,7 @@ async function wrapGlue(folder: string): Promise<void> {
     footer: { js: 'return { ...glue };\n}' },
     outfile: `${folder}/glue.js`,
   });
-  const type = "export type Glue = Omit<typeof import('./engine.js'), 'default'>;";
+  const type = `export type Glue = Pick<typeof import('./engine.js'), '${names.join("' | '")}'>;`;
   write('glue.d.ts', `${type}\nexport function createGlue(): Glue;\n`);
   write(
     'base64.js',
@@ -88,6 +101,7 @@ export async function buildPackage(mode: Mode): Promise<void> {
   ];
   await step({ what: 'the package', reads, writes: 'dist', mode }, async () => {
     rmSync(fromRoot('dist'), { recursive: true, force: true });
+    writeEnums();
     await wrapGlue(GENERATED);
     await wrapGlue(FLINK);
     const bundles = [];

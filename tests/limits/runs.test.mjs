@@ -91,6 +91,10 @@ test('windows without SQL: a tiny step, too many rows in all, and fill over cent
   refused(() => hop(counted(60), { ...fine, key: 'n' }), /5000000 windows/);
   const centuries = [{ ts: '1700-01-01' }, { ts: '2099-12-31' }];
   refused(() => tumble(centuries, { time, size: '1s', fill: true }), /5000000 windows/);
+  const hours = range(3, n => ({ n, ts: n * 3_600_000 }));
+  const keyed = { time, key: 'n', size: '4ms', fill: true };
+  refused(() => tumble(hours, keyed), /5000000 windows/);
+  refused(() => tumble(hours, { ...keyed, timeZone: 'UTC' }), /5000000 windows/);
   // The calendar repeats every 400 years.
   assert.equal(tumble(centuries, { time, size: '1 day', fill: true }).length, 146_097);
 });

@@ -26,7 +26,7 @@ const server = createServer(filesIn(join(folder, 'site')));
 await once(server.listen(0, '127.0.0.1'), 'listening');
 after(() => server.close());
 
-/** Not `fetch`, which would tidy the path before sending it. */
+/** Not `fetch`, which would normalise the path before sending it. */
 async function ask(path, headers) {
   const request = get({ host: '127.0.0.1', port: server.address().port, path, headers });
   const [response] = await once(request, 'response');

@@ -67,7 +67,7 @@ const WRONG_ROWS = {
 };
 
 for (const [name, [row, pattern]] of Object.entries(WRONG_ROWS)) {
-  // After so many good rows, the bad one is in a later piece.
+  // After so many good rows, the bad one is in a later batch.
   const rows = [...Array(5000).fill({ n: 2, ts: 0 }), row];
 
   test(`${name} leaves a pipeline as it was`, () => {

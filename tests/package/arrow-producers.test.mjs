@@ -25,7 +25,7 @@ duckdb.query('SET autoinstall_known_extensions = false; SET autoload_known_exten
 const read = t => query('SELECT * FROM t', { t }, { timestamps: 'iso' });
 const ipcOf = sql => duckdb.useUnsafe((bindings, connection) => bindings.runQuery(connection, sql));
 
-/** A value in DuckDB's SQL, with our type for it and what we give back. */
+/** A value in DuckDB's SQL, with our type for it and the value that we return. */
 const VALUES = [
   ['1.25::DECIMAL(10, 2)', 'DECIMAL(10, 2)', 1.25],
   ['-12345678901234567890.5::DECIMAL(30, 1)', 'DECIMAL(30, 1)', -12345678901234567000],

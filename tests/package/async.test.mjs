@@ -146,7 +146,7 @@ for (const [name, script] of Object.entries({
     'SELECT COUNT(*) FROM (SELECT a.n FROM t a JOIN t b ON a.n * b.n = 6) KEEP 5 ROWS',
 })) {
   test(`a join that works ${name} gives way, and can be aborted`, async () => {
-    // The rows are eight pieces, read twice, so a twentieth turn can come only from inside the join.
+    // The rows are eight batches, read twice, so a twentieth turn can come only from inside the join.
     const t = Array.from({ length: 15_000 }, (_, n) => ({ n }));
     const controller = new AbortController();
     let turns = 0;

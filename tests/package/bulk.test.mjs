@@ -1,4 +1,4 @@
-// Many rows at once take quicker ways than a few do, and must come to the same.
+// Large inputs take fast paths, which must give the same results as small inputs do.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { columns, query } from 'tumblehop';
@@ -7,7 +7,6 @@ import { seeded } from '../support/expect.mjs';
 const all = (t, schema = '', options) => query(`${schema} SELECT * FROM t`, { t }, options);
 const many = (length, make) => Array.from({ length }, (_, at) => make(at));
 
-/** The same properties as every other row here: the first shape in bulk has a way of its own. */
 const trade = n => ({ n, key: `key ${n % 700}`, price: n / 8 });
 
 test('rows that break the common shape are read as they are alone', () => {
@@ -28,6 +27,22 @@ test('rows that break the common shape are read as they are alone', () => {
     const filled = row => Object.fromEntries(names.map(name => [name, row[name] ?? null]));
     assert.deepEqual(all(rows).rows, plain.map(filled), String(change));
   }
+});
+
+test('a getter that throws far into rows of one shape is reported at its row', () => {
+  const rows = many(7000, trade);
+  const broken = {
+    ...trade(5000),
+    get price() {
+      throw new Error('gone');
+    },
+  };
+  const table = all(rows.with(5000, broken), '', { onBadRow: 'reject' });
+  assert.deepEqual(
+    table.rejected.map(({ index }) => index),
+    [5000],
+  );
+  assert.deepEqual(table.rows, rows.toSpliced(5000, 1));
 });
 
 test('what is no row is rejected wherever it stands', () => {

@@ -11,23 +11,23 @@ const counts = (emit = '') => `CREATE TABLE t (ts TIMESTAMP LATENESS INTERVAL '1
   SELECT window_start, COUNT(*) AS n FROM TUMBLE(t, ts, INTERVAL '10' MINUTE)
   GROUP BY window_start, window_end ${emit}`;
 
-/** A pipeline on a mock wall clock that starts at 10:00, and the steps that it tells of. */
+/** A pipeline on a mock wall clock that starts at 10:00, and the steps that it delivers. */
 function onMockClock({ mock }, script, options) {
   mock.timers.enable({ apis: ['setTimeout', 'Date'], now: at('10:00').getTime() });
-  const [live, heard] = [open(script, {}, options), []];
-  live.subscribe(step => heard.push(brief(step)));
-  return { live, heard, pass: ms => mock.timers.tick(ms) };
+  const [live, received] = [open(script, {}, options), []];
+  live.subscribe(step => received.push(brief(step)));
+  return { live, received, pass: ms => mock.timers.tick(ms) };
 }
 
 test('a window empties on time with no new row', context => {
-  const { live, heard, pass } = onMockClock(context, kept('EVERY 5 SECONDS'));
+  const { live, received, pass } = onMockClock(context, kept('EVERY 5 SECONDS'));
   pass(4000);
   live.insert('t', { n: 1 });
   pass(999);
   assert.equal(live.read().length, 1);
   pass(1);
   pass(60_000);
-  assert.deepEqual(heard, [[['insert', 1]], [['delete', 1]]]);
+  assert.deepEqual(received, [[['insert', 1]], [['delete', 1]]]);
   assert.throws(() => live.advanceClock(0), failure('argument', /wall/));
 });
 
@@ -59,12 +59,12 @@ for (const call of ['close', 'end']) {
 }
 
 test('with idle, a quiet input still closes its windows', context => {
-  const { live, heard, pass } = onMockClock(context, counts('EMIT FINAL'), { idle: '30s' });
+  const { live, received, pass } = onMockClock(context, counts('EMIT FINAL'), { idle: '30s' });
   live.insert('t', { ts: at('10:00') });
   for (let minute = 0; minute < 9; minute++) pass(60_000);
-  assert.deepEqual(heard, [[]]);
+  assert.deepEqual(received, [[]]);
   for (let minute = 0; minute < 4; minute++) pass(60_000);
-  assert.deepEqual(heard, [[], [['insert', at('10:00'), 1]]]);
+  assert.deepEqual(received, [[], [['insert', at('10:00'), 1]]]);
 });
 
 test('with maxAhead, a row from the future makes no other late', context => {
@@ -106,7 +106,7 @@ test('retain spares the last update of a window too', () => {
 test('retain deletes each result once, though another input settles its types meanwhile', () => {
   const script = `CREATE VIEW other AS SELECT x FROM u; ${counts('EMIT FINAL')}`;
   const calls = ['10:00', '11:00', '12:00', '13:00', '14:00'].map(time => ['t', { ts: at(time) }]);
-  const heard = position => {
+  const received = position => {
     const live = open(script, { u: [] }, { retain: '1 minute' });
     const steps = calls.toSpliced(position, 0, ['u', { x: 1 }]).map(call => live.insert(...call));
     const changes = [...steps, live.end()].flatMap(step => step.changes);
@@ -117,7 +117,7 @@ test('retain deletes each result once, though another input settles its types me
   const expected = [10, 11, 12, 13].flatMap(hour => [`${hour} delete`, `${hour} insert`]);
   for (let position = 0; position <= calls.length; position++) {
     assert.deepEqual(
-      heard(position).sort(),
+      received(position).sort(),
       [...expected, '14 insert'],
       `settled by call ${position}`,
     );

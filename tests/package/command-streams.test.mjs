@@ -94,7 +94,7 @@ test(
 );
 
 test('a result that is printed in parts is whole, in each format and after a fresh start', () => {
-  // Only the last two rows say that the day comes first, so the file is surveyed and read again.
+  // Only the last two rows say that the day comes first, so its types are inferred and it is read again.
   const count = 300_000;
   const rows = numbers(count).replaceAll('\n', ',\n');
   const cwd = folderWith({ 't.csv': `n,d\n${rows}${count},3/4/2026\n${count + 1},14/4/2026\n` });

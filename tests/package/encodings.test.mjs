@@ -17,7 +17,7 @@ async function* cut(all, size) {
   }
 }
 
-/** The bytes, any encoding to name, their one value, and whether a warning is due. */
+/** The bytes, any encoding to name, their one value, and whether a warning is expected. */
 const FILES = {
   'UTF-8': [Buffer.from('c\nZürich 😀'), undefined, 'Zürich 😀'],
   'UTF-8 with a mark': [Buffer.from('\ufeffc\né'), undefined, 'é'],

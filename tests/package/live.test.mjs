@@ -118,16 +118,16 @@ test('read and subscribe work on their own, and read changes only with its rows'
 });
 
 test('a listener that throws silences no other, and its error is thrown', () => {
-  const [live, heard, error] = [open(KEYED), [], new Error('from the listener')];
+  const [live, received, error] = [open(KEYED), [], new Error('from the listener')];
   const stop = live.subscribe(() => assert.fail(error));
-  live.subscribe(step => heard.push(...brief(step)));
+  live.subscribe(step => received.push(...brief(step)));
   assert.throws(
     () => live.insert('t', { id: 1, n: 1 }),
     thrown => thrown === error,
   );
   stop();
   live.insert('t', { id: 2, n: 2 });
-  assert.deepEqual(heard, [
+  assert.deepEqual(received, [
     ['insert', 1, 1],
     ['insert', 2, 2],
   ]);
@@ -136,32 +136,32 @@ test('a listener that throws silences no other, and its error is thrown', () => 
   assert.throws(() => live.delete('t', { id: 1 }), { errors: [error, error] });
 });
 
-test('steps made inside a listener are heard in order', () => {
-  const [live, heard] = [open(KEYED), []];
+test('steps made inside a listener are delivered in order', () => {
+  const [live, received] = [open(KEYED), []];
   const idOf = step => step.changes[0].row.id;
   live.subscribe(step => {
     const id = idOf(step) + 1;
     if (id <= 20_000) assert.equal(idOf(live.insert('t', { id, n: 0 })), id);
   });
-  live.subscribe(step => heard.push(idOf(step)));
+  live.subscribe(step => received.push(idOf(step)));
   assert.equal(idOf(live.insert('t', { id: 1, n: 0 })), 1);
   assert.deepEqual(
-    heard,
+    received,
     Array.from({ length: 20_000 }, (_, at) => at + 1),
   );
 });
 
 test('a listener hears only the steps between its start and its stop', () => {
-  const [live, heard] = [open(KEYED), []];
+  const [live, received] = [open(KEYED), []];
   const stopFirst = live.subscribe(() => {
     stopFirst();
     stopSecond();
-    live.subscribe(step => heard.push(brief(step)));
+    live.subscribe(step => received.push(brief(step)));
   });
-  const stopSecond = live.subscribe(() => heard.push('stopped too late'));
+  const stopSecond = live.subscribe(() => received.push('stopped too late'));
   live.insert('t', [{ id: 1, n: 1 }]);
   live.insert('t', [{ id: 2, n: 2 }]);
-  assert.deepEqual(heard, [[['insert', 2, 2]]]);
+  assert.deepEqual(received, [[['insert', 2, 2]]]);
 });
 
 test('after end reads work, and after close nothing does', () => {

@@ -41,11 +41,11 @@ for (const keep of ['ALL', '1 HOUR']) {
 }
 
 test('a pipeline with a listener outlives the last reference to it', async () => {
-  const heard = [];
-  open('SELECT * FROM t KEEP 300 MILLIS', { t: { n: 1 } }).subscribe(step => heard.push(step));
+  const received = [];
+  open('SELECT * FROM t KEEP 300 MILLIS', { t: { n: 1 } }).subscribe(step => received.push(step));
   await collectUntil(() => true);
   await new Promise(resolve => setTimeout(resolve, 400));
-  assert.equal(heard[0]?.changes[0].op, 'delete');
+  assert.equal(received[0]?.changes[0].op, 'delete');
 });
 
 test('a trap is an error, and all other work goes on', ({ mock }) => {

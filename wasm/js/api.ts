@@ -1,4 +1,4 @@
-// All that the package exports. Whatever is added here is kept for ever.
+// The package's public API. Anything added here must stay backward compatible.
 export { TumblehopError } from './error.js';
 export { columns } from './input/columns.js';
 export { text } from './input/text.js';

@@ -1,10 +1,11 @@
-// Instances of the wasm module, and what becomes of an error or a trap inside one.
+// Creates and shares instances of the wasm module, and translates their errors and traps.
 import { createGlue, type Glue } from '../generated/glue.js';
 import { TumblehopError } from './error.js';
-import { describeThrown, fault } from './faults.js';
+import { createError } from './create-error.js';
+import { describeThrown } from './inspect.js';
 import { isRawDiagnostic, toError } from './output/report.js';
 
-/** Wasm memory never shrinks, so an instance that has grown past this takes no new work. */
+/** Wasm memory never shrinks, so an instance that has grown past this is not reused. */
 const LARGE_BYTES = 128 << 20;
 
 let compile: (() => WebAssembly.Module) | undefined;
@@ -17,24 +18,28 @@ export function provideWasm(source: () => WebAssembly.Module): void {
 
 function compiled(): WebAssembly.Module {
   if (!compile) {
-    throw fault('argument', 'tumblehop/slim has no wasm until init() has finished.', {
+    throw createError('argument', 'tumblehop/slim has no wasm until init() has finished.', {
       hint: "Call `await init(url)` first, or import from 'tumblehop', which needs no set-up.",
     });
   }
   try {
     return (module ??= compile());
   } catch (cause) {
-    throw fault('unsupported', `WebAssembly could not be compiled: ${describeThrown(cause)}.`, {
-      hint: "A content security policy must allow 'wasm-unsafe-eval' in script-src.",
-      cause,
-    });
+    throw createError(
+      'unsupported',
+      `WebAssembly could not be compiled: ${describeThrown(cause)}.`,
+      {
+        hint: "A content security policy must allow 'wasm-unsafe-eval' in script-src.",
+        cause,
+      },
+    );
   }
 }
 
-/** Something in wasm memory. */
+/** An object that owns wasm memory. */
 interface Owned {
   free(): void;
-  /** wasm-bindgen's way to let go of it without entering wasm. */
+  /** Detaches it from its memory without calling into wasm. */
   __destroy_into_raw?(): number;
 }
 
@@ -44,10 +49,10 @@ export class Engine {
   #bytes = new Uint8Array(0);
   #doubles = new Float64Array(0);
   #hasTrapped = false;
-  /** What a source last reported. It is thrown in place of its copy, which has lost the cause. */
-  lastFault: TumblehopError | undefined;
+  /** Thrown in place of the diagnostic that wasm makes of it, which lacks the `cause`. */
+  lastSourceError: TumblehopError | undefined;
 
-  /** A view is good only until wasm runs again, because growth empties it. */
+  /** A view is valid only until wasm runs again, because growing the memory detaches it. */
   get bytes(): Uint8Array {
     return this.#bytes.length ? this.#bytes : (this.#bytes = new Uint8Array(this.#memory.buffer));
   }
@@ -57,20 +62,20 @@ export class Engine {
     return this.#doubles;
   }
 
-  get isSpent(): boolean {
+  get isRetired(): boolean {
     return this.#hasTrapped || this.bytes.length > LARGE_BYTES;
   }
 
-  /** Whether `thrown` broke off wasm in mid-call, rather than being its answer. */
+  /** Whether `thrown` aborted wasm in mid-call, as opposed to being an error that it returned. */
   static isTrap(thrown: unknown): boolean {
     return !(thrown instanceof TumblehopError || isRawDiagnostic(thrown));
   }
 
   /** The error to show for whatever a call into wasm threw. */
-  explain(thrown: unknown): TumblehopError {
+  translateError(thrown: unknown): TumblehopError {
     if (thrown instanceof TumblehopError) return thrown;
     if (isRawDiagnostic(thrown)) {
-      if (this.lastFault?.diagnostic.message === thrown.message) return this.lastFault;
+      if (this.lastSourceError?.diagnostic.message === thrown.message) return this.lastSourceError;
       return toError(thrown);
     }
     this.#hasTrapped = true;
@@ -80,48 +85,48 @@ export class Engine {
     const hint = isFull
       ? 'It ran out of memory or stack. Work on less at once. Other calls still work.'
       : 'This is a fault in tumblehop: please report it with the script. Other calls still work.';
-    return fault(isFull ? 'limit' : 'internal', message, { hint, cause: thrown });
+    return createError(isFull ? 'limit' : 'internal', message, { hint, cause: thrown });
   }
 
   call<T>(action: (wasm: Glue) => T): T {
     try {
       return action(this.wasm);
     } catch (thrown) {
-      throw this.explain(thrown);
+      throw this.translateError(thrown);
     }
   }
 
-  /** After a trap an object may be half changed, so it is left for the instance to take with it. */
+  /** After a trap an object may be inconsistent, so it is left to be collected with the instance. */
   free(owned: Owned): void {
     if (this.#hasTrapped) owned.__destroy_into_raw?.();
     else owned.free();
   }
 }
 
-/** Hands out one instance until it is spent. Browsers allow too few for one each. */
-class Supply {
+/** Shares one instance until it traps or grows large. Browsers allow too few to give each call one. */
+class SharedEngine {
   #current: Engine | undefined;
 
-  take(): Engine {
-    this.tidy();
+  acquire(): Engine {
+    this.releaseIfRetired();
     return (this.#current ??= new Engine());
   }
 
-  /** Lets a spent instance go, so that its memory is freed with its last user. */
-  tidy(): void {
-    if (this.#current?.isSpent) this.#current = undefined;
+  /** Drops the reference, so that the instance's memory is freed once its last user is done. */
+  releaseIfRetired(): void {
+    if (this.#current?.isRetired) this.#current = undefined;
   }
 }
 
-/** Pipelines live apart from one-shot calls, whose memory can then be given back. */
-export const liveEngines = new Supply();
-export const scratchEngines = new Supply();
+/** Separate, so that a long-lived pipeline does not pin the memory of a large one-shot call. */
+export const liveEngines = new SharedEngine();
+export const oneShotEngines = new SharedEngine();
 
-export function onScratch<T>(action: (wasm: Glue, engine: Engine) => T): T {
-  const engine = scratchEngines.take();
+export function withOneShotEngine<T>(action: (wasm: Glue, engine: Engine) => T): T {
+  const engine = oneShotEngines.acquire();
   try {
     return engine.call(wasm => action(wasm, engine));
   } finally {
-    scratchEngines.tidy();
+    oneShotEngines.releaseIfRetired();
   }
 }

@@ -1,4 +1,4 @@
-// The one kind of error that is thrown.
+// The package's only public error class.
 import type { Diagnostic } from './types.js';
 
 const BRAND = Symbol.for('tumblehop.error');
@@ -33,7 +33,7 @@ export class TumblehopError extends Error {
   }
 
   /**
-   * A program may load both the ES module and the CommonJS one. Their errors are one kind.
+   * A program may load both the ES module and the CommonJS one. `instanceof` accepts the errors of both.
    * @internal
    */
   static override [Symbol.hasInstance](value: unknown): value is TumblehopError {

@@ -1,8 +1,9 @@
-// Checks options, and turns them into the settings that `../src/settings.rs` reads.
+// Validates options, and converts them to the settings that `../src/settings.rs` reads.
 import type { Engine } from './engine.js';
-import { expectText, isDate, isObject, wrongArgument } from './faults.js';
+import { expectString, argumentError } from './create-error.js';
+import { isDate, isObject } from './inspect.js';
 import { asBytes } from './input/bytes.js';
-import { fileFeed } from './input/data.js';
+import { fileToWasmInput } from './input/data.js';
 import { contentOf } from './input/text.js';
 import {
   accepting,
@@ -14,7 +15,7 @@ import {
   readTimestampForm,
   type Read,
 } from './option-readers.js';
-import { pack } from './texts.js';
+import { pack } from './packed-strings.js';
 import { readDuration, readTime } from './time.js';
 import type { Progress } from './types.js';
 
@@ -29,13 +30,13 @@ function readParam(name: string, value: unknown): [string, string] {
   }
   if (typeof value === 'bigint' && BigInt.asIntN(64, value) === value)
     return ['integer', `${value}`];
-  throw wrongArgument(name, 'a string, number, 64-bit bigint, boolean, Date or null', value);
+  throw argumentError(name, 'a string, number, 64-bit bigint, boolean, Date or null', value);
 }
 
 function readFile(name: string, value: unknown): unknown {
   const { source } = contentOf(value);
   if (typeof source === 'string' || asBytes(source)) return value;
-  throw wrongArgument(name, 'a string or a Uint8Array', source);
+  throw argumentError(name, 'a string or a Uint8Array', source);
 }
 
 export const LIMITS = {
@@ -53,7 +54,7 @@ export const COMMON_OPTIONS = {
   limits: (name: string, value: unknown) => readOptions(name, value, LIMITS),
 };
 
-export const QUERY_OPTIONS = { ...COMMON_OPTIONS, output: expectText };
+export const QUERY_OPTIONS = { ...COMMON_OPTIONS, output: expectString };
 
 export const ASYNC_OPTIONS = {
   ...QUERY_OPTIONS,
@@ -83,7 +84,9 @@ export function toSettings(
     timestamps,
     params: pack(params.flatMap(([name, param]) => [name, ...param])),
     fileNames: pack(files.map(([name]) => name)),
-    fileContents: files.map(([name, content]) => ({ open: () => fileFeed(engine, name, content) })),
+    fileContents: files.map(([name, content]) => ({
+      open: () => fileToWasmInput(engine, name, content),
+    })),
     rejectBadRows: options.onBadRow === 'reject',
     discard: options.store === false,
     seed: Math.random(),

@@ -1,7 +1,7 @@
 // `queryAsync`: `query` for data that is large or must be waited for.
-import { scratchEngines } from './engine.js';
-import { attempt, expectText, readingFailed } from './faults.js';
-import { entriesOfInputs, feedOf, type Feed } from './input/data.js';
+import { oneShotEngines } from './engine.js';
+import { guardRead, expectString, readError } from './create-error.js';
+import { entriesOfInputs, toWasmInput, type WasmInput } from './input/data.js';
 import { RowStreamSource } from './input/row-stream.js';
 import {
   asChunk,
@@ -21,7 +21,7 @@ import type { Inputs, QueryAsyncOptions, Row, Table } from './types.js';
 
 /**
  * The same as `query`, also for a Blob, a File, a Response, a ReadableStream or an async iterable.
- * It reads in pieces and gives way to the page between them, so a file need not fit in memory.
+ * It reads in chunks and yields to the page between them, so a file need not fit in memory.
  * @example
  * const sales = new Blob(['shop,total\nA,1.5\nA,2.5\n']);
  * const table = await queryAsync('SELECT SUM(total) AS total FROM sales', { sales });
@@ -32,16 +32,16 @@ export async function queryAsync<R = Row>(
   inputs?: Inputs,
   options?: QueryAsyncOptions,
 ): Promise<Table<R>> {
-  expectText('The script', script);
+  expectString('The script', script);
   const read = readOptions('options', options, ASYNC_OPTIONS);
-  const engine = scratchEngines.take();
+  const engine = oneShotEngines.acquire();
   const settings = toSettings(engine, read);
   const streams: Stream[] = [];
-  const start = async ([input, data]: [string, unknown]): Promise<[string, Feed]> => {
+  const start = async ([input, data]: [string, unknown]): Promise<[string, WasmInput]> => {
     const { source, encoding } = contentOf(data);
     if (isBlob(source)) return [input, new BlobSource(engine, input, source, encoding)];
-    const stream = attempt(input, () => openStream(source));
-    if (!stream) return [input, feedOf(engine, input, data, settings)];
+    const stream = guardRead(input, () => openStream(source));
+    if (!stream) return [input, toWasmInput(engine, input, data, settings)];
     streams.push(stream);
     // The first item shows whether it has a file's content or rows.
     const first = await nextOf(stream, input, settings.signal);
@@ -52,14 +52,14 @@ export async function queryAsync<R = Row>(
       : [input, new RowStreamSource(engine, input, settings.rejectBadRows, whole)];
   };
   try {
-    // All at once, because a Node stream that fails while nobody reads it ends the process.
-    const feeds = await Promise.all(entriesOfInputs(inputs).map(start));
-    const job = { engine, script, inputs: feeds, settings, allOutputs: false };
+    // Start them all at once, because a Node stream that fails while nobody reads it ends the process.
+    const wasmInputs = await Promise.all(entriesOfInputs(inputs).map(start));
+    const job = { engine, script, inputs: wasmInputs, settings, allOutputs: false };
     const [report, table] = await replay(job);
     return new ResultTable<R>(table!, settings.timestamps, toReport(report, settings.timestamps));
   } finally {
     for (const stream of streams) stream.cancel();
-    scratchEngines.tidy();
+    oneShotEngines.releaseIfRetired();
   }
 }
 
@@ -69,7 +69,7 @@ function nextOf(stream: Stream, input: string, signal?: AbortSignal): ReturnType
       stream.cancel();
       reject(signal?.reason);
     };
-    const fail = (cause: unknown) => reject(readingFailed(input, cause, 'data', input));
+    const fail = (cause: unknown) => reject(readError(input, cause, 'data', input));
     if (signal?.aborted) return abort();
     signal?.addEventListener('abort', abort);
     stream

@@ -1,7 +1,7 @@
-// `query` and `check`: calls that are done when they return.
-import { onScratch } from './engine.js';
-import { expectText, readingFailed } from './faults.js';
-import { feedsOf } from './input/data.js';
+// `query` and `check`: the synchronous one-shot calls.
+import { withOneShotEngine } from './engine.js';
+import { expectString, readError } from './create-error.js';
+import { toWasmInputs } from './input/data.js';
 import { readOptions } from './option-readers.js';
 import { COMMON_OPTIONS, QUERY_OPTIONS, toSettings } from './options.js';
 import { toDiagnostic, toReport } from './output/report.js';
@@ -18,12 +18,12 @@ import type { Diagnostic, Inputs, Options, QueryOptions, Row, Table } from './ty
  * query(script, { clicks }).rows; // [{ window_start: new Date('2026-03-04T10:00Z'), n: 2 }]
  */
 export function query<R = Row>(script: string, inputs?: Inputs, options?: QueryOptions): Table<R> {
-  expectText('The script', script);
+  expectString('The script', script);
   const read = readOptions('options', options, QUERY_OPTIONS);
-  return onScratch((wasm, engine) => {
+  return withOneShotEngine((wasm, engine) => {
     const settings = toSettings(engine, read);
-    const feeds = feedsOf(engine, inputs, settings);
-    const [report, table] = new wasm.Query(script, ...feeds, settings, false).finish();
+    const wasmInputs = toWasmInputs(engine, inputs, settings);
+    const [report, table] = new wasm.Query(script, ...wasmInputs, settings, false).finish();
     return new ResultTable<R>(table, settings.timestamps, toReport(report, settings.timestamps));
   });
 }
@@ -36,13 +36,15 @@ export function query<R = Row>(script: string, inputs?: Inputs, options?: QueryO
  */
 export function check(script: string, inputs?: Inputs, options?: Options): Diagnostic[] {
   try {
-    expectText('The script', script);
+    expectString('The script', script);
     const read = readOptions('options', options, COMMON_OPTIONS);
-    return onScratch((wasm, engine) => {
+    return withOneShotEngine((wasm, engine) => {
       const settings = toSettings(engine, read);
-      return wasm.check(script, ...feedsOf(engine, inputs, settings), settings).map(toDiagnostic);
+      return wasm
+        .check(script, ...toWasmInputs(engine, inputs, settings), settings)
+        .map(toDiagnostic);
     });
   } catch (error) {
-    return [readingFailed('the arguments', error, 'argument').diagnostic];
+    return [readError('the arguments', error, 'argument').diagnostic];
   }
 }

@@ -1,6 +1,7 @@
-// Reads the times and lengths of time that callers give.
-import { onScratch } from './engine.js';
-import { describe, fault, isDate, isObject, wrongArgument } from './faults.js';
+// Reads the times and intervals that callers pass.
+import { withOneShotEngine } from './engine.js';
+import { createError, argumentError } from './create-error.js';
+import { describe, isDate, isObject } from './inspect.js';
 import { ChunkList } from './input/chunk-list.js';
 import { RowSource } from './input/rows.js';
 import { vectorOf } from './input/vectors.js';
@@ -12,10 +13,10 @@ const PAST_LATEST = 253_402_300_800_000;
 
 export type EpochUnit = 's' | 'ms' | 'us' | 'ns';
 
-/** `Problem` in `../src/time.rs`. */
+/** `Problem` in `../src/parse_time.rs`. */
 interface Problem {
   row: number;
-  isOrderOpen?: boolean;
+  isOrderAmbiguous?: boolean;
   looksLike?: string;
   unit?: EpochUnit;
 }
@@ -30,14 +31,14 @@ interface TimeReading {
   epochUnit?: EpochUnit | undefined;
   /** What to call the value at a position, at the start of a sentence. */
   nameOf(row: number): string;
-  /** Of the error for a value that is no time. */
+  /** The code of the error for a value that is not a time. */
   code: string;
 }
 
 /** Reads values as a query reads a TIMESTAMP column: as milliseconds from 1970, and NULL as NaN. */
 export function readTimes(values: unknown[], { epochUnit, nameOf, code }: TimeReading) {
   const batch = { length: values.length, vectors: [vectorOf('time', values)] };
-  const raw: RawTimes = onScratch((wasm, engine) =>
+  const raw: RawTimes = withOneShotEngine((wasm, engine) =>
     wasm.readTimes(new RowSource(engine, 'rows', false).use(new ChunkList([batch])), epochUnit),
   );
   const times = raw.milliseconds;
@@ -46,7 +47,7 @@ export function readTimes(values: unknown[], { epochUnit, nameOf, code }: TimeRe
   const error = raw.error ?? (row < 0 ? undefined : { row });
   if (error) {
     const message = `${nameOf(error.row)} must be a time, but it is ${describe(values[error.row])}.`;
-    throw fault(code, message, { hint: hintFor(error) });
+    throw createError(code, message, { hint: hintFor(error) });
   }
   const warnings = (raw.warning ? [raw.warning] : []).map((problem): Diagnostic => ({
     severity: 'warning',
@@ -57,11 +58,12 @@ export function readTimes(values: unknown[], { epochUnit, nameOf, code }: TimeRe
   return { times, warnings };
 }
 
-function hintFor({ isOrderOpen, looksLike, unit }: Problem): string {
+function hintFor({ isOrderAmbiguous, looksLike, unit }: Problem): string {
   if (unit) return `It looks like ${looksLike}: pass epochUnit: '${unit}'.`;
   if (looksLike)
     return `It looks like ${looksLike}: give a function as time, which makes a Date of it.`;
-  if (isOrderOpen) return 'It may have the day or the month first. Give a Date or ISO 8601 text.';
+  if (isOrderAmbiguous)
+    return 'It may have the day or the month first. Give a Date or ISO 8601 text.';
   return 'Give a Date, ISO 8601 text or milliseconds from 1970, in the years 1 to 9999.';
 }
 
@@ -74,34 +76,34 @@ export function readTime(name: string, value: unknown, epochUnit: EpochUnit = 'm
     nameOf: () => name,
     code: 'argument',
   }).times;
-  if (Number.isNaN(time)) throw wrongArgument(name, 'a time', value, hintFor({ row: 0 }));
+  if (Number.isNaN(time)) throw argumentError(name, 'a time', value, hintFor({ row: 0 }));
   return time;
 }
 
 /** Milliseconds, or calendar months: one of the two is 0. */
-export interface Length {
+export interface Interval {
   ms: number;
   months: number;
 }
 
-export function readLength(name: string, value: unknown): Length {
+export function readInterval(name: string, value: unknown): Interval {
   const given = typeof value === 'number' ? [value] : [];
   const [ms = NaN, months = 0] =
-    typeof value === 'string' ? onScratch(wasm => wasm.parseLength(value)) : given;
+    typeof value === 'string' ? withOneShotEngine(wasm => wasm.parseInterval(value)) : given;
   if (Math.abs(ms) <= PAST_LATEST - EARLIEST) return { ms, months };
   const hint = "Give text such as '5 minutes' or '90s', or a number of milliseconds.";
-  throw wrongArgument(name, 'a length of time', value, hint);
+  throw argumentError(name, 'a length of time', value, hint);
 }
 
 /** A fixed length that is not negative, in milliseconds. */
 export function readDuration(name: string, value: unknown): number {
-  const { ms, months } = readLength(name, value);
-  if (months) throw wrongArgument(name, 'a fixed length', value, 'Months differ. Give days.');
-  if (ms < 0) throw wrongArgument(name, 'zero or more', value);
+  const { ms, months } = readInterval(name, value);
+  if (months) throw argumentError(name, 'a fixed length', value, 'Months differ. Give days.');
+  if (ms < 0) throw argumentError(name, 'zero or more', value);
   return ms;
 }
 
-const LENGTH_OPTIONS = [
+const INTERVAL_OPTIONS = [
   'size',
   'slide',
   'step',
@@ -113,9 +115,9 @@ const LENGTH_OPTIONS = [
   'maxAhead',
 ];
 
-/** Warnings of lengths such as `'1M'`, which is a minute here, and a month to Grafana and moment. */
-export function lengthWarnings(options: unknown): Diagnostic[] {
-  return LENGTH_OPTIONS.flatMap((name): Diagnostic[] => {
+/** Warns of intervals such as `'1M'`, which is a minute here, and a month to Grafana and moment. */
+export function intervalWarnings(options: unknown): Diagnostic[] {
+  return INTERVAL_OPTIONS.flatMap((name): Diagnostic[] => {
     const value = isObject(options) ? options[name] : undefined;
     const amount =
       typeof value === 'string' ? /^\s*([-+]?[\d.]+)\s*M\s*$/.exec(value)?.[1] : undefined;

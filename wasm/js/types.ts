@@ -135,7 +135,7 @@ export interface Progress {
 export interface QueryAsyncOptions extends QueryOptions {
   /** Stops the query, which then rejects with the signal's reason. */
   signal?: AbortSignal | undefined;
-  /** Called between pieces of work, and once at the end. */
+  /** Called between steps of work, and once at the end. */
   onProgress?: ((progress: Progress) => void) | undefined;
 }
 

@@ -1,4 +1,4 @@
-// Time zones' offsets, from the host's `Intl`: no zone database ships. The core keeps the answers.
+// Looks up time zone offsets in the host's `Intl`, so no zone database ships. The core caches them.
 
 const FORMATS_KEPT = 100;
 const formats = new Map<string, Intl.DateTimeFormat>();

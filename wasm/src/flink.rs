@@ -4,14 +4,14 @@ use js_sys::Array;
 use tumblehop_flink::{Connector, Target};
 use wasm_bindgen::prelude::*;
 
+use crate::inputs::inputs;
+use crate::packed_strings::unpack;
 use crate::report::{Result, diagnostics, to_js};
 use crate::settings::Settings;
-use crate::source::inputs;
-use crate::texts::unpack;
 
 #[wasm_bindgen]
 extern "C" {
-    /// Options that `../js/flink/export.ts` has checked already.
+    /// Options that `../js/flink/export.ts` has validated.
     pub type FlinkSettings;
 
     #[wasm_bindgen(method, getter, js_name = isKafka)]
@@ -45,7 +45,7 @@ impl FlinkSettings {
     }
 }
 
-/// The SQL, then the notes.
+/// Returns `[sql, notes]`.
 #[wasm_bindgen(js_name = toFlink)]
 pub fn to_flink(
     script: &str,

@@ -1,21 +1,31 @@
-//! The binding between `core` and the TypeScript API in `../js`. It decides nothing.
+//! The wasm-bindgen layer between the core and the TypeScript API in `../js`. It converts values,
+//! and leaves the semantics to the core.
 //!
-//! Rows come in through `source` and go out through `export`, both as columns of doubles with
-//! their text in a dictionary. Times and lengths cross as milliseconds. Every error is thrown as a
-//! plain diagnostic.
+//! - `query`, `live`, `windows` and `flink` are the entry points.
+//! - Rows come in through `inputs` and go out through `encoding`, both as columns of doubles with
+//!   their text in a dictionary.
+//! - `protocol` defines the enums and flags that both sides use.
+//! - Times and durations cross as milliseconds.
+//! - Every error is thrown as a plain object that holds a diagnostic (`report`).
 
 #![forbid(unsafe_code)]
 
-mod export;
+mod encoding;
 #[cfg(feature = "flink")]
 mod flink;
+mod host_chunks;
+mod host_rows;
+mod inputs;
 mod live;
 mod memory;
+mod packed_strings;
+mod parse_time;
 mod print;
+mod protocol;
 mod query;
 mod report;
 mod settings;
 mod source;
-mod texts;
+mod table;
 mod time;
 mod windows;

@@ -1,42 +1,35 @@
-//! A live pipeline. Its other half is `../js/live/connection.ts`.
+//! A live pipeline, as `../js/live/connection.ts` calls it.
 //!
-//! A call that changes it answers with the address of a buffer of doubles, so that one row costs
-//! no allocation, string or object:
+//! A call that changes the pipeline returns the address of a response: a buffer of doubles, so that
+//! writing one row needs no allocation, string or object.
 //!
 //! ```text
-//! flags, length, next wake, then for each output that changed:
+//! the header (`ResponseField`), then for each output that changed:
 //!     its position, n, n operations, n values of each column, n values of each key column
 //! ```
 
 use serde::Serialize;
 use tumblehop_diagnostics::{Code, Diagnostic, Result as Outcome};
 use tumblehop_driver::{Goal, Pipeline, Replay};
-use tumblehop_formats::{Data, Verb};
+use tumblehop_formats::Data;
 use wasm_bindgen::prelude::*;
 
-use crate::export::{Column, Exporter, columns};
+use crate::encoding::CellEncoder;
+use crate::inputs::{data, inputs};
 use crate::print::Printer;
-use crate::query::{progress_code, read_table};
-use crate::report::{Report, Result, Stats, Thrown, to_js};
+use crate::protocol::{EncodedType, ReplayStatus, ResponseField, ResponseFlag, Verb, encode_type};
+use crate::query::read_table;
+use crate::report::{BindingError, Report, Result, Stats, to_js};
 use crate::settings::Settings;
-use crate::source::{data, inputs};
+use crate::table::{Column, columns};
 use crate::time::{micros, millis};
 
-const FAILED: u32 = 1;
-const HAS_REPORT: u32 = 2;
-const NEW_SHAPES: u32 = 4;
-const NEW_DICTIONARY: u32 = 8;
-const NEW_TEXTS: u32 = 16;
-const NEEDS_NOW: u32 = 32;
-
-const HEADER: usize = 3;
-/// One large call must not hold its buffer for ever.
-const DOUBLES_KEPT: usize = 1 << 16;
-const VERBS: [Verb; 5] = [Verb::Insert, Verb::Update, Verb::Upsert, Verb::Delete, Verb::Apply];
+/// The capacity that the response buffer shrinks to, so that one large call does not pin memory.
+const RETAINED_DOUBLES: usize = 1 << 16;
 
 enum State {
     Open(Box<Pipeline>),
-    /// Its first inputs are still arriving, as standard input does for `--changes`.
+    /// The initial inputs are still being read, as standard input is with `--changes`.
     Following(Box<Replay<'static>>),
 }
 
@@ -52,61 +45,73 @@ impl State {
 }
 
 #[derive(Serialize)]
-struct Shape<'a> {
+struct OutputSchema<'a> {
     name: &'a str,
     columns: Vec<Column<'a>>,
-    key: Option<Vec<String>>,
+    key: Option<Vec<EncodedType>>,
 }
 
 #[wasm_bindgen]
-pub struct Live {
+pub struct LivePipeline {
     state: State,
-    /// Each input's rows come through one source, whose buffers and dictionary outlast a call.
+    /// One source for each input, whose buffers and dictionary are reused by every write.
     sources: Vec<Option<Data<'static>>>,
-    exporter: Exporter,
-    /// The pipeline's generation and the pool's sweeps, as of the last answer.
-    seen: Option<(u32, u32)>,
-    answer: Vec<f64>,
+    encoder: CellEncoder,
+    /// The pipeline's generation and the pool's count of sweeps at the last response. If either
+    /// changes, the encoder's dictionary is invalid.
+    last_epoch: Option<(u32, u32)>,
+    response: Vec<f64>,
     error: Option<Diagnostic>,
 }
 
-impl Live {
+impl LivePipeline {
     fn new(state: State) -> Self {
-        let (sources, answer) = (Vec::new(), Vec::new());
-        Self { state, sources, exporter: Exporter::default(), seen: None, answer, error: None }
+        let (sources, response) = (Vec::new(), Vec::new());
+        Self {
+            state,
+            sources,
+            encoder: CellEncoder::default(),
+            last_epoch: None,
+            response,
+            error: None,
+        }
     }
 
     #[inline]
     fn change(&mut self, call: impl FnOnce(&mut Pipeline) -> Outcome<()>) -> *const f64 {
         let outcome = self.state.pipeline().and_then(call);
-        self.answer(outcome)
+        self.respond(outcome)
     }
 
-    fn answer(&mut self, outcome: Outcome<()>) -> *const f64 {
-        self.answer.clear();
-        self.answer.shrink_to(DOUBLES_KEPT);
-        self.answer.extend([0.0; HEADER]);
-        let flags = outcome.and_then(|()| self.export_changes()).unwrap_or_else(|error| {
+    fn respond(&mut self, outcome: Outcome<()>) -> *const f64 {
+        self.response.clear();
+        self.response.shrink_to(RETAINED_DOUBLES);
+        self.response.extend([0.0; ResponseField::Changes as usize]);
+        let flags = outcome.and_then(|()| self.encode_changes()).unwrap_or_else(|error| {
             self.error = Some(error);
-            FAILED
+            ResponseFlag::Failed as u32
         });
-        self.answer[0] = flags.into();
-        self.answer[1] = self.answer.len() as f64;
-        self.answer.as_ptr()
+        self.response[ResponseField::Flags as usize] = flags.into();
+        self.response[ResponseField::Length as usize] = self.response.len() as f64;
+        self.response.as_ptr()
     }
 
-    fn export_changes(&mut self) -> Outcome<u32> {
-        let Self { state, exporter, seen, answer, .. } = self;
+    fn encode_changes(&mut self) -> Outcome<u32> {
+        let Self { state, encoder, last_epoch, response, .. } = self;
         let pipeline = &*state.pipeline()?;
-        let flag = |flag: u32, holds: bool| if holds { flag } else { 0 };
+        let flag = |flag: ResponseFlag, is_set: bool| if is_set { flag as u32 } else { 0 };
 
         let now = (pipeline.generation(), pipeline.pool().sweeps());
-        let mut flags = flag(NEW_SHAPES, seen.is_none_or(|(generation, _)| generation != now.0));
-        if seen.replace(now) != Some(now) || exporter.is_full() {
-            *exporter = Exporter::default();
-            flags |= NEW_DICTIONARY;
+        let mut flags = flag(
+            ResponseFlag::NewSchemas,
+            last_epoch.is_none_or(|(generation, _)| generation != now.0),
+        );
+        if last_epoch.replace(now) != Some(now) || encoder.is_full() {
+            *encoder = CellEncoder::default();
+            flags |= ResponseFlag::NewDictionary as u32;
         }
-        answer[2] = pipeline.next_wake().map_or(f64::INFINITY, millis);
+        response[ResponseField::NextWake as usize] =
+            pipeline.next_wake().map_or(f64::INFINITY, millis);
         for output in 0..pipeline.outputs() {
             let Some(shape) = pipeline.shape(output).filter(|shape| shape.reported) else {
                 continue;
@@ -115,38 +120,38 @@ impl Live {
             if changes.is_empty() {
                 continue;
             }
-            answer.extend([output as f64, changes.len() as f64]);
-            answer.extend(changes.ops.iter().map(|&op| f64::from(op as u8)));
+            response.extend([output as f64, changes.len() as f64]);
+            response.extend(changes.ops.iter().map(|&op| f64::from(op as u8)));
             let types = shape.columns.iter().map(|field| &field.ty);
             for (&ty, cells) in types.chain(shape.key.iter().flatten()).zip(&changes.columns) {
-                exporter.extend(answer, cells, ty, pipeline.pool());
+                encoder.extend(response, cells, ty, pipeline.pool());
             }
         }
         Ok(flags
-            | flag(NEW_TEXTS, exporter.has_texts())
-            | flag(HAS_REPORT, pipeline.has_report())
-            | flag(NEEDS_NOW, pipeline.needs_now()))
+            | flag(ResponseFlag::NewTexts, encoder.has_texts())
+            | flag(ResponseFlag::HasReport, pipeline.has_report())
+            | flag(ResponseFlag::NeedsNow, pipeline.needs_now()))
     }
 }
 
-/// Starting, and the calls that answer with changes.
+/// Constructors, and the calls that return a response.
 #[wasm_bindgen]
-impl Live {
+impl LivePipeline {
     pub fn open(
         script: &str,
         names: &str,
         sources: Vec<JsValue>,
         settings: &Settings,
         now: f64,
-    ) -> Result<Live> {
+    ) -> Result<Self> {
         let (inputs, live) = (inputs(names, sources), settings.live(now));
         let pipeline = Pipeline::open(script, inputs, settings.options(), live)?;
         Ok(Self::new(State::Open(Box::new(pipeline))))
     }
 
-    /// What opening brought.
+    /// The changes that the initial inputs caused.
     pub fn initial(&mut self) -> *const f64 {
-        self.answer(Ok(()))
+        self.respond(Ok(()))
     }
 
     pub fn follow(
@@ -155,42 +160,42 @@ impl Live {
         sources: Vec<JsValue>,
         settings: &Settings,
         now: f64,
-    ) -> Live {
+    ) -> Self {
         let goal = Goal::Live(settings.live(now));
         let replay = Replay::new(script, inputs(names, sources), settings.options(), goal);
         Self::new(State::Following(Box::new(replay)))
     }
 
-    /// Takes at most one more row of the inputs that it follows. `commit` then gives the changes.
-    pub fn advance(&mut self) -> Result<i32> {
-        Ok(progress_code(match &mut self.state {
-            State::Following(replay) => replay.advance(1)?,
-            State::Open(_) => tumblehop_driver::Progress::Done,
-        }))
+    /// Reads at most one more row of the initial inputs. `commit` then returns the changes.
+    pub fn advance(&mut self) -> Result<ReplayStatus> {
+        Ok(match &mut self.state {
+            State::Following(replay) => replay.advance(1)?.into(),
+            State::Open(_) => ReplayStatus::Done,
+        })
     }
 
     pub fn commit(&mut self) -> *const f64 {
         self.change(Pipeline::commit)
     }
 
-    /// From now on `write` takes the input's rows from `source`.
+    /// Sets the source from which `write` reads the input's rows.
     pub fn attach(&mut self, input: usize, source: JsValue) {
         self.sources.resize_with(self.sources.len().max(input + 1), || None);
         self.sources[input] = Some(data(source));
     }
 
     /// Writes the rows that the input's source holds now.
-    pub fn write(&mut self, input: usize, verb: usize, now: f64) -> *const f64 {
+    pub fn write(&mut self, input: usize, verb: Verb, now: f64) -> *const f64 {
         let outcome = self.state.pipeline().and_then(|pipeline| {
             let rows = self.sources.get_mut(input).and_then(Option::as_mut);
-            rows.map_or(Ok(()), |rows| pipeline.write(input, VERBS[verb], rows, micros(now)))
+            rows.map_or(Ok(()), |rows| pipeline.write(input, verb.into(), rows, micros(now)))
         });
-        self.answer(outcome)
+        self.respond(outcome)
     }
 
     #[wasm_bindgen(js_name = writeFile)]
-    pub fn write_file(&mut self, input: usize, verb: usize, file: JsValue, now: f64) -> *const f64 {
-        self.change(|pipeline| pipeline.write(input, VERBS[verb], &mut data(file), micros(now)))
+    pub fn write_file(&mut self, input: usize, verb: Verb, file: JsValue, now: f64) -> *const f64 {
+        self.change(|pipeline| pipeline.write(input, verb.into(), &mut data(file), micros(now)))
     }
 
     #[wasm_bindgen(js_name = advanceClock)]
@@ -212,12 +217,12 @@ impl Live {
     }
 }
 
-/// What an answer's flags announce.
+/// Getters for what a response's flags announce.
 #[wasm_bindgen]
-impl Live {
+impl LivePipeline {
     #[wasm_bindgen(js_name = takeError)]
     pub fn take_error(&mut self) -> JsValue {
-        self.error.take().map(Thrown::from).into()
+        self.error.take().map(BindingError::from).into()
     }
 
     #[wasm_bindgen(js_name = takeReport)]
@@ -227,25 +232,25 @@ impl Live {
 
     #[wasm_bindgen(js_name = takeTexts)]
     pub fn take_texts(&mut self) -> String {
-        self.exporter.take_texts()
+        self.encoder.take_texts()
     }
 
-    pub fn shapes(&mut self) -> Result<JsValue> {
+    pub fn schemas(&mut self) -> Result<JsValue> {
         let pipeline = &*self.state.pipeline()?;
-        let shapes = (0..pipeline.outputs()).map(|output| {
-            pipeline.shape(output).map(|shape| Shape {
+        let schemas = (0..pipeline.outputs()).map(|output| {
+            pipeline.shape(output).map(|shape| OutputSchema {
                 name: &shape.name,
                 columns: columns(&shape.columns),
-                key: shape.key.as_ref().map(|key| key.iter().map(ToString::to_string).collect()),
+                key: shape.key.as_ref().map(|key| key.iter().copied().map(encode_type).collect()),
             })
         });
-        Ok(to_js(&shapes.collect::<Vec<_>>()))
+        Ok(to_js(&schemas.collect::<Vec<_>>()))
     }
 }
 
-/// Looking without changing.
+/// Calls that leave the pipeline unchanged.
 #[wasm_bindgen]
-impl Live {
+impl LivePipeline {
     #[wasm_bindgen(js_name = hasStarted)]
     pub fn has_started(&mut self) -> bool {
         self.state.pipeline().is_ok()

@@ -1,4 +1,4 @@
-//! The allocator, and how the memory grows.
+//! The allocator, and the policy for growing wasm memory.
 
 use std::hint::black_box;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -10,13 +10,13 @@ const PAGE_BYTES: usize = 1 << 16;
 #[global_allocator]
 static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
 
-/// If the memory has grown since the last call, sees that an eighth as much again is free.
+/// If the memory has grown since the last call, ensures that a further eighth of its size is free.
 ///
-/// Left alone it grows a page at a time, and V8 takes each step for a reason to collect garbage.
+/// Otherwise it grows a page at a time, and each step can trigger a garbage collection in V8.
 pub fn grow_ahead() {
     static LAST_PAGES: AtomicUsize = AtomicUsize::new(0);
     if pages() > LAST_PAGES.load(Relaxed) {
-        // Pages that are never written cost nothing, and a refusal does no harm.
+        // Pages that are never written cost nothing, and a failed reservation is harmless.
         let mut room = Vec::<u8>::new();
         _ = black_box(&mut room).try_reserve_exact(pages() / 8 * PAGE_BYTES);
         LAST_PAGES.store(pages(), Relaxed);

@@ -1,13 +1,17 @@
-//! Prints a table that JavaScript holds, so that values have one text form everywhere.
+//! Formats rows of a result as text.
+//!
+//! A JavaScript `Table` holds no wasm memory, so it passes its encoded rows back a batch at a time.
+//! Formatting them in JavaScript would need a second implementation of each type's text form.
 
 use tumblehop_data::{Batch, Field, Op, Pool, Type, print};
 use tumblehop_formats::write_csv;
 use wasm_bindgen::prelude::*;
 
-use crate::export::{decode, new_pool};
-use crate::texts::{pack, unpack};
+use crate::encoding::{decode, new_pool};
+use crate::packed_strings::{pack, unpack};
+use crate::protocol::decode_type;
 
-/// Some rows of a table, back in cells.
+/// A batch of rows to format.
 #[wasm_bindgen]
 pub struct Printer {
     fields: Vec<Field>,
@@ -17,13 +21,15 @@ pub struct Printer {
 
 #[wasm_bindgen]
 impl Printer {
-    /// `columns` are each one's name and type, packed. `values` are one column after another.
+    /// `names` and `texts` are packed, `types` has each column's `EncodedType`, and `values` are
+    /// one column after another.
     #[wasm_bindgen(constructor)]
-    pub fn new(columns: &str, length: usize, values: &[f64], texts: &str) -> Self {
-        let (mut parts, texts) = (unpack(columns), unpack(texts).collect::<Vec<_>>());
+    pub fn new(names: &str, types: &[u8], length: usize, values: &[f64], texts: &str) -> Self {
+        let texts: Vec<&str> = unpack(texts).collect();
         let (mut fields, mut rows, mut pool) = (Vec::new(), Batch::new(0), new_pool());
         rows.ops = vec![Op::Insert; length];
-        while let (Some(name), Some(ty)) = (parts.next(), parts.next().map(type_named)) {
+        for (name, &ty) in unpack(names).zip(types.as_chunks().0) {
+            let ty = decode_type(ty);
             let column = values.iter().skip(fields.len() * length).take(length);
             rows.columns.push(column.map(|&value| decode(value, ty, &texts, &mut pool)).collect());
             fields.push(Field::new(name, ty));
@@ -55,7 +61,7 @@ impl Printer {
 }
 
 impl Printer {
-    /// One row a change, after a column `_op`. An update is its new row.
+    /// One row for each change, with a first column `_op`. An update has only its new row.
     pub fn of_changes(columns: &[Field], changes: &Batch, from: &Pool) -> Self {
         let mut fields = vec![Field::new("_op", Type::Varchar)];
         fields.extend_from_slice(columns);
@@ -72,16 +78,5 @@ impl Printer {
             rows.push(Op::Insert, [word].into_iter().chain(values.map(|value| pool.cell(&value))));
         }
         Self { fields, rows, pool }
-    }
-}
-
-/// The reverse of `Type`'s `Display`.
-fn type_named(name: &str) -> Type {
-    use Type::{BigInt, Boolean, Date, Double, Interval, Months, Timestamp, Varchar};
-    let scale = name.strip_suffix(')').and_then(|name| name.rsplit(' ').next()?.parse().ok());
-    let plain = [Boolean, BigInt, Double, Varchar, Date, Timestamp, Interval, Months];
-    match scale {
-        Some(scale) => Type::Decimal { precision: 38, scale },
-        None => plain.into_iter().find(|ty| ty.to_string() == name).unwrap_or(Type::Null),
     }
 }

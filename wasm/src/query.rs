@@ -1,25 +1,17 @@
-//! Calls that leave no pipeline behind: a replay to the end, and checks of a script.
+//! One-shot calls: running a query to the end of its inputs, and checking a script.
 
 use js_sys::Array;
 use tumblehop_diagnostics as diagnostic;
-use tumblehop_driver::{self as run, Goal, Pipeline, Progress, Replay};
+use tumblehop_driver::{self as run, Goal, Pipeline, Replay};
 use tumblehop_names as names;
 use wasm_bindgen::prelude::*;
 
-use crate::export::Table;
+use crate::inputs::inputs;
+use crate::packed_strings::unpack;
+use crate::protocol::ReplayStatus;
 use crate::report::{Report, Result, diagnostics, to_js};
 use crate::settings::Settings;
-use crate::source::inputs;
-use crate::texts::unpack;
-
-/// `Advance` in `../js/replay.ts`.
-pub fn progress_code(progress: Progress) -> i32 {
-    match progress {
-        Progress::Working => 0,
-        Progress::Waiting(_) => 1,
-        Progress::Done => 2,
-    }
-}
+use crate::table::Table;
 
 pub fn read_table(pipeline: &mut Pipeline, output: usize) -> diagnostic::Result<JsValue> {
     let rows = pipeline.read(output)?;
@@ -45,11 +37,11 @@ impl Query {
         Self(Replay::new(script, inputs(names, sources), settings.options(), goal))
     }
 
-    pub fn advance(&mut self, records: usize) -> Result<i32> {
-        Ok(progress_code(self.0.advance_to_end(records)?))
+    pub fn advance(&mut self, records: usize) -> Result<ReplayStatus> {
+        Ok(self.0.advance_to_end(records)?.into())
     }
 
-    /// A table of the next rows of the result, if they are known already. `finish` leaves them out.
+    /// A table of the result's next rows, if any are final already. `finish` then omits them.
     pub fn drain(&mut self) -> JsValue {
         let drained = self.0.drain();
         to_js(
@@ -58,25 +50,25 @@ impl Query {
         )
     }
 
-    /// The report, then the one table.
+    /// Returns `[report, table]`.
     pub fn finish(self) -> Result<Array> {
-        let answer = self.0.finish()?;
-        let table = Table::new(&answer.name, &answer.columns, &answer.rows, &answer.pool);
-        Ok(Array::of2(&to_js(&Report::from(&answer.report)), &to_js(&Some(table))))
+        let result = self.0.finish()?;
+        let table = Table::new(&result.name, &result.columns, &result.rows, &result.pool);
+        Ok(Array::of2(&to_js(&Report::from(&result.report)), &to_js(&Some(table))))
     }
 
-    /// The report, then every output's table.
+    /// Returns `[report, ...tables]`, with a table for each output.
     #[wasm_bindgen(js_name = finishAll)]
     pub fn finish_all(self) -> Result<Array> {
         let mut pipeline = self.0.into_ended_pipeline()?;
-        let answer = Array::of1(&to_js(&Report::from(&pipeline.take_report())));
+        let result = Array::of1(&to_js(&Report::from(&pipeline.take_report())));
         let last = pipeline.output(None)?;
         for output in 0..pipeline.outputs() {
             if output == last || pipeline.plan().outputs[output].reported {
-                answer.push(&read_table(&mut pipeline, output)?);
+                result.push(&read_table(&mut pipeline, output)?);
             }
         }
-        Ok(answer)
+        Ok(result)
     }
 }
 
@@ -96,7 +88,7 @@ pub fn distinct_names(packed: &str) -> Vec<String> {
     names::distinct(&unpack(packed).map(String::from).collect())
 }
 
-/// The one of the packed `candidates` that `name` looks like a slip for.
+/// The one of the packed `candidates` that `name` is probably a misspelling of.
 #[wasm_bindgen]
 pub fn suggest(name: &str, candidates: &str) -> Option<String> {
     names::suggest(name, unpack(candidates)).map(String::from)

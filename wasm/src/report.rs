@@ -1,4 +1,4 @@
-//! The small things, which cross by serde: diagnostics, rejected rows and statistics.
+//! Diagnostics, rejected rows and statistics. They are small, so serde converts them.
 
 use serde::Serialize;
 use tumblehop_data::{Type, Value};
@@ -6,7 +6,8 @@ use tumblehop_driver as run;
 use tumblehop_runtime::{self as engine, InputStats};
 use wasm_bindgen::prelude::*;
 
-use crate::export::{Exporter, new_pool};
+use crate::encoding::{CellEncoder, new_pool};
+use crate::protocol::{EncodedType, encode_type};
 
 pub fn to_js(value: &impl Serialize) -> JsValue {
     serde_wasm_bindgen::to_value(value).unwrap_or_else(JsValue::from)
@@ -21,8 +22,8 @@ pub struct Diagnostic<'a> {
     input: Option<&'a str>,
     /// Start, end, line and column.
     span: Option<[usize; 4]>,
-    /// The message with its place marked, and the hint.
-    shown: String,
+    /// The message with its location marked, and the hint.
+    rendered: String,
 }
 
 impl<'a> From<&'a tumblehop_diagnostics::Diagnostic> for Diagnostic<'a> {
@@ -34,7 +35,7 @@ impl<'a> From<&'a tumblehop_diagnostics::Diagnostic> for Diagnostic<'a> {
             hint: diagnostic.hint(),
             input: diagnostic.input(),
             span: diagnostic.location().map(|at| [at.start, at.end, at.line, at.column]),
-            shown: diagnostic.to_string(),
+            rendered: diagnostic.to_string(),
         }
     }
 }
@@ -43,19 +44,19 @@ pub fn diagnostics(all: &[tumblehop_diagnostics::Diagnostic]) -> Vec<Diagnostic<
     all.iter().map(Diagnostic::from).collect()
 }
 
-/// An error on its way to being thrown. It exists so that `?` can convert.
-pub struct Thrown(tumblehop_diagnostics::Diagnostic);
+/// A diagnostic that wasm-bindgen can throw. The orphan rule forbids implementing that directly.
+pub struct BindingError(tumblehop_diagnostics::Diagnostic);
 
-pub type Result<T> = std::result::Result<T, Thrown>;
+pub type Result<T> = std::result::Result<T, BindingError>;
 
-impl From<tumblehop_diagnostics::Diagnostic> for Thrown {
+impl From<tumblehop_diagnostics::Diagnostic> for BindingError {
     fn from(diagnostic: tumblehop_diagnostics::Diagnostic) -> Self {
         Self(diagnostic)
     }
 }
 
-impl From<Thrown> for JsValue {
-    fn from(Thrown(diagnostic): Thrown) -> Self {
+impl From<BindingError> for JsValue {
+    fn from(BindingError(diagnostic): BindingError) -> Self {
         to_js(&Diagnostic::from(&diagnostic))
     }
 }
@@ -67,7 +68,7 @@ struct Rejected<'a> {
     reason: &'a str,
     message: &'a str,
     /// Each column's name, type and value.
-    row: Vec<(&'a str, String, f64)>,
+    row: Vec<(&'a str, EncodedType, f64)>,
 }
 
 #[derive(Serialize)]
@@ -80,10 +81,10 @@ pub struct Report<'a> {
 
 impl<'a> From<&'a run::Report> for Report<'a> {
     fn from(report: &'a run::Report) -> Self {
-        let (mut pool, mut exporter) = (new_pool(), Exporter::default());
+        let (mut pool, mut encoder) = (new_pool(), CellEncoder::default());
         let mut encode = |(name, value): &'a (String, Value)| {
             let (cell, ty) = (pool.cell(value), type_of(value));
-            (name.as_str(), ty.to_string(), exporter.encode(cell, ty, &pool))
+            (name.as_str(), encode_type(ty), encoder.encode(cell, ty, &pool))
         };
         let rejected = report.rejected.iter().map(|rejected| Rejected {
             input: &rejected.input,
@@ -93,7 +94,7 @@ impl<'a> From<&'a run::Report> for Report<'a> {
             row: rejected.row.iter().map(&mut encode).collect(),
         });
         let rejected = rejected.collect();
-        Self { rejected, texts: exporter.take_texts(), warnings: diagnostics(&report.warnings) }
+        Self { rejected, texts: encoder.take_texts(), warnings: diagnostics(&report.warnings) }
     }
 }
 

@@ -1,15 +1,16 @@
-//! Options, which `../js/options.ts` has checked already.
+//! Converts the options that `../js/options.ts` has validated to those of the core.
 //!
-//! They are read through getters: a derived `Deserialize` is several times the code.
+//! They are read through getters: a derived `Deserialize` compiles to several times as much code.
 
 use std::rc::Rc;
 
 use tumblehop_data::{Value, parse};
+use tumblehop_diagnostics::{Setting, SettingNames};
 use tumblehop_driver::{Clock, Files, Live, Options};
 use wasm_bindgen::prelude::*;
 
-use crate::source::{Disk, HostFile};
-use crate::texts::unpack;
+use crate::inputs::{Disk, HostFile};
+use crate::packed_strings::unpack;
 use crate::time::{micros, zone_offset};
 
 #[wasm_bindgen]
@@ -65,7 +66,8 @@ impl Settings {
             ..Options::default()
         };
         let limits = &mut options.limits;
-        limits.option = Some(if self.is_command() { "--limit " } else { "limits." });
+        limits.setting_names =
+            SettingNames::new(if self.is_command() { command_name } else { api_name });
         for (limit, given) in [
             (&mut limits.windows_per_row, self.windows_per_row()),
             (&mut limits.result_rows, self.result_rows()),
@@ -100,6 +102,35 @@ impl Settings {
         let (names, contents) = (self.file_names(), self.file_contents());
         let files = unpack(&names).map(String::from).zip(contents);
         Rc::new(files.collect::<Vec<_>>())
+    }
+}
+
+/// How hints refer to a setting of the JavaScript API.
+fn api_name(setting: Setting) -> &'static str {
+    match setting {
+        Setting::WindowsPerRow => "limits.windowsPerRow",
+        Setting::ResultRows => "limits.resultRows",
+        Setting::JoinPairs => "limits.joinPairs",
+        Setting::MemoryBytes => "limits.memoryBytes",
+        Setting::DiscardResults => "store: false",
+        Setting::ResultRetention => "retain",
+        Setting::ManualClock => "clock: 'manual'",
+        Setting::DataClock => "clock: 'data'",
+        Setting::Encoding => "the option encoding",
+        Setting::Parameters => "the option `params`",
+        Setting::ApplyCall => "apply",
+        Setting::ReadCall => "read()",
+    }
+}
+
+/// How hints refer to a setting of the command.
+fn command_name(setting: Setting) -> &'static str {
+    match setting {
+        Setting::WindowsPerRow => "--limit windowsPerRow",
+        Setting::ResultRows => "--limit resultRows",
+        Setting::JoinPairs => "--limit joinPairs",
+        Setting::MemoryBytes => "--limit memoryBytes",
+        _ => api_name(setting),
     }
 }
 

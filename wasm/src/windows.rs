@@ -1,10 +1,12 @@
-//! Windows without SQL: core's `window` and `retention` over an array of times.
+//! Windows without SQL: the core's window assignment and retention, over an array of times.
 //!
-//! Every answer is a list of `row, start, end`, one for each window that a row is in. A time that is
-//! NaN is NULL, and in no window. `keys` numbers each row's key, densely from 0.
+//! Every function returns assignments: `row, start, end` for each window that a row is in. A time
+//! that is NaN is NULL, and in no window. `keys` has each row's key, numbered densely from 0.
 
 use std::mem;
+use std::ops::Range;
 
+use js_sys::{Array, Float64Array};
 use tumblehop_diagnostics::{Code, Diagnostic, Limits};
 use tumblehop_windows::calendar::Unit;
 use tumblehop_windows::retention::{Policy, Retainer};
@@ -15,43 +17,59 @@ use wasm_bindgen::prelude::*;
 use crate::report::Result;
 use crate::time::{micros, millis, zone_offset};
 
-fn timed(times: &[f64]) -> impl Iterator<Item = (usize, i64)> {
+/// Each window becomes several JavaScript objects, and this many fill much of a tab's memory.
+const MAX_WINDOWS: u64 = 5_000_000;
+const ASSIGNMENTS_HINT: &str = "Use longer windows, a longer slide or step, or a shorter range.";
+
+fn non_null(times: &[f64]) -> impl Iterator<Item = (usize, i64)> + Clone {
     times.iter().enumerate().filter(|(_, time)| !time.is_nan()).map(|(row, &ms)| (row, micros(ms)))
 }
 
-fn by_key(times: &[f64], keys: &[u32]) -> Vec<Vec<i64>> {
-    let mut by_key = vec![Vec::new(); keys.iter().max().map_or(0, |&last| last as usize + 1)];
-    for (row, time) in timed(times) {
-        by_key[keys[row] as usize].push(time);
-    }
-    by_key
-}
-
-/// How many windows hold any of `times`.
-fn count_windows(fixed: Fixed, mut times: Vec<i64>) -> u64 {
-    times.sort_unstable();
-    let (mut count, mut uncounted) = (0, i64::MIN);
-    for numbers in times.into_iter().map(|time| fixed.numbers(time)) {
-        count += (numbers.end - numbers.start.max(uncounted)).max(0) as u64;
-        uncounted = numbers.end;
-    }
-    count
-}
-
-fn placed(row: usize, window: Window) -> [f64; 3] {
+fn assignment(row: usize, window: Window) -> [f64; 3] {
     [row as f64, millis(window.start), millis(window.end)]
 }
 
-fn within(count: u64, limit: u64, what: &str) -> Result<()> {
+fn check_limit(count: u64, limit: u64, what: &str, hint: &str) -> Result<()> {
     if count <= limit {
         return Ok(());
     }
     let message = format!("That would be more than {limit} {what}.");
-    let hint = "Use longer windows, a longer slide or step, or a shorter range.";
     Err(Diagnostic::error(Code::Limit, message).with_hint(hint).into())
 }
 
-/// Days, weeks or months as a zone's calendar has them.
+/// A key, and some of its windows as a range of consecutive ids.
+type WindowRun = (u32, Range<i64>);
+
+/// Refuses more than `MAX_WINDOWS` distinct windows. `runs` may overlap.
+fn check_window_count(runs: impl Iterator<Item = WindowRun> + Clone) -> Result<()> {
+    let upper_bound: u64 = runs.clone().map(|(_, ids)| (ids.end - ids.start).max(0) as u64).sum();
+    if upper_bound <= MAX_WINDOWS {
+        return Ok(());
+    }
+    let mut runs: Vec<WindowRun> = runs.collect();
+    runs.sort_unstable_by_key(|(key, ids)| (*key, ids.start));
+    let mut count = 0;
+    for runs_of_key in runs.chunk_by(|a, b| a.0 == b.0) {
+        let mut first_uncounted = i64::MIN;
+        for (_, ids) in runs_of_key {
+            count += (ids.end - ids.start.max(first_uncounted)).max(0) as u64;
+            first_uncounted = first_uncounted.max(ids.end);
+        }
+    }
+    let hint = "Use longer windows, fewer keys or a shorter range, or aggregate with query().";
+    check_limit(count, MAX_WINDOWS, "windows", hint)
+}
+
+/// One window, identified by its end, which no other window of the key shares.
+fn single_run(key: u32, end: f64) -> WindowRun {
+    (key, micros(end)..micros(end).saturating_add(1))
+}
+
+fn assigned_runs(assignments: &[f64], keys: &[u32]) -> impl Iterator<Item = WindowRun> + Clone {
+    assignments.as_chunks::<3>().0.iter().map(|&[row, _, end]| single_run(keys[row as usize], end))
+}
+
+/// Days, weeks or months in a time zone's calendar.
 struct Calendar {
     unit: Unit,
     zone: Zone,
@@ -65,6 +83,27 @@ impl Calendar {
         })?;
         Ok(Window { start: period.start, end: period.end })
     }
+
+    fn assign(
+        &mut self,
+        times: &[f64],
+        keys: &[u32],
+        key_count: u32,
+        filled: &[Window],
+    ) -> Result<Vec<f64>> {
+        let mut assignments = Vec::new();
+        let mut window = Window { start: 0, end: 0 };
+        for (row, time) in non_null(times) {
+            if !window.contains(time) {
+                window = self.window(time)?;
+            }
+            assignments.extend(assignment(row, window));
+        }
+        let filled_runs = (0..key_count)
+            .flat_map(|key| filled.iter().map(move |window| single_run(key, millis(window.end))));
+        check_window_count(assigned_runs(&assignments, keys).chain(filled_runs))?;
+        Ok(assignments)
+    }
 }
 
 enum Layout {
@@ -72,14 +111,39 @@ enum Layout {
     Calendar(Calendar),
 }
 
-/// Windows that are where they are whatever rows there are.
+impl Layout {
+    /// The windows that overlap `range`, in order, but no more than `max_count`.
+    fn overlapping(&mut self, range: Range<i64>, max_count: usize) -> Result<Vec<Window>> {
+        let mut windows = Vec::new();
+        if range.is_empty() {
+            return Ok(windows);
+        }
+        let mut time = range.start;
+        while windows.len() < max_count {
+            let window = match self {
+                Self::Fixed(fixed) => fixed.window(fixed.first_ending_after(time)),
+                Self::Calendar(calendar) => calendar.window(time)?,
+            };
+            // Test the start: windows that end after the range may still overlap it.
+            if window.start >= range.end {
+                break;
+            }
+            windows.push(window);
+            time = window.end;
+        }
+        Ok(windows)
+    }
+}
+
+/// Assigns rows to aligned windows, whose bounds do not depend on the data.
 #[wasm_bindgen]
-pub struct Grid(Layout);
+pub struct WindowAssigner(Layout);
 
 #[wasm_bindgen]
-impl Grid {
+impl WindowAssigner {
     fn fixed(fixed: Fixed, offset: f64) -> Result<Self> {
-        within(fixed.most_windows() as u64, Limits::default().windows_per_row, "windows a row")?;
+        let limit = Limits::default().windows_per_row;
+        check_limit(fixed.most_windows() as u64, limit, "windows a row", ASSIGNMENTS_HINT)?;
         Ok(Self(Layout::Fixed(fixed.offset(micros(offset)))))
     }
 
@@ -104,84 +168,84 @@ impl Grid {
         Ok(Self(Layout::Calendar(Calendar { unit, zone, offset: micros(offset) })))
     }
 
-    /// Fixed windows are refused before any is made, if the keys have more than `most` in all.
-    pub fn assign(&mut self, times: &[f64], keys: &[u32], most: u32) -> Result<Vec<f64>> {
-        let mut places = Vec::new();
-        match &mut self.0 {
-            Layout::Fixed(fixed) => {
-                let count = timed(times).map(|(_, time)| fixed.numbers(time));
-                let count = count.map(|numbers| (numbers.end - numbers.start).max(0) as u64).sum();
-                within(count, Limits::default().result_rows, "rows in all the windows")?;
-                if count > u64::from(most) {
-                    let each = by_key(times, keys).into_iter();
-                    let windows = each.map(|times| count_windows(*fixed, times)).sum();
-                    within(windows, most.into(), "windows")?;
-                }
-                places.reserve_exact(3 * count as usize);
-                for (row, time) in timed(times) {
-                    places.extend(fixed.windows(time).flat_map(|window| placed(row, window)));
-                }
-            }
-            Layout::Calendar(calendar) => {
-                let mut window = Window { start: 0, end: 0 };
-                for (row, time) in timed(times) {
-                    if !window.contains(time) {
-                        window = calendar.window(time)?;
-                    }
-                    places.extend(placed(row, window));
-                }
-            }
-        }
-        Ok(places)
-    }
-
-    /// The start and end of each window that overlaps `from` up to `to`, if there are at `most`.
-    pub fn between(
+    /// Returns `[assignments, filled]`. If `fill` is a range `from, to` and not empty, `filled` has
+    /// the start and end of each window that overlaps it, and each of `key_count` keys gets them all.
+    pub fn assign(
         &mut self,
-        from: f64,
-        to: f64,
+        times: &[f64],
+        keys: &[u32],
+        key_count: u32,
+        fill: &[f64],
         includes_to: bool,
-        most: u32,
-    ) -> Result<Vec<f64>> {
-        let (mut time, to) = (micros(from), micros(to) + i64::from(includes_to));
-        let mut bounds = Vec::new();
-        // Later windows may start before `to` though they end after it.
-        while time < to || !bounds.is_empty() {
-            let window = match &mut self.0 {
-                Layout::Fixed(fixed) => fixed.window(fixed.first_ending_after(time)),
-                Layout::Calendar(calendar) => calendar.window(time)?,
-            };
-            if window.start >= to {
-                break;
-            }
-            bounds.extend([millis(window.start), millis(window.end)]);
-            within(bounds.len() as u64 / 2, most.into(), "windows for each key")?;
-            time = window.end;
+    ) -> Result<Array> {
+        let mut filled = Vec::new();
+        if let [from, to] = *fill {
+            let range = micros(from)..micros(to) + i64::from(includes_to);
+            // Any more would be refused too, so there is no need to list them.
+            let enough_to_refuse = MAX_WINDOWS as usize / key_count.max(1) as usize + 1;
+            filled = self.0.overlapping(range, enough_to_refuse)?;
         }
-        Ok(bounds)
+        let assignments = match &mut self.0 {
+            Layout::Fixed(fixed) => assign_fixed(*fixed, times, keys, key_count, &filled)?,
+            Layout::Calendar(calendar) => calendar.assign(times, keys, key_count, &filled)?,
+        };
+        let bounds = filled.iter().flat_map(|window| [millis(window.start), millis(window.end)]);
+        let bounds: Vec<f64> = bounds.collect();
+        let to_js = |values: &[f64]| JsValue::from(Float64Array::from(values));
+        Ok(Array::of2(&to_js(&assignments), &to_js(&bounds)))
     }
+}
+
+/// A row may be in very many fixed windows, so the limits are checked before any is listed.
+fn assign_fixed(
+    fixed: Fixed,
+    times: &[f64],
+    keys: &[u32],
+    key_count: u32,
+    filled: &[Window],
+) -> Result<Vec<f64>> {
+    let runs = non_null(times).map(|(row, time)| (keys[row], fixed.numbers(time)));
+    let count = runs.clone().map(|(_, ids)| (ids.end - ids.start).max(0) as u64).sum();
+    check_limit(count, Limits::default().result_rows, "rows in all the windows", ASSIGNMENTS_HINT)?;
+    let first_filled = filled.first().map_or(0, |window| fixed.first_ending_after(window.end - 1));
+    let filled_ids = first_filled..first_filled + filled.len() as i64;
+    check_window_count(runs.chain((0..key_count).map(|key| (key, filled_ids.clone()))))?;
+
+    let mut assignments = Vec::with_capacity(3 * count as usize);
+    for (row, time) in non_null(times) {
+        assignments.extend(fixed.windows(time).flat_map(|window| assignment(row, window)));
+    }
+    Ok(assignments)
 }
 
 #[wasm_bindgen]
 pub fn sessions(times: &[f64], keys: &[u32], gap: f64) -> Result<Vec<f64>> {
     let session = Session::new(micros(gap))?;
-    let by_key: Vec<_> =
-        by_key(times, keys).into_iter().map(|times| session.windows(times)).collect();
-    let place = |(row, time): (usize, i64)| {
+    let key_count = keys.iter().max().map_or(0, |&last| last as usize + 1);
+    let mut times_by_key = vec![Vec::new(); key_count];
+    for (row, time) in non_null(times) {
+        times_by_key[keys[row] as usize].push(time);
+    }
+    let by_key: Vec<_> = times_by_key.into_iter().map(|times| session.windows(times)).collect();
+    let mut assignments = Vec::new();
+    for (row, time) in non_null(times) {
         let windows = &by_key[keys[row] as usize];
-        placed(row, windows[windows.partition_point(|window| window.end <= time)])
-    };
-    Ok(timed(times).flat_map(place).collect())
+        assignments
+            .extend(assignment(row, windows[windows.partition_point(|window| window.end <= time)]));
+    }
+    check_window_count(assigned_runs(&assignments, keys))?;
+    Ok(assignments)
 }
 
 /// `KEEP EVERY count ROWS`. A batch's bounds are the positions of its first row and past its last.
 #[wasm_bindgen(js_name = batchesOfRows)]
 pub fn batches_of_rows(keys: &[u32], count: f64) -> Result<Vec<f64>> {
     let mut window = Retainer::new(Policy::EveryRows { count: count as u64 })?;
-    let (mut places, mut batch) = (Vec::new(), Vec::new());
+    let (mut assignments, mut batch) = (Vec::new(), Vec::new());
     let mut finish = |batch: Vec<usize>| {
         if let (Some(&first), Some(&last)) = (batch.first(), batch.last()) {
-            places.extend(batch.iter().flat_map(|&row| [row, first, last + 1].map(|n| n as f64)));
+            assignments
+                .extend(batch.iter().flat_map(|&row| [row, first, last + 1].map(|n| n as f64)));
         }
     };
     for (row, &key) in keys.iter().enumerate() {
@@ -191,19 +255,26 @@ pub fn batches_of_rows(keys: &[u32], count: f64) -> Result<Vec<f64>> {
     for key in 0..=keys.iter().copied().max().unwrap_or(0) {
         finish(window.rows(key as usize).copied().collect());
     }
-    Ok(places)
+    check_window_count(assigned_runs(&assignments, keys))?;
+    Ok(assignments)
 }
 
-/// `KEEP EVERY interval`, on a clock that the rows' times move and that never goes back.
+/// `KEEP EVERY interval`, on a clock that is the latest of the rows' times so far.
 #[wasm_bindgen(js_name = batchesOfTime)]
-pub fn batches_of_time(times: &[f64], interval: f64, offset: f64) -> Result<Vec<f64>> {
+pub fn batches_of_time(
+    times: &[f64],
+    keys: &[u32],
+    interval: f64,
+    offset: f64,
+) -> Result<Vec<f64>> {
     let interval = micros(interval);
     let policy = Policy::EveryTime { interval, offset: micros(offset) }.checked()?;
-    let (mut places, mut clock) = (Vec::new(), i64::MIN);
-    for (row, time) in timed(times) {
+    let (mut assignments, mut clock) = (Vec::new(), i64::MIN);
+    for (row, time) in non_null(times) {
         clock = clock.max(time);
         let batch = policy.expiry(clock).map(|end| Window { start: end - interval, end });
-        places.extend(batch.into_iter().flat_map(|batch| placed(row, batch)));
+        assignments.extend(batch.into_iter().flat_map(|batch| assignment(row, batch)));
     }
-    Ok(places)
+    check_window_count(assigned_runs(&assignments, keys))?;
+    Ok(assignments)
 }

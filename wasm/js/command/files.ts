@@ -3,14 +3,15 @@ import * as fs from 'node:fs';
 import { Socket } from 'node:net';
 import { basename, dirname, resolve } from 'node:path';
 import { getSystemErrorMap } from 'node:util';
+import { SourceStatus } from '../../generated/enums.js';
 import type { Engine } from '../engine.js';
-import { fault, list } from '../faults.js';
+import { createError } from '../create-error.js';
+import { joinWords } from '../inspect.js';
 import { ByteSource } from '../input/bytes.js';
 import { decodeFile, DecodingError, FALLBACK_ENCODING } from '../input/decoding.js';
-import { Flow } from '../input/source.js';
 import { openStream, StreamSource } from '../input/streams.js';
-import { pack } from '../texts.js';
-import { WrongCall, type Call } from './call.js';
+import { pack } from '../packed-strings.js';
+import { UsageError, type Arguments } from './arguments.js';
 import { showReport } from './terminal.js';
 
 const STANDARD_INPUT = '-';
@@ -34,7 +35,7 @@ class FileSource extends ByteSource {
     this.size = size;
   }
 
-  protected next(): Uint8Array | Flow {
+  protected next(): Uint8Array | SourceStatus {
     this.#file ??= {
       descriptor: fs.openSync(this.#path, 'r'),
       buffer: new Uint8Array(CHUNK_BYTES),
@@ -43,7 +44,7 @@ class FileSource extends ByteSource {
     const count = fs.readSync(descriptor, buffer, 0, buffer.length, this.position);
     if (count) return buffer.subarray(0, count);
     this.close();
-    return Flow.End;
+    return SourceStatus.End;
   }
 
   override close(): void {
@@ -52,13 +53,13 @@ class FileSource extends ByteSource {
   }
 }
 
-/** Runs `action` on a path that the user gave, and blames the call if it fails. */
+/** Runs `action` on a path that the user gave, and reports a failure as a usage error. */
 function onPath<T>(path: string, action: () => T): T {
   try {
     return action();
   } catch (error) {
     const { errno = 0, message } = error as NodeJS.ErrnoException;
-    throw new WrongCall(
+    throw new UsageError(
       `${path} can't be read: ${getSystemErrorMap().get(errno)?.[1] ?? message}.`,
     );
   }
@@ -75,10 +76,10 @@ export interface Script {
   data: string[];
 }
 
-export function readScript({ execute, paths }: Call): Script {
+export function readScript({ execute, paths }: Arguments): Script {
   if (execute !== undefined) return { text: execute, path: undefined, data: paths };
   const [path, ...data] = paths;
-  if (path === undefined) throw new WrongCall('Name a script file, or give a script after -e.');
+  if (path === undefined) throw new UsageError('Name a script file, or give a script after -e.');
   return { text: decodeScript(path), path, data };
 }
 
@@ -96,7 +97,7 @@ function decodeScript(path: string): string {
     return text;
   } catch (error) {
     if (!(error instanceof DecodingError)) throw error;
-    throw fault('data', `The script ${path} ${error.message}.`, { hint });
+    throw createError('data', `The script ${path} ${error.message}.`, { hint });
   }
 }
 
@@ -105,7 +106,7 @@ export function matchFiles(data: string[], inputs: string[]): Map<string, string
   const named = (name: string) =>
     inputs.find(input => input === name) ??
     inputs.find(input => input.toLowerCase() === name.toLowerCase());
-  const has = inputs.length ? `It reads ${list(inputs, 'and')}.` : 'It reads none.';
+  const has = inputs.length ? `It reads ${joinWords(inputs, 'and')}.` : 'It reads none.';
   const paths = new Map<string, string>();
   for (const argument of data) {
     const [, name, path = argument] =
@@ -113,12 +114,13 @@ export function matchFiles(data: string[], inputs: string[]): Map<string, string
     const stems = [/\.[^.]*$/, /\..*$/].map(extension => basename(path).replace(extension, ''));
     const only = inputs.length === 1 ? inputs[0] : undefined;
     const input = name ? named(name) : (stems.map(named).find(Boolean) ?? only);
-    if (name && !input) throw new WrongCall(`The script has no input ${name}. ${has}`);
-    if (!input) throw new WrongCall(`Say which input ${path} feeds, as in NAME=${path}. ${has}`);
+    if (name && !input) throw new UsageError(`The script has no input ${name}. ${has}`);
+    if (!input)
+      throw new UsageError(`Say which input ${path} feeds, as in NAME=${path}. ${has}`);
     if (paths.has(input))
-      throw new WrongCall(`Both ${paths.get(input)} and ${path} feed ${input}.`);
+      throw new UsageError(`Both ${paths.get(input)} and ${path} feed ${input}.`);
     if (path === STANDARD_INPUT && [...paths.values()].includes(path)) {
-      throw new WrongCall('Standard input can feed only one input.');
+      throw new UsageError('Standard input can feed only one input.');
     }
     paths.set(input, path);
   }
@@ -136,20 +138,20 @@ export function sourceAt(
   if (path === STANDARD_INPUT) return streamed(process.stdin);
   onPath(path, () => fs.accessSync(path, fs.constants.R_OK));
   const entry = fs.statSync(path);
-  if (entry.isDirectory()) throw new WrongCall(`${path} is a folder.`);
+  if (entry.isDirectory()) throw new UsageError(`${path} is a folder.`);
   if (entry.isFile()) return new FileSource(engine, input, path, entry.size, encoding);
   // A file stream holds one of Node's four threads for as long as its pipe is quiet. Only Linux
-  // tells of a named pipe's end without one.
+  // reports a named pipe's end without such a thread.
   if (!entry.isFIFO() || process.platform !== 'linux') return streamed(fs.createReadStream(path));
   const fd = fs.openSync(path, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK);
   return streamed(new Socket({ fd, writable: false }));
 }
 
-/** `Disk` in `../../src/source.rs`. Paths are relative to the script. */
-export function diskBeside(engine: Engine, script: string | undefined, encoding?: string) {
+/** `Disk` in `../../src/inputs.rs`. Paths are relative to the script. */
+export function diskRelativeTo(engine: Engine, script: string | undefined, encoding?: string) {
   const base = dirname(script ?? '.');
-  /** What can't be reached is missing, and the adapter's error says so. */
-  const ifThere = <T>(action: () => T) => {
+  /** An inaccessible path counts as missing, which the adapter then reports. */
+  const ignoringErrors = <T>(action: () => T) => {
     try {
       return action();
     } catch {
@@ -158,12 +160,12 @@ export function diskBeside(engine: Engine, script: string | undefined, encoding?
   };
   const fileAt = (...parts: string[]) => {
     const path = resolve(base, ...parts);
-    const entry = ifThere(() => fs.statSync(path));
+    const entry = ignoringErrors(() => fs.statSync(path));
     return entry?.isFile() ? { path, size: entry.size } : undefined;
   };
   return {
     list(dir: string): string {
-      const names = ifThere(() => fs.readdirSync(resolve(base, dir))) ?? [];
+      const names = ignoringErrors(() => fs.readdirSync(resolve(base, dir))) ?? [];
       return pack(names.filter(name => fileAt(dir, name)));
     },
     open(dir: string, name: string): FileSource | undefined {

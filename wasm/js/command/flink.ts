@@ -1,7 +1,7 @@
 // `--to flink`: prints the script as Flink SQL, and the notes on it to standard error.
 import type * as Flink from '../entries/flink.js';
 import { text } from '../input/text.js';
-import { WrongCall, type Call } from './call.js';
+import { UsageError, type Arguments } from './arguments.js';
 import { readWhole } from './files.js';
 import { print, showReport } from './terminal.js';
 
@@ -9,17 +9,17 @@ import { print, showReport } from './terminal.js';
 function topicOption(topics: string[]): Flink.FlinkOptions['topic'] {
   const pairs = topics.map(topic => /^(.+)=([^=]*)$/s.exec(topic)?.slice(1));
   if (topics.length < 2 && !pairs[0]) return topics[0];
-  if (pairs.includes(undefined)) throw new WrongCall('Give several topics as INPUT=TOPIC.');
+  if (pairs.includes(undefined)) throw new UsageError('Give several topics as INPUT=TOPIC.');
   return Object.fromEntries(pairs as string[][]);
 }
 
-export async function printFlink(script: string, paths: Map<string, string>, call: Call) {
-  const { output, params, onBadRow, format, rows, path, kafka: servers, encoding } = call;
+export async function printFlink(script: string, paths: Map<string, string>, args: Arguments) {
+  const { output, params, onBadRow, format, rows, path, kafka: servers, encoding } = args;
   if (format === 'table' || format === 'jsonl') {
-    throw new WrongCall(`With --to flink, --format takes json or csv, not ${format}.`);
+    throw new UsageError(`With --to flink, --format takes json or csv, not ${format}.`);
   }
   const connector = servers === undefined ? 'filesystem' : 'kafka';
-  const topic = topicOption(call.topic ?? []);
+  const topic = topicOption(args.topic ?? []);
   const inputs = Object.fromEntries(
     [...paths].map(([input, file]) => [input, text(readWhole(file), { encoding })]),
   );

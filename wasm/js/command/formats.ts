@@ -1,10 +1,12 @@
-// Prints a result in each format, a piece at a time.
+// Prints a result in each format, incrementally.
+import { TypeTag } from '../../generated/enums.js';
 import { ResultTable, toJSONRow } from '../output/table.js';
-import { unpack } from '../texts.js';
-import type { Format } from './call.js';
-import { print, visible } from './terminal.js';
+import { unpack } from '../packed-strings.js';
+import type { Format } from './arguments.js';
+import { print, escapeControls } from './terminal.js';
 
-const UNITS_A_PIECE = 1 << 18;
+const UNITS_PER_WRITE = 1 << 18;
+const NUMERIC_TYPES = [TypeTag.BigInt, TypeTag.Double, TypeTag.Decimal];
 
 /** Prints one result, which may come as several tables. An aligned one must come whole. */
 export class ResultPrinter {
@@ -27,9 +29,9 @@ export class ResultPrinter {
 
   #textOf(table: ResultTable): Iterable<string> {
     if (this.format !== 'csv')
-      return inPieces(this.format === 'table' ? aligned(table) : this.#json(table));
-    return ResultTable.print(table, (piece, isFirst) =>
-      piece.csv(isFirst && this.#isFirst, this.raw),
+      return inChunks(this.format === 'table' ? aligned(table) : this.#json(table));
+    return ResultTable.print(table, (printer, isFirst) =>
+      printer.csv(isFirst && this.#isFirst, this.raw),
     );
   }
 
@@ -43,36 +45,38 @@ export class ResultPrinter {
   }
 }
 
-function* inPieces(texts: Iterable<string>): Iterable<string> {
-  let piece = '';
+function* inChunks(texts: Iterable<string>): Iterable<string> {
+  let chunk = '';
   for (const text of texts) {
-    piece += text;
-    if (piece.length < UNITS_A_PIECE) continue;
-    yield piece;
-    piece = '';
+    chunk += text;
+    if (chunk.length < UNITS_PER_WRITE) continue;
+    yield chunk;
+    chunk = '';
   }
-  yield piece;
+  yield chunk;
 }
 
-const TAKES_NO_ROOM = /[\p{Mn}\p{Me}\p{Cf}]/gu;
-const TAKES_TWO = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{EPres}\uff01-\uff60]/gu;
+const ZERO_WIDTH = /[\p{Mn}\p{Me}\p{Cf}]/gu;
+const DOUBLE_WIDTH =
+  /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{EPres}\uff01-\uff60]/gu;
 
 /** The columns that text takes in a terminal. */
 const widthOf = (text: string) =>
   /^[ -~]*$/.test(text)
     ? text.length
-    : [...text.replace(TAKES_NO_ROOM, '').replace(TAKES_TWO, '  ')].length;
+    : [...text.replace(ZERO_WIDTH, '').replace(DOUBLE_WIDTH, '  ')].length;
 
-/** As psql prints a table, which is one of the formats that are read. */
+/** Formats a table as psql does, which tumblehop can also read back. */
 function* aligned(table: ResultTable): Iterable<string> {
-  const columns = table.columns.map(({ name, type }) => ({
-    texts: [visible(name)],
-    isNumber: /^(BIGINT|DOUBLE|DECIMAL)/.test(type),
+  const types = ResultTable.columnTypes(table);
+  const columns = table.columns.map(({ name }, at) => ({
+    texts: [escapeControls(name)],
+    isNumber: NUMERIC_TYPES.includes(types[at]![0]),
     width: 0,
   }));
-  for (const texts of ResultTable.print(table, piece => unpack(piece.texts()))) {
+  for (const texts of ResultTable.print(table, printer => unpack(printer.texts()))) {
     const count = texts.length / columns.length;
-    texts.forEach((text, at) => columns[Math.floor(at / count)]!.texts.push(visible(text)));
+    texts.forEach((text, at) => columns[Math.floor(at / count)]!.texts.push(escapeControls(text)));
   }
   for (const column of columns) {
     column.width = column.texts.reduce((widest, text) => Math.max(widest, widthOf(text)), 0);

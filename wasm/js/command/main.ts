@@ -1,41 +1,42 @@
-// The command, from its arguments to its exit status.
+// Runs the command, and returns its exit status.
 import { readFileSync } from 'node:fs';
-import { scratchEngines, type Engine } from '../engine.js';
+import { oneShotEngines, type Engine } from '../engine.js';
 import { TumblehopError } from '../error.js';
 import type { ByteSource } from '../input/bytes.js';
 import { readOptions } from '../option-readers.js';
 import { OPEN_OPTIONS, toSettings } from '../options.js';
 import { toError, toReport, type RawDiagnostic } from '../output/report.js';
-import { ResultTable, type RawTable } from '../output/table.js';
+import { ResultTable } from '../output/table.js';
+import type { RawTable } from '../output/values.js';
 import { replay, type Job } from '../replay.js';
-import { HELP, readCall, WrongCall, type Call } from './call.js';
+import { HELP, parseArguments, UsageError, type Arguments } from './arguments.js';
 import { followChanges } from './changes.js';
-import { diskBeside, matchFiles, readScript, sourceAt, type Script } from './files.js';
+import { diskRelativeTo, matchFiles, readScript, sourceAt, type Script } from './files.js';
 import { printFlink } from './flink.js';
 import { ResultPrinter } from './formats.js';
-import { complain, print, ProgressBar, showReport, visible } from './terminal.js';
+import { printError, print, ProgressBar, showReport, escapeControls } from './terminal.js';
 
-export async function main(args: string[]): Promise<number> {
+export async function main(argv: string[]): Promise<number> {
   process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-    // A reader that has had enough, as `head` has, is no failure.
+    // It is not a failure if the reader closes the pipe early, as `head` does.
     if (error.code === 'EPIPE') process.exit(0);
-    complain(`error: The result could not be written: ${error.message}.`);
+    printError(`error: The result could not be written: ${error.message}.`);
     process.exit(1);
   });
-  // Nor is a reader of the warnings that has left.
+  // The same goes for standard error.
   process.stderr.on('error', () => {});
   try {
-    const call = readCall(args);
-    if (call.help) await print(HELP);
-    else if (call.version) await print(`${version()}\n`);
-    else await run(call);
+    const args = parseArguments(argv);
+    if (args.help) await print(HELP);
+    else if (args.version) await print(`${version()}\n`);
+    else await run(args);
     return 0;
   } catch (error) {
-    if (error instanceof TumblehopError) complain(`error[${error.code}]: ${error.message}`);
-    else if (error instanceof WrongCall)
-      complain(`tumblehop: ${error.message}\nTry tumblehop --help.`);
+    if (error instanceof TumblehopError) printError(`error[${error.code}]: ${error.message}`);
+    else if (error instanceof UsageError)
+      printError(`tumblehop: ${error.message}\nTry tumblehop --help.`);
     else throw error;
-    return error instanceof WrongCall ? 2 : 1;
+    return error instanceof UsageError ? 2 : 1;
   }
 }
 
@@ -44,7 +45,7 @@ function version(): string {
 }
 
 /** Each input's path. With `--changes`, a script's only input needs no `-`. */
-function pathsOf(engine: Engine, script: Script, call: Call): Map<string, string> {
+function pathsOf(engine: Engine, script: Script, args: Arguments): Map<string, string> {
   const inputs = engine.call(wasm => wasm.inputNames(script.text, false));
   const errorOf = (codes: RegExp) => {
     const all: RawDiagnostic[] = engine.call(wasm =>
@@ -54,7 +55,7 @@ function pathsOf(engine: Engine, script: Script, call: Call): Map<string, string
   };
   // Checked without any files, an adapter that would feed the input is an error.
   const readsPipe =
-    call.changes && inputs.length === 1 && !script.data.length && !errorOf(/^adapter$/);
+    args.changes && inputs.length === 1 && !script.data.length && !errorOf(/^adapter$/);
   try {
     return matchFiles(readsPipe ? ['-'] : script.data, inputs);
   } catch (error) {
@@ -64,18 +65,18 @@ function pathsOf(engine: Engine, script: Script, call: Call): Map<string, string
   }
 }
 
-async function run(call: Call): Promise<void> {
-  const engine = scratchEngines.take();
-  const script = readScript(call);
-  if (call.to) return printFlink(script.text, pathsOf(engine, script, call), call);
+async function run(args: Arguments): Promise<void> {
+  const engine = oneShotEngines.acquire();
+  const script = readScript(args);
+  if (args.to) return printFlink(script.text, pathsOf(engine, script, args), args);
   const inputs: [string, ByteSource][] = [];
   const bar = new ProgressBar();
   try {
-    for (const [input, path] of pathsOf(engine, script, call)) {
-      inputs.push([input, sourceAt(engine, input, path, call.encoding)]);
+    for (const [input, path] of pathsOf(engine, script, args)) {
+      inputs.push([input, sourceAt(engine, input, path, args.encoding)]);
     }
-    const { params, onBadRow, limits, output, raw = false } = call;
-    const clock = call.clock ?? (inputs.every(([, source]) => source.canRewind) ? 'data' : 'wall');
+    const { params, onBadRow, limits, output, raw = false } = args;
+    const clock = args.clock ?? (inputs.every(([, source]) => source.canRewind) ? 'data' : 'wall');
     const options = readOptions(
       '--',
       { params, onBadRow, limits, clock, store: false },
@@ -84,13 +85,13 @@ async function run(call: Call): Promise<void> {
     const settings = {
       ...toSettings(engine, { ...options, output, timestamps: 'iso', onProgress: bar.show }),
       isCommand: true,
-      disk: diskBeside(engine, script.path, call.encoding),
+      disk: diskRelativeTo(engine, script.path, args.encoding),
     };
     const isTerminal = process.stdout.isTTY;
-    const format = call.format ?? (isTerminal ? 'table' : call.changes ? 'jsonl' : 'csv');
+    const format = args.format ?? (isTerminal ? 'table' : args.changes ? 'jsonl' : 'csv');
     const allOutputs = isTerminal && format === 'table' && output === undefined;
     const job: Job = { engine, script: script.text, inputs, settings, allOutputs };
-    if (call.changes) return await followChanges(job, format, raw);
+    if (args.changes) return await followChanges(job, format, raw);
 
     const printer = new ResultPrinter(format, raw);
     const printRows = (rows: RawTable) => {
@@ -102,7 +103,7 @@ async function run(call: Call): Promise<void> {
     const [report, ...tables] = await replay({ ...job, takeRows }).finally(() => bar.erase());
     showReport(toReport(report, 'iso'));
     for (const [at, table] of tables.entries()) {
-      if (tables.length > 1) await print(`${at ? '\n' : ''}${visible(table.name)}\n`);
+      if (tables.length > 1) await print(`${at ? '\n' : ''}${escapeControls(table.name)}\n`);
       await printRows(table);
     }
     await printer.finish();

@@ -3,8 +3,8 @@ import { once } from 'node:events';
 import type { Report } from '../output/report.js';
 import type { Diagnostic, Progress } from '../types.js';
 
-/** Shows control characters, so that data can't move the cursor or reorder a line. */
-export const visible = (text: string) =>
+/** Escapes control characters, so that data can't move the cursor or reorder a line. */
+export const escapeControls = (text: string) =>
   text.replace(/[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, control => {
     const short = JSON.stringify(control).slice(1, -1);
     return short === control ? `\\u${control.charCodeAt(0).toString(16).padStart(4, '0')}` : short;
@@ -14,19 +14,19 @@ export async function print(text: string): Promise<void> {
   if (text && !process.stdout.write(text)) await once(process.stdout, 'drain');
 }
 
-export function complain(text: string): void {
-  process.stderr.write(`${text.split('\n').map(visible).join('\n')}\n`);
+export function printError(text: string): void {
+  process.stderr.write(`${text.split('\n').map(escapeControls).join('\n')}\n`);
 }
 
 function showWarning({ severity, code, message, hint, input, span }: Diagnostic): void {
   const place = span ? `\n  at ${input ?? 'script'}:${span.line}:${span.column}` : '';
-  complain(`${severity}[${code}]: ${message}${place}${hint ? `\n  hint: ${hint}` : ''}`);
+  printError(`${severity}[${code}]: ${message}${place}${hint ? `\n  hint: ${hint}` : ''}`);
 }
 
 export function showReport({ warnings, rejected }: Report): void {
   warnings.forEach(showWarning);
   for (const { reason, input, index, message } of rejected) {
-    complain(`rejected[${reason}]: ${input}, row ${index + 1}: ${message}`);
+    printError(`rejected[${reason}]: ${input}, row ${index + 1}: ${message}`);
   }
 }
 
@@ -34,7 +34,7 @@ const BAR_WIDTH = 30;
 const FIRST_DRAW_MS = 300;
 const REDRAW_MS = 100;
 
-/** Drawn only at a terminal, and only if the work takes long enough to wonder about. */
+/** Drawn only at a terminal, and only if the work takes a noticeable time. */
 export class ProgressBar {
   #nextDraw = performance.now() + FIRST_DRAW_MS;
   #isDrawn = false;

@@ -1,6 +1,7 @@
 // `tumblehop/slim`: the same API without the wasm, for those who would rather serve that themselves.
 import { provideWasm } from '../engine.js';
-import { describeThrown, fault, isObject, tagOf } from '../faults.js';
+import { createError } from '../create-error.js';
+import { describeThrown, isObject, tagOf } from '../inspect.js';
 import { asBytes } from '../input/bytes.js';
 
 export * from '../api.js';
@@ -16,7 +17,7 @@ export async function init(wasm: string | object): Promise<void> {
     const module = await load(await wasm);
     provideWasm(() => module);
   } catch (cause) {
-    throw fault('argument', `The wasm could not be loaded: ${describeThrown(cause)}.`, {
+    throw createError('argument', `The wasm could not be loaded: ${describeThrown(cause)}.`, {
       hint: "Pass init() the URL or the bytes of this version's tumblehop/wasm.",
       cause,
     });

@@ -1,12 +1,12 @@
-// `toFlinkSQL`: checks its options, and hands the script to the exporter.
+// `toFlinkSQL`: validates its options, and passes the script to the exporter.
 import type { Glue } from '../../generated/flink/glue.js';
-import { onScratch } from '../engine.js';
-import { expectText, fault, wrongArgument } from '../faults.js';
-import { feedsOf } from '../input/data.js';
+import { withOneShotEngine } from '../engine.js';
+import { expectString, createError, argumentError } from '../create-error.js';
+import { toWasmInputs } from '../input/data.js';
 import { each, oneOf, readBoolean, readOptions } from '../option-readers.js';
 import { QUERY_OPTIONS, toSettings } from '../options.js';
 import { toDiagnostic } from '../output/report.js';
-import { pack } from '../texts.js';
+import { pack } from '../packed-strings.js';
 import type { Diagnostic, Inputs, QueryOptions } from '../types.js';
 
 export interface FlinkOptions extends Pick<
@@ -35,7 +35,7 @@ export interface FlinkExport {
 }
 
 function readName(name: string, value: unknown): string {
-  if (typeof value !== 'string' || !value) throw wrongArgument(name, 'some text', value);
+  if (typeof value !== 'string' || !value) throw argumentError(name, 'some text', value);
   return value;
 }
 
@@ -65,23 +65,23 @@ const OPTIONS = {
  * const { sql, notes } = toFlinkSQL(script, { clicks: [{ at: new Date() }] }, { rows: true });
  */
 export function toFlinkSQL(script: string, inputs?: Inputs, options?: FlinkOptions): FlinkExport {
-  expectText('The script', script);
+  expectString('The script', script);
   const read = readOptions('options', options, OPTIONS);
   const { connector = 'filesystem', path, topic, servers, format, rows, ...common } = read;
   const isKafka = connector === 'kafka';
   const misplaced = (isKafka ? ['path'] : ['topic', 'servers']).find(name => name in read);
   if (misplaced) {
-    throw fault('argument', `The ${connector} connector takes no ${misplaced}.`, {
+    throw createError('argument', `The ${connector} connector takes no ${misplaced}.`, {
       hint: `It goes with connector: '${isKafka ? 'filesystem' : 'kafka'}'.`,
     });
   }
   const [only, topics] = typeof topic === 'string' ? [topic, []] : [undefined, topic ?? []];
   const flink = { isKafka, path, servers, topic: only, topics: pack(topics.flat()), format, rows };
-  return onScratch((wasm, engine) => {
+  return withOneShotEngine((wasm, engine) => {
     const settings = toSettings(engine, common);
-    const feeds = feedsOf(engine, inputs, settings);
+    const wasmInputs = toWasmInputs(engine, inputs, settings);
     // This entry is bundled with the wasm that has the exporter.
-    const [sql, notes] = (wasm as unknown as Glue).toFlink(script, ...feeds, settings, flink);
+    const [sql, notes] = (wasm as unknown as Glue).toFlink(script, ...wasmInputs, settings, flink);
     return { sql, notes: notes.map(toDiagnostic) };
   });
 }

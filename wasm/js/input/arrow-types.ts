@@ -1,13 +1,14 @@
-// Reads each of Arrow's types as the nearest of ours.
+// Reads each of Arrow's types as the closest SQL type.
 //
 // Numbers and times come from the stored bytes, which the format fixes. The libraries' own getters
 // round them to doubles, each in its own way.
+import { Kind } from '../../generated/enums.js';
 import { ChunkList } from './chunk-list.js';
 import { decimalType, intervalType, MONTHS_TYPE, timestampType } from './host-type.js';
-import { Kind, UnsupportedValue } from './sheet.js';
+import { UnsupportedValue } from './batch-builder.js';
 import type { Vector } from './vectors.js';
 
-/** The numbers of Arrow's format. */
+/** The type ids that the Arrow format defines. */
 const enum TypeId {
   Dictionary = -1,
   Null = 1,
@@ -41,7 +42,7 @@ const DATE_IN_DAYS = 0;
 /** Nanoseconds in each of Arrow's units of time. */
 const NANOSECONDS = [1_000_000_000n, 1_000_000n, 1_000n, 1n];
 const DAY_MS = 86_400_000;
-const MOST_DIGITS = 38;
+const MAX_DIGITS = 38;
 
 interface ArrowType {
   typeId: TypeId;
@@ -72,7 +73,7 @@ export interface ArrowColumn {
 export interface ColumnReader extends Pick<Vector, 'numbers' | 'strings' | 'hostType'> {
   /** A value that is not null, which is `at` in its chunk and `row` in the column. */
   read(chunk: ArrowChunk, at: number, row: number): unknown;
-  /** Whether a chunk's `values` are what `read` gives. */
+  /** Whether a chunk's `values` can be used as they are, without `read`. */
   isDirect?: boolean;
 }
 
@@ -172,11 +173,11 @@ function decimalReader({ precision, scale, bitWidth = 128 }: ArrowType): ColumnR
     },
     strings: Kind.Digits,
     // A wider one is inferred from its digits, as a number in JSON is.
-    hostType: digits <= MOST_DIGITS ? decimalType(digits, Math.max(scale, 0)) : undefined,
+    hostType: digits <= MAX_DIGITS ? decimalType(digits, Math.max(scale, 0)) : undefined,
   };
 }
 
-/** Our intervals are either months or a fixed length. A column's first one that is not 0 says which. */
+/** A SQL interval is either months or a fixed length. A column's first non-zero value decides. */
 function intervalReader({ type, data }: ArrowColumn): ColumnReader {
   const partsAt = (chunk: ArrowChunk, at: number): [months: number, nanos: bigint] => {
     if (type.unit === IntervalUnit.YearMonth) return [int32At(chunk, at), 0n];

@@ -1,8 +1,10 @@
-// A file's content, handed to wasm a piece at a time so that wasm never holds all of it.
+// Sources of a file's content, which wasm reads a chunk at a time so that it never holds all of it.
+import { SourceStatus } from '../../generated/enums.js';
 import type { Engine } from '../engine.js';
-import { fault, tagOf } from '../faults.js';
+import { createError } from '../create-error.js';
+import { tagOf } from '../inspect.js';
 import { ChunkDecoder, DecodingError, FALLBACK_ENCODING } from './decoding.js';
-import { Flow, Source } from './source.js';
+import { Source } from './source.js';
 
 export function asBytes(value: unknown): Uint8Array | undefined {
   const tag = tagOf(value);
@@ -16,7 +18,7 @@ export function asBytes(value: unknown): Uint8Array | undefined {
 
 export type Chunk = string | Uint8Array;
 
-/** Content that is all at hand is decoded this much at a time. */
+/** Content that is in memory is decoded this much at a time. */
 export const CHUNK_LENGTH = 1 << 20;
 const NO_BYTES = new Uint8Array(0);
 
@@ -25,13 +27,13 @@ let encoder: TextEncoder | undefined;
 /** Content that comes in chunks of any size. It reaches wasm as UTF-8. */
 export abstract class ByteSource extends Source {
   abstract readonly canRewind: boolean;
-  /** How far the furthest pass has come. */
+  /** The highest position that any pass has reached. */
   furthest = 0;
   protected position = 0;
   readonly #encoding: string | undefined;
   #decoder: ChunkDecoder;
   #hasEnded = false;
-  /** What is decoded, and how much of it wasm has. */
+  /** The decoded chunk, and how much of it wasm has read. */
   #chunk: Chunk = '';
   #offset = 0;
   /** Half of a surrogate pair, whose other half is in the next chunk. */
@@ -44,27 +46,27 @@ export abstract class ByteSource extends Source {
   }
 
   /** The chunk at `position`. */
-  protected abstract next(): Chunk | Flow;
+  protected abstract next(): Chunk | SourceStatus;
 
   read(address: number, capacity: number): number {
     try {
       while (this.#offset === this.#chunk.length) {
-        const next = this.#hasEnded ? Flow.End : this.next();
-        this.isStarved = next === Flow.Waiting || next === Flow.Paused;
-        if (typeof next !== 'number') this.#take(next);
-        else if (next !== Flow.End || this.#hasEnded) return next;
-        else this.#take(NO_BYTES, (this.#hasEnded = true));
+        const next = this.#hasEnded ? SourceStatus.End : this.next();
+        this.isStarved = next === SourceStatus.Waiting || next === SourceStatus.Paused;
+        if (typeof next !== 'number') this.#accept(next);
+        else if (next !== SourceStatus.End || this.#hasEnded) return next;
+        else this.#accept(NO_BYTES, (this.#hasEnded = true));
       }
       const { read, written } = this.#copy(this.engine.bytes.subarray(address, address + capacity));
       this.#offset += read;
       return written;
     } catch (error) {
-      return this.fail(error instanceof DecodingError ? this.#undecodable(error) : error);
+      return this.fail(error instanceof DecodingError ? this.#decodingError(error) : error);
     }
   }
 
-  #take(chunk: Chunk, isLast = false): void {
-    this.taken += chunk.length;
+  #accept(chunk: Chunk, isLast = false): void {
+    this.consumed += chunk.length;
     this.furthest = Math.max(this.furthest, (this.position += chunk.length));
     this.#chunk = typeof chunk === 'string' ? this.#wholePairs(chunk) : this.#decode(chunk, isLast);
     this.#offset = 0;
@@ -87,10 +89,10 @@ export abstract class ByteSource extends Source {
     return decoded;
   }
 
-  #undecodable({ message }: DecodingError) {
+  #decodingError({ message }: DecodingError) {
     const { input } = this;
     const hint = 'Save it as CSV or JSON in UTF-8, or name its encoding with the option encoding.';
-    return fault('data', `The data of input ${input} ${message}.`, { hint, input });
+    return createError('data', `The data of input ${input} ${message}.`, { hint, input });
   }
 
   #copy(into: Uint8Array): { read: number; written: number } {
@@ -108,13 +110,13 @@ export abstract class ByteSource extends Source {
   rewind(): void {
     [this.position, this.#chunk, this.#offset, this.#halfPair] = [0, '', 0, ''];
     this.#hasEnded = false;
-    // The encoding that the first pass found spares this one the search.
+    // Reuse the encoding that the first pass detected.
     this.#decoder = new ChunkDecoder(this.#decoder.encoding);
   }
 }
 
 /** Content that is all in memory. */
-export class WholeSource extends ByteSource {
+export class InMemorySource extends ByteSource {
   readonly canRewind = true;
   readonly #content: Chunk;
 
@@ -124,9 +126,9 @@ export class WholeSource extends ByteSource {
     this.size = content.length;
   }
 
-  protected next(): Chunk | Flow {
+  protected next(): Chunk | SourceStatus {
     const [content, start] = [this.#content, this.position];
-    if (start >= content.length) return Flow.End;
+    if (start >= content.length) return SourceStatus.End;
     const end = start + CHUNK_LENGTH;
     return typeof content === 'string' ? content.slice(start, end) : content.subarray(start, end);
   }

@@ -1,4 +1,4 @@
-// Runs of rows that lie end to end, as the chunks of a column or the batches of a stream do.
+// Finds a row by position in a sequence of chunks, such as an Arrow column or a stream's batches.
 
 export class ChunkList<Chunk extends { length: number }> {
   /** The rows in all of them. */
@@ -25,7 +25,7 @@ export class ChunkList<Chunk extends { length: number }> {
     return [this.#chunks[at]!, row - this.#starts[at]!];
   }
 
-  /** Forgets the chunks before the one that has a row, and says how many rows they had. */
+  /** Drops the chunks before the one that has `row`, and returns how many rows they had. */
   dropBefore(row: number): number {
     const at = this.#positionOf(row);
     const dropped = this.#starts[at]!;

@@ -1,8 +1,8 @@
 // `columns`: marks an object of arrays as a table, where it would otherwise be one row.
-import { fault, wrongArgument } from '../faults.js';
+import { createError, argumentError } from '../create-error.js';
 import { entriesOf } from '../option-readers.js';
 import type { Columns } from '../types.js';
-import { ColumnTable, vectorOf, type Vectors } from './vectors.js';
+import { ColumnTable, vectorOf, type RecordBatch } from './vectors.js';
 
 const isColumn = (value: unknown): value is ArrayLike<unknown> =>
   Array.isArray(value) || (ArrayBuffer.isView(value) && 'length' in value);
@@ -17,17 +17,17 @@ const isColumn = (value: unknown): value is ArrayLike<unknown> =>
 export function columns(arrays: Record<string, ArrayLike<unknown>>): Columns {
   const all = entriesOf('columns', arrays).map(([name, values]) => {
     if (isColumn(values)) return { name, values };
-    throw wrongArgument(`The column ${name}`, 'an array or a typed array', values);
+    throw argumentError(`The column ${name}`, 'an array or a typed array', values);
   });
   const length = all[0]?.values.length ?? 0;
   const odd = all.find(({ values }) => values.length !== length);
   if (odd) {
     const lengths = `${all[0]!.name} has ${length} values and ${odd.name} has ${odd.values.length}`;
-    throw fault('argument', `The columns differ in length: ${lengths}.`, {
+    throw createError('argument', `The columns differ in length: ${lengths}.`, {
       hint: 'Give every column a value for each row, with null where there is none.',
     });
   }
-  const vectors: Vectors = {
+  const vectors: RecordBatch = {
     length,
     vectors: all.map(({ name, values }) => vectorOf(name, values)),
   };

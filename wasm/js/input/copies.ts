@@ -1,13 +1,13 @@
-// Copies of what an iterator or a stream gives.
+// Copies the rows that an iterator or a stream yields.
 //
 // A row is read after later ones have been asked for, and undeclared rows are read twice. By then a
 // producer that fills one object again and again, as a cursor does, would have overwritten it.
-import { isDate, isObject, tagOf } from '../faults.js';
+import { isDate, isObject, tagOf } from '../inspect.js';
 import type { Row } from '../types.js';
-import { isBatch } from './batches.js';
+import { isRecordBatch } from './record-batches.js';
 import { toJSON } from './json.js';
 import { fieldsOf, isRow } from './objects.js';
-import { ColumnTable, VECTORS, type Vectors } from './vectors.js';
+import { ColumnTable, VECTORS, type RecordBatch } from './vectors.js';
 
 /** What can't be copied is left as it is, for the reader to report in its place. */
 export function copyValue(value: unknown): unknown {
@@ -23,8 +23,10 @@ export function copyValue(value: unknown): unknown {
 /** A row or a batch. Arrow's batches never change, and need no copy. */
 export function copyItem(item: unknown): unknown {
   try {
-    if (isBatch(item))
-      return VECTORS in item ? new ColumnTable(copyVectors(item[VECTORS] as Vectors)) : item;
+    if (isRecordBatch(item))
+      return VECTORS in item
+        ? new ColumnTable(copyRecordBatch(item[VECTORS] as RecordBatch))
+        : item;
     if (!isRow(item)) return item;
     const row = copyFields(item);
     for (const name in row) if (typeof row[name] === 'object') row[name] = copyValue(row[name]);
@@ -40,7 +42,7 @@ function copyFields(row: Row): Row {
   return Object.fromEntries(fieldsOf(row).map(name => [name, row[name]]));
 }
 
-function copyVectors({ length, vectors }: Vectors): Vectors {
+function copyRecordBatch({ length, vectors }: RecordBatch): RecordBatch {
   const copies = vectors.map(vector => {
     const [values] = vector.piece(0, length);
     // All typed arrays share this `slice`. A Buffer's own does not copy.

@@ -1,6 +1,6 @@
 // Turns a file's bytes into text. The site uses it too, so it depends on nothing of the package.
 
-/** How files that are taken for text by mistake begin. */
+/** The signatures of files that are often mistaken for text. */
 const NOT_TEXT = {
   'PK\x03\x04': 'is an Excel workbook or a ZIP archive, not text',
   '\xd0\xcf\x11\xe0': 'is an Excel workbook, not text',
@@ -12,7 +12,7 @@ const NOT_TEXT = {
 };
 const SIGNATURE_BYTES = 5;
 
-/** What bytes are taken for when they are not UTF-8 and nobody says what they are. */
+/** The encoding assumed for bytes that are not UTF-8, when none is specified. */
 export const FALLBACK_ENCODING = 'windows-1252';
 
 /** Its message is the rest of a sentence about the file. */
@@ -28,14 +28,14 @@ export class ChunkDecoder {
   encoding: string | undefined;
   #decoder: TextDecoder | undefined;
   #isAtStart = true;
-  /** Too few bytes to choose the encoding by. */
+  /** Bytes held back because they are too few to detect the encoding from. */
   #held: Uint8Array = NO_BYTES;
 
   constructor(label?: string) {
     this.encoding = label && new TextDecoder(label).encoding;
   }
 
-  /** UTF-8 comes back as the bytes that it is, unchecked. A byte order mark stays. */
+  /** UTF-8 is returned as bytes, unvalidated. A byte order mark is kept. */
   decode(chunk: Uint8Array, isLast: boolean): string | Uint8Array {
     const bytes = this.#held.length ? joined(this.#held, chunk) : chunk;
     const ready = this.#chooseEncoding(bytes, isLast);
@@ -55,7 +55,7 @@ export class ChunkDecoder {
     }
   }
 
-  /** Says how many of the bytes can be passed on already. */
+  /** Returns how many of the bytes can be decoded already. */
   #chooseEncoding(bytes: Uint8Array, isLast: boolean): number {
     if (this.#isAtStart) {
       if (bytes.length < SIGNATURE_BYTES && !isLast) return 0;

@@ -1,19 +1,19 @@
-// Numbers strings, so that one that repeats crosses into wasm once.
-import { packOne } from '../texts.js';
+// Dictionary-encodes strings, so that a repeated string is copied into wasm only once.
+import { packOne } from '../packed-strings.js';
 
-/** Past either of these it starts again, so that text that never repeats does not pile up. */
-const MOST_TEXTS = 1 << 15;
-const MOST_UNITS = 1 << 20;
+/** Past either of these a new dictionary is started, so that unique texts do not accumulate. */
+const MAX_TEXTS = 1 << 15;
+const MAX_UNITS = 1 << 20;
 
-/** The most text that crosses at once, and so the most in one row. */
-export const MOST_UNSENT = 32 << 20;
+/** The most text that is sent to wasm at once, which is also the limit for one row. */
+export const MAX_UNSENT_UNITS = 32 << 20;
 /** V8 hashes longer strings by their length alone, so they would all collide. */
-export const LONGEST_HASHED = 16_383;
+export const MAX_HASHED_LENGTH = 16_383;
 
 let dictionaries = 0;
 
 export class Dictionary {
-  readonly number = ++dictionaries;
+  readonly id = ++dictionaries;
   /** Not a `Map`: a property is found by the string's identity, in a third of the time. */
   readonly codes: Record<string, number> = Object.create(null);
   #units = 0;
@@ -21,23 +21,23 @@ export class Dictionary {
   size = 0;
   /** The texts that wasm lacks, packed. */
   unsent = '';
-  /** Whether texts were left out of `unsent`, so that it is of no use. */
-  isOverfull = false;
+  /** Whether texts were left out of `unsent`, which makes it unusable. */
+  hasOverflowed = false;
 
   code(text: string): number {
-    if (text.length > LONGEST_HASHED) return this.add(text);
+    if (text.length > MAX_HASHED_LENGTH) return this.add(text);
     return (this.codes[text] ??= this.add(text));
   }
 
-  /** A new code, without a look for an old one. */
+  /** Assigns a new code, without checking whether the text has one. */
   add(text: string): number {
-    this.isOverfull ||= this.unsent.length + text.length > MOST_UNSENT;
-    if (!this.isOverfull) this.unsent += packOne(text);
+    this.hasOverflowed ||= this.unsent.length + text.length > MAX_UNSENT_UNITS;
+    if (!this.hasOverflowed) this.unsent += packOne(text);
     this.#units += text.length;
     return this.size++;
   }
 
   get isFull(): boolean {
-    return this.isOverfull || this.size > MOST_TEXTS || this.#units > MOST_UNITS;
+    return this.hasOverflowed || this.size > MAX_TEXTS || this.#units > MAX_UNITS;
   }
 }

@@ -1,14 +1,21 @@
-// A field's type in its producer's schema. Its other half is `host_type` in `../../src/source.rs`.
-
-/** Three bytes: which type, then its precision and scale, or the unit that its integers count. */
-export type HostType = readonly [tag: number, first: number, second: number];
+// A field's type in its producer's schema, encoded as `../../src/host_rows.rs` reads it.
+import { TypeTag } from '../../generated/enums.js';
 
 /** In Arrow's numbering: seconds, milliseconds, microseconds or nanoseconds. */
 type TimeUnit = number;
 const NO_UNIT = 255;
 
-export const NO_HOST_TYPE: HostType = [0, 0, 0];
-export const decimalType = (precision: number, scale: number): HostType => [1, precision, scale];
-export const timestampType = (unit: TimeUnit): HostType => [2, unit, 0];
-export const intervalType = (unit: TimeUnit = NO_UNIT): HostType => [3, unit, 0];
-export const MONTHS_TYPE: HostType = [4, NO_UNIT, 0];
+/** `unit` is what the field's integers count. */
+export type HostType = readonly [tag: TypeTag, precision: number, scale: number, unit: TimeUnit];
+export const HOST_TYPE_BYTES = 4;
+
+export const NO_HOST_TYPE: HostType = [TypeTag.Null, 0, 0, NO_UNIT];
+export const decimalType = (precision: number, scale: number): HostType => [
+  TypeTag.Decimal,
+  precision,
+  scale,
+  NO_UNIT,
+];
+export const timestampType = (unit: TimeUnit): HostType => [TypeTag.Timestamp, 0, 0, unit];
+export const intervalType = (unit: TimeUnit = NO_UNIT): HostType => [TypeTag.Interval, 0, 0, unit];
+export const MONTHS_TYPE: HostType = [TypeTag.Months, 0, 0, NO_UNIT];

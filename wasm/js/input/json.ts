@@ -1,7 +1,7 @@
-// The JSON that an object or array among a row's values is read as.
-import { MOST_UNSENT } from './dictionary.js';
+// Serialises a row's nested objects and arrays as JSON.
+import { MAX_UNSENT_UNITS } from './dictionary.js';
 
-/** Thrown for JSON that could never cross into wasm. */
+/** Thrown for JSON that is too long to be sent to wasm. */
 export const TOO_LONG = Symbol();
 
 /** Stops early, since arrays that hold one another twice could take for ever. */
@@ -10,7 +10,7 @@ export function toJSON(value: object): string {
   const replace = (_: string, part: unknown) => {
     // Any part takes a character and a comma at least.
     length += 2 + (typeof part === 'string' ? part.length : 0);
-    if (length > MOST_UNSENT) throw TOO_LONG;
+    if (length > MAX_UNSENT_UNITS) throw TOO_LONG;
     return keepCollections(part);
   };
   return JSON.stringify(value, replace) ?? 'null';

@@ -1,10 +1,11 @@
-// Puts rows that are objects on a sheet.
-import { describe, describeThrown, fault, isObject, tagOf } from '../faults.js';
-import { pack } from '../texts.js';
+// Writes rows that are objects to a batch builder.
+import { createError } from '../create-error.js';
+import { describe, describeThrown, isObject, tagOf } from '../inspect.js';
+import { pack } from '../packed-strings.js';
 import type { Row } from '../types.js';
-import { putAlike } from './alike.js';
-import { isBatch } from './batches.js';
-import { put, type Sheet } from './sheet.js';
+import { isRecordBatch } from './record-batches.js';
+import { writeValue, type BatchBuilder } from './batch-builder.js';
+import { writeSameShapeRows } from './same-shape.js';
 
 interface Policy {
   readonly input: string;
@@ -12,16 +13,26 @@ interface Policy {
   readonly skipped: number;
 }
 
-export function putObjects(sheet: Sheet, rows: readonly unknown[], start: number, policy: Policy) {
-  let at = putAlike(sheet, rows, start);
-  for (; (at = putPlain(sheet, rows, start, at)) < sheet.length; at++) {
-    putUnusual(sheet, rows[start + at], start, at, policy);
+export function writeObjects(
+  builder: BatchBuilder,
+  rows: readonly unknown[],
+  start: number,
+  policy: Policy,
+) {
+  let at = writeSameShapeRows(builder, rows, start);
+  for (; (at = writePlainObjects(builder, rows, start, at)) < builder.length; at++) {
+    writeOtherRow(builder, rows[start + at], start, at, policy);
   }
 }
 
-/** Puts plain objects from `at` on, and returns the position of the first row that is none. */
-function putPlain(sheet: Sheet, rows: readonly unknown[], start: number, at: number): number {
-  const { names, length } = sheet;
+/** Writes plain objects of any shape from `at` on, and returns the position of the first other row. */
+function writePlainObjects(
+  builder: BatchBuilder,
+  rows: readonly unknown[],
+  start: number,
+  at: number,
+): number {
+  const { names, length } = builder;
   try {
     for (; at < length; at++) {
       const row = rows[start + at] as Row;
@@ -29,13 +40,13 @@ function putPlain(sheet: Sheet, rows: readonly unknown[], start: number, at: num
       let field = 0;
       // Without generated code, `for…in` is the one fast way to read properties of any name.
       for (const name in row) {
-        if (field >= sheet.width || names[field] !== name) field = sheet.field(name);
-        put(sheet, field, field * length + at, row[name]);
+        if (field >= builder.width || names[field] !== name) field = builder.field(name);
+        writeValue(builder, field, field * length + at, row[name]);
         field++;
       }
     }
   } catch {
-    // The row is null, or a getter threw. The careful way meets that again, and says so.
+    // The row is null, or a getter threw. `writeOtherRow` reads it again, and reports it.
   }
   return at;
 }
@@ -45,21 +56,27 @@ const NOT_ROWS = /Array|^(Date|Promise|Set|Blob|File)$/;
 export const isRow = (value: unknown): value is Row =>
   isObject(value) && !NOT_ROWS.test(tagOf(value));
 
-/** The careful way, for instances of classes, getters that throw and what is no row at all. */
-function putUnusual(sheet: Sheet, given: unknown, start: number, at: number, policy: Policy): void {
-  const flaw = (problem: string) => void (sheet.flaws += pack([String(at), problem]));
+/** The slow path, for class instances, getters that throw, and values that are not rows. */
+function writeOtherRow(
+  builder: BatchBuilder,
+  given: unknown,
+  start: number,
+  at: number,
+  policy: Policy,
+): void {
+  const reject = (problem: string) => void (builder.recordErrors += pack([String(at), problem]));
   const row = tagOf(given) === 'Map' ? Object.fromEntries(given as Map<string, unknown>) : given;
-  if (!isRow(row)) return flaw(`is ${describe(row)}`);
-  if (isBatch(row)) return flaw('is a whole batch of rows, among single ones');
+  if (!isRow(row)) return reject(`is ${describe(row)}`);
+  if (isRecordBatch(row)) return reject('is a whole batch of rows, among single ones');
   for (const name of fieldsOf(row)) {
-    const field = sheet.field(name);
+    const field = builder.field(name);
     try {
-      put(sheet, field, field * sheet.length + at, row[name]);
+      writeValue(builder, field, field * builder.length + at, row[name]);
     } catch (cause) {
       const problem = `has a getter for ${name} that threw ${describeThrown(cause)}`;
-      if (policy.rejectBadRows) return flaw(problem);
+      if (policy.rejectBadRows) return reject(problem);
       const { input, skipped } = policy;
-      throw fault('data', `Row ${skipped + start + at + 1} of input ${input} ${problem}.`, {
+      throw createError('data', `Row ${skipped + start + at + 1} of input ${input} ${problem}.`, {
         input,
         cause,
       });

@@ -1,44 +1,35 @@
-// Hands rows to wasm a piece at a time. One source serves all of a live input's calls.
+// A source of rows, which wasm reads a batch at a time. A live input reuses one for all its writes.
+import { BatchFlag } from '../../generated/enums.js';
 import type { Engine } from '../engine.js';
-import { fault } from '../faults.js';
-import { pack } from '../texts.js';
-import type { Batches } from './batches.js';
-import { desk, isDeskOf, useDesk, type Cells } from './desk.js';
+import { createError } from '../create-error.js';
+import { pack } from '../packed-strings.js';
+import type { RecordBatches } from './record-batches.js';
+import { staging, isStagedBy, withStaging, type Cells } from './staging.js';
 import { Dictionary } from './dictionary.js';
-import { NO_HOST_TYPE } from './host-type.js';
-import { putObjects } from './objects.js';
-import { Sheet } from './sheet.js';
+import { HOST_TYPE_BYTES, NO_HOST_TYPE } from './host-type.js';
+import { writeObjects } from './objects.js';
+import { BatchBuilder } from './batch-builder.js';
 import { Source } from './source.js';
-import { putVectors } from './vectors.js';
+import { writeVectors } from './vectors.js';
 
-export type Rows = unknown[] | Batches;
+export type Rows = unknown[] | RecordBatches;
 
-/** A piece fits the processor's cache. */
-export const PIECE_ROWS = 2048;
+/** Small enough for a batch to fit the processor's cache. */
+export const BATCH_ROWS = 2048;
 const NO_ROWS: Rows = [];
 const TOO_MUCH_TEXT = 'has more text than the limit of 32 MB';
-
-const enum Flag {
-  LastPiece = 1,
-  NewNames = 2,
-  NewTexts = 4,
-  NewDictionary = 8,
-  HasFlaws = 16,
-  HasWarnings = 32,
-  Bits = 6,
-}
 
 export class RowSource extends Source {
   readonly isRows = true;
   readonly canRewind: boolean = true;
-  /** How many of the input's rows came before those in hand. */
+  /** How many of the input's rows have been dropped from the front of `#rows`. */
   skipped = 0;
-  readonly #sheet: Sheet = new Sheet(this);
+  readonly #builder: BatchBuilder = new BatchBuilder(this);
   #rows = NO_ROWS;
-  /** The first row of the piece on the sheet. Rows that are one piece are read only once. */
+  /** The first row of the staged batch, so that a second pass over a single batch can reuse it. */
   #loaded = -1;
-  #pieceRows = PIECE_ROWS;
-  #cells: Cells = desk;
+  #batchRows = BATCH_ROWS;
+  #cells: Cells = staging;
   #sentWidth = 0;
   #isNewDictionary = false;
 
@@ -54,8 +45,8 @@ export class RowSource extends Source {
     this.#rows = rows;
     this.size = rows.length;
     this.#loaded = -1;
-    this.#pieceRows = PIECE_ROWS;
-    this.#sheet.width = 0;
+    this.#batchRows = BATCH_ROWS;
+    this.#builder.width = 0;
     this.warnings = '';
     return this;
   }
@@ -65,99 +56,99 @@ export class RowSource extends Source {
   }
 
   load(start: number): number {
-    const sheet = this.#sheet;
+    const builder = this.#builder;
     try {
-      if (start !== this.#loaded || !isDeskOf(sheet.dictionary.number)) this.#fill(start);
+      if (start !== this.#loaded || !isStagedBy(builder.dictionary.id)) this.#fill(start);
     } catch (error) {
       return this.fail(error);
     }
-    this.taken += sheet.length;
+    this.consumed += builder.length;
     const isNewDictionary = this.#isNewDictionary;
     this.#isNewDictionary = false;
     return (
-      (sheet.length << Flag.Bits) |
-      (start + sheet.length === this.size ? Flag.LastPiece : 0) |
-      (sheet.isRenamed || sheet.width !== this.#sentWidth ? Flag.NewNames : 0) |
-      (sheet.dictionary.unsent ? Flag.NewTexts : 0) |
-      (sheet.flaws ? Flag.HasFlaws : 0) |
-      (this.warnings ? Flag.HasWarnings : 0) |
-      (isNewDictionary ? Flag.NewDictionary : 0)
+      (builder.length * BatchFlag.RowCountUnit) |
+      (start + builder.length === this.size ? BatchFlag.Last : 0) |
+      (builder.hasSchemaChanged || builder.width !== this.#sentWidth ? BatchFlag.NewFields : 0) |
+      (builder.dictionary.unsent ? BatchFlag.NewTexts : 0) |
+      (builder.recordErrors ? BatchFlag.HasRecordErrors : 0) |
+      (this.warnings ? BatchFlag.HasWarnings : 0) |
+      (isNewDictionary ? BatchFlag.NewDictionary : 0)
     );
   }
 
   #fill(start: number): void {
-    const sheet = this.#sheet;
+    const builder = this.#builder;
     this.#loaded = -1;
-    // Again with fewer rows, if they turn out to have more fields or text than there is room for.
+    // Retry with fewer rows if they turn out to have more fields or text than there is room for.
     do {
-      this.#layOut(() => this.#putRows(start - this.skipped));
-      if (!sheet.dictionary.isOverfull) continue;
-      if (sheet.length > 1) this.#pieceRows = Math.ceil(sheet.length / 8);
-      else if (this.rejectBadRows) this.#layOut(() => this.#putOversizedRow());
-      else throw tooMuchText(this.input, start);
-    } while (sheet.dictionary.isOverfull || sheet.length > sheet.mostRows);
+      this.#layOut(() => this.#writeRows(start - this.skipped));
+      if (!builder.dictionary.hasOverflowed) continue;
+      if (builder.length > 1) this.#batchRows = Math.ceil(builder.length / 8);
+      else if (this.rejectBadRows) this.#layOut(() => this.#writeOversizedRow());
+      else throw tooMuchTextError(this.input, start);
+    } while (builder.dictionary.hasOverflowed || builder.length > builder.maxRows);
     this.#loaded = start;
   }
 
-  #layOut(put: () => void): void {
-    const sheet = this.#sheet;
-    if (sheet.dictionary.isFull) {
-      sheet.dictionary = new Dictionary();
+  #layOut(write: () => void): void {
+    const builder = this.#builder;
+    if (builder.dictionary.isFull) {
+      builder.dictionary = new Dictionary();
       this.#isNewDictionary = true;
     }
-    this.#cells = useDesk(sheet.dictionary.number, put);
+    this.#cells = withStaging(builder.dictionary.id, write);
   }
 
-  #putRows(first: number): void {
-    const [sheet, rows] = [this.#sheet, this.#rows];
-    const most = Math.min(this.#pieceRows, sheet.mostRows);
+  #writeRows(first: number): void {
+    const [builder, rows] = [this.#builder, this.#rows];
+    const most = Math.min(this.#batchRows, builder.maxRows);
     if (Array.isArray(rows)) {
-      sheet.begin(Math.min(most, rows.length - first));
-      putObjects(sheet, rows, first, this);
+      builder.begin(Math.min(most, rows.length - first));
+      writeObjects(builder, rows, first, this);
     } else {
       const [batch, offset] = rows.find(first);
-      sheet.begin(Math.min(most, batch.length - offset));
-      putVectors(sheet, batch, offset);
+      builder.begin(Math.min(most, batch.length - offset));
+      writeVectors(builder, batch, offset);
     }
   }
 
-  #putOversizedRow(): void {
-    this.#sheet.begin(1);
-    this.#sheet.flaws = pack(['0', TOO_MUCH_TEXT]);
-    this.#pieceRows = PIECE_ROWS;
+  #writeOversizedRow(): void {
+    this.#builder.begin(1);
+    this.#builder.recordErrors = pack(['0', TOO_MUCH_TEXT]);
+    this.#batchRows = BATCH_ROWS;
   }
 
   takeNames(): string {
-    this.#sheet.isRenamed = false;
-    this.#sentWidth = this.#sheet.width;
-    return pack(this.#sheet.names.slice(0, this.#sentWidth));
+    this.#builder.hasSchemaChanged = false;
+    this.#sentWidth = this.#builder.width;
+    return pack(this.#builder.names.slice(0, this.#sentWidth));
   }
 
   hostTypes(): Uint8Array {
-    const { hostTypes, width } = this.#sheet;
-    const bytes = new Uint8Array(3 * width);
+    const { hostTypes, width } = this.#builder;
+    const bytes = new Uint8Array(HOST_TYPE_BYTES * width);
     for (let field = 0; field < width; field++)
-      bytes.set(hostTypes[field] ?? NO_HOST_TYPE, 3 * field);
+      bytes.set(hostTypes[field] ?? NO_HOST_TYPE, HOST_TYPE_BYTES * field);
     return bytes;
   }
 
   takeTexts(): string {
-    const { dictionary } = this.#sheet;
+    const { dictionary } = this.#builder;
     const { unsent } = dictionary;
     dictionary.unsent = '';
     return unsent;
   }
 
-  flaws(): string {
-    return this.#sheet.flaws;
+  recordErrors(): string {
+    return this.#builder.recordErrors;
   }
 
   copyTo(values: number, kinds: number): void {
-    this.#sheet.copy(this.#cells, this.engine.doubles, values >>> 3, this.engine.bytes, kinds);
+    this.#builder.copy(this.#cells, this.engine.doubles, values >>> 3, this.engine.bytes, kinds);
   }
 }
 
-function tooMuchText(input: string, row: number) {
+function tooMuchTextError(input: string, row: number) {
   const message = `Row ${row + 1} of input ${input} ${TOO_MUCH_TEXT}.`;
-  return fault('limit', message, { hint: 'Leave out what the script does not read.', input });
+  return createError('limit', message, { hint: 'Leave out what the script does not read.', input });
 }

@@ -1,24 +1,17 @@
-// What wasm pulls data from. Its other half is `../../src/source.rs`.
+// The base class of everything that wasm pulls data from, as `../../src/source.rs` calls it.
+import { SourceStatus } from '../../generated/enums.js';
 import type { Engine } from '../engine.js';
-import { readingFailed } from '../faults.js';
-import { pack } from '../texts.js';
-
-/** What a source answers when it has no count to give. */
-export const enum Flow {
-  Fault = -1,
-  Waiting = -2,
-  Paused = -3,
-  End = -4,
-}
+import { readError } from '../create-error.js';
+import { pack } from '../packed-strings.js';
 
 export abstract class Source {
   /** Its rows or bytes, if that is known. */
   size: number | undefined;
   /** How many of them have been read, in all passes. */
-  taken = 0;
+  consumed = 0;
   /** The message and hint of each warning so far, packed. */
   warnings = '';
-  /** Whether wasm has asked it in vain since it was last waited for. */
+  /** Whether wasm has found it without data since it was last waited for. */
   isStarved = false;
 
   constructor(
@@ -26,27 +19,27 @@ export abstract class Source {
     readonly input: string,
   ) {}
 
-  /** Keeps an error for `fault`, because nothing may be thrown through wasm. */
-  protected fail(cause: unknown): Flow.Fault {
-    this.engine.lastFault = readingFailed(this.input, cause, 'data', this.input);
-    return Flow.Fault;
+  /** Stores an error for `lastError`, because nothing may be thrown through wasm. */
+  protected fail(cause: unknown): SourceStatus.Error {
+    this.engine.lastSourceError = readError(this.input, cause, 'data', this.input);
+    return SourceStatus.Error;
   }
 
-  /** Each warning is given once. */
+  /** Adds a warning, unless it has been added already. */
   warn(message: string, hint: string): void {
     const warning = pack([message, hint]);
     if (!this.warnings.includes(warning)) this.warnings += warning;
   }
 
-  fault(): string {
-    const { code, message, hint = '' } = this.engine.lastFault!.diagnostic;
+  lastError(): string {
+    const { code, message, hint = '' } = this.engine.lastSourceError!.diagnostic;
     return pack([code, message, hint, this.input]);
   }
 
   /** Resolves when it is worth reading again, after `Waiting` or `Paused`. */
   async wait(): Promise<void> {}
 
-  /** Lets go of whatever it has open, and ends a `wait`. */
+  /** Releases its resources, and ends a `wait`. */
   close(): void {}
 }
 

@@ -1,44 +1,45 @@
-// Content that must be waited for: Blobs, which can be read twice, and streams, which can't.
+// Sources of asynchronous content: Blobs, which can be read twice, and streams, which can't.
+import { SourceStatus } from '../../generated/enums.js';
 import type { Engine } from '../engine.js';
-import { describe, fault, isObject, tagOf } from '../faults.js';
+import { createError } from '../create-error.js';
+import { describe, isObject, tagOf } from '../inspect.js';
 import { asBytes, ByteSource, CHUNK_LENGTH, type Chunk } from './bytes.js';
-import { Flow } from './source.js';
 
-/** A stream that has been quiet for this long has paused, and what has come settles its types. */
+/** A stream that has been quiet for this long has paused, and its types are inferred from the data so far. */
 const PAUSE_MS = 200;
-/** A feed that trickles never pauses, so its types are settled once it has been waited for this long. */
-const FEED_PATIENCE_MS = 1000;
+/** A feed that trickles never pauses, so its types are inferred after this much waiting in total. */
+const FOLLOW_WAIT_BUDGET_MS = 1000;
 
 /** Asks for one chunk at a time, and holds it until wasm reads it. */
-abstract class WaitingSource extends ByteSource {
-  #arrived: (() => Chunk | Flow) | undefined;
-  #isAsking = false;
+abstract class AsyncSource extends ByteSource {
+  #arrived: (() => Chunk | SourceStatus) | undefined;
+  #isFetching = false;
   #wake: (() => void) | undefined;
   #isPaused = false;
   #timer: ReturnType<typeof setTimeout> | undefined;
-  #askedAt = 0;
-  /** How much longer it may be waited for in all, before every wait is a pause. */
-  protected patience = Infinity;
+  #fetchStartedAt = 0;
+  /** The waiting time that is left, after which every wait counts as a pause. */
+  protected waitBudget = Infinity;
 
-  protected abstract fetch(): Promise<Chunk | Flow.End>;
+  protected abstract fetch(): Promise<Chunk | SourceStatus.End>;
 
-  protected next(): Chunk | Flow {
-    const next = this.#arrived?.() ?? (this.#isPaused ? Flow.Paused : Flow.Waiting);
+  protected next(): Chunk | SourceStatus {
+    const next = this.#arrived?.() ?? (this.#isPaused ? SourceStatus.Paused : SourceStatus.Waiting);
     if (typeof next !== 'number') this.#arrived = undefined;
     return next;
   }
 
   override async wait(): Promise<void> {
     if (this.#arrived) return;
-    if (!this.#isAsking) this.#ask();
+    if (!this.#isFetching) this.#startFetch();
     await new Promise<void>(resolve => (this.#wake = resolve));
   }
 
-  #ask(): void {
-    this.#isAsking = true;
-    this.#askedAt = performance.now();
+  #startFetch(): void {
+    this.#isFetching = true;
+    this.#fetchStartedAt = performance.now();
     if (!this.canRewind && this.position > 0) {
-      this.#timer = setTimeout(() => this.#pause(), Math.min(PAUSE_MS, this.patience));
+      this.#timer = setTimeout(() => this.#pause(), Math.min(PAUSE_MS, this.waitBudget));
     }
     this.fetch().then(
       next => this.#arrive(() => next),
@@ -46,11 +47,11 @@ abstract class WaitingSource extends ByteSource {
     );
   }
 
-  #arrive(next: () => Chunk | Flow): void {
-    [this.#arrived, this.#isAsking, this.#isPaused] = [next, false, false];
+  #arrive(next: () => Chunk | SourceStatus): void {
+    [this.#arrived, this.#isFetching, this.#isPaused] = [next, false, false];
     clearTimeout(this.#timer);
     if (this.position > 0)
-      this.patience = Math.max(0, this.patience - (performance.now() - this.#askedAt));
+      this.waitBudget = Math.max(0, this.waitBudget - (performance.now() - this.#fetchStartedAt));
     this.#wake?.();
   }
 
@@ -83,7 +84,7 @@ function contentOf(blob: Blob): Promise<ArrayBuffer> {
   });
 }
 
-export class BlobSource extends WaitingSource {
+export class BlobSource extends AsyncSource {
   readonly canRewind = true;
   readonly #blob: Blob;
 
@@ -93,8 +94,8 @@ export class BlobSource extends WaitingSource {
     this.size = blob.size;
   }
 
-  protected async fetch(): Promise<Chunk | Flow.End> {
-    if (this.position >= this.#blob.size) return Flow.End;
+  protected async fetch(): Promise<Chunk | SourceStatus.End> {
+    if (this.position >= this.#blob.size) return SourceStatus.End;
     const slice = this.#blob.slice(this.position, this.position + CHUNK_LENGTH);
     return new Uint8Array(await contentOf(slice));
   }
@@ -138,7 +139,7 @@ export function openStream(value: unknown): Stream | undefined {
 
 export const asChunk = (value: unknown) => (typeof value === 'string' ? value : asBytes(value));
 
-export class StreamSource extends WaitingSource {
+export class StreamSource extends AsyncSource {
   readonly canRewind = false;
   readonly #stream: Stream;
 
@@ -147,18 +148,18 @@ export class StreamSource extends WaitingSource {
     this.#stream = stream;
   }
 
-  /** Says that its rows are wanted as they come, and not at its end. */
+  /** Declares that its rows are wanted as they arrive, and not only once it ends. */
   follow(): void {
-    this.patience = FEED_PATIENCE_MS;
+    this.waitBudget = FOLLOW_WAIT_BUDGET_MS;
   }
 
-  protected async fetch(): Promise<Chunk | Flow.End> {
+  protected async fetch(): Promise<Chunk | SourceStatus.End> {
     const { done, value } = await this.#stream.next();
-    if (done) return Flow.End;
+    if (done) return SourceStatus.End;
     const chunk = asChunk(value);
     if (chunk === undefined) {
       const { input } = this;
-      throw fault(
+      throw createError(
         'data',
         `The stream ${input} gave ${describe(value)} where text or bytes were expected.`,
         {

@@ -1,5 +1,6 @@
 // `text`: marks a file's content, and says what would otherwise be detected of it.
-import { expectText, isObject, wrongArgument } from '../faults.js';
+import { expectString, argumentError } from '../create-error.js';
+import { isObject } from '../inspect.js';
 import { readOptions } from '../option-readers.js';
 import type { Data, TextOptions } from '../types.js';
 import { asBytes } from './bytes.js';
@@ -34,12 +35,12 @@ export const contentOf = (data: unknown): Content =>
 
 /** @internal */
 export function readEncoding(name: string, value: unknown): string {
-  const label = expectText(name, value);
+  const label = expectString(name, value);
   try {
     return new TextDecoder(label).encoding;
   } catch {
     const hint = "Give a label that TextDecoder takes, such as 'windows-1250' or 'shift_jis'.";
-    throw wrongArgument(name, 'an encoding', label, hint);
+    throw argumentError(name, 'an encoding', label, hint);
   }
 }
 
@@ -53,7 +54,7 @@ export function readEncoding(name: string, value: unknown): string {
 export function text(source: string | object, options?: TextOptions): Data {
   const { encoding } = readOptions('options', options, { encoding: readEncoding });
   if (typeof source !== 'string' && !asBytes(source) && !isBlob(source) && !isStream(source)) {
-    throw wrongArgument('The source', 'a string, bytes, a Blob or a stream', source);
+    throw argumentError('The source', 'a string, bytes, a Blob or a stream', source);
   }
   return new MarkedText({ source, encoding });
 }

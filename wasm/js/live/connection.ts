@@ -1,57 +1,39 @@
-// A pipeline in wasm: makes its calls and reads their answers. Its other half is `../../src/live.rs`.
-import type { Live } from '../../generated/engine.js';
+// Calls a pipeline in wasm (`../../src/live.rs`), and decodes its responses.
+import type { LivePipeline } from '../../generated/engine.js';
+import { ResponseField, ResponseFlag, type Verb } from '../../generated/enums.js';
 import { Engine, liveEngines } from '../engine.js';
-import { expectText, fault } from '../faults.js';
-import { fileFeed, rowsOf } from '../input/data.js';
+import { expectString, createError } from '../create-error.js';
+import { fileToWasmInput, rowsOf } from '../input/data.js';
 import { RowSource } from '../input/rows.js';
 import type { Settings } from '../options.js';
-import { ChangeMaker, readChanges, type RawShape } from '../output/changes.js';
+import { ChangeDecoder, readChanges, type OutputSchema } from '../output/changes.js';
 import { toReport, type Report } from '../output/report.js';
-import { unpack } from '../texts.js';
+import { unpack } from '../packed-strings.js';
 import type { Change, Step } from './types.js';
 import type { WallClock } from './wall-clock.js';
 
-/** `run::Verb`. */
-export const enum Verb {
-  Insert,
-  Update,
-  Upsert,
-  Delete,
-  Apply,
-}
-
-const enum Flag {
-  Failed = 1,
-  HasReport = 2,
-  NewShapes = 4,
-  NewDictionary = 8,
-  NewTexts = 16,
-  NeedsNow = 32,
-}
-
-const HEADER = 3;
-/** Changes of up to this many doubles are built at once, which costs less than putting it off. */
+/** Changes of up to this many doubles are decoded eagerly, which is cheaper than deferring it. */
 const FEW_DOUBLES = 256;
 
 export class Connection {
   /** When the wall clock must next be read, in milliseconds from 1970. */
-  wake = Infinity;
-  shapes: (RawShape | undefined)[] = [];
+  nextWake = Infinity;
+  schemas: (OutputSchema | undefined)[] = [];
   isClosed = false;
   readonly #engine: Engine;
-  readonly #live: Live;
+  readonly #live: LivePipeline;
   readonly #settings: Settings;
   readonly #inputs = new Map<string, { position: number; source: RowSource }>();
   readonly #sources: RowSource[] = [];
-  #makers: (ChangeMaker | undefined)[] = [];
-  /** It is replaced, never emptied, because a step that is not built yet needs the old one. */
+  #decoders: (ChangeDecoder | undefined)[] = [];
+  /** It is replaced, never emptied, because a step that is not decoded yet needs the old one. */
   #texts: string[] = [];
   #needsNow = true;
   #isBusy = false;
 
   constructor(
     engine: Engine,
-    live: Live,
+    live: LivePipeline,
     settings: Settings,
     readonly clock: WallClock,
   ) {
@@ -62,10 +44,10 @@ export class Connection {
 
   #enter(input?: string): void {
     if (this.isClosed) {
-      throw fault('closed', 'The pipeline is closed.', { hint: 'Open another one.', input });
+      throw createError('closed', 'The pipeline is closed.', { hint: 'Open another one.', input });
     }
     if (this.#isBusy) {
-      throw fault('argument', 'The pipeline was called while it was reading rows.', {
+      throw createError('argument', 'The pipeline was called while it was reading rows.', {
         hint: 'Call it from a listener, not from a getter or a generator of its own rows.',
       });
     }
@@ -75,12 +57,12 @@ export class Connection {
   /** A trap, or a `limit` error once the engine has begun, closes this pipeline. */
   #fail(thrown: unknown): never {
     this.#isBusy = false;
-    const error = this.#engine.explain(thrown);
+    const error = this.#engine.translateError(thrown);
     if (Engine.isTrap(thrown) || this.#live.isClosed()) this.close();
     throw error;
   }
 
-  call<T>(action: (live: Live) => T, input?: string): T {
+  call<T>(action: (live: LivePipeline) => T, input?: string): T {
     this.#enter(input);
     try {
       const result = action(this.#live);
@@ -91,24 +73,24 @@ export class Connection {
     }
   }
 
-  /** Makes a call that answers with changes. */
-  change(action: (live: Live) => number, input?: string): Step {
-    return this.call(live => this.#readAnswer(action(live)), input);
+  /** Makes a call that returns a response with changes. */
+  change(action: (live: LivePipeline) => number, input?: string): Step {
+    return this.call(live => this.#readResponse(action(live)), input);
   }
 
   /** This is `change` without its closures, because it may be called for every row. */
   write(input: string, verb: Verb, data: unknown): Step {
-    this.#enter(expectText("The input's name", input));
+    this.#enter(expectString("The input's name", input));
     try {
       const { position, source } = this.#inputs.get(input) ?? this.#attach(input);
       const rows = rowsOf(input, data);
       const now = this.#needsNow ? this.clock.now() : 0;
       if (rows) source.use(rows);
-      const answer = rows
+      const response = rows
         ? this.#live.write(position, verb, now)
-        : this.#live.writeFile(position, verb, fileFeed(this.#engine, input, data), now);
+        : this.#live.writeFile(position, verb, fileToWasmInput(this.#engine, input, data), now);
       source.close();
-      const step = this.#readAnswer(answer);
+      const step = this.#readResponse(response);
       this.#isBusy = false;
       return step;
     } catch (thrown) {
@@ -128,42 +110,51 @@ export class Connection {
     return { position, source };
   }
 
-  #readAnswer(address: number): Step {
+  #readResponse(address: number): Step {
     const at = address >>> 3;
-    const flags = this.#engine.doubles[at]!;
-    this.#needsNow = (flags & (Flag.NeedsNow | Flag.Failed)) !== 0;
-    const report = flags & ~Flag.NeedsNow ? this.#readNews(flags) : undefined;
+    const flags = this.#engine.doubles[at + ResponseField.Flags]!;
+    this.#needsNow = (flags & (ResponseFlag.NeedsNow | ResponseFlag.Failed)) !== 0;
+    const report = flags & ~ResponseFlag.NeedsNow ? this.#handleFlags(flags) : undefined;
     const rejected = report ? report.rejected : [];
     const warnings = report ? report.warnings : [];
 
     const { doubles } = this.#engine;
-    const length = doubles[at + 1]!;
-    this.wake = doubles[at + 2]!;
+    const length = doubles[at + ResponseField.Length]!;
+    this.nextWake = doubles[at + ResponseField.NextWake]!;
     if (length > FEW_DOUBLES) {
-      return this.#lazyStep(doubles.slice(at + HEADER, at + length), { rejected, warnings });
+      return this.#lazyStep(doubles.slice(at + ResponseField.Changes, at + length), {
+        rejected,
+        warnings,
+      });
     }
-    const changes = readChanges(this.#makers, doubles, at + HEADER, at + length, this.#texts);
+    const changes = readChanges(
+      this.#decoders,
+      doubles,
+      at + ResponseField.Changes,
+      at + length,
+      this.#texts,
+    );
     return { changes, rejected, warnings };
   }
 
-  #readNews(flags: number): Report | undefined {
+  #handleFlags(flags: number): Report | undefined {
     const [live, { timestamps }] = [this.#live, this.#settings];
-    if (flags & Flag.Failed) throw live.takeError();
-    if (flags & Flag.NewShapes) {
-      this.shapes = live.shapes();
-      this.#makers = this.shapes.map(shape => shape && new ChangeMaker(shape, timestamps));
+    if (flags & ResponseFlag.Failed) throw live.takeError();
+    if (flags & ResponseFlag.NewSchemas) {
+      this.schemas = live.schemas();
+      this.#decoders = this.schemas.map(shape => shape && new ChangeDecoder(shape, timestamps));
     }
-    if (flags & Flag.NewDictionary) this.#texts = [];
-    if (flags & Flag.NewTexts) unpack(live.takeTexts(), this.#texts);
-    return flags & Flag.HasReport ? toReport(live.takeReport(), timestamps) : undefined;
+    if (flags & ResponseFlag.NewDictionary) this.#texts = [];
+    if (flags & ResponseFlag.NewTexts) unpack(live.takeTexts(), this.#texts);
+    return flags & ResponseFlag.HasReport ? toReport(live.takeReport(), timestamps) : undefined;
   }
 
   #lazyStep(values: Float64Array, report: Report): Step {
-    const [makers, texts] = [this.#makers, this.#texts];
+    const [decoders, texts] = [this.#decoders, this.#texts];
     let changes: Change[] | undefined;
     return {
       get changes() {
-        return (changes ??= readChanges(makers, values, 0, values.length, texts));
+        return (changes ??= readChanges(decoders, values, 0, values.length, texts));
       },
       ...report,
     };
@@ -173,8 +164,8 @@ export class Connection {
     if (this.isClosed) return;
     this.#enter();
     this.isClosed = true;
-    this.wake = Infinity;
+    this.nextWake = Infinity;
     this.#engine.free(this.#live);
-    liveEngines.tidy();
+    liveEngines.releaseIfRetired();
   }
 }

@@ -6,7 +6,7 @@ interface Subscription<T> {
 }
 
 export class Listeners<T> {
-  /** It is replaced, never changed, so a step is heard only by those who were there for it. */
+  /** It is replaced, never changed, so a step goes only to those subscribed when it happened. */
   #all: Subscription<T>[] = [];
   /** The steps of calls that listeners made, which wait for the step before them. */
   readonly #waiting: [T, Subscription<T>[]][] = [];
@@ -26,14 +26,14 @@ export class Listeners<T> {
     };
   }
 
-  /** Throws what the listeners threw, once all of them have heard. */
+  /** Throws what the listeners threw, once all of them have been called. */
   deliver(step: T): void {
     if (this.#isDelivering) return void this.#waiting.push([step, this.#all]);
     this.#isDelivering = true;
-    this.#tell(step, this.#all);
+    this.#notify(step, this.#all);
     if (this.#waiting.length) {
-      // The loop also meets the steps that are added while it runs.
-      for (const [next, subscriptions] of this.#waiting) this.#tell(next, subscriptions);
+      // The loop also visits the steps that are added while it runs.
+      for (const [next, subscriptions] of this.#waiting) this.#notify(next, subscriptions);
       this.#waiting.length = 0;
     }
     this.#isDelivering = false;
@@ -44,7 +44,7 @@ export class Listeners<T> {
     throw errors.length > 1 ? new AggregateError(errors, 'Several listeners threw.') : errors[0];
   }
 
-  #tell(step: T, subscriptions: Subscription<T>[]): void {
+  #notify(step: T, subscriptions: Subscription<T>[]): void {
     for (const { listener } of subscriptions) {
       try {
         listener?.(step);

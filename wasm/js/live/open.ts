@@ -1,13 +1,14 @@
-// `open`: starts a pipeline, and gives it its public face.
+// `open`: starts a pipeline, and wraps it in the public `Pipeline` interface.
+import { Verb } from '../../generated/enums.js';
 import { liveEngines } from '../engine.js';
-import { expectText } from '../faults.js';
-import { feedsOf } from '../input/data.js';
+import { expectString } from '../create-error.js';
+import { toWasmInputs } from '../input/data.js';
 import { readOptions } from '../option-readers.js';
 import { OPEN_OPTIONS, toSettings } from '../options.js';
-import { lengthWarnings, readTime } from '../time.js';
+import { intervalWarnings, readTime } from '../time.js';
 import type { Inputs, Row, Table } from '../types.js';
-import { Connection, Verb } from './connection.js';
-import { Running } from './running.js';
+import { Connection } from './connection.js';
+import { RunningPipeline } from './running-pipeline.js';
 import type { OpenOptions, Pipeline } from './types.js';
 import { WallClock } from './wall-clock.js';
 
@@ -22,23 +23,25 @@ import { WallClock } from './wall-clock.js';
  * live.close();
  */
 export function open<R = Row>(script: string, inputs?: Inputs, options?: OpenOptions): Pipeline<R> {
-  expectText('The script', script);
+  expectString('The script', script);
   const read = readOptions('options', options, OPEN_OPTIONS);
-  const [engine, clock] = [liveEngines.take(), new WallClock()];
+  const [engine, clock] = [liveEngines.acquire(), new WallClock()];
   const settings = toSettings(engine, read);
-  const feeds = feedsOf(engine, inputs, settings);
-  const live = engine.call(wasm => wasm.Live.open(script, ...feeds, settings, clock.now()));
+  const wasmInputs = toWasmInputs(engine, inputs, settings);
+  const live = engine.call(wasm =>
+    wasm.LivePipeline.open(script, ...wasmInputs, settings, clock.now()),
+  );
   const connection = new Connection(engine, live, settings, clock);
-  const pipeline = publicFace(new Running(connection, settings.timestamps), clock);
-  pipeline.initial.warnings.push(...lengthWarnings(options));
+  const pipeline = toPublicPipeline(new RunningPipeline(connection, settings.timestamps), clock);
+  pipeline.initial.warnings.push(...intervalWarnings(options));
   return pipeline as Pipeline<R>;
 }
 
 /** Where `Symbol.dispose` is missing, compilers turn `using` into a call of this one. */
 const DISPOSE: typeof Symbol.dispose = Symbol.dispose ?? (Symbol.for('Symbol.dispose') as never);
 
-/** Closures rather than methods, so that each works when it is handed on without its object. */
-function publicFace(running: Running, clock: WallClock): Pipeline {
+/** Closures rather than methods, so that each works when it is passed around without `this`. */
+function toPublicPipeline(running: RunningPipeline, clock: WallClock): Pipeline {
   return {
     initial: running.change(live => live.initial()),
     insert: (input, data) => running.write(input, Verb.Insert, data),
@@ -50,7 +53,7 @@ function publicFace(running: Running, clock: WallClock): Pipeline {
     advanceWatermark: (input, time) =>
       running.change(
         live => live.advanceWatermark(live.input(input), readTime('The time', time), clock.now()),
-        expectText("The input's name", input),
+        expectString("The input's name", input),
       ),
     end: () => running.change(live => live.end(clock.now())),
     read: <T>(name?: string) => running.read(name) as Table<T>,

@@ -1,6 +1,6 @@
 // A pipeline's wall clock: the system's, except that it never stands still or goes back.
 
-/** The system's clock may lose this much between two readings, as when it is being tuned. */
+/** The system's clock may lose this much between two readings, as when it is being slewed. */
 const TOLERANCE_MS = 1000;
 
 export class WallClock {

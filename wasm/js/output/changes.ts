@@ -1,35 +1,30 @@
-// Reads the changes in a live call's answer, which `../../src/live.rs` lays out.
+// Decodes the changes in a live pipeline's response, which `../../src/live.rs` lays out.
+import { Op } from '../../generated/enums.js';
 import type { Change } from '../live/types.js';
-import { packOne } from '../texts.js';
+import { packOne } from '../packed-strings.js';
 import type { TimestampForm } from '../types.js';
-import { Decoder, RowMaker, type Column } from './values.js';
+import { RowDecoder } from './rows.js';
+import { ValueDecoder, type EncodedType, type RawColumn } from './values.js';
 
-/** `data::Op`. An update is a `Before` with its new row straight behind it. */
-const enum Op {
-  Insert,
-  Delete,
-  Before,
-}
-
-export interface RawShape {
+export interface OutputSchema {
   name: string;
-  columns: Column[];
+  columns: RawColumn[];
   /** The types of the key's columns. */
-  key: string[] | undefined;
+  key: EncodedType[] | undefined;
 }
 
-/** Makes one output's changes. */
-export class ChangeMaker {
+/** Decodes one output's changes. */
+export class ChangeDecoder {
   readonly #output: string;
-  readonly #rows: RowMaker;
-  readonly #key: Decoder[] | undefined;
+  readonly #rows: RowDecoder;
+  readonly #key: ValueDecoder[] | undefined;
   /** The doubles that one row takes. */
   readonly width: number;
 
-  constructor({ name, columns, key }: RawShape, timestamps: TimestampForm) {
+  constructor({ name, columns, key }: OutputSchema, timestamps: TimestampForm) {
     this.#output = name;
-    this.#rows = new RowMaker(columns, timestamps);
-    this.#key = key?.map(type => new Decoder(type, timestamps));
+    this.#rows = new RowDecoder(columns, timestamps);
+    this.#key = key?.map(type => new ValueDecoder(type, timestamps));
     this.width = 1 + columns.length + (key?.length ?? 0);
   }
 
@@ -40,6 +35,7 @@ export class ChangeMaker {
       const op = values[at];
       const row = this.#rows.make(values, at + count, count, texts);
       if (op === Op.Before) {
+        // The new row of an update comes directly after the old one.
         const after = this.#rows.make(values, ++at + count, count, texts);
         const key = this.#keyAt(values, at, count, texts);
         changes.push({ output, op: 'update', row: after, before: row, key });
@@ -52,7 +48,7 @@ export class ChangeMaker {
     }
   }
 
-  /** Text has its length in front, so that no two keys are spelt alike. */
+  /** Text is prefixed with its length, so that different keys never give the same string. */
   #keyAt(values: Float64Array, at: number, count: number, texts: string[]): string {
     let key = '|';
     at += (1 + this.#rows.names.length) * count;
@@ -68,7 +64,7 @@ export class ChangeMaker {
 }
 
 export function readChanges(
-  makers: readonly (ChangeMaker | undefined)[],
+  decoders: readonly (ChangeDecoder | undefined)[],
   values: Float64Array,
   start: number,
   end: number,
@@ -77,7 +73,7 @@ export function readChanges(
   const changes: Change[] = [];
   let outputs = 0;
   for (let at = start; at < end; outputs++) {
-    const maker = makers[values[at++]!]!;
+    const maker = decoders[values[at++]!]!;
     const count = values[at++]!;
     maker.addTo(changes, values, at, count, texts);
     at += count * maker.width;

@@ -1,17 +1,17 @@
-// Gives diagnostics and rejected rows from `../../src/report.rs` their public shapes.
+// Converts the diagnostics and rejected rows of `../../src/report.rs` to their public types.
 import { TumblehopError } from '../error.js';
-import { isObject } from '../faults.js';
-import { unpack } from '../texts.js';
+import { isObject } from '../inspect.js';
+import { unpack } from '../packed-strings.js';
 import type { Diagnostic, Rejected, TimestampForm } from '../types.js';
-import { Decoder } from './values.js';
+import { ValueDecoder, type EncodedType } from './values.js';
 
 export interface RawDiagnostic extends Omit<Diagnostic, 'span'> {
   span?: [start: number, end: number, line: number, column: number];
-  shown: string;
+  rendered: string;
 }
 
 export interface RawReport {
-  rejected: (Omit<Rejected, 'row'> & { row: [name: string, type: string, value: number][] })[];
+  rejected: (Omit<Rejected, 'row'> & { row: [name: string, type: EncodedType, value: number][] })[];
   texts: string;
   warnings: RawDiagnostic[];
 }
@@ -22,7 +22,7 @@ export interface Report {
 }
 
 export const isRawDiagnostic = (value: unknown): value is RawDiagnostic =>
-  isObject(value) && 'shown' in value;
+  isObject(value) && 'rendered' in value;
 
 export function toDiagnostic(raw: RawDiagnostic): Diagnostic {
   const { severity, code, message, hint, input, span } = raw;
@@ -37,13 +37,14 @@ export function toDiagnostic(raw: RawDiagnostic): Diagnostic {
 }
 
 export const toError = (raw: RawDiagnostic) =>
-  new TumblehopError(toDiagnostic(raw), { message: raw.shown });
+  new TumblehopError(toDiagnostic(raw), { message: raw.rendered });
 
 export function toReport(raw: RawReport, timestamps: TimestampForm): Report {
   const texts = unpack(raw.texts);
-  const read = (type: string, value: number) => new Decoder(type, timestamps).read(value, texts);
-  const rejected = raw.rejected.map(({ row, ...why }) => ({
-    ...why,
+  const read = (type: EncodedType, value: number) =>
+    new ValueDecoder(type, timestamps).read(value, texts);
+  const rejected = raw.rejected.map(({ row, ...details }) => ({
+    ...details,
     row: Object.fromEntries(row.map(([name, type, value]) => [name, read(type, value)])),
   }));
   return { rejected, warnings: raw.warnings.map(toDiagnostic) };

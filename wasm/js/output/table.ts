@@ -1,44 +1,35 @@
-// A result: columns of doubles, from which whatever is asked for is built.
-import { onScratch } from '../engine.js';
-import { describe, fault, isDate, list } from '../faults.js';
+// The `Table` of a result. It holds encoded columns, and decodes them on demand.
 import type { Printer } from '../../generated/engine.js';
+import { createError } from '../create-error.js';
+import { describe, isDate, joinWords } from '../inspect.js';
 import { readBoolean, readOptions } from '../option-readers.js';
-import { pack, unpack } from '../texts.js';
+import { unpack } from '../packed-strings.js';
 import type { Diagnostic, Rejected, Row, Table, TimestampForm } from '../types.js';
+import { printInBatches } from './print.js';
 import type { Report } from './report.js';
-import { RowMaker, type Column } from './values.js';
+import { RowDecoder } from './rows.js';
+import type { EncodedType, RawTable } from './values.js';
 
-export interface RawTable {
-  name: string;
-  columns: Column[];
-  length: number;
-  values: Float64Array;
-  texts: string;
-}
-
-const PRINTED_ROWS = 8192;
-/** A piece also ends once it has this much text. */
-const PRINTED_UNITS = 1 << 23;
 /** The longest string in V8. Other engines allow more. */
-const LONGEST_STRING = 2 ** 29 - 24;
+const MAX_STRING_LENGTH = 2 ** 29 - 24;
 
 export class ResultTable<R = Row> implements Table<R> {
-  readonly columns: Column[];
+  readonly columns: Table['columns'];
   readonly length: number;
   readonly rejected: Rejected[];
   readonly warnings: Diagnostic[];
   readonly #raw: RawTable;
-  readonly #maker: RowMaker;
+  readonly #maker: RowDecoder;
   #texts: string[] | undefined;
   #rows: R[] | undefined;
 
   constructor(raw: RawTable, timestamps: TimestampForm, report?: Report) {
-    this.columns = raw.columns.map(column => ({ ...column }));
+    this.columns = raw.columns.map(({ name, typeName }) => ({ name, type: typeName }));
     this.length = raw.length;
     this.rejected = report?.rejected ?? [];
     this.warnings = report?.warnings ?? [];
     this.#raw = raw;
-    this.#maker = new RowMaker(raw.columns, timestamps);
+    this.#maker = new RowDecoder(raw.columns, timestamps);
   }
 
   get #dictionary(): string[] {
@@ -62,8 +53,8 @@ export class ResultTable<R = Row> implements Table<R> {
     const position = names.indexOf(name);
     const decoder = decoders[position];
     if (!decoder) {
-      throw fault('unknown-column', `The result has no column ${describe(name)}.`, {
-        hint: `It has ${list(names, 'and')}.`,
+      throw createError('unknown-column', `The result has no column ${describe(name)}.`, {
+        hint: `It has ${joinWords(names, 'and')}.`,
       });
     }
     const [{ values, length }, texts] = [this.#raw, this.#dictionary];
@@ -74,13 +65,13 @@ export class ResultTable<R = Row> implements Table<R> {
   toCSV(options?: { raw?: boolean | undefined }): string {
     const { raw = false } = readOptions('options', options, { raw: readBoolean });
     let csv = '';
-    for (const piece of ResultTable.print(this, (printer, isFirst) => printer.csv(isFirst, raw))) {
-      if (csv.length + piece.length > LONGEST_STRING) {
-        throw fault('limit', 'The CSV is longer than the limit of 512 MB for a string.', {
+    for (const text of ResultTable.print(this, (printer, isFirst) => printer.csv(isFirst, raw))) {
+      if (csv.length + text.length > MAX_STRING_LENGTH) {
+        throw createError('limit', 'The CSV is longer than the limit of 512 MB for a string.', {
           hint: 'Select less, or use the tumblehop command, which prints any amount.',
         });
       }
-      csv += piece;
+      csv += text;
     }
     return csv;
   }
@@ -95,45 +86,17 @@ export class ResultTable<R = Row> implements Table<R> {
     return { columns, rows, rejected, warnings };
   }
 
-  /** A new object for one row. This and `print` are static so that a table has no more to show. */
+  /** A new object for one row. This and the methods below are static to keep them off the public `Table`. */
   static rowAt(table: ResultTable<unknown>, at: number): Row {
     return table.#maker.make(table.#raw.values, at, table.#raw.length, table.#dictionary);
   }
 
-  /** Hands the rows back to wasm a piece at a time, for `use` to print. */
-  static *print<T>(table: ResultTable<unknown>, use: (printer: Printer, isFirst: boolean) => T) {
-    const { columns, length, values } = table.#raw;
-    const packedColumns = pack(columns.flatMap(({ name, type }) => [name, type]));
-    let start = 0;
-    do {
-      const count = table.#rowsToPrint(start);
-      const piece = new Float64Array(count * columns.length);
-      const texts: string[] = [];
-      for (const [column, decoder] of table.#maker.decoders.entries()) {
-        for (let at = 0; at < count; at++) {
-          const value = values[column * length + start + at]!;
-          const text = decoder.isText(value) ? table.#dictionary[value | 0] : undefined;
-          piece[column * count + at] = text === undefined ? value : texts.push(text) - 0.5;
-        }
-      }
-      yield onScratch(wasm =>
-        use(new wasm.Printer(packedColumns, count, piece, pack(texts)), start === 0),
-      );
-      start += count;
-    } while (start < length);
+  static print<T>(table: ResultTable<unknown>, format: (printer: Printer, isFirst: boolean) => T) {
+    return printInBatches(table.#raw, table.#maker.decoders, table.#dictionary, format);
   }
 
-  #rowsToPrint(start: number): number {
-    const [{ length, values }, texts] = [this.#raw, this.#dictionary];
-    const most = Math.min(PRINTED_ROWS, length - start);
-    let count = 0;
-    for (let units = 0; count < most && units < PRINTED_UNITS; count++) {
-      this.#maker.decoders.forEach((decoder, column) => {
-        const value = values[column * length + start + count]!;
-        if (decoder.isText(value)) units += texts[value | 0]!.length;
-      });
-    }
-    return count;
+  static columnTypes(table: ResultTable<unknown>): EncodedType[] {
+    return table.#raw.columns.map(({ type }) => type);
   }
 }
 

@@ -1,13 +1,13 @@
-// `tumble`, `hop` and `cumulate`: windows that are where they are whatever rows there are.
-import type { Grid } from '../../generated/engine.js';
+// `tumble`, `hop` and `cumulate`: aligned windows, whose bounds do not depend on the data.
+import type { WindowAssigner } from '../../generated/engine.js';
 import type { Glue } from '../../generated/glue.js';
-import { onScratch } from '../engine.js';
-import { expectText } from '../faults.js';
+import { withOneShotEngine } from '../engine.js';
+import { expectString } from '../create-error.js';
 import { readOptions, type Read } from '../option-readers.js';
 import { presentTime } from '../output/values.js';
-import { readLength } from '../time.js';
+import { readInterval } from '../time.js';
 import type { Duration, TimestampForm } from '../types.js';
-import { Gathering, MOST_WINDOWS } from './gather.js';
+import { WindowCollector } from './collector.js';
 import { fixed, GRID, KEYED, readFill, readFixed, required, type Fill } from './options.js';
 import { readRows } from './rows.js';
 import type { BoundIn, KeyBy, FillOptions, GridOptions, Windows } from './types.js';
@@ -24,13 +24,13 @@ export function tumble<T, By extends KeyBy<T> = KeyBy<T>, F extends TimestampFor
   rows: Iterable<T>,
   options: GridOptions<T, By, F> & FillOptions & { timeZone?: string | undefined },
 ): Windows<T, By, BoundIn<F>> {
-  const readers = { ...GRID, size: readLength, fill: readFill, timeZone: expectText };
+  const readers = { ...GRID, size: readInterval, fill: readFill, timeZone: expectString };
   const { size, offset = 0, timeZone, ...rest } = readOptions('options', options, readers);
   const length = required('size', size);
-  return onGrid(rows, rest, options, ({ Grid }) =>
+  return assignWindows(rows, rest, options, ({ WindowAssigner }) =>
     timeZone === undefined
-      ? Grid.tumble(fixed('options.size', length), offset)
-      : Grid.calendar(length.ms, length.months, offset, timeZone),
+      ? WindowAssigner.tumble(fixed('options.size', length), offset)
+      : WindowAssigner.calendar(length.ms, length.months, offset, timeZone),
   );
 }
 
@@ -46,8 +46,8 @@ export function hop<T, By extends KeyBy<T> = KeyBy<T>, F extends TimestampForm =
 ): Windows<T, By, BoundIn<F>> {
   const readers = { ...GRID, slide: readFixed, fill: readFill };
   const { slide, size, offset = 0, ...rest } = readOptions('options', options, readers);
-  return onGrid(rows, rest, options, ({ Grid }) =>
-    Grid.hop(required('slide', slide), required('size', size), offset),
+  return assignWindows(rows, rest, options, ({ WindowAssigner }) =>
+    WindowAssigner.hop(required('slide', slide), required('size', size), offset),
   );
 }
 
@@ -63,38 +63,43 @@ export function cumulate<T, By extends KeyBy<T> = KeyBy<T>, F extends TimestampF
 ): Windows<T, By, BoundIn<F>> {
   const readers = { ...GRID, step: readFixed };
   const { step, size, offset = 0, ...rest } = readOptions('options', options, readers);
-  return onGrid(rows, rest, options, ({ Grid }) =>
-    Grid.cumulate(required('step', step), required('size', size), offset),
+  return assignWindows(rows, rest, options, ({ WindowAssigner }) =>
+    WindowAssigner.cumulate(required('step', step), required('size', size), offset),
   );
 }
 
 type Common = Read<typeof KEYED> & { fill?: Fill | undefined };
 
-function onGrid(
+function assignWindows(
   given: unknown,
   read: Common,
   options: unknown,
-  makeGrid: (wasm: Glue) => Grid,
+  createAssigner: (wasm: Glue) => WindowAssigner,
 ): never[] {
   const { time, key, epochUnit, timestamps = 'date' } = read;
   const fill = read.fill?.(epochUnit);
   const rows = readRows(given, { time: required('time', time), key, epochUnit }, options);
   const { times, keys, keyValues } = rows;
-  const gathering = new Gathering(rows);
-  onScratch((wasm, engine) => {
-    const grid = makeGrid(wasm);
+  const collector = new WindowCollector(rows);
+  withOneShotEngine((wasm, engine) => {
+    const assigner = createAssigner(wasm);
     try {
-      gathering.add(engine.call(() => grid.assign(times, keys, MOST_WINDOWS)));
-      if (!fill || !keyValues.length) return;
-      const { from = extreme(times, -1), to = extreme(times, 1) } = fill;
-      if (Number.isNaN(from + to)) return;
-      const most = MOST_WINDOWS / keyValues.length;
-      gathering.fill(engine.call(() => grid.between(from, to, fill.to === undefined, most)));
+      const range = new Float64Array(fill && keyValues.length ? fillRange(fill, times) : []);
+      const [assignments, filled] = engine.call(() =>
+        assigner.assign(times, keys, keyValues.length, range, fill?.to === undefined),
+      );
+      collector.add(assignments).fill(filled);
     } finally {
-      engine.free(grid);
+      engine.free(assigner);
     }
   });
-  return gathering.finish(bound => presentTime(timestamps, bound)) as never[];
+  return collector.finish(bound => presentTime(timestamps, bound)) as never[];
+}
+
+/** `[from, to]`, by default the rows' earliest and latest time. Empty if a bound is unknown. */
+function fillRange(fill: ReturnType<Fill>, times: Float64Array): number[] {
+  const { from = extreme(times, -1), to = extreme(times, 1) } = fill;
+  return Number.isNaN(from + to) ? [] : [from, to];
 }
 
 /** The latest time, or with a `sign` of -1 the earliest. NaN if there is none. */

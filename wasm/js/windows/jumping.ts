@@ -1,10 +1,10 @@
-// `jumping`: the batches that `KEEP EVERY` fills and drops.
-import { onScratch } from '../engine.js';
-import { fault } from '../faults.js';
+// `jumping`: the batches that `KEEP EVERY` would retain and then evict.
+import { withOneShotEngine } from '../engine.js';
+import { createError } from '../create-error.js';
 import { readCount, readOptions } from '../option-readers.js';
 import { presentTime } from '../output/values.js';
 import type { Duration, TimestampForm } from '../types.js';
-import { Gathering } from './gather.js';
+import { WindowCollector } from './collector.js';
 import { readFixed, required, TIMED } from './options.js';
 import { readAccessor, readRows } from './rows.js';
 import type { BoundIn, KeyBy, PerOptions, TimeOptions, Windows } from './types.js';
@@ -43,16 +43,20 @@ export function jumping(given: unknown, options: unknown): unknown[] {
   const read = readOptions('options', options, READERS);
   const { rows: count, every, per, epochUnit, offset = 0, timestamps = 'date' } = read;
   if ((count === undefined) === (every === undefined)) {
-    throw fault('argument', 'jumping takes exactly one of the options rows and every.', {
+    throw createError('argument', 'jumping takes exactly one of the options rows and every.', {
       hint: "Give { rows: 5 }, or { time: 'at', every: '5 seconds' }.",
     });
   }
   const time = count === undefined ? required('time', read.time) : undefined;
   const rows = readRows(given, { time, key: per, epochUnit }, options);
-  const gathering = new Gathering(rows);
+  const collector = new WindowCollector(rows);
   if (count !== undefined) {
-    return gathering.add(onScratch(wasm => wasm.batchesOfRows(rows.keys, count))).finish(Number);
+    return collector
+      .add(withOneShotEngine(wasm => wasm.batchesOfRows(rows.keys, count)))
+      .finish(Number);
   }
-  gathering.add(onScratch(wasm => wasm.batchesOfTime(rows.times, every!, offset)));
-  return gathering.finish(bound => presentTime(timestamps, bound));
+  collector.add(
+    withOneShotEngine(wasm => wasm.batchesOfTime(rows.times, rows.keys, every!, offset)),
+  );
+  return collector.finish(bound => presentTime(timestamps, bound));
 }

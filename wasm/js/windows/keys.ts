@@ -1,5 +1,5 @@
-// Numbers the keys of the caller's rows, in the order in which they first appear.
-import { isDate, isObject, tagOf } from '../faults.js';
+// Assigns dense ids to the keys of the caller's rows, in the order in which they first appear.
+import { isDate, isObject, tagOf } from '../inspect.js';
 
 export class Keys {
   /** For each row, its key's position in `values`. */
@@ -22,7 +22,7 @@ export class Keys {
   }
 
   #byContent(key: object): object {
-    const content = spell(key, this.#identities);
+    const content = canonicalText(key, this.#identities);
     return this.#composites.get(content) ?? (this.#composites.set(content, key), key);
   }
 }
@@ -37,12 +37,12 @@ class Numbering {
   }
 }
 
-/** The same text for dates, arrays and plain objects that hold the same. */
-function spell(value: unknown, identities: Numbering): string {
+/** Text that is equal for dates, arrays and plain objects with equal content. */
+function canonicalText(value: unknown, identities: Numbering): string {
   if (isDate(value)) return `@${value.getTime()}`;
-  if (Array.isArray(value)) return `[${value.map(item => spell(item, identities))}]`;
+  if (Array.isArray(value)) return `[${value.map(item => canonicalText(item, identities))}]`;
   const isPlain = tagOf(value) === 'Object' && (value as object).constructor?.name === 'Object';
   if (!isPlain) return String(identities.of(value ?? null));
   const entries = Object.entries(value as object).sort(([a], [b]) => (a < b ? -1 : 1));
-  return `{${spell(entries, identities)}}`;
+  return `{${canonicalText(entries, identities)}}`;
 }

@@ -1,33 +1,34 @@
 // The options of the functions that need no SQL.
-import { fault, isObject, wrongArgument } from '../faults.js';
+import { createError, argumentError } from '../create-error.js';
+import { isObject } from '../inspect.js';
 import { oneOf, readOptions, readTimestampForm } from '../option-readers.js';
-import { readLength, readTime, type EpochUnit, type Length } from '../time.js';
+import { readInterval, readTime, type EpochUnit, type Interval } from '../time.js';
 import { readAccessor } from './rows.js';
 
 export function required<T>(name: string, value: T | undefined): T {
-  if (value === undefined) throw fault('argument', `The option ${name} is missing.`);
+  if (value === undefined) throw createError('argument', `The option ${name} is missing.`);
   return value;
 }
 
-export function fixed(name: string, { ms, months }: Length): number {
+export function fixed(name: string, { ms, months }: Interval): number {
   if (!months) return ms;
-  throw fault('interval', `${name} is in months, which have no fixed length.`, {
+  throw createError('interval', `${name} is in months, which have no fixed length.`, {
     hint: "Give days, or use tumble with a timeZone such as 'UTC' for calendar months.",
   });
 }
 
-export const readFixed = (name: string, value: unknown) => fixed(name, readLength(name, value));
+export const readFixed = (name: string, value: unknown) => fixed(name, readInterval(name, value));
 
 /** The range to fill, once the unit of its numbers is known. */
 export type Fill = (epochUnit: EpochUnit | undefined) => { from?: number; to?: number };
 
 export function readFill(name: string, value: unknown): Fill | undefined {
   if (typeof value === 'boolean') return value ? () => ({}) : undefined;
-  if (!isObject(value)) throw wrongArgument(name, 'true, false or { from, to }', value);
+  if (!isObject(value)) throw argumentError(name, 'true, false or { from, to }', value);
   return epochUnit => {
     const readBound = (bound: string, time: unknown) => readTime(bound, time, epochUnit);
     const fill = readOptions(name, value, { from: readBound, to: readBound });
-    if (fill.from! > fill.to!) throw fault('argument', `${name}.from is after ${name}.to.`);
+    if (fill.from! > fill.to!) throw createError('argument', `${name}.from is after ${name}.to.`);
     return fill;
   };
 }

@@ -1,9 +1,10 @@
 // Reads the caller's rows: each one's time as a number, and its key as a number too.
-import { onScratch } from '../engine.js';
-import { describe, fault, isObject, list, readingFailed, wrongArgument } from '../faults.js';
+import { withOneShotEngine } from '../engine.js';
+import { createError, readError, argumentError } from '../create-error.js';
+import { describe, isObject, joinWords } from '../inspect.js';
 import { copyValue } from '../input/copies.js';
-import { pack } from '../texts.js';
-import { lengthWarnings, readTimes, type EpochUnit } from '../time.js';
+import { pack } from '../packed-strings.js';
+import { intervalWarnings, readTimes, type EpochUnit } from '../time.js';
 import type { Diagnostic } from '../types.js';
 import { Keys } from './keys.js';
 
@@ -11,7 +12,7 @@ export type Accessor = PropertyKey | ((row: never) => unknown);
 
 export function readAccessor(name: string, value: unknown): Accessor {
   if (['string', 'number', 'symbol', 'function'].includes(typeof value)) return value as Accessor;
-  throw wrongArgument(name, "a property's name or a function", value);
+  throw argumentError(name, "a property's name or a function", value);
 }
 
 export interface KeyedRows {
@@ -37,14 +38,14 @@ const REUSED_OBJECT: Diagnostic = {
   hint: 'Yield a copy, as in yield { ...row }.',
 };
 
-/** Also warns, in the console and at most once, of all that is odd about the rows and the call's `options`. */
+/** Also logs any warnings about the rows and the call's `options`, in one console message. */
 export function readRows(
   given: unknown,
   { time, key, epochUnit }: Accessors,
   options: unknown,
 ): KeyedRows {
   if (!isObject(given) || !(Symbol.iterator in given))
-    throw wrongArgument('rows', 'an array', given);
+    throw argumentError('rows', 'an array', given);
   const [timeOf, keyOf, isArray] = [getter(time), getter(key), Array.isArray(given)];
   const [rows, timeValues, keys] = [[] as unknown[], [] as unknown[], new Keys(key !== undefined)];
   let isReused = false;
@@ -57,13 +58,13 @@ export function readRows(
       rows.push(row);
     }
   } catch (cause) {
-    throw readingFailed(`rows[${rows.length}]`, cause, 'data');
+    throw readError(`rows[${rows.length}]`, cause, 'data');
   }
   const nameOf = (row: number) => `The time of rows[${row}]`;
   const { times, warnings } = readTimes(timeValues, { epochUnit, nameOf, code: 'data' });
-  checkSpelling(rows, time, false);
-  checkSpelling(rows, key, true);
-  warn([...lengthWarnings(options), ...warnings, ...(isReused ? [REUSED_OBJECT] : [])]);
+  checkPropertyExists(rows, time, false);
+  checkPropertyExists(rows, key, true);
+  warn([...intervalWarnings(options), ...warnings, ...(isReused ? [REUSED_OBJECT] : [])]);
   return { rows, times, keys: new Uint32Array(keys.numbers), keyValues: keys.values };
 }
 
@@ -78,8 +79,8 @@ function warn(warnings: Diagnostic[]): void {
   console.warn(warnings.map(({ message, hint }) => `tumblehop: ${message} ${hint}`).join('\n'));
 }
 
-/** A property that no row has is an error, unless it may be missing and is like no other. */
-function checkSpelling(
+/** A property that no row has is an error, unless it may be missing and resembles no other name. */
+function checkPropertyExists(
   rows: unknown[],
   property: Accessor | undefined,
   mayBeMissing: boolean,
@@ -87,9 +88,11 @@ function checkSpelling(
   if (property === undefined || typeof property === 'function' || !rows.length) return;
   if (rows.some(row => property in Object(row))) return;
   const names = Object.keys(rows[0] as object);
-  const near = onScratch(wasm => wasm.suggest(String(property), pack(names)));
+  const near = withOneShotEngine(wasm => wasm.suggest(String(property), pack(names)));
   if (mayBeMissing && !near) return;
-  throw fault('unknown-column', `No row has a property ${describe(property)}.`, {
-    hint: near ? `Did you mean ${near}?` : `The first row has ${list(names, 'and') || 'none'}.`,
+  throw createError('unknown-column', `No row has a property ${describe(property)}.`, {
+    hint: near
+      ? `Did you mean ${near}?`
+      : `The first row has ${joinWords(names, 'and') || 'none'}.`,
   });
 }

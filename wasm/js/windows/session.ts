@@ -1,9 +1,9 @@
 // `session`: windows that last while rows keep coming.
-import { onScratch } from '../engine.js';
+import { withOneShotEngine } from '../engine.js';
 import { readOptions } from '../option-readers.js';
 import { presentTime } from '../output/values.js';
 import type { Duration, TimestampForm } from '../types.js';
-import { Gathering } from './gather.js';
+import { WindowCollector } from './collector.js';
 import { KEYED, readFixed, required } from './options.js';
 import { readRows } from './rows.js';
 import type { BoundIn, KeyBy, KeyedOptions, Windows } from './types.js';
@@ -29,7 +29,9 @@ export function session<T, By extends KeyBy<T> = KeyBy<T>, F extends TimestampFo
     timestamps = 'date',
   } = readOptions('options', options, readers);
   const all = readRows(rows, { time: required('time', time), key, epochUnit }, options);
-  const places = onScratch(wasm => wasm.sessions(all.times, all.keys, required('gap', gap)));
-  const gathering = new Gathering(all).add(places);
-  return gathering.finish(bound => presentTime(timestamps, bound)) as never[];
+  const assignments = withOneShotEngine(wasm =>
+    wasm.sessions(all.times, all.keys, required('gap', gap)),
+  );
+  const collector = new WindowCollector(all).add(assignments);
+  return collector.finish(bound => presentTime(timestamps, bound)) as never[];
 }

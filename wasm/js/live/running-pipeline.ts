@@ -1,11 +1,12 @@
 // A running pipeline: its connection, with its listeners, its timer and the tables last read.
-import type { Live } from '../../generated/engine.js';
-import { expectText, wrongArgument } from '../faults.js';
+import type { LivePipeline } from '../../generated/engine.js';
+import type { Verb } from '../../generated/enums.js';
+import { expectString, argumentError } from '../create-error.js';
 import { ResultTable } from '../output/table.js';
 import { presentTime } from '../output/values.js';
 import type { Table, TimestampForm } from '../types.js';
-import { Alarm } from './alarm.js';
-import type { Connection, Verb } from './connection.js';
+import { WakeTimer } from './wake-timer.js';
+import type { Connection } from './connection.js';
 import { Listeners } from './listeners.js';
 import type { Stats, Step } from './types.js';
 
@@ -19,16 +20,16 @@ interface RawStats extends Omit<Stats, 'inputs'> {
   }[];
 }
 
-/** A pipeline that is dropped has its memory freed by the glue, and its timer stopped by this. */
-let dropped: FinalizationRegistry<WeakRef<Alarm>> | undefined;
+/** An unreachable pipeline has its memory freed by the glue, and its timer stopped by this. */
+let timerFinalizer: FinalizationRegistry<WeakRef<WakeTimer>> | undefined;
 
-export class Running {
+export class RunningPipeline {
   readonly #connection: Connection;
   readonly #timestamps: TimestampForm;
   readonly #listeners = new Listeners<Step>();
   readonly #tables = new Map<number, { version: number; table: Table<unknown> }>();
   /** Made when it is first needed, since a weak reference delays collection. */
-  #alarm: Alarm | undefined;
+  #timer: WakeTimer | undefined;
 
   constructor(connection: Connection, timestamps: TimestampForm) {
     this.#connection = connection;
@@ -40,24 +41,28 @@ export class Running {
     try {
       step = this.#connection.write(input, verb, data);
     } finally {
-      this.#setAlarm();
+      this.#updateTimer();
     }
     this.#listeners.deliver(step);
     return step;
   }
 
-  change(action: (live: Live) => number, input?: string, isNews?: (step: Step) => boolean): Step {
+  change(
+    action: (live: LivePipeline) => number,
+    input?: string,
+    shouldDeliver?: (step: Step) => boolean,
+  ): Step {
     let step;
     try {
       step = this.#connection.change(action, input);
     } finally {
-      this.#setAlarm();
+      this.#updateTimer();
     }
-    if (!isNews || isNews(step)) this.#listeners.deliver(step);
+    if (!shouldDeliver || shouldDeliver(step)) this.#listeners.deliver(step);
     return step;
   }
 
-  /** Runs the wall clock up to now. Listeners hear of it only if something has changed. */
+  /** Advances the wall clock to now. Listeners are called only if something has changed. */
   wake(): void {
     const before = this.#versions();
     this.change(
@@ -68,34 +73,34 @@ export class Running {
   }
 
   #versions(): number {
-    const { shapes } = this.#connection;
-    return this.#connection.call(live => shapes.reduce((sum, _, at) => sum + live.version(at), 0));
+    const { schemas } = this.#connection;
+    return this.#connection.call(live => schemas.reduce((sum, _, at) => sum + live.version(at), 0));
   }
 
-  #setAlarm(): void {
-    const { wake } = this.#connection;
-    if (!this.#alarm) {
-      if (wake === Infinity) return;
-      this.#alarm = new Alarm(this, this.#connection.clock);
-      dropped ??= new FinalizationRegistry(alarm => alarm.deref()?.set(Infinity));
-      dropped.register(this, new WeakRef(this.#alarm));
+  #updateTimer(): void {
+    const { nextWake } = this.#connection;
+    if (!this.#timer) {
+      if (nextWake === Infinity) return;
+      this.#timer = new WakeTimer(this, this.#connection.clock);
+      timerFinalizer ??= new FinalizationRegistry(timer => timer.deref()?.set(Infinity));
+      timerFinalizer.register(this, new WeakRef(this.#timer));
     }
-    this.#alarm.held = this.#listeners.isEmpty ? undefined : this;
-    this.#alarm.set(wake);
+    this.#timer.strongTarget = this.#listeners.isEmpty ? undefined : this;
+    this.#timer.set(nextWake);
   }
 
   subscribe(listener: (step: Step) => void): () => void {
-    if (typeof listener !== 'function') throw wrongArgument('The listener', 'a function', listener);
+    if (typeof listener !== 'function') throw argumentError('The listener', 'a function', listener);
     const stop = this.#connection.call(() => this.#listeners.add(listener));
-    this.#setAlarm();
+    this.#updateTimer();
     return () => {
       stop();
-      this.#setAlarm();
+      this.#updateTimer();
     };
   }
 
   read(name: unknown): Table<unknown> {
-    const wanted = name === undefined ? name : expectText("The output's name", name);
+    const wanted = name === undefined ? name : expectString("The output's name", name);
     return this.#connection.call(live => {
       const output = live.output(wanted);
       const [version, last] = [live.version(output), this.#tables.get(output)];
@@ -121,6 +126,6 @@ export class Running {
   close(): void {
     this.#connection.close();
     this.#tables.clear();
-    this.#setAlarm();
+    this.#updateTimer();
   }
 }

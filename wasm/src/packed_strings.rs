@@ -1,4 +1,5 @@
-//! Many strings as one, because a crossing costs far more than a character does.
+//! Packs many strings into one, because passing a string between wasm and JavaScript has a high
+//! fixed cost.
 //!
 //! Each is its length in UTF-16 units, a colon and its text: `3:tea0:4:Café`.
 

@@ -1,38 +1,36 @@
-//! Cells as the doubles that JavaScript reads, and back. Its other half is `../js/output/values.ts`.
+//! Encodes cells as doubles, which `../js/output/values.ts` decodes.
 //!
 //! ```text
-//! -0          NULL, which is free because a DOUBLE has only one zero
+//! -0          NULL; no value needs it, because a DOUBLE's zero has no sign
 //! a DOUBLE    itself
 //! n           in any other type, the cell's number: microseconds, days, units of a DECIMAL …
 //! n + 0.5     text number n of the dictionary: a VARCHAR, or the digits of a number past 2^53
 //! ```
 
-use js_sys::Float64Array;
-use serde::Serialize;
-use tumblehop_data::{Batch, Cell, Field, Pool, Type, parse};
-use wasm_bindgen::prelude::*;
+use tumblehop_data::{Cell, Pool, Type, parse};
 
-use crate::texts::pack;
+use crate::packed_strings::pack;
 
 const NULL: f64 = -0.0;
 const LARGEST_EXACT: u64 = 1 << 53;
 
-/// Its seed is random, so that no texts can be made to collide.
+/// A string pool with a random hash seed, so that nobody can craft texts that collide.
 pub fn new_pool() -> Pool {
     Pool::new(js_sys::Math::random().to_bits())
 }
 
-/// Numbers the texts that JavaScript is sent, so that each crosses once.
+/// Encodes cells, and builds the dictionary by which each text is sent to JavaScript only once.
 #[derive(Default)]
-pub struct Exporter {
-    /// For each entry of the pool, one more than its number, or 0.
-    numbers: Vec<u32>,
+pub struct CellEncoder {
+    /// For each entry of the pool, its dictionary code plus one, or 0 if it has none.
+    codes: Vec<u32>,
     count: u32,
     bytes: usize,
+    /// The texts that JavaScript does not have yet, packed.
     unsent: String,
 }
 
-impl Exporter {
+impl CellEncoder {
     #[inline]
     pub fn extend(&mut self, out: &mut Vec<f64>, cells: &[Cell], ty: Type, pool: &Pool) {
         out.extend(cells.iter().map(|&cell| self.encode(cell, ty, pool)));
@@ -47,8 +45,8 @@ impl Exporter {
         } else if cell.0.unsigned_abs() <= LARGEST_EXACT {
             cell.0 as f64
         } else {
-            let known = cell.entry().and_then(|entry| self.numbers.get(entry as usize));
-            let known = known.copied().filter(|&number| number != 0);
+            let known = cell.entry().and_then(|entry| self.codes.get(entry as usize));
+            let known = known.copied().filter(|&code| code != 0);
             f64::from(known.unwrap_or_else(|| self.add(cell, ty, pool))) - 0.5
         }
     }
@@ -65,8 +63,8 @@ impl Exporter {
         self.bytes += self.unsent.len() - before;
         self.count += 1;
         if let Some(entry) = cell.entry() {
-            self.numbers.resize(self.numbers.len().max(pool.capacity()), 0);
-            self.numbers[entry as usize] = self.count;
+            self.codes.resize(self.codes.len().max(pool.capacity()), 0);
+            self.codes[entry as usize] = self.count;
         }
         self.count
     }
@@ -80,7 +78,7 @@ impl Exporter {
         std::mem::take(&mut self.unsent)
     }
 
-    /// Whether to start again, so that text that never repeats does not pile up in JavaScript.
+    /// Whether to start a new dictionary, so that unique texts do not accumulate in JavaScript.
     pub fn is_full(&self) -> bool {
         self.count > 1 << 14 || self.bytes > 1 << 20
     }
@@ -97,42 +95,5 @@ pub fn decode(value: f64, ty: Type, texts: &[&str], pool: &mut Pool) -> Cell {
         Type::Varchar => pool.intern(text()),
         _ if value == value.floor() => Cell(value as i64),
         _ => parse::decimal(text(), 0).map_or(Cell::NULL, |units| pool.intern_exact(units)),
-    }
-}
-
-#[derive(Serialize)]
-pub struct Column<'a> {
-    name: &'a str,
-    r#type: String,
-}
-
-pub fn columns(fields: &[Field]) -> Vec<Column<'_>> {
-    fields.iter().map(|field| Column { name: &field.name, r#type: field.ty.to_string() }).collect()
-}
-
-/// A whole result, with a dictionary of its own.
-#[derive(Serialize)]
-pub struct Table<'a> {
-    name: &'a str,
-    columns: Vec<Column<'a>>,
-    length: usize,
-    /// One column after another.
-    #[serde(with = "serde_wasm_bindgen::preserve")]
-    values: JsValue,
-    texts: String,
-}
-
-impl<'a> Table<'a> {
-    pub fn new(name: &'a str, fields: &'a [Field], rows: &Batch, pool: &Pool) -> Self {
-        let (length, mut exporter, mut column) = (rows.len(), Exporter::default(), Vec::new());
-        let values = Float64Array::new_with_length((length * fields.len()) as u32);
-        for (position, (field, cells)) in fields.iter().zip(&rows.columns).enumerate() {
-            column.clear();
-            exporter.extend(&mut column, cells, field.ty, pool);
-            let start = (position * length) as u32;
-            values.subarray(start, start + length as u32).copy_from(&column);
-        }
-        let (values, texts) = (values.into(), exporter.take_texts());
-        Self { name, columns: columns(fields), length, values, texts }
     }
 }

@@ -1,6 +1,6 @@
-// Reads the command line.
+// Parses the command line.
 import { parseArgs } from 'node:util';
-import { list } from '../faults.js';
+import { joinWords } from '../inspect.js';
 import { readEncoding } from '../input/text.js';
 import { LIMITS } from '../options.js';
 
@@ -35,8 +35,8 @@ To print the script as Apache Flink SQL, in place of running it:
 Exit status: 0, 1 for an error in the script or the data, 2 for a wrong call.
 `;
 
-/** The call itself is wrong, whatever the script and the data are. */
-export class WrongCall extends Error {}
+/** The command line is invalid, whatever the script and the data are. */
+export class UsageError extends Error {}
 
 const OPTIONS = {
   execute: { type: 'string', short: 'e' },
@@ -61,19 +61,19 @@ const OPTIONS = {
 const NEEDS = { clock: 'changes', rows: 'to', path: 'to', kafka: 'to', topic: 'kafka' };
 const EXCLUDES = { changes: 'to', raw: 'to', limit: 'to', rows: 'kafka', path: 'kafka' };
 
-export type Call = ReturnType<typeof readCall>;
-export type Format = NonNullable<Call['format']>;
+export type Arguments = ReturnType<typeof parseArguments>;
+export type Format = NonNullable<Arguments['format']>;
 
-export function readCall(args: string[]) {
+export function parseArguments(args: string[]) {
   const { values, positionals } = parse(args);
   for (const [option, other] of Object.entries(NEEDS)) {
     if (option in values && !(other in values)) {
-      throw new WrongCall(`--${option} goes only with --${other}.`);
+      throw new UsageError(`--${option} goes only with --${other}.`);
     }
   }
   for (const [option, other] of Object.entries(EXCLUDES)) {
     if (option in values && other in values) {
-      throw new WrongCall(`--${option} does not go with --${other}.`);
+      throw new UsageError(`--${option} does not go with --${other}.`);
     }
   }
   return {
@@ -98,20 +98,20 @@ function parse(args: string[]) {
   try {
     return parseArgs({ args, options: OPTIONS, allowPositionals: true });
   } catch (error) {
-    throw new WrongCall((error as Error).message.replace(/\. To specify.*/s, '.'));
+    throw new UsageError((error as Error).message.replace(/\. To specify.*/s, '.'));
   }
 }
 
 function oneOf<const T extends string>(option: string, value: string | undefined, words: T[]) {
   if (value === undefined || words.includes(value as T)) return value as T | undefined;
-  throw new WrongCall(`${option} takes ${list(words)}, not ${value}.`);
+  throw new UsageError(`${option} takes ${joinWords(words)}, not ${value}.`);
 }
 
 function checkEncoding(label: string): string {
   try {
     return readEncoding('--encoding', label);
   } catch {
-    throw new WrongCall(
+    throw new UsageError(
       `--encoding takes a label such as windows-1250 or shift_jis, not ${label}.`,
     );
   }
@@ -120,7 +120,7 @@ function checkEncoding(label: string): string {
 function readLimit(limit: string): [string, number] {
   const [, name, count] = /^(\w+)=([1-9]\d*(?:e\d+)?)$/.exec(limit) ?? [];
   if (!name)
-    throw new WrongCall(
+    throw new UsageError(
       `--limit takes a name and a whole number, as in resultRows=50e6, not ${limit}.`,
     );
   return [oneOf('--limit', name, Object.keys(LIMITS))!, Number(count)];
@@ -129,7 +129,7 @@ function readLimit(limit: string): [string, number] {
 /** A value is a number or a boolean only if it is written exactly as one, so 007 stays text. */
 function readParam(param: string): [string, unknown] {
   const [, name, text = ''] = /^([^=]+)=(.*)$/s.exec(param) ?? [];
-  if (!name) throw new WrongCall(`--param takes NAME=VALUE, not ${param}.`);
+  if (!name) throw new UsageError(`--param takes NAME=VALUE, not ${param}.`);
   if (/^(0|-?[1-9]\d{0,17})$/.test(text)) return [name, BigInt(text)];
   return [name, /^(true|false|-?(0|[1-9]\d*)\.\d+)$/.test(text) ? JSON.parse(text) : text];
 }

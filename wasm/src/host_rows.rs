@@ -1,0 +1,147 @@
+//! Reads rows from a JavaScript source, a batch of columns at a time.
+
+use std::ops::Range;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use tumblehop_data::Type;
+use tumblehop_diagnostics::{Diagnostic, Result};
+use tumblehop_formats::{Column, HostType, Kinds, RecordError, Rows};
+
+use crate::memory::grow_ahead;
+use crate::packed_strings::unpack;
+use crate::protocol::{BatchFlag, SourceStatus, decode_type};
+use crate::source::Source;
+use crate::time::EPOCH_UNITS;
+
+/// A copy of the dictionary with which JavaScript encodes its strings.
+struct Dictionary {
+    id: u32,
+    text: String,
+    ranges: Vec<Range<usize>>,
+}
+
+impl Dictionary {
+    fn new() -> Self {
+        static NEXT_ID: AtomicU32 = AtomicU32::new(1);
+        let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
+        Self { id, text: String::new(), ranges: Vec::new() }
+    }
+
+    fn extend(&mut self, packed: &str) {
+        for text in unpack(packed) {
+            self.ranges.push(self.text.len()..self.text.len() + text.len());
+            self.text.push_str(text);
+        }
+    }
+}
+
+fn host_type(&[tag, precision, scale, unit]: &[u8; 4]) -> Option<HostType> {
+    match decode_type([tag, precision, scale]) {
+        Type::Null => None,
+        ty => Some(HostType { ty, unit: EPOCH_UNITS.get(usize::from(unit)).copied() }),
+    }
+}
+
+pub struct HostRows {
+    source: Source,
+    /// The first row of the next batch, or `None` after the last.
+    next: Option<usize>,
+    length: usize,
+    names: Vec<String>,
+    host_types: Vec<Option<HostType>>,
+    dictionary: Dictionary,
+    warnings: Vec<Diagnostic>,
+    record_errors: Vec<(usize, RecordError)>,
+    /// One field after another, each `length` long.
+    values: Vec<f64>,
+    kinds: Vec<u8>,
+}
+
+impl HostRows {
+    pub fn new(source: Source) -> Self {
+        Self {
+            source,
+            next: Some(0),
+            length: 0,
+            names: Vec::new(),
+            host_types: Vec::new(),
+            dictionary: Dictionary::new(),
+            warnings: Vec::new(),
+            record_errors: Vec::new(),
+            values: Vec::new(),
+            kinds: Vec::new(),
+        }
+    }
+}
+
+impl Rows for HostRows {
+    fn rewind(&mut self) {
+        self.next = Some(0);
+    }
+
+    fn can_rewind(&self) -> bool {
+        self.source.can_rewind()
+    }
+
+    fn advance(&mut self) -> Result<Option<usize>> {
+        let Some(start) = self.next else { return Ok(Some(0)) };
+        grow_ahead();
+        let status = self.source.load(start);
+        if status == SourceStatus::Error as i32 {
+            return Err(self.source.last_error());
+        }
+        if status == SourceStatus::Waiting as i32 {
+            return Ok(None);
+        }
+        let has = |flag: BatchFlag| status & flag as i32 != 0;
+        if has(BatchFlag::NewFields) {
+            self.names = unpack(&self.source.take_names()).map(String::from).collect();
+            self.host_types =
+                self.source.host_types().as_chunks().0.iter().map(host_type).collect();
+        }
+        if has(BatchFlag::NewDictionary) {
+            self.dictionary = Dictionary::new();
+        }
+        if has(BatchFlag::NewTexts) {
+            self.dictionary.extend(&self.source.take_texts());
+        }
+        self.record_errors =
+            if has(BatchFlag::HasRecordErrors) { self.source.record_errors() } else { Vec::new() };
+        self.warnings =
+            if has(BatchFlag::HasWarnings) { self.source.warnings() } else { Vec::new() };
+        self.length = status as usize / BatchFlag::RowCountUnit as usize;
+        self.next = if has(BatchFlag::Last) { None } else { Some(start + self.length) };
+        let cells = self.length * self.names.len();
+        self.values.resize(cells, 0.0);
+        self.kinds.resize(cells, 0);
+        self.source.copy_to(self.values.as_mut_ptr(), self.kinds.as_mut_ptr());
+        Ok(Some(self.length))
+    }
+
+    fn names(&self) -> &[String] {
+        &self.names
+    }
+
+    fn column(&self, field: usize) -> Column<'_> {
+        let cells = field * self.length..(field + 1) * self.length;
+        let (kinds, host_type) = (Kinds::Each(&self.kinds[cells.clone()]), self.host_types[field]);
+        Column { kinds, values: &self.values[cells], host_type }
+    }
+
+    fn text(&self, code: u32) -> &str {
+        let Dictionary { text, ranges, .. } = &self.dictionary;
+        ranges.get(code as usize).map_or("", |range| &text[range.clone()])
+    }
+
+    fn dictionary(&self) -> u32 {
+        self.dictionary.id
+    }
+
+    fn record_errors(&self) -> &[(usize, RecordError)] {
+        &self.record_errors
+    }
+
+    fn warnings(&self) -> &[Diagnostic] {
+        &self.warnings
+    }
+}
