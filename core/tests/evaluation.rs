@@ -65,7 +65,7 @@ fn a_branch_that_no_row_reaches_draws_no_warning() {
 }
 
 #[test]
-fn a_fault_is_null_and_warns_once_at_its_expression() {
+fn an_error_is_null_and_warns_once_at_its_expression() {
     let (mut cx, span) = (context(), Span::new(7, 12));
     let quotient = expr::call("/", vec![number(6), x()], span).unwrap();
     let values = evaluate(&call("+", [quotient, number(1)]), &numbers([0, 2, 0]), 1, &mut cx);

@@ -1,4 +1,5 @@
-//! Damages the cases' scripts as someone does who is typing them. None may panic or fail unplaced.
+//! Mutates the cases' scripts as someone does who is typing them. None may panic, and each error
+//! must have a span.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -9,14 +10,14 @@ use crate::case::{self, Case};
 use crate::outcome::{inputs, options};
 
 /// Words, and single characters of the rest.
-fn pieces(script: &str) -> Vec<&str> {
+fn tokens(script: &str) -> Vec<&str> {
     let is_word = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_' || !byte.is_ascii();
     let runs = script.as_bytes().chunk_by(|a, b| is_word(a) && is_word(b));
     runs.map(|run| str::from_utf8(run).unwrap()).collect()
 }
 
 fn damaged(script: &str, donor: &str, random: &mut fastrand::Rng) -> String {
-    let (mut own, donor) = (pieces(script), pieces(donor));
+    let (mut own, donor) = (tokens(script), tokens(donor));
     for _ in 0..random.usize(1..3) {
         let (at, from) = (random.usize(..=own.len()), random.usize(..donor.len()));
         let removed = at..own.len().min(at + random.usize(..4));

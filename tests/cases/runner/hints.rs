@@ -23,22 +23,22 @@ fn rows(name: &str) -> String {
     format!("ts,{}\n10:00,7\n", quote(name))
 }
 
-fn first_problem(script: &str, inputs: &[(&str, &str)]) -> Diagnostic {
+fn first_diagnostic(script: &str, inputs: &[(&str, &str)]) -> Diagnostic {
     let problems = tumblehop::check(script, inputs);
-    let problem = problems.into_iter().find(|problem| problem.input().is_none());
-    problem.unwrap_or_else(|| panic!("no problem in {script}"))
+    let diagnostic = problems.into_iter().find(|diagnostic| diagnostic.input().is_none());
+    diagnostic.unwrap_or_else(|| panic!("no problem in {script}"))
 }
 
 /// The part of the hint from after `open` up to the last `close`.
-fn code<'a>(problem: &'a Diagnostic, open: &str, close: &str) -> &'a str {
-    let hint = problem.hint().unwrap_or_default();
+fn code<'a>(diagnostic: &'a Diagnostic, open: &str, close: &str) -> &'a str {
+    let hint = diagnostic.hint().unwrap_or_default();
     let code = hint.split_once(open).and_then(|(_, rest)| rest.rsplit_once(close));
-    code.unwrap_or_else(|| panic!("no `{open}` in {problem}")).0
+    code.unwrap_or_else(|| panic!("no `{open}` in {diagnostic}")).0
 }
 
 /// The script with `code` in place of what the problem marks.
-fn replaced(script: &str, problem: &Diagnostic, code: &str) -> String {
-    let span = problem.span().unwrap();
+fn replaced(script: &str, diagnostic: &Diagnostic, code: &str) -> String {
+    let span = diagnostic.span().unwrap();
     [&script[..span.start], code, &script[span.end..]].concat()
 }
 
@@ -50,8 +50,8 @@ fn first_cell(script: &str, inputs: &[(&str, &str)]) -> String {
 
 /// Replaces the marked text with the code in the hint, after which the script must give 7.
 fn assert_repaired(script: &str, inputs: &[(&str, &str)], open: &str, close: &str) {
-    let problem = first_problem(script, inputs);
-    let script = replaced(script, &problem, code(&problem, open, close));
+    let diagnostic = first_diagnostic(script, inputs);
+    let script = replaced(script, &diagnostic, code(&diagnostic, open, close));
     assert_eq!(first_cell(&script, inputs), "7", "{script}");
 }
 
@@ -105,8 +105,8 @@ fn a_name_that_does_not_parse_without_its_quotes_gets_them() {
     let all = elsewhere.iter().flat_map(|script| names.map(|name| (*script, name)));
     for (template, name) in all.chain(in_descriptor.map(|name| (window, name))) {
         let (script, rows) = (template.replace('@', name), format!("n,{name}\n7,10:00\n"));
-        let problem = first_problem(&script, &[("t", &rows)]);
-        let repaired = template.replace('@', code(&problem, "double quotes: `", "`."));
+        let diagnostic = first_diagnostic(&script, &[("t", &rows)]);
+        let repaired = template.replace('@', code(&diagnostic, "double quotes: `", "`."));
         assert_eq!(first_cell(&repaired, &[("t", &rows)]), "7", "{script}");
     }
 }
@@ -126,12 +126,12 @@ fn a_hint_with_a_column_in_it_runs() {
         let session = |key: &str| {
             format!("SELECT {it} FROM SESSION(t, ts, {key} INTERVAL 1 HOUR) GROUP BY {it}")
         };
-        let key = format!("{},", code(&first_problem(&session(""), &inputs), "add ", " before"));
+        let key = format!("{},", code(&first_diagnostic(&session(""), &inputs), "add ", " before"));
         assert_eq!(first_cell(&session(&key), &inputs), "7");
 
         let table = |clause: &str| format!("CREATE TABLE u ({it} TIMESTAMP, {clause}); SELECT 7");
-        let problem = first_problem(&table(&format!("WATERMARK FOR {it} AS 1")), &[]);
-        assert_eq!(first_cell(&table(code(&problem, "Write ", ".")), &[]), "7");
+        let diagnostic = first_diagnostic(&table(&format!("WATERMARK FOR {it} AS 1")), &[]);
+        assert_eq!(first_cell(&table(code(&diagnostic, "Write ", ".")), &[]), "7");
     }
 }
 
@@ -144,13 +144,13 @@ fn each_comma_of_the_front_page_is_missed() {
     for (at, _) in script.match_indices(',').filter(|&(at, _)| at > query) {
         let damaged = [&script[..at], &script[at + 1..]].concat();
         let mut words = script[at + 1..].trim_start().split(|c: char| "(),; \n".contains(c));
-        let (problem, next) = (first_problem(&damaged, &inputs), words.next().unwrap());
-        let text = format!("{} {}", problem.message(), problem.hint().unwrap());
+        let (diagnostic, next) = (first_diagnostic(&damaged, &inputs), words.next().unwrap());
+        let text = format!("{} {}", diagnostic.message(), diagnostic.hint().unwrap());
         let is_alias = text.starts_with(&format!("`{next}`")) && text.contains("Add a comma");
         assert!(is_alias || text.contains(&format!("comma missing before `{next}`")), "{text}");
         assert!(!text.contains("did you mean"), "{text}");
-        assert_eq!(problem.code(), Code::Syntax);
-        severities.push(problem.severity());
+        assert_eq!(diagnostic.code(), Code::Syntax);
+        severities.push(diagnostic.severity());
     }
     assert_eq!(severities, [&[Severity::Warning; 2][..], &[Severity::Error; 6]].concat());
 }
@@ -158,8 +158,8 @@ fn each_comma_of_the_front_page_is_missed() {
 #[test]
 fn a_keyword_is_offered_only_if_the_statement_then_parses() {
     for script in ["SELECT 1 AS x GROUP BY x lime", "SELECT 1 AS x FORM", "SELECT 1 AS x WHRE ,"] {
-        let problem = first_problem(script, &[]);
-        assert!(!problem.hint().unwrap().contains("did you mean"), "{problem}");
+        let diagnostic = first_diagnostic(script, &[]);
+        assert!(!diagnostic.hint().unwrap().contains("did you mean"), "{diagnostic}");
     }
 }
 
@@ -194,8 +194,8 @@ fn the_remedy_for_a_second_shift_gives_the_utc_instant() {
         let script = template.replace('@', "\"Event Time\"").replace('#', "'+05:30'");
         let kept = tumblehop::query(&script, &inputs).unwrap();
         assert_eq!(kept.rows().next().unwrap()[0].to_string(), "2026-03-05 05:30:00", "{script}");
-        let problem = first_problem(&script, &inputs);
-        let script = replaced(&script, &problem, code(&problem, "write `", "`."));
+        let diagnostic = first_diagnostic(&script, &inputs);
+        let script = replaced(&script, &diagnostic, code(&diagnostic, "write `", "`."));
         assert_eq!(first_cell(&script, &inputs), "2026-03-04 18:30:00", "{script}");
     }
 }

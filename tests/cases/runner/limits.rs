@@ -17,8 +17,8 @@ const ONE: Result<Value, Code> = Ok(Value::BigInt(1));
 const LIMIT: Result<Value, Code> = Err(Code::Limit);
 
 /// `count` pieces, each made from its number, with `between` between them.
-fn repeated(count: usize, between: &str, piece: impl Fn(usize) -> String) -> String {
-    (0..count).map(piece).collect::<Vec<_>>().join(between)
+fn repeated(count: usize, between: &str, item: impl Fn(usize) -> String) -> String {
+    (0..count).map(item).collect::<Vec<_>>().join(between)
 }
 
 #[test]

@@ -6,6 +6,7 @@ mod damage;
 mod hints;
 mod limits;
 mod outcome;
+mod properties;
 mod tunables;
 mod zones;
 
@@ -15,7 +16,7 @@ fn every_case_has_its_stated_outcome() {
     let cases: Vec<_> =
         case::all().into_iter().filter(|case| case.name.contains(&wanted)).collect();
     let failure =
-        |case: &case::Case| Some(format!("{}: {}", case.name, outcome::judge(case).err()?));
+        |case: &case::Case| Some(format!("{}: {}", case.name, outcome::verify(case).err()?));
     let failures: Vec<String> = cases.iter().filter_map(failure).collect();
     assert!(!cases.is_empty(), "no case has `{wanted}` in its name");
     assert!(
@@ -29,12 +30,12 @@ fn every_case_has_its_stated_outcome() {
 
 #[test]
 fn a_misstated_case_fails() {
-    let judge = |outcome: &str| {
+    let verify = |outcome: &str| {
         let text = format!("=== two\nSELECT n FROM t\n--- input t\nn\n1\n2\n{outcome}");
-        outcome::judge(&case::parse("inline", &text)[0])
+        outcome::verify(&case::parse("inline", &text)[0])
     };
-    assert_eq!(judge("--- result\nn\n1\n2"), Ok(()));
-    assert_eq!(judge("--- unordered\nn\n2\n1"), Ok(()));
+    assert_eq!(verify("--- result\nn\n1\n2"), Ok(()));
+    assert_eq!(verify("--- unordered\nn\n2\n1"), Ok(()));
     for wrong in [
         "",
         "--- result\nn\n2\n1",
@@ -44,6 +45,6 @@ fn a_misstated_case_fails() {
         "--- result\nn\n1\n2\n--- rejected\n0 late",
         "--- diagnostics\nerror type «n»",
     ] {
-        assert!(judge(wrong).is_err(), "{wrong}");
+        assert!(verify(wrong).is_err(), "{wrong}");
     }
 }

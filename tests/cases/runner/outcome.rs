@@ -23,20 +23,20 @@ pub fn options(case: &Case) -> Options {
     Options { params: params.collect(), files: Some(files), ..Options::default() }
 }
 
-pub fn judge(case: &Case) -> Result<(), String> {
+pub fn verify(case: &Case) -> Result<(), String> {
     let tables: Vec<&Section> = case.all_of("result").chain(case.all_of("unordered")).collect();
     if tables.is_empty() {
         if case.all_of("diagnostics").next().is_none() {
             return Err("it states neither a result nor diagnostics".into());
         }
-        return judge_diagnostics(case, &run::check(&case.script, inputs(case), options(case)));
+        return verify_diagnostics(case, &run::check(&case.script, inputs(case), options(case)));
     }
     for table in tables {
         let output = Some(table.name.as_str()).filter(|name| !name.is_empty());
         let answer = run::query(&case.script, inputs(case), options(case), output);
         let answer = answer.map_err(|error| format!("{}: {error}", error.code().as_str()))?;
-        judge_table(table, &answer)?;
-        judge_diagnostics(case, &answer.report.warnings)?;
+        verify_table(table, &answer)?;
+        verify_diagnostics(case, &answer.report.warnings)?;
         let rejected = answer.report.rejected.iter();
         let rejected: Vec<_> =
             rejected.map(|row| format!("{} {}", row.index, row.reason.as_str())).collect();
@@ -47,7 +47,7 @@ pub fn judge(case: &Case) -> Result<(), String> {
     Ok(())
 }
 
-fn judge_table(
+fn verify_table(
     stated: &Section,
     Answer { columns, rows, pool, .. }: &Answer,
 ) -> Result<(), String> {
@@ -58,8 +58,8 @@ fn judge_table(
 
     let mut unmatched: Vec<&Vec<Value>> = actual.iter().collect();
     let all_found = stated.text.lines().enumerate().all(|(number, line)| {
-        let reach = if stated.kind == "unordered" && number > 0 { usize::MAX } else { 1 };
-        let found = unmatched.iter().take(reach).position(|row| is_row(line, row));
+        let lookahead = if stated.kind == "unordered" && number > 0 { usize::MAX } else { 1 };
+        let found = unmatched.iter().take(lookahead).position(|row| is_row(line, row));
         found.map(|position| unmatched.remove(position)).is_some()
     });
     if all_found && unmatched.is_empty() {
@@ -83,16 +83,16 @@ fn is_row(line: &str, row: &[Value]) -> bool {
     cells.len() == row.len() && cells.iter().zip(row).all(is_value)
 }
 
-fn judge_diagnostics(case: &Case, actual: &[Diagnostic]) -> Result<(), String> {
+fn verify_diagnostics(case: &Case, actual: &[Diagnostic]) -> Result<(), String> {
     let stated = case.lines_of("diagnostics");
     let described: Vec<_> =
         actual.iter().map(|diagnostic| describe(diagnostic, &case.script)).collect();
     let agrees = |(line, (kind, marked, words)): (&&str, &(String, &str, String))| {
         let (stated_kind, rest) = line.split_once(" «").unwrap_or((line, "»"));
-        let (stated_mark, stated_words) = rest.split_once('»').unwrap_or((rest, ""));
-        let is_marked = match stated_mark.split_once('…') {
+        let (stated_span, stated_words) = rest.split_once('»').unwrap_or((rest, ""));
+        let is_marked = match stated_span.split_once('…') {
             Some((start, end)) => marked.starts_with(start) && marked.ends_with(end),
-            None => stated_mark == *marked,
+            None => stated_span == *marked,
         };
         stated_kind == kind && is_marked && words.contains(stated_words.trim())
     };

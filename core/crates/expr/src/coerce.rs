@@ -1,4 +1,4 @@
-//! Which types turn into which: when a script asks, and without being asked.
+//! Casts, both explicit and implicit, and the reading of text literals as other types.
 
 use tumblehop_data::decimal::MAX_DIGITS;
 use tumblehop_data::{Type, Value, parse};
@@ -15,7 +15,7 @@ pub fn cast(expr: Expr, to: Type, span: Span) -> Result<Expr> {
     convert("CAST", expr, to, span)
 }
 
-/// A [`cast`] that draws no warning where it gives NULL.
+/// A [`cast`] that emits no warning where it gives NULL.
 pub fn try_cast(expr: Expr, to: Type, span: Span) -> Result<Expr> {
     convert("TRY_CAST", expr, to, span)
 }
@@ -51,7 +51,7 @@ fn convert(name: &str, expr: Expr, to: Type, span: Span) -> Result<Expr> {
     };
     let is_literal = expr.as_literal().is_some();
     let call = Expr { kind: ExprKind::Call(function, vec![expr]), ty: to, span };
-    // One that fails stays a call, to draw its warning if a row reaches it.
+    // One that fails stays a call, to emit its warning if a row reaches it.
     let value = if is_literal { constant(&call, None) } else { None };
     Ok(value
         .filter(|value| *value != Value::Null)
@@ -103,7 +103,7 @@ pub(crate) fn unify(exprs: &mut [&mut Expr], date_order: Option<DateOrder>) -> R
         for expr in exprs.iter_mut().filter(|expr| expr.as_text().is_some() == literals) {
             if literals && !matches!(common, Type::Null | Type::Varchar) {
                 **expr = read_literal(expr, common, date_order)
-                    .ok_or_else(|| unreadable(expr, common))?;
+                    .ok_or_else(|| unreadable_literal_error(expr, common))?;
             }
             common = common_type(common, expr.ty).ok_or_else(|| {
                 let message = format!(
@@ -118,7 +118,7 @@ pub(crate) fn unify(exprs: &mut [&mut Expr], date_order: Option<DateOrder>) -> R
     Ok(common)
 }
 
-fn unreadable(literal: &Expr, wanted: Type) -> Diagnostic {
+fn unreadable_literal_error(literal: &Expr, wanted: Type) -> Diagnostic {
     let message = format!("'{:.60}' cannot be read as {wanted}.", literal.as_text().unwrap_or(""));
     let error = Diagnostic::error(Code::Type, message).at(literal.span);
     match wanted {

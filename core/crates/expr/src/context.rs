@@ -6,8 +6,8 @@ use tumblehop_windows::DateOrder;
 use tumblehop_windows::time::ZoneOffsets;
 use tumblehop_windows::zone::Zone;
 
-/// Past this many places, further ones go unreported.
-const MOST_WARNINGS: usize = 100;
+/// Warnings beyond this many places are not reported.
+const MAX_WARNINGS: usize = 100;
 
 pub struct Context {
     pub pool: Pool,
@@ -20,7 +20,8 @@ pub struct Context {
     pub pool_limit: usize,
     /// Set when that has happened. Results are then wrong, and the owner must stop.
     pub is_exhausted: bool,
-    /// The calls in all the expressions. Each keeps its values, so many take fewer rows at a time.
+    /// The number of calls in all the expressions. Each buffers its values, so the more there are,
+    /// the fewer rows are evaluated at a time.
     pub calls: usize,
     /// Where a function writes its text.
     pub(crate) text: String,
@@ -38,50 +39,51 @@ impl Context {
             is_exhausted: false,
             calls: 0,
             text: String::new(),
-            zones: Zones { host: zones, known: Vec::new(), refusal: None },
+            zones: Zones { host: zones, known: Vec::new(), last_error: None },
             warned: Vec::new(),
         }
     }
 
-    /// Warns that the expression at `span` gave NULL, unless it has before. `fault` is a clause.
+    /// Warns that the expression at `span` gave NULL, unless it has before. `error` is a clause.
     #[cold]
-    pub fn warn_once(&mut self, span: Span, fault: &str) {
-        self.warn_once_with_hint(span, fault, None);
+    pub fn warn_once(&mut self, span: Span, error: &str) {
+        self.warn_once_with_hint(span, error, None);
     }
 
-    pub(crate) fn warn_once_with_hint(&mut self, span: Span, fault: &str, hint: Option<&str>) {
+    pub(crate) fn warn_once_with_hint(&mut self, span: Span, error: &str, hint: Option<&str>) {
         if !self.has_warned(span) {
             self.warned.push(span);
-            let message = format!("A value could not be computed and is NULL: {fault}.");
+            let message = format!("A value could not be computed and is NULL: {error}.");
             let warning = Diagnostic::warning(Code::Value, message).at(span);
             self.warnings.push(hint.into_iter().fold(warning, Diagnostic::with_hint));
         }
     }
 
     pub(crate) fn has_warned(&self, span: Span) -> bool {
-        self.warned.len() == MOST_WARNINGS || self.warned.contains(&span)
+        self.warned.len() == MAX_WARNINGS || self.warned.contains(&span)
     }
 }
 
-/// The zones that have been named, in order of name.
+/// A cache of the zones that have been named, sorted by name.
 pub struct Zones {
     host: Option<ZoneOffsets>,
     known: Vec<Zone>,
     /// Why the last name was not a zone, until the warning about it takes its hint.
-    pub(crate) refusal: Option<Diagnostic>,
+    pub(crate) last_error: Option<Diagnostic>,
 }
 
 impl Zones {
-    /// More than there are, but a column may spell each in many ways.
-    const MOST: usize = 1000;
+    /// The cache is cleared at this size. There are fewer zones, but a column may spell each in
+    /// many ways.
+    const MAX_CACHED: usize = 1000;
 
     pub fn get(&mut self, name: &str) -> Option<&mut Zone> {
-        if self.known.len() > Self::MOST {
+        if self.known.len() > Self::MAX_CACHED {
             self.known.clear();
         }
         let found = self.known.binary_search_by(|zone| zone.name().cmp(name));
         if let Err(at) = found {
-            let zone = Zone::new(name, self.host).map_err(|error| self.refusal = Some(error));
+            let zone = Zone::new(name, self.host).map_err(|error| self.last_error = Some(error));
             self.known.insert(at, zone.ok()?);
         }
         self.known.get_mut(found.unwrap_or_else(|at| at))

@@ -11,13 +11,15 @@ use tumblehop_data::{Batch, Cell, Op, Pool, Type, Value};
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_windows::time::ZoneOffsets;
 
-use super::kernel::{Call, Fault, Kernel, OUT_OF_RANGE, Out, Outcome, Prepared, is_in_range};
+use super::kernel::{
+    Call, Kernel, KernelError, KernelResult, KernelValue, OUT_OF_RANGE, PatternCache, is_in_range,
+};
 use super::{Context, Expr, ExprKind};
 
-/// Rows at a time, so that the nodes' values stay in the cache however long the batch is.
-const CHUNK: usize = 1024;
+/// The rows that are evaluated at a time, so that the nodes' values stay in the CPU cache.
+const CHUNK_ROWS: usize = 1024;
 /// The most values that the calls of one pipeline keep together.
-const MOST_VALUES: usize = 1 << 23;
+const MAX_VALUES: usize = 1 << 23;
 
 /// An expression, ready to run. It allocates nothing once it has seen its longest batch.
 pub struct Evaluator {
@@ -36,11 +38,11 @@ impl Evaluator {
         if let Node::Column(position) = self.root {
             return out.extend_from_slice(&batch.columns[position]);
         }
-        let most = (MOST_VALUES / (1 + cx.calls)).clamp(1, CHUNK);
-        self.all_rows.extend(self.all_rows.len() as u16..batch.len().min(most) as u16);
-        for start in (0..batch.len()).step_by(most) {
-            let chunk = Chunk { batch, start, len: most.min(batch.len() - start) };
-            let values = self.root.evaluated(chunk, &self.all_rows[..chunk.len], cx);
+        let chunk_rows = (MAX_VALUES / (1 + cx.calls)).clamp(1, CHUNK_ROWS);
+        self.all_rows.extend(self.all_rows.len() as u16..batch.len().min(chunk_rows) as u16);
+        for start in (0..batch.len()).step_by(chunk_rows) {
+            let chunk = Chunk { batch, start, len: chunk_rows.min(batch.len() - start) };
+            let values = self.root.evaluate(chunk, &self.all_rows[..chunk.len], cx);
             if let [cell] = *values.cells {
                 out.resize(out.len() + chunk.len, cell);
             } else {
@@ -85,7 +87,7 @@ impl Values<'_> {
 enum Node {
     Column(usize),
     Constant(Cell),
-    Call(Box<Step>),
+    Call(Box<CallNode>),
 }
 
 impl Node {
@@ -97,7 +99,7 @@ impl Node {
                 Self::Constant(pool.pin(cell))
             }
             ExprKind::Call(..) if expr.ty == Type::Null => Self::Constant(Cell::NULL),
-            ExprKind::Call(function, args) => Self::Call(Box::new(Step {
+            ExprKind::Call(function, args) => Self::Call(Box::new(CallNode {
                 kernel: function.kernel,
                 args: args.iter().map(|arg| Self::new(arg, pool)).collect(),
                 types: args.iter().map(|arg| arg.ty).collect(),
@@ -110,24 +112,24 @@ impl Node {
         }
     }
 
-    fn evaluated<'a>(&'a mut self, chunk: Chunk<'a>, rows: &[u16], cx: &mut Context) -> Values<'a> {
+    fn evaluate<'a>(&'a mut self, chunk: Chunk<'a>, rows: &[u16], cx: &mut Context) -> Values<'a> {
         self.run(chunk, rows, cx);
         self.values(chunk)
     }
 
     /// A long chain recurses through here once a term, so the work is left to another frame.
     fn run(&mut self, chunk: Chunk, rows: &[u16], cx: &mut Context) {
-        let (Self::Call(step), [first, ..]) = (&mut *self, rows) else { return };
+        let (Self::Call(call), [first, ..]) = (&mut *self, rows) else { return };
         // A constant is not computed before a row reaches it, or a guarded `1 / 0` would warn.
-        let rows = if step.is_constant { &rows[..1] } else { rows };
-        if !matches!(step.kernel, Kernel::DecidedBy(_) | Kernel::Coalesce | Kernel::Case) {
-            for arg in &mut step.args {
+        let rows = if call.is_constant { &rows[..1] } else { rows };
+        if !matches!(call.kernel, Kernel::ShortCircuit(_) | Kernel::Coalesce | Kernel::Case) {
+            for arg in &mut call.args {
                 arg.run(chunk, rows, cx);
             }
         }
-        step.run(chunk, rows, cx);
-        if step.is_constant {
-            *self = Self::Constant(cx.pool.pin(step.values[usize::from(*first)]));
+        call.run(chunk, rows, cx);
+        if call.is_constant {
+            *self = Self::Constant(cx.pool.pin(call.values[usize::from(*first)]));
         }
     }
 
@@ -138,13 +140,13 @@ impl Node {
                 Values { cells: &chunk.batch.columns[*at][chunk.start..], mask: !0 }
             }
             Self::Constant(cell) => Values { cells: core::slice::from_ref(cell), mask: 0 },
-            Self::Call(step) => Values { cells: &step.values, mask: !0 },
+            Self::Call(call) => Values { cells: &call.values, mask: !0 },
         }
     }
 }
 
 /// A call of one function.
-struct Step {
+struct CallNode {
     kernel: Kernel,
     args: Vec<Node>,
     types: Vec<Type>,
@@ -158,28 +160,30 @@ struct Step {
 #[derive(Default)]
 struct Scratch {
     /// Rows that no branch has decided yet.
-    open: Vec<u16>,
-    /// Rows that take the branch in hand.
+    undecided: Vec<u16>,
+    /// Rows that take the current branch.
     taken: Vec<u16>,
     /// One row's arguments, and the positions of those that are not constant.
     cells: Vec<Cell>,
     varying: Vec<usize>,
     /// The constants of an `IN`, sorted.
     list: Vec<i64>,
-    prepared: Prepared,
+    patterns: PatternCache,
 }
 
-impl Step {
-    /// The kernels that guard their arguments run them. The others' have run.
+impl CallNode {
+    /// Kernels that short-circuit evaluate their own arguments. The others' have been evaluated.
     #[inline(never)]
     fn run(&mut self, chunk: Chunk, rows: &[u16], cx: &mut Context) {
         self.values.resize(chunk.len, Cell::NULL);
         match self.kernel {
             Kernel::Strict(kernel) => self.row_by_row(kernel, true, chunk, rows, cx),
-            Kernel::Lenient(kernel) => self.row_by_row(kernel, false, chunk, rows, cx),
-            Kernel::Quick(short_cut, kernel) => self.quick(short_cut, kernel, chunk, rows, cx),
+            Kernel::NullAware(kernel) => self.row_by_row(kernel, false, chunk, rows, cx),
+            Kernel::WithFastPath(fast_path, kernel) => {
+                self.with_fast_path(fast_path, kernel, chunk, rows, cx)
+            }
             Kernel::Compare(holds) => self.compare(holds, chunk, rows, cx),
-            Kernel::DecidedBy(decider) => {
+            Kernel::ShortCircuit(decider) => {
                 let neutral = Cell::boolean(decider == Cell::FALSE);
                 self.until_decided(neutral, chunk, rows, cx, |so_far, cell| {
                     (if cell == neutral { so_far } else { cell }, cell == decider)
@@ -234,7 +238,7 @@ impl Step {
         }
     }
 
-    /// Folds the arguments in turn, each over the rows that `fold` has not yet called decided.
+    /// Folds the arguments in turn, each over only the rows that `fold` has not yet decided.
     fn until_decided(
         &mut self,
         start: Cell,
@@ -243,78 +247,78 @@ impl Step {
         cx: &mut Context,
         fold: impl Fn(Cell, Cell) -> (Cell, bool),
     ) {
-        let open = &mut self.scratch.open;
-        rows.clone_into(open);
+        let undecided = &mut self.scratch.undecided;
+        rows.clone_into(undecided);
         self.values.fill(start);
         for arg in &mut self.args {
-            let values = arg.evaluated(chunk, open, cx);
+            let values = arg.evaluate(chunk, undecided, cx);
             // Without a branch on the data, which would be mispredicted half the time.
             let mut kept = 0;
-            for at in 0..open.len() {
-                let row = open[at];
+            for at in 0..undecided.len() {
+                let row = undecided[at];
                 let (value, is_decided) = fold(self.values[usize::from(row)], values.at(row));
                 self.values[usize::from(row)] = value;
-                open[kept] = row;
+                undecided[kept] = row;
                 kept += usize::from(!is_decided);
             }
-            open.truncate(kept);
+            undecided.truncate(kept);
         }
     }
 
     fn case(&mut self, chunk: Chunk, rows: &[u16], cx: &mut Context) {
-        let Scratch { open, taken, .. } = &mut self.scratch;
-        rows.clone_into(open);
+        let Scratch { undecided, taken, .. } = &mut self.scratch;
+        rows.clone_into(undecided);
         self.values.fill(Cell::NULL);
         for branch in self.args.chunks_mut(2) {
             taken.clear();
             if let [when, _] = branch {
-                let holds = when.evaluated(chunk, open, cx);
-                taken.extend(open.iter().filter(|&&row| holds.at(row) == Cell::TRUE));
-                open.retain(|&row| holds.at(row) != Cell::TRUE);
+                let holds = when.evaluate(chunk, undecided, cx);
+                taken.extend(undecided.iter().filter(|&&row| holds.at(row) == Cell::TRUE));
+                undecided.retain(|&row| holds.at(row) != Cell::TRUE);
             } else {
-                mem::swap(open, taken);
+                mem::swap(undecided, taken);
             }
-            let values = branch[branch.len() - 1].evaluated(chunk, taken, cx);
+            let values = branch[branch.len() - 1].evaluate(chunk, taken, cx);
             for &row in &*taken {
                 self.values[usize::from(row)] = values.at(row);
             }
         }
     }
 
-    fn quick(
+    fn with_fast_path(
         &mut self,
-        short_cut: fn(Cell, Cell) -> Cell,
-        kernel: fn(&mut Call) -> Outcome,
+        fast_path: fn(Cell, Cell) -> Cell,
+        kernel: fn(&mut Call) -> KernelResult,
         chunk: Chunk,
         rows: &[u16],
         cx: &mut Context,
     ) {
         let (a, b) = (self.args[0].values(chunk), self.args[self.args.len() - 1].values(chunk));
-        let mut left = mem::take(&mut self.scratch.open);
-        left.clear();
+        let mut remaining = mem::take(&mut self.scratch.undecided);
+        remaining.clear();
         for &row in rows {
-            let cell = short_cut(a.at(row), b.at(row));
+            let cell = fast_path(a.at(row), b.at(row));
             self.values[usize::from(row)] = cell;
             if cell.is_null() {
-                left.push(row);
+                remaining.push(row);
             }
         }
-        if !left.is_empty() {
-            self.row_by_row(kernel, true, chunk, &left, cx);
+        if !remaining.is_empty() {
+            self.row_by_row(kernel, true, chunk, &remaining, cx);
         }
-        self.scratch.open = left;
+        self.scratch.undecided = remaining;
     }
 
     /// `rows` must not be empty, and the arguments must have run.
     fn row_by_row(
         &mut self,
-        kernel: fn(&mut Call) -> Outcome,
+        kernel: fn(&mut Call) -> KernelResult,
         is_strict: bool,
         chunk: Chunk,
         rows: &[u16],
         cx: &mut Context,
     ) {
-        let Scratch { cells, varying, prepared, .. } = &mut self.scratch;
+        let Scratch { cells, varying, patterns, .. } = &mut self.scratch;
         cells.clear();
         varying.clear();
         for (at, arg) in self.args.iter().enumerate() {
@@ -335,18 +339,18 @@ impl Step {
                 let Context { pool, zones, date_order, text, .. } = cx;
                 let date_order = *date_order;
                 let mut call =
-                    Call { cells, types, result, pool, out: text, prepared, zones, date_order };
+                    Call { cells, types, result, pool, out: text, patterns, zones, date_order };
                 let cell = match kernel(&mut call) {
-                    Ok(Out::Cell(cell)) => Ok(cell),
-                    Ok(Out::Exact(number)) if is_in_range(number, result) => {
+                    Ok(KernelValue::Cell(cell)) => Ok(cell),
+                    Ok(KernelValue::Exact(number)) if is_in_range(number, result) => {
                         Ok(cx.pool.intern_exact(number))
                     }
-                    Ok(Out::Exact(_)) => Err(OUT_OF_RANGE),
-                    Ok(Out::Double(number)) => checked_double(number, cells, types),
-                    Ok(Out::Written) => Ok(intern(cx)),
-                    Err(fault) => Err(fault),
+                    Ok(KernelValue::Exact(_)) => Err(OUT_OF_RANGE),
+                    Ok(KernelValue::Double(number)) => checked_double(number, cells, types),
+                    Ok(KernelValue::Written) => Ok(intern(cx)),
+                    Err(error) => Err(error),
                 };
-                cell.unwrap_or_else(|fault| warn(fault, self.span, cells, types, cx))
+                cell.unwrap_or_else(|error| warn(error, self.span, cells, types, cx))
             };
         }
     }
@@ -354,7 +358,7 @@ impl Step {
 
 /// Infinity and NaN pass through a function, but none makes them from ordinary numbers.
 #[inline]
-fn checked_double(number: f64, cells: &[Cell], types: &[Type]) -> Result<Cell, Fault> {
+fn checked_double(number: f64, cells: &[Cell], types: &[Type]) -> Result<Cell, KernelError> {
     let is_special =
         |(cell, ty): (&Cell, &Type)| *ty == Type::Double && !cell.as_double().is_finite();
     if number.is_finite() || cells.iter().zip(types).any(is_special) {
@@ -371,16 +375,20 @@ fn intern(cx: &mut Context) -> Cell {
 
 /// Gives NULL, and the first time a warning that shows the arguments.
 #[cold]
-fn warn(fault: Fault, span: Span, cells: &[Cell], types: &[Type], cx: &mut Context) -> Cell {
-    let refusal = cx.zones.refusal.take();
+fn warn(error: KernelError, span: Span, cells: &[Cell], types: &[Type], cx: &mut Context) -> Cell {
+    let last_error = cx.zones.last_error.take();
     if !cx.has_warned(span) {
-        let mut message = format!("{fault} (first for ");
+        let mut message = format!("{error} (first for ");
         for (at, (&cell, &ty)) in cells.iter().zip(types).take(4).enumerate() {
             let quote = if ty == Type::Varchar { "'" } else { "" };
             let comma = if at == 0 { "" } else { ", " };
             message += &format!("{comma}{quote}{:.60}{quote}", cx.pool.value(cell, ty));
         }
-        cx.warn_once_with_hint(span, &(message + ")"), refusal.as_ref().and_then(Diagnostic::hint));
+        cx.warn_once_with_hint(
+            span,
+            &(message + ")"),
+            last_error.as_ref().and_then(Diagnostic::hint),
+        );
     }
     Cell::NULL
 }

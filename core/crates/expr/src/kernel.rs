@@ -1,4 +1,4 @@
-//! What a function's code sees of one row, and what it gives back.
+//! The interface of a kernel, which is the code of one function: its arguments and its result.
 
 use tumblehop_data::pattern::Pattern;
 use tumblehop_data::{Cell, Pool, Type, decimal, print};
@@ -15,39 +15,39 @@ use crate::Wildcards;
 #[derive(Clone, Copy, Debug)]
 pub enum Kernel {
     /// A row at a time. A NULL argument gives NULL without a call.
-    Strict(fn(&mut Call) -> Outcome),
-    /// `Strict`, with a short cut for hot operators. It is given the first and last cells, which
+    Strict(fn(&mut Call) -> KernelResult),
+    /// `Strict`, with a fast path for hot operators. It is given the first and last cells, which
     /// may be NULL or in the pool, and gives NULL for the rows that it leaves to the full kernel.
-    Quick(fn(Cell, Cell) -> Cell, fn(&mut Call) -> Outcome),
+    WithFastPath(fn(Cell, Cell) -> Cell, fn(&mut Call) -> KernelResult),
     /// A row at a time, NULLs and all.
-    Lenient(fn(&mut Call) -> Outcome),
+    NullAware(fn(&mut Call) -> KernelResult),
     /// Whether it holds when the first argument is less than, equal to and more than the second.
     Compare([bool; 3]),
     /// `AND` is decided by a FALSE, and `OR` by a TRUE.
-    DecidedBy(Cell),
+    ShortCircuit(Cell),
     Case,
     Coalesce,
     In,
 }
 
 /// Why a value can't be computed, as the end of a sentence.
-pub type Fault = &'static str;
-pub type Outcome = Result<Out, Fault>;
+pub type KernelError = &'static str;
+pub type KernelResult = Result<KernelValue, KernelError>;
 
-pub const OUT_OF_RANGE: Fault = "the result is out of range";
-pub const DIVISION_BY_ZERO: Fault = "division by zero";
-pub const TOO_LONG: Fault = "the text would be longer than 16 MiB";
+pub const OUT_OF_RANGE: KernelError = "the result is out of range";
+pub const DIVISION_BY_ZERO: KernelError = "division by zero";
+pub const TOO_LONG: KernelError = "the text would be longer than 16 MiB";
 /// The most bytes of text that a function builds.
-pub const LONGEST_TEXT: usize = 16 << 20;
+pub const MAX_TEXT_BYTES: usize = 16 << 20;
 
-/// A pattern or a set of characters that is tried at every place in a text. A limit on its length
-/// keeps the time in step with the text's.
-pub fn short(pattern: &str) -> Result<&str, Fault> {
+/// Checks the length of a pattern or set of characters that is tried at every place in a text. The
+/// limit keeps the time linear in the text's length.
+pub fn short(pattern: &str) -> Result<&str, KernelError> {
     if pattern.len() > 4096 { Err("the pattern is longer than 4,096 bytes") } else { Ok(pattern) }
 }
 
 /// A kernel's result. The evaluator checks that it is in the range of the result's type.
-pub enum Out {
+pub enum KernelValue {
     Cell(Cell),
     /// A whole number, a DECIMAL in units of its scale, or a time, date or interval.
     Exact(i128),
@@ -56,26 +56,26 @@ pub enum Out {
     Written,
 }
 
-pub const NULL: Outcome = Ok(Out::Cell(Cell::NULL));
+pub const NULL: KernelResult = Ok(KernelValue::Cell(Cell::NULL));
 
-pub fn boolean(value: bool) -> Outcome {
-    Ok(Out::Cell(Cell::boolean(value)))
+pub fn boolean(value: bool) -> KernelResult {
+    Ok(KernelValue::Cell(Cell::boolean(value)))
 }
 
-pub fn exact(value: impl Into<i128>) -> Outcome {
-    Ok(Out::Exact(value.into()))
+pub fn exact(value: impl Into<i128>) -> KernelResult {
+    Ok(KernelValue::Exact(value.into()))
 }
 
-pub fn checked(value: Option<impl Into<i128>>) -> Outcome {
+pub fn checked(value: Option<impl Into<i128>>) -> KernelResult {
     exact(value.ok_or(OUT_OF_RANGE)?)
 }
 
-pub fn double(value: f64) -> Outcome {
-    Ok(Out::Double(value))
+pub fn double(value: f64) -> KernelResult {
+    Ok(KernelValue::Double(value))
 }
 
 /// The integer nearest to a double; of two, the even one.
-pub fn nearest_integer(value: f64) -> Result<i64, Fault> {
+pub fn nearest_integer(value: f64) -> Result<i64, KernelError> {
     const LIMIT: f64 = -(i64::MIN as f64);
     if (-LIMIT..LIMIT).contains(&value) { Ok(libm::rint(value) as i64) } else { Err(OUT_OF_RANGE) }
 }
@@ -106,14 +106,14 @@ pub struct Call<'a> {
     pub pool: &'a Pool,
     /// Empty at first.
     pub out: &'a mut String,
-    pub prepared: &'a mut Prepared,
+    pub patterns: &'a mut PatternCache,
     pub zones: &'a mut Zones,
     pub date_order: Option<DateOrder>,
 }
 
-/// Patterns that were taken apart for an earlier row.
+/// Patterns that were compiled for an earlier row.
 #[derive(Default)]
-pub struct Prepared {
+pub struct PatternCache {
     pub like: Memo<Wildcards>,
     pub pattern: Memo<Pattern>,
 }
@@ -134,7 +134,7 @@ impl<T> Memo<T> {
         pool: &Pool,
         make: impl FnOnce() -> Option<T>,
     ) -> Option<&T> {
-        // After a sweep the same cell may be other text.
+        // After the pool's garbage collection, the same cell may stand for other text.
         if !matches!(self.0, Some((cells, sweeps, _)) if cells == from && sweeps == pool.sweeps()) {
             self.0 = make().map(|value| (from, pool.sweeps(), value));
         }
@@ -182,7 +182,7 @@ impl<'a> Call<'a> {
 
     /// An exact number in the result's scale.
     #[inline]
-    pub fn aligned(&self, at: usize) -> Result<i128, Fault> {
+    pub fn aligned(&self, at: usize) -> Result<i128, KernelError> {
         decimal::rescale(self.exact(at), self.scale(at), scale_of(self.result)).ok_or(OUT_OF_RANGE)
     }
 
@@ -191,21 +191,21 @@ impl<'a> Call<'a> {
         if self.types[at] == Type::Months { Unit::Months(length) } else { Unit::Fixed(length) }
     }
 
-    pub fn zone(&mut self, at: usize) -> Result<&mut Zone, Fault> {
+    pub fn zone(&mut self, at: usize) -> Result<&mut Zone, KernelError> {
         self.zones.get(self.text(at)).ok_or("there is no such time zone")
     }
 
     /// Appends to the result.
-    pub fn write(&mut self, text: &str) -> Outcome {
-        if self.out.len() + text.len() > LONGEST_TEXT {
+    pub fn write(&mut self, text: &str) -> KernelResult {
+        if self.out.len() + text.len() > MAX_TEXT_BYTES {
             return Err(TOO_LONG);
         }
         self.out.push_str(text);
-        Ok(Out::Written)
+        Ok(KernelValue::Written)
     }
 
     /// Appends an argument of any type to the result; nothing for NULL.
-    pub fn write_argument(&mut self, at: usize) -> Outcome {
+    pub fn write_argument(&mut self, at: usize) -> KernelResult {
         print::write(self.out, self.cells[at], self.types[at], self.pool);
         self.write("")
     }

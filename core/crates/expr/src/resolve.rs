@@ -1,4 +1,4 @@
-//! From a name and arguments to a typed call: picks the form that fits best, and adds the casts.
+//! Resolves a name and arguments to a typed call: picks the best signature, and adds the casts.
 
 use core::mem;
 
@@ -14,7 +14,7 @@ use super::coerce::{read_literal, unify};
 use super::functions::WHOLE;
 use super::kernel::Kernel;
 use super::registry;
-use super::tree::Draft;
+use super::tree::PendingCall;
 use super::{Expr, ExprKind, Function, cast, constant};
 
 /// Other engines' functions that we lack, and what to say. A name that ends in `_` is a prefix.
@@ -52,39 +52,45 @@ pub fn call_with_date_order(
     span: Span,
     date_order: Option<DateOrder>,
 ) -> Result<Expr> {
-    let forms: Vec<Form> = registry::overloads(name).flat_map(Form::all_of).collect();
-    if forms.is_empty() {
-        return Err(unknown(name).at(span));
+    let signatures: Vec<Signature> =
+        registry::overloads(name).flat_map(Signature::all_of).collect();
+    if signatures.is_empty() {
+        return Err(unknown_function_error(name).at(span));
     }
-    let fitting: Vec<_> =
-        forms.iter().filter_map(|form| Some((form.cost(&args, date_order)?, form))).collect();
-    let Some(&(_, form)) = fitting.iter().min_by_key(|(cost, _)| *cost) else {
-        return Err(mismatch(name, &forms, &args).at(span));
+    let matching: Vec<_> = signatures
+        .iter()
+        .filter_map(|signature| Some((signature.cost(&args, date_order)?, signature)))
+        .collect();
+    let Some(&(_, signature)) = matching.iter().min_by_key(|(cost, _)| *cost) else {
+        return Err(mismatch_error(name, &signatures, &args).at(span));
     };
-    // Until an empty input's types settle, so does the choice between forms.
-    let is_unsettled = fitting.iter().any(|(_, other)| other.result != form.result)
+    // While an empty input's types are unknown, so is the choice between signatures.
+    let is_type_pending = matching.iter().any(|(_, other)| other.result != signature.result)
         && args.iter().any(|arg| arg.ty == Type::Null);
 
     let count = args.len();
-    let same = args.iter_mut().enumerate().filter(|(at, _)| form.parameter(*at, count) == "SAME");
+    let same =
+        args.iter_mut().enumerate().filter(|(at, _)| signature.parameter(*at, count) == "SAME");
     let common = unify(&mut same.map(|(_, arg)| arg).collect::<Vec<_>>(), date_order)?;
     for (at, arg) in args.iter_mut().enumerate() {
         let given = mem::replace(arg, Expr::literal(Value::Null, Type::Null, span));
-        *arg = fit(given, form.parameter(at, count), common, date_order)?;
+        *arg = coerce_argument(given, signature.parameter(at, count), common, date_order)?;
     }
-    let mut draft = Draft { name, args, result: named_type(form.result).unwrap_or(common) };
-    if let Some(rule) = form.function.rule {
-        rule(&mut draft)?;
+    let mut pending =
+        PendingCall { name, args, result: named_type(signature.result).unwrap_or(common) };
+    if let Some(rule) = signature.function.rule {
+        rule(&mut pending)?;
     }
-    let ty = if is_unsettled { Type::Null } else { draft.result };
-    Ok(Expr { kind: ExprKind::Call(form.function, draft.args), ty, span })
+    let ty = if is_type_pending { Type::Null } else { pending.result };
+    Ok(Expr { kind: ExprKind::Call(signature.function, pending.args), ty, span })
 }
 
 /// Checks that the constant zones among one call's own arguments exist.
 pub fn check_zones(expr: &Expr, zones: Option<ZoneOffsets>) -> Result<()> {
     let ExprKind::Call(function, args) = &expr.kind else { return Ok(()) };
     for (at, arg) in args.iter().enumerate() {
-        if Form::all_of(function).any(|form| form.parameter(at, args.len()) == "ZONE")
+        if Signature::all_of(function)
+            .any(|signature| signature.parameter(at, args.len()) == "ZONE")
             && let Some(Value::Varchar(name)) = constant(arg, zones)
         {
             Zone::new(&name, zones).map_err(|error| error.at(arg.span))?;
@@ -93,17 +99,17 @@ pub fn check_zones(expr: &Expr, zones: Option<ZoneOffsets>) -> Result<()> {
     Ok(())
 }
 
-/// One of a function's [`forms`](Function::forms).
-struct Form {
+/// One of a function's [`signatures`](Function::forms).
+struct Signature {
     function: &'static Function,
     parameters: &'static str,
     result: &'static str,
 }
 
-impl Form {
+impl Signature {
     fn all_of(function: &'static Function) -> impl Iterator<Item = Self> {
-        function.forms.split('|').filter_map(move |form| {
-            let (parameters, result) = form.split_once("->")?;
+        function.signatures.split('|').filter_map(move |signature| {
+            let (parameters, result) = signature.split_once("->")?;
             Some(Self { function, parameters: parameters.trim(), result: result.trim() })
         })
     }
@@ -122,7 +128,7 @@ impl Form {
         parameter.unwrap_or("").trim_matches([' ', '?', '.'])
     }
 
-    /// How far the arguments are from the parameters; `None` if they don't fit.
+    /// The cost of converting the arguments to the parameters. `None` if they can't be converted.
     fn cost(&self, args: &[Expr], date_order: Option<DateOrder>) -> Option<usize> {
         let costs = args
             .iter()
@@ -161,8 +167,13 @@ fn cost(arg: &Expr, parameter: &str, date_order: Option<DateOrder>) -> Option<us
     })
 }
 
-/// An argument that has a [`cost`], as its parameter's type.
-fn fit(arg: Expr, parameter: &str, common: Type, date_order: Option<DateOrder>) -> Result<Expr> {
+/// Converts an argument to its parameter's type. It must have a [`cost`].
+fn coerce_argument(
+    arg: Expr,
+    parameter: &str,
+    common: Type,
+    date_order: Option<DateOrder>,
+) -> Result<Expr> {
     let span = arg.span;
     let wanted = match parameter {
         "ANY" => return Ok(arg),
@@ -198,7 +209,7 @@ fn unit(arg: &Expr) -> Result<Expr> {
     }
 }
 
-fn unknown(name: &str) -> Diagnostic {
+fn unknown_function_error(name: &str) -> Diagnostic {
     let is_named = |known: &str| name == known || (known.ends_with('_') && name.starts_with(known));
     if let Some((_, hint)) = UNSUPPORTED.iter().find(|(names, _)| names.split(',').any(is_named)) {
         return Diagnostic::error(Code::Unsupported, format!("{name} is not supported."))
@@ -207,19 +218,22 @@ fn unknown(name: &str) -> Diagnostic {
     Diagnostic::error(Code::UnknownFunction, format!("There is no function `{name}`."))
 }
 
-fn mismatch(name: &str, forms: &[Form], args: &[Expr]) -> Diagnostic {
+fn mismatch_error(name: &str, signatures: &[Signature], args: &[Expr]) -> Diagnostic {
     let name = if name == "NEGATE" { "-" } else { name };
     let kind =
         if name.starts_with(|c: char| c.is_ascii_alphabetic()) { "" } else { "The operator " };
     let mut hint = String::from("It takes");
-    // An operator has many forms. Those that suit the first argument are the ones to show.
-    let suits = |form: &Form| {
-        args.first().is_some_and(|arg| cost(arg, form.parameter(0, args.len()), None) == Some(0))
+    // An operator has many signatures. Those that suit the first argument are the ones to show.
+    let suits = |signature: &Signature| {
+        args.first()
+            .is_some_and(|arg| cost(arg, signature.parameter(0, args.len()), None) == Some(0))
     };
-    let shown: Vec<_> =
-        forms.iter().filter(|form| suits(form) || !forms.iter().any(suits)).collect();
-    for (at, form) in shown.iter().enumerate() {
-        let joint = if at == 0 {
+    let shown: Vec<_> = signatures
+        .iter()
+        .filter(|signature| suits(signature) || !signatures.iter().any(suits))
+        .collect();
+    for (at, signature) in shown.iter().enumerate() {
+        let separator = if at == 0 {
             ""
         } else if at + 1 == shown.len() {
             " or"
@@ -227,11 +241,11 @@ fn mismatch(name: &str, forms: &[Form], args: &[Expr]) -> Diagnostic {
             ","
         };
         hint += &format!(
-            "{joint} ({})",
-            form.parameters.replace("SAME", "ANY").replace("MONTHS", "INTERVAL in months")
+            "{separator} ({})",
+            signature.parameters.replace("SAME", "ANY").replace("MONTHS", "INTERVAL in months")
         );
     }
-    let error = if forms.iter().any(|form| form.takes(args.len())) {
+    let error = if signatures.iter().any(|signature| signature.takes(args.len())) {
         let types: Vec<_> = args.iter().take(8).map(|arg| arg.ty.to_string()).collect();
         hint += ". CAST changes a value's type";
         Diagnostic::error(Code::Type, format!("{kind}{name} does not take ({}).", types.join(", ")))
@@ -251,15 +265,20 @@ mod tests {
     use super::*;
 
     #[test]
-    fn every_form_in_the_table_is_well_written() {
+    fn every_signature_in_the_table_is_well_formed() {
         let is_known = |name| named_type(name).is_some() || matches!(name, "ANY" | "SAME");
         for function in registry::all() {
-            assert_eq!(Form::all_of(function).count(), function.forms.split('|').count());
-            for form in Form::all_of(function) {
-                let count = form.parameters.split_terminator(',').count();
-                let mut names = (0..count).map(|at| form.parameter(at, count)).chain([form.result]);
+            assert_eq!(Signature::all_of(function).count(), function.signatures.split('|').count());
+            for signature in Signature::all_of(function) {
+                let count = signature.parameters.split_terminator(',').count();
+                let mut names =
+                    (0..count).map(|at| signature.parameter(at, count)).chain([signature.result]);
                 assert!(names.all(is_known), "{}", function.name);
-                assert!(form.result != "DECIMAL" || function.rule.is_some(), "{}", function.name);
+                assert!(
+                    signature.result != "DECIMAL" || function.rule.is_some(),
+                    "{}",
+                    function.name
+                );
             }
         }
     }

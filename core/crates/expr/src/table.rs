@@ -27,7 +27,7 @@ pub(crate) const fn first_name(names: &str) -> &str {
 ///
 /// ```text
 /// /// The summary.
-/// "NAME,ALIAS" as "NAME(how, written)", "NAME('an', 'example')" gives "its value" {
+/// "NAME,ALIAS" as "NAME(how, written)", "NAME('an', 'example')" returns "its value" {
 ///     "VARCHAR, VARCHAR -> VARCHAR" => Strict(kernel), optional_rule;
 /// }
 /// ```
@@ -36,8 +36,8 @@ macro_rules! table {
     (@rule $rule:expr) => { Some($rule) };
     ($group:literal $(
         $(#[doc = $summary:literal])+
-        $names:literal as $signature:literal, $example:literal gives $result:literal {
-            $($forms:expr => $kernel:expr $(, $rule:expr)?;)+
+        $names:literal as $signature:literal, $example:literal returns $result:literal {
+            $($signatures:expr => $kernel:expr $(, $rule:expr)?;)+
         }
     )+) => {
         use $crate::table::{Description, first_name};
@@ -46,7 +46,7 @@ macro_rules! table {
         pub(crate) static TABLE: &[Function] = &[$($(Function {
             name: first_name($names),
             names: $names,
-            forms: $forms,
+            signatures: $signatures,
             kernel: $kernel,
             rule: table!(@rule $($rule)?),
         },)+)+];

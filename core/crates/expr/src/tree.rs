@@ -1,4 +1,4 @@
-//! An expression whose names and types are settled.
+//! The tree of a bound, typed expression, and the functions that it calls.
 
 use tumblehop_data::{Type, Value};
 use tumblehop_diagnostics::prelude::*;
@@ -22,7 +22,7 @@ pub enum ExprKind {
     Call(&'static Function, Vec<Expr>),
 }
 
-/// Derived, it would take twice the stack for each level of the tree.
+/// Written by hand, since a derived one would take twice the stack for each level of the tree.
 impl Clone for Expr {
     fn clone(&self) -> Self {
         self.remap(&|position| position)
@@ -56,14 +56,15 @@ impl Digest for &Expr {
 }
 
 impl Expr {
-    /// The last terms come first, since those of a chain are nearest to its root.
+    /// Hashes at most `terms` terms. The last arguments come first, since in a chain such as `a + b
+    /// + c` they are nearest to the root.
     fn digest_of_last(&self, terms: &mut usize) -> i64 {
         *terms -= 1;
         match &self.kind {
             ExprKind::Column(position) => !(*position as i64),
             ExprKind::Literal(Value::BigInt(n) | Value::Date(n) | Value::Timestamp(n)) => *n,
             ExprKind::Literal(Value::Decimal { units, .. }) => *units as i64,
-            // The sum makes the two zeros one.
+            // Adding zero turns -0.0 into 0.0, which it equals.
             ExprKind::Literal(Value::Double(number)) => (number + 0.0).to_bits() as i64,
             ExprKind::Literal(Value::Varchar(text)) => names::digest(text),
             ExprKind::Literal(_) => 0,
@@ -150,23 +151,24 @@ pub struct Function {
     pub name: &'static str,
     /// All its names, with commas between them.
     pub(crate) names: &'static str,
-    /// What it takes and gives, such as `VARCHAR, BIGINT? -> VARCHAR`, with ` | ` between forms.
+    /// What it takes and gives, such as `VARCHAR, BIGINT? -> VARCHAR`, with ` | ` between signatures.
     /// `?` marks an optional parameter and `...` one that repeats. Besides the types there are:
     ///
     /// - `ANY`: any type, as it is
     /// - `SAME`: the type that all the `SAME` arguments have in common
     /// - `UNIT`: a constant such as `'hour'`, which the kernel gets as an interval
     /// - `ZONE`: the name of a time zone
-    pub(crate) forms: &'static str,
+    pub(crate) signatures: &'static str,
     pub(crate) kernel: Kernel,
     pub(crate) rule: Option<Rule>,
 }
 
-/// What a form can't say: checks or rewrites constant arguments, and refines the result's type.
-pub(crate) type Rule = fn(&mut Draft) -> Result<()>;
+/// A step after a signature has matched: it checks or rewrites constant arguments, and refines the
+/// result's type.
+pub(crate) type Rule = fn(&mut PendingCall) -> Result<()>;
 
-/// A call whose arguments fit one of the function's forms.
-pub(crate) struct Draft<'a> {
+/// A call whose arguments fit one of the function's signatures.
+pub(crate) struct PendingCall<'a> {
     /// The name that it was called by.
     pub name: &'a str,
     pub args: Vec<Expr>,

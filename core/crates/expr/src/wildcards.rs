@@ -19,16 +19,16 @@ impl Wildcards {
         escape: Option<char>,
         fold: fn(char) -> char,
     ) -> Option<Self> {
-        let (mut runs, mut pieces, mut piece) = (Vec::new(), Vec::new(), String::new());
+        let (mut runs, mut literals, mut literal) = (Vec::new(), Vec::new(), String::new());
         let mut letters = pattern.chars();
         loop {
             match letters.next() {
-                Some(letter) if Some(letter) == escape => piece.push(fold(letters.next()?)),
-                Some(letter) if letter == one => pieces.push(core::mem::take(&mut piece)),
-                Some(letter) if letter != any => piece.push(fold(letter)),
+                Some(letter) if Some(letter) == escape => literal.push(fold(letters.next()?)),
+                Some(letter) if letter == one => literals.push(core::mem::take(&mut literal)),
+                Some(letter) if letter != any => literal.push(fold(letter)),
                 end => {
-                    pieces.push(core::mem::take(&mut piece));
-                    runs.push(Run(core::mem::take(&mut pieces)));
+                    literals.push(core::mem::take(&mut literal));
+                    runs.push(Run(core::mem::take(&mut literals)));
                     if end.is_none() {
                         return Some(Self(runs));
                     }
@@ -53,8 +53,8 @@ impl Wildcards {
 impl Run {
     /// What is left of text that starts with this run.
     fn strip<'a>(&self, text: &'a str) -> Option<&'a str> {
-        self.0[1..].iter().try_fold(text.strip_prefix(&*self.0[0])?, |rest, piece| {
-            after_one(rest)?.strip_prefix(&**piece)
+        self.0[1..].iter().try_fold(text.strip_prefix(&*self.0[0])?, |rest, literal| {
+            after_one(rest)?.strip_prefix(&**literal)
         })
     }
 
@@ -70,8 +70,8 @@ impl Run {
     }
 
     fn ends(&self, text: &str) -> bool {
-        let before = self.0[1..].iter().try_rfold(text, |rest, piece| {
-            let mut letters = rest.strip_suffix(&**piece)?.chars();
+        let before = self.0[1..].iter().try_rfold(text, |rest, literal| {
+            let mut letters = rest.strip_suffix(&**literal)?.chars();
             letters.next_back().map(|_| letters.as_str())
         });
         before.is_some_and(|before| before.ends_with(&*self.0[0]))

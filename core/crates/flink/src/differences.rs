@@ -1,4 +1,4 @@
-//! What is said where Flink may answer otherwise, and where it can't answer at all.
+//! The notes on where Flink may answer differently, and the error for what it can't express.
 
 use tumblehop_diagnostics::{Code, Diagnostic, Result, Span};
 
@@ -170,12 +170,11 @@ impl Difference<'_> {
     }
 }
 
-pub fn refuse<T>(span: Span, reason: impl Into<String>, hint: &str) -> Result<T> {
+pub fn unsupported<T>(span: Span, reason: impl Into<String>, hint: &str) -> Result<T> {
     Err(Diagnostic::error(Code::Unsupported, reason).with_hint(hint).at(span))
 }
 
-pub fn others_left_out(refusal: &Diagnostic) -> Diagnostic {
-    let message =
-        format!("Outputs that the query does not read are left out. {}", refusal.message());
-    Diagnostic::note(Code::Unsupported, message).at(refusal.span().unwrap_or_default())
+pub fn others_left_out(error: &Diagnostic) -> Diagnostic {
+    let message = format!("Outputs that the query does not read are left out. {}", error.message());
+    Diagnostic::note(Code::Unsupported, message).at(error.span().unwrap_or_default())
 }

@@ -11,19 +11,19 @@ use tumblehop_windows::time::MILLISECOND;
 use crate::formats::Layout;
 
 /// Flink compiles the rows of a `VALUES` into code, and slows to a halt on many more.
-pub const MOST_CARRIED_ROWS: usize = 2_000;
+pub const MAX_EMBEDDED_ROWS: usize = 2_000;
 
 #[derive(Default)]
 pub struct Sample {
     pub count: usize,
-    /// The first rows, if they are to be carried along.
+    /// The first rows, if they are to be embedded in the script.
     pub rows: Vec<Vec<Value>>,
     /// By stored column.
     pub has_null: Vec<bool>,
     pub has_microseconds: Vec<bool>,
     /// Whether some record does not simply add a row: it updates, deletes or breaks the key.
     pub has_changes: bool,
-    /// Empty for rows that are carried along, which Flink writes in its own way.
+    /// Empty for rows that are embedded in the script, which Flink writes in its own way.
     pub layout: Layout,
 }
 
@@ -32,11 +32,11 @@ impl Sample {
         supplied: &mut Supplied,
         at: usize,
         input: &Input,
-        keeps_rows: bool,
+        embeds_rows: bool,
     ) -> Result<Self> {
         let none = vec![false; input.columns.len()];
         let layout =
-            if keeps_rows { Layout::empty(input) } else { Layout::scan(supplied, at, input)? };
+            if embeds_rows { Layout::empty(input) } else { Layout::scan(supplied, at, input)? };
         let mut sample =
             Self { has_null: none.clone(), has_microseconds: none, layout, ..Self::default() };
         let mut keys = HashSet::new();
@@ -53,19 +53,19 @@ impl Sample {
                 Operation::Insert | Operation::Upsert if is_new => {}
                 _ => sample.has_changes = true,
             }
-            sample.add(row, keeps_rows);
+            sample.add(row, embeds_rows);
         })?;
         Ok(sample)
     }
 
-    fn add(&mut self, row: Vec<Value>, keeps_rows: bool) {
+    fn add(&mut self, row: Vec<Value>, embeds_rows: bool) {
         for (column, value) in row.iter().enumerate() {
             self.has_null[column] |= *value == Value::Null;
             self.has_microseconds[column] |=
                 matches!(value, Value::Timestamp(time) if time % MILLISECOND != 0);
         }
         self.count += 1;
-        if keeps_rows && self.count <= MOST_CARRIED_ROWS {
+        if embeds_rows && self.count <= MAX_EMBEDDED_ROWS {
             self.rows.push(row);
         }
     }

@@ -10,17 +10,17 @@ use crate::differences::INTERVAL_VALUES;
 use crate::select::Select;
 use crate::sql;
 use crate::target::Export;
-use crate::writer::{Definition, Writer, comments};
+use crate::writer::{Definition, Writer, render_comments};
 
 impl Writer<'_> {
     /// `general` are notes on the script as a whole, which go at its top.
     pub fn write(
         mut self,
         output: usize,
-        carries_rows: bool,
+        embeds_rows: bool,
         general: Vec<Diagnostic>,
     ) -> Result<Export> {
-        let remarks: Vec<String> =
+        let comments: Vec<String> =
             general.iter().map(|note| format!("Note: {}", note.message())).collect();
         self.notes = general;
         let (plan, last) = (self.plan, self.plan.outputs[output].node);
@@ -29,7 +29,7 @@ impl Writer<'_> {
                 continue;
             }
             self.node = node;
-            let mut select = self.relation(carries_rows)?;
+            let mut select = self.relation(embeds_rows)?;
             // The plan names the result of an OVER by its whole text, and only later nodes read it.
             let names: Vec<String> = match written.relation {
                 Relation::Over { .. } => select.columns.iter().map(|it| it.name.clone()).collect(),
@@ -39,7 +39,7 @@ impl Writer<'_> {
             if node == last && written.columns.iter().any(|column| column.ty == Type::Interval) {
                 self.note(&INTERVAL_VALUES, written.span);
             }
-            select.remarks.append(&mut self.remarks);
+            select.comments.append(&mut self.comments);
             for &position in self.outputs.iter().filter(|&&at| plan.outputs[at].node == node) {
                 let name = &plan.outputs[position].name;
                 let is_input = matches!(written.relation, Relation::Input(at) if plan.inputs[at].name == *name);
@@ -54,7 +54,7 @@ impl Writer<'_> {
             self.selects[node] = select;
         }
         let query = mem::take(&mut self.selects[last]);
-        Ok(Export { sql: comments("", &remarks) + &self.script(&query), notes: self.notes })
+        Ok(Export { sql: render_comments("", &comments) + &self.script(&query), notes: self.notes })
     }
 
     fn script(&self, query: &Select) -> String {
@@ -63,30 +63,34 @@ impl Writer<'_> {
                 .to_string(),
         ];
         blocks.extend(self.tables.iter().cloned());
-        blocks.extend(try_out(&self.loads));
+        blocks.extend(load_section(&self.loads));
 
-        let outputs = self.definitions.iter().take(self.most_views).rposition(|it| it.is_output);
+        let outputs = self.definitions.iter().take(self.max_views).rposition(|it| it.is_output);
         let (views, steps) = self.definitions.split_at(outputs.map_or(0, |last| last + 1));
-        for Definition { name, query, remarks, .. } in views {
+        for Definition { name, query, comments, .. } in views {
             blocks.push(format!(
                 "{}CREATE TEMPORARY VIEW {name} AS\n{query};",
-                comments("", remarks)
+                render_comments("", comments)
             ));
         }
-        let step = |Definition { name, query, remarks, .. }: &Definition| {
-            format!("{name} AS (\n{}  {}\n)", comments("  ", remarks), query.replace('\n', "\n  "))
+        let step = |Definition { name, query, comments, .. }: &Definition| {
+            format!(
+                "{name} AS (\n{}  {}\n)",
+                render_comments("  ", comments),
+                query.replace('\n', "\n  ")
+            )
         };
         let with = match sql::list(steps.iter().map(step), ",\n") {
             steps if steps.is_empty() => steps,
             steps => format!("WITH {steps}\n"),
         };
-        blocks.push(format!("{with}{}{};\n", comments("", &query.remarks), query.render()));
+        blocks.push(format!("{with}{}{};\n", render_comments("", &query.comments), query.render()));
         blocks.join("\n\n")
     }
 }
 
-/// The statements that write the carried rows, with the settings that make a run repeatable.
-fn try_out(loads: &[String]) -> Option<String> {
+/// The statements that write the embedded rows, with the settings that make a run repeatable.
+fn load_section(loads: &[String]) -> Option<String> {
     let before = "-- For the try-out: write the rows to files, then read them in order and move the watermark with\n\
         -- each. On a cluster, leave this part out.\n\
         SET 'parallelism.default' = '1';\n\

@@ -1,23 +1,24 @@
-//! One `SELECT` that is being put together, and what Flink will know about its rows.
+//! A `SELECT` under construction, and the properties that Flink will derive for its rows.
 
 use tumblehop_plan::Windowing;
 
-use crate::sql::{self, Level, Sql};
+use crate::sql::{self, Precedence, Sql};
 
 #[derive(Clone)]
 pub struct Column {
     pub name: String,
     pub sql: Sql,
-    /// It equals the time attribute plus so many microseconds, unless it is NULL.
-    pub after_clock: Option<i64>,
+    /// Set if the column is the time attribute plus this many microseconds, wherever it is not
+    /// NULL.
+    pub attribute_offset: Option<i64>,
     /// Whether it can be NULL though the time attribute is not.
-    pub may_lack_time: bool,
-    pub role: Option<Role>,
+    pub is_nullable_time: bool,
+    pub role: Option<WindowRole>,
 }
 
 /// A column's part in the table function that its rows come from.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Role {
+pub enum WindowRole {
     Start,
     End,
     Time,
@@ -27,13 +28,13 @@ pub enum Role {
 
 impl Column {
     pub fn new(name: &str, sql: Sql) -> Self {
-        Self { name: name.into(), sql, after_clock: None, may_lack_time: false, role: None }
+        Self { name: name.into(), sql, attribute_offset: None, is_nullable_time: false, role: None }
     }
 }
 
 /// The last clause that has been applied. A clause that comes earlier needs a new `SELECT`.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Stage {
+pub enum Clause {
     #[default]
     Rows,
     Groups,
@@ -46,19 +47,19 @@ pub enum Stage {
 pub struct Windows {
     pub windowing: Windowing,
     pub session_keys: usize,
-    /// Flink's own `window_start` and `window_end`, while they are within reach.
+    /// Flink's own `window_start` and `window_end`, while this `SELECT` can still read them.
     pub bounds: [Option<Sql>; 2],
     /// Whether the script's windows are just Flink's, and not shifted or picked from them.
-    pub is_plain: bool,
+    pub is_native: bool,
     pub is_aggregated: bool,
     /// Whether a filter keeps Flink from fusing an aggregate with them.
-    pub is_fenced: bool,
+    pub blocks_fusion: bool,
 }
 
 #[derive(Clone, Default)]
 pub struct Select {
-    /// What a name for it is made from.
-    pub topic: String,
+    /// The start of its name, if it becomes a view or a `WITH` step.
+    pub name_stem: String,
     pub from: String,
     /// The columns of `from` if it is just a name, else empty.
     pub stored: Vec<String>,
@@ -68,21 +69,21 @@ pub struct Select {
     pub having: Vec<Sql>,
     /// `ORDER BY` and `LIMIT`, or the other sides of a union.
     pub tail: String,
-    pub stage: Stage,
+    pub last_clause: Clause,
     /// Whether the columns are more than names, so that inlining them again would be hard to read.
     pub is_computed: bool,
-    /// Sentences to put before it.
-    pub remarks: Vec<String>,
+    /// The SQL comments to put before it.
+    pub comments: Vec<String>,
 
     /// Flink's time attribute, which need not be among the columns.
-    pub clock: Option<Sql>,
+    pub time_attribute: Option<Sql>,
     /// Whether the watermark moves before the input ends.
     pub has_lateness: bool,
     pub windows: Option<Windows>,
     /// Whether a row may be updated or deleted.
     pub updates: bool,
-    /// Whether the script changes rows that Flink gives only once they are final.
-    pub is_provisional: bool,
+    /// Whether the script emits and updates rows that Flink emits only once they are final.
+    pub has_early_results: bool,
 }
 
 impl Select {
@@ -91,14 +92,14 @@ impl Select {
         let is_stored = |(column, stored): (&Column, &String)| {
             column.name == *stored && column.sql == Sql::column(stored)
         };
-        self.stage == Stage::Rows
+        self.last_clause == Clause::Rows
             && self.filters.is_empty()
             && self.columns.len() <= self.stored.len()
             && !self.stored.is_empty()
             && self.columns.iter().zip(&self.stored).all(is_stored)
     }
 
-    /// Adds a column under a name that no other has, and gives its position.
+    /// Adds a column under a name that no other has, and returns its position.
     pub fn add(&mut self, name: &str, sql: Sql) -> usize {
         let name = sql::unused_name(name, |name| self.columns.iter().any(|it| it.name == name));
         self.columns.push(Column::new(&name, sql));
@@ -119,12 +120,13 @@ impl Select {
         }
     }
 
-    /// For rows that Flink no longer knows the time or the window of.
-    pub fn forget_times(&mut self) {
-        (self.clock, self.windows) = (None, None);
+    /// Call this after an operation through which Flink keeps neither the time attribute nor
+    /// windows.
+    pub fn drop_time_properties(&mut self) {
+        (self.time_attribute, self.windows) = (None, None);
         for column in &mut self.columns {
-            column.after_clock = None;
-            column.role = column.role.filter(|role| *role == Role::Timecol);
+            column.attribute_offset = None;
+            column.role = column.role.filter(|role| *role == WindowRole::Timecol);
         }
     }
 
@@ -150,7 +152,7 @@ impl Select {
     pub fn render(&self) -> String {
         let all = |conditions: &[Sql]| match conditions {
             [only] => only.text.clone(),
-            _ => sql::list(conditions.iter().map(|it| it.inside(Level::Or)), "\n  AND "),
+            _ => sql::list(conditions.iter().map(|it| it.inside(Precedence::Or)), "\n  AND "),
         };
         let clauses = [
             ("FROM ", self.from.clone()),

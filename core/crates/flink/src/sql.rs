@@ -1,4 +1,4 @@
-//! Flink's spelling of names, types and constants. All of a user's text goes through here.
+//! Writes names, types and literals in Flink's syntax. All of a user's text is escaped here.
 
 use std::fmt;
 
@@ -6,14 +6,14 @@ use tumblehop_data::{Type, Value};
 use tumblehop_diagnostics::{Result, Span};
 use tumblehop_windows::time::{DAY, HOUR, MILLISECOND, MINUTE, SECOND};
 
-use crate::differences::refuse;
+use crate::differences::unsupported;
 
 /// The columns that a table function adds.
 pub const BOUNDS: [&str; 3] = ["window_start", "window_end", "window_time"];
 
-/// How tightly an expression holds together, loosest first.
+/// How tightly an expression binds, loosest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Level {
+pub enum Precedence {
     Or,
     And,
     Not,
@@ -27,16 +27,16 @@ pub enum Level {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Sql {
     pub text: String,
-    pub level: Level,
+    pub precedence: Precedence,
 }
 
 impl Sql {
-    pub fn new(level: Level, text: impl Into<String>) -> Self {
-        Self { text: text.into(), level }
+    pub fn new(precedence: Precedence, text: impl Into<String>) -> Self {
+        Self { text: text.into(), precedence }
     }
 
     pub fn atom(text: impl Into<String>) -> Self {
-        Self::new(Level::Atom, text)
+        Self::new(Precedence::Atom, text)
     }
 
     pub fn column(column: &str) -> Self {
@@ -44,18 +44,18 @@ impl Sql {
     }
 
     /// As an operand of an operator of this level, in parentheses if it needs them.
-    pub fn inside(&self, level: Level) -> String {
-        if self.level > level { self.text.clone() } else { self.parenthesised() }
+    pub fn inside(&self, precedence: Precedence) -> String {
+        if self.precedence > precedence { self.text.clone() } else { self.parenthesised() }
     }
 
     pub fn parenthesised(&self) -> String {
-        if self.level == Level::Atom { self.text.clone() } else { format!("({self})") }
+        if self.precedence == Precedence::Atom { self.text.clone() } else { format!("({self})") }
     }
 
-    pub fn infix(&self, level: Level, operator: &str, right: &Self) -> Self {
-        let chains = self.level == level && level != Level::Comparison;
-        let left = if chains { self.text.clone() } else { self.inside(level) };
-        Self::new(level, format!("{left} {operator} {}", right.inside(level)))
+    pub fn infix(&self, precedence: Precedence, operator: &str, right: &Self) -> Self {
+        let chains = self.precedence == precedence && precedence != Precedence::Comparison;
+        let left = if chains { self.text.clone() } else { self.inside(precedence) };
+        Self::new(precedence, format!("{left} {operator} {}", right.inside(precedence)))
     }
 
     pub fn cast(&self, ty: &str) -> Self {
@@ -63,7 +63,10 @@ impl Sql {
     }
 
     pub fn is_not_null(&self) -> Self {
-        Self::new(Level::Comparison, format!("{} IS NOT NULL", self.inside(Level::Comparison)))
+        Self::new(
+            Precedence::Comparison,
+            format!("{} IS NOT NULL", self.inside(Precedence::Comparison)),
+        )
     }
 
     /// The nearest BIGINT.
@@ -74,13 +77,13 @@ impl Sql {
     /// This time, so many microseconds later. They must be whole milliseconds.
     pub fn shifted(&self, by: i64) -> Self {
         let (sign, length) = (if by < 0 { "-" } else { "+" }, Self::atom(interval(by.abs())));
-        if by == 0 { self.clone() } else { self.infix(Level::Sum, sign, &length) }
+        if by == 0 { self.clone() } else { self.infix(Precedence::Sum, sign, &length) }
     }
 
     /// The milliseconds from 1970 to this time. Before 1970 both fields count backwards.
     pub fn millis(&self) -> Self {
         let text = format!("EXTRACT(EPOCH FROM {self}) * 1000 + EXTRACT(MILLISECOND FROM {self})");
-        Self::new(Level::Sum, text)
+        Self::new(Precedence::Sum, text)
     }
 
     /// The time this many milliseconds from 1970. The script sets its zone to UTC.
@@ -98,7 +101,7 @@ impl Sql {
         if number == 0 {
             self.clone()
         } else {
-            self.infix(Level::Sum, sign, &Self::atom(size.to_string()))
+            self.infix(Precedence::Sum, sign, &Self::atom(size.to_string()))
         }
     }
 
@@ -106,7 +109,7 @@ impl Sql {
     pub fn binned_millis(&self, period: i64, offset: i64) -> Self {
         let since = self.millis().plus(-offset);
         let text = format!("CAST(FLOOR(({since}) / {period}E0) AS BIGINT) * {period}");
-        Self::new(Level::Product, text).plus(offset)
+        Self::new(Precedence::Product, text).plus(offset)
     }
 }
 
@@ -124,8 +127,8 @@ pub fn is_unprintable(letter: char) -> bool {
     letter.is_control() || matches!(letter, '\u{2028}' | '\u{2029}')
 }
 
-/// What is left of a name that Flink can spell: it has no escape for a line end.
-pub fn spellable(name: &str) -> String {
+/// The name without the characters that Flink can't quote: it has no escape for a line end.
+pub fn sanitised(name: &str) -> String {
     if name.is_empty() { "_".into() } else { name.replace(is_unprintable, " ") }
 }
 
@@ -134,13 +137,13 @@ pub fn name(name: &str) -> String {
     if BOUNDS.contains(&name) {
         name.into()
     } else {
-        format!("`{}`", spellable(name).replace('`', "``"))
+        format!("`{}`", sanitised(name).replace('`', "``"))
     }
 }
 
 /// `wanted`, or with a number after it if it is taken.
 pub fn unused_name(wanted: &str, is_taken: impl Fn(&str) -> bool) -> String {
-    let wanted = spellable(wanted);
+    let wanted = sanitised(wanted);
     let numbered = (2..).map(|number| format!("{wanted}_{number}"));
     [wanted.clone()].into_iter().chain(numbered).find(|name| !is_taken(name)).unwrap_or_default()
 }
@@ -170,7 +173,7 @@ pub fn type_name(ty: Type) -> String {
 pub fn whole_millis(micros: i64, span: Span) -> Result<i64> {
     if micros % MILLISECOND != 0 {
         let reason = "Flink's intervals are whole milliseconds, and this one is not.";
-        return refuse(span, reason, "Round it to milliseconds.");
+        return unsupported(span, reason, "Round it to milliseconds.");
     }
     Ok(micros / MILLISECOND)
 }
@@ -195,8 +198,8 @@ pub fn interval(micros: i64) -> String {
         None if seconds < 100 => format!("INTERVAL '{seconds}.{millis:03}' SECOND"),
         None => {
             let (hour, minute, second) = (seconds / 3600 % 24, seconds / 60 % 60, seconds % 60);
-            let clock = format!("{hour:02}:{minute:02}:{second:02}.{millis:03}");
-            format!("INTERVAL '{days} {clock}' {} TO SECOND(3)", field("DAY", days))
+            let time_of_day = format!("{hour:02}:{minute:02}:{second:02}.{millis:03}");
+            format!("INTERVAL '{days} {time_of_day}' {} TO SECOND(3)", field("DAY", days))
         }
     }
 }
@@ -218,10 +221,10 @@ pub fn literal(value: &Value, ty: Type, span: Span) -> Result<Sql> {
         _ => {
             let reason =
                 "In Flink, an interval in months can only be added to a time as a constant.";
-            return refuse(span, reason, "Use TIMESTAMPADD.");
+            return unsupported(span, reason, "Use TIMESTAMPADD.");
         }
     };
-    Ok(Sql::new(if text.starts_with('-') { Level::Sum } else { Level::Atom }, text))
+    Ok(Sql::new(if text.starts_with('-') { Precedence::Sum } else { Precedence::Atom }, text))
 }
 
 /// Comment lines of at most 100 characters, each with `indent` before it.

@@ -1,4 +1,4 @@
-//! Each input's `CREATE TABLE`, with its watermark and connector, and the rows that are carried along.
+//! Each input's `CREATE TABLE`, with its watermark and connector, and the rows that are embedded in the script.
 
 use std::mem;
 
@@ -8,19 +8,19 @@ use tumblehop_names as names;
 use tumblehop_plan::Input;
 use tumblehop_sql::Bound;
 
-use crate::differences::{self, refuse};
+use crate::differences::{self, unsupported};
 use crate::formats::TableSchema;
-use crate::sample::{MOST_CARRIED_ROWS, Sample};
+use crate::sample::{MAX_EMBEDDED_ROWS, Sample};
 use crate::select::Select;
 use crate::sql::{self, Sql};
 use crate::target::{Connector, Target};
-use crate::writer::{Writer, comments};
+use crate::writer::{Writer, render_comments};
 
 const DEFAULT_PATH: &str = "file:///tmp/tumblehop";
 const EARLIEST: &str = "TIMESTAMP '0001-01-01 00:00:00.000'";
 
-/// Checks the target against the script, and says whether rows are carried along.
-pub fn carries_rows(bound: &Bound, target: &Target) -> Result<bool> {
+/// Checks the target against the script, and returns whether rows are embedded in the script.
+pub fn embeds_rows(bound: &Bound, target: &Target) -> Result<bool> {
     let Connector::Kafka { topics, .. } = &target.connector else {
         return Ok(target.rows.unwrap_or(!bound.inserts.is_empty()));
     };
@@ -46,24 +46,24 @@ pub fn carries_rows(bound: &Bound, target: &Target) -> Result<bool> {
 }
 
 impl Writer<'_> {
-    pub fn input(&mut self, position: usize, carries_rows: bool) -> Result<Select> {
+    pub fn input(&mut self, position: usize, embeds_rows: bool) -> Result<Select> {
         let (input, sample) = (&self.plan.inputs[position], &self.samples[position]);
-        self.check_input(position, carries_rows)?;
+        self.check_input(position, embeds_rows)?;
         let mut schema = self.table_schema(position);
         for (name, expr) in &input.computed {
-            let value = self.value(expr, &schema.spelt_out)?;
+            let value = self.value(expr, &schema.inlined_columns)?;
             schema.add_column(name, value, false);
         }
-        let (clock, watermark) = self.watermark(input, sample, &mut schema)?.unzip();
+        let (time_attribute, watermark) = self.watermark(input, sample, &mut schema)?.unzip();
         let TableSchema { mut lines, names, columns, is_data, options: format, .. } = schema;
         lines.extend(watermark);
         let mut select = Select {
-            topic: input.name.clone(),
+            name_stem: input.name.clone(),
             from: sql::name(&input.name),
             stored: names,
             columns,
             filters: is_data.into_iter().collect(),
-            clock,
+            time_attribute,
             has_lateness: input.lateness.is_some(),
             ..Select::default()
         };
@@ -74,15 +74,15 @@ impl Writer<'_> {
         }
 
         let (name, options) =
-            (&select.from, [self.connector(position, carries_rows), format].concat());
+            (&select.from, [self.connector(position, embeds_rows), format].concat());
         let options = options.iter().map(|(key, value)| format!("'{key}' = {}", sql::text(value)));
         self.tables.push(format!(
             "{}CREATE TEMPORARY TABLE {name} (\n  {}\n) WITH (\n  {}\n);",
-            comments("", &mem::take(&mut self.remarks)),
+            render_comments("", &mem::take(&mut self.comments)),
             lines.join(",\n  "),
             sql::list(options, ",\n  "),
         ));
-        if carries_rows {
+        if embeds_rows {
             self.loads.push(load(input, sample)?);
         }
         if needs_view {
@@ -94,23 +94,23 @@ impl Writer<'_> {
         }
     }
 
-    fn check_input(&mut self, position: usize, carries_rows: bool) -> Result<()> {
+    fn check_input(&mut self, position: usize, embeds_rows: bool) -> Result<()> {
         let (input, sample) = (&self.plan.inputs[position], &self.samples[position]);
         let (name, span) = (&input.name, input.span);
         let has = |ty| input.columns.iter().any(|column| column.ty == ty);
         let columns = &self.plan.nodes[self.node].columns;
         let mut all_names = columns.iter().map(|column| &column.name).chain([name]);
-        if all_names.any(|name| *name != sql::spellable(name)) {
+        if all_names.any(|name| *name != sql::sanitised(name)) {
             let reason = format!(
                 "Flink can't spell a name in {name} that is empty or has a line end or tab."
             );
-            return refuse(span, reason, "Rename the column.");
+            return unsupported(span, reason, "Rename the column.");
         }
         if sample.has_changes {
             let reason = format!(
                 "The rows of {name} update, delete or repeat a key, and only inserts are exported."
             );
-            return refuse(
+            return unsupported(
                 span,
                 reason,
                 "Export it with inserts, then give the table a changelog format.",
@@ -121,9 +121,9 @@ impl Writer<'_> {
             let hint = "Declare it with CREATE TABLE, or supply some of its rows.";
             return Err(Diagnostic::error(Code::Argument, message).with_hint(hint).at(span));
         }
-        if carries_rows && sample.count > MOST_CARRIED_ROWS {
+        if embeds_rows && sample.count > MAX_EMBEDDED_ROWS {
             let message = format!(
-                "{name} has {} rows, and at most {MOST_CARRIED_ROWS} can be carried along.",
+                "{name} has {} rows, and at most {MAX_EMBEDDED_ROWS} can be carried along.",
                 sample.count
             );
             let hint = "Supply fewer, or export without rows and put them in a file.";
@@ -144,16 +144,15 @@ impl Writer<'_> {
         if let Some(adapter) = adapters.iter().find(|adapter| adapter.input == position) {
             self.note(&differences::ADAPTER, adapter.span);
         }
-        if let Some(insert) =
-            inserts.iter().find(|insert| insert.input == position && !carries_rows)
+        if let Some(insert) = inserts.iter().find(|insert| insert.input == position && !embeds_rows)
         {
             self.note(&differences::INSERTS, insert.span);
         }
         Ok(())
     }
 
-    /// Flink puts windows only on a column with a watermark, even if no row is ever late.
-    /// Gives that column, and the `WATERMARK` clause.
+    /// Flink allows windows only on a column with a watermark, even if no row is ever late. Returns
+    /// that column, and the `WATERMARK` clause.
     fn watermark(
         &mut self,
         input: &Input,
@@ -165,24 +164,28 @@ impl Writer<'_> {
         let Some(time) = input.lateness.map(|lateness| lateness.column).or(wanted) else {
             return Ok(None);
         };
-        let (column, value) = (&mut schema.columns[time], &schema.spelt_out[time].sql);
+        let (column, value) = (&mut schema.columns[time], &schema.inlined_columns[time].sql);
         // The sample has no computed columns, so such a time may be anything.
         let may_have = |found: &[bool]| found.get(time).is_none_or(|&found| found);
-        (column.after_clock, column.may_lack_time) = (Some(0), may_have(&sample.has_null));
-        let mut clock = value.clone();
+        (column.attribute_offset, column.is_nullable_time) = (Some(0), may_have(&sample.has_null));
+        let mut time_attribute = value.clone();
         if may_have(&sample.has_microseconds) {
-            clock = clock.cast("TIMESTAMP(3)");
+            time_attribute = time_attribute.cast("TIMESTAMP(3)");
         }
-        if column.may_lack_time {
-            clock = Sql::atom(format!("COALESCE({clock}, {EARLIEST})"));
+        if column.is_nullable_time {
+            time_attribute = Sql::atom(format!("COALESCE({time_attribute}, {EARLIEST})"));
         } else {
             self.note(&differences::NULL_TIME, input.span);
         }
-        if let Some(is_data) = schema.is_data.as_ref().filter(|_| !column.may_lack_time) {
-            clock = Sql::atom(format!("CASE WHEN {is_data} THEN {clock} ELSE {EARLIEST} END"));
+        if let Some(is_data) = schema.is_data.as_ref().filter(|_| !column.is_nullable_time) {
+            time_attribute =
+                Sql::atom(format!("CASE WHEN {is_data} THEN {time_attribute} ELSE {EARLIEST} END"));
         }
-        let clock =
-            if clock == *value { column.sql.clone() } else { schema.compute("event_time", &clock) };
+        let time_attribute = if time_attribute == *value {
+            column.sql.clone()
+        } else {
+            schema.compute("event_time", &time_attribute)
+        };
         let watermark = match input.lateness {
             Some(lateness) => {
                 sql::whole_millis(lateness.interval, input.span)?;
@@ -190,25 +193,25 @@ impl Writer<'_> {
                     self.note(&differences::LATE_RULE, input.span);
                 }
                 self.note_once(&differences::LATE_TIMING, input.span);
-                clock.shifted(-lateness.interval).text
+                time_attribute.shifted(-lateness.interval).text
             }
             None => {
                 self.note(&differences::NO_WATERMARK, input.span);
                 EARLIEST.into()
             }
         };
-        let clause = format!("WATERMARK FOR {clock} AS {watermark}");
-        Ok(Some((clock, clause)))
+        let clause = format!("WATERMARK FOR {time_attribute} AS {watermark}");
+        Ok(Some((time_attribute, clause)))
     }
 
-    fn connector(&self, position: usize, carries_rows: bool) -> Vec<(&'static str, String)> {
+    fn connector(&self, position: usize, embeds_rows: bool) -> Vec<(&'static str, String)> {
         let inputs = || self.plan.inputs.iter().map(|input| input.name.as_str());
         let name = &self.plan.inputs[position].name;
         match &self.target.connector {
             Connector::Filesystem { path } => {
                 let base = path.as_deref().unwrap_or(DEFAULT_PATH).trim_end_matches('/');
-                // Carried rows overwrite their folder, so it must not be where real ones are.
-                let within = if carries_rows { "/try-out" } else { "" };
+                // Embedded rows overwrite their folder, so it must not be where real ones are.
+                let within = if embeds_rows { "/try-out" } else { "" };
                 let path = format!("{base}{within}/{}", folder(name));
                 vec![("connector", "filesystem".into()), ("path", path)]
             }

@@ -10,7 +10,7 @@ pub struct Target {
     pub connector: Connector,
     /// Flink's name for the format of the rows. By default the sample's, or else `json`.
     pub format: Option<String>,
-    /// Whether the supplied rows are carried along. By default, if the script has an `INSERT`.
+    /// Whether the supplied rows are embedded in the script. By default, if the script has an `INSERT`.
     pub rows: Option<bool>,
 }
 

@@ -1,4 +1,4 @@
-//! What the readers of each node need of it, worked out from the outputs back.
+//! Derives what the readers of each node need of it, from the outputs back to the inputs.
 
 use tumblehop_data::Value;
 use tumblehop_expr::Expr;
@@ -6,10 +6,10 @@ use tumblehop_plan::{NodeId, Plan, Relation};
 
 #[derive(Clone, Default)]
 pub struct Usage {
-    /// Nodes and outputs.
+    /// How many nodes and outputs read it.
     pub readers: usize,
     /// Whether a table function or `OVER` further on needs Flink's time attribute.
-    pub needs_clock: bool,
+    pub needs_time_attribute: bool,
     /// Whether an aggregate reads these very rows, and may need their window's bounds.
     pub is_grouped: bool,
     /// A column that windows or `OVER` go by, which is where an input's watermark belongs.
@@ -18,21 +18,21 @@ pub struct Usage {
     pub capped: Vec<(usize, i64)>,
 }
 
-pub fn survey(plan: &Plan, outputs: &[usize]) -> Vec<Usage> {
+pub fn derive_usage(plan: &Plan, outputs: &[usize]) -> Vec<Usage> {
     let mut all = vec![Usage::default(); plan.nodes.len()];
     outputs.iter().for_each(|&output| all[plan.outputs[output].node].readers += 1);
     for node in (0..plan.nodes.len()).rev() {
         if all[node].readers == 0 {
             continue;
         }
-        let asked = ask(plan, node, &all[node]);
+        let required = usage_of_sources(plan, node, &all[node]);
         for source in plan.nodes[node].relation.sources() {
             let usage = &mut all[source];
             usage.readers += 1;
-            usage.needs_clock |= asked.needs_clock;
-            usage.is_grouped |= asked.is_grouped;
-            usage.time = asked.time.or(usage.time);
-            usage.capped.extend(&asked.capped);
+            usage.needs_time_attribute |= required.needs_time_attribute;
+            usage.is_grouped |= required.is_grouped;
+            usage.time = required.time.or(usage.time);
+            usage.capped.extend(&required.capped);
             usage.capped.sort_unstable();
             usage.capped.dedup();
         }
@@ -40,9 +40,9 @@ pub fn survey(plan: &Plan, outputs: &[usize]) -> Vec<Usage> {
     all
 }
 
-/// What a node asks of its sources, given what is asked of it.
-fn ask(plan: &Plan, node: NodeId, own: &Usage) -> Usage {
-    let by_time = |time| Usage { needs_clock: true, time, ..Usage::default() };
+/// What a node needs of its sources, given what its readers need of it.
+fn usage_of_sources(plan: &Plan, node: NodeId, own: &Usage) -> Usage {
+    let by_time = |time| Usage { needs_time_attribute: true, time, ..Usage::default() };
     match &plan.nodes[node].relation {
         Relation::Project { exprs, .. } => Usage {
             time: own.time.and_then(|column| exprs[column].as_column()),
@@ -54,9 +54,9 @@ fn ask(plan: &Plan, node: NodeId, own: &Usage) -> Usage {
             ..*own
         },
         Relation::Filter { condition, .. } => {
-            let mut asked = own.clone();
-            asked.capped.extend(condition.conjuncts().into_iter().filter_map(capped_column));
-            asked
+            let mut required = own.clone();
+            required.capped.extend(condition.conjuncts().into_iter().filter_map(capped_column));
+            required
         }
         Relation::Union(_) | Relation::Stream { .. } | Relation::Final { .. } => own.clone(),
         Relation::Sort { limit: None, .. } => own.clone(),
@@ -65,9 +65,11 @@ fn ask(plan: &Plan, node: NodeId, own: &Usage) -> Usage {
             [key] if own.capped.is_empty() && !key.descending => by_time(key.expr.as_column()),
             _ => Usage::default(),
         },
-        Relation::Aggregate { .. } => {
-            Usage { needs_clock: own.needs_clock, is_grouped: true, ..Usage::default() }
-        }
+        Relation::Aggregate { .. } => Usage {
+            needs_time_attribute: own.needs_time_attribute,
+            is_grouped: true,
+            ..Usage::default()
+        },
         _ => Usage::default(),
     }
 }

@@ -1,4 +1,4 @@
-//! Walks the plan, names the `SELECT`s that others read, and lays the script out.
+//! The [`Writer`]: the state of an export, the naming of `SELECT`s, and the notes on differences.
 
 use std::collections::HashSet;
 use std::mem;
@@ -10,7 +10,7 @@ use tumblehop_windows::time::ZoneOffsets;
 
 use crate::differences::Difference;
 use crate::sample::Sample;
-use crate::select::{Select, Stage};
+use crate::select::{Clause, Select};
 use crate::sql::{self, Sql};
 use crate::target::Target;
 use crate::usage::{self, Usage};
@@ -19,7 +19,7 @@ use crate::usage::{self, Usage};
 pub struct Definition {
     pub name: String,
     pub query: String,
-    pub remarks: Vec<String>,
+    pub comments: Vec<String>,
     pub is_output: bool,
 }
 
@@ -31,7 +31,7 @@ pub struct Writer<'a> {
     pub zones: Option<ZoneOffsets>,
     pub outputs: &'a [usize],
     pub usage: Vec<Usage>,
-    /// The node in hand.
+    /// The current node.
     pub node: NodeId,
     pub selects: Vec<Select>,
     /// `CREATE TABLE`s, and the statements that fill them.
@@ -39,11 +39,11 @@ pub struct Writer<'a> {
     pub loads: Vec<String>,
     pub definitions: Vec<Definition>,
     /// The definitions from this position on hold something that Flink can't store in a view.
-    pub most_views: usize,
+    pub max_views: usize,
     names: HashSet<String>,
     pub notes: Vec<Diagnostic>,
     /// Comments that belong to what is being written.
-    pub remarks: Vec<String>,
+    pub comments: Vec<String>,
 }
 
 impl<'a> Writer<'a> {
@@ -63,16 +63,16 @@ impl<'a> Writer<'a> {
             samples,
             zones,
             outputs,
-            usage: usage::survey(plan, outputs),
+            usage: usage::derive_usage(plan, outputs),
             node: 0,
             selects: vec![Select::default(); plan.nodes.len()],
             tables: Vec::new(),
             loads: Vec::new(),
             definitions: Vec::new(),
-            most_views: usize::MAX,
+            max_views: usize::MAX,
             names: inputs.chain(plan.outputs.iter().map(|it| it.name.clone())).collect(),
             notes: Vec::new(),
-            remarks: Vec::new(),
+            comments: Vec::new(),
         }
     }
 
@@ -80,36 +80,42 @@ impl<'a> Writer<'a> {
         self.plan.nodes[self.node].span
     }
 
-    /// The rows of a node that has been written.
+    /// The `SELECT` of a node that has already been translated.
     pub fn source(&mut self, node: NodeId) -> Select {
         let select = &mut self.selects[node];
         if self.usage[node].readers == 1 {
             return mem::take(select);
         }
-        Select { remarks: mem::take(&mut select.remarks), ..select.clone() }
+        Select { comments: mem::take(&mut select.comments), ..select.clone() }
     }
 
-    /// The same, in a `SELECT` that has not gone past `stage` and has only names for columns.
-    pub fn source_at(&mut self, node: NodeId, stage: Stage) -> Select {
+    /// As [`source`](Self::source), but nested if it has a clause later than `last_clause` or
+    /// computes columns.
+    pub fn source_at(&mut self, node: NodeId, last_clause: Clause) -> Select {
         let select = self.source(node);
-        if select.stage > stage || select.is_computed { self.step(select, node) } else { select }
+        if select.last_clause > last_clause || select.is_computed {
+            self.nest(select, node)
+        } else {
+            select
+        }
     }
 
-    /// A `SELECT` of everything from a name. `node` is the one whose rows these are.
+    /// `select` as a plain read of a named table, view or `WITH` step. `node` is the node that it
+    /// computes.
     pub fn as_table(&mut self, select: Select, node: NodeId) -> Select {
-        if select.is_table() { select } else { self.step(select, node) }
+        if select.is_table() { select } else { self.nest(select, node) }
     }
 
-    /// Gives a `SELECT` a name of its own, and starts one that reads it.
-    pub fn step(&mut self, select: Select, node: NodeId) -> Select {
-        let kind = match select.stage {
-            Stage::Rows if select.windows.is_some() => "windowed",
-            Stage::Rows => "rows",
-            Stage::Groups => "grouped",
-            Stage::Over => "ranked",
-            Stage::Limit => "result",
+    /// Names `select` as a view or `WITH` step, and returns a new `SELECT` that reads it.
+    pub fn nest(&mut self, select: Select, node: NodeId) -> Select {
+        let kind = match select.last_clause {
+            Clause::Rows if select.windows.is_some() => "windowed",
+            Clause::Rows => "rows",
+            Clause::Groups => "grouped",
+            Clause::Over => "ranked",
+            Clause::Limit => "result",
         };
-        let name = self.new_name(&format!("{}_{kind}", select.topic));
+        let name = self.new_name(&format!("{}_{kind}", select.name_stem));
         self.define(select, &name, node, false)
     }
 
@@ -136,39 +142,41 @@ impl<'a> Writer<'a> {
             let position = select.include(name, sql);
             Some(Sql::column(&select.columns[position].name))
         };
-        let (clock, mut windows) = (select.clock.take(), select.windows.take());
-        let clock = carry(&mut select, clock, "event_time", usage.needs_clock);
+        let (time_attribute, mut windows) = (select.time_attribute.take(), select.windows.take());
+        let time_attribute =
+            carry(&mut select, time_attribute, "event_time", usage.needs_time_attribute);
         if let Some(windows) = &mut windows {
             for (bound, name) in windows.bounds.iter_mut().zip(["pane_start", "pane_end"]) {
                 let is_needed = usage.is_grouped && !windows.is_aggregated;
                 *bound = carry(&mut select, bound.take(), name, is_needed);
             }
         }
-        let (query, remarks) = (select.render(), mem::take(&mut select.remarks));
-        self.definitions.push(Definition { name: sql::name(name), query, remarks, is_output });
+        let (query, comments) = (select.render(), mem::take(&mut select.comments));
+        self.definitions.push(Definition { name: sql::name(name), query, comments, is_output });
 
-        let Select { topic, mut columns, has_lateness, updates, is_provisional, .. } = select;
+        let Select { name_stem, mut columns, has_lateness, updates, has_early_results, .. } =
+            select;
         let stored = columns.iter().map(|column| column.name.clone()).collect();
         columns.truncate(width);
         columns.iter_mut().for_each(|column| column.sql = Sql::column(&column.name));
-        let (topic, from) = (if is_output { name.into() } else { topic }, sql::name(name));
+        let (name_stem, from) = (if is_output { name.into() } else { name_stem }, sql::name(name));
         Select {
-            topic,
+            name_stem,
             from,
             stored,
             columns,
-            clock,
+            time_attribute,
             has_lateness,
             windows,
             updates,
-            is_provisional,
+            has_early_results,
             ..Select::default()
         }
     }
 
-    /// Whatever is named from now on is a step of the query's `WITH`.
+    /// Makes every later definition a step of the query's `WITH`, and not a view.
     pub fn end_views(&mut self) {
-        self.most_views = self.most_views.min(self.definitions.len());
+        self.max_views = self.max_views.min(self.definitions.len());
     }
 
     /// Notes a difference at each place where it arises.
@@ -176,7 +184,7 @@ impl<'a> Writer<'a> {
         let note = difference.at(span);
         if !self.notes.contains(&note) {
             self.notes.push(note);
-            self.remarks.push(format!("Note: {}", difference.0));
+            self.comments.push(format!("Note: {}", difference.0));
         }
     }
 
@@ -188,6 +196,6 @@ impl<'a> Writer<'a> {
     }
 }
 
-pub fn comments(indent: &str, remarks: &[String]) -> String {
-    remarks.iter().map(|remark| sql::comment(indent, remark)).collect()
+pub fn render_comments(indent: &str, comments: &[String]) -> String {
+    comments.iter().map(|comment| sql::comment(indent, comment)).collect()
 }

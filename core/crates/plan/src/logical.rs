@@ -1,4 +1,4 @@
-//! What a script means, as a graph of relations. Nothing here is a name that may not resolve.
+//! The logical plan: what a script means, as a graph of relations with all names resolved.
 
 use tumblehop_data::Field;
 use tumblehop_diagnostics::prelude::*;
@@ -235,7 +235,7 @@ pub enum Aggregate {
 }
 
 impl Aggregate {
-    /// Whether a fixed amount of state stands for any number of rows, so that slices can be combined.
+    /// Whether its state has a fixed size for any number of rows, so that slices can be merged.
     pub fn summarises(&self, distinct: bool) -> bool {
         !distinct && !matches!(self, Self::Median | Self::StringAgg { .. })
     }

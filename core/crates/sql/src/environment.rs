@@ -1,4 +1,4 @@
-//! What the binder is told about the world outside a script, and what it hands back.
+//! The binder's input and output: the [`Environment`] around a script, and the [`Bound`] result.
 
 use tumblehop_data::{Field, Value};
 use tumblehop_diagnostics::Limits;
@@ -21,7 +21,8 @@ pub struct Environment {
 pub struct Undeclared {
     pub name: String,
     pub columns: Vec<Field>,
-    /// Supplied empty: it also has whatever columns the script names, of [`Type::Null`](tumblehop_data::Type).
+    /// Whether it was supplied without rows. It then also has any column that the script names, of
+    /// [`Type::Null`](tumblehop_data::Type).
     pub open: bool,
 }
 
@@ -38,10 +39,10 @@ pub struct Bound {
     /// The tables that the script reads or inserts into and that are neither declared nor
     /// supplied, in order of first use. Names that differ only in letter case count as one.
     pub unknown_tables: Vec<String>,
-    /// Undeclared columns that are a `timecol` but no TIMESTAMP, as (input, column). Each has
-    /// drawn a `type` error, which goes when the column is retyped and the script bound again.
+    /// Undeclared columns that are a window's time column but not a TIMESTAMP, as (input, column).
+    /// Each has a `type` error, which goes away if it is retyped and the script is bound again.
     pub wanted_as_time: Vec<(String, String)>,
-    /// By input and column, for whoever reads undeclared inputs. The binder leaves it empty.
+    /// By input and column, for the reader of undeclared inputs. The caller of `bind` fills it in.
     pub usage: Vec<Vec<ColumnUsage>>,
     /// The literals that size a window, a `KEEP` or a watermark, in script order.
     pub tunables: Vec<Tunable>,

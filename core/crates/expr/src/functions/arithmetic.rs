@@ -16,10 +16,10 @@ const DOUBLES: &str = "DOUBLE, DOUBLE -> DOUBLE";
 table! { "Arithmetic"
     /// The sum. Adds an interval to a time, or days to a date. A month later than the 31st is
     /// that month's last day.
-    "+" as "a + b", "DATE '2026-01-31' + INTERVAL '1' MONTH" gives "2026-02-28 00:00:00" {
-        INTEGERS => Quick(|a, b| inline(a, b, i64::checked_add), add);
+    "+" as "a + b", "DATE '2026-01-31' + INTERVAL '1' MONTH" returns "2026-02-28 00:00:00" {
+        INTEGERS => WithFastPath(|a, b| inline(a, b, i64::checked_add), add);
         DECIMALS => Strict(add), sum_type;
-        DOUBLES => Quick(|a, b| finite(a.as_double() + b.as_double()),
+        DOUBLES => WithFastPath(|a, b| finite(a.as_double() + b.as_double()),
             |call| double(call.double(0) + call.double(1)));
         "TIMESTAMP, INTERVAL -> TIMESTAMP | INTERVAL, TIMESTAMP -> TIMESTAMP \
          | DATE, BIGINT -> DATE | BIGINT, DATE -> DATE \
@@ -34,10 +34,10 @@ table! { "Arithmetic"
     }
     /// The difference. Between two times it is an interval, and between two dates a count of days.
     "-" as "a - b",
-    "TIMESTAMP '2026-03-14 12:00' - TIMESTAMP '2026-03-13 10:30'" gives "1 day 01:30:00" {
-        INTEGERS => Quick(|a, b| inline(a, b, i64::checked_sub), subtract);
+    "TIMESTAMP '2026-03-14 12:00' - TIMESTAMP '2026-03-13 10:30'" returns "1 day 01:30:00" {
+        INTEGERS => WithFastPath(|a, b| inline(a, b, i64::checked_sub), subtract);
         DECIMALS => Strict(subtract), sum_type;
-        DOUBLES => Quick(|a, b| finite(a.as_double() - b.as_double()),
+        DOUBLES => WithFastPath(|a, b| finite(a.as_double() - b.as_double()),
             |call| double(call.double(0) - call.double(1)));
         "TIMESTAMP, INTERVAL -> TIMESTAMP | TIMESTAMP, TIMESTAMP -> INTERVAL \
          | DATE, BIGINT -> DATE | DATE, DATE -> BIGINT \
@@ -48,10 +48,10 @@ table! { "Arithmetic"
         });
     }
     /// The product. An interval can be multiplied by a number.
-    "*" as "a * b", "1.5 * INTERVAL '1' HOUR" gives "01:30:00" {
-        INTEGERS => Quick(|a, b| inline(a, b, i64::checked_mul), multiply);
+    "*" as "a * b", "1.5 * INTERVAL '1' HOUR" returns "01:30:00" {
+        INTEGERS => WithFastPath(|a, b| inline(a, b, i64::checked_mul), multiply);
         DECIMALS => Strict(multiply), product_type;
-        DOUBLES => Quick(|a, b| finite(a.as_double() * b.as_double()),
+        DOUBLES => WithFastPath(|a, b| finite(a.as_double() * b.as_double()),
             |call| double(call.double(0) * call.double(1)));
         "INTERVAL, DECIMAL -> INTERVAL | DECIMAL, INTERVAL -> INTERVAL | MONTHS, BIGINT -> MONTHS \
          | BIGINT, MONTHS -> MONTHS" => Strict(multiply);
@@ -64,11 +64,11 @@ table! { "Arithmetic"
     }
     /// The quotient. That of two integers drops its fraction. An interval can be divided by a
     /// number or by an interval.
-    "/" as "a / b", "-7 / 2" gives "-3" {
-        INTEGERS => Quick(|a, b| inline(a, b, i64::checked_div), divide_integers);
+    "/" as "a / b", "-7 / 2" returns "-3" {
+        INTEGERS => WithFastPath(|a, b| inline(a, b, i64::checked_div), divide_integers);
         "DECIMAL, DECIMAL -> DECIMAL | INTERVAL, DECIMAL -> INTERVAL" => Strict(divide),
             quotient_type;
-        DOUBLES => Quick(|a, b| finite(a.as_double() / b.as_double()),
+        DOUBLES => WithFastPath(|a, b| finite(a.as_double() / b.as_double()),
             |call| double(call.double(0) / divisor(call)?.as_double()));
         "INTERVAL, DOUBLE -> INTERVAL" => Strict(|call| {
             rounded(call.integer(0) as f64 / divisor(call)?.as_double())
@@ -78,18 +78,18 @@ table! { "Arithmetic"
         });
     }
     /// The remainder, with the sign of `a`.
-    "%,MOD" as "a % b", "-7 % 2" gives "-1" {
-        INTEGERS => Quick(|a, b| inline(a, b, i64::checked_rem), remainder);
+    "%,MOD" as "a % b", "-7 % 2" returns "-1" {
+        INTEGERS => WithFastPath(|a, b| inline(a, b, i64::checked_rem), remainder);
         DECIMALS => Strict(remainder), sum_type;
         DOUBLES => Strict(|call| double(call.double(0) % divisor(call)?.as_double()));
     }
     /// The opposite of a number or an interval.
-    "NEGATE" as "-x", "-(1 + 2)" gives "-3" {
+    "NEGATE" as "-x", "-(1 + 2)" returns "-3" {
         SIGNED => Strict(|call| exact(-call.exact(0))), same_type;
         "DOUBLE -> DOUBLE" => Strict(|call| double(-call.double(0)));
     }
     /// A number or an interval without its sign.
-    "ABS" as "ABS(x)", "ABS(-2.5)" gives "2.5" {
+    "ABS" as "ABS(x)", "ABS(-2.5)" returns "2.5" {
         SIGNED => Strict(|call| exact(call.exact(0).abs())), same_type;
         "DOUBLE -> DOUBLE" => Strict(|call| double(call.double(0).abs()));
     }
@@ -98,64 +98,64 @@ table! { "Arithmetic"
 const SIGNED: &str =
     "BIGINT -> BIGINT | DECIMAL -> DECIMAL | INTERVAL -> INTERVAL | MONTHS -> MONTHS";
 
-/// The short cut for integers that all lie in their cells.
+/// The fast path for integers that are stored inline in their cells, and not in the pool.
 #[inline]
 fn inline(a: Cell, b: Cell, operation: fn(i64, i64) -> Option<i64>) -> Cell {
     let result = operation(a.0, b.0).map_or(Cell::NULL, Cell);
     if a.is_inline() && b.is_inline() && result.is_inline() { result } else { Cell::NULL }
 }
 
-/// The short cut for doubles. NULL's cell reads as NaN, so it is left to the kernel too.
+/// The fast path for doubles. NULL's cell reads as NaN, so it is left to the kernel too.
 #[inline]
 fn finite(result: f64) -> Cell {
     if result.is_finite() { Cell::double(result) } else { Cell::NULL }
 }
 
-fn add(call: &mut Call) -> Outcome {
+fn add(call: &mut Call) -> KernelResult {
     checked(call.aligned(0)?.checked_add(call.aligned(1)?))
 }
 
-fn subtract(call: &mut Call) -> Outcome {
+fn subtract(call: &mut Call) -> KernelResult {
     checked(call.aligned(0)?.checked_sub(call.aligned(1)?))
 }
 
-fn multiply(call: &mut Call) -> Outcome {
+fn multiply(call: &mut Call) -> KernelResult {
     let dropped = call.scale(0) + call.scale(1) - scale_of(call.result);
     checked(decimal::multiply(call.exact(0), call.exact(1), dropped))
 }
 
 /// The second argument, unless it is zero, whose cell is the same in every type.
-fn divisor(call: &Call) -> Result<Cell, Fault> {
+fn divisor(call: &Call) -> Result<Cell, KernelError> {
     if call.cells[1] == Cell(0) { Err(DIVISION_BY_ZERO) } else { Ok(call.cells[1]) }
 }
 
-fn divide_integers(call: &mut Call) -> Outcome {
+fn divide_integers(call: &mut Call) -> KernelResult {
     divisor(call)?;
     checked(call.integer(0).checked_div(call.integer(1)))
 }
 
-fn divide(call: &mut Call) -> Outcome {
+fn divide(call: &mut Call) -> KernelResult {
     divisor(call)?;
     let added = scale_of(call.result) + call.scale(1) - call.scale(0);
     checked(decimal::divide(call.exact(0), call.exact(1), added))
 }
 
-fn remainder(call: &mut Call) -> Outcome {
+fn remainder(call: &mut Call) -> KernelResult {
     divisor(call)?;
     checked(call.aligned(0)?.checked_rem(call.aligned(1)?))
 }
 
-fn rounded(micros: f64) -> Outcome {
+fn rounded(micros: f64) -> KernelResult {
     exact(nearest_integer(micros)?)
 }
 
-fn same_type(Draft { args, result, .. }: &mut Draft) -> Result<()> {
+fn same_type(PendingCall { args, result, .. }: &mut PendingCall) -> Result<()> {
     *result = args[0].ty;
     Ok(())
 }
 
 /// Sets a DECIMAL result's digits before and after the point from those of the two arguments.
-fn set_digits(call: &mut Draft, rule: fn([u8; 2], [u8; 2]) -> (u8, u8)) -> Result<()> {
+fn set_digits(call: &mut PendingCall, rule: fn([u8; 2], [u8; 2]) -> (u8, u8)) -> Result<()> {
     if let (Type::Decimal { .. }, [a, b]) = (call.result, &call.args[..]) {
         let (whole, scale) = rule([a.ty, b.ty].map(whole_digits), [a.ty, b.ty].map(scale_of));
         call.result = decimal_type(whole, scale);
@@ -163,19 +163,19 @@ fn set_digits(call: &mut Draft, rule: fn([u8; 2], [u8; 2]) -> (u8, u8)) -> Resul
     Ok(())
 }
 
-fn sum_type(call: &mut Draft) -> Result<()> {
+fn sum_type(call: &mut PendingCall) -> Result<()> {
     set_digits(call, |[a, b], [a_scale, b_scale]| (a.max(b) + 1, a_scale.max(b_scale)))
 }
 
 /// Every place is kept, unless that would leave a product of quotients no room before the point.
-fn product_type(call: &mut Draft) -> Result<()> {
+fn product_type(call: &mut PendingCall) -> Result<()> {
     set_digits(call, |[a, b], [a_scale, b_scale]| {
         let room = MAX_DIGITS.saturating_sub(a + b).max(QUOTIENT_SCALES.1);
         (a + b, (a_scale + b_scale).min(room.max(a_scale).max(b_scale)))
     })
 }
 
-fn quotient_type(call: &mut Draft) -> Result<()> {
+fn quotient_type(call: &mut PendingCall) -> Result<()> {
     set_digits(call, |[a, _], [a_scale, b_scale]| {
         let room = MAX_DIGITS.saturating_sub(a + b_scale);
         (a + b_scale, room.clamp(QUOTIENT_SCALES.0, QUOTIENT_SCALES.1).max(a_scale))

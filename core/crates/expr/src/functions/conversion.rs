@@ -6,26 +6,26 @@ use tumblehop_windows::time::DAY;
 
 use super::prelude::*;
 
-// `cast` makes these calls itself, since a type is no argument.
+// `cast` makes these calls itself, since a type is not an argument.
 table! { "Conversion"
     /// The value as another type. Also written `x::type`. Text is read as it is in data.
-    "CAST" as "CAST(x AS type)", "CAST('2.345' AS DECIMAL(5, 2))" gives "2.35" {
+    "CAST" as "CAST(x AS type)", "CAST('2.345' AS DECIMAL(5, 2))" returns "2.35" {
         "ANY -> ANY" => Strict(convert);
     }
     /// A `CAST` that gives NULL without a warning.
-    "TRY_CAST" as "TRY_CAST(x AS type)", "TRY_CAST('n/a' AS BIGINT)" gives "NULL" {
+    "TRY_CAST" as "TRY_CAST(x AS type)", "TRY_CAST('n/a' AS BIGINT)" returns "NULL" {
         "ANY -> ANY" => Strict(convert_quietly);
     }
 }
 
 /// The cast of a number that is given for a count. Unlike `CAST`, it does not round.
 pub static WHOLE: Function =
-    Function { name: "WHOLE", names: "", forms: "", kernel: Strict(to_count), rule: None };
+    Function { name: "WHOLE", names: "", signatures: "", kernel: Strict(to_count), rule: None };
 
 /// The cast from BIGINT to DOUBLE, which mixed arithmetic is full of.
 pub static WIDEN: Function = Function {
     name: "CAST",
-    kernel: Quick(
+    kernel: WithFastPath(
         |a, _| if a.is_inline() { Cell::double(a.0 as f64) } else { Cell::NULL },
         convert,
     ),
@@ -34,7 +34,7 @@ pub static WIDEN: Function = Function {
 
 /// The kernel that turns one type into another, if any does.
 #[inline]
-pub fn conversion(from: Type, to: Type) -> Option<fn(&mut Call) -> Outcome> {
+pub fn conversion(from: Type, to: Type) -> Option<fn(&mut Call) -> KernelResult> {
     use Type::{BigInt, Boolean, Date, Decimal, Double, Timestamp, Varchar};
     Some(match (from, to) {
         (_, Varchar) => |call| call.write_argument(0),
@@ -59,26 +59,26 @@ pub fn conversion(from: Type, to: Type) -> Option<fn(&mut Call) -> Outcome> {
     })
 }
 
-fn convert(call: &mut Call) -> Outcome {
+fn convert(call: &mut Call) -> KernelResult {
     conversion(call.types[0], call.result).map_or(NULL, |kernel| kernel(call))
 }
 
-fn convert_quietly(call: &mut Call) -> Outcome {
+fn convert_quietly(call: &mut Call) -> KernelResult {
     match convert(call) {
-        Ok(Out::Exact(number)) if !is_in_range(number, call.result) => NULL,
+        Ok(KernelValue::Exact(number)) if !is_in_range(number, call.result) => NULL,
         outcome => outcome.or(NULL),
     }
 }
 
-pub fn from_text(call: &mut Call) -> Outcome {
-    const NO_NUMBER: Fault = "the text is not a number that fits the type";
+pub fn from_text(call: &mut Call) -> KernelResult {
+    const NO_NUMBER: KernelError = "the text is not a number that fits the type";
     let text = call.text(0).trim();
     match call.result {
         Type::Boolean => boolean(parse::boolean(text).ok_or("the text is neither true nor false")?),
         Type::BigInt => {
             exact(parse::bigint(text).ok_or("the text is not a whole number of 64 bits")?)
         }
-        Type::Double => Ok(Out::Cell(Cell::double(parse::double(text).ok_or(NO_NUMBER)?))),
+        Type::Double => Ok(KernelValue::Cell(Cell::double(parse::double(text).ok_or(NO_NUMBER)?))),
         Type::Decimal { scale, .. } => exact(parse::decimal(text, scale).ok_or(NO_NUMBER)?),
         Type::Date | Type::Timestamp => match parse::timestamp(text, call.date_order) {
             Ok(time) => time_or_date(call, time),
@@ -97,11 +97,11 @@ pub fn from_text(call: &mut Call) -> Outcome {
 }
 
 /// A time, or its date if that is the result's type.
-pub fn time_or_date(call: &Call, time: i64) -> Outcome {
+pub fn time_or_date(call: &Call, time: i64) -> KernelResult {
     exact(if call.result == Type::Date { time.div_euclid(DAY) } else { time })
 }
 
-fn to_count(call: &mut Call) -> Outcome {
+fn to_count(call: &mut Call) -> KernelResult {
     let is_whole = match call.types[0] {
         Type::Double => libm::trunc(call.double(0)) == call.double(0),
         _ => call.exact(0) % decimal::power(call.scale(0)) == 0,

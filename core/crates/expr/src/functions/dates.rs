@@ -13,83 +13,83 @@ table! { "Dates and times"
     /// When the time's hour, day, week (from Monday), month or other unit began. With a zone, the
     /// UTC instant at which it began there.
     "DATE_TRUNC,TIMESTAMP_TRUNC" as "DATE_TRUNC(unit, time [, zone])",
-    "DATE_TRUNC('day', TIMESTAMP '2026-07-01 12:00', 'Europe/Berlin')" gives "2026-06-30 22:00:00" {
+    "DATE_TRUNC('day', TIMESTAMP '2026-07-01 12:00', 'Europe/Berlin')" returns "2026-06-30 22:00:00" {
         "UNIT, TIMESTAMP, ZONE? -> TIMESTAMP" => Strict(truncate);
         TO_UNIT => Strict(floor);
     }
     /// The start of the `size`-long interval that holds the time, counted from `origin` or 1970.
     "DATE_BIN" as "DATE_BIN(size, time [, origin])",
-    "DATE_BIN(INTERVAL '15' MINUTE, TIMESTAMP '2026-03-14 09:20')" gives "2026-03-14 09:15:00" {
+    "DATE_BIN(INTERVAL '15' MINUTE, TIMESTAMP '2026-03-14 09:20')" returns "2026-03-14 09:15:00" {
         "INTERVAL, TIMESTAMP, TIMESTAMP? -> TIMESTAMP" => Strict(bin);
     }
     /// The time, `count` units later.
     "TIMESTAMPADD,DATEADD" as "TIMESTAMPADD(unit, count, time)",
-    "TIMESTAMPADD(WEEK, 2, TIMESTAMP '2026-03-14 09:00')" gives "2026-03-28 09:00:00" {
+    "TIMESTAMPADD(WEEK, 2, TIMESTAMP '2026-03-14 09:00')" returns "2026-03-28 09:00:00" {
         "UNIT, BIGINT, TIMESTAMP -> TIMESTAMP" => Strict(|call| {
             checked(call.unit(0).add(call.integer(2), call.integer(1)))
         });
     }
     /// How many whole units have passed from `start` to `end`.
     "TIMESTAMPDIFF,DATEDIFF" as "TIMESTAMPDIFF(unit, start, end)",
-    "TIMESTAMPDIFF(HOUR, TIMESTAMP '2026-03-14 09:30', TIMESTAMP '2026-03-14 12:00')" gives "2" {
+    "TIMESTAMPDIFF(HOUR, TIMESTAMP '2026-03-14 09:30', TIMESTAMP '2026-03-14 12:00')" returns "2" {
         "UNIT, TIMESTAMP, TIMESTAMP -> BIGINT" => Strict(difference);
     }
     /// The last day of the month.
-    "LAST_DAY" as "LAST_DAY(time)", "LAST_DAY(DATE '2028-02-10')" gives "2028-02-29" {
+    "LAST_DAY" as "LAST_DAY(time)", "LAST_DAY(DATE '2028-02-10')" returns "2028-02-29" {
         "TIMESTAMP -> DATE" => Strict(last_day);
     }
     /// A date from its parts.
-    "MAKE_DATE" as "MAKE_DATE(year, month, day)", "MAKE_DATE(2026, 3, 14)" gives "2026-03-14" {
+    "MAKE_DATE" as "MAKE_DATE(year, month, day)", "MAKE_DATE(2026, 3, 14)" returns "2026-03-14" {
         "BIGINT, BIGINT, BIGINT -> DATE" => Strict(|call| {
             exact(make_date(call).ok_or(NO_SUCH_TIME)?)
         });
     }
     /// A time from its parts.
     "MAKE_TIMESTAMP" as "MAKE_TIMESTAMP(year, month, day, hour, minute, second)",
-    "MAKE_TIMESTAMP(2026, 3, 14, 9, 5, 1.5)" gives "2026-03-14 09:05:01.5" {
+    "MAKE_TIMESTAMP(2026, 3, 14, 9, 5, 1.5)" returns "2026-03-14 09:05:01.5" {
         "BIGINT, BIGINT, BIGINT, BIGINT, BIGINT, DOUBLE -> TIMESTAMP" => Strict(make_timestamp);
     }
     /// What a zone's clocks show at a UTC instant.
     "AT TIME ZONE" as "time AT TIME ZONE zone",
-    "TIMESTAMP '2026-07-01 12:00' AT TIME ZONE 'Europe/Berlin'" gives "2026-07-01 14:00:00" {
+    "TIMESTAMP '2026-07-01 12:00' AT TIME ZONE 'Europe/Berlin'" returns "2026-07-01 14:00:00" {
         "TIMESTAMP, ZONE -> TIMESTAMP" => Strict(|call| wall_time(call, call.integer(0), 1));
     }
     /// `AT TIME ZONE` as a function.
     "TIMEZONE" as "TIMEZONE(zone, time)",
-    "TIMEZONE('+05:30', TIMESTAMP '2026-07-01 12:00')" gives "2026-07-01 17:30:00" {
+    "TIMEZONE('+05:30', TIMESTAMP '2026-07-01 12:00')" returns "2026-07-01 17:30:00" {
         "ZONE, TIMESTAMP -> TIMESTAMP" => Strict(|call| wall_time(call, call.integer(1), 0));
     }
     /// One zone's wall time as another's. Of a time that repeats, it takes the later.
     "CONVERT_TZ" as "CONVERT_TZ(time, from, to)",
     "CONVERT_TZ(TIMESTAMP '2026-01-10 09:00', 'America/New_York', 'UTC')"
-    gives "2026-01-10 14:00:00" {
+    returns "2026-01-10 14:00:00" {
         "TIMESTAMP, ZONE, ZONE -> TIMESTAMP" => Strict(|call| convert_zone(call, 0, 1));
     }
     /// `CONVERT_TZ` with the time last.
     "CONVERT_TIMEZONE" as "CONVERT_TIMEZONE(from, to, time)",
     "CONVERT_TIMEZONE('UTC', 'Asia/Tokyo', TIMESTAMP '2026-01-10 09:00')"
-    gives "2026-01-10 18:00:00" {
+    returns "2026-01-10 18:00:00" {
         "ZONE, ZONE, TIMESTAMP -> TIMESTAMP" => Strict(|call| convert_zone(call, 2, 0));
     }
 }
 
-const NO_SUCH_TIME: Fault = "there is no such date or time";
+const NO_SUCH_TIME: KernelError = "there is no such date or time";
 
 fn first_as_time(call: &Call) -> i64 {
     call.integer(0) * if call.types[0] == Type::Date { DAY } else { 1 }
 }
 
-pub fn floor(call: &mut Call) -> Outcome {
+pub fn floor(call: &mut Call) -> KernelResult {
     time_or_date(call, call.unit(1).floor(first_as_time(call)).ok_or(OUT_OF_RANGE)?)
 }
 
-pub fn ceil(call: &mut Call) -> Outcome {
+pub fn ceil(call: &mut Call) -> KernelResult {
     let unit = call.unit(1);
     let next = unit.floor(first_as_time(call) - 1).and_then(|start| unit.add(start, 1));
     time_or_date(call, next.ok_or(OUT_OF_RANGE)?)
 }
 
-fn truncate(call: &mut Call) -> Outcome {
+fn truncate(call: &mut Call) -> KernelResult {
     let (unit, time) = (call.unit(0), call.integer(1));
     if call.has(2) {
         checked(call.zone(2)?.period(unit, 0, time).map(|period| period.start))
@@ -98,7 +98,7 @@ fn truncate(call: &mut Call) -> Outcome {
     }
 }
 
-fn bin(call: &mut Call) -> Outcome {
+fn bin(call: &mut Call) -> KernelResult {
     let (size, time) = (call.integer(0), call.integer(1));
     if size <= 0 {
         return Err("the size is not positive");
@@ -106,7 +106,7 @@ fn bin(call: &mut Call) -> Outcome {
     exact(time - (time - call.integer_or(2, 0)).rem_euclid(size))
 }
 
-fn difference(call: &mut Call) -> Outcome {
+fn difference(call: &mut Call) -> KernelResult {
     let (start, end) = (call.integer(1), call.integer(2));
     match call.unit(0) {
         Unit::Fixed(length) => exact((end - start) / length),
@@ -119,7 +119,7 @@ fn difference(call: &mut Call) -> Outcome {
     }
 }
 
-fn last_day(call: &mut Call) -> Outcome {
+fn last_day(call: &mut Call) -> KernelResult {
     let date = calendar::date(call.integer(0));
     checked(calendar::days(date.year(), date.month(), date.num_days_in_month().into()))
 }
@@ -129,7 +129,7 @@ fn make_date(call: &Call) -> Option<i64> {
     calendar::days(part(0)?.into(), part(1)?.into(), part(2)?.into())
 }
 
-fn make_timestamp(call: &mut Call) -> Outcome {
+fn make_timestamp(call: &mut Call) -> KernelResult {
     let (hour, minute, second) = (call.integer(3), call.integer(4), call.double(5));
     let is_valid =
         (0..24).contains(&hour) && (0..60).contains(&minute) && (0.0..=60.0).contains(&second);
@@ -137,12 +137,12 @@ fn make_timestamp(call: &mut Call) -> Outcome {
     exact(days * DAY + hour * HOUR + minute * MINUTE + libm::rint(second * SECOND as f64) as i64)
 }
 
-fn wall_time(call: &mut Call, instant: i64, zone: usize) -> Outcome {
+fn wall_time(call: &mut Call, instant: i64, zone: usize) -> KernelResult {
     exact(call.zone(zone)?.wall_time(instant))
 }
 
 /// The zone to convert to is the argument after `from`.
-fn convert_zone(call: &mut Call, time: usize, from: usize) -> Outcome {
+fn convert_zone(call: &mut Call, time: usize, from: usize) -> KernelResult {
     let wall = call.integer(time);
     let instant = call.zone(from)?.instant(wall);
     wall_time(call, instant, from + 1)

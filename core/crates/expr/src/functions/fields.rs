@@ -13,14 +13,14 @@ table! { "Dates and times"
     /// 7), `DOY`, `ISOYEAR`, `DECADE`, `CENTURY`, `MILLENNIUM`, or `EPOCH` (all of it, in seconds).
     /// `SECOND`, `MILLISECOND` and `EPOCH` are DOUBLEs with a fraction; the rest are BIGINTs.
     "EXTRACT,DATE_PART,DATEPART" as "EXTRACT(field FROM x)",
-    "EXTRACT(EPOCH FROM INTERVAL '1:30' MINUTE TO SECOND)" gives "90" {
+    "EXTRACT(EPOCH FROM INTERVAL '1:30' MINUTE TO SECOND)" returns "90" {
         "VARCHAR, TIMESTAMP -> BIGINT | VARCHAR, INTERVAL -> BIGINT | VARCHAR, MONTHS -> BIGINT" =>
             Strict(extract),
             written_field;
     }
     /// The field of that name, as a whole number. For `DAYOFWEEK`, Sunday is 1.
     "YEAR,QUARTER,MONTH,WEEK,DAY,DAYOFMONTH,DAYOFYEAR,DAYOFWEEK,HOUR,MINUTE,SECOND" as "YEAR(x)",
-    "HOUR(TIMESTAMP '2026-03-14 09:05')" gives "9" {
+    "HOUR(TIMESTAMP '2026-03-14 09:05')" returns "9" {
         "TIMESTAMP -> BIGINT | INTERVAL -> BIGINT | MONTHS -> BIGINT" => Strict(extract),
             named_field;
     }
@@ -59,7 +59,7 @@ const FIELDS: [(&str, Field); 19] = [
 ];
 
 /// The first argument is a position in [`FIELDS`].
-fn extract(call: &mut Call) -> Outcome {
+fn extract(call: &mut Call) -> KernelResult {
     let value = call.integer(1);
     let (micros, length) = match (FIELDS[call.integer(0) as usize].1, call.types[1]) {
         (Date(field, _), Type::Timestamp) => return exact(field(calendar::date(value))),
@@ -101,7 +101,7 @@ fn find(name: &str, of: Type, span: Span) -> Result<(Expr, Field)> {
     Ok((Expr::literal(Value::BigInt(at as i64), Type::BigInt, span), FIELDS[at].1))
 }
 
-fn written_field(Draft { args, result, .. }: &mut Draft) -> Result<()> {
+fn written_field(PendingCall { args, result, .. }: &mut PendingCall) -> Result<()> {
     let field;
     (args[0], field) = find(args[0].as_text().unwrap_or(""), args[1].ty, args[0].span)?;
     if matches!(field, Epoch | Clock(MILLISECOND | SECOND, _)) {
@@ -110,7 +110,7 @@ fn written_field(Draft { args, result, .. }: &mut Draft) -> Result<()> {
     Ok(())
 }
 
-fn named_field(Draft { name, args, .. }: &mut Draft) -> Result<()> {
+fn named_field(PendingCall { name, args, .. }: &mut PendingCall) -> Result<()> {
     let (position, _) = find(name, args[0].ty, args[0].span)?;
     args.insert(0, position);
     Ok(())

@@ -13,7 +13,7 @@ const WRITES: &str = "TIMESTAMP, VARCHAR -> VARCHAR";
 table! { "Times as text and numbers"
     /// A time from seconds since 1970, or from text. The pattern may be in any of the three styles.
     "TO_TIMESTAMP,STRPTIME" as "TO_TIMESTAMP(x [, pattern])",
-    "TO_TIMESTAMP('14/03/26 9:05', 'DD/MM/YY HH24:MI')" gives "2026-03-14 09:05:00" {
+    "TO_TIMESTAMP('14/03/26 9:05', 'DD/MM/YY HH24:MI')" returns "2026-03-14 09:05:00" {
         "VARCHAR -> TIMESTAMP" => Strict(from_text);
         "VARCHAR, VARCHAR -> TIMESTAMP" => Strict(|call| read(call, 0, 1)),
             |call| check(&call.args[1], None);
@@ -23,14 +23,14 @@ table! { "Times as text and numbers"
     /// A time from a count since 1970: of seconds with `digits` 0, of milliseconds with 3 or none,
     /// and so on to 9.
     "TO_TIMESTAMP_LTZ" as "TO_TIMESTAMP_LTZ(count [, digits])",
-    "TO_TIMESTAMP_LTZ(86400500, 3)" gives "1970-01-02 00:00:00.5" {
+    "TO_TIMESTAMP_LTZ(86400500, 3)" returns "1970-01-02 00:00:00.5" {
         "DECIMAL, BIGINT? -> TIMESTAMP | DOUBLE, BIGINT? -> TIMESTAMP" => Strict(|call| {
             from_epoch(call, call.integer_or(1, 3))
         });
     }
     /// The date of a time, or one from text.
     "TO_DATE,DATE" as "TO_DATE(x [, pattern])",
-    "TO_DATE('20260314', 'yyyyMMdd')" gives "2026-03-14" {
+    "TO_DATE('20260314', 'yyyyMMdd')" returns "2026-03-14" {
         "VARCHAR -> DATE" => Strict(from_text);
         "VARCHAR, VARCHAR -> DATE" => Strict(|call| read(call, 0, 1)),
             |call| check(&call.args[1], None);
@@ -38,36 +38,36 @@ table! { "Times as text and numbers"
     }
     /// `TO_TIMESTAMP` with the pattern first.
     "PARSE_TIMESTAMP" as "PARSE_TIMESTAMP(pattern, text)",
-    "PARSE_TIMESTAMP('%d %b %Y', '14 Mar 2026')" gives "2026-03-14 00:00:00" {
+    "PARSE_TIMESTAMP('%d %b %Y', '14 Mar 2026')" returns "2026-03-14 00:00:00" {
         "VARCHAR, VARCHAR -> TIMESTAMP" => Strict(|call| read(call, 1, 0)),
             |call| check(&call.args[0], None);
     }
     /// Whole seconds since 1970.
     "UNIX_TIMESTAMP,UNIX_SECONDS" as "UNIX_TIMESTAMP(time)",
-    "UNIX_TIMESTAMP(TIMESTAMP '1970-01-02 00:00')" gives "86400" {
+    "UNIX_TIMESTAMP(TIMESTAMP '1970-01-02 00:00')" returns "86400" {
         "TIMESTAMP -> BIGINT" => Strict(|call| exact(call.integer(0).div_euclid(SECOND)));
     }
     /// Seconds since 1970 as text, by a Java pattern if there is one.
     "FROM_UNIXTIME" as "FROM_UNIXTIME(seconds [, pattern])",
-    "FROM_UNIXTIME(44)" gives "1970-01-01 00:00:44" {
+    "FROM_UNIXTIME(44)" returns "1970-01-01 00:00:44" {
         "BIGINT, VARCHAR? -> VARCHAR" => Strict(write_epoch),
             |call| call.args.get(1).map_or(Ok(()), |arg| check(arg, Some(Java)));
     }
     /// A time as text, by a PostgreSQL pattern.
     "TO_CHAR" as "TO_CHAR(time, pattern)",
-    "TO_CHAR(TIMESTAMP '2026-03-14 13:05', 'Dy DD Mon, HH24:MI')" gives "Sat 14 Mar, 13:05" {
+    "TO_CHAR(TIMESTAMP '2026-03-14 13:05', 'Dy DD Mon, HH24:MI')" returns "Sat 14 Mar, 13:05" {
         WRITES => Strict(|call| write(call, call.integer(0), 1, Postgres)),
             |call| check(&call.args[1], Some(Postgres));
     }
     /// A time as text, by a Java pattern.
     "DATE_FORMAT" as "DATE_FORMAT(time, pattern)",
-    "DATE_FORMAT(TIMESTAMP '2026-03-14 13:05', 'MMM d, h:mm a')" gives "Mar 14, 1:05 PM" {
+    "DATE_FORMAT(TIMESTAMP '2026-03-14 13:05', 'MMM d, h:mm a')" returns "Mar 14, 1:05 PM" {
         WRITES => Strict(|call| write(call, call.integer(0), 1, Java)),
             |call| check(&call.args[1], Some(Java));
     }
     /// A time as text, by a strftime pattern, which may also come first.
     "STRFTIME,FORMAT_TIMESTAMP,FORMAT_DATE" as "STRFTIME(time, pattern)",
-    "STRFTIME(DATE '2026-03-14', '%G-W%V')" gives "2026-W11" {
+    "STRFTIME(DATE '2026-03-14', '%G-W%V')" returns "2026-W11" {
         WRITES => Strict(|call| write(call, call.integer(0), 1, Strftime)),
             |call| check(&call.args[1], Some(Strftime));
         "VARCHAR, TIMESTAMP -> VARCHAR" => Strict(|call| write(call, call.integer(1), 0, Strftime)),
@@ -75,7 +75,7 @@ table! { "Times as text and numbers"
     }
 }
 
-const UNKNOWN_FIELD: Fault = "the pattern has a field that is not known";
+const UNKNOWN_FIELD: KernelError = "the pattern has a field that is not known";
 
 /// The style of a pattern for `TO_TIMESTAMP`, which PostgreSQL and Flink both have.
 fn dialect_of(pattern: &str) -> Dialect {
@@ -109,25 +109,25 @@ fn check(pattern: &Expr, dialect: Option<Dialect>) -> Result<()> {
     })
 }
 
-fn read(call: &mut Call, text: usize, at: usize) -> Outcome {
+fn read(call: &mut Call, text: usize, at: usize) -> KernelResult {
     let (text, source) = (call.text(text), call.text(at));
     let make = || Pattern::new(source, dialect_of(source));
     let pattern =
-        call.prepared.pattern.get([call.cells[at]; 2], call.pool, make).ok_or(UNKNOWN_FIELD)?;
+        call.patterns.pattern.get([call.cells[at]; 2], call.pool, make).ok_or(UNKNOWN_FIELD)?;
     let time = pattern.read(text).ok_or("the text does not fit the pattern")?;
     time_or_date(call, time)
 }
 
-fn write(call: &mut Call, time: i64, at: usize, dialect: Dialect) -> Outcome {
+fn write(call: &mut Call, time: i64, at: usize, dialect: Dialect) -> KernelResult {
     let source = call.text(at);
     let make = || Pattern::new(source, dialect);
     let pattern =
-        call.prepared.pattern.get([call.cells[at]; 2], call.pool, make).ok_or(UNKNOWN_FIELD)?;
+        call.patterns.pattern.get([call.cells[at]; 2], call.pool, make).ok_or(UNKNOWN_FIELD)?;
     pattern.write(call.out, time);
     call.write("")
 }
 
-fn write_epoch(call: &mut Call) -> Outcome {
+fn write_epoch(call: &mut Call) -> KernelResult {
     let time =
         call.integer(0).checked_mul(SECOND).filter(|&time| in_range(time)).ok_or(OUT_OF_RANGE)?;
     if call.has(1) {
@@ -138,7 +138,7 @@ fn write_epoch(call: &mut Call) -> Outcome {
 }
 
 /// The first argument counts 10<sup>−`digits`</sup> seconds.
-fn from_epoch(call: &Call, digits: i64) -> Outcome {
+fn from_epoch(call: &Call, digits: i64) -> KernelResult {
     let digits = u8::try_from(digits)
         .ok()
         .filter(|&digits| digits <= 9)

@@ -17,7 +17,7 @@ const EXACT_TO_PLACES: &str = "BIGINT, BIGINT? -> BIGINT | DECIMAL, BIGINT? -> D
 table! { "Maths"
     /// Rounds to `places` after the point, or before it if negative. A half goes away from zero,
     /// but for a DOUBLE without `places` to the even neighbour.
-    "ROUND" as "ROUND(x [, places])", "ROUND(2.345, 2)" gives "2.35" {
+    "ROUND" as "ROUND(x [, places])", "ROUND(2.345, 2)" returns "2.35" {
         EXACT_TO_PLACES =>
             Strict(|call| round_exact(call, |rest, step| rest.abs() >= step - rest.abs())),
             rounded_type;
@@ -25,106 +25,106 @@ table! { "Maths"
         "DOUBLE, BIGINT -> DOUBLE" => Strict(|call| round_double(call, 0.5));
     }
     /// Cuts off what comes after `places`.
-    "TRUNC,TRUNCATE" as "TRUNC(x [, places])", "TRUNC(-2.349, 2)" gives "-2.34" {
+    "TRUNC,TRUNCATE" as "TRUNC(x [, places])", "TRUNC(-2.349, 2)" returns "-2.34" {
         EXACT_TO_PLACES => Strict(|call| round_exact(call, |_, _| false)), rounded_type;
         "DOUBLE, BIGINT? -> DOUBLE" => Strict(|call| round_double(call, 0.0));
     }
     /// Rounds down: a number to a whole one, or a time to a unit.
-    "FLOOR" as "FLOOR(x [TO unit])", "FLOOR(-2.5)" gives "-3" {
+    "FLOOR" as "FLOOR(x [TO unit])", "FLOOR(-2.5)" returns "-3" {
         EXACT => Strict(|call| round_exact(call, |rest, _| rest < 0)), rounded_type;
         UNARY => Strict(|call| double(libm::floor(call.double(0))));
         dates::TO_UNIT => Strict(dates::floor);
     }
     /// Rounds up: a number to a whole one, or a time to a unit.
     "CEIL,CEILING" as "CEIL(x [TO unit])",
-    "CEIL(TIMESTAMP '2026-03-14 09:05' TO HOUR)" gives "2026-03-14 10:00:00" {
+    "CEIL(TIMESTAMP '2026-03-14 09:05' TO HOUR)" returns "2026-03-14 10:00:00" {
         EXACT => Strict(|call| round_exact(call, |rest, _| rest > 0)), rounded_type;
         UNARY => Strict(|call| double(libm::ceil(call.double(0))));
         dates::TO_UNIT => Strict(dates::ceil);
     }
     /// -1, 0 or 1.
-    "SIGN" as "SIGN(x)", "SIGN(-8)" gives "-1" {
+    "SIGN" as "SIGN(x)", "SIGN(-8)" returns "-1" {
         "DECIMAL -> BIGINT" => Strict(|call| exact(call.exact(0).signum()));
         UNARY => Strict(|call| {
             double(if call.double(0) == 0.0 { 0.0 } else { call.double(0).signum() })
         });
     }
     /// `x` to the power of `y`.
-    "POWER,POW,^" as "POWER(x, y)", "POWER(2, 10)" gives "1024" {
+    "POWER,POW,^" as "POWER(x, y)", "POWER(2, 10)" returns "1024" {
         BINARY => Strict(|call| double(libm::pow(call.double(0), call.double(1))));
     }
     /// The square root.
-    "SQRT" as "SQRT(x)", "SQRT(2.25)" gives "1.5" {
+    "SQRT" as "SQRT(x)", "SQRT(2.25)" returns "1.5" {
         UNARY => Strict(|call| double(libm::sqrt(call.double(0))));
     }
     /// The cube root.
-    "CBRT" as "CBRT(x)", "CBRT(-27)" gives "-3" {
+    "CBRT" as "CBRT(x)", "CBRT(-27)" returns "-3" {
         UNARY => Strict(|call| double(libm::cbrt(call.double(0))));
     }
     /// e to the power of `x`.
-    "EXP" as "EXP(x)", "EXP(0)" gives "1" {
+    "EXP" as "EXP(x)", "EXP(0)" returns "1" {
         UNARY => Strict(|call| double(libm::exp(call.double(0))));
     }
     /// The natural logarithm.
-    "LN" as "LN(x)", "LN(1)" gives "0" {
+    "LN" as "LN(x)", "LN(1)" returns "0" {
         UNARY => Strict(|call| double(libm::log(call.double(0))));
     }
     /// The logarithm to `base`, or to 10.
-    "LOG" as "LOG([base,] x)", "LOG(2, 8)" gives "3" {
+    "LOG" as "LOG([base,] x)", "LOG(2, 8)" returns "3" {
         "DOUBLE, DOUBLE? -> DOUBLE" => Strict(logarithm);
     }
     /// The logarithm to 10.
-    "LOG10" as "LOG10(x)", "LOG10(1000)" gives "3" { UNARY => Strict(logarithm); }
+    "LOG10" as "LOG10(x)", "LOG10(1000)" returns "3" { UNARY => Strict(logarithm); }
     /// The logarithm to 2.
-    "LOG2" as "LOG2(x)", "LOG2(1024)" gives "10" {
+    "LOG2" as "LOG2(x)", "LOG2(1024)" returns "10" {
         UNARY => Strict(|call| double(libm::log2(call.double(0))));
     }
     /// Whether a DOUBLE is NaN.
-    "ISNAN,IS_NAN" as "ISNAN(x)", "ISNAN(CAST('NaN' AS DOUBLE))" gives "true" {
+    "ISNAN,IS_NAN" as "ISNAN(x)", "ISNAN(CAST('NaN' AS DOUBLE))" returns "true" {
         "DOUBLE -> BOOLEAN" => Strict(|call| boolean(call.double(0).is_nan()));
     }
     /// π.
-    "PI" as "PI()", "PI()" gives "3.141592653589793" { "-> DOUBLE" => Strict(|_| double(PI)); }
+    "PI" as "PI()", "PI()" returns "3.141592653589793" { "-> DOUBLE" => Strict(|_| double(PI)); }
     /// Radians as degrees.
-    "DEGREES" as "DEGREES(x)", "DEGREES(PI())" gives "180" {
+    "DEGREES" as "DEGREES(x)", "DEGREES(PI())" returns "180" {
         UNARY => Strict(|call| double(call.double(0).to_degrees()));
     }
     /// Degrees as radians.
-    "RADIANS" as "RADIANS(x)", "RADIANS(90) / PI()" gives "0.5" {
+    "RADIANS" as "RADIANS(x)", "RADIANS(90) / PI()" returns "0.5" {
         UNARY => Strict(|call| double(call.double(0).to_radians()));
     }
     /// The sine. Angles are in radians.
-    "SIN" as "SIN(x)", "SIN(PI() / 2)" gives "1" {
+    "SIN" as "SIN(x)", "SIN(PI() / 2)" returns "1" {
         UNARY => Strict(|call| double(libm::sin(call.double(0))));
     }
     /// The cosine.
-    "COS" as "COS(x)", "COS(PI())" gives "-1" {
+    "COS" as "COS(x)", "COS(PI())" returns "-1" {
         UNARY => Strict(|call| double(libm::cos(call.double(0))));
     }
     /// The tangent.
-    "TAN" as "TAN(x)", "ROUND(TAN(PI() / 4), 9)" gives "1" {
+    "TAN" as "TAN(x)", "ROUND(TAN(PI() / 4), 9)" returns "1" {
         UNARY => Strict(|call| double(libm::tan(call.double(0))));
     }
     /// The angle whose sine is `x`.
-    "ASIN" as "ASIN(x)", "DEGREES(ASIN(1))" gives "90" {
+    "ASIN" as "ASIN(x)", "DEGREES(ASIN(1))" returns "90" {
         UNARY => Strict(|call| double(libm::asin(call.double(0))));
     }
     /// The angle whose cosine is `x`.
-    "ACOS" as "ACOS(x)", "DEGREES(ACOS(-1))" gives "180" {
+    "ACOS" as "ACOS(x)", "DEGREES(ACOS(-1))" returns "180" {
         UNARY => Strict(|call| double(libm::acos(call.double(0))));
     }
     /// The angle whose tangent is `x`.
-    "ATAN" as "ATAN(x)", "DEGREES(ATAN(1))" gives "45" {
+    "ATAN" as "ATAN(x)", "DEGREES(ATAN(1))" returns "45" {
         UNARY => Strict(|call| double(libm::atan(call.double(0))));
     }
     /// The angle of the point (`x`, `y`).
-    "ATAN2" as "ATAN2(y, x)", "DEGREES(ATAN2(1, -1))" gives "135" {
+    "ATAN2" as "ATAN2(y, x)", "DEGREES(ATAN2(1, -1))" returns "135" {
         BINARY => Strict(|call| double(libm::atan2(call.double(0), call.double(1))));
     }
 }
 
 /// Rounds towards zero, and then a step away from it if `goes_away(rest, step)`.
-fn round_exact(call: &Call, goes_away: fn(i128, i128) -> bool) -> Outcome {
+fn round_exact(call: &Call, goes_away: fn(i128, i128) -> bool) -> KernelResult {
     let dropped = i64::from(call.scale(0)).saturating_sub(call.integer_or(1, 0)).max(0);
     if dropped > MAX_DIGITS.into() {
         return exact(0);
@@ -136,7 +136,7 @@ fn round_exact(call: &Call, goes_away: fn(i128, i128) -> bool) -> Outcome {
 }
 
 /// With constant `places`, a DECIMAL gets that scale.
-fn rounded_type(Draft { args, result, .. }: &mut Draft) -> Result<()> {
+fn rounded_type(PendingCall { args, result, .. }: &mut PendingCall) -> Result<()> {
     if let Type::Decimal { .. } = result {
         let (whole, scale) = (whole_digits(args[0].ty) + 1, scale_of(args[0].ty));
         let most = MAX_DIGITS.saturating_sub(whole).max(scale);
@@ -152,7 +152,7 @@ fn rounded_type(Draft { args, result, .. }: &mut Draft) -> Result<()> {
 
 /// Rounds a double as it is written: 1.005 is a half, though the nearest double lies just below.
 /// A step up is taken from `slack` of a step before it.
-fn round_double(call: &Call, slack: f64) -> Outcome {
+fn round_double(call: &Call, slack: f64) -> KernelResult {
     let (number, places) = (call.double(0), call.integer_or(1, 0));
     let factor = libm::pow(10.0, places.unsigned_abs().min(308) as f64);
     let (size, is_coarse) = (number.abs(), places < 0);
@@ -168,7 +168,7 @@ fn round_double(call: &Call, slack: f64) -> Outcome {
     double(unscale(steps).copysign(number))
 }
 
-fn logarithm(call: &mut Call) -> Outcome {
+fn logarithm(call: &mut Call) -> KernelResult {
     let first = libm::log10(call.double(0));
     if !call.has(1) {
         return double(first);

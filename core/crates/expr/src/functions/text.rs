@@ -10,138 +10,138 @@ const TESTS: &str = "VARCHAR, VARCHAR -> BOOLEAN";
 
 table! { "Text"
     /// Joins two values as text. It is NULL if either is.
-    "||" as "a || b", "3 || ' rides'" gives "3 rides" {
+    "||" as "a || b", "3 || ' rides'" returns "3 rides" {
         "ANY, ANY -> VARCHAR" => Strict(|call| join(call, 0, ""));
     }
     /// Joins values as text, and skips NULLs.
-    "CONCAT" as "CONCAT(a, …)", "CONCAT('a', NULL, 1)" gives "a1" {
-        "ANY... -> VARCHAR" => Lenient(|call| join(call, 0, ""));
+    "CONCAT" as "CONCAT(a, …)", "CONCAT('a', NULL, 1)" returns "a1" {
+        "ANY... -> VARCHAR" => NullAware(|call| join(call, 0, ""));
     }
     /// Joins values with a separator, and skips NULLs.
-    "CONCAT_WS" as "CONCAT_WS(separator, a, …)", "CONCAT_WS('-', 'a', NULL, 'b')" gives "a-b" {
-        "VARCHAR, ANY... -> VARCHAR" => Lenient(|call| {
+    "CONCAT_WS" as "CONCAT_WS(separator, a, …)", "CONCAT_WS('-', 'a', NULL, 'b')" returns "a-b" {
+        "VARCHAR, ANY... -> VARCHAR" => NullAware(|call| {
             if call.cells[0].is_null() { NULL } else { join(call, 1, call.text(0)) }
         });
     }
     /// The number of code points.
-    "LENGTH,CHAR_LENGTH,CHARACTER_LENGTH,LEN" as "LENGTH(text)", "LENGTH('Café')" gives "4" {
+    "LENGTH,CHAR_LENGTH,CHARACTER_LENGTH,LEN" as "LENGTH(text)", "LENGTH('Café')" returns "4" {
         "VARCHAR -> BIGINT" => Strict(|call| exact(length(call.text(0))));
     }
     /// The number of bytes in UTF-8.
-    "OCTET_LENGTH" as "OCTET_LENGTH(text)", "OCTET_LENGTH('Café')" gives "5" {
+    "OCTET_LENGTH" as "OCTET_LENGTH(text)", "OCTET_LENGTH('Café')" returns "5" {
         "VARCHAR -> BIGINT" => Strict(|call| exact(call.text(0).len() as i64));
     }
     /// In capitals.
-    "UPPER,UCASE" as "UPPER(text)", "UPPER('Café')" gives "CAFÉ" {
+    "UPPER,UCASE" as "UPPER(text)", "UPPER('Café')" returns "CAFÉ" {
         UNARY => Strict(|call| recase(call, |_| true));
     }
     /// In small letters.
-    "LOWER,LCASE" as "LOWER(text)", "LOWER('CAFÉ')" gives "café" {
+    "LOWER,LCASE" as "LOWER(text)", "LOWER('CAFÉ')" returns "café" {
         UNARY => Strict(|call| recase(call, |_| false));
     }
     /// Each word with a capital, and then small letters.
-    "INITCAP" as "INITCAP(text)", "INITCAP('new YORK')" gives "New York" {
+    "INITCAP" as "INITCAP(text)", "INITCAP('new YORK')" returns "New York" {
         UNARY => Strict(|call| recase(call, |before| !before.is_alphanumeric()));
     }
     /// Without spaces, or any of `characters`, at either end. Also written
     /// `TRIM([BOTH | LEADING | TRAILING] characters FROM text)`.
-    "TRIM,BTRIM" as "TRIM(text [, characters])", "TRIM('--a-b-', '-')" gives "a-b" {
+    "TRIM,BTRIM" as "TRIM(text [, characters])", "TRIM('--a-b-', '-')" returns "a-b" {
         TRIMS => Strict(|call| trim(call, true, true));
     }
     /// Trims the start.
-    "LTRIM" as "LTRIM(text [, characters])", "LTRIM('0070', '0')" gives "70" {
+    "LTRIM" as "LTRIM(text [, characters])", "LTRIM('0070', '0')" returns "70" {
         TRIMS => Strict(|call| trim(call, true, false));
     }
     /// Trims the end.
-    "RTRIM" as "RTRIM(text [, characters])", "RTRIM('0070', '0')" gives "007" {
+    "RTRIM" as "RTRIM(text [, characters])", "RTRIM('0070', '0')" returns "007" {
         TRIMS => Strict(|call| trim(call, false, true));
     }
     /// The part from position `start`, counted from 1. Also written
     /// `SUBSTRING(text FROM start FOR count)`.
     "SUBSTRING,SUBSTR" as "SUBSTRING(text, start [, count])",
-    "SUBSTRING('window', 2, 3)" gives "ind" {
+    "SUBSTRING('window', 2, 3)" returns "ind" {
         "VARCHAR, BIGINT, BIGINT? -> VARCHAR" => Strict(substring);
     }
     /// The first `count` characters, or if negative all but that many at the end.
-    "LEFT" as "LEFT(text, count)", "LEFT('window', 3)" gives "win" {
+    "LEFT" as "LEFT(text, count)", "LEFT('window', 3)" returns "win" {
         COUNTS => Strict(|call| {
             call.write(cut(call.text(0), call.integer(1), call.integer(1) < 0).0)
         });
     }
     /// The last `count` characters, or if negative all but that many at the start.
-    "RIGHT" as "RIGHT(text, count)", "RIGHT('window', -4)" gives "ow" {
+    "RIGHT" as "RIGHT(text, count)", "RIGHT('window', -4)" returns "ow" {
         COUNTS => Strict(|call| {
             call.write(cut(call.text(0), call.integer(1), call.integer(1) >= 0).1)
         });
     }
     /// Where `part` first occurs, or 0.
-    "POSITION,LOCATE" as "POSITION(part IN text)", "POSITION('do' IN 'window')" gives "4" {
+    "POSITION,LOCATE" as "POSITION(part IN text)", "POSITION('do' IN 'window')" returns "4" {
         "VARCHAR, VARCHAR -> BIGINT" => Strict(|call| position(call.text(1), call.text(0)));
     }
     /// `POSITION` with the text first.
-    "STRPOS,INSTR" as "STRPOS(text, part)", "STRPOS('window', 'x')" gives "0" {
+    "STRPOS,INSTR" as "STRPOS(text, part)", "STRPOS('window', 'x')" returns "0" {
         "VARCHAR, VARCHAR -> BIGINT" => Strict(|call| position(call.text(0), call.text(1)));
     }
     /// Whether the text has `part` in it.
-    "CONTAINS" as "CONTAINS(text, part)", "CONTAINS('window', 'do')" gives "true" {
+    "CONTAINS" as "CONTAINS(text, part)", "CONTAINS('window', 'do')" returns "true" {
         TESTS => Strict(|call| boolean(call.text(0).contains(call.text(1))));
     }
     /// Whether the text starts with `part`.
     "STARTS_WITH,STARTSWITH" as "STARTS_WITH(text, part)",
-    "STARTS_WITH('window', 'win')" gives "true" {
+    "STARTS_WITH('window', 'win')" returns "true" {
         TESTS => Strict(|call| boolean(call.text(0).starts_with(call.text(1))));
     }
     /// Whether the text ends with `part`.
-    "ENDS_WITH,ENDSWITH" as "ENDS_WITH(text, part)", "ENDS_WITH('window', 'win')" gives "false" {
+    "ENDS_WITH,ENDSWITH" as "ENDS_WITH(text, part)", "ENDS_WITH('window', 'win')" returns "false" {
         TESTS => Strict(|call| boolean(call.text(0).ends_with(call.text(1))));
     }
     /// The `n`th part, counted from 1, or from the end if negative. Past the last it is empty.
-    "SPLIT_PART" as "SPLIT_PART(text, separator, n)", "SPLIT_PART('a/b/c', '/', -1)" gives "c" {
+    "SPLIT_PART" as "SPLIT_PART(text, separator, n)", "SPLIT_PART('a/b/c', '/', -1)" returns "c" {
         "VARCHAR, VARCHAR, BIGINT -> VARCHAR" => Strict(split_part);
     }
     /// The `n`th part, counted from 0. Past the last it is NULL.
-    "SPLIT_INDEX" as "SPLIT_INDEX(text, separator, n)", "SPLIT_INDEX('a/b/c', '/', 1)" gives "b" {
+    "SPLIT_INDEX" as "SPLIT_INDEX(text, separator, n)", "SPLIT_INDEX('a/b/c', '/', 1)" returns "b" {
         "VARCHAR, VARCHAR, BIGINT -> VARCHAR" => Strict(|call| {
             part(call, call.integer(2)).map_or(NULL, |part| call.write(part))
         });
     }
     /// With every `old` replaced by `new`.
-    "REPLACE" as "REPLACE(text, old, new)", "REPLACE('a-b-c', '-', '+')" gives "a+b+c" {
+    "REPLACE" as "REPLACE(text, old, new)", "REPLACE('a-b-c', '-', '+')" returns "a+b+c" {
         "VARCHAR, VARCHAR, VARCHAR -> VARCHAR" => Strict(replace);
     }
     /// With each character of `old` replaced by the one at its place in `new`, or dropped.
-    "TRANSLATE" as "TRANSLATE(text, old, new)", "TRANSLATE('1.234,5', ',.', '.')" gives "1234.5" {
+    "TRANSLATE" as "TRANSLATE(text, old, new)", "TRANSLATE('1.234,5', ',.', '.')" returns "1234.5" {
         "VARCHAR, VARCHAR, VARCHAR -> VARCHAR" => Strict(translate);
     }
     /// With `count` characters from `start`, by default as many as `new` has, replaced by `new`.
     "OVERLAY" as "OVERLAY(text PLACING new FROM start [FOR count])",
-    "OVERLAY('window' PLACING 'ea' FROM 2 FOR 4)" gives "weaw" {
+    "OVERLAY('window' PLACING 'ea' FROM 2 FOR 4)" returns "weaw" {
         "VARCHAR, VARCHAR, BIGINT, BIGINT? -> VARCHAR" => Strict(overlay);
     }
     /// Backwards.
-    "REVERSE" as "REVERSE(text)", "REVERSE('hop')" gives "poh" { UNARY => Strict(reverse); }
+    "REVERSE" as "REVERSE(text)", "REVERSE('hop')" returns "poh" { UNARY => Strict(reverse); }
     /// The text `count` times.
-    "REPEAT" as "REPEAT(text, count)", "REPEAT('ab', 3)" gives "ababab" {
+    "REPEAT" as "REPEAT(text, count)", "REPEAT('ab', 3)" returns "ababab" {
         COUNTS => Strict(|call| {
             fill(call, call.text(0), length(call.text(0)).saturating_mul(call.integer(1)))
         });
     }
     /// Filled at the start, with spaces or `filler`, or cut, to `length`.
-    "LPAD" as "LPAD(text, length [, filler])", "LPAD('7', 3, '0')" gives "007" {
+    "LPAD" as "LPAD(text, length [, filler])", "LPAD('7', 3, '0')" returns "007" {
         PADS => Strict(|call| pad(call, true));
     }
     /// Filled at the end, or cut, to `length`.
-    "RPAD" as "RPAD(text, length [, filler])", "RPAD('a', 4, 'xy')" gives "axyx" {
+    "RPAD" as "RPAD(text, length [, filler])", "RPAD('a', 4, 'xy')" returns "axyx" {
         PADS => Strict(|call| pad(call, false));
     }
     /// The first character's code point, or 0.
-    "ASCII,UNICODE" as "ASCII(text)", "ASCII('A')" gives "65" {
+    "ASCII,UNICODE" as "ASCII(text)", "ASCII('A')" returns "65" {
         "VARCHAR -> BIGINT" => Strict(|call| {
             exact(call.text(0).chars().next().map_or(0, u32::from))
         });
     }
     /// The character with this code point.
-    "CHR,CHAR" as "CHR(code)", "CHR(233)" gives "é" { "BIGINT -> VARCHAR" => Strict(character); }
+    "CHR,CHAR" as "CHR(code)", "CHR(233)" returns "é" { "BIGINT -> VARCHAR" => Strict(character); }
 }
 
 fn length(text: &str) -> i64 {
@@ -155,17 +155,17 @@ fn cut(text: &str, count: i64, from_end: bool) -> (&str, &str) {
     text.split_at(text.char_indices().nth(skipped as usize).map_or(text.len(), |(at, _)| at))
 }
 
-fn join(call: &mut Call, first: usize, separator: &str) -> Outcome {
+fn join(call: &mut Call, first: usize, separator: &str) -> KernelResult {
     let cells = call.cells;
     for (written, at) in (first..cells.len()).filter(|&at| !cells[at].is_null()).enumerate() {
         call.write(if written == 0 { "" } else { separator })?;
         call.write_argument(at)?;
     }
-    Ok(Out::Written)
+    Ok(KernelValue::Written)
 }
 
 /// `is_capital` is given the character before each.
-fn recase(call: &mut Call, is_capital: fn(char) -> bool) -> Outcome {
+fn recase(call: &mut Call, is_capital: fn(char) -> bool) -> KernelResult {
     let mut before = ' ';
     for letter in call.text(0).chars() {
         if letter.is_ascii() {
@@ -184,13 +184,13 @@ fn recase(call: &mut Call, is_capital: fn(char) -> bool) -> Outcome {
     call.write("")
 }
 
-fn trim(call: &mut Call, start: bool, end: bool) -> Outcome {
+fn trim(call: &mut Call, start: bool, end: bool) -> KernelResult {
     let (text, characters) = (call.text(0), short(call.text_or(1, " "))?);
     let text = text.trim_start_matches(|letter| start && characters.contains(letter));
     call.write(text.trim_end_matches(|letter| end && characters.contains(letter)))
 }
 
-fn substring(call: &mut Call) -> Outcome {
+fn substring(call: &mut Call) -> KernelResult {
     let skipped = call.integer(1).saturating_sub(1);
     let rest = cut(call.text(0), skipped.max(0), false).1;
     match call.has(2).then(|| call.integer(2)) {
@@ -201,7 +201,7 @@ fn substring(call: &mut Call) -> Outcome {
     }
 }
 
-fn position(text: &str, part: &str) -> Outcome {
+fn position(text: &str, part: &str) -> KernelResult {
     exact(text.find(part).map_or(0, |at| length(&text[..at]) + 1))
 }
 
@@ -214,7 +214,7 @@ fn part<'a>(call: &Call<'a>, index: i64) -> Option<&'a str> {
     parts(call).nth(index.try_into().ok()?)
 }
 
-fn split_part(call: &mut Call) -> Outcome {
+fn split_part(call: &mut Call) -> KernelResult {
     let index = match call.integer(2) {
         0 => return Err("parts are counted from 1"),
         from_end @ ..0 => parts(call).count() as i64 + from_end,
@@ -223,15 +223,15 @@ fn split_part(call: &mut Call) -> Outcome {
     call.write(part(call, index).unwrap_or(""))
 }
 
-fn replace(call: &mut Call) -> Outcome {
+fn replace(call: &mut Call) -> KernelResult {
     for (at, part) in parts(call).enumerate() {
         call.write(if at == 0 { "" } else { call.text(2) })?;
         call.write(part)?;
     }
-    Ok(Out::Written)
+    Ok(KernelValue::Written)
 }
 
-fn translate(call: &mut Call) -> Outcome {
+fn translate(call: &mut Call) -> KernelResult {
     let (old, new) = (short(call.text(1))?, call.text(2));
     for letter in call.text(0).chars() {
         let at = old.chars().position(|old| old == letter);
@@ -240,7 +240,7 @@ fn translate(call: &mut Call) -> Outcome {
     call.write("")
 }
 
-fn overlay(call: &mut Call) -> Outcome {
+fn overlay(call: &mut Call) -> KernelResult {
     let (text, new, kept) = (call.text(0), call.text(1), call.integer(2).saturating_sub(1));
     if kept < 0 {
         return Err("positions are counted from 1");
@@ -250,25 +250,25 @@ fn overlay(call: &mut Call) -> Outcome {
     call.write(cut(text, kept.saturating_add(call.integer_or(3, length(new))).max(0), false).1)
 }
 
-fn reverse(call: &mut Call) -> Outcome {
+fn reverse(call: &mut Call) -> KernelResult {
     call.out.extend(call.text(0).chars().rev());
-    Ok(Out::Written)
+    Ok(KernelValue::Written)
 }
 
 /// Writes `count` characters of `filler`, over and over.
-fn fill(call: &mut Call, filler: &str, count: i64) -> Outcome {
+fn fill(call: &mut Call, filler: &str, count: i64) -> KernelResult {
     if count <= 0 || filler.is_empty() {
-        return Ok(Out::Written);
+        return Ok(KernelValue::Written);
     }
     let (times, rest) = (count / length(filler), count % length(filler));
-    if times.saturating_mul(filler.len() as i64) > LONGEST_TEXT as i64 {
+    if times.saturating_mul(filler.len() as i64) > MAX_TEXT_BYTES as i64 {
         return Err(TOO_LONG);
     }
     call.out.push_str(&filler.repeat(times as usize));
     call.write(cut(filler, rest, false).0)
 }
 
-fn pad(call: &mut Call, at_start: bool) -> Outcome {
+fn pad(call: &mut Call, at_start: bool) -> KernelResult {
     let wanted = call.integer(1).max(0);
     let text = cut(call.text(0), wanted, false).0;
     call.write(if at_start { "" } else { text })?;
@@ -276,8 +276,8 @@ fn pad(call: &mut Call, at_start: bool) -> Outcome {
     call.write(if at_start { text } else { "" })
 }
 
-fn character(call: &mut Call) -> Outcome {
+fn character(call: &mut Call) -> KernelResult {
     let letter = u32::try_from(call.integer(0)).ok().and_then(char::from_u32);
     call.out.push(letter.ok_or("no character has this code point")?);
-    Ok(Out::Written)
+    Ok(KernelValue::Written)
 }

@@ -5,8 +5,8 @@
 use tumblehop_data::Type;
 use tumblehop_windows::EpochUnit;
 
-use super::spellings::Spellings;
-use crate::sql::{self, Level, Sql};
+use super::value_formats::ValueFormats;
+use crate::sql::{self, Precedence, Sql};
 
 /// An offset at the end of a time. What comes before it tells it from the day of a date.
 const OFFSET: &str = r"'(?<=.{16}) ?([+-]\d\d(:?\d\d)?)$'";
@@ -14,7 +14,7 @@ const OFFSET: &str = r"'(?<=.{16}) ?([+-]\d\d(:?\d\d)?)$'";
 pub struct Conversion<'a> {
     pub ty: Type,
     pub has_microseconds: bool,
-    pub spellings: &'a Spellings,
+    pub value_formats: &'a ValueFormats,
     pub epoch_unit: EpochUnit,
     /// The header's cell, which Flink reads as a value of the column.
     pub header: Option<&'a str>,
@@ -25,7 +25,7 @@ pub struct Conversion<'a> {
 impl Conversion<'_> {
     /// The type that the field is stored as, if that is not the column's own.
     pub fn stored_type(&self) -> Option<&'static str> {
-        let Spellings { needs_cast, has_null_word, .. } = *self.spellings;
+        let ValueFormats { needs_cast, has_null_word, .. } = *self.value_formats;
         if self.stores_epoch() {
             Some(self.epoch_type())
         } else {
@@ -39,20 +39,20 @@ impl Conversion<'_> {
         if self.stores_epoch() {
             return self.as_column_type(self.epoch_time(&field));
         }
-        let (is_text, spellings) = (self.is_text(), self.spellings);
+        let (is_text, value_formats) = (self.is_text(), self.value_formats);
         let mut text = field;
         if let Some(header) = self.header.filter(|_| !is_text) {
             text = null_if(&text, header);
         }
-        if spellings.has_null_word {
+        if value_formats.has_null_word {
             text = null_if(&text, "NULL");
         }
-        if spellings.has_spaces {
+        if value_formats.has_spaces {
             text = null_if(&Sql::atom(format!("TRIM({text})")), "");
         }
         match self.ty {
             _ if is_text => text,
-            Type::Date if !spellings.needs_cast => text.cast("DATE"),
+            Type::Date if !value_formats.needs_cast => text.cast("DATE"),
             Type::Timestamp | Type::Date => self.as_column_type(self.time(&text)),
             ty => text.cast(&sql::type_name(ty)),
         }
@@ -61,7 +61,7 @@ impl Conversion<'_> {
     /// Whether the conversion has a cast that may change a bad value instead of failing.
     pub fn is_lenient(&self) -> bool {
         let is_exact = matches!(self.ty, Type::BigInt | Type::Interval | Type::Decimal { .. });
-        self.spellings.has_epoch || (is_exact && self.stored_type().is_some())
+        self.value_formats.has_epoch || (is_exact && self.stored_type().is_some())
     }
 
     pub fn is_text(&self) -> bool {
@@ -69,18 +69,18 @@ impl Conversion<'_> {
     }
 
     fn reads_text_time(&self) -> bool {
-        self.accepts_text_time || self.spellings.has_text_time
+        self.accepts_text_time || self.value_formats.has_text_time
     }
 
     fn stores_epoch(&self) -> bool {
-        let Spellings { has_epoch, has_spaces, has_null_word, .. } = *self.spellings;
+        let ValueFormats { has_epoch, has_spaces, has_null_word, .. } = *self.value_formats;
         has_epoch
             && !(self.reads_text_time() || has_spaces || has_null_word || self.header.is_some())
     }
 
-    /// Seconds may have a fraction in later rows, which a BIGINT would drop without a word.
+    /// Seconds may have a fraction in later rows, which a BIGINT would drop silently.
     fn has_fraction(&self) -> bool {
-        self.spellings.has_fractional_epoch || self.epoch_unit == EpochUnit::Seconds
+        self.value_formats.has_fractional_epoch || self.epoch_unit == EpochUnit::Seconds
     }
 
     fn epoch_type(&self) -> &'static str {
@@ -101,7 +101,7 @@ impl Conversion<'_> {
 
     fn time(&self, text: &Sql) -> Sql {
         let from_number = || self.epoch_time(&text.cast(self.epoch_type()));
-        match (self.spellings.has_epoch, self.reads_text_time()) {
+        match (self.value_formats.has_epoch, self.reads_text_time()) {
             (false, _) => self.iso_time(text),
             (true, false) => from_number(),
             (true, true) => Sql::atom(format!(
@@ -115,17 +115,17 @@ impl Conversion<'_> {
     /// Flink casts only `2026-03-14` and `2026-03-14 09:00:00.250`, so the text is made into that.
     fn iso_time(&self, text: &Sql) -> Sql {
         let mut local = text.text.clone();
-        if self.spellings.has_t_or_z {
+        if self.value_formats.has_t_or_z {
             local = format!("REPLACE(REPLACE({local}, 'T', ' '), 'Z', '')");
         }
-        if self.spellings.has_offset {
+        if self.value_formats.has_offset {
             local = format!("REGEXP_REPLACE({local}, {OFFSET}, '')");
         }
-        if self.spellings.lacks_seconds {
+        if self.value_formats.lacks_seconds {
             local = format!("REGEXP_REPLACE({local}, '(?<=^.{{16}})$', ':00')");
         }
         let local = self.as_timestamp(&Sql::atom(local));
-        if !self.spellings.has_offset {
+        if !self.value_formats.has_offset {
             return local;
         }
         // As a number, -03:30 is -330.
@@ -147,7 +147,7 @@ impl Conversion<'_> {
         let operator = if given < precision { "*" } else { "/" };
         let mut count = count.clone();
         if given != precision {
-            count = count.infix(Level::Product, operator, &factor);
+            count = count.infix(Precedence::Product, operator, &factor);
         }
         if self.has_fraction() {
             count = count.rounded();

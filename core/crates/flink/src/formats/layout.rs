@@ -8,7 +8,7 @@ use tumblehop_names::{self as names, Indexed};
 use tumblehop_plan::Input;
 use tumblehop_sql::{Adapter, AdapterFormat};
 
-use super::spellings::Spellings;
+use super::value_formats::ValueFormats;
 
 #[derive(Clone, PartialEq)]
 pub enum Format {
@@ -20,13 +20,13 @@ pub enum Format {
         /// The cells of the header, without their quotes. Empty if there is no header.
         header: Vec<String>,
     },
-    /// One that Flink does not have, by its name.
+    /// A format that Flink does not have, by its name.
     Other(&'static str),
 }
 
 /// Something in a sample that no table definition makes Flink read as we do.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Obstacle {
+pub enum FormatProblem {
     JsonArray,
     NotOneObjectPerLine,
     LinesBeforeData,
@@ -35,7 +35,7 @@ pub enum Obstacle {
     MalformedRecords,
     StreamNames,
     Deletes,
-    UnlikeFiles,
+    MixedFiles,
 }
 
 #[derive(Default)]
@@ -45,49 +45,52 @@ pub struct Layout {
     /// The names of the fields, in the order in which they first appear.
     pub fields: Indexed<String>,
     /// By declared column.
-    pub spellings: Vec<Spellings>,
+    pub value_formats: Vec<ValueFormats>,
     /// Whether CSV has spaces around a cell.
     pub has_padding: bool,
     /// Whether CSV has a number such as `1,5`, beside which `1.200` may be twelve hundred.
     pub has_decimal_comma: bool,
-    pub obstacles: Vec<Obstacle>,
+    pub problems: Vec<FormatProblem>,
 }
 
 impl Layout {
-    /// That of an input without a sample.
+    /// The layout of an input without a sample.
     pub fn empty(input: &Input) -> Self {
-        Self { spellings: vec![Spellings::default(); input.columns.len()], ..Self::default() }
+        Self {
+            value_formats: vec![ValueFormats::default(); input.columns.len()],
+            ..Self::default()
+        }
     }
 
     pub fn scan(supplied: &mut Supplied, position: usize, input: &Input) -> Result<Self> {
         let mut layout = Self::empty(input);
-        supplied.scan(position, &mut |piece, text, adapter| {
-            if piece.first_index == 0 && !piece.names.is_empty() {
-                layout.start_file(piece, text, adapter);
+        supplied.scan(position, &mut |batch, text, adapter| {
+            if batch.first_index == 0 && !batch.names.is_empty() {
+                layout.start_file(batch, text, adapter);
             }
-            layout.add_values(piece, input, adapter);
-            layout.add_records(piece, text, input);
+            layout.add_values(batch, input, adapter);
+            layout.add_records(batch, text, input);
         })?;
         Ok(layout)
     }
 
-    fn flag(&mut self, obstacle: Obstacle, is_present: bool) {
-        if is_present && !self.obstacles.contains(&obstacle) {
-            self.obstacles.push(obstacle);
+    fn flag(&mut self, format_problem: FormatProblem, is_present: bool) {
+        if is_present && !self.problems.contains(&format_problem) {
+            self.problems.push(format_problem);
         }
     }
 
-    fn start_file(&mut self, piece: &RawBatch, text: &str, adapter: Option<&Adapter>) {
-        let first = (piece.rows > 0).then(|| piece.span(0, None)).flatten();
+    fn start_file(&mut self, batch: &RawBatch, text: &str, adapter: Option<&Adapter>) {
+        let first = (batch.rows > 0).then(|| batch.span(0, None)).flatten();
         let before = text[..first.map_or(text.len(), |span| span.start)].trim_matches('\u{feff}');
-        let format = match piece.text().map(|reader| reader.format()) {
+        let format = match batch.text().map(|reader| reader.format()) {
             None => Format::Rows,
             Some("JSON") => {
-                self.flag(Obstacle::JsonArray, true);
+                self.flag(FormatProblem::JsonArray, true);
                 Format::Json
             }
             Some("JSON Lines") => {
-                self.flag(Obstacle::LinesBeforeData, !before.trim().is_empty());
+                self.flag(FormatProblem::LinesBeforeData, !before.trim().is_empty());
                 Format::Json
             }
             Some("CSV") => self.start_csv(',', before, adapter),
@@ -96,8 +99,8 @@ impl Layout {
             Some("tab-separated text") => self.start_csv('\t', before, adapter),
             Some(other) => Format::Other(other),
         };
-        let is_unlike = *self.format.get_or_insert_with(|| format.clone()) != format;
-        self.flag(Obstacle::UnlikeFiles, is_unlike);
+        let differs = *self.format.get_or_insert_with(|| format.clone()) != format;
+        self.flag(FormatProblem::MixedFiles, differs);
     }
 
     /// `before` is the text before the first record.
@@ -111,50 +114,56 @@ impl Layout {
         let header = lines.iter().rfind(|line| has_header && !is_empty_row(line, delimiter));
         let cells = header.map_or_else(Vec::new, |line| split_outside_quotes(line, delimiter));
         self.has_padding |= cells.iter().any(|cell| cell.trim() != *cell);
-        self.flag(Obstacle::LinesBeforeData, lines.len() > usize::from(has_header));
-        self.flag(Obstacle::StreamNames, adapter.is_some_and(|it| it.expect_stream_name_opcode));
+        self.flag(FormatProblem::LinesBeforeData, lines.len() > usize::from(has_header));
+        self.flag(
+            FormatProblem::StreamNames,
+            adapter.is_some_and(|it| it.expect_stream_name_opcode),
+        );
         Format::Csv { delimiter, header: cells.into_iter().map(unquoted).collect() }
     }
 
-    fn add_values(&mut self, piece: &RawBatch, input: &Input, adapter: Option<&Adapter>) {
+    fn add_values(&mut self, batch: &RawBatch, input: &Input, adapter: Option<&Adapter>) {
         let (columns, scratch) = (names::of(&input.columns), &mut String::new());
-        for (field, name) in piece.names.iter().enumerate() {
+        for (field, name) in batch.names.iter().enumerate() {
             if self.fields.exactly(name).is_none() {
                 self.fields.push(name.clone());
             }
             if let Some(column) = columns.find(name).position() {
                 let ty = input.columns[column].ty;
                 let pattern = adapter.and_then(|adapter| time_pattern(adapter, column, ty));
-                for row in 0..piece.rows {
-                    self.spellings[column].add(piece.raw(field, row, scratch), ty, pattern);
+                for row in 0..batch.rows {
+                    self.value_formats[column].add(batch.raw(field, row, scratch), ty, pattern);
                 }
             } else if ["_op", "ESP_OPS"].iter().any(|it| it.eq_ignore_ascii_case(name)) {
                 // Deletes that change the input are refused. These are the ones that it ignores.
-                let has_deletes = (0..piece.rows).any(|row| {
-                    let operation = piece.raw(field, row, scratch).to_value().to_string();
+                let has_deletes = (0..batch.rows).any(|row| {
+                    let operation = batch.raw(field, row, scratch).to_value().to_string();
                     operation.starts_with(['d', 'D', 's', 'S'])
                 });
-                self.flag(Obstacle::Deletes, has_deletes);
+                self.flag(FormatProblem::Deletes, has_deletes);
             }
         }
     }
 
-    fn add_records(&mut self, piece: &RawBatch, text: &str, input: &Input) {
-        self.flag(Obstacle::MalformedRecords, !piece.record_errors().is_empty());
+    fn add_records(&mut self, batch: &RawBatch, text: &str, input: &Input) {
+        self.flag(FormatProblem::MalformedRecords, !batch.record_errors().is_empty());
         let columns = names::of(&input.columns);
         let column_of = |name: &String| columns.find(name).position();
-        let targets: Vec<_> = piece.names.iter().map(column_of).collect();
-        for span in (0..piece.rows).filter_map(|row| piece.span(row, None)) {
+        let targets: Vec<_> = batch.names.iter().map(column_of).collect();
+        for span in (0..batch.rows).filter_map(|row| batch.span(row, None)) {
             let (record, after) = (&text[span.start..span.end], &text[span.end..]);
             match self.format {
                 Some(Format::Csv { delimiter, .. }) => {
                     self.add_cells(&split_outside_quotes(record, delimiter), &targets);
-                    self.flag(Obstacle::EmptyRows, is_next_row_empty(after, delimiter));
+                    self.flag(FormatProblem::EmptyRows, is_next_row_empty(after, delimiter));
                 }
-                Some(Format::Json) if !self.obstacles.contains(&Obstacle::JsonArray) => {
+                Some(Format::Json) if !self.problems.contains(&FormatProblem::JsonArray) => {
                     let next = after.trim_start_matches([' ', '\t', '\r']);
                     let is_alone = next.is_empty() || next.starts_with('\n');
-                    self.flag(Obstacle::NotOneObjectPerLine, record.contains('\n') || !is_alone);
+                    self.flag(
+                        FormatProblem::NotOneObjectPerLine,
+                        record.contains('\n') || !is_alone,
+                    );
                 }
                 _ => {}
             }
@@ -165,13 +174,13 @@ impl Layout {
     fn add_cells(&mut self, cells: &[&str], targets: &[Option<usize>]) {
         // Flink allows one delimiter at the end of a row.
         let fits = matches!(cells.get(targets.len()..), Some([] | [""]));
-        self.flag(Obstacle::RaggedRows, !fits);
+        self.flag(FormatProblem::RaggedRows, !fits);
         for (cell, target) in cells.iter().zip(targets) {
             self.has_padding |= cell.trim() != *cell;
             self.has_decimal_comma |= cell.contains(',')
                 && cell.trim().chars().all(|it| it.is_ascii_digit() || ",.-".contains(it));
             if let Some(column) = *target {
-                self.spellings[column].has_null_word |= cell.trim() == "NULL";
+                self.value_formats[column].has_null_word |= cell.trim() == "NULL";
             }
         }
     }

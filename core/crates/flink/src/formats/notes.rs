@@ -1,8 +1,8 @@
-//! What is said where a table can't read its sample.
+//! The notes for a sample that the exported table can't read.
 
 use tumblehop_plan::Input;
 
-use super::layout::{Format, Layout, Obstacle};
+use super::layout::{Format, FormatProblem, Layout};
 use crate::differences::Difference;
 use crate::writer::Writer;
 
@@ -10,34 +10,38 @@ const CONVERT: &str = "Convert the data to JSON Lines, as SELECT * with --format
     export with that as the sample.";
 
 /// What follows "The sample of t", and a hint.
-fn describe(obstacle: Obstacle) -> (&'static str, &'static str) {
-    match obstacle {
-        Obstacle::JsonArray => ("is a JSON array, and Flink reads files line by line", CONVERT),
-        Obstacle::NotOneObjectPerLine => ("is not one JSON object a line, as Flink needs", CONVERT),
-        Obstacle::LinesBeforeData => (
+fn describe(format_problem: FormatProblem) -> (&'static str, &'static str) {
+    match format_problem {
+        FormatProblem::JsonArray => {
+            ("is a JSON array, and Flink reads files line by line", CONVERT)
+        }
+        FormatProblem::NotOneObjectPerLine => {
+            ("is not one JSON object a line, as Flink needs", CONVERT)
+        }
+        FormatProblem::LinesBeforeData => (
             "has a title, a comment or a blank line before its rows, which Flink does not skip",
             "Remove those lines.",
         ),
-        Obstacle::EmptyRows => (
+        FormatProblem::EmptyRows => (
             "has an empty row, which stops a Flink job or becomes a row of NULLs",
             "Remove the empty rows, also at the end.",
         ),
-        Obstacle::RaggedRows => (
+        FormatProblem::RaggedRows => (
             "has a row with too few or too many cells, which may stop a Flink job",
             "Give each row a cell for every column.",
         ),
-        Obstacle::MalformedRecords => (
+        FormatProblem::MalformedRecords => (
             "has a record that is rejected here, and that may stop a Flink job",
             "Mend or remove such records.",
         ),
-        Obstacle::StreamNames => {
+        FormatProblem::StreamNames => {
             ("starts each record with an input's name, which this table does not expect", CONVERT)
         }
-        Obstacle::Deletes => (
+        FormatProblem::Deletes => (
             "has deletes, which are dropped here and which Flink reads as inserts",
             "Remove them from the data.",
         ),
-        Obstacle::UnlikeFiles => (
+        FormatProblem::MixedFiles => (
             "has files that differ in format or header, and this table reads those like the first",
             CONVERT,
         ),
@@ -46,14 +50,14 @@ fn describe(obstacle: Obstacle) -> (&'static str, &'static str) {
 
 impl Writer<'_> {
     /// For a table that is written to read the sample.
-    pub(super) fn note_obstacles(&mut self, input: &Input, layout: &Layout) {
-        for &obstacle in &layout.obstacles {
-            let (problem, hint) = describe(obstacle);
+    pub(super) fn note_format_problems(&mut self, input: &Input, layout: &Layout) {
+        for &format_problem in &layout.problems {
+            let (problem, hint) = describe(format_problem);
             self.note_sample(input, problem, hint);
         }
-        for (column, spellings) in input.columns.iter().zip(&layout.spellings) {
-            let ambiguous = spellings.ambiguous.as_ref().filter(|_| layout.has_decimal_comma);
-            if let Some(example) = spellings.unreadable.as_ref().or(ambiguous) {
+        for (column, value_formats) in input.columns.iter().zip(&layout.value_formats) {
+            let ambiguous = value_formats.ambiguous.as_ref().filter(|_| layout.has_decimal_comma);
+            if let Some(example) = value_formats.unreadable.as_ref().or(ambiguous) {
                 let problem = format!(
                     "has '{example}' in {}, which Flink misreads or fails to read as a value of \
                      type {}",

@@ -6,7 +6,7 @@ use tumblehop_names::Indexed;
 
 use super::conversion::Conversion;
 use crate::select::Column;
-use crate::sql::{self, Level, Sql};
+use crate::sql::{self, Precedence, Sql};
 
 /// The part of a `CREATE TABLE` that depends on how its rows are written.
 #[derive(Default)]
@@ -18,7 +18,7 @@ pub struct TableSchema {
     /// For each declared column, what a query of the table selects for it.
     pub columns: Vec<Column>,
     /// The same from the stored columns alone, since computed columns can't read each other.
-    pub spelt_out: Vec<Column>,
+    pub inlined_columns: Vec<Column>,
     /// The condition that a row is not the header, if there is one.
     pub is_data: Option<Sql>,
     pub options: Vec<(&'static str, String)>,
@@ -44,7 +44,7 @@ impl TableSchema {
         let wanted = if self.taken.contains(name) { &format!("{name}_value") } else { name };
         let column = if is_stored { value.clone() } else { self.compute(wanted, &value) };
         self.columns.push(Column::new(name, column));
-        self.spelt_out.push(Column::new(name, value));
+        self.inlined_columns.push(Column::new(name, value));
     }
 
     /// Adds a declared column, from the stored columns that may hold it.
@@ -103,7 +103,7 @@ impl TableSchema {
             let column = self.define(field, &ty);
             if let Some(cell) = cell {
                 let cell = Sql::atom(sql::text(cell));
-                differs.push(column.infix(Level::Comparison, "IS DISTINCT FROM", &cell));
+                differs.push(column.infix(Precedence::Comparison, "IS DISTINCT FROM", &cell));
                 // No value of another type than text can be spelt like its header.
                 if target.is_some_and(|at| !conversions[at].is_text()) && typed_differs.is_none() {
                     typed_differs = differs.last().cloned();
@@ -113,7 +113,7 @@ impl TableSchema {
                 stored[at].push(column);
             }
         }
-        let any_differs = || differs.into_iter().reduce(|a, b| a.infix(Level::Or, "OR", &b));
+        let any_differs = || differs.into_iter().reduce(|a, b| a.infix(Precedence::Or, "OR", &b));
         self.is_data = typed_differs.or_else(any_differs);
         stored
     }

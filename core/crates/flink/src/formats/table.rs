@@ -22,13 +22,13 @@ impl Writer<'_> {
         let layout = if own == Some(format) { &sample.layout } else { &unwritten };
         match &sample.layout.format {
             Some(other) if own != Some(format) => self.note_other_format(input, other, format),
-            _ => self.note_obstacles(input, layout),
+            _ => self.note_format_problems(input, layout),
         }
 
         let conversions = input.columns.iter().enumerate().map(|(at, column)| Conversion {
             ty: column.ty,
             has_microseconds: sample.has_microseconds[at],
-            spellings: &layout.spellings[at],
+            value_formats: &layout.value_formats[at],
             epoch_unit: self.bound.time_options.epoch_unit.unwrap_or(EpochUnit::Millis),
             header: None,
             // Objects say nothing of how their files will be written.

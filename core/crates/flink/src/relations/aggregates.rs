@@ -5,8 +5,8 @@ use tumblehop_diagnostics::Result;
 use tumblehop_expr::Expr;
 use tumblehop_plan::{Aggregate, AggregateCall, NodeId, Windowing};
 
-use crate::differences::{self, refuse};
-use crate::select::{Column, Role, Select, Stage};
+use crate::differences::{self, unsupported};
+use crate::select::{Clause, Column, Select, WindowRole};
 use crate::sql::{self, Sql};
 use crate::writer::Writer;
 
@@ -17,7 +17,7 @@ impl Writer<'_> {
         keys: &[Expr],
         calls: &[AggregateCall],
     ) -> Result<Select> {
-        let mut select = self.source_at(from, Stage::Rows);
+        let mut select = self.source_at(from, Clause::Rows);
         let mut columns = self.columns(keys, &select.columns)?;
         let varying = columns.iter().zip(keys).filter(|(_, key)| key.reads(&|_| true));
         select.groups = varying.map(|(column, _)| column.sql.clone()).collect();
@@ -30,51 +30,60 @@ impl Writer<'_> {
             columns.push(Column::new("", self.aggregate_call(call, &select, "")?));
         }
         select.columns = columns;
-        select.stage = Stage::Groups;
+        select.last_clause = Clause::Groups;
         if !self.group_by_window(&mut select, keys.len()) {
             let is_of_sessions = select.windows.as_ref().is_some_and(|windows| {
                 matches!(windows.windowing, Windowing::Session(_)) && !windows.is_aggregated
             });
-            let has_bound =
-                select.columns.iter().any(|it| matches!(it.role, Some(Role::Start | Role::End)));
+            let has_bound = select
+                .columns
+                .iter()
+                .any(|it| matches!(it.role, Some(WindowRole::Start | WindowRole::End)));
             if select.has_lateness && is_of_sessions {
                 self.note(&differences::DROPS_LATE, self.span());
             } else if select.has_lateness && has_bound {
                 self.note(&differences::UNFUSED, self.span());
             }
             select.updates = true;
-            select.forget_times();
+            select.drop_time_properties();
         }
         Ok(select)
     }
 
-    /// Flink sees a window aggregate, which frees its state and judges late rows, only where both
-    /// bounds are grouped by. If each group is one window, this adds those that are missing.
+    /// Flink plans a window aggregate, which frees its state and drops late rows, only if both
+    /// bounds are group keys. If each group is one window, this adds the missing bounds and returns
+    /// true.
     fn group_by_window(&self, select: &mut Select, keys: usize) -> bool {
         let Some(windows) = &mut select.windows else { return false };
         let [Some(start), Some(end)] = windows.bounds.clone() else { return false };
-        let roles: Vec<Option<Role>> = select.columns[..keys].iter().map(|key| key.role).collect();
+        let roles: Vec<Option<WindowRole>> =
+            select.columns[..keys].iter().map(|key| key.role).collect();
         let has = |role| roles.contains(&Some(role));
-        let has_end = has(Role::End) || has(Role::Time);
+        let has_end = has(WindowRole::End) || has(WindowRole::Time);
         let is_one_window = match windows.windowing {
-            Windowing::Fixed(fixed) => has_end || (has(Role::Start) && !fixed.is_cumulative()),
+            Windowing::Fixed(fixed) => {
+                has_end || (has(WindowRole::Start) && !fixed.is_cumulative())
+            }
             Windowing::Session(_) => {
-                (has_end || has(Role::Start))
-                    && (0..windows.session_keys).all(|key| has(Role::SessionKey(key)))
-                    && roles.iter().all(|role| !matches!(role, None | Some(Role::Timecol)))
+                (has_end || has(WindowRole::Start))
+                    && (0..windows.session_keys).all(|key| has(WindowRole::SessionKey(key)))
+                    && roles.iter().all(|role| !matches!(role, None | Some(WindowRole::Timecol)))
             }
         };
-        if !is_one_window || windows.is_fenced || windows.is_aggregated || select.updates {
+        if !is_one_window || windows.blocks_fusion || windows.is_aggregated || select.updates {
             return false;
         }
-        (windows.is_aggregated, select.is_provisional) = (true, true);
-        let is_bound = |role| matches!(role, Some(Role::Start | Role::End | Role::Time));
+        (windows.is_aggregated, select.has_early_results) = (true, true);
+        let is_bound =
+            |role| matches!(role, Some(WindowRole::Start | WindowRole::End | WindowRole::Time));
         let bounds = select.columns[..keys].iter().filter(|key| is_bound(key.role));
         let bounds: Vec<&Sql> = bounds.map(|key| &key.sql).collect();
         select.groups.retain(|group| !bounds.contains(&group));
-        select.clock =
-            select.clock.take().filter(|_| has(Role::Time) || self.usage[self.node].needs_clock);
-        select.groups.splice(..0, [start, end].into_iter().chain(select.clock.clone()));
+        select.time_attribute = select
+            .time_attribute
+            .take()
+            .filter(|_| has(WindowRole::Time) || self.usage[self.node].needs_time_attribute);
+        select.groups.splice(..0, [start, end].into_iter().chain(select.time_attribute.clone()));
         true
     }
 
@@ -138,18 +147,18 @@ impl Writer<'_> {
                 apply("LISTAGG", &Sql::atom(format!("{value}, {}", sql::text(separator))))
             }
             Aggregate::First | Aggregate::Last if over.is_empty() => {
-                self.pick(call, select, &value, &apply)?
+                self.first_or_last(call, select, &value, &apply)?
             }
             _ => {
                 let reason =
                     "Flink has no equivalent of this aggregate, with this type, order or OVER.";
-                return refuse(span, reason, "Compute it from the rows where they are read.");
+                return unsupported(span, reason, "Compute it from the rows where they are read.");
             }
         })
     }
 
     /// The value of the first or last row: the one at the place of the least or greatest key.
-    fn pick(
+    fn first_or_last(
         &mut self,
         call: &AggregateCall,
         select: &Select,
@@ -163,7 +172,7 @@ impl Writer<'_> {
             array => array.text,
         };
         let is_timecol = |key: &Expr| {
-            key.as_column().is_some_and(|at| select.columns[at].role == Some(Role::Timecol))
+            key.as_column().is_some_and(|at| select.columns[at].role == Some(WindowRole::Timecol))
         };
         let place = match &call.order[..] {
             _ if select.updates => None,
@@ -178,7 +187,7 @@ impl Writer<'_> {
         };
         let Some(place) = place else {
             let reason = "Flink can pick a group's first or last row only among inserts, and by one key whose NULLs lose.";
-            return refuse(span, reason, "Use ROW_NUMBER() OVER (…) and keep row 1.");
+            return unsupported(span, reason, "Use ROW_NUMBER() OVER (…) and keep row 1.");
         };
         self.note_once(&differences::HOLDS_ROWS, span);
         self.note_once(&differences::ARRIVAL, span);

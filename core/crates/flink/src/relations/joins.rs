@@ -5,8 +5,8 @@ use tumblehop_expr::Expr;
 use tumblehop_plan::{JoinKind, NodeId, Windowing};
 
 use crate::differences::DROPS_LATE;
-use crate::select::{Column, Role, Select, Stage, Windows};
-use crate::sql::{self, Level, Sql};
+use crate::select::{Clause, Column, Select, WindowRole, Windows};
+use crate::sql::{self, Precedence, Sql};
 use crate::writer::Writer;
 
 impl Writer<'_> {
@@ -31,14 +31,15 @@ impl Writer<'_> {
         let mut select = pair(&left, keyword, &right);
         select.updates |= kind != JoinKind::Inner;
 
-        // Flink takes any join on both bounds for a window join, and refuses one of unlike windows.
+        // Flink plans any join on both bounds as a window join, and rejects one of different
+        // windows. A cast hides the bounds from it.
         let is_window_join =
-            matches!((&left.windows, &right.windows), (Some(a), Some(b)) if are_alike(a, b));
+            matches!((&left.windows, &right.windows), (Some(a), Some(b)) if are_same_windows(a, b));
         let mut operands = select.columns.clone();
         for column in &mut operands[left.columns.len()..] {
             if left.windows.is_some()
                 && !is_window_join
-                && matches!(column.role, Some(Role::Start | Role::End))
+                && matches!(column.role, Some(WindowRole::Start | WindowRole::End))
             {
                 column.sql = column.sql.cast("TIMESTAMP(6)");
             }
@@ -48,45 +49,49 @@ impl Writer<'_> {
         } else if kind != JoinKind::Inner {
             select.from += " ON TRUE";
         }
-        // So are joins on a range of time, and both kinds go by the watermark.
-        let is_timed = |side: &Select| side.clock.is_some() || side.windows.is_some();
+        // Joins on a range of time are special to Flink too, and both kinds drop rows by the
+        // watermark.
+        let is_timed = |side: &Select| side.time_attribute.is_some() || side.windows.is_some();
         let may_be_late = |side: &Select| {
             side.has_lateness && side.windows.as_ref().is_none_or(|it| !it.is_aggregated)
         };
         if is_timed(&left) && is_timed(&right) && (may_be_late(&left) || may_be_late(&right)) {
             self.note(&DROPS_LATE, self.span());
         }
-        select.forget_times();
+        select.drop_time_properties();
         select.columns.iter_mut().for_each(|column| column.role = None);
         Ok(select)
     }
 
     /// `rows`, each followed by `totals` over the rows of `all` that share its `keys`. Both are
     /// tables, with the keys in the same places.
-    pub(super) fn beside_totals(
+    pub(super) fn join_group_totals(
         &mut self,
         rows: &Select,
         all: Select,
         keys: &[usize],
         totals: Vec<(&str, Sql)>,
     ) -> Select {
-        let mut groups = Select { stage: Stage::Groups, columns: Vec::new(), ..all.clone() };
-        groups.forget_times();
+        let mut groups = Select { last_clause: Clause::Groups, columns: Vec::new(), ..all.clone() };
+        groups.drop_time_properties();
         groups.groups = keys.iter().map(|&key| all.columns[key].sql.clone()).collect();
         let keyed =
             keys.iter().map(|&key| (all.columns[key].name.as_str(), all.columns[key].sql.clone()));
         keyed.chain(totals).for_each(|(name, sql)| _ = groups.add(name, sql));
-        let groups = self.step(groups, self.node);
+        let groups = self.nest(groups, self.node);
 
         let mut select = pair(rows, if keys.is_empty() { "CROSS JOIN" } else { "JOIN" }, &groups);
         let width = rows.columns.len();
         let copies: Vec<Column> = select.columns.drain(width..width + keys.len()).collect();
         for (at, (&key, copy)) in keys.iter().zip(copies).enumerate() {
-            let same =
-                select.columns[key].sql.infix(Level::Comparison, "IS NOT DISTINCT FROM", &copy.sql);
+            let same = select.columns[key].sql.infix(
+                Precedence::Comparison,
+                "IS NOT DISTINCT FROM",
+                &copy.sql,
+            );
             select.from += &format!("\n  {} {same}", if at == 0 { "ON" } else { "AND" });
         }
-        select.forget_times();
+        select.drop_time_properties();
         Select { updates: true, ..select }
     }
 }
@@ -100,19 +105,19 @@ fn pair(left: &Select, keyword: &str, right: &Select) -> Select {
         side.columns.iter().map(column).collect::<Vec<_>>()
     };
     Select {
-        topic: left.topic.clone(),
+        name_stem: left.name_stem.clone(),
         from: format!("{} AS `l`\n{keyword} {} AS `r`", left.from, right.from),
         columns: [qualified(left, "l"), qualified(right, "r")].concat(),
-        remarks: [&left.remarks[..], &right.remarks].concat(),
+        comments: [&left.comments[..], &right.comments].concat(),
         updates: left.updates || right.updates,
-        is_provisional: left.is_provisional || right.is_provisional,
+        has_early_results: left.has_early_results || right.has_early_results,
         ..Select::default()
     }
 }
 
-fn are_alike(a: &Windows, b: &Windows) -> bool {
-    a.is_plain
-        && b.is_plain
+fn are_same_windows(a: &Windows, b: &Windows) -> bool {
+    a.is_native
+        && b.is_native
         && a.windowing == b.windowing
         && matches!(a.windowing, Windowing::Fixed(_))
 }

@@ -1,4 +1,4 @@
-//! Each kind of node as Flink SQL. The plain ones are here.
+//! Translates each kind of node to Flink SQL. The simple kinds are in this file.
 
 mod aggregates;
 mod joins;
@@ -13,16 +13,16 @@ use tumblehop_diagnostics::Result;
 use tumblehop_expr::Expr;
 use tumblehop_plan::{NodeId, Relation, SortKey, Windowing};
 
-use crate::differences::{NOT_FINAL, UNORDERED, refuse};
-use crate::select::{Column, Select, Stage};
-use crate::sql::{self, Level, Sql};
+use crate::differences::{NOT_FINAL, UNORDERED, unsupported};
+use crate::select::{Clause, Column, Select};
+use crate::sql::{self, Precedence, Sql};
 use crate::writer::Writer;
 
 impl Writer<'_> {
-    /// The rows of the node in hand. The caller names their columns.
-    pub fn relation(&mut self, carries_rows: bool) -> Result<Select> {
+    /// The rows of the current node. The caller names their columns.
+    pub fn relation(&mut self, embeds_rows: bool) -> Result<Select> {
         match self.plan.nodes[self.node].relation {
-            Relation::Input(input) => self.input(input, carries_rows),
+            Relation::Input(input) => self.input(input, embeds_rows),
             Relation::Values(ref rows) => self.values(rows),
             Relation::Project { from, ref exprs } => self.project(from, exprs),
             Relation::Filter { from, ref condition } => self.filter(from, condition),
@@ -47,13 +47,13 @@ impl Writer<'_> {
                 if select.updates {
                     self.note(&NOT_FINAL, self.span());
                 }
-                Ok(Select { is_provisional: false, ..select })
+                Ok(Select { has_early_results: false, ..select })
             }
         }
     }
 
     fn values(&mut self, rows: &[Vec<Expr>]) -> Result<Select> {
-        let mut select = Select { topic: "values".into(), ..Select::default() };
+        let mut select = Select { name_stem: "values".into(), ..Select::default() };
         for field in &self.plan.nodes[self.node].columns {
             let column = select.add(&field.name, Sql::atom(""));
             select.columns[column].sql = Sql::column(&select.columns[column].name);
@@ -73,8 +73,8 @@ impl Writer<'_> {
     fn project(&mut self, from: NodeId, exprs: &[Expr]) -> Result<Select> {
         let computes = exprs.iter().any(|expr| expr.as_column().is_none());
         let mut select = self.source(from);
-        if select.stage == Stage::Limit || (computes && select.is_computed) {
-            select = self.step(select, from);
+        if select.last_clause == Clause::Limit || (computes && select.is_computed) {
+            select = self.nest(select, from);
         }
         select.columns = self.columns(exprs, &select.columns)?;
         select.is_computed |= computes;
@@ -82,7 +82,7 @@ impl Writer<'_> {
     }
 
     fn filter(&mut self, from: NodeId, condition: &Expr) -> Result<Select> {
-        let mut select = self.source_at(from, Stage::Groups);
+        let mut select = self.source_at(from, Clause::Groups);
         let mut condition = self.scalar(condition, &select.columns)?;
         if let Some(windows) = &mut select.windows
             && let (Windowing::Session(_), [Some(start), Some(end)]) =
@@ -90,14 +90,21 @@ impl Writer<'_> {
             && !windows.is_aggregated
             && self.usage[self.node].is_grouped
         {
-            let remark = "The test of the bounds is never true. It keeps Flink from filtering the \
+            let comment = "The test of the bounds is never true. It keeps Flink from filtering the \
                 rows before it forms their sessions.";
-            self.remarks.push(remark.into());
-            condition = condition.infix(Level::Or, "OR", &end.infix(Level::Comparison, "<", start));
-            windows.is_fenced = true;
+            self.comments.push(comment.into());
+            condition = condition.infix(
+                Precedence::Or,
+                "OR",
+                &end.infix(Precedence::Comparison, "<", start),
+            );
+            windows.blocks_fusion = true;
         }
-        let clause =
-            if select.stage == Stage::Groups { &mut select.having } else { &mut select.filters };
+        let clause = if select.last_clause == Clause::Groups {
+            &mut select.having
+        } else {
+            &mut select.filters
+        };
         clause.push(condition);
         Ok(select)
     }
@@ -115,7 +122,7 @@ impl Writer<'_> {
             if offset > 0 || limit.is_some() {
                 let reason =
                     "On a stream, Flink needs a LIMIT that ends within the first 2^31 rows.";
-                return refuse(self.span(), reason, "Add a LIMIT, or a smaller one.");
+                return unsupported(self.span(), reason, "Add a LIMIT, or a smaller one.");
             }
             self.note(&UNORDERED, order.first().map_or(self.span(), |key| key.expr.span));
             return Ok(select);
@@ -124,11 +131,11 @@ impl Writer<'_> {
         let keeps_names =
             select.columns.iter().all(|column| column.sql == Sql::column(&column.name));
         let is_simple = order.iter().all(|key| key.expr.as_column().is_some());
-        if select.stage >= Stage::Over || !(keeps_names || is_simple) {
-            select = self.step(select, from);
+        if select.last_clause >= Clause::Over || !(keeps_names || is_simple) {
+            select = self.nest(select, from);
         }
         if limit + offset == 1 && !order.is_empty() {
-            select = self.best_two(select, &[], order)?;
+            select = self.top_two(select, &[], order)?;
         }
         let named = select.columns.iter().map(|column| Column::new("", Sql::column(&column.name)));
         if !order.is_empty() {
@@ -139,8 +146,8 @@ impl Writer<'_> {
             select.tail += &format!(" OFFSET {offset}");
         }
         self.note_ties(from, order.iter().map(|key| &key.expr));
-        (select.stage, select.updates) = (Stage::Limit, true);
-        select.forget_times();
+        (select.last_clause, select.updates) = (Clause::Limit, true);
+        select.drop_time_properties();
         Ok(select)
     }
 }

@@ -6,8 +6,8 @@ use tumblehop_expr::Expr;
 use tumblehop_plan::{NodeId, OverCall, SortKey};
 
 use super::ranking::over;
-use crate::differences::{DROPS_LATE, refuse};
-use crate::select::{Role, Select, Stage};
+use crate::differences::{DROPS_LATE, unsupported};
+use crate::select::{Clause, Select, WindowRole};
 use crate::sql::Sql;
 use crate::writer::Writer;
 
@@ -22,25 +22,25 @@ impl Writer<'_> {
         order: &[SortKey],
         calls: &[OverCall],
     ) -> Result<Select> {
-        let select = self.source_at(from, Stage::Rows);
+        let select = self.source_at(from, Clause::Rows);
         let cap = self.usage[self.node].capped.iter().find(|cap| cap.0 == select.columns.len());
         let most = cap.map(|&(_, most)| most);
         match order {
             [] => self.whole_partitions(select, from, partition, calls),
             _ if most.is_some() && calls == [OverCall::RowNumber] => {
-                self.top(select, from, partition, order, most == Some(1))
+                self.top_n(select, from, partition, order, most == Some(1))
             }
             [key] if !key.descending && !select.updates => {
                 self.running(select, from, partition, key, calls)
             }
             _ => {
                 let reason = "On a stream, Flink's OVER takes only inserted rows, in ascending order of one column.";
-                refuse(self.span(), reason, TOP_N)
+                unsupported(self.span(), reason, TOP_N)
             }
         }
     }
 
-    fn top(
+    fn top_n(
         &mut self,
         mut select: Select,
         from: NodeId,
@@ -50,11 +50,11 @@ impl Writer<'_> {
     ) -> Result<Select> {
         self.note_ties(from, order.iter().map(|key| &key.expr).chain(partition));
         let is_raw = select.windows.as_ref().is_none_or(|windows| !windows.is_aggregated);
-        let by_clock = order
+        let is_ordered_by_time = order
             .iter()
             .filter_map(|key| key.expr.as_column())
-            .any(|at| select.columns[at].after_clock.is_some());
-        if select.has_lateness && is_raw && (select.windows.is_some() || by_clock) {
+            .any(|at| select.columns[at].attribute_offset.is_some());
+        if select.has_lateness && is_raw && (select.windows.is_some() || is_ordered_by_time) {
             self.note(&DROPS_LATE, self.span());
         }
         let has = |role| {
@@ -63,15 +63,15 @@ impl Writer<'_> {
                 .filter_map(Expr::as_column)
                 .any(|at| select.columns[at].role == Some(role))
         };
-        let is_of_window = has(Role::Start)
-            && has(Role::End)
-            && select.windows.as_ref().is_some_and(|it| it.is_plain && !it.is_fenced);
+        let is_of_window = has(WindowRole::Start)
+            && has(WindowRole::End)
+            && select.windows.as_ref().is_some_and(|it| it.is_native && !it.blocks_fusion);
         if is_one && !is_of_window {
-            select = self.best_two(select, partition, order)?;
+            select = self.top_two(select, partition, order)?;
         }
         select.add("row_number", self.ranks(&select, partition, order)?);
-        select.forget_times();
-        Ok(Select { stage: Stage::Over, updates: true, ..select })
+        select.drop_time_properties();
+        Ok(Select { last_clause: Clause::Over, updates: true, ..select })
     }
 
     fn running(
@@ -83,10 +83,10 @@ impl Writer<'_> {
         calls: &[OverCall],
     ) -> Result<Select> {
         let time = key.expr.as_column().map(|at| &select.columns[at]);
-        let time = time.filter(|time| time.after_clock.is_some() && !time.may_lack_time);
-        let Some(clock) = time.and(select.clock.as_ref()) else {
+        let time = time.filter(|time| time.attribute_offset.is_some() && !time.is_nullable_time);
+        let Some(time_attribute) = time.and(select.time_attribute.as_ref()) else {
             let reason = "On a stream, Flink's OVER needs an order by a time that has a watermark and is never NULL.";
-            return refuse(
+            return unsupported(
                 key.expr.span,
                 reason,
                 "Order by an input's time column, or by a window aggregate's bound.",
@@ -97,7 +97,7 @@ impl Writer<'_> {
         {
             self.note(&DROPS_LATE, self.span());
         }
-        let over = over(&self.partition_of(&select, partition)?, &clock.text);
+        let over = over(&self.partition_of(&select, partition)?, &time_attribute.text);
         if calls.iter().any(|call| !matches!(call, OverCall::Aggregate(_))) {
             self.note_ties(from, partition.iter().chain([&key.expr]));
         }
@@ -106,7 +106,7 @@ impl Writer<'_> {
                 OverCall::Aggregate(call) => self.aggregate_call(call, &select, &over)?,
                 // Beside other functions, whose frame is a range, Flink takes no ROW_NUMBER.
                 OverCall::RowNumber if calls.len() > 1 => {
-                    return refuse(
+                    return unsupported(
                         self.span(),
                         "Flink can't compute ROW_NUMBER beside other functions of one OVER.",
                         "Use COUNT(*) if no times are equal.",
@@ -127,14 +127,14 @@ impl Writer<'_> {
                     })
                 }
                 OverCall::Neighbour { value, .. } => {
-                    return refuse(
+                    return unsupported(
                         value.span,
                         "On a stream, Flink has no LEAD.",
                         "Use LAG from the later row.",
                     );
                 }
                 OverCall::Rank | OverCall::DenseRank => {
-                    return refuse(
+                    return unsupported(
                         self.span(),
                         "On a stream, Flink has no RANK or DENSE_RANK that gets ties right.",
                         TOP_N,
@@ -143,10 +143,10 @@ impl Writer<'_> {
             };
             select.add("running", sql);
         }
-        Ok(Select { stage: Stage::Over, windows: None, is_provisional: true, ..select })
+        Ok(Select { last_clause: Clause::Over, windows: None, has_early_results: true, ..select })
     }
 
-    /// Without an order an aggregate is over the whole partition, which Flink says with a join.
+    /// Without an order, an aggregate is over the whole partition, which in Flink takes a join.
     fn whole_partitions(
         &mut self,
         mut select: Select,
@@ -162,11 +162,15 @@ impl Writer<'_> {
         let mut totals = Vec::new();
         for call in calls {
             let OverCall::Aggregate(call) = call else {
-                return refuse(self.span(), "Flink needs an ORDER BY in this OVER.", "Add one.");
+                return unsupported(
+                    self.span(),
+                    "Flink needs an ORDER BY in this OVER.",
+                    "Add one.",
+                );
             };
             totals.push(("total", self.aggregate_call(call, &rows, "")?));
         }
-        let mut select = self.beside_totals(&rows, rows.clone(), &keys, totals);
+        let mut select = self.join_group_totals(&rows, rows.clone(), &keys, totals);
         select.columns.drain(width..rows.columns.len());
         Ok(select)
     }

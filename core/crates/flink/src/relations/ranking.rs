@@ -6,12 +6,12 @@ use tumblehop_plan::{NodeId, SortKey};
 
 use super::uniqueness::is_unique;
 use crate::differences::TIES;
-use crate::select::{Column, Select, Stage};
-use crate::sql::{self, Level, Sql};
+use crate::select::{Clause, Column, Select};
+use crate::sql::{self, Precedence, Sql};
 use crate::writer::Writer;
 
 impl Writer<'_> {
-    /// Where NULLs go is always said, since to Flink they are the smallest value.
+    /// NULLS FIRST or LAST is always written, since to Flink NULL is the smallest value.
     pub(super) fn order(&mut self, order: &[SortKey], columns: &[Column]) -> Result<String> {
         let mut keys = Vec::new();
         for SortKey { expr, descending, nulls_first } in order {
@@ -48,20 +48,25 @@ impl Writer<'_> {
         Ok(Sql::atom(format!("ROW_NUMBER(){over}")))
     }
 
-    /// Flink 2.3 has an operator of its own for a top 1, which does not take back the row that it
-    /// replaces. It leaves that operator out for rows that come from a top 2.
-    pub(super) fn best_two(
+    /// Flink 2.3 has a special operator for a top 1, which does not retract the row that it
+    /// replaces. It does not use that operator for rows that come from a top 2.
+    pub(super) fn top_two(
         &mut self,
         mut select: Select,
         partition: &[Expr],
         order: &[SortKey],
     ) -> Result<Select> {
-        let remark = "The best two come first, because Flink's own top 1 does not take back the row that it replaces.";
+        let comment = "The best two come first, because Flink's own top 1 does not take back the row that it replaces.";
         let place = select.add("place", self.ranks(&select, partition, order)?);
-        select.remarks.push(remark.into());
-        select.forget_times();
-        let mut best = self.step(Select { stage: Stage::Over, updates: true, ..select }, self.node);
-        best.filters.push(best.columns[place].sql.infix(Level::Comparison, "<=", &Sql::atom("2")));
+        select.comments.push(comment.into());
+        select.drop_time_properties();
+        let mut best =
+            self.nest(Select { last_clause: Clause::Over, updates: true, ..select }, self.node);
+        best.filters.push(best.columns[place].sql.infix(
+            Precedence::Comparison,
+            "<=",
+            &Sql::atom("2"),
+        ));
         best.columns.truncate(place);
         Ok(best)
     }

@@ -1,4 +1,4 @@
-//! `KEEP` by a count of rows, as a top-N over the order of arrival. Flink can't say the others.
+//! Translates `KEEP` by a count of rows, as a top-N by arrival. Flink can't express `KEEP` by time.
 
 use tumblehop_diagnostics::Result;
 use tumblehop_plan::{Keep, NodeId};
@@ -6,9 +6,9 @@ use tumblehop_windows::retention::Policy;
 
 use super::ranking::over;
 use super::uniqueness::is_unique;
-use crate::differences::{ARRIVAL, refuse};
-use crate::select::{Select, Stage};
-use crate::sql::{Level, Sql};
+use crate::differences::{ARRIVAL, unsupported};
+use crate::select::{Clause, Select};
+use crate::sql::{Precedence, Sql};
 use crate::writer::Writer;
 
 impl Writer<'_> {
@@ -34,9 +34,9 @@ impl Writer<'_> {
 
     pub(super) fn stream(&mut self, from: NodeId) -> Result<Select> {
         let select = self.source(from);
-        if select.updates || select.is_provisional {
+        if select.updates || select.has_early_results {
             let reason = "Flink SQL can't turn updates into inserts, as a stream does.";
-            return refuse(
+            return unsupported(
                 self.span(),
                 reason,
                 "Make it a window, or read windows with EMIT FINAL.",
@@ -55,24 +55,24 @@ impl Writer<'_> {
             Policy::Rows { count, slack } => (count, count.saturating_add(slack - 1)),
             _ => {
                 let reason = "Flink does not delete rows from a result as time passes, so it has no KEEP by time.";
-                return refuse(
+                return unsupported(
                     keep.span,
                     reason,
                     "Use TUMBLE for KEEP EVERY, or HOP for a sliding KEEP.",
                 );
             }
         };
-        if select.updates || select.is_provisional || select.windows.is_some() {
+        if select.updates || select.has_early_results || select.windows.is_some() {
             let reason = "Flink can keep the last rows only of an input's inserts, not of windows or of rows that change.";
-            return refuse(keep.span, reason, "Put the KEEP straight over an input.");
+            return unsupported(keep.span, reason, "Put the KEEP straight over an input.");
         }
         self.note_once(&ARRIVAL, keep.span);
-        let mut select = if select.stage > Stage::Rows || select.is_computed {
-            self.step(select, node)
+        let mut select = if select.last_clause > Clause::Rows || select.is_computed {
+            self.nest(select, node)
         } else {
             select
         };
-        select.forget_times();
+        select.drop_time_properties();
         let width = select.columns.len();
         let groups = |select: &Select| {
             keep.per.iter().map(|&at| select.columns[at].sql.clone()).collect::<Vec<_>>()
@@ -83,7 +83,7 @@ impl Writer<'_> {
             // Processing time counts milliseconds, so it would tie. Numbers do not.
             let arrivals = over(&groups(&select), "PROCTIME() ROWS UNBOUNDED PRECEDING");
             select.add("arrival", Sql::atom(format!("COUNT(*){arrivals}")));
-            select = self.step(select, node);
+            select = self.nest(select, node);
             newest_first = format!("{} DESC", select.columns[width].sql);
         }
         let numbered = select.clone();
@@ -91,21 +91,22 @@ impl Writer<'_> {
             "age",
             Sql::atom(format!("ROW_NUMBER(){}", over(&groups(&select), &newest_first))),
         );
-        select.stage = Stage::Over;
-        let mut kept = self.step(select, node);
+        select.last_clause = Clause::Over;
+        let mut kept = self.nest(select, node);
         let test = if most == 1 { "= 1".to_string() } else { format!("<= {most}") };
-        kept.filters.push(Sql::new(Level::Comparison, format!("{} {test}", kept.columns[age].sql)));
+        kept.filters
+            .push(Sql::new(Precedence::Comparison, format!("{} {test}", kept.columns[age].sql)));
         kept.columns.truncate(age);
 
         if least < most {
             let total = Sql::atom(format!("MAX({})", numbered.columns[width].sql));
-            let newest = self.step(kept, node);
-            kept = self.beside_totals(&newest, numbered, &keep.per, vec![("arrivals", total)]);
+            let newest = self.nest(kept, node);
+            kept = self.join_group_totals(&newest, numbered, &keep.per, vec![("arrivals", total)]);
             let (arrival, total, batch) =
                 (&kept.columns[width].sql, &kept.columns[width + 1].sql, most - least + 1);
             let test =
                 format!("{total} < {least} OR {arrival} > ({total} - {least}) / {batch} * {batch}");
-            kept.filters.push(Sql::new(Level::Or, test));
+            kept.filters.push(Sql::new(Precedence::Or, test));
         }
         kept.columns.truncate(width);
         Ok(Select { updates: true, ..kept })

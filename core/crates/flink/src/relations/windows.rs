@@ -5,13 +5,13 @@ use tumblehop_plan::{NodeId, Windowing};
 use tumblehop_windows::time::MILLISECOND;
 use tumblehop_windows::window::Fixed;
 
-use crate::differences::{DROPS_LATE, KEEPS_LATE, ONLY_FINAL, SESSION_GAP, refuse};
-use crate::select::{Column, Role, Select, Stage, Windows};
-use crate::sql::{self, BOUNDS, Level, Sql};
+use crate::differences::{DROPS_LATE, KEEPS_LATE, ONLY_FINAL, SESSION_GAP, unsupported};
+use crate::select::{Clause, Column, Select, WindowRole, Windows};
+use crate::sql::{self, BOUNDS, Precedence, Sql};
 use crate::writer::Writer;
 
 /// A rewrite that puts each row in more windows than this would be too slow to be of use.
-const MOST_WINDOWS: i64 = 1_000;
+const MAX_WINDOWS_PER_ROW: i64 = 1_000;
 
 impl Writer<'_> {
     pub(super) fn window(
@@ -28,21 +28,22 @@ impl Writer<'_> {
         for length in lengths {
             sql::whole_millis(length, self.span())?;
         }
-        let mut data = self.source_at(from, Stage::Over);
+        let mut data = self.source_at(from, Clause::Over);
         data.columns.iter_mut().for_each(|column| column.role = None);
-        data.columns[time].role = Some(Role::Timecol);
-        let after_clock =
-            data.columns[time].after_clock.filter(|_| data.clock.is_some() && !data.updates);
-        match (after_clock, windowing) {
-            (Some(after), Windowing::Fixed(fixed)) if is_within_reach(fixed) => {
-                let shift = if stays_in_window(&data, after, fixed) { 0 } else { after };
+        data.columns[time].role = Some(WindowRole::Timecol);
+        let attribute_offset = data.columns[time]
+            .attribute_offset
+            .filter(|_| data.time_attribute.is_some() && !data.updates);
+        match (attribute_offset, windowing) {
+            (Some(after), Windowing::Fixed(fixed)) if fits_native_windows(fixed) => {
+                let shift = if is_in_same_windows(&data, after, fixed) { 0 } else { after };
                 Ok(self.table_function(data, from, time, windowing, keys, shift))
             }
             (Some(after), Windowing::Session(_)) => {
                 Ok(self.table_function(data, from, time, windowing, keys, after))
             }
             (_, Windowing::Fixed(fixed)) => self.by_arithmetic(data, from, time, fixed),
-            (None, Windowing::Session(_)) => refuse(
+            (None, Windowing::Session(_)) => unsupported(
                 self.span(),
                 "Flink forms sessions only of inserted rows, by a time that has a watermark.",
                 "Put SESSION straight over an input's time column, or over a window aggregate's bounds.",
@@ -61,8 +62,8 @@ impl Writer<'_> {
         shift: i64,
     ) -> Select {
         data.windows = None;
-        if data.columns[time].may_lack_time {
-            data = if data.stage == Stage::Rows { data } else { self.step(data, from) };
+        if data.columns[time].is_nullable_time {
+            data = if data.last_clause == Clause::Rows { data } else { self.nest(data, from) };
             data.filters.push(data.columns[time].sql.is_not_null());
         }
         let is_bound = |name: &String| BOUNDS.contains(&name.as_str());
@@ -76,20 +77,21 @@ impl Writer<'_> {
             data.stored.clear();
         }
         let mut select = self.as_table(data, from);
-        let (mut table, clock) = (format!("TABLE {}", select.from), sql::list(&select.clock, ""));
+        let (mut table, time_attribute) =
+            (format!("TABLE {}", select.from), sql::list(&select.time_attribute, ""));
         let [start, end, window_time] = BOUNDS.map(Sql::atom);
-        let (mut is_plain, mut start_after_clock) = (shift == 0, None);
+        let (mut is_native, mut start_attribute_offset) = (shift == 0, None);
         let (function, lengths) = match windowing {
             Windowing::Fixed(fixed) => {
                 let (slide, offset) =
                     (flink_slide(fixed), fixed.offset(fixed.alignment() - shift).alignment());
                 if slide != fixed.step() {
-                    let remark = "Flink needs a size that is a multiple of the slide, so these windows are picked from finer ones.";
-                    self.remarks.push(remark.into());
+                    let comment = "Flink needs a size that is a multiple of the slide, so these windows are picked from finer ones.";
+                    self.comments.push(comment.into());
                     let since = start.millis().plus(-offset / MILLISECOND);
                     let test = format!("MOD({since}, {}) = 0", fixed.step() / MILLISECOND);
-                    select.filters.push(Sql::new(Level::Comparison, test));
-                    is_plain = false;
+                    select.filters.push(Sql::new(Precedence::Comparison, test));
+                    is_native = false;
                 }
                 let (function, mut lengths, period) = match fixed.size() {
                     size if slide == size => ("TUMBLE", vec![size], size),
@@ -97,7 +99,7 @@ impl Writer<'_> {
                     size => ("HOP", vec![slide, size], slide),
                 };
                 lengths.extend(Some(offset % period).filter(|offset| *offset != 0));
-                start_after_clock =
+                start_attribute_offset =
                     (function != "CUMULATE").then(|| shift + MILLISECOND - fixed.size());
                 (function, lengths)
             }
@@ -109,7 +111,7 @@ impl Writer<'_> {
                 if select.has_lateness && !self.usage[self.node].is_grouped {
                     self.note(&DROPS_LATE, self.span());
                 }
-                select.is_provisional = true;
+                select.has_early_results = true;
                 ("SESSION", vec![session.gap()])
             }
         };
@@ -117,31 +119,37 @@ impl Writer<'_> {
             self.note_once(&ONLY_FINAL, self.span());
         }
         let lengths = sql::list(lengths.into_iter().map(sql::interval), ", ");
-        select.from = format!("TABLE({function}({table}, DESCRIPTOR({clock}), {lengths}))");
-        select.columns.iter_mut().for_each(|column| column.after_clock = None);
-        for (sql, role, after_clock) in [
-            (&start, Role::Start, start_after_clock),
-            (&end, Role::End, Some(shift + MILLISECOND)),
-            (&window_time, Role::Time, Some(shift)),
+        select.from =
+            format!("TABLE({function}({table}, DESCRIPTOR({time_attribute}), {lengths}))");
+        select.columns.iter_mut().for_each(|column| column.attribute_offset = None);
+        for (sql, role, attribute_offset) in [
+            (&start, WindowRole::Start, start_attribute_offset),
+            (&end, WindowRole::End, Some(shift + MILLISECOND)),
+            (&window_time, WindowRole::Time, Some(shift)),
         ] {
             let column = Column::new("", sql.shifted(shift));
-            select.columns.push(Column { role: Some(role), after_clock, ..column });
+            select.columns.push(Column { role: Some(role), attribute_offset, ..column });
         }
         let (bounds, session_keys) = ([Some(start), Some(end)], keys.len());
         let windows = Windows {
             windowing,
             session_keys,
             bounds,
-            is_plain,
+            is_native,
             is_aggregated: false,
-            is_fenced: false,
+            blocks_fusion: false,
         };
-        Select { stored: Vec::new(), clock: Some(window_time), windows: Some(windows), ..select }
+        Select {
+            stored: Vec::new(),
+            time_attribute: Some(window_time),
+            windows: Some(windows),
+            ..select
+        }
     }
 
     fn partition(&mut self, select: &mut Select, keys: &[usize]) -> String {
         for (number, &key) in keys.iter().enumerate() {
-            select.columns[key].role = Some(Role::SessionKey(number));
+            select.columns[key].role = Some(WindowRole::SessionKey(number));
         }
         let names = sql::list(keys.iter().map(|&key| &select.columns[key].sql), ", ");
         match keys.len() {
@@ -163,15 +171,15 @@ impl Writer<'_> {
         time: usize,
         fixed: Fixed,
     ) -> Result<Select> {
-        if fixed.most_windows() > MOST_WINDOWS {
+        if fixed.most_windows() > MAX_WINDOWS_PER_ROW {
             let reason = format!(
-                "Flink can't form these windows itself, and each row is in more than {MOST_WINDOWS}."
+                "Flink can't form these windows itself, and each row is in more than {MAX_WINDOWS_PER_ROW}."
             );
-            return refuse(self.span(), reason, "Use a longer slide, which divides the size.");
+            return unsupported(self.span(), reason, "Use a longer slide, which divides the size.");
         }
         self.note(&KEEPS_LATE, self.span());
-        let mut data = if data.stage > Stage::Rows { self.step(data, from) } else { data };
-        data.forget_times();
+        let mut data = if data.last_clause > Clause::Rows { self.nest(data, from) } else { data };
+        data.drop_time_properties();
         let [step, size, offset] =
             [fixed.step(), fixed.size(), fixed.alignment()].map(|it| it / MILLISECOND);
         let (width, moment) = (data.columns.len(), data.columns[time].sql.clone());
@@ -180,7 +188,7 @@ impl Writer<'_> {
             "latest_start",
             moment.binned_millis(if fixed.is_cumulative() { size } else { step }, offset),
         );
-        let mut select = self.step(data, from);
+        let mut select = self.nest(data, from);
         let latest = select.columns[width].sql.clone();
         select.columns.truncate(width);
 
@@ -191,14 +199,14 @@ impl Writer<'_> {
             let distances = (0..fixed.most_windows()).map(|number| number * step);
             let (distance, all) = (Sql::column(&name), sql::list(distances, ", "));
             select.from += &format!("\nCROSS JOIN UNNEST(ARRAY[{all}]) AS distances ({distance})");
-            end = end.infix(Level::Sum, "-", &distance);
+            end = end.infix(Precedence::Sum, "-", &distance);
             if !fixed.is_cumulative() {
-                start = start.infix(Level::Sum, "-", &distance);
+                start = start.infix(Precedence::Sum, "-", &distance);
             }
         }
         if step != size {
             select.filters.push(select.columns[time].sql.millis().infix(
-                Level::Comparison,
+                Precedence::Comparison,
                 "<",
                 &end,
             ));
@@ -219,18 +227,18 @@ fn flink_slide(fixed: Fixed) -> i64 {
     divisor
 }
 
-fn is_within_reach(fixed: Fixed) -> bool {
-    flink_slide(fixed) == fixed.step() || fixed.size() / flink_slide(fixed) <= MOST_WINDOWS
+fn fits_native_windows(fixed: Fixed) -> bool {
+    flink_slide(fixed) == fixed.step() || fixed.size() / flink_slide(fixed) <= MAX_WINDOWS_PER_ROW
 }
 
 /// Whether the time is the start of a tumbling window that no `outer` window cuts through, so that
 /// it is in the same ones as the time attribute.
-fn stays_in_window(data: &Select, after_clock: i64, outer: Fixed) -> bool {
-    let Some(Windows { windowing: Windowing::Fixed(inner), is_plain: true, .. }) = data.windows
+fn is_in_same_windows(data: &Select, attribute_offset: i64, outer: Fixed) -> bool {
+    let Some(Windows { windowing: Windowing::Fixed(inner), is_native: true, .. }) = data.windows
     else {
         return false;
     };
     let lengths = [outer.step(), outer.size(), outer.alignment() - inner.alignment()];
-    after_clock == MILLISECOND - inner.step()
+    attribute_offset == MILLISECOND - inner.step()
         && lengths.iter().all(|length| length % inner.step() == 0)
 }

@@ -3,7 +3,7 @@
 use tumblehop_diagnostics::Result;
 use tumblehop_expr::Expr;
 
-use crate::differences::refuse;
+use crate::differences::unsupported;
 use crate::select::Column;
 
 /// A call whose arguments are still to be written.
@@ -15,8 +15,8 @@ pub struct Call<'a> {
 }
 
 impl Call<'_> {
-    pub fn refuse<T>(&self) -> Result<T> {
+    pub fn unsupported<T>(&self) -> Result<T> {
         let reason = format!("Flink has no equivalent of {} with these arguments.", self.name);
-        refuse(self.whole.span, reason, "Work the value out before the rows are passed in.")
+        unsupported(self.whole.span, reason, "Work the value out before the rows are passed in.")
     }
 }

@@ -4,9 +4,9 @@ use tumblehop_data::Type;
 use tumblehop_diagnostics::Result;
 use tumblehop_expr::Expr;
 
-use crate::differences::{PRINTS_DOUBLE, READS_TEXT, refuse};
+use crate::differences::{PRINTS_DOUBLE, READS_TEXT, unsupported};
 use crate::select::Column;
-use crate::sql::{self, Level, Sql};
+use crate::sql::{self, Precedence, Sql};
 use crate::writer::Writer;
 
 impl Writer<'_> {
@@ -16,7 +16,7 @@ impl Writer<'_> {
             (from, _) if from == to => value,
             (Type::Interval | Type::Months, _) | (Type::Varchar, Type::Interval | Type::Months) => {
                 let reason = "Flink neither reads nor prints intervals as text.";
-                return refuse(expr.span, reason, "Use a number of seconds.");
+                return unsupported(expr.span, reason, "Use a number of seconds.");
             }
             (Type::Null, _) => Sql::atom(format!("TRY_CAST({value} AS {name})")),
             (Type::Varchar, _) => {
@@ -31,7 +31,7 @@ impl Writer<'_> {
                 self.note_once(&PRINTS_DOUBLE, expr.span);
                 value.cast(&name)
             }
-            (_, Type::Boolean) => value.infix(Level::Comparison, "<>", &Sql::atom("0")),
+            (_, Type::Boolean) => value.infix(Precedence::Comparison, "<>", &Sql::atom("0")),
             // Flink cuts the fraction off.
             (Type::Double, Type::BigInt) => rounded_to_even(&value).cast(&name),
             (Type::Decimal { .. }, Type::BigInt) => value.rounded(),

@@ -1,4 +1,4 @@
-//! Functions of numbers and text, as a table of Flink's spellings.
+//! Translates the functions of numbers and text, from a table of templates.
 
 use tumblehop_data::{Type, Value};
 use tumblehop_diagnostics::Result;
@@ -6,14 +6,14 @@ use tumblehop_diagnostics::Result;
 use super::call::Call;
 use super::casts::rounded_to_even;
 use crate::differences::{COUNTS, Difference, EMPTY_PARTS, LETTERS, OVERFLOW};
-use crate::sql::{self, Level, Sql};
+use crate::sql::{self, Precedence, Sql};
 use crate::writer::Writer;
 
-/// Names, the number of arguments, and the spelling. In that `$0` is the first argument, `@0` the
+/// Names, the number of arguments, and the template. In that `$0` is the first argument, `@0` the
 /// same in parentheses if it needs them, `#0` the same as a count, and `$f` the function's name.
 /// A `CASE` gives NULL where Flink would give NaN.
 #[rustfmt::skip]
-const SPELLINGS: [(&str, usize, &str, Option<&Difference>); 36] = [
+const TEMPLATES: [(&str, usize, &str, Option<&Difference>); 36] = [
     ("ABS FLOOR CEIL SIN COS TAN ATAN DEGREES RADIANS REVERSE", 1, "$f($0)", None),
     ("NEGATE",          1, "(-@0)", None),
     ("ROUND",           1, "ROUND($0)", None),
@@ -64,7 +64,7 @@ impl Writer<'_> {
                 return Ok(rounded_to_even(value));
             }
             ("SPLIT_PART", _) if !matches!(call.args[2].as_literal(), Some(Value::BigInt(1..))) => {
-                return call.refuse();
+                return call.unsupported();
             }
             // In Flink a pattern has no escape character unless it names one.
             ("LIKE" | "ILIKE", [_, _]) => args.push(Sql::atom(r"'\'")),
@@ -73,13 +73,13 @@ impl Writer<'_> {
         let fits = |(names, count, ..): &&(&str, usize, _, _)| {
             *count == args.len() && names.split(' ').any(|name| name == call.name)
         };
-        let Some(&(_, _, spelling, difference)) = SPELLINGS.iter().find(fits) else {
-            return call.refuse();
+        let Some(&(_, _, template, difference)) = TEMPLATES.iter().find(fits) else {
+            return call.unsupported();
         };
         if let Some(difference) = difference {
             self.note_once(difference, call.whole.span);
         }
-        let (mut sql, mut rest) = (Sql::atom(""), spelling);
+        let (mut sql, mut rest) = (Sql::atom(""), template);
         while let Some(at) = rest.find(['$', '@', '#']) {
             let (marker, position) = (&rest[at..=at], rest[at + 1..at + 2].parse::<usize>());
             sql.text += &rest[..at];
@@ -109,7 +109,9 @@ impl Writer<'_> {
         let parts = call.args.iter().map(|arg| self.cast(arg, Type::Varchar, call.columns));
         let parts = parts.collect::<Result<Vec<_>>>()?;
         Ok(match call.name {
-            "||" => Sql::new(Level::Sum, sql::list(parts.iter().map(Sql::parenthesised), " || ")),
+            "||" => {
+                Sql::new(Precedence::Sum, sql::list(parts.iter().map(Sql::parenthesised), " || "))
+            }
             // Flink's CONCAT is NULL if a part is.
             "CONCAT" => Sql::atom(format!("CONCAT_WS('', {})", sql::list(parts, ", "))),
             _ => Sql::atom(format!("CONCAT_WS({})", sql::list(parts, ", "))),

@@ -1,4 +1,4 @@
-//! Expressions. The operators are here, and the functions are in tables beside them.
+//! Translates expressions. The operators are in this file, and the functions in those beside it.
 
 mod call;
 mod casts;
@@ -11,18 +11,19 @@ use tumblehop_expr::{self as expr, Expr, ExprKind};
 
 use crate::differences::{DECIMAL_PLACES, OVERFLOW, REMAINDER};
 use crate::select::Column;
-use crate::sql::{self, Level, Sql};
+use crate::sql::{self, Precedence, Sql};
 use crate::writer::Writer;
 use call::Call;
 
 /// A rewrite may repeat its argument, so nesting can double an expression at each level.
-const LONGEST_EXPRESSION: usize = 1 << 18;
+const MAX_EXPRESSION_BYTES: usize = 1 << 18;
 
 impl Writer<'_> {
-    /// An expression of just its own type. To Flink, an integer made of constants has 32 bits.
+    /// Translates an expression, with a cast where Flink would infer a narrower type: to Flink, an
+    /// integer made of constants has 32 bits.
     pub fn value(&mut self, expr: &Expr, columns: &[Column]) -> Result<Sql> {
         let sql = self.scalar(expr, columns)?;
-        Ok(if is_narrow(expr) { sql.cast("BIGINT") } else { sql })
+        Ok(if is_32_bit(expr) { sql.cast("BIGINT") } else { sql })
     }
 
     pub fn scalar(&mut self, expr: &Expr, columns: &[Column]) -> Result<Sql> {
@@ -34,7 +35,7 @@ impl Writer<'_> {
                 None => self.call(&Call { name: function.name, args, whole: expr, columns })?,
             },
         };
-        if sql.text.len() > LONGEST_EXPRESSION {
+        if sql.text.len() > MAX_EXPRESSION_BYTES {
             let error = Diagnostic::error(
                 Code::Limit,
                 "In Flink's spelling this expression passes the limit of 256 KiB.",
@@ -82,18 +83,18 @@ impl Writer<'_> {
     }
 
     fn operator(&mut self, call: &Call) -> Result<Option<Sql>> {
-        let level = match call.name {
-            "OR" => Level::Or,
-            "AND" => Level::And,
+        let precedence = match call.name {
+            "OR" => Precedence::Or,
+            "AND" => Precedence::And,
             "=" | "<>" | "<" | "<=" | ">" | ">=" | "IS DISTINCT FROM" | "BETWEEN" | "IN" => {
-                Level::Comparison
+                Precedence::Comparison
             }
-            "IS NULL" | "IS TRUE" | "IS FALSE" => Level::Comparison,
-            "CASE" | "IF" | "COALESCE" | "GREATEST" | "LEAST" => Level::Atom,
+            "IS NULL" | "IS TRUE" | "IS FALSE" => Precedence::Comparison,
+            "CASE" | "IF" | "COALESCE" | "GREATEST" | "LEAST" => Precedence::Atom,
             _ => return Ok(None),
         };
         let args = self.arguments(call)?;
-        let operands: Vec<String> = args.iter().map(|arg| arg.inside(level)).collect();
+        let operands: Vec<String> = args.iter().map(|arg| arg.inside(precedence)).collect();
         let text = match (call.name, &operands[..]) {
             ("BETWEEN", [value, low, high]) => format!("{value} BETWEEN {low} AND {high}"),
             ("IN", [value, items @ ..]) => format!("{value} IN ({})", items.join(", ")),
@@ -114,10 +115,10 @@ impl Writer<'_> {
                 });
                 format!("{}({})", call.name, sql::list(each, ", "))
             }
-            ("GREATEST" | "LEAST", _) => return call.refuse(),
+            ("GREATEST" | "LEAST", _) => return call.unsupported(),
             _ => operands.join(&format!(" {} ", call.name)),
         };
-        Ok(Some(Sql::new(level, text)))
+        Ok(Some(Sql::new(precedence, text)))
     }
 
     fn negation(&mut self, condition: &Expr, columns: &[Column]) -> Result<Sql> {
@@ -125,7 +126,7 @@ impl Writer<'_> {
             return Ok(self.scalar(value, columns)?.is_not_null());
         }
         Ok(Sql::new(
-            Level::Not,
+            Precedence::Not,
             format!("NOT {}", self.scalar(condition, columns)?.parenthesised()),
         ))
     }
@@ -135,14 +136,14 @@ impl Writer<'_> {
         let ([a, b], Ok([mut left, mut right])) =
             (call.args, <[Sql; 2]>::try_from(self.arguments(call)?))
         else {
-            return call.refuse();
+            return call.unsupported();
         };
         // Intervals are whole milliseconds, of which products and quotients can have fractions.
         let scales_interval =
             matches!(call.name, "*" | "/") && (a.ty == Type::Interval || b.ty == Type::Interval);
         if scales_interval {
             left = left.cast("DOUBLE");
-        } else if is_narrow(a) && (is_narrow(b) || call.name == "%") {
+        } else if is_32_bit(a) && (is_32_bit(b) || call.name == "%") {
             left = left.cast("BIGINT");
         }
         let divides = matches!(call.name, "/" | "%");
@@ -156,25 +157,25 @@ impl Writer<'_> {
                 self.note(&DECIMAL_PLACES, span)
             }
             Type::BigInt | Type::Double if !divides => self.note_once(&OVERFLOW, span),
-            Type::Months => return call.refuse(),
+            Type::Months => return call.unsupported(),
             _ => {}
         }
         let result = match call.name {
             "%" if ty == Type::Double => {
-                let quotient = left.infix(Level::Product, "/", &right);
+                let quotient = left.infix(Precedence::Product, "/", &right);
                 let whole = Sql::atom(format!("(SIGN({quotient}) * FLOOR(ABS({quotient})))"));
                 self.note_once(&REMAINDER, span);
-                left.infix(Level::Sum, "-", &right.infix(Level::Product, "*", &whole))
+                left.infix(Precedence::Sum, "-", &right.infix(Precedence::Product, "*", &whole))
             }
             // The remainder has the divisor's type.
             "%" => Sql::atom(format!("MOD({left}, {right})")).cast(&sql::type_name(ty)),
-            "+" | "-" => left.infix(Level::Sum, call.name, &right),
-            _ => left.infix(Level::Product, call.name, &right),
+            "+" | "-" => left.infix(Precedence::Sum, call.name, &right),
+            _ => left.infix(Precedence::Product, call.name, &right),
         };
         Ok(if scales_interval && ty == Type::Interval { result.rounded() } else { result })
     }
 
-    /// A column that is selected unchanged keeps what is known about it.
+    /// Translates a select list. A column that is selected unchanged keeps its properties.
     pub fn columns(&mut self, exprs: &[Expr], from: &[Column]) -> Result<Vec<Column>> {
         let column = |expr: &Expr| match expr.as_column() {
             Some(position) => Ok(from[position].clone()),
@@ -194,14 +195,14 @@ fn is_zero(expr: &Expr) -> bool {
     }
 }
 
-fn is_narrow(expr: &Expr) -> bool {
+fn is_32_bit(expr: &Expr) -> bool {
     let is_integer = |expr: &Expr| matches!(expr.ty, Type::BigInt | Type::Interval);
     is_integer(expr)
         && match expr.as_call() {
             Some(("CASE" | "IF" | "COALESCE" | "GREATEST" | "LEAST" | "NEGATE" | "ABS", args)) => {
-                args.iter().filter(|arg| is_integer(arg)).all(is_narrow)
+                args.iter().filter(|arg| is_integer(arg)).all(is_32_bit)
             }
-            Some(("NULLIF", args)) => is_narrow(&args[0]),
+            Some(("NULLIF", args)) => is_32_bit(&args[0]),
             _ => !expr.reads(&|_| true) && expr.as_literal() != Some(&Value::Null),
         }
 }

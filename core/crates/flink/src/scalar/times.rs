@@ -7,7 +7,7 @@ use tumblehop_windows::time::{DAY, HOUR, MILLISECOND, MINUTE, SECOND, WEEK};
 
 use super::call::Call;
 use crate::differences::{BEFORE_1970, ZONE_NAME};
-use crate::sql::{self, Level, Sql};
+use crate::sql::{self, Precedence, Sql};
 use crate::writer::Writer;
 
 const UTC: &str = "'UTC'";
@@ -34,7 +34,7 @@ impl Writer<'_> {
         let (time, other) = match call.args {
             [first, second] if is_time(first) => (first, second),
             [first, second] => (second, first),
-            _ => return call.refuse(),
+            _ => return call.unsupported(),
         };
         let (time, sign) =
             (self.scalar(time, call.columns)?, if call.name == "-" { -1 } else { 1 });
@@ -50,21 +50,21 @@ impl Writer<'_> {
         }
         let operand = self.scalar(other, call.columns)?;
         Ok(match other.ty {
-            Type::Timestamp => time.millis().infix(Level::Sum, "-", &operand.millis()),
+            Type::Timestamp => time.millis().infix(Precedence::Sum, "-", &operand.millis()),
             Type::Date => {
                 Sql::atom(format!("TIMESTAMPDIFF(DAY, {operand}, {time})")).cast("BIGINT")
             }
-            Type::Interval => time.millis().infix(Level::Sum, call.name, &operand).as_time(),
+            Type::Interval => time.millis().infix(Precedence::Sum, call.name, &operand).as_time(),
             Type::BigInt => added(
                 "DAY",
                 &Sql::atom(format!("{}{}", call.name, operand.parenthesised())).cast("INT"),
                 &time,
             ),
-            _ => return call.refuse(),
+            _ => return call.unsupported(),
         })
     }
 
-    /// `None` if it is no function of times.
+    /// `None` if it is not a function of times.
     pub(super) fn time_function(&mut self, call: &Call) -> Result<Option<Sql>> {
         let columns = call.columns;
         let is_time = matches!(call.whole.ty, Type::Timestamp | Type::Date);
@@ -91,7 +91,7 @@ impl Writer<'_> {
                 let (Some(Value::Interval(size @ 1..)), Some(Value::Timestamp(origin))) =
                     (self.constant(size), origin)
                 else {
-                    return call.refuse();
+                    return call.unsupported();
                 };
                 let (period, offset) = (
                     sql::whole_millis(size, call.whole.span)?,
@@ -101,27 +101,28 @@ impl Writer<'_> {
             }
             ("TIMESTAMPADD", [unit, count, time]) => {
                 let (count, time) = (self.value(count, columns)?, self.scalar(time, columns)?);
-                let times =
-                    |length: i64| count.infix(Level::Product, "*", &Sql::atom(length.to_string()));
+                let times = |length: i64| {
+                    count.infix(Precedence::Product, "*", &Sql::atom(length.to_string()))
+                };
                 match unit.as_literal() {
                     Some(&Value::Months(length)) => {
                         added("MONTH", &times(length).cast("INT"), &time)
                     }
                     Some(&Value::Interval(length)) => {
                         let distance = times(sql::whole_millis(length, unit.span)?);
-                        time.millis().infix(Level::Sum, "+", &distance).as_time()
+                        time.millis().infix(Precedence::Sum, "+", &distance).as_time()
                     }
-                    _ => return call.refuse(),
+                    _ => return call.unsupported(),
                 }
             }
             ("TIMESTAMPDIFF", [unit, start, end]) => {
                 let Some(&Value::Interval(length)) = unit.as_literal() else {
-                    return call.refuse();
+                    return call.unsupported();
                 };
                 let (start, end) = (self.scalar(start, columns)?, self.scalar(end, columns)?);
                 let length = Sql::atom(sql::whole_millis(length, unit.span)?.to_string());
-                end.millis().infix(Level::Sum, "-", &start.millis()).infix(
-                    Level::Product,
+                end.millis().infix(Precedence::Sum, "-", &start.millis()).infix(
+                    Precedence::Product,
                     "/",
                     &length,
                 )
@@ -139,7 +140,7 @@ impl Writer<'_> {
             ("TO_TIMESTAMP_LTZ", [count]) => self.time_from_count(call, count, 3)?,
             ("TO_TIMESTAMP_LTZ", [count, digits]) => match digits.as_literal() {
                 Some(&Value::BigInt(digits)) => self.time_from_count(call, count, digits)?,
-                _ => return call.refuse(),
+                _ => return call.unsupported(),
             },
             ("DATE_FORMAT", [time, pattern]) => match pattern.as_literal() {
                 Some(Value::Varchar(pattern)) if is_numeric_pattern(pattern) => Sql::atom(format!(
@@ -147,7 +148,7 @@ impl Writer<'_> {
                     self.scalar(time, columns)?,
                     sql::text(pattern)
                 )),
-                _ => return call.refuse(),
+                _ => return call.unsupported(),
             },
             ("AT TIME ZONE", [time, zone]) | ("TIMEZONE", [zone, time]) => {
                 converted(&self.scalar(time, columns)?, UTC, &self.zone(call, zone)?)
@@ -166,14 +167,14 @@ impl Writer<'_> {
         let (sql, is_time) = (self.scalar(value, call.columns)?, value.ty == Type::Timestamp);
         if is_named("EPOCH") {
             let millis = if is_time { sql.millis() } else { sql };
-            return Ok(millis.infix(Level::Product, "/", &Sql::atom("1000E0")));
+            return Ok(millis.infix(Precedence::Product, "/", &Sql::atom("1000E0")));
         }
         match FIELDS.iter().find(|(name, _)| is_named(name)) {
-            Some((_, spelling)) if is_time && call.whole.ty == Type::BigInt => {
+            Some((_, template)) if is_time && call.whole.ty == Type::BigInt => {
                 self.note_once(&BEFORE_1970, call.whole.span);
-                Ok(Sql::atom(spelling.replace('$', &sql.text)))
+                Ok(Sql::atom(template.replace('$', &sql.text)))
             }
-            _ => call.refuse(),
+            _ => call.unsupported(),
         }
     }
 
@@ -194,7 +195,7 @@ impl Writer<'_> {
                     ["MONTH", "QUARTER", "YEAR"][usize::from(months > 1) + usize::from(months > 3)],
                 )
             }
-            _ => return call.refuse(),
+            _ => return call.unsupported(),
         })
     }
 
@@ -202,9 +203,9 @@ impl Writer<'_> {
     fn time_from_count(&mut self, call: &Call, count: &Expr, digits: i64) -> Result<Sql> {
         let sql = self.value(count, call.columns)?;
         let millis = match digits {
-            0 => sql.infix(Level::Product, "*", &Sql::atom("1000")),
+            0 => sql.infix(Precedence::Product, "*", &Sql::atom("1000")),
             3 => sql,
-            _ => return call.refuse(),
+            _ => return call.unsupported(),
         };
         Ok(if count.ty == Type::BigInt { millis } else { millis.rounded() }.as_time())
     }
@@ -216,7 +217,7 @@ impl Writer<'_> {
             Some(Value::Varchar(name)) if name.contains('/') || name == "UTC" => {
                 Ok(sql::text(name))
             }
-            _ => call.refuse(),
+            _ => call.unsupported(),
         }
     }
 }

@@ -62,7 +62,8 @@ impl Binder<'_> {
                 );
             }
         };
-        let (name, span, faults) = (written.name.text.clone(), written.span, self.faults);
+        let (name, span, errors_before) =
+            (written.name.text.clone(), written.span, self.error_count);
         let mut adapter =
             Adapter { name, format, span, block_size: 1, delimiter: b',', ..Adapter::default() };
         let mut given = [false; PROPERTIES.len()];
@@ -79,7 +80,7 @@ impl Binder<'_> {
                 self.error(Code::Adapter, value.span, &message, &format!("It takes {wanted}."));
             }
         }
-        if self.faults == faults
+        if self.error_count == errors_before
             && let Some(input) = self.target(&written.target)
         {
             let date_columns = self.date_columns[input].clone();
@@ -104,26 +105,27 @@ impl Binder<'_> {
                 self.unsupported(&format!("The property {}", name.text), "Remove it.", name.span);
             }
         } else if found.is_none() {
-            self.unknown(Code::Adapter, "property", name, &known, "");
+            self.report_unknown_name(Code::Adapter, "property", name, &known, "");
         }
         found
     }
 
-    /// `None` if it has drawn an error. What is no constant is NULL, which no property takes.
+    /// `None` after an error. A value that is not constant gives NULL, which no property accepts.
     fn property_value(&mut self, value: &tree::Expr) -> Option<Value> {
         if let ExprKind::Column { name, .. } = &*value.kind {
-            return (!self.is_unreadable(name)).then_some(Value::Null);
+            return (!self.is_unparsed_name(name)).then_some(Value::Null);
         }
-        self.sound(value, &Scope::default(), "a property").and_then(|value| self.constant(&value))
+        self.scalar_without_errors(value, &Scope::default(), "a property")
+            .and_then(|value| self.constant(&value))
     }
 
     fn target(&mut self, name: &Name) -> Option<usize> {
         let input = self.find_table(name).position().and_then(|table| self.tables[table].input);
-        if input.is_none() && !self.is_unreadable(name) {
+        if input.is_none() && !self.is_unparsed_name(name) {
             let known: Vec<String> =
                 self.bound.plan.inputs.iter().map(|input| input.name.clone()).collect();
             let known: Vec<&str> = known.iter().map(String::as_str).collect();
-            self.unknown(
+            self.report_unknown_name(
                 Code::Adapter,
                 "input",
                 name,

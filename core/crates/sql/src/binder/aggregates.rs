@@ -7,13 +7,13 @@ use tumblehop_expr::Expr;
 use tumblehop_names::keywords::is_among;
 use tumblehop_plan::{Aggregate, AggregateCall, SortKey};
 
-use super::context::{Aggregated, Allows, Site};
+use super::context::{BoundAggregate, ExprClass, ExprContext};
 use super::literals::{literal, null};
 use super::state::Binder;
 use crate::syntax::tree::Call;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
+pub enum AggregateKind {
     Count,
     CountDistinct,
     CountIf,
@@ -21,42 +21,42 @@ pub enum Kind {
     Avg,
     Min,
     Max,
-    All,
-    Some,
+    BoolAnd,
+    BoolOr,
     Variance { sample: bool, root: bool },
     Median,
     First,
     Last,
-    Any,
+    AnyValue,
     ArgMin,
     ArgMax,
-    Join,
+    StringAgg,
 }
 
-pub const AGGREGATE_NAMES: [(&str, Kind); 20] = [
-    ("COUNT", Kind::Count),
-    ("APPROX_COUNT_DISTINCT", Kind::CountDistinct),
-    ("COUNT_IF COUNTIF", Kind::CountIf),
-    ("SUM", Kind::Sum),
-    ("AVG", Kind::Avg),
-    ("MIN", Kind::Min),
-    ("MAX", Kind::Max),
-    ("BOOL_AND EVERY LOGICAL_AND", Kind::All),
-    ("BOOL_OR SOME LOGICAL_OR", Kind::Some),
-    ("STDDEV STDDEV_SAMP", Kind::Variance { sample: true, root: true }),
-    ("STDDEV_POP", Kind::Variance { sample: false, root: true }),
-    ("VARIANCE VAR VAR_SAMP", Kind::Variance { sample: true, root: false }),
-    ("VAR_POP", Kind::Variance { sample: false, root: false }),
-    ("MEDIAN", Kind::Median),
-    ("FIRST_VALUE FIRST", Kind::First),
-    ("LAST_VALUE LAST", Kind::Last),
-    ("ANY_VALUE", Kind::Any),
-    ("ARG_MIN MIN_BY", Kind::ArgMin),
-    ("ARG_MAX MAX_BY", Kind::ArgMax),
-    ("STRING_AGG LISTAGG", Kind::Join),
+pub const AGGREGATE_NAMES: [(&str, AggregateKind); 20] = [
+    ("COUNT", AggregateKind::Count),
+    ("APPROX_COUNT_DISTINCT", AggregateKind::CountDistinct),
+    ("COUNT_IF COUNTIF", AggregateKind::CountIf),
+    ("SUM", AggregateKind::Sum),
+    ("AVG", AggregateKind::Avg),
+    ("MIN", AggregateKind::Min),
+    ("MAX", AggregateKind::Max),
+    ("BOOL_AND EVERY LOGICAL_AND", AggregateKind::BoolAnd),
+    ("BOOL_OR SOME LOGICAL_OR", AggregateKind::BoolOr),
+    ("STDDEV STDDEV_SAMP", AggregateKind::Variance { sample: true, root: true }),
+    ("STDDEV_POP", AggregateKind::Variance { sample: false, root: true }),
+    ("VARIANCE VAR VAR_SAMP", AggregateKind::Variance { sample: true, root: false }),
+    ("VAR_POP", AggregateKind::Variance { sample: false, root: false }),
+    ("MEDIAN", AggregateKind::Median),
+    ("FIRST_VALUE FIRST", AggregateKind::First),
+    ("LAST_VALUE LAST", AggregateKind::Last),
+    ("ANY_VALUE", AggregateKind::AnyValue),
+    ("ARG_MIN MIN_BY", AggregateKind::ArgMin),
+    ("ARG_MAX MAX_BY", AggregateKind::ArgMax),
+    ("STRING_AGG LISTAGG", AggregateKind::StringAgg),
 ];
 
-fn kind(name: &str) -> Option<Kind> {
+fn kind(name: &str) -> Option<AggregateKind> {
     AGGREGATE_NAMES.iter().find(|(names, _)| is_among(name, names)).map(|&(_, kind)| kind)
 }
 
@@ -66,34 +66,37 @@ pub fn is_aggregate(name: &str) -> bool {
 
 impl Binder<'_> {
     #[inline(never)]
-    pub(super) fn aggregate(&mut self, call: &Call, span: Span, site: &mut Site) -> Expr {
+    pub(super) fn aggregate(&mut self, call: &Call, span: Span, context: &mut ExprContext) -> Expr {
         if !is_aggregate(&call.name.text) {
             let message = format!("{} needs OVER.", call.name.text);
             self.error(Code::Argument, span, &message, "Add OVER (PARTITION BY … ORDER BY …).");
             return null(span);
         }
-        if !self.allows(Allows::Aggregates, span, site) || !self.fits(site.aggregates.len(), span) {
+        if !self.check_allowed(ExprClass::Aggregate, span, context)
+            || !self.check_column_limit(context.aggregates.len(), span)
+        {
             return null(span);
         }
-        let outside = site.enter(("another aggregate", Allows::Scalars));
-        let aggregated = self.aggregate_call(call, span, site);
-        site.enter(outside);
-        self.spend(site.aggregates.len(), span);
-        let Some(mut aggregated) = aggregated else { return null(span) };
-        self.order_by_timecol(&mut aggregated.call, span, site);
-        site.gather(aggregated, span)
+        let outside = context.enter(("another aggregate", ExprClass::Scalar));
+        let aggregate = self.aggregate_call(call, span, context);
+        context.enter(outside);
+        self.charge(context.aggregates.len(), span);
+        let Some(mut aggregate) = aggregate else { return null(span) };
+        self.order_by_timecol(&mut aggregate.call, span, context);
+        context.register_aggregate(aggregate, span)
     }
 
-    /// Over a table function, first and last are by its time and not by arrival.
-    fn order_by_timecol(&self, call: &mut AggregateCall, span: Span, site: &Site) {
+    /// Over a table function, FIRST_VALUE and LAST_VALUE are ordered by its time column, not by
+    /// arrival.
+    fn order_by_timecol(&self, call: &mut AggregateCall, span: Span, context: &ExprContext) {
         if !matches!(call.function, Aggregate::First | Aggregate::Last) || !call.order.is_empty() {
             return;
         }
-        let node = site.scope.node;
+        let node = context.scope.node;
         let own = self.bound.plan.nodes[node]
             .timecol
             .map(|time| Expr::column(time, self.columns(node)[time].ty, span));
-        let time = site.group_window.as_ref().map(|window| window.time.clone()).or(own);
+        let time = context.group_window.as_ref().map(|window| window.time.clone()).or(own);
         call.order.extend(time.map(|expr| SortKey { expr, descending: false, nulls_first: false }));
     }
 
@@ -101,23 +104,25 @@ impl Binder<'_> {
         &mut self,
         call: &Call,
         span: Span,
-        site: &mut Site,
-    ) -> Option<Aggregated> {
+        context: &mut ExprContext,
+    ) -> Option<BoundAggregate> {
         let (name, kind) = (call.name.text.as_str(), kind(&call.name.text)?);
-        let mut args = self.scalars(&call.args, site);
-        self.fits(call.order.len(), span);
-        let mut order = self.sort_keys(&call.order, site);
+        let mut args = self.scalars(&call.args, context);
+        self.check_column_limit(call.order.len(), span);
+        let mut order = self.sort_keys(&call.order, context);
         let mut filters: Vec<Expr> =
-            call.filter.iter().map(|filter| self.condition(filter, site)).collect();
+            call.filter.iter().map(|filter| self.condition(filter, context)).collect();
         let (counts, takes) = match kind {
-            Kind::Count if call.distinct && args.len() > 1 => {
+            AggregateKind::Count if call.distinct && args.len() > 1 => {
                 let hint = "Count the rows of a SELECT DISTINCT.";
                 self.unsupported("COUNT(DISTINCT …) of several values", hint, span);
                 return None;
             }
-            Kind::Count => (usize::from(!call.star)..=1, "* or one value"),
-            Kind::ArgMin | Kind::ArgMax => (2..=2, "the value to return and the value to compare"),
-            Kind::Join => (1..=2, "a value and a separator"),
+            AggregateKind::Count => (usize::from(!call.star)..=1, "* or one value"),
+            AggregateKind::ArgMin | AggregateKind::ArgMax => {
+                (2..=2, "the value to return and the value to compare")
+            }
+            AggregateKind::StringAgg => (1..=2, "a value and a separator"),
             _ => (1..=1, "one value"),
         };
         if !counts.contains(&args.len()) {
@@ -131,85 +136,106 @@ impl Binder<'_> {
         }
         let second = if args.len() == 2 { args.pop() } else { None };
         let function = match kind {
-            Kind::Count | Kind::CountDistinct | Kind::CountIf => Aggregate::Count,
-            Kind::Sum => Aggregate::Sum,
-            Kind::Avg => Aggregate::Avg,
-            Kind::Min | Kind::All => Aggregate::Min,
-            Kind::Max | Kind::Some => Aggregate::Max,
-            Kind::Variance { sample, root } => Aggregate::Variance { sample, root },
-            Kind::Median => Aggregate::Median,
-            Kind::First | Kind::Any => Aggregate::First,
-            Kind::Last => Aggregate::Last,
-            Kind::ArgMin | Kind::ArgMax => {
+            AggregateKind::Count | AggregateKind::CountDistinct | AggregateKind::CountIf => {
+                Aggregate::Count
+            }
+            AggregateKind::Sum => Aggregate::Sum,
+            AggregateKind::Avg => Aggregate::Avg,
+            AggregateKind::Min | AggregateKind::BoolAnd => Aggregate::Min,
+            AggregateKind::Max | AggregateKind::BoolOr => Aggregate::Max,
+            AggregateKind::Variance { sample, root } => Aggregate::Variance { sample, root },
+            AggregateKind::Median => Aggregate::Median,
+            AggregateKind::First | AggregateKind::AnyValue => Aggregate::First,
+            AggregateKind::Last => Aggregate::Last,
+            AggregateKind::ArgMin | AggregateKind::ArgMax => {
                 let expr = second?;
                 filters.push(self.is_not_null(&expr));
                 order.insert(
                     0,
-                    SortKey { expr, descending: kind == Kind::ArgMax, nulls_first: false },
+                    SortKey { expr, descending: kind == AggregateKind::ArgMax, nulls_first: false },
                 );
                 Aggregate::First
             }
-            Kind::Join => Aggregate::StringAgg { separator: self.separator(second)? },
+            AggregateKind::StringAgg => Aggregate::StringAgg { separator: self.separator(second)? },
         };
-        let is_unsettled =
-            matches!(kind, Kind::Sum | Kind::Avg | Kind::Median) && args[0].ty == Type::Null;
+        let is_type_pending =
+            matches!(kind, AggregateKind::Sum | AggregateKind::Avg | AggregateKind::Median)
+                && args[0].ty == Type::Null;
         let (mut argument, ty) = match args.pop() {
-            Some(argument) => {
-                self.typed(kind, name, argument).map(|(argument, ty)| (Some(argument), ty))?
-            }
+            Some(argument) => self
+                .coerce_aggregate_argument(kind, name, argument)
+                .map(|(argument, ty)| (Some(argument), ty))?,
             None => (None, Type::BigInt),
         };
         let picks_a_row = matches!(function, Aggregate::First | Aggregate::Last);
-        if kind == Kind::CountIf {
+        if kind == AggregateKind::CountIf {
             filters.extend(argument.take());
-        } else if kind == Kind::Any || (picks_a_row && call.ignore_nulls) {
+        } else if kind == AggregateKind::AnyValue || (picks_a_row && call.ignore_nulls) {
             filters.push(self.is_not_null(argument.as_ref()?));
         }
-        if !picks_a_row && kind != Kind::Join {
+        if !picks_a_row && kind != AggregateKind::StringAgg {
             order.clear();
         }
-        let filter =
-            if filters.len() > 1 { Some(self.apply("AND", filters, span)) } else { filters.pop() };
-        // Repeats change no extreme, and DISTINCT would only cost memory.
-        let sees_repeats = !picks_a_row && !matches!(function, Aggregate::Min | Aggregate::Max);
-        let distinct =
-            (call.distinct || kind == Kind::CountDistinct) && sees_repeats && argument.is_some();
+        let filter = if filters.len() > 1 {
+            Some(self.call_function("AND", filters, span))
+        } else {
+            filters.pop()
+        };
+        // Duplicates change neither an extreme nor a first or last value, so DISTINCT would only
+        // cost memory.
+        let counts_duplicates =
+            !picks_a_row && !matches!(function, Aggregate::Min | Aggregate::Max);
+        let distinct = (call.distinct || kind == AggregateKind::CountDistinct)
+            && counts_duplicates
+            && argument.is_some();
         let call = AggregateCall { function, argument, distinct, filter, order };
-        Some(Aggregated { call, column: Field::new(self.source_text(span), ty), is_unsettled })
+        Some(BoundAggregate {
+            call,
+            column: Field::new(self.source_text(span), ty),
+            is_type_pending,
+        })
     }
 
     /// The argument in the type that the function reads, and the type of the result.
-    fn typed(&mut self, kind: Kind, name: &str, argument: Expr) -> Option<(Expr, Type)> {
+    fn coerce_aggregate_argument(
+        &mut self,
+        kind: AggregateKind,
+        name: &str,
+        argument: Expr,
+    ) -> Option<(Expr, Type)> {
         use Type::{BigInt, Boolean, Decimal, Double, Interval, Null, Timestamp, Varchar};
         let (read, result) = match (kind, argument.ty) {
-            (Kind::Count | Kind::CountDistinct, ty) => (ty, BigInt),
-            (Kind::CountIf, Boolean | Null) => (Boolean, BigInt),
-            (Kind::All | Kind::Some, Boolean | Null) => (Boolean, Boolean),
-            (Kind::Sum, Null) => (BigInt, BigInt),
-            (Kind::Sum, ty @ (BigInt | Double | Interval)) => (ty, ty),
-            (Kind::Sum, ty @ Decimal { scale, .. }) => {
+            (AggregateKind::Count | AggregateKind::CountDistinct, ty) => (ty, BigInt),
+            (AggregateKind::CountIf, Boolean | Null) => (Boolean, BigInt),
+            (AggregateKind::BoolAnd | AggregateKind::BoolOr, Boolean | Null) => (Boolean, Boolean),
+            (AggregateKind::Sum, Null) => (BigInt, BigInt),
+            (AggregateKind::Sum, ty @ (BigInt | Double | Interval)) => (ty, ty),
+            (AggregateKind::Sum, ty @ Decimal { scale, .. }) => {
                 (ty, Decimal { precision: MAX_DIGITS, scale })
             }
-            (Kind::Avg, ty @ (BigInt | Decimal { .. })) => (ty, Double),
-            (Kind::Avg | Kind::Median, Interval) => (Interval, Interval),
-            (Kind::Median, Timestamp | Type::Date) => (Timestamp, Timestamp),
+            (AggregateKind::Avg, ty @ (BigInt | Decimal { .. })) => (ty, Double),
+            (AggregateKind::Avg | AggregateKind::Median, Interval) => (Interval, Interval),
+            (AggregateKind::Median, Timestamp | Type::Date) => (Timestamp, Timestamp),
             (
-                Kind::Avg | Kind::Median | Kind::Variance { .. },
+                AggregateKind::Avg | AggregateKind::Median | AggregateKind::Variance { .. },
                 Null | BigInt | Double | Decimal { .. },
             ) => (Double, Double),
-            (Kind::Join, _) => (Varchar, Varchar),
+            (AggregateKind::StringAgg, _) => (Varchar, Varchar),
             (
-                Kind::Min
-                | Kind::Max
-                | Kind::First
-                | Kind::Last
-                | Kind::Any
-                | Kind::ArgMin
-                | Kind::ArgMax,
+                AggregateKind::Min
+                | AggregateKind::Max
+                | AggregateKind::First
+                | AggregateKind::Last
+                | AggregateKind::AnyValue
+                | AggregateKind::ArgMin
+                | AggregateKind::ArgMax,
                 ty,
             ) => (ty, ty),
             (_, ty) => {
-                let is_logical = matches!(kind, Kind::CountIf | Kind::All | Kind::Some);
+                let is_logical = matches!(
+                    kind,
+                    AggregateKind::CountIf | AggregateKind::BoolAnd | AggregateKind::BoolOr
+                );
                 let (wanted, hint) = match ty {
                     _ if is_logical => ("a condition", "Compare it with something, as in x > 0."),
                     Varchar => (
@@ -246,8 +272,8 @@ impl Binder<'_> {
     }
 
     fn is_not_null(&mut self, expr: &Expr) -> Expr {
-        let copy = self.copy(expr, expr.span);
-        let is_null = self.apply("IS NULL", vec![copy], expr.span);
-        self.apply("NOT", vec![is_null], expr.span)
+        let copy = self.copy_expr(expr, expr.span);
+        let is_null = self.call_function("IS NULL", vec![copy], expr.span);
+        self.call_function("NOT", vec![is_null], expr.span)
     }
 }

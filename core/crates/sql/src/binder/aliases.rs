@@ -12,7 +12,7 @@ impl Binder<'_> {
     /// `SELECT a b`, where `b` is a column that the expression does not read, or `a b` is one.
     #[inline(never)]
     pub(super) fn check_column_alias(&mut self, value: &Expr, alias: &Name, scope: &Scope) {
-        if !self.spend(scope.columns.len(), alias.span) {
+        if !self.charge(scope.columns.len(), alias.span) {
             return;
         }
         let both = value.span.to(alias.span);

@@ -9,12 +9,13 @@ use crate::syntax::tree::Name;
 impl Binder<'_> {
     /// A position in `tables`, whose later entries hide the earlier ones.
     pub(super) fn find_table(&mut self, name: &Name) -> Found {
-        if !self.spend(self.tables.len(), name.span) {
+        if !self.charge(self.tables.len(), name.span) {
             return Found::None;
         }
-        let alike = self.tables.like(&name.text.as_str());
-        let exactly = |name: &str| alike.clone().filter(|&at| self.tables[at].name == name).last();
-        let tables = alike.clone().map(|at| &self.tables[at]);
+        let candidates = self.tables.like(&name.text.as_str());
+        let exactly =
+            |name: &str| candidates.clone().filter(|&at| self.tables[at].name == name).last();
+        let tables = candidates.clone().map(|at| &self.tables[at]);
         let mut loose = tables.filter(|table| names::same_ignoring_case(&table.name, &name.text));
         match (exactly(&name.text), loose.next()) {
             (Some(position), _) => Found::One(position),
@@ -27,7 +28,7 @@ impl Binder<'_> {
     }
 
     /// As [`Self::find_table`], but a name that means no one table is an error.
-    pub(super) fn table(&mut self, name: &Name) -> Option<usize> {
+    pub(super) fn resolve_table(&mut self, name: &Name) -> Option<usize> {
         let found = self.find_table(name);
         let is_among =
             |all: &mut dyn Iterator<Item = &str>| names::find(&name.text, all) != Found::None;
@@ -36,8 +37,8 @@ impl Binder<'_> {
             Found::Several => {
                 "Several tables have this name in different letter cases. Match the case of one."
             }
-            Found::None if self.is_unreadable(name) => return None,
-            Found::None if is_among(&mut self.derived.iter().copied()) => {
+            Found::None if self.is_unparsed_name(name) => return None,
+            Found::None if is_among(&mut self.derived_names.iter().copied()) => {
                 "A view or window can be read only by the statements after it."
             }
             Found::None
@@ -51,19 +52,19 @@ impl Binder<'_> {
                     self.tables.iter().map(|table| table.name.clone()).collect();
                 let known: Vec<&str> = known.iter().map(String::as_str).collect();
                 let hint = "Supply rows under this name, or declare it with CREATE TABLE.";
-                if !self.lacks_quotes(Code::UnknownTable, name.span, &known) {
-                    self.unknown(Code::UnknownTable, "table", name, &known, hint);
+                if !self.report_missing_quotes(Code::UnknownTable, name.span, &known) {
+                    self.report_unknown_name(Code::UnknownTable, "table", name, &known, hint);
                 }
                 return None;
             }
         };
-        self.unknown(Code::UnknownTable, "table", name, &[], hint);
+        self.report_unknown_name(Code::UnknownTable, "table", name, &[], hint);
         None
     }
 
     fn record_unknown_table(&mut self, name: &Name) {
         let is_same = |other: &String| names::same_ignoring_case(other, &name.text);
-        if self.spend(self.bound.unknown_tables.len(), name.span)
+        if self.charge(self.bound.unknown_tables.len(), name.span)
             && !self.bound.unknown_tables.iter().any(is_same)
         {
             self.bound.unknown_tables.push(name.text.clone());
@@ -72,7 +73,7 @@ impl Binder<'_> {
 
     /// Reports a name that one of the tables from position `first` on has already.
     pub(super) fn check_new_name(&mut self, name: &Name, first: usize) {
-        self.spend(self.tables.len() - first, name.span);
+        self.charge(self.tables.len() - first, name.span);
         let is_it = |&at: &usize| at >= first && self.tables[at].name == name.text;
         let Some(position) = self.tables.like(&name.text.as_str()).find(is_it) else { return };
         let hint = if self.tables[position].input.is_some() {

@@ -7,28 +7,31 @@ use tumblehop_expr::{self as expr, Expr};
 use super::literals::null;
 use super::minutes::capital_m_text;
 use super::state::Binder;
-use crate::syntax::MAX_PROBLEMS;
+use crate::syntax::MAX_DIAGNOSTICS;
 
 impl Binder<'_> {
-    /// A function or operator from the table.
+    /// Calls a scalar function or operator by name.
     #[inline(never)]
-    pub(super) fn apply(&mut self, name: &str, args: Vec<Expr>, span: Span) -> Expr {
+    pub(super) fn call_function(&mut self, name: &str, args: Vec<Expr>, span: Span) -> Expr {
         let zones = self.environment.zones;
         let capital_m: Vec<_> = args.iter().filter_map(capital_m_text).collect();
         let date_order = self.settings.time_options.date_order;
         let call = expr::call_with_date_order(name, args, span, date_order);
-        let fitted = call.as_ref().ok().and_then(Expr::as_call).map_or(&[][..], |(_, args)| args);
-        for (text, span) in capital_m.into_iter().take(MAX_PROBLEMS) {
-            if fitted.iter().any(|arg| arg.span == span && arg.ty == Type::Interval) {
+        let coerced = call.as_ref().ok().and_then(Expr::as_call).map_or(&[][..], |(_, args)| args);
+        for (text, span) in capital_m.into_iter().take(MAX_DIAGNOSTICS) {
+            if coerced.iter().any(|arg| arg.span == span && arg.ty == Type::Interval) {
                 self.check_minutes(&text, span);
             }
         }
-        self.or_null(call.and_then(|call| expr::check_zones(&call, zones).map(|()| call)), span)
+        self.report_or_null(
+            call.and_then(|call| expr::check_zones(&call, zones).map(|()| call)),
+            span,
+        )
     }
 
     pub(super) fn cast(&mut self, expr: Expr, ty: Type) -> Expr {
         let span = expr.span;
-        if expr.ty == ty { expr } else { self.or_null(expr::cast(expr, ty, span), span) }
+        if expr.ty == ty { expr } else { self.report_or_null(expr::cast(expr, ty, span), span) }
     }
 
     #[inline(never)]
@@ -36,29 +39,29 @@ impl Binder<'_> {
         &mut self,
         value: Expr,
         ty: Type,
-        is_quiet: bool,
+        is_try: bool,
         span: Span,
     ) -> Expr {
         if ty == Type::Null {
-            self.faults += 1;
+            self.error_count += 1;
             return null(span);
         }
-        // Constants are worked out without the script's `date_order`, so this one is settled here.
+        // Constant folding does not know the script's `date_order`, so this cast is evaluated here.
         if let Some(Value::Varchar(text)) = value.as_literal()
-            && let Some(time) = self.time(text, ty)
+            && let Some(time) = self.parse_time(text, ty)
         {
             return Expr::literal(time, ty, span);
         }
         self.check_minutes_as(&value, ty);
-        let cast = if is_quiet { expr::try_cast } else { expr::cast };
-        self.or_null(cast(value, ty, span), span)
+        let cast = if is_try { expr::try_cast } else { expr::cast };
+        self.report_or_null(cast(value, ty, span), span)
     }
 
     pub(super) fn typed_literal(&mut self, text: Expr, ty: Type) -> Expr {
         let span = text.span;
         self.check_minutes_as(&text, ty);
-        let value = self.converted(text, ty);
-        self.or_null(value.map(|value| Expr::literal(value, ty, span)), span)
+        let value = self.constant_as(text, ty);
+        self.report_or_null(value.map(|value| Expr::literal(value, ty, span)), span)
     }
 
     /// Casts the expressions to one type, which it returns. A text literal takes the others' type.
@@ -83,7 +86,7 @@ impl Binder<'_> {
         ty
     }
 
-    fn or_null(&mut self, expr: Result<Expr>, span: Span) -> Expr {
+    fn report_or_null(&mut self, expr: Result<Expr>, span: Span) -> Expr {
         expr.unwrap_or_else(|error| {
             self.report(error);
             null(span)

@@ -5,26 +5,35 @@ use tumblehop_diagnostics::prelude::*;
 use tumblehop_names::keywords::{is_among, quoted};
 use tumblehop_names::{self as names, Found};
 
-use super::scope::{Column, Open, Rows, Scope};
-use super::state::{Binder, KEPT};
-use super::wording::nearest;
+use super::scope::{BoundRelation, Column, ExtraColumns, Scope};
+use super::state::{ALLOCATION_COST, Binder};
+use super::wording::suggestion_hint;
 use crate::syntax::tree::{self, Element, ExprKind, Name};
 
 impl Binder<'_> {
-    pub(super) fn scope(&mut self, rows: Rows, name: &str, span: Span) -> Scope {
-        let fits = self.spend(self.columns(rows.node).len() * KEPT, span);
-        Scope::new(rows.node, if fits { self.columns(rows.node) } else { &[] }, name, rows.open)
+    pub(super) fn scope(&mut self, relation: BoundRelation, name: &str, span: Span) -> Scope {
+        let fits = self.charge(self.columns(relation.node).len() * ALLOCATION_COST, span);
+        Scope::new(
+            relation.node,
+            if fits { self.columns(relation.node) } else { &[] },
+            name,
+            relation.extra_columns,
+        )
     }
 
-    /// The table's name as the scope spells it.
-    pub(super) fn qualifier<'s>(&mut self, scope: &'s Scope, table: &Name) -> Option<&'s str> {
+    /// The table's name, in the letter case that the scope has it in.
+    pub(super) fn resolve_qualifier<'s>(
+        &mut self,
+        scope: &'s Scope,
+        table: &Name,
+    ) -> Option<&'s str> {
         let all = scope.tables.iter().map(|(name, _)| name.as_str());
         let known: Vec<&str> = all.filter(|name| !name.is_empty()).collect();
         // Two tables may share a name, as long as no column is asked of both.
         let exact = known.iter().position(|name| *name == table.text);
         let found = exact.or_else(|| names::find(&table.text, known.iter().copied()).position());
         if found.is_none()
-            && !self.lacks_quotes(Code::UnknownColumn, table.span, &scope.names(None))
+            && !self.report_missing_quotes(Code::UnknownColumn, table.span, &scope.names(None))
         {
             if scope.find(None, &table.text).is_ok() {
                 self.unsupported(
@@ -34,51 +43,57 @@ impl Binder<'_> {
                 );
             } else {
                 let hint = "Give the table this name with AS.";
-                self.unknown(Code::UnknownTable, "table in FROM named", table, &known, hint);
+                self.report_unknown_name(
+                    Code::UnknownTable,
+                    "table in FROM named",
+                    table,
+                    &known,
+                    hint,
+                );
             }
         }
-        self.spend(known.len(), table.span);
+        self.charge(known.len(), table.span);
         found.map(|position| known[position])
     }
 
-    /// `None` counts as a fault, and has been reported if it deserves to be.
+    /// Returns `None` after an error, which is reported unless it follows from an earlier one.
     #[inline(never)]
-    pub(super) fn column<'s>(
+    pub(super) fn resolve_column<'s>(
         &mut self,
         scope: &'s Scope,
         table: Option<&Name>,
         name: &Name,
     ) -> Option<&'s Column> {
         let table = match table {
-            Some(table) => Some(self.qualifier(scope, table)?),
+            Some(table) => Some(self.resolve_qualifier(scope, table)?),
             None => None,
         };
-        if !self.spend(scope.columns.len(), name.span) {
+        if !self.charge(scope.columns.len(), name.span) {
             return None;
         }
-        match (scope.find(table, &name.text), scope.open(table)) {
+        match (scope.find(table, &name.text), scope.extra_columns(table)) {
             (Ok(column), _) => return Some(column),
-            (Err(Found::Several), _) => self.ambiguous(scope, name),
-            (_, Open::Input(input)) => self.name_missing_column(input, name),
-            (_, Open::Unknown) => {}
-            (_, Open::No) if self.is_unreadable(name) => {}
-            (_, Open::No) => self.unknown_column(scope, table, name),
+            (Err(Found::Several), _) => self.report_ambiguous_column(scope, name),
+            (_, ExtraColumns::OfEmptyInput(input)) => self.request_missing_column(input, name),
+            (_, ExtraColumns::Unknown) => {}
+            (_, ExtraColumns::None) if self.is_unparsed_name(name) => {}
+            (_, ExtraColumns::None) => self.report_unknown_column(scope, table, name),
         }
-        self.faults += 1;
+        self.error_count += 1;
         None
     }
 
     /// The position of a column that a `DESCRIPTOR`, `PER` or `PARTITION BY` names.
     pub(super) fn named_column(&mut self, scope: &Scope, expr: &tree::Expr) -> Option<usize> {
         if let ExprKind::Column { table, name } = &*expr.kind {
-            return self.column(scope, table.as_ref(), name).map(|column| column.position);
+            return self.resolve_column(scope, table.as_ref(), name).map(|column| column.position);
         }
         let hint = "Compute the value in a subquery, and name its column here.";
         self.error(Code::Argument, expr.span, "Only a column's name is allowed here.", hint);
         None
     }
 
-    /// Each column once, however often it is named.
+    /// The positions of the named columns, without duplicates.
     pub(super) fn named_columns(&mut self, scope: &Scope, exprs: &[tree::Expr]) -> Vec<usize> {
         let mut positions = Vec::new();
         for expr in exprs {
@@ -87,21 +102,21 @@ impl Binder<'_> {
         positions
     }
 
-    fn name_missing_column(&mut self, input: usize, name: &Name) {
+    fn request_missing_column(&mut self, input: usize, name: &Name) {
         let is_it = |other: &str| names::same_ignoring_case(other, &name.text);
         let columns = &self.bound.plan.inputs[input].columns;
         if columns.iter().any(|column| is_it(&column.name)) {
             // The input has it, and a `* EXCEPT` or an alias has taken it away since.
             let hint = "An inner query leaves it out or renames it. Select it there.";
-            return self.unknown(Code::UnknownColumn, "column", name, &[], hint);
+            return self.report_unknown_name(Code::UnknownColumn, "column", name, &[], hint);
         }
-        let is_new = !self.missing.iter().any(|(at, other)| *at == input && is_it(other));
-        if self.spend(self.missing.len(), name.span) && is_new {
-            self.missing.push((input, name.text.clone()));
+        let is_new = !self.missing_columns.iter().any(|(at, other)| *at == input && is_it(other));
+        if self.charge(self.missing_columns.len(), name.span) && is_new {
+            self.missing_columns.push((input, name.text.clone()));
         }
     }
 
-    fn ambiguous(&mut self, scope: &Scope, name: &Name) {
+    fn report_ambiguous_column(&mut self, scope: &Scope, name: &Name) {
         let spell = |column| format!("`{}`", scope.spell(column));
         let is_meant = |column: &&Column| names::same_ignoring_case(&column.name, &name.text);
         let choices: Vec<String> =
@@ -114,13 +129,13 @@ impl Binder<'_> {
         self.error(Code::UnknownColumn, name.span, &message, &hint);
     }
 
-    fn unknown_column(&mut self, scope: &Scope, table: Option<&str>, name: &Name) {
+    fn report_unknown_column(&mut self, scope: &Scope, table: Option<&str>, name: &Name) {
         if self.element != Element::Table && is_among(&name.text, "ROWID ROWTIME BIGROWTIME") {
             let feature = format!("CCL's implicit column {}", name.text);
             return self.unsupported(&feature, "Put the value in a column of the rows.", name.span);
         }
         let known = scope.names(table);
-        if self.lacks_quotes(Code::UnknownColumn, name.span, &known) || self.budget == 0 {
+        if self.report_missing_quotes(Code::UnknownColumn, name.span, &known) || self.budget == 0 {
             return;
         }
         let is_bound = is_among(&name.text, "window_start window_end window_time");
@@ -135,8 +150,13 @@ impl Binder<'_> {
                 Some(column) if table.is_none() => scope.spell(column),
                 _ => quoted(name),
             };
-            &nearest(&name.text, &known, &spell, "Check which columns the tables in FROM have.")
+            &suggestion_hint(
+                &name.text,
+                &known,
+                &spell,
+                "Check which columns the tables in FROM have.",
+            )
         };
-        self.unknown(Code::UnknownColumn, "column", name, &[], hint);
+        self.report_unknown_name(Code::UnknownColumn, "column", name, &[], hint);
     }
 }

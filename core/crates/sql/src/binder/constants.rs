@@ -1,4 +1,4 @@
-//! What must be known before any row is: parameters, the lengths of windows, and counts.
+//! Evaluates what is known before any row is: parameters and constant expressions.
 
 use tumblehop_data::{Batch, Op, Pool, Type, Value, parse};
 use tumblehop_diagnostics::prelude::*;
@@ -7,7 +7,7 @@ use tumblehop_names as names;
 use tumblehop_windows::time::DAY;
 
 use super::literals::{literal, null};
-use super::state::{Binder, KEPT};
+use super::state::{ALLOCATION_COST, Binder};
 use crate::syntax::tree::Name;
 
 impl Binder<'_> {
@@ -16,15 +16,15 @@ impl Binder<'_> {
         let params = &self.environment.params;
         let known: Vec<&str> = params.iter().map(|(name, _)| name.as_str()).collect();
         if let Some(position) = names::find(&name.text, known.iter().copied()).position() {
-            return self.copy(&literal(params[position].1.clone(), span), span);
+            return self.copy_expr(&literal(params[position].1.clone(), span), span);
         }
         let setting = self.environment.limits.setting_names.get(Setting::Parameters);
         let hint = format!("Pass it in {setting}.");
-        self.unknown(Code::Argument, "value for the parameter", name, &known, &hint);
+        self.report_unknown_name(Code::Argument, "value for the parameter", name, &known, &hint);
         null(span)
     }
 
-    /// `None` if it reads a column.
+    /// The value of a constant expression. `None` if it reads a column.
     pub(super) fn constant(&self, expr: &Expr) -> Option<Value> {
         match expr.as_literal() {
             Some(value) => Some(value.clone()),
@@ -33,13 +33,13 @@ impl Binder<'_> {
     }
 
     /// The value of a constant in the given type. Unlike a `CAST`, this can fail.
-    pub(super) fn converted(&self, expr: Expr, ty: Type) -> Result<Value> {
+    pub(super) fn constant_as(&self, expr: Expr, ty: Type) -> Result<Value> {
         let (span, value) = (expr.span, self.constant(&expr).unwrap_or(Value::Null));
         let converted = match (&value, ty) {
             (Value::Null, _) if expr.as_literal().is_some() => return Ok(Value::Null),
             (Value::Null, _) => return self.computed_null(&expr),
             _ if expr.ty == ty => return Ok(value),
-            (Value::Varchar(text), Type::Timestamp | Type::Date) => self.time(text, ty),
+            (Value::Varchar(text), Type::Timestamp | Type::Date) => self.parse_time(text, ty),
             _ => self.constant(&expr::cast(expr, ty, span)?),
         };
         converted.filter(|converted| *converted != Value::Null).ok_or_else(|| {
@@ -53,7 +53,7 @@ impl Binder<'_> {
     }
 
     /// Text as a TIMESTAMP or DATE, with day and month in the script's order.
-    pub(super) fn time(&self, text: &str, ty: Type) -> Option<Value> {
+    pub(super) fn parse_time(&self, text: &str, ty: Type) -> Option<Value> {
         let time = parse::timestamp(text.trim(), self.settings.time_options.date_order).ok()?;
         match ty {
             Type::Timestamp => Some(Value::Timestamp(time)),
@@ -62,7 +62,7 @@ impl Binder<'_> {
         }
     }
 
-    /// Tells a NULL that was meant from one that stands for a fault, such as a division by zero.
+    /// Distinguishes an intended NULL from one that an error caused, such as a division by zero.
     fn computed_null(&self, expr: &Expr) -> Result<Value> {
         let mut context = Context::new(Pool::default(), self.environment.zones);
         let one_row = Batch { ops: vec![Op::Insert], columns: Vec::new() };
@@ -76,21 +76,25 @@ impl Binder<'_> {
             .at(expr.span))
     }
 
-    /// The same expression once more, if it is neither too large nor too deep.
-    pub(super) fn copy(&mut self, expr: &Expr, span: Span) -> Expr {
-        if self.budget > 0 && self.spend(measure(expr).0, span) { expr.clone() } else { null(span) }
+    /// Clones the expression, and charges the budget for it. NULL if the budget has run out.
+    pub(super) fn copy_expr(&mut self, expr: &Expr, span: Span) -> Expr {
+        if self.budget > 0 && self.charge(cost_and_height(expr).0, span) {
+            expr.clone()
+        } else {
+            null(span)
+        }
     }
 }
 
 /// What a copy of the expression costs, and its height.
-pub fn measure(expr: &Expr) -> (usize, usize) {
+pub fn cost_and_height(expr: &Expr) -> (usize, usize) {
     match &expr.kind {
         expr::ExprKind::Call(_, args) => {
-            args.iter().map(measure).fold((KEPT, 1), |all, (cost, height)| {
+            args.iter().map(cost_and_height).fold((ALLOCATION_COST, 1), |all, (cost, height)| {
                 (all.0.saturating_add(cost), all.1.max(height + 1))
             })
         }
-        expr::ExprKind::Literal(Value::Varchar(text)) => (KEPT + text.len(), 1),
-        _ => (KEPT, 1),
+        expr::ExprKind::Literal(Value::Varchar(text)) => (ALLOCATION_COST + text.len(), 1),
+        _ => (ALLOCATION_COST, 1),
     }
 }

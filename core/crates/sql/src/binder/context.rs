@@ -11,58 +11,59 @@ use super::scope::{Column, Scope};
 use super::signature::WindowKind;
 use crate::syntax::tree::{self, Name};
 
-/// Stand-ins are columns at positions from these on: the three bounds of a window in `GROUP BY`,
-/// the aggregates, and the calls with `OVER`.
-pub const BOUNDS: usize = 1 << 28;
-pub const AGGREGATES: usize = 2 << 28;
-pub const OVERS: usize = 3 << 28;
+/// A value that a later node will compute is first bound as a placeholder: a column whose position
+/// counts from one of these constants. They are for the three bounds of a window in `GROUP BY`, the
+/// aggregates, and the calls with `OVER`.
+pub const BOUND_PLACEHOLDERS: usize = 1 << 28;
+pub const AGGREGATE_PLACEHOLDERS: usize = 2 << 28;
+pub const OVER_PLACEHOLDERS: usize = 3 << 28;
 
-/// The place in a query where an expression stands, and what its `SELECT` has gathered so far.
-pub struct Site<'s> {
+/// Where in a query an expression stands, and what its `SELECT` has collected so far.
+pub struct ExprContext<'s> {
     pub scope: &'s Scope,
     /// For messages, as in "is not allowed in WHERE".
     pub clause: &'static str,
-    pub allows: Allows,
+    pub allows: ExprClass,
     /// The selected expressions that have an alias.
     pub aliases: Indexed<(&'s str, Expr)>,
-    /// The `GROUP BY`.
+    /// The keys of the `GROUP BY`.
     pub keys: Indexed<Expr>,
     /// The rows have been grouped, so an alias wins over a column that is not among the keys.
     pub is_after_grouping: bool,
     pub group_window: Option<GroupWindow>,
     pub named_windows: &'s [(Name, tree::Over)],
-    pub aggregates: Indexed<Aggregated>,
-    pub overs: Indexed<Windowed>,
-    /// How many expressions enclose the one in hand.
+    pub aggregates: Indexed<BoundAggregate>,
+    pub overs: Indexed<BoundOverCall>,
+    /// How many expressions enclose the current one.
     pub depth: usize,
 }
 
-/// Each allows what the ones before it do.
+/// What an expression contains. A clause that allows one class also allows those before it.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
-pub enum Allows {
-    Scalars,
-    Aggregates,
-    Overs,
+pub enum ExprClass {
+    Scalar,
+    Aggregate,
+    Over,
 }
 
-impl Allows {
-    pub fn needed_by(expr: &Expr) -> Self {
-        if expr.reads(&|position| position >= OVERS) {
-            Self::Overs
-        } else if expr.reads(&|position| position >= AGGREGATES) {
-            Self::Aggregates
+impl ExprClass {
+    pub fn of(expr: &Expr) -> Self {
+        if expr.reads(&|position| position >= OVER_PLACEHOLDERS) {
+            Self::Over
+        } else if expr.reads(&|position| position >= AGGREGATE_PLACEHOLDERS) {
+            Self::Aggregate
         } else {
-            Self::Scalars
+            Self::Scalar
         }
     }
 }
 
-impl<'s> Site<'s> {
+impl<'s> ExprContext<'s> {
     pub fn new(scope: &'s Scope, clause: &'static str) -> Self {
         Self {
             scope,
             clause,
-            allows: Allows::Scalars,
+            allows: ExprClass::Scalar,
             aliases: Indexed::default(),
             keys: Indexed::default(),
             is_after_grouping: false,
@@ -74,8 +75,11 @@ impl<'s> Site<'s> {
         }
     }
 
-    /// Moves on to another clause, and returns the way back.
-    pub fn enter(&mut self, (clause, allows): (&'static str, Allows)) -> (&'static str, Allows) {
+    /// Switches to another clause. Returns the previous one, for the caller to restore.
+    pub fn enter(
+        &mut self,
+        (clause, allows): (&'static str, ExprClass),
+    ) -> (&'static str, ExprClass) {
         (core::mem::replace(&mut self.clause, clause), core::mem::replace(&mut self.allows, allows))
     }
 
@@ -85,7 +89,7 @@ impl<'s> Site<'s> {
         let is_key = |column: &Column| self.keys.position(&column.expr(Span::default())).is_some();
         let wins = match self.scope.find(None, name) {
             Ok(column) => {
-                self.is_after_grouping && self.allows > Allows::Scalars && !is_key(column)
+                self.is_after_grouping && self.allows > ExprClass::Scalar && !is_key(column)
             }
             Err(found) => found == Found::None || self.clause != "SELECT",
         };
@@ -96,19 +100,19 @@ impl<'s> Site<'s> {
         self.keys.intern(key, Expr::eq);
     }
 
-    /// A stand-in for the call's result. Equal calls are computed once.
-    pub fn gather(&mut self, new: Aggregated, span: Span) -> Expr {
-        let ty = if new.is_unsettled { Type::Null } else { new.column.ty };
+    /// A placeholder for the call's result. Equal calls are computed once.
+    pub fn register_aggregate(&mut self, new: BoundAggregate, span: Span) -> Expr {
+        let ty = if new.is_type_pending { Type::Null } else { new.column.ty };
         let position = self.aggregates.intern(new, |old, new| old.call == new.call);
-        Expr::column(AGGREGATES + position, ty, span)
+        Expr::column(AGGREGATE_PLACEHOLDERS + position, ty, span)
     }
 
-    /// A stand-in for the call's result. Equal calls are computed once.
-    pub fn gather_over(&mut self, new: Windowed) -> Expr {
+    /// A placeholder for the call's result. Equal calls are computed once.
+    pub fn register_over_call(&mut self, new: BoundOverCall) -> Expr {
         let (ty, span) = (new.column.ty, new.span);
         let position =
             self.overs.intern(new, |old, new| old.call == new.call && old.shares_window(new));
-        Expr::column(OVERS + position, ty, span)
+        Expr::column(OVER_PLACEHOLDERS + position, ty, span)
     }
 }
 
@@ -117,27 +121,27 @@ pub struct GroupWindow {
     pub kind: WindowKind,
     pub time: Expr,
     pub lengths: Vec<Option<i64>>,
-    /// `None` if it has drawn an error.
+    /// `None` if it had an error.
     pub windowing: Option<Windowing>,
     pub span: Span,
 }
 
-/// A call, and the column that it makes.
-pub struct Aggregated {
+/// An aggregate call, and the column of its result.
+pub struct BoundAggregate {
     pub call: AggregateCall,
     pub column: Field,
-    /// The column's type is a guess, since its argument has held nothing but NULL.
-    pub is_unsettled: bool,
+    /// The column's type is not known yet, since its argument has held nothing but NULL.
+    pub is_type_pending: bool,
 }
 
-impl Digest for Aggregated {
+impl Digest for BoundAggregate {
     fn digest(&self) -> i64 {
         self.call.digest()
     }
 }
 
-/// A call with its `OVER`, and the column that it makes.
-pub struct Windowed {
+/// A call with its `OVER`, and the column of its result.
+pub struct BoundOverCall {
     pub partition: Vec<Expr>,
     pub order: Vec<SortKey>,
     pub call: OverCall,
@@ -145,7 +149,7 @@ pub struct Windowed {
     pub span: Span,
 }
 
-impl Windowed {
+impl BoundOverCall {
     /// Every expression in it.
     pub fn exprs(&mut self) -> Vec<&mut Expr> {
         let mut all: Vec<&mut Expr> = self.partition.iter_mut().collect();
@@ -166,7 +170,7 @@ impl Windowed {
     }
 }
 
-impl Digest for Windowed {
+impl Digest for BoundOverCall {
     fn digest(&self) -> i64 {
         match &self.call {
             OverCall::Neighbour { value, offset, .. } => mix(value.digest(), *offset),

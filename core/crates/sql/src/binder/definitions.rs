@@ -11,7 +11,7 @@ use crate::syntax::tree::{self, Column, Definition, Element, Name, Schema};
 
 impl<'a> Binder<'a> {
     pub(super) fn schema(&mut self, name: &'a Name, columns: &'a [Column]) {
-        if self.spend(self.schemas.len(), name.span)
+        if self.charge(self.schemas.len(), name.span)
             && self.schemas.iter().any(|(other, _)| other.text == name.text)
         {
             let message = format!("The schema `{}` is defined twice.", name.text);
@@ -29,10 +29,10 @@ impl<'a> Binder<'a> {
             Schema::Named(name) => name,
         };
         let known: Vec<&str> = self.schemas.iter().map(|(name, _)| name.text.as_str()).collect();
-        self.spend(known.len(), name.span);
+        self.charge(known.len(), name.span);
         let found = names::find(&name.text, known.iter().copied()).position();
-        if found.is_none() && !self.is_unreadable(name) {
-            self.unknown(
+        if found.is_none() && !self.is_unparsed_name(name) {
+            self.report_unknown_name(
                 Code::UnknownTable,
                 "schema",
                 name,
@@ -48,7 +48,9 @@ impl<'a> Binder<'a> {
         let mut fields = Vec::new();
         let names: Indexed<&str> = columns.iter().map(|column| column.name.text.as_str()).collect();
         for (position, Column { name, ty, computed, .. }) in columns.iter().enumerate() {
-            if !self.fits(position + 1, name.span) || !self.spend(position, name.span) {
+            if !self.check_column_limit(position + 1, name.span)
+                || !self.charge(position, name.span)
+            {
                 break;
             }
             if names.exactly(&name.text) != Some(position) {
@@ -98,7 +100,7 @@ impl<'a> Binder<'a> {
     pub(super) fn key_columns(&mut self, key: &tree::Key, scope: &Scope) -> Vec<usize> {
         let mut positions = Vec::new();
         for name in &key.columns {
-            let position = self.column(scope, None, name).map(|column| column.position);
+            let position = self.resolve_column(scope, None, name).map(|column| column.position);
             positions.extend(position.filter(|position| !positions.contains(position)));
         }
         positions
@@ -112,7 +114,7 @@ impl<'a> Binder<'a> {
     }
 
     pub(super) fn add_output(&mut self, output: Output, span: Span) {
-        self.spend(self.derived.len() + self.bound.plan.outputs.len(), span);
+        self.charge(self.derived_names.len() + self.bound.plan.outputs.len(), span);
         self.bound.plan.outputs.push(output);
     }
 }

@@ -1,12 +1,13 @@
-//! The outputs: bare queries, views, and CCL's windows and streams with their keys.
+//! Binds the outputs: bare queries, views, and CCL's elements (its windows and streams) with their
+//! keys.
 
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_plan::{Keep, Key, Output, Relation};
 use tumblehop_windows::retention::Policy;
 
-use super::scope::{Open, Rows, Scope};
-use super::state::{Binder, Table};
-use super::wording::counted;
+use super::scope::{BoundRelation, ExtraColumns, Scope};
+use super::state::{Binder, CatalogEntry};
+use super::wording::pluralised;
 use crate::syntax::tree::{self, Definition, Element, Query};
 
 impl Binder<'_> {
@@ -17,7 +18,7 @@ impl Binder<'_> {
             *count += 1;
             let name = if *count == 1 { "result".to_string() } else { format!("result{count}") };
             let outputs = self.bound.plan.outputs.iter().map(|output| output.name.as_str());
-            if !outputs.chain(self.derived.iter().copied()).any(|taken| taken == name) {
+            if !outputs.chain(self.derived_names.iter().copied()).any(|taken| taken == name) {
                 break name;
             }
         };
@@ -25,48 +26,67 @@ impl Binder<'_> {
     }
 
     pub(super) fn derived_element(&mut self, definition: &Definition, query: &Query) {
-        let (name, faults) = (&definition.name, self.faults);
+        let (name, errors_before) = (&definition.name, self.error_count);
         self.element = definition.element;
         self.warn_of_ignored(definition);
-        let rows = self.query(query);
-        let is_sound = self.faults == faults && rows.open != Open::Unknown;
-        let mut rows = self.renamed(rows, &definition.renames);
+        let relation = self.query(query);
+        let is_error_free =
+            self.error_count == errors_before && relation.extra_columns != ExtraColumns::Unknown;
+        let mut relation = self.rename_columns(relation, &definition.renames);
         if let Some(schema) = &definition.schema {
-            rows = self.with_schema(rows, schema, name.span);
+            relation = self.apply_schema(relation, schema, name.span);
         }
         if definition.element != Element::Table {
-            let scope = self.scope(rows, &name.text, name.span);
-            let keep = self.own_keep(definition, &scope);
-            let key = self.own_key(definition, &scope, is_sound && self.faults == faults);
-            let from = rows.node;
+            let scope = self.scope(relation, &name.text, name.span);
+            let keep = self.element_keep(definition, &scope);
+            let key = self.replacement_key(
+                definition,
+                &scope,
+                is_error_free && self.error_count == errors_before,
+            );
+            let from = relation.node;
             if definition.element == Element::Stream {
-                rows.node = self.add_over(from, Relation::Stream { from }, name.span);
+                relation.node =
+                    self.add_with_same_columns(from, Relation::Stream { from }, name.span);
             } else if keep.is_some() || key.is_some() {
                 let keep =
                     keep.unwrap_or(Keep { policy: Policy::All, per: Vec::new(), span: name.span });
                 let span = keep.span;
-                rows.node = self.add_over(from, Relation::Retain { from, keep, key }, span);
+                relation.node =
+                    self.add_with_same_columns(from, Relation::Retain { from, keep, key }, span);
             }
         }
-        if self.faults > faults {
-            // Whatever is wrong with its key has been said.
-            self.bound.plan.nodes[rows.node].key = Some(Key::declared(rows.node, Vec::new()));
+        if self.error_count > errors_before {
+            // A placeholder key keeps the statements that read this one from reporting key errors
+            // too.
+            self.bound.plan.nodes[relation.node].key =
+                Some(Key::declared(relation.node, Vec::new()));
         }
         self.check_new_name(name, 0);
         let is_stream = definition.element == Element::Stream;
-        self.tables.push(Table { name: name.text.clone(), rows, input: None, is_stream });
-        let mut node = rows.node;
+        self.tables.push(CatalogEntry {
+            name: name.text.clone(),
+            relation,
+            input: None,
+            is_stream,
+        });
+        let mut node = relation.node;
         if definition.is_final {
-            node = self.add_over(node, Relation::Final { from: node }, name.span);
+            node = self.add_with_same_columns(node, Relation::Final { from: node }, name.span);
         }
         let output = Output { name: name.text.clone(), node, reported: definition.is_output };
         self.add_output(output, name.span);
     }
 
     /// The query's columns take the schema's names and types, by position.
-    fn with_schema(&mut self, rows: Rows, schema: &tree::Schema, span: Span) -> Rows {
-        let Some(declared) = self.schema_columns(schema) else { return self.unknown_rows(span) };
-        let (columns, selected) = (self.fields(declared), self.columns(rows.node).len());
+    fn apply_schema(
+        &mut self,
+        relation: BoundRelation,
+        schema: &tree::Schema,
+        span: Span,
+    ) -> BoundRelation {
+        let Some(declared) = self.schema_columns(schema) else { return self.error_relation(span) };
+        let (columns, selected) = (self.fields(declared), self.columns(relation.node).len());
         if let Some(lateness) = declared.iter().find_map(|column| column.lateness.as_ref())
             && matches!(schema, tree::Schema::Columns(_))
         {
@@ -76,24 +96,27 @@ impl Binder<'_> {
                 lateness.span,
             );
         }
-        if columns.len() != selected && rows.open == Open::No {
+        if columns.len() != selected && relation.extra_columns == ExtraColumns::None {
             let message = format!(
                 "The schema has {}, but the query has {selected}.",
-                counted(columns.len(), "column")
+                pluralised(columns.len(), "column")
             );
             self.error(Code::Type, span, &message, "Select one value for each column, in order.");
-            return self.unknown_rows(span);
+            return self.error_relation(span);
         }
-        let items = self.conformed(rows.node, &columns, span);
-        Rows { node: self.project(rows.node, items, span), open: Open::No }
+        let items = self.cast_columns(relation.node, &columns, span);
+        BoundRelation {
+            node: self.project(relation.node, items, span),
+            extra_columns: ExtraColumns::None,
+        }
     }
 
     /// The key by which the element must replace rows, or `None` if its rows have that key already.
-    fn own_key(
+    fn replacement_key(
         &mut self,
         definition: &Definition,
         scope: &Scope,
-        is_sound: bool,
+        is_error_free: bool,
     ) -> Option<Vec<usize>> {
         let written = self.written_key(definition)?;
         let found = self.bound.plan.nodes[scope.node].key.clone();
@@ -109,7 +132,7 @@ impl Binder<'_> {
             Some(Key { columns, dropped: None, is_implied, .. }) => {
                 return if is_implied && !columns.is_empty() { Some(columns) } else { None };
             }
-            _ if !is_sound => return None,
+            _ if !is_error_free => return None,
             Some(Key { dropped: Some(name), .. }) => (
                 format!("The key can't be deduced, because `{name}` is not selected."),
                 "Select it unchanged, or name another key with PRIMARY KEY (…).",

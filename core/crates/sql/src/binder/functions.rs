@@ -1,4 +1,4 @@
-//! Sends a call to whichever kind of function it names, and explains one that names none.
+//! Dispatches a call to the scalar, aggregate or `OVER` function that it names, or reports it.
 
 use tumblehop_data::{Type, Value, parse};
 use tumblehop_diagnostics::prelude::*;
@@ -6,7 +6,7 @@ use tumblehop_expr::{self as expr, Expr};
 use tumblehop_names::keywords::is_among;
 
 use super::aggregates::{AGGREGATE_NAMES, is_aggregate};
-use super::context::{BOUNDS, Site};
+use super::context::{BOUND_PLACEHOLDERS, ExprContext};
 use super::literals::{literal, null};
 use super::over::OVER_NAMES;
 use super::signature::WindowKind;
@@ -26,18 +26,18 @@ const UNIT_FIRST: &str =
 
 impl Binder<'_> {
     #[inline(never)]
-    pub(super) fn call(&mut self, call: &Call, span: Span, site: &mut Site) -> Expr {
+    pub(super) fn call(&mut self, call: &Call, span: Span, context: &mut ExprContext) -> Expr {
         let name = call.name.text.as_str();
         if is_aggregate(name) || is_among(name, OVER_NAMES) {
             return match &call.over {
-                Some(over) => self.over(call, over, span, site),
-                None => self.aggregate(call, span, site),
+                Some(over) => self.over(call, over, span, context),
+                None => self.aggregate(call, span, context),
             };
         }
         if !expr::is_function(name) {
             return self
-                .window_bound(call, span, site)
-                .unwrap_or_else(|| self.no_function(call, span, site));
+                .window_bound(call, span, context)
+                .unwrap_or_else(|| self.unknown_function(call, span, context));
         }
         if call.star
             || call.distinct
@@ -58,24 +58,28 @@ impl Binder<'_> {
         if let ("DATE_TRUNC" | "TIMESTAMP_TRUNC", [time, unit]) = (name, &call.args[..])
             && !matches!(*time.kind, ExprKind::Literal(_) | ExprKind::Parameter(_))
             && (bare_unit(time).is_none()
-                || site.scope.find(None, self.source_text(unit.span)).is_err())
+                || context.scope.find(None, self.source_text(unit.span)).is_err())
             && let Some(unit) = bare_unit(unit)
         {
-            let time = self.scalar(time, site);
-            return self.apply(name, vec![time, unit], span);
+            let time = self.scalar(time, context);
+            return self.call_function(name, vec![time, unit], span);
         }
         let unit = call.args.first().and_then(bare_unit).filter(|_| is_among(name, UNIT_FIRST));
-        let mut args = self.scalars(&call.args[usize::from(unit.is_some())..], site);
+        let mut args = self.scalars(&call.args[usize::from(unit.is_some())..], context);
         if let Some(unit) = unit {
             args.insert(0, unit);
         }
-        self.apply(name, args, span)
+        self.call_function(name, args, span)
     }
 
     #[inline(never)]
-    fn no_function(&mut self, call: &Call, span: Span, site: &Site) -> Expr {
+    fn unknown_function(&mut self, call: &Call, span: Span, context: &ExprContext) -> Expr {
         // `Price (EUR)` reads as a call.
-        if self.lacks_quotes(Code::UnknownColumn, call.name.span, &site.scope.names(None)) {
+        if self.report_missing_quotes(
+            Code::UnknownColumn,
+            call.name.span,
+            &context.scope.names(None),
+        ) {
             return null(span);
         }
         let (name, text) = (&call.name, call.name.text.as_str());
@@ -88,29 +92,32 @@ impl Binder<'_> {
             let hint =
                 "Use it in FROM, as in FROM TUMBLE(orders, DESCRIPTOR(ts), INTERVAL '1' MINUTE).";
             self.error(Code::Argument, name.span, &format!("{text} is not allowed here."), hint);
-        } else if !self.is_unreadable(name) {
+        } else if !self.is_unparsed_name(name) {
             let mut known: Vec<&str> = expr::function_names().filter(is_callable).collect();
             known.extend(AGGREGATE_NAMES.iter().flat_map(|(names, _)| names.split(' ')));
             known.extend(OVER_NAMES.split(' '));
             let hint = "The function reference lists all functions.";
-            self.unknown(Code::UnknownFunction, "function", name, &known, hint);
+            self.report_unknown_name(Code::UnknownFunction, "function", name, &known, hint);
         }
         null(span)
     }
 
     /// `TUMBLE_START(…)` and its siblings. `None` if the call is to no such function.
-    fn window_bound(&mut self, call: &Call, span: Span, site: &mut Site) -> Option<Expr> {
+    fn window_bound(&mut self, call: &Call, span: Span, context: &mut ExprContext) -> Option<Expr> {
         let (function, bound) = call.name.text.split_once('_')?;
         let kind = WindowKind::named(function)?;
         let bound = ["START", "END", "ROWTIME"].iter().position(|name| *name == bound)?;
-        let faults = self.faults;
-        let time = call.args.first().map(|time| self.scalar(time, site));
-        let lengths =
-            call.args.iter().skip(1).map(|length| self.length(length, site.scope, "interval"));
+        let errors_before = self.error_count;
+        let time = call.args.first().map(|time| self.scalar(time, context));
+        let lengths = call
+            .args
+            .iter()
+            .skip(1)
+            .map(|length| self.constant_interval(length, context.scope, "interval"));
         let lengths: Vec<_> = lengths.collect();
-        let stand_in = Expr::column(BOUNDS + bound, Type::Timestamp, span);
-        match &site.group_window {
-            Some(window) if window.windowing.is_none() || self.faults > faults => {}
+        let placeholder = Expr::column(BOUND_PLACEHOLDERS + bound, Type::Timestamp, span);
+        match &context.group_window {
+            Some(window) if window.windowing.is_none() || self.error_count > errors_before => {}
             Some(window)
                 if window.kind == kind
                     && Some(&window.time) == time.as_ref()
@@ -118,8 +125,8 @@ impl Binder<'_> {
             {
                 // A slider would change the window's intervals and leave these behind.
                 self.bound.tunables.retain(|tunable| tunable.owner != window.span);
-                site.add_key(stand_in.clone());
-                return Some(stand_in);
+                context.add_key(placeholder.clone());
+                return Some(placeholder);
             }
             _ => {
                 let message = format!(

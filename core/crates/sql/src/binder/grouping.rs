@@ -1,7 +1,7 @@
-//! `GROUP BY`, and its older window syntax: `GROUP BY TUMBLE(ts, size)` with `TUMBLE_START(…)`.
+//! Binds `GROUP BY`, and its older window syntax, `GROUP BY TUMBLE(ts, size)`.
 //!
-//! A `SELECT`'s expressions are first bound over its `FROM`, with stand-ins for the values that
-//! later nodes will compute. Once all are known, the nodes are added and the stand-ins replaced.
+//! A `SELECT`'s expressions are first bound over its `FROM`, with placeholders for the values that
+//! later nodes will compute. Once all are known, the nodes are added and the placeholders replaced.
 
 use tumblehop_data::{Field, Type};
 use tumblehop_diagnostics::prelude::*;
@@ -9,7 +9,10 @@ use tumblehop_expr::{Expr, ExprKind};
 use tumblehop_names::keywords::quoted;
 use tumblehop_plan::{Aggregate, AggregateCall, NodeId, Relation, Windowing};
 
-use super::context::{AGGREGATES, Aggregated, Allows, BOUNDS, GroupWindow, OVERS, Site};
+use super::context::{
+    AGGREGATE_PLACEHOLDERS, BOUND_PLACEHOLDERS, BoundAggregate, ExprClass, ExprContext,
+    GroupWindow, OVER_PLACEHOLDERS,
+};
 use super::literals::null;
 use super::signature::WindowKind;
 use super::state::Binder;
@@ -31,13 +34,13 @@ fn as_window(key: &tree::Expr) -> Option<(WindowKind, &Call)> {
 }
 
 impl Binder<'_> {
-    /// Comes before the selected expressions, which may ask for the window's bounds.
-    pub(super) fn group_window(&mut self, group: Option<&Grouping>, site: &mut Site) {
-        site.enter(("GROUP BY", Allows::Scalars));
+    /// Binds the window in `GROUP BY`. This runs before the select list, which may use its bounds.
+    pub(super) fn group_window(&mut self, group: Option<&Grouping>, context: &mut ExprContext) {
+        context.enter(("GROUP BY", ExprClass::Scalar));
         for key in flattened(group) {
             let Some((kind, call)) = as_window(key) else { continue };
             let span = key.span;
-            if site.group_window.is_some() {
+            if context.group_window.is_some() {
                 let hint = "Group by the first window in a subquery.";
                 self.error(Code::Argument, span, "A GROUP BY has one window at most.", hint);
                 continue;
@@ -46,10 +49,10 @@ impl Binder<'_> {
                 GroupWindow { kind, time: null(span), lengths: Vec::new(), windowing: None, span };
             match &call.args[..] {
                 [time, lengths @ ..] if kind.takes(lengths.len()) => {
-                    window.time = self.scalar(time, site);
-                    self.check_time(site.scope.node, &window.time);
+                    window.time = self.scalar(time, context);
+                    self.check_time(context.scope.node, &window.time);
                     let lengths: Vec<_> = lengths.iter().collect();
-                    window.lengths = self.lengths(kind, &lengths, site.scope, span);
+                    window.lengths = self.window_lengths(kind, &lengths, context.scope, span);
                     window.windowing = self.windowing(kind, &lengths, &window.lengths, span);
                 }
                 _ => {
@@ -66,9 +69,9 @@ impl Binder<'_> {
                     );
                 }
             }
-            site.group_window = Some(window);
-            for bound in [BOUNDS, BOUNDS + 1] {
-                site.add_key(Expr::column(bound, Type::Timestamp, span));
+            context.group_window = Some(window);
+            for bound in [BOUND_PLACEHOLDERS, BOUND_PLACEHOLDERS + 1] {
+                context.add_key(Expr::column(bound, Type::Timestamp, span));
             }
         }
     }
@@ -77,60 +80,69 @@ impl Binder<'_> {
         &mut self,
         group: Option<&Grouping>,
         items: &[(String, Expr)],
-        site: &mut Site,
+        context: &mut ExprContext,
     ) {
-        site.enter(("GROUP BY", Allows::Scalars));
+        context.enter(("GROUP BY", ExprClass::Scalar));
         for key in flattened(group).filter(|key| as_window(key).is_none()) {
-            let key = self.by_position(key, items, site).unwrap_or_else(|| self.scalar(key, site));
-            if self.fits(site.keys.len(), key.span) && self.spend(site.keys.len(), key.span) {
-                site.add_key(key);
+            let key = self
+                .item_by_position(key, items, context)
+                .unwrap_or_else(|| self.scalar(key, context));
+            if self.check_column_limit(context.keys.len(), key.span)
+                && self.charge(context.keys.len(), key.span)
+            {
+                context.add_key(key);
             }
         }
         if matches!(group, Some(Grouping::All)) {
-            let plain = items.iter().filter(|(_, expr)| Allows::needed_by(expr) == Allows::Scalars);
+            let plain = items.iter().filter(|(_, expr)| ExprClass::of(expr) == ExprClass::Scalar);
             plain
                 .filter(|(_, expr)| expr.reads(&|_| true))
-                .for_each(|(_, expr)| site.add_key(expr.clone()));
+                .for_each(|(_, expr)| context.add_key(expr.clone()));
         }
     }
 
-    /// Makes an expression over the `FROM` one over the groups. With `is_sound` false, the keys have
-    /// drawn an error, and a column that is not among them may well have been meant to be.
-    pub(super) fn regroup(
+    /// Rewrites an expression over the `FROM` as one over the aggregate's output. Without
+    /// `is_error_free` the keys had an error, so a column that is not among them is not reported.
+    pub(super) fn rewrite_over_groups(
         &mut self,
         expr: &mut Expr,
         is_whole: bool,
-        is_sound: bool,
-        site: &mut Site,
+        is_error_free: bool,
+        context: &mut ExprContext,
     ) {
         // A constant that is a key stays a constant inside a call, which may need it to be one.
         let may_be_key =
-            (is_whole || expr.as_literal().is_none()) && self.spend(site.keys.len(), expr.span);
-        if may_be_key && let Some(key) = site.keys.position(expr) {
+            (is_whole || expr.as_literal().is_none()) && self.charge(context.keys.len(), expr.span);
+        if may_be_key && let Some(key) = context.keys.position(expr) {
             expr.kind = ExprKind::Column(key);
             return;
         }
         match &mut expr.kind {
             ExprKind::Call(_, args) => {
                 for arg in args {
-                    self.regroup(arg, false, is_sound, site);
+                    self.rewrite_over_groups(arg, false, is_error_free, context);
                 }
             }
-            ExprKind::Column(position) if *position < AGGREGATES => {
-                self.ungrouped(expr, is_sound, site)
+            ExprKind::Column(position) if *position < AGGREGATE_PLACEHOLDERS => {
+                self.handle_ungrouped_column(expr, is_error_free, context)
             }
-            ExprKind::Column(position) if *position < OVERS => {
-                *position = *position - AGGREGATES + site.keys.len()
+            ExprKind::Column(position) if *position < OVER_PLACEHOLDERS => {
+                *position = *position - AGGREGATE_PLACEHOLDERS + context.keys.len()
             }
             _ => {}
         }
     }
 
     #[inline(never)]
-    fn ungrouped(&mut self, column: &mut Expr, is_sound: bool, site: &mut Site) {
+    fn handle_ungrouped_column(
+        &mut self,
+        column: &mut Expr,
+        is_error_free: bool,
+        context: &mut ExprContext,
+    ) {
         let (span, own) = (column.span, core::mem::replace(column, null(column.span)));
         let Some(field) =
-            own.as_column().and_then(|at| self.columns(site.scope.node).get(at)).cloned()
+            own.as_column().and_then(|at| self.columns(context.scope.node).get(at)).cloned()
         else {
             return;
         };
@@ -143,30 +155,40 @@ impl Binder<'_> {
                 filter: None,
                 order,
             };
-            *column = site.gather(Aggregated { call, column: field, is_unsettled: false }, span);
-            self.regroup(column, false, is_sound, site);
-        } else if is_sound {
+            *column = context.register_aggregate(
+                BoundAggregate { call, column: field, is_type_pending: false },
+                span,
+            );
+            self.rewrite_over_groups(column, false, is_error_free, context);
+        } else if is_error_free {
             let message =
                 format!("`{}` is neither in GROUP BY nor inside an aggregate.", field.name);
-            let named = site.scope.columns.iter().find(|it| Some(it.position) == own.as_column());
-            let written = named.map_or_else(|| quoted(&field.name), |it| site.scope.spell(it));
+            let named =
+                context.scope.columns.iter().find(|it| Some(it.position) == own.as_column());
+            let written = named.map_or_else(|| quoted(&field.name), |it| context.scope.spell(it));
             let hint = format!("Add it to GROUP BY, or use an aggregate such as MAX({written}).");
             self.error(Code::Grouping, span, &message, &hint);
         }
     }
 
     /// Adds the node that groups the rows of `from`.
-    pub(super) fn add_groups(&mut self, mut from: NodeId, site: &mut Site, span: Span) -> NodeId {
-        let mut keys = site.keys.take();
+    pub(super) fn add_aggregate(
+        &mut self,
+        mut from: NodeId,
+        context: &mut ExprContext,
+        span: Span,
+    ) -> NodeId {
+        let mut keys = context.keys.take();
         let (mut calls, mut results) = (Vec::new(), Vec::new());
-        for Aggregated { call, column, .. } in site.aggregates.take() {
+        for BoundAggregate { call, column, .. } in context.aggregates.take() {
             calls.push(call);
             results.push(column);
         }
-        if let Some(window) = site.group_window.take() {
+        if let Some(window) = context.group_window.take() {
             from = self.add_group_window(from, window, &keys);
             let start = self.columns(from).len() - BOUND_NAMES.len();
-            let placed = |at: usize| at.checked_sub(BOUNDS).map_or(at, |bound| start + bound);
+            let placed =
+                |at: usize| at.checked_sub(BOUND_PLACEHOLDERS).map_or(at, |bound| start + bound);
             let in_calls = calls.iter_mut().flat_map(|call| {
                 let order = call.order.iter_mut().map(|key| &mut key.expr);
                 call.argument.iter_mut().chain(&mut call.filter).chain(order)
@@ -181,12 +203,13 @@ impl Binder<'_> {
         let mut columns: Vec<Field> =
             keys.iter().map(|key| Field::new(name(key), key.ty)).collect();
         columns.append(&mut results);
-        self.add(Relation::Aggregate { from, keys, calls }, columns, span)
+        self.add_node(Relation::Aggregate { from, keys, calls }, columns, span)
     }
 
-    /// The other keys are a session's. What is no column yet is computed first.
+    /// Adds the node for a window in `GROUP BY`, after a projection of any of its arguments that is
+    /// not a plain column. A session is partitioned by the other group keys.
     fn add_group_window(&mut self, from: NodeId, window: GroupWindow, keys: &[Expr]) -> NodeId {
-        let mut items = self.every_column(from, window.span);
+        let mut items = self.identity_projection(from, window.span);
         let mut position = |expr: &Expr| {
             expr.as_column().unwrap_or_else(|| {
                 items.push((self.source_text(expr.span).to_string(), expr.clone()));
@@ -194,8 +217,9 @@ impl Binder<'_> {
             })
         };
         let time = position(&window.time);
-        let is_session_key =
-            |key: &&Expr| window.kind == WindowKind::Session && !key.reads(&|at| at >= BOUNDS);
+        let is_session_key = |key: &&Expr| {
+            window.kind == WindowKind::Session && !key.reads(&|at| at >= BOUND_PLACEHOLDERS)
+        };
         let keys = keys.iter().filter(is_session_key).map(position).collect();
         let from = self.project(from, items, window.span);
         self.add_window(from, Some(time), window.windowing, keys, window.span)

@@ -7,36 +7,37 @@ use tumblehop_names::keywords::quoted;
 use tumblehop_names::{self as names};
 use tumblehop_plan::{Input, Key, Lateness, NodeId, Output, Relation};
 
-use super::context::Site;
-use super::scope::{Open, Rows, Scope};
-use super::state::{Binder, Table};
+use super::context::ExprContext;
+use super::scope::{BoundRelation, ExtraColumns, Scope};
+use super::state::{Binder, CatalogEntry};
 use crate::syntax::tree::{self, Column, Definition, Element, ExprKind, Name};
 use crate::{TunableKind, Undeclared};
 
 impl<'a> Binder<'a> {
     pub(super) fn declared_input(&mut self, definition: &'a Definition) {
-        let (name, faults) = (&definition.name, self.faults);
+        let (name, errors_before) = (&definition.name, self.error_count);
         if self.budget == 0 {
             return;
         }
         self.warn_of_ignored(definition);
         self.check_new_name(name, 0);
         let declared = definition.schema.as_ref().and_then(|schema| self.schema_columns(schema));
-        let open = if declared.is_some() { Open::No } else { Open::Unknown };
+        let extra_columns =
+            if declared.is_some() { ExtraColumns::None } else { ExtraColumns::Unknown };
         let (declared, index) = (declared.unwrap_or_default(), self.bound.plan.inputs.len());
         let fields = self.fields(declared);
         let computed = self.computed_columns(&fields, declared);
-        let stored = self.add_input(&name.text, fields, computed, open, name.span);
+        let stored = self.add_input(&name.text, fields, computed, extra_columns, name.span);
         let scope = self.scope(stored, &name.text, name.span);
-        let keep = self.own_keep(definition, &scope);
+        let keep = self.element_keep(definition, &scope);
         let key = self.input_key(definition, &scope);
         let lateness = self.lateness(definition, declared, &scope);
         let is_date = |(_, column): &(usize, &Column)| column.is_ccl_date;
         self.date_columns[index] =
             declared.iter().enumerate().filter(is_date).map(|(at, _)| at).collect();
 
-        // After an error it passes for keyed, so that what reads it draws no `key` error too.
-        let is_keyed = !key.is_empty() || self.faults > faults;
+        // After an error the input counts as keyed, so that its readers report no `key` error too.
+        let is_keyed = !key.is_empty() || self.error_count > errors_before;
         if is_keyed {
             // The node was added before its key could be resolved against its columns.
             self.bound.plan.nodes[stored.node].key = Some(Key::declared(stored.node, key.clone()));
@@ -46,7 +47,7 @@ impl<'a> Binder<'a> {
             self.add_output(Output { name: name.text.clone(), node, reported: false }, name.span);
         }
         let is_stream = definition.element == Element::Stream;
-        (self.tables[index].rows.node, self.tables[index].is_stream) = (node, is_stream);
+        (self.tables[index].relation.node, self.tables[index].is_stream) = (node, is_stream);
         let input = &mut self.bound.plan.inputs[index];
         (input.key, input.keep, input.lateness, input.is_stream) = (key, keep, lateness, is_stream);
     }
@@ -57,8 +58,9 @@ impl<'a> Binder<'a> {
         let mut columns = undeclared.columns.clone();
         let own = named.iter().filter(|(input, _)| *input == index);
         columns.extend(own.map(|(_, name)| Field::new(name, Type::Null)));
-        let open = if undeclared.open { Open::Input(index) } else { Open::No };
-        self.add_input(&undeclared.name, columns, Vec::new(), open, Span::default());
+        let extra_columns =
+            if undeclared.open { ExtraColumns::OfEmptyInput(index) } else { ExtraColumns::None };
+        self.add_input(&undeclared.name, columns, Vec::new(), extra_columns, Span::default());
     }
 
     /// Inputs come first among the tables, so an input has the same position in both.
@@ -67,9 +69,9 @@ impl<'a> Binder<'a> {
         name: &str,
         columns: Vec<Field>,
         computed: Vec<(String, Expr)>,
-        open: Open,
+        extra_columns: ExtraColumns,
         span: Span,
-    ) -> Rows {
+    ) -> BoundRelation {
         let mut all = columns.clone();
         all.extend(computed.iter().map(|(name, expr)| Field::new(name, expr.ty)));
         let index = self.bound.plan.inputs.len();
@@ -83,29 +85,30 @@ impl<'a> Binder<'a> {
             lateness: None,
             span,
         });
-        let rows = Rows { node: self.add(Relation::Input(index), all, span), open };
-        self.tables.push(Table {
+        let relation =
+            BoundRelation { node: self.add_node(Relation::Input(index), all, span), extra_columns };
+        self.tables.push(CatalogEntry {
             name: name.to_string(),
-            rows,
+            relation,
             input: Some(index),
             is_stream: false,
         });
         self.date_columns.push(Vec::new());
-        rows
+        relation
     }
 
     /// Each may read the stored columns, and the computed ones before it.
     fn computed_columns(&mut self, stored: &[Field], declared: &[Column]) -> Vec<(String, Expr)> {
-        let scope = Scope::new(0, stored, "", Open::No);
-        let mut site = Site::new(&scope, "a computed column");
+        let scope = Scope::new(0, stored, "", ExtraColumns::None);
+        let mut context = ExprContext::new(&scope, "a computed column");
         for Column { name, ty, computed, .. } in declared {
             if let Some(computed) = computed.as_ref().filter(|_| self.budget > 0) {
-                let expr = self.scalar(computed, &mut site);
+                let expr = self.scalar(computed, &mut context);
                 let expr = if *ty == Type::Null { expr } else { self.cast(expr, *ty) };
-                site.aliases.push((&name.text, expr));
+                context.aliases.push((&name.text, expr));
             }
         }
-        site.aliases.take().into_iter().map(|(name, expr)| (name.to_string(), expr)).collect()
+        context.aliases.take().into_iter().map(|(name, expr)| (name.to_string(), expr)).collect()
     }
 
     /// An input's node has its computed columns last, and a query sees each in its place.
@@ -185,7 +188,7 @@ impl<'a> Binder<'a> {
         }
         let interval =
             delay.map_or(Some(0), |delay| self.delay(delay, table, definition.name.span));
-        let column = self.column(table, None, name)?;
+        let column = self.resolve_column(table, None, name)?;
         if !matches!(column.ty, Type::Timestamp | Type::Null) {
             let message =
                 format!("A watermark needs a TIMESTAMP, but `{}` is {}.", column.name, column.ty);
@@ -196,8 +199,8 @@ impl<'a> Binder<'a> {
     }
 
     fn delay(&mut self, delay: &tree::Expr, table: &Scope, owner: Span) -> Option<i64> {
-        let length = self.length(delay, table, "lateness")?;
-        self.tunable(TunableKind::Lateness, delay, owner);
+        let length = self.constant_interval(delay, table, "lateness")?;
+        self.record_tunable(TunableKind::Lateness, delay, owner);
         if length < 0 {
             self.error(
                 Code::Interval,

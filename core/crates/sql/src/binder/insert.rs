@@ -3,14 +3,14 @@
 use tumblehop_data::{Field, Type, Value};
 use tumblehop_diagnostics::prelude::*;
 
-use super::scope::{Open, Rows, Scope};
-use super::state::{Binder, KEPT};
+use super::scope::{BoundRelation, ExtraColumns, Scope};
+use super::state::{ALLOCATION_COST, Binder};
 use crate::Insert;
 use crate::syntax::tree::{self, Name, Row};
 
 impl Binder<'_> {
     pub(super) fn insert(&mut self, table: &Name, names: &[Name], rows: &[Row], span: Span) {
-        let Some(position) = self.table(table) else { return };
+        let Some(position) = self.resolve_table(table) else { return };
         let Some(input) = self.tables[position].input else {
             let message = format!(
                 "`{}` is computed by a query, so nothing can be inserted into it.",
@@ -25,21 +25,23 @@ impl Binder<'_> {
         };
         let Some(targets) = self.insert_targets(input, table, names) else { return };
         let fields = self.bound.plan.inputs[input].columns.clone();
-        self.spend(fields.len() * KEPT, span);
-        if !self.spend(
-            (fields.len() - targets.len()).saturating_mul(rows.len()).saturating_mul(KEPT / 4),
+        self.charge(fields.len() * ALLOCATION_COST, span);
+        if !self.charge(
+            (fields.len() - targets.len())
+                .saturating_mul(rows.len())
+                .saturating_mul(ALLOCATION_COST / 4),
             span,
         ) {
             return;
         }
         let mut columns = vec![vec![Value::Null; rows.len()]; fields.len()];
         for (index, row) in rows.iter().enumerate() {
-            if !self.has_width(row, targets.len()) {
+            if !self.check_row_width(row, targets.len()) {
                 continue;
             }
             for (value, &target) in row.values.iter().zip(&targets) {
                 columns[target][index] = self
-                    .inserted(value, &fields[target], self.is_declared(input))
+                    .inserted_value(value, &fields[target], self.is_declared(input))
                     .unwrap_or(Value::Null);
             }
         }
@@ -48,11 +50,11 @@ impl Binder<'_> {
 
     /// The input's column for each value of a row.
     fn insert_targets(&mut self, input: usize, table: &Name, names: &[Name]) -> Option<Vec<usize>> {
-        let Rows { node, open } = self.tables[input].rows;
-        if open != Open::No {
+        let BoundRelation { node, extra_columns } = self.tables[input].relation;
+        if extra_columns != ExtraColumns::None {
             let message =
                 format!("The types of `{}` are not known, because it has no rows.", table.text);
-            if open != Open::Unknown {
+            if extra_columns != ExtraColumns::Unknown {
                 self.error(Code::Type, table.span, &message, "Declare it with CREATE TABLE.");
             }
             return None;
@@ -61,21 +63,29 @@ impl Binder<'_> {
         if names.is_empty() {
             return Some((0..stored.len()).collect());
         }
-        let (scope, faults) = (Scope::new(node, stored, "", open), self.faults);
+        let (scope, errors_before) =
+            (Scope::new(node, stored, "", extra_columns), self.error_count);
         let mut targets = Vec::new();
         for name in names {
-            let Some(column) = self.column(&scope, None, name) else { continue };
+            let Some(column) = self.resolve_column(&scope, None, name) else { continue };
             if targets.contains(&column.position) {
                 let message = format!("`{}` is named twice.", name.text);
                 self.error(Code::DuplicateName, name.span, &message, "Name each column once.");
             }
             targets.push(column.position);
         }
-        (self.faults == faults).then_some(targets)
+        (self.error_count == errors_before).then_some(targets)
     }
 
-    fn inserted(&mut self, value: &tree::Expr, column: &Field, is_declared: bool) -> Option<Value> {
-        let expr = self.sound(value, &Scope::default(), "VALUES").filter(|_| self.budget > 0)?;
+    fn inserted_value(
+        &mut self,
+        value: &tree::Expr,
+        column: &Field,
+        is_declared: bool,
+    ) -> Option<Value> {
+        let expr = self
+            .scalar_without_errors(value, &Scope::default(), "VALUES")
+            .filter(|_| self.budget > 0)?;
         // A declared column lacks a type only where the parser has reported why.
         if column.ty == Type::Null && is_declared {
             return None;
@@ -94,10 +104,10 @@ impl Binder<'_> {
             return None;
         }
         self.check_minutes_as(&expr, column.ty);
-        let error = match self.converted(expr, column.ty) {
+        let error = match self.constant_as(expr, column.ty) {
             // A short call can make long text.
             Ok(Value::Varchar(text)) => {
-                return self.spend(text.len(), value.span).then_some(Value::Varchar(text));
+                return self.charge(text.len(), value.span).then_some(Value::Varchar(text));
             }
             Ok(value) => return Some(value),
             Err(error) => error,

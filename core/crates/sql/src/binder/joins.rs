@@ -1,20 +1,20 @@
-//! Joins, and the columns that `USING` makes one of two.
+//! Binds joins, and merges the pairs of columns that `USING` or `NATURAL` equates.
 
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_expr::Expr;
 use tumblehop_plan::{JoinKind, Relation};
 
-use super::context::Site;
-use super::scope::{Column, Reach, Scope};
+use super::context::ExprContext;
+use super::scope::{Column, Scope, Visibility};
 use super::state::Binder;
 use crate::syntax::tree::{Join, JoinCondition, Name};
 
 impl Binder<'_> {
-    /// Makes `scope` that of its join with `right`.
+    /// Joins `right` to `scope`, which becomes the scope of the result.
     #[inline(never)]
     pub(super) fn join(&mut self, scope: &mut Scope, mut right: Scope, join: &Join) {
         let (left_node, span) = (scope.node, join.span);
-        let kind = match (join.keeps_left, join.keeps_right) {
+        let kind = match (join.preserves_left, join.preserves_right) {
             (false, false) => JoinKind::Inner,
             (true, false) => JoinKind::Left,
             (false, true) => JoinKind::Right,
@@ -32,20 +32,24 @@ impl Binder<'_> {
 
         let mut equalities: Vec<Expr> = Vec::new();
         for (left, right, span) in &pairs {
-            equalities.push(self.apply("=", vec![left.expr(*span), right.expr(*span)], *span));
+            equalities.push(self.call_function(
+                "=",
+                vec![left.expr(*span), right.expr(*span)],
+                *span,
+            ));
         }
         let condition = match &join.condition {
             JoinCondition::On(condition) => {
-                Some(self.condition(condition, &mut Site::new(scope, "ON")))
+                Some(self.condition(condition, &mut ExprContext::new(scope, "ON")))
             }
-            _ if equalities.len() > 1 => Some(self.apply("AND", equalities, span)),
+            _ if equalities.len() > 1 => Some(self.call_function("AND", equalities, span)),
             _ => equalities.pop(),
         };
         let columns = [self.columns(left_node), self.columns(right.node)].concat();
         let relation = Relation::Join { left: left_node, right: right.node, kind, condition };
-        scope.node = self.add(relation, columns, span);
+        scope.node = self.add_node(relation, columns, span);
         if !pairs.is_empty() {
-            self.merge(scope, pairs, kind, span);
+            self.merge_using_columns(scope, pairs, kind, span);
         }
     }
 
@@ -59,9 +63,9 @@ impl Binder<'_> {
         let names = match &join.condition {
             JoinCondition::Using(names) => names.clone(),
             JoinCondition::Natural
-                if self.spend(left.columns.len() * right.columns.len(), join.span) =>
+                if self.charge(left.columns.len() * right.columns.len(), join.span) =>
             {
-                let is_starred = |column: &Column| column.reach == Reach::Everywhere;
+                let is_starred = |column: &Column| column.visibility == Visibility::Visible;
                 let is_shared = |column: &&Column| {
                     is_starred(column) && right.find(None, &column.name).is_ok_and(is_starred)
                 };
@@ -73,7 +77,7 @@ impl Binder<'_> {
         let mut pairs: Vec<(Column, Column, Span)> = Vec::new();
         for name in &names {
             if let (Some(left), Some(right)) =
-                (self.column(left, None, name), self.column(right, None, name))
+                (self.resolve_column(left, None, name), self.resolve_column(right, None, name))
                 && pairs.iter().all(|(earlier, ..)| earlier.position != left.position)
             {
                 pairs.push((left.clone(), right.clone(), name.span));
@@ -82,33 +86,37 @@ impl Binder<'_> {
         pairs
     }
 
-    /// Each pair becomes one column, and these come first. Its halves stay as `table.name`.
-    fn merge(
+    /// Merges each pair into one column. These come first in `*`, and the originals remain as
+    /// `table.name`.
+    fn merge_using_columns(
         &mut self,
         scope: &mut Scope,
         pairs: Vec<(Column, Column, Span)>,
         kind: JoinKind,
         span: Span,
     ) {
-        let mut items = self.every_column(scope.node, span);
+        let mut items = self.identity_projection(scope.node, span);
         let mut merged = Vec::new();
         for (left, right, span) in pairs {
             let halves = [left.position, right.position];
             for column in
                 scope.columns.iter_mut().filter(|column| halves.contains(&column.position))
             {
-                column.reach = Reach::Qualified;
+                column.visibility = Visibility::QualifiedOnly;
             }
             let (position, ty) = match kind {
                 JoinKind::Inner | JoinKind::Left => (left.position, left.ty),
                 JoinKind::Right => (right.position, right.ty),
-                // Types that don't go together have drawn an error in the condition.
+                // Types that don't go together had an error in the condition.
                 JoinKind::Full if tumblehop_expr::common_type(left.ty, right.ty).is_none() => {
                     (left.position, left.ty)
                 }
                 JoinKind::Full => {
-                    let either =
-                        self.apply("COALESCE", vec![left.expr(span), right.expr(span)], span);
+                    let either = self.call_function(
+                        "COALESCE",
+                        vec![left.expr(span), right.expr(span)],
+                        span,
+                    );
                     let ty = either.ty;
                     items.push((left.name.clone(), either));
                     (items.len() - 1, ty)
@@ -119,7 +127,7 @@ impl Binder<'_> {
                 name: left.name,
                 position,
                 ty,
-                reach: Reach::Everywhere,
+                visibility: Visibility::Visible,
             });
         }
         scope.node = self.project(scope.node, items, span);

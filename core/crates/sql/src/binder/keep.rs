@@ -1,4 +1,4 @@
-//! `KEEP`: its policy, and where one may stand.
+//! Binds `KEEP` to a retention policy, and checks that it is allowed where it stands.
 
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_plan::{Keep, NodeId, Relation};
@@ -11,7 +11,7 @@ use crate::syntax::tree::{self, Amount, Element};
 
 impl Binder<'_> {
     /// A `KEEP` in a `FROM`.
-    pub(super) fn unnamed_window(
+    pub(super) fn keep_in_from(
         &mut self,
         scope: &Scope,
         keep: &tree::Keep,
@@ -29,14 +29,14 @@ impl Binder<'_> {
         match self.keep(keep, scope) {
             Some(keep) => {
                 let span = keep.span;
-                self.add_over(from, Relation::Retain { from, keep, key: None }, span)
+                self.add_with_same_columns(from, Relation::Retain { from, keep, key: None }, span)
             }
             None => from,
         }
     }
 
     /// The `KEEP` of a named element, whose columns are the scope's.
-    pub(super) fn own_keep(
+    pub(super) fn element_keep(
         &mut self,
         definition: &tree::Definition,
         scope: &Scope,
@@ -86,8 +86,8 @@ impl Binder<'_> {
 
     fn policy(&mut self, keep: &tree::Keep, scope: &Scope) -> Option<Policy> {
         let mut rows = |count: &tree::Expr, kind, what| {
-            self.tunable(kind, count, keep.span);
-            self.count(count, 1, Code::Retention, what)
+            self.record_tunable(kind, count, keep.span);
+            self.constant_count(count, 1, Code::Retention, what)
         };
         let slack =
             keep.slack.as_ref().map_or(Some(1), |slack| rows(slack, TunableKind::Slack, "SLACK"));
@@ -100,8 +100,8 @@ impl Binder<'_> {
             },
             Amount::Time(interval) => {
                 let mut length = |length: &tree::Expr, kind, what| {
-                    self.tunable(kind, length, keep.span);
-                    self.length(length, scope, what)
+                    self.record_tunable(kind, length, keep.span);
+                    self.constant_interval(length, scope, what)
                 };
                 let offset = keep
                     .offset

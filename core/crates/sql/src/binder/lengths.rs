@@ -5,28 +5,34 @@ use tumblehop_diagnostics::prelude::*;
 use tumblehop_expr::Expr;
 use tumblehop_windows::time::{LONGEST, MILLISECOND};
 
-use super::context::Site;
+use super::context::ExprContext;
 use super::scope::Scope;
 use super::state::Binder;
 use crate::syntax::tree::{self, ExprKind};
 use crate::{Tunable, TunableKind};
 
 impl Binder<'_> {
-    /// Binds an expression of a clause that has no aggregates, or gives `None` if it has a fault.
-    pub(super) fn sound(
+    /// Binds an expression of a clause that allows no aggregates. `None` if it has an error.
+    pub(super) fn scalar_without_errors(
         &mut self,
         expr: &tree::Expr,
         scope: &Scope,
         clause: &'static str,
     ) -> Option<Expr> {
-        let faults = self.faults;
-        let bound = self.scalar(expr, &mut Site::new(scope, clause));
-        (self.faults == faults).then_some(bound)
+        let errors_before = self.error_count;
+        let bound = self.scalar(expr, &mut ExprContext::new(scope, clause));
+        (self.error_count == errors_before).then_some(bound)
     }
 
-    /// In microseconds, of either sign. `what` names it in messages.
-    pub(super) fn length(&mut self, expr: &tree::Expr, scope: &Scope, what: &str) -> Option<i64> {
-        let bound = self.sound(expr, scope, "an interval")?;
+    /// The value of a constant interval, in microseconds of either sign. `what` names it in
+    /// messages.
+    pub(super) fn constant_interval(
+        &mut self,
+        expr: &tree::Expr,
+        scope: &Scope,
+        what: &str,
+    ) -> Option<i64> {
+        let bound = self.scalar_without_errors(expr, scope, "an interval")?;
         let is_parameter = matches!(*expr.kind, ExprKind::Parameter(_));
         let value = match self.constant(&bound) {
             Some(Value::Varchar(text)) => {
@@ -43,7 +49,7 @@ impl Binder<'_> {
             value => value,
         };
         let example = "Write an interval such as INTERVAL '5' MINUTE.";
-        let (fault, hint) = match value {
+        let (problem, hint) = match value {
             Some(Value::Interval(length)) if (-LONGEST..=LONGEST).contains(&length) => {
                 return Some(length);
             }
@@ -59,19 +65,19 @@ impl Binder<'_> {
             Some(_) => ("must be an interval", example),
             None => ("must be a constant", example),
         };
-        self.error(Code::Interval, expr.span, &format!("The {what} {fault}."), hint);
+        self.error(Code::Interval, expr.span, &format!("The {what} {problem}."), hint);
         None
     }
 
-    /// A whole number of at least `least`.
-    pub(super) fn count(
+    /// The value of a constant integer, which must be at least `least`.
+    pub(super) fn constant_count(
         &mut self,
         expr: &tree::Expr,
         least: u64,
         code: Code,
         what: &str,
     ) -> Option<u64> {
-        let bound = self.sound(expr, &Scope::default(), "a count")?;
+        let bound = self.scalar_without_errors(expr, &Scope::default(), "a count")?;
         if let Some(Value::BigInt(count)) = self.constant(&bound)
             && let Some(count) = u64::try_from(count).ok().filter(|&count| count >= least)
         {
@@ -82,8 +88,8 @@ impl Binder<'_> {
         None
     }
 
-    /// Offers the expression to an editor, if it is a literal.
-    pub(super) fn tunable(&mut self, kind: TunableKind, expr: &tree::Expr, owner: Span) {
+    /// Records the expression as a [`Tunable`], if it is a literal.
+    pub(super) fn record_tunable(&mut self, kind: TunableKind, expr: &tree::Expr, owner: Span) {
         let Some(&(Value::Interval(value) | Value::BigInt(value))) = expr.as_literal() else {
             return;
         };

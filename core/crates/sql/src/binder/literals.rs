@@ -4,7 +4,7 @@ use tumblehop_data::{Type, Value};
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_expr::Expr;
 
-/// A value as an expression of the type that it has by itself.
+/// A literal whose type is inferred from its value.
 pub fn literal(value: Value, span: Span) -> Expr {
     let ty = match value {
         Value::Boolean(_) => Type::Boolean,
@@ -24,7 +24,7 @@ pub fn literal(value: Value, span: Span) -> Expr {
     Expr::literal(value, ty, span)
 }
 
-/// Stands in for an expression that has drawn an error.
+/// An untyped NULL, which is also the placeholder for an expression that had an error.
 pub fn null(span: Span) -> Expr {
     Expr::literal(Value::Null, Type::Null, span)
 }

@@ -14,7 +14,7 @@ fn amount_before_capital_m(text: &str) -> Option<&str> {
     (!amount.is_empty() && amount.chars().all(is_number)).then_some(amount)
 }
 
-/// The text of a literal that would draw the warning if it were read as an interval.
+/// The text of a literal that would get the warning if it were read as an interval.
 pub fn capital_m_text(expr: &Expr) -> Option<(String, Span)> {
     let Value::Varchar(text) = expr.as_literal()? else { return None };
     amount_before_capital_m(text).map(|_| (text.clone(), expr.span))

@@ -1,9 +1,12 @@
-//! Resolves a script's names and checks its types, and builds the plan as it goes.
+//! Resolves a script's names, checks its types and builds its logical plan.
 //!
-//! Binding never stops at an error. A wrong expression becomes a NULL, which fits anywhere, and a
-//! wrong table becomes one with any columns at all, so each mistake is reported once.
+//! Binding never stops at an error. An invalid expression becomes a NULL, which fits any type, and
+//! an invalid table becomes one that has every column, so each mistake is reported once.
 //!
-//! The plan is the plain reading of the script. Pushdown and fusion are the engine's business.
+//! The plan follows the script literally. Pushdown and fusion are left to later passes.
+//!
+//! Most files add methods to the `Binder` of `state`. They call each other in a circle only where
+//! the grammar recurses: among those for queries and among those for expressions.
 
 mod adapters;
 mod aggregates;
@@ -46,20 +49,20 @@ use crate::syntax::Script;
 use crate::syntax::tree::{Element, Statement};
 use crate::{Bound, Environment};
 use settings::Settings;
-use state::{BUDGET, Binder};
+use state::{Binder, WORK_BUDGET};
 
 /// Checks a script, whose text is `text`, and plans it. The tree may be one with syntax errors.
 pub fn bind(script: &Script, text: &str, environment: &Environment) -> Bound {
-    // An input that was supplied empty has the columns that the script names, and those are known
-    // only afterwards. One more round usually settles them.
-    let (mut named, mut budget) = (Vec::new(), BUDGET);
+    // An input that was supplied without rows has whichever columns the script names. Those are
+    // known only after binding, so the script is bound again until it names no new one.
+    let (mut named, mut budget) = (Vec::new(), WORK_BUDGET);
     loop {
         let mut binder = Binder::new(text, environment, budget);
-        binder.script(script, &named);
-        if binder.missing.is_empty() || binder.budget == 0 {
+        binder.bind_statements(script, &named);
+        if binder.missing_columns.is_empty() || binder.budget == 0 {
             return binder.finish();
         }
-        named.append(&mut binder.missing);
+        named.append(&mut binder.missing_columns);
         budget = binder.budget.saturating_sub(text.len()).max(1);
     }
 }
@@ -68,22 +71,23 @@ pub fn bind(script: &Script, text: &str, environment: &Environment) -> Bound {
 pub fn declared_inputs(script: &Script) -> Vec<String> {
     let names = script.statements.iter().filter_map(|statement| match statement {
         Statement::Input(definition) => Some(&definition.name),
-        Statement::Unreadable { names, is_input: true } => names.first(),
+        Statement::Unparsed { names, is_input: true } => names.first(),
         _ => None,
     });
     names.map(|name| name.text.clone()).collect()
 }
 
 impl<'a> Binder<'a> {
-    /// Settings, schemas and inputs hold for the whole script. The rest goes in order.
-    fn script(&mut self, script: &'a Script, named: &[(usize, String)]) {
+    /// Settings, schemas and inputs apply to the whole script, so they are bound first. The other
+    /// statements follow in order. `named` holds the missing columns that earlier rounds found.
+    fn bind_statements(&mut self, script: &'a Script, named: &[(usize, String)]) {
         self.settings = Settings::read(script, &mut |error| self.report(error));
         for statement in &script.statements {
             match statement {
                 Statement::Schema { name, columns } => self.schema(name, columns),
-                Statement::Derived(definition, _) => self.derived.push(&definition.name.text),
-                Statement::Unreadable { names, .. } => {
-                    self.unreadable.extend(names.iter().map(|name| name.text.as_str()));
+                Statement::Derived(definition, _) => self.derived_names.push(&definition.name.text),
+                Statement::Unparsed { names, .. } => {
+                    self.unparsed_names.extend(names.iter().map(|name| name.text.as_str()));
                 }
                 _ => {}
             }

@@ -1,4 +1,4 @@
-//! Functions with `OVER`: ranks, neighbours and running aggregates.
+//! Binds functions with `OVER`: ranks, `LAG`, `LEAD` and running aggregates.
 
 use tumblehop_data::{Field, Type};
 use tumblehop_diagnostics::prelude::*;
@@ -7,79 +7,87 @@ use tumblehop_names::{self as names};
 use tumblehop_plan::{Aggregate, NodeId, OverCall, Relation};
 
 use super::aggregates::is_aggregate;
-use super::context::{Allows, Site, Windowed};
+use super::context::{BoundOverCall, ExprClass, ExprContext};
 use super::literals::null;
-use super::state::{Binder, KEPT};
+use super::state::{ALLOCATION_COST, Binder};
 use crate::syntax::tree::{Call, Over};
 
-/// The functions that are nothing without `OVER`.
+/// The functions that require `OVER`.
 pub const OVER_NAMES: &str = "ROW_NUMBER RANK DENSE_RANK LAG LEAD";
 
 impl Binder<'_> {
     #[inline(never)]
-    pub(super) fn over(&mut self, call: &Call, over: &Over, span: Span, site: &mut Site) -> Expr {
-        if !self.allows(Allows::Overs, span, site) || !self.fits(site.overs.len(), span) {
-            return null(span);
-        }
-        let outside = site.enter(("another function with OVER", Allows::Aggregates));
-        let windowed = self.windowed(call, over, span, site);
-        site.enter(outside);
-        self.spend(site.overs.len(), span);
-        windowed.map_or_else(|| null(span), |windowed| site.gather_over(windowed))
-    }
-
-    fn windowed(
+    pub(super) fn over(
         &mut self,
         call: &Call,
         over: &Over,
         span: Span,
-        site: &mut Site,
-    ) -> Option<Windowed> {
+        context: &mut ExprContext,
+    ) -> Expr {
+        if !self.check_allowed(ExprClass::Over, span, context)
+            || !self.check_column_limit(context.overs.len(), span)
+        {
+            return null(span);
+        }
+        let outside = context.enter(("another function with OVER", ExprClass::Aggregate));
+        let over_call = self.over_call(call, over, span, context);
+        context.enter(outside);
+        self.charge(context.overs.len(), span);
+        over_call.map_or_else(|| null(span), |over_call| context.register_over_call(over_call))
+    }
+
+    fn over_call(
+        &mut self,
+        call: &Call,
+        over: &Over,
+        span: Span,
+        context: &mut ExprContext,
+    ) -> Option<BoundOverCall> {
         let (mut partition, mut order, mut whole) = (Vec::new(), Vec::new(), false);
         // A named window may build on one that is named before it.
-        let (mut next, mut named) = (Some(over), site.named_windows);
+        let (mut next, mut named) = (Some(over), context.named_windows);
         while let Some(over) = next.take() {
             if partition.is_empty() {
-                partition = self.scalars(&over.partition, site);
+                partition = self.scalars(&over.partition, context);
             }
             if order.is_empty() {
-                order = self.sort_keys(&over.order, site);
+                order = self.sort_keys(&over.order, context);
             }
-            whole |= over.whole;
+            whole |= over.is_whole_partition;
             let Some(base) = &over.base else { break };
             let known: Vec<&str> = named.iter().map(|(name, _)| name.text.as_str()).collect();
             let Some(position) = names::find(&base.text, known.iter().copied()).position() else {
                 let hint = "Define it after HAVING, as in WINDOW w AS (PARTITION BY …).";
-                self.unknown(Code::Argument, "window", base, &known, hint);
+                self.report_unknown_name(Code::Argument, "window", base, &known, hint);
                 return None;
             };
-            // It is bound anew for each use, which is a copy like any other.
+            // A named window is bound again for each use, so the budget is charged as for a copy.
             let Over { partition, order, .. } = &named[position].1;
             let written = partition.iter().chain(order.iter().map(|key| &key.value));
             let length: usize = written.map(|expr| expr.span.end - expr.span.start).sum();
-            if !self.spend(known.len() + length * KEPT, span) {
+            if !self.charge(known.len() + length * ALLOCATION_COST, span) {
                 return None;
             }
             (next, named) = (Some(&named[position].1), &named[..position]);
         }
-        self.fits(partition.len().max(order.len()), span);
+        self.check_column_limit(partition.len().max(order.len()), span);
         let (call, ty) = if is_aggregate(&call.name.text) {
-            let mut aggregated = self.aggregate_call(call, span, site)?;
+            let mut aggregate = self.aggregate_call(call, span, context)?;
             let reads_order = matches!(
-                aggregated.call.function,
+                aggregate.call.function,
                 Aggregate::First | Aggregate::Last | Aggregate::StringAgg { .. }
             );
-            if reads_order && aggregated.call.order.is_empty() {
-                aggregated.call.order.clone_from(&order);
+            if reads_order && aggregate.call.order.is_empty() {
+                aggregate.call.order.clone_from(&order);
             }
             if whole {
                 order.clear();
             }
-            (OverCall::Aggregate(aggregated.call), aggregated.column.ty)
+            (OverCall::Aggregate(aggregate.call), aggregate.column.ty)
         } else {
-            self.positional(call, span, site)?
+            self.rank_or_offset_call(call, span, context)?
         };
-        Some(Windowed {
+        Some(BoundOverCall {
             partition,
             order,
             call,
@@ -88,7 +96,12 @@ impl Binder<'_> {
         })
     }
 
-    fn positional(&mut self, call: &Call, span: Span, site: &mut Site) -> Option<(OverCall, Type)> {
+    fn rank_or_offset_call(
+        &mut self,
+        call: &Call,
+        span: Span,
+        context: &mut ExprContext,
+    ) -> Option<(OverCall, Type)> {
         let name = call.name.text.as_str();
         if call.ignore_nulls {
             self.unsupported(&format!("IGNORE NULLS on {name}"), "", span);
@@ -102,12 +115,14 @@ impl Binder<'_> {
             ("RANK", []) => return Some((OverCall::Rank, Type::BigInt)),
             ("DENSE_RANK", []) => return Some((OverCall::DenseRank, Type::BigInt)),
             ("LAG" | "LEAD", [value, rest @ ..]) if rest.len() <= 2 => {
-                let mut value = self.scalar(value, site);
+                let mut value = self.scalar(value, context);
                 let mut default =
-                    rest.get(1).map_or_else(|| null(span), |default| self.scalar(default, site));
+                    rest.get(1).map_or_else(|| null(span), |default| self.scalar(default, context));
                 let ty = self.unify(&mut [&mut value, &mut default], "The value and its default");
                 let distance = match rest.first() {
-                    Some(distance) => self.count(distance, 0, Code::Argument, "The distance")?,
+                    Some(distance) => {
+                        self.constant_count(distance, 0, Code::Argument, "The distance")?
+                    }
                     None => 1,
                 };
                 let offset = distance as i64 * if name == "LAG" { -1 } else { 1 };
@@ -129,7 +144,7 @@ impl Binder<'_> {
     pub(super) fn add_overs(
         &mut self,
         mut from: NodeId,
-        overs: &[Windowed],
+        overs: &[BoundOverCall],
     ) -> (NodeId, Vec<usize>) {
         let mut positions = vec![usize::MAX; overs.len()];
         for (index, first) in overs.iter().enumerate() {
@@ -145,7 +160,11 @@ impl Binder<'_> {
                 calls.push(over.call.clone());
             }
             let (partition, order) = (first.partition.clone(), first.order.clone());
-            from = self.add(Relation::Over { from, partition, order, calls }, columns, first.span);
+            from = self.add_node(
+                Relation::Over { from, partition, order, calls },
+                columns,
+                first.span,
+            );
         }
         (from, positions)
     }

@@ -1,62 +1,68 @@
-//! Whole queries: `WITH`, `VALUES`, set operations, `ORDER BY`, `LIMIT` and `EMIT FINAL`.
+//! Binds whole queries: `WITH`, `VALUES`, `ORDER BY`, `LIMIT` and `EMIT FINAL`.
 
 use tumblehop_data::{Field, Value};
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_expr::Expr;
 use tumblehop_plan::{NodeId, Relation, SortKey};
 
-use super::context::Site;
+use super::context::ExprContext;
 use super::literals::null;
-use super::scope::{Open, Rows, Scope};
-use super::state::{Binder, Table};
-use super::wording::counted;
+use super::scope::{BoundRelation, ExtraColumns, Scope};
+use super::state::{Binder, CatalogEntry};
+use super::wording::pluralised;
 use crate::syntax::tree::{Body, Combination, Name, Query, Row, SetOperator};
 
 impl Binder<'_> {
     /// A common table expression is bound once, and all that name it share its nodes.
-    pub(super) fn query(&mut self, query: &Query) -> Rows {
+    pub(super) fn query(&mut self, query: &Query) -> BoundRelation {
         let outer = self.tables.len();
         for (alias, definition) in &query.with {
-            let rows = self.query(definition);
-            let rows = self.renamed(rows, &alias.columns);
+            let relation = self.query(definition);
+            let relation = self.rename_columns(relation, &alias.columns);
             self.check_new_name(&alias.name, outer);
-            self.tables.push(Table {
+            self.tables.push(CatalogEntry {
                 name: alias.name.text.clone(),
-                rows,
+                relation,
                 input: None,
                 is_stream: false,
             });
         }
-        let mut rows = match &query.body {
-            _ if self.budget == 0 => self.unknown_rows(query.span),
+        let mut relation = match &query.body {
+            _ if self.budget == 0 => self.error_relation(query.span),
             Body::Select(select) => self.select(select, Some(query)),
             body => {
-                let rows = self.body(body);
-                self.sorted(rows, query)
+                let relation = self.body(body);
+                self.bind_sort(relation, query)
             }
         };
         self.tables.truncate(outer);
         if query.emit_final {
-            rows.node = self.add_over(rows.node, Relation::Final { from: rows.node }, query.span);
+            relation.node = self.add_with_same_columns(
+                relation.node,
+                Relation::Final { from: relation.node },
+                query.span,
+            );
         }
-        rows
+        relation
     }
 
-    fn body(&mut self, body: &Body) -> Rows {
+    fn body(&mut self, body: &Body) -> BoundRelation {
         match body {
             Body::Select(select) => self.select(select, None),
             Body::Values(rows) => self.values(rows),
             Body::Nested(query) => self.query(query),
-            Body::Combined(first, rest) => self.combined(first, rest),
+            Body::Combined(first, rest) => self.set_operations(first, rest),
         }
     }
 
     #[inline(never)]
-    fn sorted(&mut self, rows: Rows, query: &Query) -> Rows {
-        let (scope, items) =
-            (self.scope(rows, "", query.span), self.every_column(rows.node, query.span));
-        let order = self.result_order(&query.order, &items, &mut Site::new(&scope, ""));
-        Rows { node: self.sort(rows.node, order, Some(query)), ..rows }
+    fn bind_sort(&mut self, relation: BoundRelation, query: &Query) -> BoundRelation {
+        let (scope, items) = (
+            self.scope(relation, "", query.span),
+            self.identity_projection(relation.node, query.span),
+        );
+        let order = self.bind_order_by(&query.order, &items, &mut ExprContext::new(&scope, ""));
+        BoundRelation { node: self.sort(relation.node, order, Some(query)), ..relation }
     }
 
     /// Adds a node for `order` with the query's `OFFSET` and `LIMIT`, if there is any of them.
@@ -66,19 +72,20 @@ impl Binder<'_> {
         order: Vec<SortKey>,
         query: Option<&Query>,
     ) -> NodeId {
-        let Some(query) = query.filter(|query| self.fits(order.len(), query.span)) else {
+        let Some(query) = query.filter(|query| self.check_column_limit(order.len(), query.span))
+        else {
             return from;
         };
         let [offset, limit] =
             [(&query.offset, "OFFSET"), (&query.limit, "LIMIT")].map(|(count, what)| {
                 let count =
                     count.as_ref().filter(|count| count.as_literal() != Some(&Value::Null))?;
-                self.count(count, 0, Code::Argument, what)
+                self.constant_count(count, 0, Code::Argument, what)
             });
         if order.is_empty() && offset.is_none() && limit.is_none() {
             return from;
         }
-        self.add_over(
+        self.add_with_same_columns(
             from,
             Relation::Sort { from, order, offset: offset.unwrap_or(0), limit },
             query.span,
@@ -87,50 +94,34 @@ impl Binder<'_> {
 
     /// Gives the first columns other names, as in `AS t (a, b)`.
     #[inline(never)]
-    pub(super) fn renamed(&mut self, rows: Rows, names: &[Name]) -> Rows {
-        let Some(Name { span, .. }) = names.last() else { return rows };
-        let mut items = self.every_column(rows.node, *span);
-        if names.len() > items.len() && rows.open == Open::No {
+    pub(super) fn rename_columns(
+        &mut self,
+        relation: BoundRelation,
+        names: &[Name],
+    ) -> BoundRelation {
+        let Some(Name { span, .. }) = names.last() else { return relation };
+        let mut items = self.identity_projection(relation.node, *span);
+        if names.len() > items.len() && relation.extra_columns == ExtraColumns::None {
             let message = format!(
                 "There are more names than columns: the table has {}.",
-                counted(items.len(), "column")
+                pluralised(items.len(), "column")
             );
             self.error(Code::Argument, *span, &message, "Give one name for each column.");
         }
-        if !self.fits(names.len(), *span) {
-            return rows;
+        if !self.check_column_limit(names.len(), *span) {
+            return relation;
         }
         items.resize(items.len().max(names.len()), (String::new(), null(*span)));
         items.iter_mut().zip(names).for_each(|(item, name)| item.0.clone_from(&name.text));
-        self.name_apart(&mut items, *span);
-        Rows { node: self.project(rows.node, items, *span), ..rows }
+        self.make_names_distinct(&mut items, *span);
+        BoundRelation { node: self.project(relation.node, items, *span), ..relation }
     }
 
-    #[inline(never)]
-    fn values(&mut self, rows: &[Row]) -> Rows {
-        let (width, span) = (rows[0].values.len(), rows[0].span.to(rows[rows.len() - 1].span));
-        let scope = Scope::default();
-        let mut all = Vec::new();
-        for row in rows {
-            let values = self.scalars(&row.values, &mut Site::new(&scope, "VALUES"));
-            if self.has_width(row, width) {
-                all.push(values);
-            }
-        }
-        let mut columns = Vec::new();
-        for at in 0..width {
-            let mut cells: Vec<&mut Expr> = all.iter_mut().map(|row| &mut row[at]).collect();
-            let ty = self.unify(&mut cells, "The values of a column");
-            columns.push(Field::new(format!("column{}", at + 1), ty));
-        }
-        Rows { node: self.add(Relation::Values(all), columns, span), open: Open::No }
-    }
-
-    pub(super) fn has_width(&mut self, row: &Row, width: usize) -> bool {
+    pub(super) fn check_row_width(&mut self, row: &Row, width: usize) -> bool {
         if row.values.len() != width {
             let message = format!(
                 "This row has {}, but must have {width}.",
-                counted(row.values.len(), "value")
+                pluralised(row.values.len(), "value")
             );
             self.error(Code::Argument, row.span, &message, "Write NULL where there is no value.");
         }
@@ -138,7 +129,7 @@ impl Binder<'_> {
     }
 
     #[inline(never)]
-    fn combined(&mut self, first: &Body, rest: &[Combination]) -> Rows {
+    fn set_operations(&mut self, first: &Body, rest: &[Combination]) -> BoundRelation {
         let mut left = self.body(first);
         // However long, a run of unions of one kind is one node.
         let together = |a: &Combination, b: &Combination| {
@@ -155,5 +146,28 @@ impl Binder<'_> {
             left = self.combine(run[0].operator, &sides);
         }
         left
+    }
+
+    #[inline(never)]
+    fn values(&mut self, rows: &[Row]) -> BoundRelation {
+        let (width, span) = (rows[0].values.len(), rows[0].span.to(rows[rows.len() - 1].span));
+        let scope = Scope::default();
+        let mut all = Vec::new();
+        for row in rows {
+            let values = self.scalars(&row.values, &mut ExprContext::new(&scope, "VALUES"));
+            if self.check_row_width(row, width) {
+                all.push(values);
+            }
+        }
+        let mut columns = Vec::new();
+        for at in 0..width {
+            let mut cells: Vec<&mut Expr> = all.iter_mut().map(|row| &mut row[at]).collect();
+            let ty = self.unify(&mut cells, "The values of a column");
+            columns.push(Field::new(format!("column{}", at + 1), ty));
+        }
+        BoundRelation {
+            node: self.add_node(Relation::Values(all), columns, span),
+            extra_columns: ExtraColumns::None,
+        }
     }
 }

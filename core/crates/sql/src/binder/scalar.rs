@@ -1,4 +1,4 @@
-//! Expressions: columns, aliases, operators, `CASE` and `CAST`.
+//! Binds scalar expressions: columns, aliases, operators, `CASE` and `CAST`.
 
 use tumblehop_data::{Type, Value};
 use tumblehop_diagnostics::prelude::*;
@@ -6,69 +6,77 @@ use tumblehop_expr::Expr;
 use tumblehop_names::keywords::is_among;
 use tumblehop_plan::SortKey;
 
-use super::constants::measure;
-use super::context::{Allows, Site};
+use super::constants::cost_and_height;
+use super::context::{ExprClass, ExprContext};
 use super::literals::{literal, null};
-use super::scope::Open;
+use super::scope::ExtraColumns;
 use super::state::Binder;
-use super::wording::counted;
+use super::wording::pluralised;
 use crate::syntax::MAX_HEIGHT;
 use crate::syntax::tree::{self, ExprKind, Name};
 
-/// Functions of the clock that are written without parentheses.
-const CLOCK_WORDS: &str = "CURRENT_DATE CURRENT_TIME CURRENT_TIMESTAMP LOCALTIME LOCALTIMESTAMP";
+/// Functions of the current time that are written without parentheses.
+const CURRENT_TIME_WORDS: &str =
+    "CURRENT_DATE CURRENT_TIME CURRENT_TIMESTAMP LOCALTIME LOCALTIMESTAMP";
 
 impl Binder<'_> {
-    /// This recurses once for each level of the tree, so all that it can leaves its frame.
-    pub(super) fn scalar(&mut self, expr: &tree::Expr, site: &mut Site) -> Expr {
-        site.depth += 1;
+    /// Binds an expression. This recurses once for each level of the tree, so the work is left to
+    /// functions that are not inlined, which keeps its stack frame small.
+    pub(super) fn scalar(&mut self, expr: &tree::Expr, context: &mut ExprContext) -> Expr {
+        context.depth += 1;
         let bound = match &*expr.kind {
             ExprKind::Operator(name, args) => {
-                let args = self.scalars(args, site);
-                self.apply(name, args, expr.span)
+                let args = self.scalars(args, context);
+                self.call_function(name, args, expr.span)
             }
-            ExprKind::Call(call) => self.call(call, expr.span, site),
+            ExprKind::Call(call) => self.call(call, expr.span, context),
             ExprKind::Case { subject, branches } => {
-                self.case(subject.as_ref(), branches, expr.span, site)
+                self.case(subject.as_ref(), branches, expr.span, context)
             }
-            ExprKind::Cast { value, ty, is_quiet } => {
-                let value = self.scalar(value, site);
-                self.explicit_cast(value, *ty, *is_quiet, expr.span)
+            ExprKind::Cast { value, ty, is_try } => {
+                let value = self.scalar(value, context);
+                self.explicit_cast(value, *ty, *is_try, expr.span)
             }
-            _ => self.leaf(expr, site),
+            _ => self.leaf(expr, context),
         };
-        site.depth -= 1;
+        context.depth -= 1;
         bound
     }
 
-    pub(super) fn scalars(&mut self, exprs: &[tree::Expr], site: &mut Site) -> Vec<Expr> {
+    pub(super) fn scalars(&mut self, exprs: &[tree::Expr], context: &mut ExprContext) -> Vec<Expr> {
         let mut bound = Vec::with_capacity(exprs.len());
         for expr in exprs {
-            bound.push(self.scalar(expr, site));
+            bound.push(self.scalar(expr, context));
         }
         bound
     }
 
     /// An expression that must be BOOLEAN.
-    pub(super) fn condition(&mut self, expr: &tree::Expr, site: &mut Site) -> Expr {
-        let bound = self.scalar(expr, site);
+    pub(super) fn condition(&mut self, expr: &tree::Expr, context: &mut ExprContext) -> Expr {
+        let bound = self.scalar(expr, context);
         if matches!(bound.ty, Type::Boolean | Type::Null) {
             return self.cast(bound, Type::Boolean);
         }
-        let message = format!("The condition in {} is {}, not BOOLEAN.", site.clause, bound.ty);
+        let message = format!("The condition in {} is {}, not BOOLEAN.", context.clause, bound.ty);
         self.error(Code::Type, expr.span, &message, "Compare it with something, as in x > 0.");
         null(expr.span)
     }
 
-    pub(super) fn sort_keys(&mut self, order: &[tree::Order], site: &mut Site) -> Vec<SortKey> {
-        order.iter().map(|key| sort_key(self.scalar(&key.value, site), key)).collect()
+    pub(super) fn sort_keys(
+        &mut self,
+        order: &[tree::Order],
+        context: &mut ExprContext,
+    ) -> Vec<SortKey> {
+        order.iter().map(|key| sort_key(self.scalar(&key.value, context), key)).collect()
     }
 
     #[inline(never)]
-    fn leaf(&mut self, expr: &tree::Expr, site: &mut Site) -> Expr {
+    fn leaf(&mut self, expr: &tree::Expr, context: &mut ExprContext) -> Expr {
         let span = expr.span;
         match &*expr.kind {
-            ExprKind::Column { table, name } => return self.name(table.as_ref(), name, span, site),
+            ExprKind::Column { table, name } => {
+                return self.name(table.as_ref(), name, span, context);
+            }
             ExprKind::Literal(value) => {
                 if matches!(value, Value::Interval(_)) {
                     self.check_interval_literal(span);
@@ -82,61 +90,80 @@ impl Binder<'_> {
             ExprKind::Tuple(_) => {
                 self.unsupported("A row of several values", "Compare the values one by one.", span);
             }
-            _ => self.faults += 1,
+            _ => self.error_count += 1,
         }
         null(span)
     }
 
-    fn name(&mut self, table: Option<&Name>, name: &Name, span: Span, site: &Site) -> Expr {
-        if table.is_none() && self.spend(site.aliases.len(), span) {
-            if let Some(aliased) = site.alias(&name.text) {
+    fn name(
+        &mut self,
+        table: Option<&Name>,
+        name: &Name,
+        span: Span,
+        context: &ExprContext,
+    ) -> Expr {
+        if table.is_none() && self.charge(context.aliases.len(), span) {
+            if let Some(aliased) = context.alias(&name.text) {
                 // Where the alias can't stand, the name may be a column that is yet to be known.
-                if Allows::needed_by(aliased) <= site.allows || site.scope.open(None) == Open::No {
-                    return self.selected_again(aliased, span, site);
+                if ExprClass::of(aliased) <= context.allows
+                    || context.scope.extra_columns(None) == ExtraColumns::None
+                {
+                    return self.reuse_selected(aliased, span, context);
                 }
             }
-            if is_among(self.source_text(span), CLOCK_WORDS)
-                && site.scope.find(None, &name.text).is_err()
+            if is_among(self.source_text(span), CURRENT_TIME_WORDS)
+                && context.scope.find(None, &name.text).is_err()
             {
-                return self.apply(&name.text.to_ascii_uppercase(), Vec::new(), span);
+                return self.call_function(&name.text.to_ascii_uppercase(), Vec::new(), span);
             }
         }
-        self.column(site.scope, table, name).map_or_else(|| null(span), |column| column.expr(span))
+        self.resolve_column(context.scope, table, name)
+            .map_or_else(|| null(span), |column| column.expr(span))
     }
 
     /// A selected expression that is named again, by its alias or position.
-    pub(super) fn selected_again(&mut self, expr: &Expr, span: Span, site: &Site) -> Expr {
-        if self.budget == 0 || !self.allows(Allows::needed_by(expr), span, site) {
+    pub(super) fn reuse_selected(
+        &mut self,
+        expr: &Expr,
+        span: Span,
+        context: &ExprContext,
+    ) -> Expr {
+        if self.budget == 0 || !self.check_allowed(ExprClass::of(expr), span, context) {
             return null(span);
         }
-        if site.depth + measure(expr).1 > MAX_HEIGHT + 1 {
+        if context.depth + cost_and_height(expr).1 > MAX_HEIGHT + 1 {
             let message =
                 "With its aliases expanded, the expression is deeper than the limit of 1,000.";
             self.error(Code::Limit, span, message, "Compute it in steps, in subqueries.");
             return null(span);
         }
-        self.copy(expr, span)
+        self.copy_expr(expr, span)
     }
 
-    /// Whether an aggregate or a function with `OVER` may stand here.
-    pub(super) fn allows(&mut self, needed: Allows, span: Span, site: &Site) -> bool {
-        if needed > site.allows {
-            let (what, hint) = match (needed, site.clause) {
-                (Allows::Overs, "WHERE" | "HAVING") => {
+    /// Whether the current clause allows this class of expression. If not, reports an error.
+    pub(super) fn check_allowed(
+        &mut self,
+        needed: ExprClass,
+        span: Span,
+        context: &ExprContext,
+    ) -> bool {
+        if needed > context.allows {
+            let (what, hint) = match (needed, context.clause) {
+                (ExprClass::Over, "WHERE" | "HAVING") => {
                     ("A function with OVER", "Move the condition to QUALIFY.")
                 }
-                (Allows::Overs, _) => ("A function with OVER", "Compute it in a subquery."),
+                (ExprClass::Over, _) => ("A function with OVER", "Compute it in a subquery."),
                 (_, "WHERE") => ("An aggregate", "To filter groups, move the condition to HAVING."),
                 _ => ("An aggregate", "Compute it in a subquery."),
             };
             self.error(
                 Code::Grouping,
                 span,
-                &format!("{what} is not allowed in {}.", site.clause),
+                &format!("{what} is not allowed in {}.", context.clause),
                 hint,
             );
         }
-        needed <= site.allows
+        needed <= context.allows
     }
 
     #[inline(never)]
@@ -145,44 +172,45 @@ impl Binder<'_> {
         subject: Option<&tree::Expr>,
         branches: &[tree::Expr],
         span: Span,
-        site: &mut Site,
+        context: &mut ExprContext,
     ) -> Expr {
-        let subject = subject.map(|subject| self.scalar(subject, site));
+        let subject = subject.map(|subject| self.scalar(subject, context));
         let mut args = Vec::with_capacity(branches.len());
         for (position, branch) in branches.iter().enumerate() {
             let is_test = position % 2 == 0 && position + 1 < branches.len();
             let Some(subject) = subject.as_ref().filter(|_| is_test) else {
-                args.push(self.scalar(branch, site));
+                args.push(self.scalar(branch, context));
                 continue;
             };
             let (operator, choices) = match &*branch.kind {
                 ExprKind::Tuple(choices) => ("IN", &choices[..]),
                 _ => ("=", core::slice::from_ref(branch)),
             };
-            let mut operands = self.scalars(choices, site);
-            operands.insert(0, self.copy(subject, branch.span));
-            args.push(self.apply(operator, operands, branch.span));
+            let mut operands = self.scalars(choices, context);
+            operands.insert(0, self.copy_expr(subject, branch.span));
+            args.push(self.call_function(operator, operands, branch.span));
         }
-        self.apply("CASE", args, span)
+        self.call_function("CASE", args, span)
     }
 
-    /// What a whole number means in `GROUP BY` or `ORDER BY`. `None` if the key is none.
-    pub(super) fn by_position(
+    /// The selected item that an integer in `GROUP BY` or `ORDER BY` refers to. `None` if the key
+    /// is not an integer.
+    pub(super) fn item_by_position(
         &mut self,
         key: &tree::Expr,
         items: &[(String, Expr)],
-        site: &Site,
+        context: &ExprContext,
     ) -> Option<Expr> {
         let &Value::BigInt(position) = key.as_literal()? else { return None };
         let index = usize::try_from(position).ok().and_then(|position| position.checked_sub(1));
         if let Some((_, expr)) = index.and_then(|index| items.get(index)) {
-            return Some(self.selected_again(expr, key.span, site));
+            return Some(self.reuse_selected(expr, key.span, context));
         }
-        self.faults += 1;
-        if site.scope.open(None) == Open::No {
+        self.error_count += 1;
+        if context.scope.extra_columns(None) == ExtraColumns::None {
             let message = format!(
                 "There is no column {position}: the result has {}.",
-                counted(items.len(), "column")
+                pluralised(items.len(), "column")
             );
             self.error(Code::UnknownColumn, key.span, &message, "Columns count from 1.");
         }

@@ -1,4 +1,4 @@
-//! Which columns a name can mean at one place in a query.
+//! The scope of a query: the tables and columns that a name can refer to there.
 
 use tumblehop_data::{Field, Type};
 use tumblehop_diagnostics::prelude::*;
@@ -7,50 +7,50 @@ use tumblehop_names::keywords::quoted;
 use tumblehop_names::{Found, Indexed, Named};
 use tumblehop_plan::NodeId;
 
-/// A table or a query's result.
+/// A table or a query's result, once it is bound.
 #[derive(Clone, Copy)]
-pub struct Rows {
+pub struct BoundRelation {
     pub node: NodeId,
-    pub open: Open,
+    pub extra_columns: ExtraColumns,
 }
 
-/// Whether a table may have more columns than are known.
+/// The columns that a table may have besides the known ones.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Open {
-    No,
-    /// It has those that the script names, and they come from this input, which was supplied empty.
-    Input(usize),
-    /// It has drawn an error, so any name will do.
+pub enum ExtraColumns {
+    None,
+    /// Any that the script names. They are added to this input, which was supplied without rows.
+    OfEmptyInput(usize),
+    /// The table had an error, so any name is accepted without a further one.
     Unknown,
 }
 
 #[derive(Clone, Default)]
 pub struct Scope {
-    /// What the columns' positions count in.
+    /// The node whose columns [`Column::position`] refers to.
     pub node: NodeId,
     /// In the order of `*`.
     pub columns: Indexed<Column>,
     /// The names or aliases of the tables. One without either has an empty name.
-    pub tables: Vec<(String, Open)>,
+    pub tables: Vec<(String, ExtraColumns)>,
 }
 
 #[derive(Clone)]
 pub struct Column {
-    /// A position in [`Scope::tables`]. The column that `USING` makes of two belongs to neither.
+    /// A position in [`Scope::tables`]. `None` for the merged column of a `USING`.
     pub table: Option<usize>,
     pub name: String,
     pub position: usize,
     pub ty: Type,
-    pub reach: Reach,
+    pub visibility: Visibility,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Reach {
-    Everywhere,
-    /// Only through its table's name: one of the two that `USING` made one.
-    Qualified,
-    /// Not part of `*`: `window_time`.
-    Named,
+pub enum Visibility {
+    Visible,
+    /// Only as `table.name`: one of the two columns that `USING` merged.
+    QualifiedOnly,
+    /// By its name, but not through `*`: `window_time`.
+    HiddenFromStar,
 }
 
 impl Named for Column {
@@ -66,19 +66,19 @@ impl Column {
 }
 
 impl Scope {
-    /// That of one table.
-    pub fn new(node: NodeId, fields: &[Field], name: &str, open: Open) -> Self {
+    /// The scope of a single table.
+    pub fn new(node: NodeId, fields: &[Field], name: &str, extra_columns: ExtraColumns) -> Self {
         let columns = fields.iter().enumerate().map(|(position, field)| Column {
             table: Some(0),
             name: field.name.clone(),
             position,
             ty: field.ty,
-            reach: Reach::Everywhere,
+            visibility: Visibility::Visible,
         });
-        Self { node, columns: columns.collect(), tables: vec![(name.to_string(), open)] }
+        Self { node, columns: columns.collect(), tables: vec![(name.to_string(), extra_columns)] }
     }
 
-    /// The columns that can be named after this table's name, or after none.
+    /// The columns that can be named with this qualifier, or without one.
     pub fn within(&self, table: Option<&str>) -> impl Iterator<Item = &Column> {
         self.columns.iter().filter(move |column| self.is_within(table, column))
     }
@@ -86,7 +86,7 @@ impl Scope {
     fn is_within(&self, table: Option<&str>, column: &Column) -> bool {
         match table {
             Some(name) => column.table.is_some_and(|table| self.tables[table].0 == name),
-            None => column.reach != Reach::Qualified,
+            None => column.visibility != Visibility::QualifiedOnly,
         }
     }
 
@@ -100,7 +100,7 @@ impl Scope {
         self.within(table).map(|column| column.name.as_str()).collect()
     }
 
-    /// The column as a script must write it: after its table, unless its name alone means it.
+    /// The column as a script must write it: qualified, unless its name alone is unambiguous.
     pub fn spell(&self, column: &Column) -> String {
         let is_enough =
             self.find(None, &column.name).is_ok_and(|it| it.position == column.position);
@@ -118,21 +118,21 @@ impl Scope {
         self.columns = columns.into();
     }
 
-    pub fn open(&self, table: Option<&str>) -> Open {
+    pub fn extra_columns(&self, table: Option<&str>) -> ExtraColumns {
         let tables = self.tables.iter().filter(|(name, _)| table.is_none_or(|table| table == name));
-        tables.fold(Open::No, |all, &(_, open)| all.or(open))
+        tables.fold(ExtraColumns::None, |all, &(_, extra_columns)| all.or(extra_columns))
     }
 
-    /// From now on its columns are those of one table with this name.
+    /// Makes all its columns those of one table with this name, as an alias does.
     pub fn rename(&mut self, name: &str) {
-        self.tables = vec![(name.to_string(), self.open(None))];
-        self.retain(&|column| column.reach != Reach::Qualified);
+        self.tables = vec![(name.to_string(), self.extra_columns(None))];
+        self.retain(&|column| column.visibility != Visibility::QualifiedOnly);
         self.columns.iter_mut().for_each(|column| column.table = Some(0));
     }
 }
 
-impl Open {
+impl ExtraColumns {
     pub fn or(self, other: Self) -> Self {
-        if self == Self::No || other == Self::Unknown { other } else { self }
+        if self == Self::None || other == Self::Unknown { other } else { self }
     }
 }

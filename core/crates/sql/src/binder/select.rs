@@ -10,10 +10,10 @@ use tumblehop_expr::Expr;
 use tumblehop_names::{self as names, Found, Indexed};
 use tumblehop_plan::{NodeId, OverCall, Relation, SortKey};
 
-use super::context::{Allows, OVERS, Site, Windowed};
+use super::context::{BoundOverCall, ExprClass, ExprContext, OVER_PLACEHOLDERS};
 use super::literals::{literal, null};
 use super::scalar::sort_key;
-use super::scope::{Open, Reach, Rows, Scope};
+use super::scope::{BoundRelation, ExtraColumns, Scope, Visibility};
 use super::state::Binder;
 use crate::syntax::tree::{self, ExprKind, Item, Name, Query, Select};
 
@@ -21,11 +21,12 @@ type Items = Vec<(String, Expr)>;
 
 impl Binder<'_> {
     /// `end` is the query whose `ORDER BY` and `LIMIT` are this `SELECT`'s own.
-    pub(super) fn select(&mut self, select: &Select, end: Option<&Query>) -> Rows {
+    pub(super) fn select(&mut self, select: &Select, end: Option<&Query>) -> BoundRelation {
         let scope = match &select.from {
             Some(source) => self.source(source),
             None => {
-                let node = self.add(Relation::Values(vec![Vec::new()]), Vec::new(), select.span);
+                let node =
+                    self.add_node(Relation::Values(vec![Vec::new()]), Vec::new(), select.span);
                 Scope { node, ..Scope::default() }
             }
         };
@@ -33,61 +34,68 @@ impl Binder<'_> {
     }
 
     #[inline(never)]
-    fn select_from(&mut self, scope: &Scope, select: &Select, end: Option<&Query>) -> Rows {
+    fn select_from(
+        &mut self,
+        scope: &Scope,
+        select: &Select,
+        end: Option<&Query>,
+    ) -> BoundRelation {
         let (span, group) = (select.span, select.group.as_ref());
-        let site = &mut Site::new(scope, "SELECT");
-        site.named_windows = &select.windows;
+        let context = &mut ExprContext::new(scope, "SELECT");
+        context.named_windows = &select.windows;
 
-        let faults = self.faults;
-        self.group_window(group, site);
-        let mut is_sound = self.faults == faults;
-        let (mut items, open) = self.items(&select.items, site);
-        site.enter(("WHERE", Allows::Scalars));
-        let filter = select.filter.as_ref().map(|filter| self.condition(filter, site));
-        let faults = self.faults;
-        self.group_keys(group, &items, site);
-        is_sound &= self.faults == faults;
+        let errors_before = self.error_count;
+        self.group_window(group, context);
+        let mut is_error_free = self.error_count == errors_before;
+        let (mut items, extra_columns) = self.items(&select.items, context);
+        context.enter(("WHERE", ExprClass::Scalar));
+        let filter = select.filter.as_ref().map(|filter| self.condition(filter, context));
+        let errors_before = self.error_count;
+        self.group_keys(group, &items, context);
+        is_error_free &= self.error_count == errors_before;
 
-        site.is_after_grouping =
-            group.is_some() || select.having.is_some() || !site.aggregates.is_empty();
-        site.enter(("HAVING", Allows::Aggregates));
-        let mut having = select.having.as_ref().map(|having| self.condition(having, site));
-        site.enter(("QUALIFY", Allows::Overs));
-        let mut qualify = select.qualify.as_ref().map(|qualify| self.condition(qualify, site));
-        let mut order = self.result_order(end.map_or(&[], |query| &query.order), &items, site);
-        let mut first_of_each = self.distinct_on(select, &order, &items, site);
+        context.is_after_grouping =
+            group.is_some() || select.having.is_some() || !context.aggregates.is_empty();
+        context.enter(("HAVING", ExprClass::Aggregate));
+        let mut having = select.having.as_ref().map(|having| self.condition(having, context));
+        context.enter(("QUALIFY", ExprClass::Over));
+        let mut qualify = select.qualify.as_ref().map(|qualify| self.condition(qualify, context));
+        let mut order = self.bind_order_by(end.map_or(&[], |query| &query.order), &items, context);
+        let mut first_of_each = self.distinct_on(select, &order, &items, context);
 
         let mut node = self.filter(scope.node, filter);
-        let mut overs = site.overs.take();
+        let mut overs = context.overs.take();
         let mut later: Vec<&mut Expr> = items.iter_mut().map(|(_, expr)| expr).collect();
         later.extend(qualify.iter_mut().chain(&mut first_of_each));
         later.extend(order.iter_mut().map(|key| &mut key.expr));
-        if site.is_after_grouping || !site.aggregates.is_empty() {
-            let mut earlier: Vec<&mut Expr> = overs.iter_mut().flat_map(Windowed::exprs).collect();
+        if context.is_after_grouping || !context.aggregates.is_empty() {
+            let mut earlier: Vec<&mut Expr> =
+                overs.iter_mut().flat_map(BoundOverCall::exprs).collect();
             earlier.extend(&mut having);
             for expr in later.iter_mut().map(|expr| &mut **expr).chain(earlier) {
-                self.regroup(expr, true, is_sound, site);
+                self.rewrite_over_groups(expr, true, is_error_free, context);
             }
             if self.budget == 0 {
-                return self.unknown_rows(span);
+                return self.error_relation(span);
             }
-            node = self.add_groups(node, site, span);
+            node = self.add_aggregate(node, context, span);
         }
         node = self.filter(node, having);
         let (node, positions) = self.add_overs(node, &overs);
         if self.budget == 0 {
-            return self.unknown_rows(span);
+            return self.error_relation(span);
         }
         for expr in later.into_iter().filter(|_| !overs.is_empty()) {
-            *expr = expr.remap(&|at| at.checked_sub(OVERS).map_or(at, |over| positions[over]));
+            *expr = expr
+                .remap(&|at| at.checked_sub(OVER_PLACEHOLDERS).map_or(at, |over| positions[over]));
         }
         let node = self.filter(node, qualify);
         let node = self.filter(node, first_of_each);
-        Rows { node: self.result(node, items, order, select, end), open }
+        BoundRelation { node: self.add_select_list(node, items, order, select, end), extra_columns }
     }
 
-    /// The list itself, `DISTINCT` and `ORDER BY`.
-    fn result(
+    /// Adds the nodes for the select list, `DISTINCT` and `ORDER BY`.
+    fn add_select_list(
         &mut self,
         from: NodeId,
         mut items: Items,
@@ -95,7 +103,7 @@ impl Binder<'_> {
         select: &Select,
         end: Option<&Query>,
     ) -> NodeId {
-        self.name_apart(&mut items, select.span);
+        self.make_names_distinct(&mut items, select.span);
         let mut positions = Vec::new();
         if !order.is_empty() {
             let selected: Indexed<&Expr> = items.iter().map(|(_, expr)| expr).collect();
@@ -123,42 +131,52 @@ impl Binder<'_> {
         self.sort(node, order, end)
     }
 
-    fn items<'s>(&mut self, list: &'s [Item], site: &mut Site<'s>) -> (Items, Open) {
-        site.enter(("SELECT", Allows::Overs));
-        let (mut items, mut open) = (Items::new(), Open::No);
+    fn items<'s>(
+        &mut self,
+        list: &'s [Item],
+        context: &mut ExprContext<'s>,
+    ) -> (Items, ExtraColumns) {
+        context.enter(("SELECT", ExprClass::Over));
+        let (mut items, mut extra_columns) = (Items::new(), ExtraColumns::None);
         for item in list {
             let span = match item {
                 Item::Star { table, except, span } => {
-                    open =
-                        open.or(self.star(site.scope, table.as_ref(), except, *span, &mut items));
+                    extra_columns = extra_columns.or(self.star(
+                        context.scope,
+                        table.as_ref(),
+                        except,
+                        *span,
+                        &mut items,
+                    ));
                     *span
                 }
                 Item::Value { value, alias, has_as } => {
-                    let faults = self.faults;
-                    let expr = self.scalar(value, site);
-                    if let Some(alias) = alias.as_ref().filter(|_| !has_as && self.faults == faults)
+                    let errors_before = self.error_count;
+                    let expr = self.scalar(value, context);
+                    if let Some(alias) =
+                        alias.as_ref().filter(|_| !has_as && self.error_count == errors_before)
                     {
-                        self.check_column_alias(value, alias, site.scope);
+                        self.check_column_alias(value, alias, context.scope);
                     }
                     let name = match (alias, &*value.kind) {
                         (Some(alias), _) => &alias.text,
                         (None, ExprKind::Column { name, .. }) => {
-                            declared_spelling(name, &expr, site.scope)
+                            declared_name(name, &expr, context.scope)
                         }
                         _ => self.source_text(value.span),
                     };
                     if let Some(alias) = alias {
-                        site.aliases.push((&alias.text, expr.clone()));
+                        context.aliases.push((&alias.text, expr.clone()));
                     }
                     items.push((name.to_string(), expr));
                     value.span
                 }
             };
-            if !self.fits(items.len(), span) {
+            if !self.check_column_limit(items.len(), span) {
                 break;
             }
         }
-        (items, open)
+        (items, extra_columns)
     }
 
     fn star(
@@ -168,32 +186,34 @@ impl Binder<'_> {
         except: &[Name],
         span: Span,
         items: &mut Items,
-    ) -> Open {
-        let qualifier = match table.map(|table| self.qualifier(scope, table)) {
-            Some(None) => return Open::Unknown,
+    ) -> ExtraColumns {
+        let qualifier = match table.map(|table| self.resolve_qualifier(scope, table)) {
+            Some(None) => return ExtraColumns::Unknown,
             qualifier => qualifier.flatten(),
         };
         if scope.tables.is_empty() {
             self.error(Code::Syntax, span, "SELECT * needs a FROM.", "Name the table after FROM.");
-            return Open::Unknown;
+            return ExtraColumns::Unknown;
         }
-        let left_out = except.iter().filter_map(|name| self.column(scope, table, name));
+        let left_out = except.iter().filter_map(|name| self.resolve_column(scope, table, name));
         let left_out: Vec<usize> = left_out.map(|column| column.position).collect();
-        self.spend(scope.columns.len() * (1 + left_out.len()), span);
+        self.charge(scope.columns.len() * (1 + left_out.len()), span);
         for column in scope.within(qualifier).take_while(|_| self.budget > 0) {
-            if column.reach != Reach::Named && !left_out.contains(&column.position) {
+            if column.visibility != Visibility::HiddenFromStar
+                && !left_out.contains(&column.position)
+            {
                 items.push((column.name.clone(), column.expr(span)));
             }
         }
-        scope.open(qualifier)
+        scope.extra_columns(qualifier)
     }
 
-    /// A repeated name gets `_2`, `_3` and so on, passing over any that is taken.
-    pub(super) fn name_apart(&mut self, items: &mut Items, span: Span) {
+    /// A repeated name gets `_2`, `_3` and so on, skipping any that is taken.
+    pub(super) fn make_names_distinct(&mut self, items: &mut Items, span: Span) {
         let names = names_of(items);
         let is_repeat = |(at, name): &(usize, &&str)| names.exactly(name) != Some(*at);
         let repeats = names.iter().enumerate().filter(is_repeat).count();
-        if repeats == 0 || !self.spend(repeats * items.len(), span) {
+        if repeats == 0 || !self.charge(repeats * items.len(), span) {
             return;
         }
         // `distinct` names an empty header cell by its position, whereas a query may select a
@@ -204,44 +224,47 @@ impl Binder<'_> {
         }
     }
 
-    /// In `ORDER BY`, a name alone is one of the result's `names` before it is one of the `FROM`.
-    fn result_key(
+    /// Binds a key of `ORDER BY` or `DISTINCT ON`. A bare name is looked up among the result's
+    /// `names` first, and then in the `FROM`.
+    fn bind_result_key(
         &mut self,
         key: &tree::Expr,
         items: &Items,
         names: &Indexed<&str>,
-        site: &mut Site,
+        context: &mut ExprContext,
     ) -> Expr {
-        if !self.spend(items.len(), key.span) {
+        if !self.charge(items.len(), key.span) {
             return null(key.span);
         }
         match key.as_name().map(|name| (name, names.find(&name.text))) {
             Some((_, Found::One(position))) => {
-                self.selected_again(&items[position].1, key.span, site)
+                self.reuse_selected(&items[position].1, key.span, context)
             }
-            Some((name, Found::Several)) if site.scope.find(None, &name.text).is_err() => {
+            Some((name, Found::Several)) if context.scope.find(None, &name.text).is_err() => {
                 let message = format!("`{}` could mean more than one column.", name.text);
                 self.error(Code::UnknownColumn, key.span, &message, "Give them different aliases.");
                 null(key.span)
             }
-            _ => self.by_position(key, items, site).unwrap_or_else(|| self.scalar(key, site)),
+            _ => self
+                .item_by_position(key, items, context)
+                .unwrap_or_else(|| self.scalar(key, context)),
         }
     }
 
-    pub(super) fn result_order(
+    pub(super) fn bind_order_by(
         &mut self,
         order: &[tree::Order],
         items: &Items,
-        site: &mut Site,
+        context: &mut ExprContext,
     ) -> Vec<SortKey> {
         if order.is_empty() {
             return Vec::new();
         }
-        site.clause = "ORDER BY";
+        context.clause = "ORDER BY";
         let names = names_of(items);
         order
             .iter()
-            .map(|key| sort_key(self.result_key(&key.value, items, &names, site), key))
+            .map(|key| sort_key(self.bind_result_key(&key.value, items, &names, context), key))
             .collect()
     }
 
@@ -251,14 +274,15 @@ impl Binder<'_> {
         select: &Select,
         order: &[SortKey],
         items: &Items,
-        site: &mut Site,
+        context: &mut ExprContext,
     ) -> Option<Expr> {
         let (keys, span) = (&select.distinct_on, select.distinct_on.first()?.span);
-        self.fits(keys.len(), span);
-        site.enter(("DISTINCT ON", Allows::Aggregates));
+        self.check_column_limit(keys.len(), span);
+        context.enter(("DISTINCT ON", ExprClass::Aggregate));
         let names = names_of(items);
-        let partition = keys.iter().map(|key| self.result_key(key, items, &names, site)).collect();
-        if order.iter().any(|key| Allows::needed_by(&key.expr) == Allows::Overs)
+        let partition =
+            keys.iter().map(|key| self.bind_result_key(key, items, &names, context)).collect();
+        if order.iter().any(|key| ExprClass::of(&key.expr) == ExprClass::Over)
             || select.qualify.is_some()
         {
             self.unsupported("DISTINCT ON after a function with OVER", "Use a subquery.", span);
@@ -266,8 +290,9 @@ impl Binder<'_> {
         }
         let (order, call, column) =
             (order.to_vec(), OverCall::RowNumber, Field::new("DISTINCT ON", Type::BigInt));
-        let number = site.gather_over(Windowed { partition, order, call, column, span });
-        Some(self.apply("=", vec![number, literal(Value::BigInt(1), span)], span))
+        let number =
+            context.register_over_call(BoundOverCall { partition, order, call, column, span });
+        Some(self.call_function("=", vec![number, literal(Value::BigInt(1), span)], span))
     }
 }
 
@@ -276,9 +301,9 @@ fn names_of(items: &Items) -> Indexed<&str> {
 }
 
 /// A column keeps the spelling that it was declared with, however the query spells it.
-fn declared_spelling<'n>(written: &'n Name, expr: &Expr, scope: &'n Scope) -> &'n str {
-    let mut alike = scope.columns.like(&written.text.as_str()).map(|at| &scope.columns[at]);
-    let column = alike.find(|column| Some(column.position) == expr.as_column());
+fn declared_name<'n>(written: &'n Name, expr: &Expr, scope: &'n Scope) -> &'n str {
+    let mut candidates = scope.columns.like(&written.text.as_str()).map(|at| &scope.columns[at]);
+    let column = candidates.find(|column| Some(column.position) == expr.as_column());
     let declared = column.map(|column| column.name.as_str());
     declared.filter(|name| names::same_ignoring_case(name, &written.text)).unwrap_or(&written.text)
 }

@@ -7,48 +7,57 @@ use tumblehop_names as names;
 use tumblehop_plan::{Aggregate, AggregateCall, NodeId, Relation};
 
 use super::literals::{literal, null};
-use super::scope::{Open, Rows};
+use super::scope::{BoundRelation, ExtraColumns};
 use super::state::Binder;
-use super::wording::counted;
+use super::wording::pluralised;
 use crate::syntax::tree::SetOperator;
 
 impl Binder<'_> {
     #[inline(never)]
-    pub(super) fn combine(&mut self, operator: SetOperator, sides: &[(Rows, Span)]) -> Rows {
+    pub(super) fn combine(
+        &mut self,
+        operator: SetOperator,
+        sides: &[(BoundRelation, Span)],
+    ) -> BoundRelation {
         let span = sides[0].1;
-        let Some((columns, open)) = self.common_columns(sides) else {
-            return self.unknown_rows(span);
+        let Some((columns, extra_columns)) = self.common_columns(sides) else {
+            return self.error_relation(span);
         };
         let is_tagged = matches!(operator, SetOperator::Intersect | SetOperator::Except);
         let mut nodes = Vec::new();
-        for &(rows, span) in sides {
-            let mut items = self.conformed(rows.node, &columns, span);
+        for &(relation, span) in sides {
+            let mut items = self.cast_columns(relation.node, &columns, span);
             if is_tagged {
                 items.push(("side".into(), literal(Value::BigInt(nodes.len() as i64), span)));
             }
-            nodes.push(self.project(rows.node, items, span));
+            nodes.push(self.project(relation.node, items, span));
             if self.budget == 0 {
-                return self.unknown_rows(span);
+                return self.error_relation(span);
             }
         }
-        let all = self.add_over(nodes[0], Relation::Union(nodes), span);
+        let all = self.add_with_same_columns(nodes[0], Relation::Union(nodes), span);
         let node = match operator {
             SetOperator::UnionAll => all,
             SetOperator::Union => self.distinct(all, span),
-            SetOperator::Intersect => self.rows_of_sides(all, 1, span),
-            SetOperator::Except => self.rows_of_sides(all, 0, span),
+            SetOperator::Intersect => self.filter_by_sides(all, 1, span),
+            SetOperator::Except => self.filter_by_sides(all, 0, span),
         };
-        Rows { node, open }
+        BoundRelation { node, extra_columns }
     }
 
     pub(super) fn distinct(&mut self, from: NodeId, span: Span) -> NodeId {
-        let keys = self.every_column(from, span).into_iter().map(|(_, key)| key).collect();
-        self.add_over(from, Relation::Aggregate { from, keys, calls: Vec::new() }, span)
+        let keys = self.identity_projection(from, span).into_iter().map(|(_, key)| key).collect();
+        self.add_with_same_columns(
+            from,
+            Relation::Aggregate { from, keys, calls: Vec::new() },
+            span,
+        )
     }
 
-    /// The distinct rows whose last column, their side, runs from 0 to exactly `last_side`.
-    fn rows_of_sides(&mut self, from: NodeId, last_side: i64, span: Span) -> NodeId {
-        let mut items = self.every_column(from, span);
+    /// Each row's last column is the number of the side that it came from. This keeps the distinct
+    /// rows whose lowest side is 0 and whose highest is `last_side`.
+    fn filter_by_sides(&mut self, from: NodeId, last_side: i64, span: Span) -> NodeId {
+        let mut items = self.identity_projection(from, span);
         let argument = items.pop().map(|(_, side)| side);
         let call = |function| AggregateCall {
             function,
@@ -61,30 +70,36 @@ impl Binder<'_> {
         let keys = items.iter().map(|(_, key)| key.clone()).collect();
         let mut columns = self.columns(from).to_vec();
         columns.push(Field::new("last side", Type::BigInt));
-        let mut node = self.add(Relation::Aggregate { from, keys, calls }, columns, span);
+        let mut node = self.add_node(Relation::Aggregate { from, keys, calls }, columns, span);
         for (at, side) in [(items.len(), 0), (items.len() + 1, last_side)] {
             let operands =
                 vec![Expr::column(at, Type::BigInt, span), literal(Value::BigInt(side), span)];
-            let condition = self.apply("=", operands, span);
+            let condition = self.call_function("=", operands, span);
             node = self.filter(node, Some(condition));
         }
         self.project(node, items, span)
     }
 
     /// The first side's names, with types that hold every side's values.
-    fn common_columns(&mut self, sides: &[(Rows, Span)]) -> Option<(Vec<Field>, Open)> {
-        if sides.iter().any(|(rows, _)| rows.open == Open::Unknown) {
+    fn common_columns(
+        &mut self,
+        sides: &[(BoundRelation, Span)],
+    ) -> Option<(Vec<Field>, ExtraColumns)> {
+        if sides.iter().any(|(relation, _)| relation.extra_columns == ExtraColumns::Unknown) {
             return None;
         }
-        let (model, _) = sides.iter().find(|(rows, _)| rows.open == Open::No).unwrap_or(&sides[0]);
-        let (mut columns, faults) = (self.columns(model.node).to_vec(), self.faults);
-        for &(rows, span) in sides {
-            let own = self.columns(rows.node).to_vec();
+        let (model, _) = sides
+            .iter()
+            .find(|(relation, _)| relation.extra_columns == ExtraColumns::None)
+            .unwrap_or(&sides[0]);
+        let (mut columns, errors_before) = (self.columns(model.node).to_vec(), self.error_count);
+        for &(relation, span) in sides {
+            let own = self.columns(relation.node).to_vec();
             if own.len() != columns.len() {
-                if rows.open == Open::No {
+                if relation.extra_columns == ExtraColumns::None {
                     let message = format!(
                         "One side has {}, and the other {}.",
-                        counted(columns.len(), "column"),
+                        pluralised(columns.len(), "column"),
                         own.len()
                     );
                     self.error(
@@ -108,18 +123,18 @@ impl Binder<'_> {
                 }
             }
         }
-        (self.faults == faults).then_some((columns, model.open))
+        (self.error_count == errors_before).then_some((columns, model.extra_columns))
     }
 
     /// The node's columns with the given names and types, by position. An input that was supplied
     /// empty has no known number of columns, so where the numbers differ they go by name.
-    pub(super) fn conformed(
+    pub(super) fn cast_columns(
         &mut self,
         node: NodeId,
         columns: &[Field],
         span: Span,
     ) -> Vec<(String, Expr)> {
-        let own = self.every_column(node, span);
+        let own = self.identity_projection(node, span);
         let mut items = Vec::new();
         for (position, column) in columns.iter().enumerate() {
             let by_name =

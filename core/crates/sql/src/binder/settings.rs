@@ -4,7 +4,7 @@ use tumblehop_diagnostics::prelude::*;
 use tumblehop_names as names;
 use tumblehop_windows::{DateOrder, EpochUnit, TimeParseOptions};
 
-use super::wording::nearest;
+use super::wording::suggestion_hint;
 use crate::syntax::Script;
 use crate::syntax::tree::{Name, Statement};
 
@@ -61,7 +61,7 @@ fn choose(name: &Name, value: &Name) -> Result<(usize, usize)> {
     let one_of = |written: &Name, known: &[&str], complaint: &str| {
         names::find(&written.text, known.iter().copied()).position().ok_or_else(|| {
             Diagnostic::error(Code::Argument, format!("{complaint} `{}`.", written.text))
-                .with_hint(nearest(&written.text, known, &str::to_string, ""))
+                .with_hint(suggestion_hint(&written.text, known, &str::to_string, ""))
                 .at(written.span)
         })
     };

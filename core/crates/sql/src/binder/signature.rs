@@ -1,10 +1,10 @@
-//! What each window function takes, and which argument of a call is which.
+//! The signatures of the window functions, and the matching of arguments to their parameters.
 
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_names as names;
 use tumblehop_names::keywords::is_among;
 
-use super::wording::nearest;
+use super::wording::suggestion_hint;
 use crate::TunableKind;
 use crate::syntax::tree::{Argument, ArgumentValue, ExprKind, Name};
 
@@ -71,7 +71,7 @@ impl WindowKind {
         }
     }
 
-    pub fn wrong(self, span: Span, message: String) -> Diagnostic {
+    pub fn argument_error(self, span: Span, message: String) -> Diagnostic {
         Diagnostic::error(Code::Argument, message)
             .at(span)
             .with_hint(format!("Write {}.", self.signature()))
@@ -79,16 +79,22 @@ impl WindowKind {
 
     /// For each of its parameters, the argument. Only `KEY` and `OFFSET` may have none.
     #[inline(never)]
-    pub fn arrange(self, arguments: &[Argument], span: Span) -> Result<Vec<Option<&Argument>>> {
+    pub fn match_arguments(
+        self,
+        arguments: &[Argument],
+        span: Span,
+    ) -> Result<Vec<Option<&Argument>>> {
         let (function, parameters) = (self.name(), self.parameters());
         let mut slots = vec![None; parameters.len()];
         let mut next = Some(0);
         for (position, argument) in arguments.iter().enumerate() {
-            let wrong = |message| Err(self.wrong(argument.span, message));
+            let argument_error = |message| Err(self.argument_error(argument.span, message));
             let slot = match (&argument.name, next) {
                 (Some(name), _) => self.parameter(name)?,
                 (None, None) => {
-                    return wrong("An argument without a name can't follow a named one.".into());
+                    return argument_error(
+                        "An argument without a name can't follow a named one.".into(),
+                    );
                 }
                 // The third of SESSION is its key only if it looks like one.
                 (None, Some(2))
@@ -101,10 +107,12 @@ impl WindowKind {
             };
             next = argument.name.is_none().then_some(slot + 1);
             match slots.get_mut(slot).map(|slot| slot.replace(argument)) {
-                None => return wrong(format!("{function} has too many arguments.")),
-                Some(Some(_)) => return wrong(format!("{} is given twice.", parameters[slot])),
+                None => return argument_error(format!("{function} has too many arguments.")),
+                Some(Some(_)) => {
+                    return argument_error(format!("{} is given twice.", parameters[slot]));
+                }
                 Some(None) if slot == 0 && position > 0 => {
-                    return wrong("DATA must be the first argument.".into());
+                    return argument_error("DATA must be the first argument.".into());
                 }
                 Some(None) => {}
             }
@@ -113,7 +121,8 @@ impl WindowKind {
             |&(name, slot): &(&&str, &Option<_>)| slot.is_none() && !is_among(name, "KEY OFFSET");
         match parameters.iter().zip(&slots).find(is_missing) {
             Some((name, _)) => {
-                Err(self.wrong(span, format!("{function} is missing its {name} argument.")))
+                Err(self
+                    .argument_error(span, format!("{function} is missing its {name} argument.")))
             }
             None => Ok(slots),
         }
@@ -127,8 +136,16 @@ impl WindowKind {
             self.parameters().iter().copied(),
         );
         found.position().ok_or_else(|| {
-            self.wrong(name.span, format!("{} has no argument `{}`.", self.name(), name.text))
-                .with_hint(nearest(&name.text, self.parameters(), &str::to_string, ""))
+            self.argument_error(
+                name.span,
+                format!("{} has no argument `{}`.", self.name(), name.text),
+            )
+            .with_hint(suggestion_hint(
+                &name.text,
+                self.parameters(),
+                &str::to_string,
+                "",
+            ))
         })
     }
 }

@@ -1,9 +1,9 @@
-//! What a `FROM` names: tables, views, subqueries and their aliases.
+//! Binds what a `FROM` names: tables, views, subqueries, joins and their aliases.
 
 use tumblehop_diagnostics::prelude::*;
 
-use super::scope::{Reach, Rows, Scope};
-use super::state::{Binder, Table};
+use super::scope::{BoundRelation, Scope, Visibility};
+use super::state::{Binder, CatalogEntry};
 use crate::syntax::tree::{Name, Source, SourceKind};
 
 impl Binder<'_> {
@@ -12,8 +12,8 @@ impl Binder<'_> {
         let mut scope = match &source.kind {
             SourceKind::Named(name) => self.named_source(name, &mut is_stream),
             SourceKind::Query(query) => {
-                let rows = self.query(query);
-                self.scope(rows, "", source.span)
+                let relation = self.query(query);
+                self.scope(relation, "", source.span)
             }
             SourceKind::Function(name, arguments) => {
                 self.table_function(name, arguments, source.span)
@@ -35,18 +35,18 @@ impl Binder<'_> {
 
     #[inline(never)]
     pub(super) fn named_source(&mut self, name: &Name, is_stream: &mut bool) -> Scope {
-        let Some(table) = self.table(name) else {
-            return self.unknown_scope(&name.text, name.span);
+        let Some(table) = self.resolve_table(name) else {
+            return self.error_scope(&name.text, name.span);
         };
-        let Table { name: declared, rows, .. } = &self.tables[table];
-        let (declared, rows) = (declared.clone(), *rows);
+        let CatalogEntry { name: declared, relation, .. } = &self.tables[table];
+        let (declared, relation) = (declared.clone(), *relation);
         *is_stream = self.tables[table].is_stream;
-        self.scope(rows, &declared, name.span)
+        self.scope(relation, &declared, name.span)
     }
 
-    pub(super) fn unknown_scope(&mut self, name: &str, span: Span) -> Scope {
-        let rows = self.unknown_rows(span);
-        self.scope(rows, name, span)
+    pub(super) fn error_scope(&mut self, name: &str, span: Span) -> Scope {
+        let relation = self.error_relation(span);
+        self.scope(relation, name, span)
     }
 
     #[inline(never)]
@@ -57,20 +57,24 @@ impl Binder<'_> {
             }
             scope.rename(&alias.name.text);
             if !alias.columns.is_empty() {
-                let rows = self.starred(scope, source.span);
-                let rows = self.renamed(rows, &alias.columns);
-                *scope = self.scope(rows, &alias.name.text, source.span);
+                let relation = self.select_star(scope, source.span);
+                let relation = self.rename_columns(relation, &alias.columns);
+                *scope = self.scope(relation, &alias.name.text, source.span);
             }
         }
         if let Some(keep) = &source.keep {
-            scope.node = self.unnamed_window(scope, keep, is_stream);
+            scope.node = self.keep_in_from(scope, keep, is_stream);
         }
     }
 
     /// The rows of `SELECT * FROM` the scope.
-    pub(super) fn starred(&mut self, scope: &Scope, span: Span) -> Rows {
-        let columns = scope.columns.iter().filter(|column| column.reach == Reach::Everywhere);
+    pub(super) fn select_star(&mut self, scope: &Scope, span: Span) -> BoundRelation {
+        let columns =
+            scope.columns.iter().filter(|column| column.visibility == Visibility::Visible);
         let items = columns.map(|column| (column.name.clone(), column.expr(span))).collect();
-        Rows { node: self.project(scope.node, items, span), open: scope.open(None) }
+        BoundRelation {
+            node: self.project(scope.node, items, span),
+            extra_columns: scope.extra_columns(None),
+        }
     }
 }

@@ -7,24 +7,25 @@ use tumblehop_expr::Expr;
 use tumblehop_names::{self as names, Found, Indexed, Named};
 use tumblehop_plan::{Node, NodeId, Relation, column_lineage, derive_key, derive_timecol};
 
-use super::scope::{Open, Rows};
+use super::scope::{BoundRelation, ExtraColumns};
 use super::settings::Settings;
-use crate::syntax::MAX_PROBLEMS;
+use crate::syntax::MAX_DIAGNOSTICS;
 use crate::syntax::tree::{Column, Element, Name};
 use crate::{Bound, Environment};
 
-/// Of one table or query, and the keys of one `GROUP BY`, `ORDER BY` or the like.
+/// The limit on the columns of a table or query, and on the keys of a `GROUP BY` or the like.
 const MAX_COLUMNS: usize = 4096;
 
-/// Of one plan. A query has about five.
+/// The limit on the nodes of a plan. A query has about five.
 const MAX_NODES: usize = 10_000;
 
-/// A short script can ask for much: `*` and aliases copy what they stand for. So all work is
-/// counted, in comparisons of a name, and a thing that is kept counts as [`KEPT`] of them. A search
-/// counts as its whole list, which it does go through if the digests were chosen to collide.
-pub const BUDGET: usize = 100_000_000;
+/// The limit on the work of binding, in comparisons of a name. A short script can need a lot, since
+/// `*` and aliases copy what they stand for. A lookup is charged for its whole list, which it does
+/// scan if the names were chosen so that their hashes collide.
+pub const WORK_BUDGET: usize = 100_000_000;
 
-pub const KEPT: usize = 100;
+/// What a column or term that is kept in memory is charged.
+pub const ALLOCATION_COST: usize = 100;
 
 pub struct Binder<'a> {
     pub text: &'a str,
@@ -32,34 +33,34 @@ pub struct Binder<'a> {
     pub bound: Bound,
     pub settings: Settings,
     /// Inputs, then views and elements so far, then the common table expressions in scope.
-    pub tables: Indexed<Table>,
+    pub tables: Indexed<CatalogEntry>,
     pub schemas: Vec<(&'a Name, &'a [Column])>,
     /// For each input, the columns that were declared as CCL dates.
     pub date_columns: Vec<Vec<usize>>,
     /// Every view and element of the script, defined yet or not.
-    pub derived: Vec<&'a str>,
+    pub derived_names: Vec<&'a str>,
     /// Names that a statement with an error may have defined.
-    pub unreadable: Vec<&'a str>,
+    pub unparsed_names: Vec<&'a str>,
     /// Columns that the script names and an empty input lacks so far, by the input's position.
-    pub missing: Vec<(usize, String)>,
-    /// The kind of the statement in hand.
+    pub missing_columns: Vec<(usize, String)>,
+    /// The kind of element that the current statement defines.
     pub element: Element,
-    /// Counts errors, the parser's and unreported ones too. A check compares it with an earlier
-    /// count to see whether what it is about to judge is sound.
-    pub faults: usize,
+    /// Includes the parser's errors and those that were not reported. A check compares it with an
+    /// earlier count, and stays silent if what it checks already had an error.
+    pub error_count: usize,
     pub budget: usize,
 }
 
-/// Something that a `FROM` can name.
-pub struct Table {
+/// A table, view or common table expression that a `FROM` can name.
+pub struct CatalogEntry {
     pub name: String,
-    pub rows: Rows,
+    pub relation: BoundRelation,
     /// A position in the plan's inputs.
     pub input: Option<usize>,
     pub is_stream: bool,
 }
 
-impl Named for Table {
+impl Named for CatalogEntry {
     fn name(&self) -> &str {
         &self.name
     }
@@ -75,11 +76,11 @@ impl<'a> Binder<'a> {
             tables: Indexed::default(),
             schemas: Vec::new(),
             date_columns: Vec::new(),
-            derived: Vec::new(),
-            unreadable: Vec::new(),
-            missing: Vec::new(),
+            derived_names: Vec::new(),
+            unparsed_names: Vec::new(),
+            missing_columns: Vec::new(),
             element: Element::Table,
-            faults: 0,
+            error_count: 0,
             budget,
         }
     }
@@ -87,11 +88,12 @@ impl<'a> Binder<'a> {
     /// Keeps the diagnostics in script order.
     pub(super) fn report(&mut self, diagnostic: Diagnostic) {
         let is_error = diagnostic.severity() == Severity::Error;
-        self.faults += usize::from(is_error);
+        self.error_count += usize::from(is_error);
         let all = &mut self.bound.diagnostics;
         // However many warnings there are, the first error must get through.
-        let has_room = all.len() < MAX_PROBLEMS * (1 + usize::from(is_error));
-        // One of a kind is enough for one place, such as a `*` with many ungrouped columns.
+        let has_room = all.len() < MAX_DIAGNOSTICS * (1 + usize::from(is_error));
+        // One diagnostic of each code is enough for one place, such as a `*` with many ungrouped
+        // columns.
         let kind = |it: &Diagnostic| (it.span(), it.code(), it.severity());
         if self.budget > 0 && has_room && all.iter().all(|other| kind(other) != kind(&diagnostic)) {
             let start = |diagnostic: &Diagnostic| diagnostic.span().map_or(0, |span| span.start);
@@ -108,16 +110,18 @@ impl<'a> Binder<'a> {
         self.report(crate::syntax::unsupported(feature, hint, span));
     }
 
-    /// Whether a statement with an error may have defined `name`. That counts as a fault.
-    pub(super) fn is_unreadable(&mut self, name: &Name) -> bool {
-        let is = !self.spend(self.unreadable.len(), name.span)
-            || names::find(&name.text, self.unreadable.iter().copied()) != Found::None;
-        self.faults += usize::from(is);
+    /// Whether a statement with a syntax error may have defined `name`. If so, this counts an error
+    /// without reporting one.
+    pub(super) fn is_unparsed_name(&mut self, name: &Name) -> bool {
+        let is = !self.charge(self.unparsed_names.len(), name.span)
+            || names::find(&name.text, self.unparsed_names.iter().copied()) != Found::None;
+        self.error_count += usize::from(is);
         is
     }
 
-    /// Whether the work may be done. The first refusal is an error, and the last thing reported.
-    pub(super) fn spend(&mut self, work: usize, span: Span) -> bool {
+    /// Takes `work` from the budget, and returns whether any is left. Running out is an error,
+    /// after which nothing more is reported.
+    pub(super) fn charge(&mut self, work: usize, span: Span) -> bool {
         if work >= self.budget {
             let hint = "Split it, or select fewer columns in its views.";
             self.error(
@@ -132,7 +136,7 @@ impl<'a> Binder<'a> {
     }
 
     /// Whether a table may have this many columns. If not, nothing more is bound.
-    pub(super) fn fits(&mut self, columns: usize, span: Span) -> bool {
+    pub(super) fn check_column_limit(&mut self, columns: usize, span: Span) -> bool {
         if columns > MAX_COLUMNS {
             let message = "This has more columns or keys than the limit of 4,096.";
             let hint =
@@ -144,15 +148,20 @@ impl<'a> Binder<'a> {
     }
 
     #[inline(never)]
-    pub(super) fn add(&mut self, relation: Relation, columns: Vec<Field>, span: Span) -> NodeId {
+    pub(super) fn add_node(
+        &mut self,
+        relation: Relation,
+        columns: Vec<Field>,
+        span: Span,
+    ) -> NodeId {
         let id = self.bound.plan.nodes.len();
         if id == MAX_NODES {
             let message = "The script has more steps than the limit of 10,000.";
             self.error(Code::Limit, span, message, "Split it into several scripts.");
             self.budget = 0;
         }
-        self.fits(columns.len(), span);
-        self.spend(columns.iter().map(|column| KEPT + column.name.len()).sum(), span);
+        self.check_column_limit(columns.len(), span);
+        self.charge(columns.iter().map(|column| ALLOCATION_COST + column.name.len()).sum(), span);
         let plan = &mut self.bound.plan;
         let (key, timecol) = (derive_key(plan, id, &relation), derive_timecol(plan, &relation));
         plan.nodes.push(Node { relation, columns, key, timecol, span });
@@ -160,18 +169,23 @@ impl<'a> Binder<'a> {
     }
 
     /// Adds a node that has the columns of the one that it reads.
-    pub(super) fn add_over(&mut self, from: NodeId, relation: Relation, span: Span) -> NodeId {
-        self.add(relation, self.columns(from).to_vec(), span)
+    pub(super) fn add_with_same_columns(
+        &mut self,
+        from: NodeId,
+        relation: Relation,
+        span: Span,
+    ) -> NodeId {
+        self.add_node(relation, self.columns(from).to_vec(), span)
     }
 
     pub(super) fn filter(&mut self, from: NodeId, condition: Option<Expr>) -> NodeId {
         condition.map_or(from, |condition| {
             let span = condition.span;
-            self.add_over(from, Relation::Filter { from, condition }, span)
+            self.add_with_same_columns(from, Relation::Filter { from, condition }, span)
         })
     }
 
-    /// Adds nothing if it would change nothing.
+    /// Adds a projection, unless it is the identity.
     pub(super) fn project(
         &mut self,
         from: NodeId,
@@ -187,11 +201,11 @@ impl<'a> Binder<'a> {
         if in_place && columns == self.columns(from) {
             return from;
         }
-        self.add(Relation::Project { from, exprs }, columns, span)
+        self.add_node(Relation::Project { from, exprs }, columns, span)
     }
 
-    /// The items of a projection that changes nothing.
-    pub(super) fn every_column(&self, node: NodeId, span: Span) -> Vec<(String, Expr)> {
+    /// Each column of `node`, under its own name.
+    pub(super) fn identity_projection(&self, node: NodeId, span: Span) -> Vec<(String, Expr)> {
         let columns = self.columns(node).iter().enumerate();
         columns
             .map(|(at, column)| (column.name.clone(), Expr::column(at, column.ty, span)))
@@ -209,16 +223,19 @@ impl<'a> Binder<'a> {
         column: usize,
         span: Span,
     ) -> Vec<(NodeId, usize)> {
-        if !self.spend(node, span) {
+        if !self.charge(node, span) {
             return vec![(node, column)];
         }
         column_lineage(&self.bound.plan, node, column)
     }
 
-    /// Stands in for a table that has drawn an error.
-    pub(super) fn unknown_rows(&mut self, span: Span) -> Rows {
-        self.faults += 1;
-        Rows { node: self.add(Relation::Values(Vec::new()), Vec::new(), span), open: Open::Unknown }
+    /// The placeholder for a table that had an error. Every column name resolves in it.
+    pub(super) fn error_relation(&mut self, span: Span) -> BoundRelation {
+        self.error_count += 1;
+        BoundRelation {
+            node: self.add_node(Relation::Values(Vec::new()), Vec::new(), span),
+            extra_columns: ExtraColumns::Unknown,
+        }
     }
 
     pub(super) fn source_text(&self, span: Span) -> &'a str {

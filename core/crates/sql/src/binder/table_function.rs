@@ -1,10 +1,10 @@
-//! TUMBLE, HOP, CUMULATE and SESSION in a `FROM`.
+//! Binds the table functions TUMBLE, HOP, CUMULATE and SESSION in a `FROM`.
 
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_expr::Expr;
 use tumblehop_names::keywords::is_among;
 
-use super::scope::{Reach, Rows, Scope};
+use super::scope::{BoundRelation, Scope, Visibility};
 use super::signature::{WindowKind, names_columns};
 use super::state::Binder;
 use super::windows::BOUND_NAMES;
@@ -22,12 +22,14 @@ impl Binder<'_> {
         arguments: &[Argument],
         span: Span,
     ) -> Scope {
-        let Some(kind) = WindowKind::named(&name.text) else { return self.no_table_function(name) };
-        let slots = match kind.arrange(arguments, span) {
+        let Some(kind) = WindowKind::named(&name.text) else {
+            return self.unknown_table_function(name);
+        };
+        let slots = match kind.match_arguments(arguments, span) {
             Ok(slots) => slots,
             Err(error) => {
                 self.report(error);
-                return self.unknown_scope("", span);
+                return self.error_scope("", span);
             }
         };
         let data = &arguments[0];
@@ -46,20 +48,20 @@ impl Binder<'_> {
         {
             return self.named_source(name, &mut false);
         }
-        self.report(kind.wrong(data.span, "DATA must be a table or a subquery.".into()));
-        self.unknown_scope("", data.span)
+        self.report(kind.argument_error(data.span, "DATA must be a table or a subquery.".into()));
+        self.error_scope("", data.span)
     }
 
     #[inline(never)]
-    fn no_table_function(&mut self, name: &Name) -> Scope {
+    fn unknown_table_function(&mut self, name: &Name) -> Scope {
         if is_among(&name.text, OTHER_FUNCTIONS) {
             self.unsupported(
                 &format!("The table function {}", name.text.to_ascii_uppercase()),
                 "",
                 name.span,
             );
-        } else if !self.is_unreadable(name) {
-            self.unknown(
+        } else if !self.is_unparsed_name(name) {
+            self.report_unknown_name(
                 Code::UnknownFunction,
                 "table function",
                 name,
@@ -67,7 +69,7 @@ impl Binder<'_> {
                 "",
             );
         }
-        self.unknown_scope("", name.span)
+        self.error_scope("", name.span)
     }
 
     #[inline(never)]
@@ -79,9 +81,9 @@ impl Binder<'_> {
         slots: &[Option<&Argument>],
         span: Span,
     ) -> Scope {
-        let rows = self.starred(data, span);
+        let relation = self.select_star(data, span);
         let table = if let [(name, _)] = &data.tables[..] { name.as_str() } else { "" };
-        let data = &self.scope(rows, table, span);
+        let data = &self.scope(relation, table, span);
 
         let time = slots[1].and_then(|argument| self.timecol(kind, data, argument));
         let (key, lengths) =
@@ -90,32 +92,33 @@ impl Binder<'_> {
             partition.first().filter(|_| key.is_some() || kind != WindowKind::Session)
         {
             let message = "PARTITION BY is allowed only in a SESSION without a KEY argument.";
-            self.report(kind.wrong(first.span, message.into()));
+            self.report(kind.argument_error(first.span, message.into()));
         }
-        let keys = key.map_or(partition, |key| self.described(kind, key));
+        let keys = key.map_or(partition, |key| self.descriptor_columns(kind, key));
         let keys = self.named_columns(data, keys);
         let mut written = Vec::new();
         for argument in lengths.iter().flatten() {
             match &argument.value {
                 ArgumentValue::Value(length) => written.push(length),
-                _ => self
-                    .report(kind.wrong(argument.span, "This argument must be an interval.".into())),
+                _ => self.report(
+                    kind.argument_error(argument.span, "This argument must be an interval.".into()),
+                ),
             }
         }
         let mut windowing = None;
         if written.len() == lengths.iter().flatten().count() {
-            let lengths = self.lengths(kind, &written, data, span);
+            let lengths = self.window_lengths(kind, &written, data, span);
             windowing = self.windowing(kind, &written, &lengths, span);
         }
 
-        let node = self.add_window(rows.node, time, windowing, keys, span);
-        let mut scope = self.scope(Rows { node, ..rows }, table, span);
-        self.settle_bounds(&mut scope, data, span);
+        let node = self.add_window(relation.node, time, windowing, keys, span);
+        let mut scope = self.scope(BoundRelation { node, ..relation }, table, span);
+        self.set_bound_visibility(&mut scope, data, span);
         scope
     }
 
     /// Decides which of the three new columns can be named, given those that `data` has already.
-    fn settle_bounds(&mut self, scope: &mut Scope, data: &Scope, span: Span) {
+    fn set_bound_visibility(&mut self, scope: &mut Scope, data: &Scope, span: Span) {
         let has =
             |name: &str| data.columns.iter().any(|column| column.name.eq_ignore_ascii_case(name));
         if let Some(name) = BOUND_NAMES[..2].iter().find(|name| has(name)) {
@@ -130,18 +133,22 @@ impl Binder<'_> {
         if let Some(time) =
             scope.columns.last_mut().filter(|_| !has(BOUND_NAMES[2]) && !self.settings.flink)
         {
-            time.reach = Reach::Named;
+            time.visibility = Visibility::HiddenFromStar;
         }
     }
 
     /// The columns in a `DESCRIPTOR`, or the one that is named without it.
-    fn described<'t>(&mut self, kind: WindowKind, argument: &'t Argument) -> &'t [tree::Expr] {
+    fn descriptor_columns<'t>(
+        &mut self,
+        kind: WindowKind,
+        argument: &'t Argument,
+    ) -> &'t [tree::Expr] {
         match &argument.value {
             ArgumentValue::Descriptor(columns) if !columns.is_empty() => return columns,
             ArgumentValue::Value(column) if names_columns(argument, true) => {
                 return core::slice::from_ref(column);
             }
-            _ => self.report(kind.wrong(
+            _ => self.report(kind.argument_error(
                 argument.span,
                 "This argument must name a column, in DESCRIPTOR(…).".into(),
             )),
@@ -150,9 +157,9 @@ impl Binder<'_> {
     }
 
     fn timecol(&mut self, kind: WindowKind, data: &Scope, argument: &Argument) -> Option<usize> {
-        let [column, others @ ..] = self.described(kind, argument) else { return None };
+        let [column, others @ ..] = self.descriptor_columns(kind, argument) else { return None };
         if !others.is_empty() {
-            self.report(kind.wrong(
+            self.report(kind.argument_error(
                 argument.span,
                 "The time argument (TIMECOL) must be exactly one column.".into(),
             ));

@@ -4,17 +4,17 @@ use tumblehop_diagnostics::prelude::*;
 use tumblehop_names as names;
 use tumblehop_names::keywords::quoted;
 
-use super::state::{Binder, KEPT};
-use super::wording::nearest;
+use super::state::{ALLOCATION_COST, Binder};
+use super::wording::suggestion_hint;
 use crate::syntax::tree::Name;
 
 /// In bytes. The search for a name that lacks its quotes is quadratic in its length.
-const LONGEST_UNQUOTED: usize = 100;
+const MAX_UNQUOTED_BYTES: usize = 100;
 
 impl Binder<'_> {
-    /// Reports a name that is none of `known`, with the nearest of them or else `otherwise`.
+    /// Reports a name that is not among `known`. The hint suggests one of them, or is `otherwise`.
     #[inline(never)]
-    pub(super) fn unknown(
+    pub(super) fn report_unknown_name(
         &mut self,
         code: Code,
         what: &str,
@@ -22,19 +22,24 @@ impl Binder<'_> {
         known: &[&str],
         otherwise: &str,
     ) {
-        if self.spend(known.len() * KEPT, name.span) {
+        if self.charge(known.len() * ALLOCATION_COST, name.span) {
             // LEFT needs quotes as a column, but not as a function.
             let spell = if code == Code::UnknownFunction { str::to_string } else { quoted };
             let message = format!("There is no {what} `{}`.", name.text);
-            self.error(code, name.span, &message, &nearest(&name.text, known, &spell, otherwise));
+            self.error(
+                code,
+                name.span,
+                &message,
+                &suggestion_hint(&name.text, known, &spell, otherwise),
+            );
         }
     }
 
     /// Whether the word at `span` is part of one of `known` that was written without its quotes, as
     /// `unit` is in `unit-price`. If so, that has been reported.
     #[inline(never)]
-    pub(super) fn lacks_quotes(&mut self, code: Code, span: Span, known: &[&str]) -> bool {
-        if !self.spend(known.len() * KEPT, span) {
+    pub(super) fn report_missing_quotes(&mut self, code: Code, span: Span, known: &[&str]) -> bool {
+        if !self.charge(known.len() * ALLOCATION_COST, span) {
             return false;
         }
         let written =
@@ -48,7 +53,7 @@ impl Binder<'_> {
 
 /// Where `script` has `name` as whole words, around `part` and longer than it.
 fn occurrence(script: &str, name: &str, part: Span) -> Option<Span> {
-    if name.len() <= part.end - part.start || name.len() > LONGEST_UNQUOTED {
+    if name.len() <= part.end - part.start || name.len() > MAX_UNQUOTED_BYTES {
         return None;
     }
     let is_in_word = |c: char| c.is_alphanumeric() || c == '_';

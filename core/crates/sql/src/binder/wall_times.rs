@@ -11,12 +11,12 @@ use tumblehop_names::keywords::is_among;
 use tumblehop_plan::{Node, OverCall, Plan, Relation, SortKey};
 
 use super::state::Binder;
-use crate::syntax::MAX_PROBLEMS;
+use crate::syntax::MAX_DIAGNOSTICS;
 
 const UTC_NAMES: &str = "UTC UCT GMT Zulu Universal Etc/UTC Etc/UCT Etc/GMT Etc/Zulu \
     Etc/Universal +00:00 -00:00 +0000 -0000 +00 -00";
 /// In bytes. A longer expression is not repeated in a hint.
-const LONGEST_QUOTED: usize = 500;
+const MAX_QUOTED_BYTES: usize = 500;
 
 impl Binder<'_> {
     #[inline(never)]
@@ -110,7 +110,7 @@ impl WallTimes<'_> {
         columns
     }
 
-    /// Checks an expression over `columns`, and says whether it gives a wall time.
+    /// Checks an expression over `columns`, and returns whether it gives a wall time.
     fn expr(&mut self, expr: &Expr, columns: &[bool]) -> bool {
         let holds_time = matches!(expr.ty, Type::Timestamp | Type::Date | Type::Varchar);
         let Some((name, args)) = expr.as_call() else {
@@ -134,7 +134,7 @@ impl WallTimes<'_> {
 
     #[inline(never)]
     fn warn(&mut self, span: Span, time: &Expr, zone: &Expr) {
-        if self.warnings.len() == MAX_PROBLEMS {
+        if self.warnings.len() == MAX_DIAGNOSTICS {
             return;
         }
         let text = |expr: &Expr| self.script.get(expr.span.start..expr.span.end).unwrap_or("");
@@ -143,7 +143,7 @@ impl WallTimes<'_> {
             _ => None,
         };
         let remedy = match truncated {
-            _ if text(time).len() + text(zone).len() > LONGEST_QUOTED => {
+            _ if text(time).len() + text(zone).len() > MAX_QUOTED_BYTES => {
                 "use CONVERT_TZ from that zone to 'UTC'".into()
             }
             Some((unit, (instant, first_zone))) if first_zone == zone => {

@@ -17,7 +17,8 @@ use crate::syntax::tree;
 pub const BOUND_NAMES: [&str; 3] = ["window_start", "window_end", "window_time"];
 
 impl Binder<'_> {
-    /// Reports a time that is no TIMESTAMP, and asks the host to read it as one where it could.
+    /// Reports a time column that is not a TIMESTAMP. If it comes from an undeclared input, this
+    /// also asks the caller, through `wanted_as_time`, to read it as one.
     pub(super) fn check_time(&mut self, node: NodeId, time: &Expr) {
         if matches!(time.ty, Type::Timestamp | Type::Null) {
             return;
@@ -53,8 +54,8 @@ impl Binder<'_> {
         self.error(Code::Type, time.span, &message, hint);
     }
 
-    /// The value of each interval, or `None` for one that has drawn an error.
-    pub(super) fn lengths(
+    /// The value of each interval, or `None` for one that had an error.
+    pub(super) fn window_lengths(
         &mut self,
         kind: WindowKind,
         written: &[&tree::Expr],
@@ -62,8 +63,8 @@ impl Binder<'_> {
         owner: Span,
     ) -> Vec<Option<i64>> {
         let lengths = written.iter().zip(kind.lengths()).map(|(expr, &(name, role))| {
-            let length = self.length(expr, scope, name)?;
-            self.tunable(role, expr, owner);
+            let length = self.constant_interval(expr, scope, name)?;
+            self.record_tunable(role, expr, owner);
             if role == TunableKind::Offset {
                 return Some(length);
             }
@@ -134,6 +135,6 @@ impl Binder<'_> {
             (Some(time), Some(windowing)) => Relation::Window { from, time, windowing, keys },
             _ => Relation::Values(Vec::new()),
         };
-        self.add(relation, columns, span)
+        self.add_node(relation, columns, span)
     }
 }

@@ -3,8 +3,9 @@
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_names as names;
 
-/// A hint for a name that is none of `known`: the nearest, or else all of them, or else `otherwise`.
-pub fn nearest(
+/// A hint for a name that is not among `known`: the closest of them, or else a list of them, or
+/// else `otherwise`.
+pub fn suggestion_hint(
     name: &str,
     known: &[&str],
     spell: &dyn Fn(&str) -> String,
@@ -24,6 +25,6 @@ pub fn nearest(
 }
 
 /// `1 column`, `2 columns`.
-pub fn counted(count: usize, noun: &str) -> String {
+pub fn pluralised(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

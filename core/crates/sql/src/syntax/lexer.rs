@@ -1,9 +1,9 @@
-//! Cuts a script into tokens. It never fails: what it can't read is a token that no rule accepts.
+//! Splits a script into tokens. It never fails: unreadable text is a token that no rule accepts.
 
 use tumblehop_diagnostics::prelude::*;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum TokenKind {
     /// A keyword or a name.
     Word,
     /// A name in `"` or backticks.
@@ -19,7 +19,7 @@ pub enum Kind {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Token {
-    pub kind: Kind,
+    pub kind: TokenKind,
     pub span: Span,
     /// For `(`, the position of the token after its `)`, or of the end.
     pub after_close: usize,
@@ -28,7 +28,7 @@ pub struct Token {
 const LONG_SYMBOLS: [&str; 11] =
     ["<=>", "<=", ">=", "<>", "!=", "==", "=>", "||", "::", "->", "$$"];
 
-/// The script's tokens, the last of which is [`Kind::End`].
+/// The script's tokens, the last of which is [`TokenKind::End`].
 pub fn tokens(script: &str) -> Vec<Token> {
     let (mut tokens, mut open) = (Vec::<Token>::new(), Vec::new());
     let mut start = 0;
@@ -45,18 +45,18 @@ pub fn tokens(script: &str) -> Vec<Token> {
             ";" | "" => open.drain(..).for_each(|at| tokens[at].after_close = here),
             _ => {}
         }
-        if kind == Kind::End {
+        if kind == TokenKind::End {
             return tokens;
         }
     }
 }
 
 /// The kind and length of what `rest` starts with. Space and comments have no kind.
-fn next(rest: &str) -> (Option<Kind>, usize) {
-    let Some(first) = rest.chars().next() else { return (Some(Kind::End), 0) };
+fn next(rest: &str) -> (Option<TokenKind>, usize) {
+    let Some(first) = rest.chars().next() else { return (Some(TokenKind::End), 0) };
     let run = |test: fn(char) -> bool| rest.find(|c| !test(c)).unwrap_or(rest.len());
     let closed = |kind, length: Option<usize>| {
-        length.map_or((Some(Kind::Unclosed), rest.len()), |length| (kind, length))
+        length.map_or((Some(TokenKind::Unclosed), rest.len()), |length| (kind, length))
     };
     match rest.as_bytes() {
         _ if is_space(first) => (None, run(is_space)),
@@ -64,15 +64,15 @@ fn next(rest: &str) -> (Option<Kind>, usize) {
         [b'/', b'*', body @ ..] => {
             closed(None, body.windows(2).position(|pair| pair == b"*/").map(|at| at + 4))
         }
-        [b'\'', ..] => closed(Some(Kind::Text), quoted(rest.as_bytes())),
-        [b'"' | b'`', ..] => closed(Some(Kind::Quoted), quoted(rest.as_bytes())),
+        [b'\'', ..] => closed(Some(TokenKind::Text), quoted(rest.as_bytes())),
+        [b'"' | b'`', ..] => closed(Some(TokenKind::Quoted), quoted(rest.as_bytes())),
         [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => {
-            (Some(Kind::Number), number(rest.as_bytes()))
+            (Some(TokenKind::Number), number(rest.as_bytes()))
         }
-        _ if first != '$' && is_in_word(first) => (Some(Kind::Word), run(is_in_word)),
+        _ if first != '$' && is_in_word(first) => (Some(TokenKind::Word), run(is_in_word)),
         _ => {
             let long = LONG_SYMBOLS.iter().find(|symbol| rest.starts_with(**symbol));
-            (Some(Kind::Symbol), long.map_or(first.len_utf8(), |symbol| symbol.len()))
+            (Some(TokenKind::Symbol), long.map_or(first.len_utf8(), |symbol| symbol.len()))
         }
     }
 }
@@ -118,7 +118,7 @@ fn number(bytes: &[u8]) -> usize {
     }
 }
 
-/// What a [`Kind::Text`] or [`Kind::Quoted`] token stands for.
+/// What a [`TokenKind::Text`] or [`TokenKind::Quoted`] token stands for.
 pub fn unquote(token: &str) -> String {
     let mut characters = token.chars();
     let quote = characters.next();
@@ -158,7 +158,7 @@ mod tests {
     fn what_is_never_closed_runs_to_the_end() {
         for script in ["'a''", "\"é", "/*/", "`"] {
             assert_eq!(texts(script), [script, ""]);
-            assert_eq!(tokens(script)[0].kind, Kind::Unclosed);
+            assert_eq!(tokens(script)[0].kind, TokenKind::Unclosed);
         }
     }
 }

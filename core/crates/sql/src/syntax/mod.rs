@@ -5,5 +5,5 @@ mod parser;
 pub mod tree;
 
 pub use parser::parse;
-pub(crate) use parser::{MAX_HEIGHT, MAX_PROBLEMS, unsupported};
+pub(crate) use parser::{MAX_DIAGNOSTICS, MAX_HEIGHT, unsupported};
 pub use tree::Script;

@@ -1,5 +1,5 @@
-//! A script as it was written. Chains of joins, set operations, `AND` and `OR` are lists, so that
-//! the tree is shallow enough to walk and drop by recursion.
+//! The syntax tree. Chains of joins, set operations, `AND` and `OR` are lists, so that the tree is
+//! shallow enough to walk and drop by recursion.
 
 use tumblehop_data::{Type, Value};
 use tumblehop_diagnostics::prelude::*;
@@ -40,8 +40,9 @@ pub enum Statement {
         span: Span,
     },
     Adapter(Adapter),
-    /// It has drawn an error, so the names that it may have defined draw no more.
-    Unreadable {
+    /// A statement with a syntax error. Uses of the names that it may have defined are not
+    /// reported.
+    Unparsed {
         names: Vec<Name>,
         is_input: bool,
     },
@@ -49,7 +50,7 @@ pub enum Statement {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Element {
-    /// A table or a view: SQL, where the others are CCL.
+    /// An SQL table or view. The other variants are CCL's.
     Table,
     Window,
     DeltaStream,
@@ -71,7 +72,7 @@ pub struct Definition {
     pub key: Option<Key>,
     pub keep: Option<Keep>,
     pub watermarks: Vec<Watermark>,
-    /// Clauses that mean nothing here, each with the sentence that says so.
+    /// Clauses that have no effect in this engine, each with the text of its warning.
     pub ignored: Vec<(Span, &'static str)>,
 }
 
@@ -84,7 +85,7 @@ pub enum Schema {
 #[derive(Debug)]
 pub struct Column {
     pub name: Name,
-    /// [`Type::Null`] if it is left to `computed`, or has drawn an error.
+    /// [`Type::Null`] if it is left to `computed`, or had an error.
     pub ty: Type,
     /// CCL's `date` or `seconddate`: a TIMESTAMP that adapters read by `dateFormat`.
     pub is_ccl_date: bool,
@@ -238,9 +239,9 @@ pub struct Alias {
 
 #[derive(Debug)]
 pub struct Join {
-    /// Whether the rows of that side stay without a match.
-    pub keeps_left: bool,
-    pub keeps_right: bool,
+    /// Whether that side's rows are kept when they have no match, as in an outer join.
+    pub preserves_left: bool,
+    pub preserves_right: bool,
     pub right: Box<Source>,
     pub condition: JoinCondition,
     pub span: Span,
@@ -273,7 +274,7 @@ pub enum ArgumentValue {
 pub struct Expr {
     pub kind: Box<ExprKind>,
     pub span: Span,
-    /// The levels of expressions in it, itself included.
+    /// The height of its tree, which is 1 for a leaf.
     pub height: usize,
 }
 
@@ -287,23 +288,23 @@ pub enum ExprKind {
     /// `DATE '2026-03-04'`.
     Typed(Type, String),
     Parameter(Name),
-    /// By its name in the table of functions.
+    /// An operator, by its name in the table of functions.
     Operator(&'static str, Vec<Expr>),
     /// The branches are `when`, `then`, …, `else`.
     Case {
         subject: Option<Expr>,
         branches: Vec<Expr>,
     },
-    /// With `is_quiet`, `TRY_CAST`.
+    /// `CAST`, or with `is_try`, `TRY_CAST`.
     Cast {
         value: Expr,
         ty: Type,
-        is_quiet: bool,
+        is_try: bool,
     },
     Call(Box<Call>),
     /// `(a, b)`.
     Tuple(Vec<Expr>),
-    /// It has drawn an error.
+    /// It had an error.
     Invalid,
 }
 
@@ -329,7 +330,7 @@ pub struct Over {
     pub partition: Vec<Expr>,
     pub order: Vec<Order>,
     /// The frame runs from the partition's first row to its last.
-    pub whole: bool,
+    pub is_whole_partition: bool,
 }
 
 impl Expr {

@@ -5,8 +5,8 @@ use tumblehop_diagnostics::prelude::*;
 use tumblehop_windows::time::DAY;
 
 use super::cursor::{Parser, unsupported};
-use super::expression::Level;
-use crate::syntax::lexer::Kind;
+use super::expression::Precedence;
+use crate::syntax::lexer::TokenKind;
 use crate::syntax::tree::{Call, Expr, ExprKind, Over};
 
 impl Parser<'_> {
@@ -18,31 +18,31 @@ impl Parser<'_> {
             "CAST" => return self.cast(start, false),
             "TRY_CAST" | "SAFE_CAST" => return self.cast(start, true),
             "EXISTS" => return Ok(self.subquery("EXISTS", start)),
-            _ if self.sees_query() && self.sees_any(1, "SELECT WITH") => {
+            _ if self.peek_query() && self.peek_any(1, "SELECT WITH") => {
                 return Ok(self.subquery("A subquery in an expression", start));
             }
             _ => self.expect("(")?,
         }
         match call.name.text.as_str() {
-            "EXTRACT" if self.sees_at(1, "FROM") => {
+            "EXTRACT" if self.peek_at(1, "FROM") => {
                 call.args.push(self.word_as_text());
                 self.advance();
                 call.args.push(self.expression()?);
             }
             "POSITION" => {
-                call.args.push(self.above(Level::Membership)?);
+                call.args.push(self.expression_above(Precedence::Membership)?);
                 if !self.eat(",") {
                     self.expect("IN")?;
                 }
                 call.args.push(self.expression()?);
-                self.refuse(&[("FROM", "POSITION with FROM", "")])?;
+                self.reject_unsupported(&[("FROM", "POSITION with FROM", "")])?;
             }
             "TRIM" => self.trim_arguments(&mut call)?,
             _ => self.arguments(&mut call)?,
         }
         self.close_list()?;
         self.after_arguments(&mut call)?;
-        self.branch(ExprKind::Call(call), start)
+        self.composite(ExprKind::Call(call), start)
     }
 
     #[inline(never)]
@@ -62,10 +62,10 @@ impl Parser<'_> {
     }
 
     #[inline(never)]
-    fn cast(&mut self, start: Span, is_quiet: bool) -> Result<Expr> {
+    fn cast(&mut self, start: Span, is_try: bool) -> Result<Expr> {
         self.expect("(")?;
         // Older CCL puts the type first.
-        let (value, ty) = if self.sees_type() && self.sees_at(1, ",") {
+        let (value, ty) = if self.peek_type() && self.peek_at(1, ",") {
             let ty = self.data_type()?;
             self.advance();
             (self.expression()?, ty)
@@ -74,10 +74,10 @@ impl Parser<'_> {
             self.expect("AS")?;
             (value, self.data_type()?)
         };
-        self.refuse(&[("FORMAT", "CAST with FORMAT", "")])?;
+        self.reject_unsupported(&[("FORMAT", "CAST with FORMAT", "")])?;
         self.eat("NOT NULL");
         self.expect(")")?;
-        self.branch(ExprKind::Cast { value, ty, is_quiet }, start)
+        self.composite(ExprKind::Cast { value, ty, is_try }, start)
     }
 
     /// A unit such as the `HOUR` of `EXTRACT(HOUR FROM …)`, which functions take as text.
@@ -90,22 +90,22 @@ impl Parser<'_> {
     #[inline(never)]
     fn arguments(&mut self, call: &mut Call) -> Result<()> {
         call.star = self.eat("*");
-        if call.star || self.sees(")") {
+        if call.star || self.peek(")") {
             return Ok(());
         }
         call.distinct = self.eat("DISTINCT");
-        if !self.sees_any(1, ", )") {
+        if !self.peek_any(1, ", )") {
             self.eat("ALL");
         }
         let is_window = call.name.text.starts_with("TUMBLE") || call.name.text.starts_with("HOP");
         call.args = self.list(if is_window { Self::window_argument } else { Self::expression })?;
         match call.name.text.as_str() {
-            "FLOOR" | "CEIL" | "CEILING" if self.sees("TO") && self.kind(1) == Kind::Word => {
+            "FLOOR" | "CEIL" | "CEILING" if self.peek("TO") && self.kind(1) == TokenKind::Word => {
                 self.advance();
                 call.args.push(self.word_as_text());
             }
             "SUBSTRING" | "SUBSTR" | "OVERLAY" => {
-                if self.sees("FOR") {
+                if self.peek("FOR") {
                     call.args.push(self.leaf(ExprKind::Literal(Value::BigInt(1)), self.span()));
                 }
                 for keyword in ["PLACING", "FROM", "FOR"] {
@@ -120,7 +120,7 @@ impl Parser<'_> {
         if self.eat("ORDER BY") {
             call.order = self.order()?;
         }
-        self.refuse(&[
+        self.reject_unsupported(&[
             ("=>", "A named argument outside a table function", ""),
             ("VALUE", "A JSON constructor", ""),
             ("RETURNING", "", ""),
@@ -130,7 +130,7 @@ impl Parser<'_> {
 
     /// Calcite aligns a window in `GROUP BY` with a time of day, which is an offset from midnight.
     fn window_argument(&mut self) -> Result<Expr> {
-        if !self.sees("TIME") || self.kind(1) != Kind::Text {
+        if !self.peek("TIME") || self.kind(1) != TokenKind::Text {
             return self.expression();
         }
         let start = self.span();
@@ -139,13 +139,13 @@ impl Parser<'_> {
             return Err(self.expected("a time of day, such as '0:12'"));
         };
         self.advance();
-        Ok(self.leaf(ExprKind::Literal(Value::Interval(offset)), self.since(start)))
+        Ok(self.leaf(ExprKind::Literal(Value::Interval(offset)), self.span_since(start)))
     }
 
     /// `TRIM([LEADING | TRAILING | BOTH] [characters] FROM text)`, or with plain arguments.
     #[inline(never)]
     fn trim_arguments(&mut self, call: &mut Call) -> Result<()> {
-        if !self.sees_any(1, ", )") {
+        if !self.peek_any(1, ", )") {
             if self.eat("LEADING") {
                 call.name.text = "LTRIM".into();
             } else if self.eat("TRAILING") {
@@ -154,7 +154,7 @@ impl Parser<'_> {
                 self.eat("BOTH");
             }
         }
-        if !self.sees("FROM") {
+        if !self.peek("FROM") {
             call.args = self.expressions()?;
         }
         if self.eat("FROM") {
@@ -170,7 +170,7 @@ impl Parser<'_> {
     #[inline(never)]
     fn after_arguments(&mut self, call: &mut Call) -> Result<()> {
         self.null_treatment(call);
-        self.refuse(&[("WITHIN DISTINCT", "", "")])?;
+        self.reject_unsupported(&[("WITHIN DISTINCT", "", "")])?;
         if self.eat("WITHIN GROUP") {
             self.expect("( ORDER BY")?;
             call.order = self.order()?;
@@ -181,7 +181,7 @@ impl Parser<'_> {
             call.filter = Some(self.expression()?);
             self.expect(")")?;
         }
-        if self.sees("OVER") && (self.sees_at(1, "(") || self.sees_name(1)) {
+        if self.peek("OVER") && (self.peek_at(1, "(") || self.peek_name(1)) {
             self.advance();
             call.over = Some(self.over()?);
         }
@@ -193,7 +193,7 @@ impl Parser<'_> {
     pub(super) fn over(&mut self) -> Result<Over> {
         let (mut over, end) = (Over::default(), self.token(0).after_close);
         let is_spelt_out = self.eat("(");
-        if !is_spelt_out || (self.sees_name(0) && !self.sees_any(0, "ROWS RANGE GROUPS")) {
+        if !is_spelt_out || (self.peek_name(0) && !self.peek_any(0, "ROWS RANGE GROUPS")) {
             over.base = Some(self.name("a window's name")?);
         }
         if !is_spelt_out {
@@ -205,24 +205,28 @@ impl Parser<'_> {
         if self.eat("ORDER BY") {
             over.order = self.order()?;
         }
-        self.refuse(&[("SESSION WITH GAP", "", "Use the SESSION table function in FROM.")])?;
+        self.reject_unsupported(&[(
+            "SESSION WITH GAP",
+            "",
+            "Use the SESSION table function in FROM.",
+        )])?;
         let start = self.span();
-        let by_peers = self.sees_any(0, "RANGE GROUPS");
+        let by_peers = self.peek_any(0, "RANGE GROUPS");
         if !self.eat_any("ROWS RANGE GROUPS") {
             self.expect(")")?;
             return Ok(over);
         }
-        over.whole = self.eat("BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING )");
-        let is_default = !over.whole
+        over.is_whole_partition = self.eat("BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING )");
+        let is_default = !over.is_whole_partition
             && by_peers
             && (self.eat("BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW )")
                 || self.eat("UNBOUNDED PRECEDING )"));
-        if !over.whole && !is_default {
+        if !over.is_whole_partition && !is_default {
             self.at = end.max(self.at);
             let hint =
                 "Without a frame, ORDER BY gives a running total. For a moving one, use HOP.";
             let feature = "An explicit window frame (ROWS, RANGE or GROUPS)";
-            self.record(unsupported(feature, hint, self.since(start)));
+            self.record_error(unsupported(feature, hint, self.span_since(start)));
         }
         Ok(over)
     }

@@ -4,7 +4,7 @@ use tumblehop_data::{Type, Value};
 use tumblehop_diagnostics::prelude::*;
 
 use super::cursor::{Parser, unsupported};
-use crate::syntax::lexer::Kind;
+use crate::syntax::lexer::TokenKind;
 use crate::syntax::tree::{
     Adapter, Amount, Column, Definition, Expr, ExprKind, Keep, Key, Name, Schema, Statement,
 };
@@ -12,7 +12,7 @@ use crate::syntax::tree::{
 impl Parser<'_> {
     pub(super) fn named_schema(&mut self) -> Result<Statement> {
         let name = self.defined_name(false)?;
-        self.refuse(&[
+        self.reject_unsupported(&[
             ("INHERITS", "", "Write the columns out."),
             (
                 ";",
@@ -44,8 +44,8 @@ impl Parser<'_> {
     ) -> Result<Statement> {
         loop {
             let start = self.span();
-            if element.schema.is_none() && (self.eat("SCHEMA") || self.sees("(")) {
-                element.schema = Some(if self.sees("(") {
+            if element.schema.is_none() && (self.eat("SCHEMA") || self.peek("(")) {
+                element.schema = Some(if self.peek("(") {
                     Schema::Columns(self.schema_columns()?)
                 } else {
                     Schema::Named(self.name("a schema's name, or columns in parentheses")?)
@@ -53,14 +53,14 @@ impl Parser<'_> {
             } else if element.key.is_none() && self.eat("PRIMARY") {
                 self.expect("KEY")?;
                 let columns = if self.eat("DEDUCED") { Vec::new() } else { self.column_names()? };
-                element.key = Some(Key { columns, span: self.since(start) });
-            } else if element.keep.is_none() && self.sees("KEEP") {
+                element.key = Some(Key { columns, span: self.span_since(start) });
+            } else if element.keep.is_none() && self.peek("KEEP") {
                 element.keep = Some(self.keep()?);
             } else {
                 break;
             }
         }
-        self.refuse(&[
+        self.reject_unsupported(&[
             ("STORE", "", "Remove the clause: everything is held in memory."),
             ("AGES", "", ""),
             ("AUTOGENERATE", "", ""),
@@ -83,7 +83,7 @@ impl Parser<'_> {
     #[inline(never)]
     pub(super) fn keep(&mut self) -> Result<Keep> {
         let span = self.span();
-        self.refuse(&[("KEEP UNTIL", "", "Use KEEP EVERY with OFFSET BY.")])?;
+        self.reject_unsupported(&[("KEEP UNTIL", "", "Use KEEP EVERY with OFFSET BY.")])?;
         self.expect("KEEP")?;
         let every = self.eat("EVERY");
         let amount = if !every && self.eat("ALL") {
@@ -92,7 +92,7 @@ impl Parser<'_> {
         } else if !every && self.eat("LAST") {
             self.eat("ROW");
             Amount::Last
-        } else if (1..=2).any(|ahead| self.sees_any(ahead, "ROW ROWS")) {
+        } else if (1..=2).any(|ahead| self.peek_any(ahead, "ROW ROWS")) {
             let count = self.amount()?;
             self.advance();
             Amount::Rows(count)
@@ -108,7 +108,7 @@ impl Parser<'_> {
             } else if keep.per.is_empty() && self.eat("PER") {
                 keep.per = self.columns()?;
             } else {
-                keep.span = self.since(span);
+                keep.span = self.span_since(span);
                 return Ok(keep);
             }
         }
@@ -120,18 +120,18 @@ impl Parser<'_> {
         if self.eat("INTERVAL") {
             return self.interval(start);
         }
-        let length = 1 + usize::from(self.sees_any(0, "- + :"));
-        if self.sees_unit(length) {
+        let length = 1 + usize::from(self.peek_any(0, "- + :"));
+        if self.peek_unit(length) {
             return self.interval(start);
         }
-        if self.sees(":") || self.kind(0) == Kind::Text {
+        if self.peek(":") || self.kind(0) == TokenKind::Text {
             return self.amount();
         }
-        if self.sees_name(0) && !self.sees_any(0, "PER ALL LAST ROW ROWS") && self.sees_unit(1) {
+        if self.peek_name(0) && !self.peek_any(0, "PER ALL LAST ROW ROWS") && self.peek_unit(1) {
             let hint = "Write a number, or a parameter such as :age.";
             return Err(unsupported("A variable after KEEP", hint, start));
         }
-        if self.kind(length - 1) != Kind::Number {
+        if self.kind(length - 1) != TokenKind::Number {
             return Err(
                 self.expected("a count of rows or an interval, such as 5 ROWS or 5 SECONDS")
             );
@@ -155,14 +155,14 @@ impl Parser<'_> {
         }
         let has_properties = self.eat("PROPERTIES") && !self.at_statement_end();
         let properties = if has_properties { self.list(Self::property)? } else { Vec::new() };
-        let span = self.since(start);
+        let span = self.span_since(start);
         Ok(Statement::Adapter(Adapter { name, is_input, kind, target, properties, span }))
     }
 
     fn property(&mut self) -> Result<(Name, Expr)> {
         let name = self.name("a property's name")?;
         self.expect("=")?;
-        if self.kind(0) == Kind::Quoted {
+        if self.kind(0) == TokenKind::Quoted {
             let Name { text, span } = self.take_name();
             return Ok((name, self.leaf(ExprKind::Literal(Value::Varchar(text)), span)));
         }

@@ -4,24 +4,24 @@ use tumblehop_data::parse;
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_names::keywords::{CLAUSE_WORDS, RESERVED, is_among};
 
-use crate::syntax::lexer::{self, Kind, Token};
+use crate::syntax::lexer::{self, Token, TokenKind};
 use crate::syntax::tree::Name;
 
-/// Of parentheses, calls, subqueries and the like inside one another.
+/// The limit on the nesting of parentheses, calls, subqueries and the like.
 pub const MAX_NESTING: usize = 200;
-/// Of an expression's tree, in which each `+` of a long sum is a level.
+/// The limit on the height of an expression's tree, in which each `+` of a long sum is a level.
 pub const MAX_HEIGHT: usize = 1000;
-/// Past this many, further problems go unreported.
-pub const MAX_PROBLEMS: usize = 100;
+/// Diagnostics beyond this many are not reported.
+pub const MAX_DIAGNOSTICS: usize = 100;
 
 pub struct Parser<'a> {
     pub script: &'a str,
     pub tokens: Vec<Token>,
     pub at: usize,
-    /// How many levels of nesting, and how many unfinished expressions, enclose what is in hand.
+    /// How many levels of nesting, and how many unfinished expressions, enclose the current token.
     pub depth: usize,
     pub unfinished: usize,
-    /// The name that the statement in hand defines, and whether it is an input's.
+    /// The name that the current statement defines, and whether it is an input's.
     pub defines: Option<(Name, bool)>,
     pub errors: Vec<Diagnostic>,
     /// How many more bytes may be parsed to try out repairs. It is 0 in such a trial.
@@ -39,11 +39,11 @@ impl<'a> Parser<'a> {
         self.tokens[(self.at + ahead).min(self.tokens.len() - 1)]
     }
 
-    pub(super) fn kind(&self, ahead: usize) -> Kind {
+    pub(super) fn kind(&self, ahead: usize) -> TokenKind {
         self.token(ahead).kind
     }
 
-    /// With any quotes, so that a quoted name is never taken for a keyword.
+    /// A token's text, with any quotes, so that a quoted name is never taken for a keyword.
     #[inline]
     pub(super) fn text(&self, ahead: usize) -> &'a str {
         self.source_text(self.token(ahead).span)
@@ -59,7 +59,7 @@ impl<'a> Parser<'a> {
     }
 
     /// From `start` to the last token taken.
-    pub(super) fn since(&self, start: Span) -> Span {
+    pub(super) fn span_since(&self, start: Span) -> Span {
         start.to(self.tokens[self.at.saturating_sub(1)].span)
     }
 
@@ -69,14 +69,14 @@ impl<'a> Parser<'a> {
         text
     }
 
-    /// Whether these keywords and symbols, parted by spaces, come next.
-    pub(super) fn sees(&self, phrase: &str) -> bool {
-        self.sees_at(0, phrase)
+    /// Whether these keywords and symbols, separated by spaces, come next.
+    pub(super) fn peek(&self, phrase: &str) -> bool {
+        self.peek_at(0, phrase)
     }
 
     #[inline(never)]
-    pub(super) fn sees_at(&self, ahead: usize, phrase: &str) -> bool {
-        // Nearly every look is in vain, and the first letter shows that.
+    pub(super) fn peek_at(&self, ahead: usize, phrase: &str) -> bool {
+        // Nearly every lookahead fails, and comparing the first letter is enough to see that.
         let start = self.tokens.get(self.at + ahead).map_or(usize::MAX, |token| token.span.start);
         let initial = self.script.as_bytes().get(start).unwrap_or(&0);
         if phrase.bytes().next().is_some_and(|wanted| wanted | 0x20 != initial | 0x20) {
@@ -86,15 +86,15 @@ impl<'a> Parser<'a> {
         words.all(|(word, at)| self.text(at).as_bytes().eq_ignore_ascii_case(word))
     }
 
-    /// Whether the token is any one of these, parted by spaces.
+    /// Whether the token is any one of these, separated by spaces.
     #[inline(never)]
-    pub(super) fn sees_any(&self, ahead: usize, choices: &str) -> bool {
+    pub(super) fn peek_any(&self, ahead: usize, choices: &str) -> bool {
         is_among(self.text(ahead), choices)
     }
 
     #[inline(never)]
     pub(super) fn eat(&mut self, phrase: &str) -> bool {
-        let seen = self.sees(phrase);
+        let seen = self.peek(phrase);
         if seen {
             self.at += 1 + phrase.bytes().filter(|&byte| byte == b' ').count();
         }
@@ -103,7 +103,7 @@ impl<'a> Parser<'a> {
 
     #[inline(never)]
     pub(super) fn eat_any(&mut self, choices: &str) -> bool {
-        let seen = self.sees_any(0, choices);
+        let seen = self.peek_any(0, choices);
         self.at += usize::from(seen);
         seen
     }
@@ -118,42 +118,42 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
-    /// Passes over `( … )`, if that comes next.
+    /// Skips `( … )`, if that comes next.
     pub(super) fn skip_parentheses(&mut self) {
         self.at = self.token(0).after_close;
     }
 
-    pub(super) fn sees_name(&self, ahead: usize) -> bool {
+    pub(super) fn peek_name(&self, ahead: usize) -> bool {
         match self.kind(ahead) {
-            Kind::Quoted => true,
-            Kind::Word => {
+            TokenKind::Quoted => true,
+            TokenKind::Word => {
                 let starts_clause =
-                    self.sees_any(ahead, "GROUP ORDER PARTITION") && self.sees_at(ahead + 1, "BY");
-                !starts_clause && !self.sees_any(ahead, RESERVED)
+                    self.peek_any(ahead, "GROUP ORDER PARTITION") && self.peek_at(ahead + 1, "BY");
+                !starts_clause && !self.peek_any(ahead, RESERVED)
             }
             _ => false,
         }
     }
 
     /// Whether an alias without `AS` comes next.
-    pub(super) fn sees_bare_alias(&self) -> bool {
-        self.sees_name(0) && !self.sees_any(0, CLAUSE_WORDS) && !self.sees_at(1, "BY")
+    pub(super) fn peek_bare_alias(&self) -> bool {
+        self.peek_name(0) && !self.peek_any(0, CLAUSE_WORDS) && !self.peek_at(1, "BY")
     }
 
     /// The next token as a name, whatever it is.
     pub(super) fn take_name(&mut self) -> Name {
         let Token { kind, span, .. } = self.token(0);
         let text = self.advance();
-        let is_quoted = matches!(kind, Kind::Quoted | Kind::Text);
+        let is_quoted = matches!(kind, TokenKind::Quoted | TokenKind::Text);
         Name { text: if is_quoted { lexer::unquote(text) } else { text.to_string() }, span }
     }
 
     pub(super) fn name(&mut self, what: &str) -> Result<Name> {
-        if self.sees_name(0) {
+        if self.peek_name(0) {
             return Ok(self.take_name());
         }
         let error = self.expected(what);
-        if self.kind(0) != Kind::Word {
+        if self.kind(0) != TokenKind::Word {
             return Err(error);
         }
         Err(error.with_hint(format!("To use this keyword as a name, write \"{}\".", self.text(0))))
@@ -195,7 +195,7 @@ impl<'a> Parser<'a> {
     /// Every cycle in the grammar passes through here, which bounds the stack.
     pub(super) fn nested<T>(&mut self, inner: fn(&mut Self) -> Result<T>) -> Result<T> {
         if self.depth == MAX_NESTING {
-            return Err(self.too_deep());
+            return Err(self.nesting_error());
         }
         self.depth += 1;
         let result = inner(self);
@@ -204,29 +204,29 @@ impl<'a> Parser<'a> {
     }
 
     #[cold]
-    pub(super) fn too_deep(&self) -> Diagnostic {
+    pub(super) fn nesting_error(&self) -> Diagnostic {
         Diagnostic::error(Code::Limit, "The script nests deeper than the limit of 200 levels.")
             .with_hint("Give the inner parts names with WITH or CREATE VIEW.")
             .at(self.span())
     }
 
-    pub(super) fn record(&mut self, error: Diagnostic) {
-        if self.errors.len() < MAX_PROBLEMS {
+    pub(super) fn record_error(&mut self, error: Diagnostic) {
+        if self.errors.len() < MAX_DIAGNOSTICS {
             self.errors.push(error);
         }
     }
 
-    /// The error has a hint only if the cause is plain. Otherwise its statement looks for one.
+    /// The error has a hint only if its cause is obvious. Otherwise `repair` looks for one later.
     #[cold]
     pub(super) fn expected(&self, what: &str) -> Diagnostic {
         let found = self.text(0);
         let (message, span) = match self.kind(0) {
-            Kind::Unclosed => {
+            TokenKind::Unclosed => {
                 let opened = if found.starts_with('/') { "comment" } else { "quote" };
                 let start = self.span().start;
                 (format!("This {opened} is never closed."), Span::new(start, start + 1))
             }
-            Kind::End => {
+            TokenKind::End => {
                 let last = self.tokens[self.at.saturating_sub(1)].span;
                 (format!("Expected {what}, but the script ends here."), last)
             }
@@ -236,40 +236,41 @@ impl<'a> Parser<'a> {
             }
         };
         let error = Diagnostic::error(Code::Syntax, message).at(span);
-        match self.plain_cause(what) {
+        match self.obvious_hint(what) {
             Some(hint) => error.with_hint(hint),
             None => error,
         }
     }
 
-    fn plain_cause(&self, wanted: &str) -> Option<&'static str> {
+    fn obvious_hint(&self, wanted: &str) -> Option<&'static str> {
         let previous = self.tokens[self.at.saturating_sub(1)];
-        Some(if self.kind(0) == Kind::Unclosed {
+        Some(if self.kind(0) == TokenKind::Unclosed {
             "Close it. A quote inside quotes is written twice, as in 'it''s'."
-        } else if self.sees_any(0, "‘ ’ “ ”") {
+        } else if self.peek_any(0, "‘ ’ “ ”") {
             "Use straight quotes: ' around text, and \" around a name."
         } else if self.source_text(previous.span) == "," && self.at > 0 {
             "Remove the comma before it, or add what is missing."
-        } else if matches!(previous.kind, Kind::Number | Kind::Text) && self.sees_unit(0) {
+        } else if matches!(previous.kind, TokenKind::Number | TokenKind::Text) && self.peek_unit(0)
+        {
             "Put the word INTERVAL before a length of time, as in INTERVAL '5' MINUTE."
-        } else if wanted.contains("`;`") && self.sees_any(0, "SELECT WITH INSERT SET") {
+        } else if wanted.contains("`;`") && self.peek_any(0, "SELECT WITH INSERT SET") {
             "End the statement before it with a semicolon."
         } else {
             return None;
         })
     }
 
-    /// Refuses whichever of these comes next: each is a phrase, its name, and what to do instead.
+    /// Fails if one of these comes next. Each is a phrase, the feature's name, and a hint.
     #[inline(never)]
-    pub(super) fn refuse(&self, features: &[(&str, &str, &str)]) -> Result<()> {
-        match features.iter().find(|(phrase, ..)| self.sees(phrase)) {
+    pub(super) fn reject_unsupported(&self, features: &[(&str, &str, &str)]) -> Result<()> {
+        match features.iter().find(|(phrase, ..)| self.peek(phrase)) {
             Some((phrase, "", hint)) => Err(unsupported(phrase, hint, self.span())),
             Some((_, name, hint)) => Err(unsupported(name, hint, self.span())),
             None => Ok(()),
         }
     }
 
-    pub(super) fn sees_unit(&self, ahead: usize) -> bool {
+    pub(super) fn peek_unit(&self, ahead: usize) -> bool {
         parse::unit(self.text(ahead)).is_some()
     }
 }

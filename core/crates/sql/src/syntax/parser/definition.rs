@@ -1,10 +1,10 @@
-//! `CREATE`, and the SQL kinds of it: tables with their columns, and views.
+//! Parses `CREATE`, and SQL's forms of it: tables with their columns, and views.
 
 use tumblehop_data::Type;
 use tumblehop_diagnostics::prelude::*;
 
 use super::cursor::{Parser, unsupported};
-use crate::syntax::lexer::Kind;
+use crate::syntax::lexer::TokenKind;
 use crate::syntax::tree::{Column, Definition, Element, Key, Name, Schema, Statement, Watermark};
 
 /// What other engines can create.
@@ -20,7 +20,7 @@ impl Parser<'_> {
         self.eat("OR REPLACE");
         self.eat_any("TEMPORARY TEMP");
         let (is_input, is_output, is_local) =
-            (self.sees("INPUT"), self.sees("OUTPUT"), self.sees("LOCAL"));
+            (self.peek("INPUT"), self.peek("OUTPUT"), self.peek("LOCAL"));
         self.eat_any("INPUT OUTPUT LOCAL");
         self.eat("MATERIALIZED");
         let element = if self.eat("SCHEMA") {
@@ -35,8 +35,8 @@ impl Parser<'_> {
             Element::Stream
         } else if self.eat("DELTA STREAM") {
             Element::DeltaStream
-        } else if self.sees_any(0, OTHER_OBJECTS) {
-            let words = 1 + usize::from(self.sees_any(1, "STORE STREAM FUNCTION INDEX VIEW TABLE"));
+        } else if self.peek_any(0, OTHER_OBJECTS) {
+            let words = 1 + usize::from(self.peek_any(1, "STORE STREAM FUNCTION INDEX VIEW TABLE"));
             let span = self.span().to(self.token(words - 1).span);
             let feature = format!("CREATE {}", self.source_text(span).to_ascii_uppercase());
             return Err(unsupported(&feature, "", start.to(span)));
@@ -73,13 +73,13 @@ impl Parser<'_> {
 
     fn table(&mut self) -> Result<Statement> {
         let mut table = self.definition(Element::Table, true)?;
-        let has_columns = self.sees("(");
+        let has_columns = self.peek("(");
         if has_columns {
             self.table_columns(&mut table)?;
         }
         self.options(&mut table)?;
-        self.refuse(&[("LIKE", "CREATE TABLE … LIKE", "Write the columns out.")])?;
-        if self.sees("KEEP") {
+        self.reject_unsupported(&[("LIKE", "CREATE TABLE … LIKE", "Write the columns out.")])?;
+        if self.peek("KEEP") {
             let error = Diagnostic::error(Code::Retention, "A table has no KEEP of its own.")
                 .with_hint(
                     "Put the KEEP after the table's name in FROM, or use CREATE INPUT WINDOW.",
@@ -87,7 +87,7 @@ impl Parser<'_> {
             return Err(error.at(self.span()));
         }
         if has_columns {
-            self.refuse(&[(
+            self.reject_unsupported(&[(
                 "AS",
                 "CREATE TABLE with both columns and a query",
                 "Use CREATE VIEW.",
@@ -103,7 +103,7 @@ impl Parser<'_> {
     fn view(&mut self, is_output: bool) -> Result<Statement> {
         let mut view = self.definition(Element::Table, false)?;
         view.is_output = is_output;
-        if self.sees("(") {
+        if self.peek("(") {
             view.renames = self.column_names()?;
         }
         view.is_final = self.eat("WITH ( 'emit_final' =");
@@ -122,23 +122,23 @@ impl Parser<'_> {
             let start = self.span();
             if self.eat("COMMENT") {
                 self.advance();
-            } else if self.sees("WITH (") || self.sees("PARTITIONED BY (") {
+            } else if self.peek("WITH (") || self.peek("PARTITIONED BY (") {
                 self.advance();
                 self.eat("BY");
                 self.skip_parentheses();
                 if self.source_text(self.tokens[self.at - 1].span) != ")" {
                     return Err(self.expected("`)`"));
                 }
-                definition.ignored.push((self.since(start), "These options are ignored."));
+                definition.ignored.push((self.span_since(start), "These options are ignored."));
             } else if self.eat_any("FORMAT ENCODE") || self.eat("ROW FORMAT") {
                 self.name("a format's name")?;
                 if self.eat("ENCODE") {
                     self.name("a format's name")?;
                 }
                 self.skip_parentheses();
-                definition.ignored.push((self.since(start), "This format is ignored."));
+                definition.ignored.push((self.span_since(start), "This format is ignored."));
             } else if !self.eat("APPEND ONLY") {
-                return self.refuse(&[
+                return self.reject_unsupported(&[
                     ("DISTRIBUTED", "", "Remove the clause."),
                     ("ON CONFLICT", "", "Send the rows as upserts."),
                     ("INCLUDE", "", "Declare the field as a column."),
@@ -151,10 +151,14 @@ impl Parser<'_> {
         self.expect("(")?;
         let mut columns = Vec::new();
         loop {
-            if self.sees("CONSTRAINT") && self.sees_any(2, "PRIMARY FOREIGN UNIQUE CHECK") {
+            if self.peek("CONSTRAINT") && self.peek_any(2, "PRIMARY FOREIGN UNIQUE CHECK") {
                 self.at += 2;
             }
-            self.refuse(&[("UNIQUE (", "UNIQUE", ""), ("CHECK (", "CHECK", ""), ("LIKE", "", "")])?;
+            self.reject_unsupported(&[
+                ("UNIQUE (", "UNIQUE", ""),
+                ("CHECK (", "CHECK", ""),
+                ("LIKE", "", ""),
+            ])?;
             let start = self.span();
             if self.eat("PRIMARY KEY") {
                 let names = self.column_names()?;
@@ -179,7 +183,7 @@ impl Parser<'_> {
 
     fn table_column(&mut self, table: &mut Definition) -> Result<Column> {
         let name = self.name("a column's name")?;
-        let ty = if self.sees("AS") { Type::Null } else { self.data_type()? };
+        let ty = if self.peek("AS") { Type::Null } else { self.data_type()? };
         let mut column = Column { name, ty, is_ccl_date: false, computed: None, lateness: None };
         loop {
             let start = self.span();
@@ -189,10 +193,10 @@ impl Parser<'_> {
                 column.lateness = Some(self.expression()?);
             } else if self.eat("AS") || self.eat("GENERATED ALWAYS AS") {
                 column.computed = Some(self.expression()?);
-            } else if self.eat("FOREIGN KEY") || self.sees("REFERENCES") {
+            } else if self.eat("FOREIGN KEY") || self.peek("REFERENCES") {
                 self.references(table, start)?;
             } else if self.eat("COMMENT") || self.eat("METADATA FROM") {
-                if self.kind(0) != Kind::Text {
+                if self.kind(0) != TokenKind::Text {
                     return Err(self.expected("text in quotes"));
                 }
                 self.advance();
@@ -203,10 +207,14 @@ impl Parser<'_> {
             }
         }
         // WATERMARK FOR is the next item of the list, and only lacks its comma.
-        if !self.sees("WATERMARK FOR") {
-            self.refuse(&[("WATERMARK", "WATERMARK after a column's type", "Use LATENESS.")])?;
+        if !self.peek("WATERMARK FOR") {
+            self.reject_unsupported(&[(
+                "WATERMARK",
+                "WATERMARK after a column's type",
+                "Use LATENESS.",
+            )])?;
         }
-        self.refuse(&[
+        self.reject_unsupported(&[
             ("DEFAULT", "A column's DEFAULT", "Use COALESCE in the query."),
             ("UNIQUE", "", ""),
             ("CHECK", "", ""),
@@ -222,7 +230,7 @@ impl Parser<'_> {
         columns: Vec<Name>,
         start: Span,
     ) -> Result<()> {
-        let span = self.since(start);
+        let span = self.span_since(start);
         self.eat("NOT ENFORCED");
         if table.key.replace(Key { columns, span }).is_none() {
             return Ok(());
@@ -236,7 +244,7 @@ impl Parser<'_> {
         self.expect("REFERENCES")?;
         self.table_name()?;
         self.skip_parentheses();
-        table.ignored.push((self.since(start), "This foreign key is ignored."));
+        table.ignored.push((self.span_since(start), "This foreign key is ignored."));
         Ok(())
     }
 }

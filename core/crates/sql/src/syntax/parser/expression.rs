@@ -7,12 +7,12 @@ use tumblehop_data::Value;
 use tumblehop_diagnostics::prelude::*;
 
 use super::cursor::{MAX_HEIGHT, Parser, unsupported};
-use crate::syntax::lexer::Kind;
+use crate::syntax::lexer::TokenKind;
 use crate::syntax::tree::{Expr, ExprKind, Order};
 
 /// How tightly an operator binds, from loosest to tightest.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
-pub(super) enum Level {
+pub(super) enum Precedence {
     Any,
     Or,
     And,
@@ -30,32 +30,32 @@ pub(super) enum Level {
 }
 
 /// A spelling, its name in the table of functions, and its level.
-type Binary = (&'static str, &'static str, Level);
+type Binary = (&'static str, &'static str, Precedence);
 
 static BINARY: [Binary; 16] = [
-    ("=", "=", Level::Comparison),
-    ("==", "=", Level::Comparison),
-    ("<>", "<>", Level::Comparison),
-    ("!=", "<>", Level::Comparison),
-    ("<", "<", Level::Comparison),
-    ("<=", "<=", Level::Comparison),
-    (">", ">", Level::Comparison),
-    (">=", ">=", Level::Comparison),
-    ("||", "||", Level::Concatenation),
-    ("+", "+", Level::Sum),
-    ("-", "-", Level::Sum),
-    ("*", "*", Level::Product),
-    ("/", "/", Level::Product),
-    ("%", "%", Level::Product),
-    ("^", "POWER", Level::Power),
-    ("AT TIME ZONE", "AT TIME ZONE", Level::Zone),
+    ("=", "=", Precedence::Comparison),
+    ("==", "=", Precedence::Comparison),
+    ("<>", "<>", Precedence::Comparison),
+    ("!=", "<>", Precedence::Comparison),
+    ("<", "<", Precedence::Comparison),
+    ("<=", "<=", Precedence::Comparison),
+    (">", ">", Precedence::Comparison),
+    (">=", ">=", Precedence::Comparison),
+    ("||", "||", Precedence::Concatenation),
+    ("+", "+", Precedence::Sum),
+    ("-", "-", Precedence::Sum),
+    ("*", "*", Precedence::Product),
+    ("/", "/", Precedence::Product),
+    ("%", "%", Precedence::Product),
+    ("^", "POWER", Precedence::Power),
+    ("AT TIME ZONE", "AT TIME ZONE", Precedence::Zone),
 ];
 
 const USE_A_JOIN: &str = "Put the subquery in FROM, and join with it.";
 
 impl Parser<'_> {
     pub(super) fn expression(&mut self) -> Result<Expr> {
-        self.above(Level::Any)
+        self.expression_above(Precedence::Any)
     }
 
     pub(super) fn expressions(&mut self) -> Result<Vec<Expr>> {
@@ -63,10 +63,10 @@ impl Parser<'_> {
     }
 
     /// An expression whose operators all bind tighter than `floor`.
-    pub(super) fn above(&mut self, floor: Level) -> Result<Expr> {
-        // Each right operand is a level of the tree, which `branch` would count only on the way out.
+    pub(super) fn expression_above(&mut self, floor: Precedence) -> Result<Expr> {
+        // Each right operand is a level of the tree, which `composite` would count only on the way out.
         if self.unfinished > MAX_HEIGHT + self.depth {
-            return Err(too_tall(self.span()));
+            return Err(height_error(self.span()));
         }
         self.unfinished += 1;
         let expr = self.climb(floor);
@@ -75,20 +75,20 @@ impl Parser<'_> {
     }
 
     #[inline(always)]
-    fn climb(&mut self, floor: Level) -> Result<Expr> {
+    fn climb(&mut self, floor: Precedence) -> Result<Expr> {
         let mut left = self.prefixed()?;
         while let Some((level, binary)) = self.next_operator()?.filter(|&(level, _)| level > floor)
         {
             left = match (level, binary) {
                 (_, Some(&(spelling, name, _))) => {
                     self.eat(spelling);
-                    let (start, right) = (left.span, self.above(level)?);
+                    let (start, right) = (left.span, self.expression_above(level)?);
                     self.operator(name, vec![left, right], start)
                 }
-                (Level::Or, _) => self.chain(left, "OR", level),
-                (Level::And, _) => self.chain(left, "AND", level),
-                (Level::Is, _) => self.test(left),
-                (Level::Membership, _) => self.membership(left),
+                (Precedence::Or, _) => self.chain(left, "OR", level),
+                (Precedence::And, _) => self.chain(left, "AND", level),
+                (Precedence::Is, _) => self.predicate(left),
+                (Precedence::Membership, _) => self.membership(left),
                 _ => self.postfix_cast(left),
             }?;
         }
@@ -96,26 +96,26 @@ impl Parser<'_> {
     }
 
     #[inline(never)]
-    fn next_operator(&self) -> Result<Option<(Level, Option<&'static Binary>)>> {
-        if self.sees_any(0, ", ) ;") {
+    fn next_operator(&self) -> Result<Option<(Precedence, Option<&'static Binary>)>> {
+        if self.peek_any(0, ", ) ;") {
             return Ok(None);
         }
-        if let Some(binary) = BINARY.iter().find(|binary| self.sees(binary.0)) {
+        if let Some(binary) = BINARY.iter().find(|binary| self.peek(binary.0)) {
             return Ok(Some((binary.2, Some(binary))));
         }
-        let negated = usize::from(self.sees("NOT"));
-        let level = if self.sees("OR") {
-            Level::Or
-        } else if self.sees("AND") {
-            Level::And
-        } else if self.sees_any(0, "IS ISNULL NOTNULL <=>") {
-            Level::Is
-        } else if self.sees_any(negated, "IN BETWEEN LIKE ILIKE") {
-            Level::Membership
-        } else if self.sees("::") {
-            Level::Cast
-        } else if self.sees_any(negated, "SIMILAR RLIKE REGEXP OVERLAPS COLLATE XOR ~ & | -> [ #")
-            && !self.sees_any(1, ", FROM")
+        let negated = usize::from(self.peek("NOT"));
+        let level = if self.peek("OR") {
+            Precedence::Or
+        } else if self.peek("AND") {
+            Precedence::And
+        } else if self.peek_any(0, "IS ISNULL NOTNULL <=>") {
+            Precedence::Is
+        } else if self.peek_any(negated, "IN BETWEEN LIKE ILIKE") {
+            Precedence::Membership
+        } else if self.peek("::") {
+            Precedence::Cast
+        } else if self.peek_any(negated, "SIMILAR RLIKE REGEXP OVERLAPS COLLATE XOR ~ & | -> [ #")
+            && !self.peek_any(1, ", FROM")
         {
             let feature = format!("The operator {}", self.text(negated).to_ascii_uppercase());
             return Err(unsupported(&feature, "", self.token(negated).span));
@@ -127,22 +127,22 @@ impl Parser<'_> {
 
     /// However long, a run of `AND` or of `OR` is one node.
     #[inline(never)]
-    fn chain(&mut self, first: Expr, name: &'static str, level: Level) -> Result<Expr> {
+    fn chain(&mut self, first: Expr, name: &'static str, level: Precedence) -> Result<Expr> {
         let (start, mut terms) = (first.span, vec![first]);
         while self.eat(name) {
-            terms.push(self.above(level)?);
+            terms.push(self.expression_above(level)?);
         }
         self.operator(name, terms, start)
     }
 
     #[inline(never)]
-    fn test(&mut self, value: Expr) -> Result<Expr> {
+    fn predicate(&mut self, value: Expr) -> Result<Expr> {
         let (start, mut args) = (value.span, vec![value]);
-        let (mut negated, compares) = (self.sees_any(0, "NOTNULL <=>"), self.sees("<=>"));
+        let (mut negated, compares) = (self.peek_any(0, "NOTNULL <=>"), self.peek("<=>"));
         let is_spelt_out = self.advance().eq_ignore_ascii_case("IS");
         negated |= is_spelt_out && self.eat("NOT");
         let name = if compares || (is_spelt_out && self.eat("DISTINCT FROM")) {
-            args.push(self.above(Level::Is)?);
+            args.push(self.expression_above(Precedence::Is)?);
             "IS DISTINCT FROM"
         } else if !is_spelt_out || self.eat_any("NULL UNKNOWN") {
             "IS NULL"
@@ -151,7 +151,7 @@ impl Parser<'_> {
         } else if self.eat("FALSE") {
             "IS FALSE"
         } else {
-            self.refuse(&[("JSON", "IS JSON", ""), ("EMPTY", "IS EMPTY", "")])?;
+            self.reject_unsupported(&[("JSON", "IS JSON", ""), ("EMPTY", "IS EMPTY", "")])?;
             return Err(self.expected("NULL, TRUE, FALSE or DISTINCT FROM"));
         };
         self.negated_if(negated, name, args, start)
@@ -162,7 +162,7 @@ impl Parser<'_> {
         let (start, mut args) = (value.span, vec![value]);
         let negated = self.eat("NOT");
         let name = if self.eat("IN") {
-            if self.sees_query() {
+            if self.peek_query() {
                 return Ok(self.subquery("IN with a subquery", start));
             }
             self.expect("(")?;
@@ -170,17 +170,21 @@ impl Parser<'_> {
             self.close_list()?;
             "IN"
         } else if self.eat("BETWEEN") {
-            self.refuse(&[("SYMMETRIC", "BETWEEN SYMMETRIC", "Use LEAST and GREATEST.")])?;
+            self.reject_unsupported(&[(
+                "SYMMETRIC",
+                "BETWEEN SYMMETRIC",
+                "Use LEAST and GREATEST.",
+            )])?;
             self.eat("ASYMMETRIC");
-            args.push(self.above(Level::Membership)?);
+            args.push(self.expression_above(Precedence::Membership)?);
             self.expect("AND")?;
-            args.push(self.above(Level::Membership)?);
+            args.push(self.expression_above(Precedence::Membership)?);
             "BETWEEN"
         } else {
             let name = if self.advance().eq_ignore_ascii_case("LIKE") { "LIKE" } else { "ILIKE" };
-            args.push(self.above(Level::Membership)?);
+            args.push(self.expression_above(Precedence::Membership)?);
             if self.eat("ESCAPE") {
-                args.push(self.above(Level::Membership)?);
+                args.push(self.expression_above(Precedence::Membership)?);
             }
             name
         };
@@ -191,19 +195,19 @@ impl Parser<'_> {
     fn postfix_cast(&mut self, value: Expr) -> Result<Expr> {
         self.expect("::")?;
         let (start, ty) = (value.span, self.data_type()?);
-        self.branch(ExprKind::Cast { value, ty, is_quiet: false }, start)
+        self.composite(ExprKind::Cast { value, ty, is_try: false }, start)
     }
 
     fn prefixed(&mut self) -> Result<Expr> {
         let start = self.span();
-        let is_literal = self.kind(1) == Kind::Number && !self.sees_at(2, "::");
+        let is_literal = self.kind(1) == TokenKind::Number && !self.peek_at(2, "::");
         let (name, operand) = if self.eat("NOT") {
-            ("NOT", self.nested(|parser| parser.above(Level::Not))?)
+            ("NOT", self.nested(|parser| parser.expression_above(Precedence::Not))?)
         } else if !is_literal && self.eat("-") {
-            ("NEGATE", self.nested(|parser| parser.above(Level::Sign))?)
+            ("NEGATE", self.nested(|parser| parser.expression_above(Precedence::Sign))?)
         } else if !is_literal && self.eat("+") {
-            let operand = self.nested(|parser| parser.above(Level::Sign))?;
-            return Ok(Expr { span: self.since(start), ..operand });
+            let operand = self.nested(|parser| parser.expression_above(Precedence::Sign))?;
+            return Ok(Expr { span: self.span_since(start), ..operand });
         } else {
             return self.primary();
         };
@@ -212,14 +216,14 @@ impl Parser<'_> {
 
     pub(super) fn primary(&mut self) -> Result<Expr> {
         let start = self.span();
-        if self.sees("(") {
+        if self.peek("(") {
             self.parenthesised()
-        } else if self.sees("CASE") {
+        } else if self.peek("CASE") {
             self.nested(Self::case)
-        } else if self.sees("INTERVAL") && self.sees_interval() {
+        } else if self.peek("INTERVAL") && self.peek_interval() {
             self.advance();
             self.interval(start)
-        } else if self.sees_name(0) && self.sees_at(1, "(") && !self.sees("TIMESTAMP (") {
+        } else if self.peek_name(0) && self.peek_at(1, "(") && !self.peek("TIMESTAMP (") {
             self.nested(Self::call)
         } else {
             self.atom()
@@ -229,25 +233,29 @@ impl Parser<'_> {
     #[inline(never)]
     fn parenthesised(&mut self) -> Result<Expr> {
         let start = self.span();
-        if self.sees_query() {
+        if self.peek_query() {
             return Ok(self.subquery("A subquery in an expression", start));
         }
         self.expect("(")?;
-        let mut items = if self.sees(")") { Vec::new() } else { self.nested(Self::expressions)? };
+        let mut items = if self.peek(")") { Vec::new() } else { self.nested(Self::expressions)? };
         self.expect(")")?;
         if items.len() == 1 {
-            self.refuse(&[(".", "A field of a nested value", "Give each field its own column.")])?;
-            self.refuse_qualifier(&items[0])?;
-            return Ok(Expr { span: self.since(start), ..items.remove(0) });
+            self.reject_unsupported(&[(
+                ".",
+                "A field of a nested value",
+                "Give each field its own column.",
+            )])?;
+            self.reject_interval_qualifier(&items[0])?;
+            return Ok(Expr { span: self.span_since(start), ..items.remove(0) });
         }
-        self.branch(ExprKind::Tuple(items), start)
+        self.composite(ExprKind::Tuple(items), start)
     }
 
-    /// The unit in Calcite's `(a - b) MINUTE` must not pass for an alias.
+    /// The unit in Calcite's `(a - b) MINUTE` must not be read as an alias.
     #[inline(never)]
-    fn refuse_qualifier(&self, inner: &Expr) -> Result<()> {
+    fn reject_interval_qualifier(&self, inner: &Expr) -> Result<()> {
         let units = "SECOND SECONDS MINUTE MINUTES HOUR HOURS DAY DAYS MONTH MONTHS YEAR YEARS";
-        if matches!(*inner.kind, ExprKind::Operator("-", _)) && self.sees_any(0, units) {
+        if matches!(*inner.kind, ExprKind::Operator("-", _)) && self.peek_any(0, units) {
             let hint = "Use TIMESTAMPDIFF. If this is the column's name, put AS before it.";
             return Err(unsupported(
                 "A unit after a subtraction, as in (a - b) MINUTE,",
@@ -258,7 +266,7 @@ impl Parser<'_> {
         Ok(())
     }
 
-    /// Passes over a subquery in parentheses, and records that it is not supported here.
+    /// Skips a subquery in parentheses, and records that it is not supported here.
     #[inline(never)]
     pub(super) fn subquery(&mut self, feature: &str, start: Span) -> Expr {
         self.skip_parentheses();
@@ -269,16 +277,16 @@ impl Parser<'_> {
     fn case(&mut self) -> Result<Expr> {
         let start = self.span();
         self.expect("CASE")?;
-        let subject = if self.sees("WHEN") { None } else { Some(self.expression()?) };
+        let subject = if self.peek("WHEN") { None } else { Some(self.expression()?) };
         let mut branches = Vec::new();
-        while branches.is_empty() || self.sees("WHEN") {
+        while branches.is_empty() || self.peek("WHEN") {
             self.expect("WHEN")?;
             let first = self.span();
             // Flink's `CASE x WHEN 1, 2 THEN …`.
             let mut tests =
                 if subject.is_some() { self.expressions()? } else { vec![self.expression()?] };
             let test = if tests.len() > 1 {
-                self.branch(ExprKind::Tuple(tests), first)?
+                self.composite(ExprKind::Tuple(tests), first)?
             } else {
                 tests.remove(0)
             };
@@ -292,7 +300,7 @@ impl Parser<'_> {
             self.leaf(ExprKind::Literal(Value::Null), start)
         });
         self.expect("END")?;
-        self.branch(ExprKind::Case { subject, branches }, start)
+        self.composite(ExprKind::Case { subject, branches }, start)
     }
 
     /// What follows `ORDER BY`.
@@ -300,7 +308,7 @@ impl Parser<'_> {
         self.list(|parser| {
             let value = parser.expression()?;
             let descending = !parser.eat("ASC") && parser.eat("DESC");
-            let nulls_first = parser.eat("NULLS").then(|| parser.sees("FIRST"));
+            let nulls_first = parser.eat("NULLS").then(|| parser.peek("FIRST"));
             if nulls_first.is_some() && !parser.eat_any("FIRST LAST") {
                 return Err(parser.expected("FIRST or LAST"));
             }
@@ -327,12 +335,12 @@ impl Parser<'_> {
         args: Vec<Expr>,
         start: Span,
     ) -> Result<Expr> {
-        self.branch(ExprKind::Operator(name, args), start)
+        self.composite(ExprKind::Operator(name, args), start)
     }
 
     /// An expression that runs from `start` to here.
     #[inline(never)]
-    pub(super) fn branch(&self, kind: ExprKind, start: Span) -> Result<Expr> {
+    pub(super) fn composite(&self, kind: ExprKind, start: Span) -> Result<Expr> {
         let tallest = |all: &[Expr]| all.iter().map(|expr| expr.height).max().unwrap_or(0);
         let height = 1 + match &kind {
             ExprKind::Operator(_, args) | ExprKind::Tuple(args) => tallest(args),
@@ -349,9 +357,9 @@ impl Parser<'_> {
             }
             _ => 0,
         };
-        let span = self.since(start);
+        let span = self.span_since(start);
         if height > MAX_HEIGHT {
-            return Err(too_tall(span));
+            return Err(height_error(span));
         }
         Ok(Expr { kind: Box::new(kind), span, height })
     }
@@ -363,14 +371,14 @@ impl Parser<'_> {
 
     /// Records an error about the text from `start` to here, which stands as an expression.
     pub(super) fn invalid(&mut self, error: Diagnostic, start: Span) -> Expr {
-        let span = self.since(start);
-        self.record(error.at(span));
+        let span = self.span_since(start);
+        self.record_error(error.at(span));
         self.leaf(ExprKind::Invalid, span)
     }
 }
 
 #[cold]
-fn too_tall(span: Span) -> Diagnostic {
+fn height_error(span: Span) -> Diagnostic {
     Diagnostic::error(Code::Limit, "The expression chains more operators than the limit of 1,000.")
         .with_hint("Group the terms with parentheses, or compute them in steps.")
         .at(span)

@@ -8,7 +8,7 @@ use tumblehop_windows::calendar::Unit;
 use tumblehop_windows::time::LONGEST;
 
 use super::cursor::{Parser, unsupported};
-use crate::syntax::lexer::Kind;
+use crate::syntax::lexer::TokenKind;
 use crate::syntax::tree::{Expr, ExprKind};
 
 impl Parser<'_> {
@@ -16,11 +16,12 @@ impl Parser<'_> {
     #[inline(never)]
     pub(super) fn atom(&mut self) -> Result<Expr> {
         let start = self.span();
-        if matches!(self.kind(0), Kind::Number | Kind::Text) || self.sees_any(0, "- + :") {
+        if matches!(self.kind(0), TokenKind::Number | TokenKind::Text) || self.peek_any(0, "- + :")
+        {
             let literal = self.amount()?;
-            // `0x1F` and `1_000` must not pass for a number with an alias.
-            let touches = self.kind(0) == Kind::Word && self.span().start == literal.span.end;
-            if touches && self.sees_name(0) && !self.source_text(literal.span).ends_with('\'') {
+            // `0x1F` and `1_000` must not be read as a number with an alias.
+            let touches = self.kind(0) == TokenKind::Word && self.span().start == literal.span.end;
+            if touches && self.peek_name(0) && !self.source_text(literal.span).ends_with('\'') {
                 let hint = "Write numbers in plain digits, and intervals as INTERVAL '5' SECOND.";
                 return Err(self
                     .expected("a space or an operator after the number")
@@ -30,11 +31,11 @@ impl Parser<'_> {
         }
         let kind = if self.eat("NULL") {
             ExprKind::Literal(Value::Null)
-        } else if self.sees_any(0, "TRUE FALSE") {
+        } else if self.peek_any(0, "TRUE FALSE") {
             ExprKind::Literal(Value::Boolean(self.advance().eq_ignore_ascii_case("TRUE")))
-        } else if self.sees_typed_literal() {
+        } else if self.peek_typed_literal() {
             let ty = self.data_type()?;
-            if self.kind(0) != Kind::Text {
+            if self.kind(0) != TokenKind::Text {
                 return Err(self.expected("text in quotes"));
             }
             let text = self.take_name().text;
@@ -42,18 +43,19 @@ impl Parser<'_> {
         } else {
             return self.column();
         };
-        Ok(self.leaf(kind, self.since(start)))
+        Ok(self.leaf(kind, self.span_since(start)))
     }
 
-    fn sees_typed_literal(&self) -> bool {
-        let has_zone = self.sees_any(1, "WITH WITHOUT") && self.sees_any(2, "TIME LOCAL");
-        self.sees_type() && (self.kind(1) == Kind::Text || has_zone || self.sees("TIMESTAMP ("))
+    fn peek_typed_literal(&self) -> bool {
+        let has_zone = self.peek_any(1, "WITH WITHOUT") && self.peek_any(2, "TIME LOCAL");
+        self.peek_type()
+            && (self.kind(1) == TokenKind::Text || has_zone || self.peek("TIMESTAMP ("))
     }
 
     /// `name` or `table.name`. Anything before those two is a namespace, of which there is one.
     fn column(&mut self) -> Result<Expr> {
         let (start, positional) = (self.span(), "Use a name, such as :size.");
-        self.refuse(&[
+        self.reject_unsupported(&[
             ("?", "A parameter without a name", positional),
             ("$", "A numbered parameter", positional),
             ("$$", "Text between dollar signs", "Use single quotes."),
@@ -63,10 +65,10 @@ impl Parser<'_> {
             ("~", "The operator ~", ""),
             ("U &", "Text with Unicode escapes", "Write the characters themselves."),
         ])?;
-        if !self.sees_name(0) {
+        if !self.peek_name(0) {
             return Err(self.expected("an expression"));
         }
-        if self.sees_any(0, "E X B N") && self.kind(1) == Kind::Text {
+        if self.peek_any(0, "E X B N") && self.kind(1) == TokenKind::Text {
             return Err(unsupported(
                 "A prefix on text, as in E'…' or X'…',",
                 "Write the text in plain single quotes.",
@@ -75,13 +77,17 @@ impl Parser<'_> {
         }
         let (mut table, mut name) = (None, self.take_name());
         while self.eat(".") {
-            self.refuse(&[("*", "A table's * inside an expression", "Name one of its columns.")])?;
-            if !matches!(self.kind(0), Kind::Word | Kind::Quoted) {
+            self.reject_unsupported(&[(
+                "*",
+                "A table's * inside an expression",
+                "Name one of its columns.",
+            )])?;
+            if !matches!(self.kind(0), TokenKind::Word | TokenKind::Quoted) {
                 return Err(self.expected("a column's name"));
             }
             table = Some(core::mem::replace(&mut name, self.take_name()));
         }
-        Ok(self.leaf(ExprKind::Column { table, name }, self.since(start)))
+        Ok(self.leaf(ExprKind::Column { table, name }, self.span_since(start)))
     }
 
     /// `(a, t.b, …)`, or one column without the parentheses.
@@ -98,10 +104,11 @@ impl Parser<'_> {
     #[inline(never)]
     pub(super) fn amount(&mut self) -> Result<Expr> {
         let start = self.span();
-        let kind = if self.sees(":") && matches!(self.kind(1), Kind::Word | Kind::Quoted) {
+        let kind = if self.peek(":") && matches!(self.kind(1), TokenKind::Word | TokenKind::Quoted)
+        {
             self.advance();
             ExprKind::Parameter(self.take_name())
-        } else if self.kind(0) == Kind::Text {
+        } else if self.kind(0) == TokenKind::Text {
             ExprKind::Literal(Value::Varchar(self.take_name().text))
         } else {
             let digits = self.signed_number()?;
@@ -111,13 +118,13 @@ impl Parser<'_> {
             };
             ExprKind::Literal(value)
         };
-        Ok(self.leaf(kind, self.since(start)))
+        Ok(self.leaf(kind, self.span_since(start)))
     }
 
     fn signed_number(&mut self) -> Result<String> {
-        let sign = if self.sees("-") { "-" } else { "" };
+        let sign = if self.peek("-") { "-" } else { "" };
         self.eat_any("- +");
-        if self.kind(0) != Kind::Number {
+        if self.kind(0) != TokenKind::Number {
             return Err(self.expected("a number"));
         }
         Ok([sign, self.advance()].concat())
@@ -128,35 +135,35 @@ impl Parser<'_> {
             parse::unit(self.text(0)).ok_or_else(|| self.expected("a unit, such as MINUTE"))?;
         self.advance();
         // A precision, as in `DAY(3)`, limits nothing here.
-        if self.sees("(") && self.kind(1) == Kind::Number {
+        if self.peek("(") && self.kind(1) == TokenKind::Number {
             self.skip_parentheses();
         }
         Ok(unit)
     }
 
     /// Whether the word `INTERVAL`, which comes next, starts one. It may also be a column.
-    pub(super) fn sees_interval(&self) -> bool {
+    pub(super) fn peek_interval(&self) -> bool {
         match self.kind(1) {
-            Kind::Text | Kind::Number => true,
-            Kind::Symbol => {
-                self.sees_any(1, ": (") || (self.sees_any(1, "- +") && self.sees_unit(3))
+            TokenKind::Text | TokenKind::Number => true,
+            TokenKind::Symbol => {
+                self.peek_any(1, ": (") || (self.peek_any(1, "- +") && self.peek_unit(3))
             }
-            _ => self.sees_name(1) && self.sees_unit(2),
+            _ => self.peek_name(1) && self.peek_unit(2),
         }
     }
 
     /// What follows the word `INTERVAL`, or stands without it after `KEEP`.
     #[inline(never)]
     pub(super) fn interval(&mut self, start: Span) -> Result<Expr> {
-        if self.sees_any(0, ": (") || self.sees_name(0) {
+        if self.peek_any(0, ": (") || self.peek_name(0) {
             return self.computed_interval(start);
         }
         let mut sum = self.interval_term()?;
-        while self.kind(0) == Kind::Number && self.sees_unit(1) {
+        while self.kind(0) == TokenKind::Number && self.peek_unit(1) {
             let term = self.interval_term()?;
             sum = sum.and_then(|sum| add(sum, term?));
         }
-        let span = self.since(start);
+        let span = self.span_since(start);
         Ok(match sum {
             Ok(value) => self.leaf(ExprKind::Literal(value), span),
             Err(fault) => {
@@ -169,8 +176,8 @@ impl Parser<'_> {
     }
 
     fn interval_term(&mut self) -> Result<Result<Value, IntervalError>> {
-        let is_text = self.kind(usize::from(self.sees_any(0, "- +"))) == Kind::Text;
-        let is_negated = is_text && self.sees("-");
+        let is_text = self.kind(usize::from(self.peek_any(0, "- +"))) == TokenKind::Text;
+        let is_negated = is_text && self.peek("-");
         let text = if is_text {
             self.eat_any("- +");
             self.take_name().text
@@ -178,15 +185,15 @@ impl Parser<'_> {
             self.signed_number()?
         };
         let names_units = text.bytes().any(|byte| byte.is_ascii_alphabetic());
-        let value = if is_text && (names_units || !self.sees_unit(0)) {
+        let value = if is_text && (names_units || !self.peek_unit(0)) {
             let value = parse::interval(&text);
-            if value.is_err() && !names_units && self.sees_bare_alias() {
+            if value.is_err() && !names_units && self.peek_bare_alias() {
                 self.unit()?;
             }
             value
         } else {
             let from = self.unit()?;
-            let to = if self.sees("TO") && self.sees_unit(1) {
+            let to = if self.peek("TO") && self.peek_unit(1) {
                 self.advance();
                 Some(self.unit()?)
             } else {
@@ -208,15 +215,15 @@ impl Parser<'_> {
         if is_enclosed {
             self.expect(")")?;
         }
-        if !self.sees_unit(0) {
-            let cast = ExprKind::Cast { value: count, ty: Type::Interval, is_quiet: false };
-            return self.branch(cast, start);
+        if !self.peek_unit(0) {
+            let cast = ExprKind::Cast { value: count, ty: Type::Interval, is_try: false };
+            return self.composite(cast, start);
         }
         let one = match self.unit()? {
             Unit::Fixed(length) => Value::Interval(length),
             Unit::Months(months) => Value::Months(months),
         };
-        let one = self.leaf(ExprKind::Literal(one), self.since(start));
+        let one = self.leaf(ExprKind::Literal(one), self.span_since(start));
         self.operator("*", vec![one, count], start)
     }
 }

@@ -1,6 +1,6 @@
 //! Recursive descent over tokens. `cursor` holds the state, and each other file a part of the grammar.
 //!
-//! A syntax error gives up its statement, and parsing goes on with the next. A problem that leaves
+//! A syntax error abandons its statement, and parsing goes on with the next. A problem that leaves
 //! the statement's shape clear, such as a subquery in an expression, is only recorded.
 
 mod call;
@@ -19,7 +19,7 @@ use tumblehop_diagnostics::prelude::*;
 
 use super::tree::Script;
 use cursor::Parser;
-pub(crate) use cursor::{MAX_HEIGHT, MAX_PROBLEMS, unsupported};
+pub(crate) use cursor::{MAX_DIAGNOSTICS, MAX_HEIGHT, unsupported};
 
 const MAX_SCRIPT_BYTES: usize = 4 << 20;
 

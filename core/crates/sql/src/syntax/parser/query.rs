@@ -4,28 +4,28 @@ use tumblehop_data::Value;
 use tumblehop_diagnostics::prelude::*;
 
 use super::cursor::{MAX_NESTING, Parser, unsupported};
-use crate::syntax::lexer::Kind;
+use crate::syntax::lexer::TokenKind;
 use crate::syntax::tree::{
     Alias, Body, Combination, Expr, ExprKind, Grouping, Item, Query, Row, Select, SetOperator,
 };
 
 impl Parser<'_> {
     /// Whether a query in parentheses comes next, and not a join or an expression in them.
-    pub(super) fn sees_query(&self) -> bool {
-        for ahead in (0..=MAX_NESTING).take_while(|&ahead| self.sees_at(ahead, "(")) {
+    pub(super) fn peek_query(&self) -> bool {
+        for ahead in (0..=MAX_NESTING).take_while(|&ahead| self.peek_at(ahead, "(")) {
             let after = self.token(ahead).after_close - self.at;
             if ahead > 0
-                && !self.sees_any(after, ") UNION INTERSECT EXCEPT ORDER LIMIT OFFSET FETCH")
+                && !self.peek_any(after, ") UNION INTERSECT EXCEPT ORDER LIMIT OFFSET FETCH")
             {
                 return false;
             }
             let next = ahead + 1;
-            if self.sees_at(next, "(") {
+            if self.peek_at(next, "(") {
                 continue;
             }
-            if self.sees_any(next, "SELECT WITH")
-                || (self.sees_at(next, "VALUES") && !self.sees_any(next + 1, ", ) ."))
-                || (self.sees_at(next, "TABLE") && self.sees_name(next + 1))
+            if self.peek_any(next, "SELECT WITH")
+                || (self.peek_at(next, "VALUES") && !self.peek_any(next + 1, ", ) ."))
+                || (self.peek_at(next, "TABLE") && self.peek_name(next + 1))
             {
                 return true;
             }
@@ -43,7 +43,7 @@ impl Parser<'_> {
     #[inline(never)]
     pub(super) fn query(&mut self) -> Result<Box<Query>> {
         let start = self.span();
-        self.refuse(&[("WITH RECURSIVE", "", "")])?;
+        self.reject_unsupported(&[("WITH RECURSIVE", "", "")])?;
         let with = if self.eat("WITH") { self.list(Self::common_table)? } else { Vec::new() };
         let body = self.combined(false)?;
         self.end_query(with, body, start)
@@ -72,15 +72,19 @@ impl Parser<'_> {
                 self.eat_any("ROW ROWS");
             } else if limit.is_none() && self.eat("LIMIT") {
                 limit = if self.eat("ALL") { None } else { Some(self.expression()?) };
-                self.refuse(&[(",", "LIMIT with two numbers", "Write LIMIT count OFFSET start.")])?;
+                self.reject_unsupported(&[(
+                    ",",
+                    "LIMIT with two numbers",
+                    "Write LIMIT count OFFSET start.",
+                )])?;
             } else if limit.is_none() && (self.eat("FETCH FIRST") || self.eat("FETCH NEXT")) {
-                limit = Some(if self.sees_any(0, "ROW ROWS") {
+                limit = Some(if self.peek_any(0, "ROW ROWS") {
                     self.leaf(ExprKind::Literal(Value::BigInt(1)), start)
                 } else {
                     self.expression()?
                 });
                 self.eat_any("ROW ROWS");
-                self.refuse(&[
+                self.reject_unsupported(&[
                     ("WITH TIES", "", "Use QUALIFY RANK() OVER (…)."),
                     ("PERCENT", "", ""),
                 ])?;
@@ -93,8 +97,8 @@ impl Parser<'_> {
         if !emit_final && self.eat("EMIT") && !self.eat("CHANGES") {
             return Err(self.expected("CHANGES, FINAL or ON WINDOW CLOSE"));
         }
-        self.refuse(&[("FOR UPDATE", "", "")])?;
-        let span = self.since(span);
+        self.reject_unsupported(&[("FOR UPDATE", "", "")])?;
+        let span = self.span_since(span);
         Ok(Box::new(Query { with, body, order, offset, limit, emit_final, span }))
     }
 
@@ -111,7 +115,7 @@ impl Parser<'_> {
     #[inline(never)]
     fn set_operator(&mut self, tight: bool) -> Result<Option<(SetOperator, Span)>> {
         let start = self.span();
-        self.refuse(&[
+        self.reject_unsupported(&[
             ("INTERSECT ALL", "", ""),
             ("EXCEPT ALL", "", ""),
             ("UNION BY NAME", "", ""),
@@ -126,14 +130,14 @@ impl Parser<'_> {
         if operator != SetOperator::UnionAll {
             self.eat("DISTINCT");
         }
-        Ok(Some((operator, self.since(start))))
+        Ok(Some((operator, self.span_since(start))))
     }
 
     fn body(&mut self) -> Result<Body> {
-        if self.sees("(") {
+        if self.peek("(") {
             return self.parenthesised_query().map(Body::Nested);
         }
-        if self.sees("VALUES") {
+        if self.peek("VALUES") {
             return self.values().map(Body::Values);
         }
         let mut select = self.select_list()?;
@@ -156,28 +160,28 @@ impl Parser<'_> {
             } else {
                 vec![parser.expression()?]
             };
-            Ok(Row { values, span: parser.since(start) })
+            Ok(Row { values, span: parser.span_since(start) })
         })
     }
 
     #[inline(never)]
     fn select_list(&mut self) -> Result<Box<Select>> {
         let mut select = Box::new(Select { span: self.span(), ..Select::default() });
-        if self.sees("TABLE") {
+        if self.peek("TABLE") {
             select.items.push(Item::Star { table: None, except: Vec::new(), span: select.span });
             return Ok(select);
         }
         self.expect("SELECT")?;
         // Calcite's `SELECT STREAM`: every query here is one over a stream.
-        let starts_list = self.sees_name(1)
-            || self.sees_any(1, "DISTINCT CASE")
-            || matches!(self.kind(1), Kind::Number | Kind::Text);
-        if self.sees_any(0, "STREAM ALL")
-            && (starts_list || self.sees_at(1, "* FROM") || self.sees_at(1, "* ,"))
+        let starts_list = self.peek_name(1)
+            || self.peek_any(1, "DISTINCT CASE")
+            || matches!(self.kind(1), TokenKind::Number | TokenKind::Text);
+        if self.peek_any(0, "STREAM ALL")
+            && (starts_list || self.peek_at(1, "* FROM") || self.peek_at(1, "* ,"))
         {
             self.advance();
         }
-        if self.sees("TOP") && self.kind(1) == Kind::Number {
+        if self.peek("TOP") && self.kind(1) == TokenKind::Number {
             return Err(unsupported("SELECT TOP", "Use LIMIT.", self.span()));
         }
         if self.eat("DISTINCT ON (") {
@@ -187,8 +191,8 @@ impl Parser<'_> {
             select.distinct = self.eat("DISTINCT");
         }
         select.items = self.list(Self::item)?;
-        self.refuse(&[("INTO", "SELECT INTO", "Use CREATE VIEW.")])?;
-        if self.sees("TABLE") {
+        self.reject_unsupported(&[("INTO", "SELECT INTO", "Use CREATE VIEW.")])?;
+        if self.peek("TABLE") {
             return Err(self.expected("`FROM`"));
         }
         Ok(select)
@@ -197,43 +201,46 @@ impl Parser<'_> {
     fn item(&mut self) -> Result<Item> {
         let start = self.span();
         let mut table = None;
-        if self.sees_name(0) && self.sees_at(1, ". *") {
+        if self.peek_name(0) && self.peek_at(1, ". *") {
             table = Some(self.take_name());
             self.advance();
         }
         if self.eat("*") {
-            let excludes = self.sees_any(0, "EXCEPT EXCLUDE")
-                && self.sees_at(1, "(")
-                && !self.sees_any(2, "SELECT WITH VALUES (");
+            let excludes = self.peek_any(0, "EXCEPT EXCLUDE")
+                && self.peek_at(1, "(")
+                && !self.peek_any(2, "SELECT WITH VALUES (");
             let except = if excludes {
                 self.advance();
                 self.column_names()?
             } else {
                 Vec::new()
             };
-            self.refuse(&[("REPLACE (", "* REPLACE", ""), ("RENAME (", "* RENAME", "")])?;
-            return Ok(Item::Star { table, except, span: self.since(start) });
+            self.reject_unsupported(&[
+                ("REPLACE (", "* REPLACE", ""),
+                ("RENAME (", "* RENAME", ""),
+            ])?;
+            return Ok(Item::Star { table, except, span: self.span_since(start) });
         }
         let value = self.expression()?;
         let has_as = self.eat("AS");
         let has_alias = if has_as {
-            let is_word =
-                self.kind(0) == Kind::Word && (!self.sees("FROM") || self.sees_any(1, ", FROM"));
-            if !is_word && !matches!(self.kind(0), Kind::Quoted | Kind::Text) {
+            let is_word = self.kind(0) == TokenKind::Word
+                && (!self.peek("FROM") || self.peek_any(1, ", FROM"));
+            if !is_word && !matches!(self.kind(0), TokenKind::Quoted | TokenKind::Text) {
                 return Err(self.expected("a name for the column"));
             }
             true
         } else {
-            self.sees_bare_alias() || (self.sees_name(0) && self.sees_any(1, ", FROM"))
+            self.peek_bare_alias() || (self.peek_name(0) && self.peek_any(1, ", FROM"))
         };
         Ok(Item::Value { value, alias: has_alias.then(|| self.take_name()), has_as })
     }
 
     #[inline(never)]
     fn select_clauses(&mut self, select: &mut Select) -> Result<()> {
-        self.refuse(&[("MATCHING", "", "")])?;
+        self.reject_unsupported(&[("MATCHING", "", "")])?;
         select.filter = self.clause("WHERE")?;
-        self.refuse(&[
+        self.reject_unsupported(&[
             ("GROUP FILTER", "", "Use KEEP n ROWS PER (…) in FROM."),
             ("GROUP ORDER BY", "", ""),
         ])?;
@@ -243,7 +250,7 @@ impl Parser<'_> {
             let all = self.eat("ALL");
             select.group =
                 Some(if all { Grouping::All } else { Grouping::By(self.list(Self::group_key)?) });
-            self.refuse(&[
+            self.reject_unsupported(&[
                 ("WITH ROLLUP", "", ""),
                 ("WITH CUBE", "", ""),
                 ("GROUP FILTER", "", "Use KEEP n ROWS PER (…) in FROM."),
@@ -252,9 +259,9 @@ impl Parser<'_> {
         }
         select.having = self.clause("HAVING")?;
         select.qualify = self.clause("QUALIFY")?;
-        if self.sees("WINDOW")
-            && self.sees_any(1, "TUMBLING HOPPING SESSION")
-            && self.sees_at(2, "(")
+        if self.peek("WINDOW")
+            && self.peek_any(1, "TUMBLING HOPPING SESSION")
+            && self.peek_at(2, "(")
         {
             let hint = "Use TUMBLE, HOP or SESSION in FROM.";
             return Err(unsupported("ksqlDB's WINDOW clause", hint, self.span()));
@@ -269,7 +276,7 @@ impl Parser<'_> {
         if select.qualify.is_none() {
             select.qualify = self.clause("QUALIFY")?;
         }
-        select.span = self.since(select.span);
+        select.span = self.span_since(select.span);
         Ok(())
     }
 
@@ -285,7 +292,7 @@ impl Parser<'_> {
             ("ROLLUP (", "ROLLUP", hint),
             ("CUBE (", "CUBE", hint),
         ];
-        let Err(error) = self.refuse(&features) else { return self.expression() };
+        let Err(error) = self.reject_unsupported(&features) else { return self.expression() };
         self.advance();
         self.eat("SETS");
         self.skip_parentheses();

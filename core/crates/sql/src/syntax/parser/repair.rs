@@ -8,7 +8,7 @@ use tumblehop_names as names;
 use tumblehop_names::keywords::{CLAUSE_WORDS, KEYWORDS, RESERVED};
 
 use super::cursor::Parser;
-use crate::syntax::lexer::Kind;
+use crate::syntax::lexer::TokenKind;
 
 /// How many bytes all the trials of one script may parse.
 pub(super) const TRIAL_BYTES: usize = 1 << 20;
@@ -88,9 +88,9 @@ impl Repair<'_, '_> {
         let is_near = |a: &str, b: &str| names::suggest(a, [b]).is_some();
         for at in [0, 1, 2].map(|count| self.before_error(count)).into_iter().flatten() {
             let word = self.parser.text(at);
-            if self.parser.kind(at) != Kind::Word
+            if self.parser.kind(at) != TokenKind::Word
                 || word.len() < 3
-                || self.parser.sees_any(at, RESERVED)
+                || self.parser.peek_any(at, RESERVED)
             {
                 continue;
             }
@@ -107,16 +107,16 @@ impl Repair<'_, '_> {
         let parser = self.parser;
         let mut places = [0, 1, 2].map(|count| self.before_error(count));
         // In `a SUM(x)`, `a b + 1` and `a DATE '2026-03-04'`, the next item starts a token earlier.
-        let follows_type = places[1].is_some_and(|at| parser.sees_type_at(at));
+        let follows_type = places[1].is_some_and(|at| parser.peek_type_at(at));
         match parser.kind(self.failed_at) {
-            Kind::Symbol => places.swap(0, 1),
-            Kind::Text if follows_type => places.swap(0, 1),
+            TokenKind::Symbol => places.swap(0, 1),
+            TokenKind::Text if follows_type => places.swap(0, 1),
             _ => {}
         }
         let at = places.into_iter().flatten().find(|&at| {
             // `FROM t GROUP a` would parse as two tables, and `DESCRIPTOR('a')` as two arguments.
-            let starts_clause = parser.sees_any(at, CLAUSE_WORDS) && !parser.sees_at(at + 1, "(");
-            let is_accepted_symbol = at < self.failed_at && parser.kind(at) == Kind::Symbol;
+            let starts_clause = parser.peek_any(at, CLAUSE_WORDS) && !parser.peek_at(at + 1, "(");
+            let is_accepted_symbol = at < self.failed_at && parser.kind(at) == TokenKind::Symbol;
             let start = self.span(at).start;
             !starts_clause && !is_accepted_symbol && self.parses_with(Span::new(start, start), ",")
         })?;
@@ -136,9 +136,9 @@ impl Repair<'_, '_> {
     fn quote_in_descriptor(&mut self) -> Option<String> {
         let parser = self.parser;
         let mut earlier = (1..=4 * NAME_TOKENS).map_while(|count| self.before_error(count));
-        let open = 1 + earlier.find(|&at| parser.sees_at(at, "DESCRIPTOR ("))?;
+        let open = 1 + earlier.find(|&at| parser.peek_at(at, "DESCRIPTOR ("))?;
         let close = (parser.token(open).after_close - 1).min(self.statement.end - 1);
-        let is_comma = |&at: &usize| parser.sees_at(at, ",");
+        let is_comma = |&at: &usize| parser.peek_at(at, ",");
         let first = 1 + (open..self.failed_at).rfind(is_comma).unwrap_or(open);
         let end = (self.failed_at..close).find(is_comma).unwrap_or(close);
         if self.failed_at >= end {
@@ -155,28 +155,30 @@ impl Repair<'_, '_> {
         let later = (self.failed_at..self.statement.end).take(NAME_TOKENS);
         let mut end = self.failed_at + later.take_while(|&at| self.may_be_in_name(at)).count();
         // In `a INT b INT`, the type ends a column's definition.
-        if let Some(ty) = (first + 1..self.failed_at).find(|&at| parser.sees_known_type_at(at)) {
+        if let Some(ty) = (first + 1..self.failed_at).find(|&at| parser.peek_known_type_at(at)) {
             end = ty + 1;
         }
-        let mut lasts = (first + 1..end).rev().filter(|&at| parser.kind(at) != Kind::Symbol);
-        lasts.find_map(|last| self.quote(first, last)).filter(|_| parser.kind(first) == Kind::Word)
+        let mut lasts = (first + 1..end).rev().filter(|&at| parser.kind(at) != TokenKind::Symbol);
+        lasts
+            .find_map(|last| self.quote(first, last))
+            .filter(|_| parser.kind(first) == TokenKind::Word)
     }
 
     fn may_be_in_name(&self, at: usize) -> bool {
         let (parser, previous) = (self.parser, at.saturating_sub(1));
         match parser.kind(at) {
-            Kind::Number => true,
-            Kind::Symbol => {
-                parser.sees_at(at, "-") && self.span(previous).end == self.span(at).start
+            TokenKind::Number => true,
+            TokenKind::Symbol => {
+                parser.peek_at(at, "-") && self.span(previous).end == self.span(at).start
             }
             // `Order Date` is a name only where no clause can start.
-            Kind::Word if parser.sees_any(at, CLAUSE_WORDS) => {
-                parser.sees_any(previous, ", ( BY SELECT WHERE ON AND OR") && parser.sees_name(at)
+            TokenKind::Word if parser.peek_any(at, CLAUSE_WORDS) => {
+                parser.peek_any(previous, ", ( BY SELECT WHERE ON AND OR") && parser.peek_name(at)
             }
-            Kind::Word => {
-                parser.sees_name(at)
-                    && !parser.sees_any(at, BESIDE_NAMES)
-                    && !parser.sees_at(at + 1, "(")
+            TokenKind::Word => {
+                parser.peek_name(at)
+                    && !parser.peek_any(at, BESIDE_NAMES)
+                    && !parser.peek_at(at + 1, "(")
             }
             _ => false,
         }

@@ -1,9 +1,9 @@
-//! What stands in a `FROM`: names, subqueries, table functions, and joins of them.
+//! Parses a `FROM`: names, subqueries, table functions, and joins of them.
 
 use tumblehop_diagnostics::prelude::*;
 
 use super::cursor::Parser;
-use crate::syntax::lexer::Kind;
+use crate::syntax::lexer::TokenKind;
 use crate::syntax::tree::{
     Alias, Argument, ArgumentValue, Expr, Join, JoinCondition, Source, SourceKind,
 };
@@ -19,14 +19,20 @@ impl Parser<'_> {
         while self.eat(",") {
             let right = self.joined(false)?;
             let (span, condition) = (right.span, JoinCondition::None);
-            joins.push(Join { keeps_left: false, keeps_right: false, right, condition, span });
+            joins.push(Join {
+                preserves_left: false,
+                preserves_right: false,
+                right,
+                condition,
+                span,
+            });
         }
         Ok(self.chain_of_joins(first, joins))
     }
 
     fn joined(&mut self, is_inner: bool) -> Result<Box<Source>> {
         let (first, mut joins) = (self.source()?, Vec::new());
-        while self.sees_any(0, JOIN_WORDS) {
+        while self.peek_any(0, JOIN_WORDS) {
             joins.push(if is_inner { self.nested(Self::join) } else { self.join() }?);
         }
         Ok(self.chain_of_joins(first, joins))
@@ -44,26 +50,26 @@ impl Parser<'_> {
 
     #[inline(never)]
     fn plain_source(&self, kind: SourceKind, start: Span) -> Box<Source> {
-        Box::new(Source { kind, alias: None, keep: None, span: self.since(start) })
+        Box::new(Source { kind, alias: None, keep: None, span: self.span_since(start) })
     }
 
     #[inline(never)]
     fn join(&mut self) -> Result<Join> {
         let start = self.span();
-        let (natural, cross) = (self.eat("NATURAL"), self.sees("CROSS"));
-        let (keeps_left, keeps_right) =
-            (self.sees_any(0, "LEFT FULL"), self.sees_any(0, "RIGHT FULL"));
-        self.refuse(&[("OUTER APPLY", "", ""), ("CROSS APPLY", "", "")])?;
-        if self.eat_any("INNER LEFT RIGHT FULL CROSS") && (keeps_left || keeps_right) {
+        let (natural, cross) = (self.eat("NATURAL"), self.peek("CROSS"));
+        let (preserves_left, preserves_right) =
+            (self.peek_any(0, "LEFT FULL"), self.peek_any(0, "RIGHT FULL"));
+        self.reject_unsupported(&[("OUTER APPLY", "", ""), ("CROSS APPLY", "", "")])?;
+        if self.eat_any("INNER LEFT RIGHT FULL CROSS") && (preserves_left || preserves_right) {
             self.eat("OUTER");
         }
-        self.refuse(&[
+        self.reject_unsupported(&[
             ("ASOF", "ASOF JOIN", ""),
             ("SEMI", "SEMI JOIN", "Join with a SELECT DISTINCT of the other side's keys."),
             ("ANTI", "ANTI JOIN", "Use LEFT JOIN, and keep the rows where the other side IS NULL."),
         ])?;
         self.expect("JOIN")?;
-        let span = self.since(start);
+        let span = self.span_since(start);
         // In `a JOIN b JOIN c ON … ON …`, the second join is the right side of the first.
         let right = if natural || cross { self.source()? } else { self.joined(true)? };
         let condition = if natural {
@@ -78,7 +84,7 @@ impl Parser<'_> {
             let hint = "Say which rows match, or write CROSS JOIN for all pairs.";
             return Err(self.expected("`ON` or `USING`").with_hint(hint));
         };
-        Ok(Join { keeps_left, keeps_right, right, condition, span })
+        Ok(Join { preserves_left, preserves_right, right, condition, span })
     }
 
     fn source(&mut self) -> Result<Box<Source>> {
@@ -90,15 +96,15 @@ impl Parser<'_> {
     #[inline(never)]
     fn unnamed_source(&mut self) -> Result<Box<Source>> {
         let start = self.span();
-        self.refuse(&[
+        self.reject_unsupported(&[
             ("LATERAL", "", ""),
             ("UNNEST (", "UNNEST", ""),
             ("VALUES (", "A bare VALUES in FROM", "Put it in parentheses."),
         ])?;
-        if self.sees("TABLE (") {
+        if self.peek("TABLE (") {
             self.advance();
         }
-        let kind = if self.sees_query() {
+        let kind = if self.peek_query() {
             SourceKind::Query(self.parenthesised_query()?)
         } else if self.eat("(") {
             let inner = self.nested(Self::sources)?;
@@ -107,7 +113,7 @@ impl Parser<'_> {
                 return Ok(inner);
             }
             SourceKind::Joined(inner, Vec::new())
-        } else if self.sees_name(0) && self.sees_at(1, "(") {
+        } else if self.peek_name(0) && self.peek_at(1, "(") {
             self.nested(Self::table_function)?
         } else {
             SourceKind::Named(self.table_name()?)
@@ -119,7 +125,7 @@ impl Parser<'_> {
     #[inline(never)]
     fn after_source(&mut self, source: &mut Source, allows_bare_alias: bool) -> Result<()> {
         loop {
-            self.refuse(&[
+            self.reject_unsupported(&[
                 ("MATCH_RECOGNIZE", "", ""),
                 ("FOR SYSTEM_TIME", "A temporal join (FOR SYSTEM_TIME AS OF)", "Use a plain join."),
                 ("TABLESAMPLE", "", ""),
@@ -127,13 +133,13 @@ impl Parser<'_> {
                 ("UNPIVOT", "", "Use UNION ALL."),
                 ("WITH ORDINALITY", "", ""),
             ])?;
-            let is_bare = allows_bare_alias && self.sees_bare_alias();
+            let is_bare = allows_bare_alias && self.peek_bare_alias();
             if source.alias.is_none() && (is_bare || self.eat("AS")) {
                 let alias = self.alias()?;
                 let may_be_table =
-                    is_bare && alias.columns.is_empty() && !self.sees_any(0, "ON USING");
+                    is_bare && alias.columns.is_empty() && !self.peek_any(0, "ON USING");
                 source.alias = Some(Alias { may_be_table, ..alias });
-            } else if source.keep.is_none() && self.sees("KEEP") {
+            } else if source.keep.is_none() && self.peek("KEEP") {
                 source.keep = Some(Box::new(self.keep()?));
             } else {
                 return Ok(());
@@ -144,7 +150,7 @@ impl Parser<'_> {
     #[inline(never)]
     pub(super) fn alias(&mut self) -> Result<Alias> {
         let name = self.name("a name")?;
-        let columns = if self.sees("(") { self.column_names()? } else { Vec::new() };
+        let columns = if self.peek("(") { self.column_names()? } else { Vec::new() };
         Ok(Alias { name, columns, may_be_table: false })
     }
 
@@ -152,29 +158,30 @@ impl Parser<'_> {
     fn table_function(&mut self) -> Result<SourceKind> {
         let name = self.take_name();
         self.expect("(")?;
-        let arguments = if self.sees(")") { Vec::new() } else { self.list(Self::argument)? };
+        let arguments = if self.peek(")") { Vec::new() } else { self.list(Self::argument)? };
         self.close_list()?;
         Ok(SourceKind::Function(name, arguments))
     }
 
     fn argument(&mut self) -> Result<Argument> {
         let start = self.span();
-        let is_named = matches!(self.kind(0), Kind::Word | Kind::Quoted) && self.sees_at(1, "=>");
+        let is_named =
+            matches!(self.kind(0), TokenKind::Word | TokenKind::Quoted) && self.peek_at(1, "=>");
         let name = is_named.then(|| self.take_name());
         self.at += usize::from(is_named);
-        let value = if self.sees_any(0, "TABLE SELECT WITH")
-            || self.sees_query()
-            || self.sees_any(1, "PARTITION KEEP")
-            || (self.sees_any(0, WINDOW_FUNCTIONS) && self.sees_at(1, "("))
+        let value = if self.peek_any(0, "TABLE SELECT WITH")
+            || self.peek_query()
+            || self.peek_any(1, "PARTITION KEEP")
+            || (self.peek_any(0, WINDOW_FUNCTIONS) && self.peek_at(1, "("))
         {
             self.table_argument()?
-        } else if self.sees("DESCRIPTOR (") {
+        } else if self.peek("DESCRIPTOR (") {
             self.advance();
             ArgumentValue::Descriptor(self.descriptor()?)
         } else {
             ArgumentValue::Value(self.expression()?)
         };
-        Ok(Argument { name, value, span: self.since(start) })
+        Ok(Argument { name, value, span: self.span_since(start) })
     }
 
     fn descriptor(&mut self) -> Result<Vec<Expr>> {
@@ -183,14 +190,14 @@ impl Parser<'_> {
 
     #[inline(never)]
     fn table_argument(&mut self) -> Result<ArgumentValue> {
-        if self.sees_any(0, "SELECT WITH") {
+        if self.peek_any(0, "SELECT WITH") {
             return Err(self.expected("a table").with_hint("Put the subquery in parentheses."));
         }
         self.eat("TABLE");
         let mut source = self.unnamed_source()?;
         self.after_source(&mut source, false)?;
         let partition = if self.eat("PARTITION BY") { self.columns()? } else { Vec::new() };
-        self.refuse(&[(
+        self.reject_unsupported(&[(
             "ORDER BY",
             "ORDER BY on a table argument",
             "Remove it: the window's time column orders the rows.",

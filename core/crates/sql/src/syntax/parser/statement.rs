@@ -1,11 +1,11 @@
-//! Tells statements apart, and finds the next one after an error.
+//! Parses statements by their first words, and recovers at the next one after an error.
 
 use core::ops::Range;
 
 use tumblehop_diagnostics::prelude::*;
 
-use super::cursor::{MAX_PROBLEMS, Parser, unsupported};
-use crate::syntax::lexer::Kind;
+use super::cursor::{MAX_DIAGNOSTICS, Parser, unsupported};
+use crate::syntax::lexer::TokenKind;
 use crate::syntax::tree::Statement;
 
 /// Words that start a statement in some engine, but none here.
@@ -22,7 +22,7 @@ impl Parser<'_> {
         loop {
             // RisingWave's FLUSH waits until inserted rows show, which here they do at once.
             while self.eat(";") || self.eat("FLUSH ;") {}
-            if self.kind(0) == Kind::End {
+            if self.kind(0) == TokenKind::End {
                 return statements;
             }
             let (start, earlier_errors) = (self.at, self.errors.len());
@@ -39,34 +39,38 @@ impl Parser<'_> {
     }
 
     fn statement(&mut self) -> Result<Statement> {
-        if self.sees("CREATE") {
+        if self.peek("CREATE") {
             self.create()
-        } else if self.sees("ATTACH") {
+        } else if self.peek("ATTACH") {
             self.attach()
-        } else if self.sees("INSERT") {
+        } else if self.peek("INSERT") {
             self.insert()
         } else if self.eat("SET") {
             self.setting()
-        } else if self.sees_any(0, "SELECT WITH VALUES TABLE (") {
+        } else if self.peek_any(0, "SELECT WITH VALUES TABLE (") {
             self.query().map(Statement::Query)
-        } else if self.sees_any(0, OTHER_STATEMENTS) {
-            let changes_rows = self.sees_any(0, "UPDATE DELETE UPSERT MERGE");
+        } else if self.peek_any(0, OTHER_STATEMENTS) {
+            let changes_rows = self.peek_any(0, "UPDATE DELETE UPSERT MERGE");
             let hint =
                 if changes_rows { "Send the change as a row with an _op field." } else { "" };
             let name = format!("The {} statement", self.text(0).to_ascii_uppercase());
             Err(unsupported(&name, hint, self.span()))
         } else {
-            self.refuse(&[("FROM", "A query that starts with FROM", "Start with SELECT.")])?;
+            self.reject_unsupported(&[(
+                "FROM",
+                "A query that starts with FROM",
+                "Start with SELECT.",
+            )])?;
             Err(self.expected("a statement, such as SELECT or CREATE"))
         }
     }
 
     pub(super) fn at_statement_end(&self) -> bool {
-        self.kind(0) == Kind::End || self.sees_any(0, "; CREATE") || self.sees_attach()
+        self.kind(0) == TokenKind::End || self.peek_any(0, "; CREATE") || self.peek_attach()
     }
 
-    fn sees_attach(&self) -> bool {
-        self.sees("ATTACH") && self.sees_any(1, "INPUT OUTPUT ADAPTER")
+    fn peek_attach(&self) -> bool {
+        self.peek("ATTACH") && self.peek_any(1, "INPUT OUTPUT ADAPTER")
     }
 
     fn end_statement(&mut self) -> Result<()> {
@@ -82,15 +86,15 @@ impl Parser<'_> {
         failed_at: usize,
         earlier_errors: usize,
     ) {
-        if error.hint().is_some() || self.errors.len() == MAX_PROBLEMS {
-            return self.record(error);
+        if error.hint().is_some() || self.errors.len() == MAX_DIAGNOSTICS {
+            return self.record_error(error);
         }
         let Some(hint) = self.repair(statement, failed_at) else {
-            return self.record(error.with_hint(NO_REPAIR));
+            return self.record_error(error.with_hint(NO_REPAIR));
         };
         // The repair removes the statement's other errors too, so they only follow from this one.
         self.errors.truncate(earlier_errors);
-        self.record(error.with_hint(hint));
+        self.record_error(error.with_hint(hint));
     }
 
     /// Moves to the end of the statement that began at `start`, and failed with `code`.
@@ -99,43 +103,48 @@ impl Parser<'_> {
         // What a FLEX, a module or a splitter defines is somewhere among its words.
         let is_foreign = defines.is_none() && code == Code::Unsupported;
         self.at = start;
-        let may_define = is_foreign && self.sees_any(0, "CREATE DECLARE LOAD IMPORT");
-        let has_blocks = may_define && !self.sees("DECLARE RECURSIVE");
+        let may_define = is_foreign && self.peek_any(0, "CREATE DECLARE LOAD IMPORT");
+        let has_blocks = may_define && !self.peek("DECLARE RECURSIVE");
         let (mut names, mut blocks, mut in_body) = (Vec::new(), 0_usize, false);
         loop {
-            if has_blocks && self.sees_any(0, "BEGIN DECLARE") {
+            if has_blocks && self.peek_any(0, "BEGIN DECLARE") {
                 blocks += 1;
-            } else if self.sees("END ;") {
+            } else if self.peek("END ;") {
                 blocks = blocks.saturating_sub(1);
             }
-            in_body ^= self.sees("$$");
-            if may_define && self.sees_name(0) {
+            in_body ^= self.peek("$$");
+            if may_define && self.peek_name(0) {
                 names.push(self.take_name());
             } else {
                 self.advance();
             }
-            if self.kind(0) == Kind::End || (blocks == 0 && !in_body && self.at_statement_end()) {
+            if self.kind(0) == TokenKind::End
+                || (blocks == 0 && !in_body && self.at_statement_end())
+            {
                 break;
             }
         }
         let is_input = matches!(defines, Some((_, true)));
         names.extend(defines.map(|(name, _)| name));
-        Statement::Unreadable { names, is_input }
+        Statement::Unparsed { names, is_input }
     }
 
     fn setting(&mut self) -> Result<Statement> {
-        if !matches!(self.kind(0), Kind::Word | Kind::Quoted | Kind::Text) {
+        if !matches!(self.kind(0), TokenKind::Word | TokenKind::Quoted | TokenKind::Text) {
             return Err(self.expected("a setting's name"));
         }
         let name = self.take_name();
-        if name.text.contains('.') || self.sees_any(0, ". - ZONE") {
+        if name.text.contains('.') || self.peek_any(0, ". - ZONE") {
             let feature = format!("Another engine's setting, such as `{}`,", name.text);
             return Err(unsupported(&feature, "Remove this statement.", name.span));
         }
         if !self.eat("TO") {
             self.expect("=")?;
         }
-        if !matches!(self.kind(0), Kind::Word | Kind::Quoted | Kind::Text | Kind::Number) {
+        if !matches!(
+            self.kind(0),
+            TokenKind::Word | TokenKind::Quoted | TokenKind::Text | TokenKind::Number
+        ) {
             return Err(self.expected("the setting's value"));
         }
         Ok(Statement::Set { name, value: self.take_name() })
@@ -143,17 +152,20 @@ impl Parser<'_> {
 
     fn insert(&mut self) -> Result<Statement> {
         let start = self.span();
-        self.refuse(&[("INSERT OVERWRITE", "", ""), ("INSERT OR", "INSERT OR REPLACE", "")])?;
+        self.reject_unsupported(&[
+            ("INSERT OVERWRITE", "", ""),
+            ("INSERT OR", "INSERT OR REPLACE", ""),
+        ])?;
         self.expect("INSERT INTO")?;
         let table = self.table_name()?;
-        let has_columns = self.sees("(") && !self.sees_query();
+        let has_columns = self.peek("(") && !self.peek_query();
         let columns = if has_columns { self.column_names()? } else { Vec::new() };
-        if self.sees_any(0, "SELECT WITH TABLE (") {
+        if self.peek_any(0, "SELECT WITH TABLE (") {
             let hint = "Write the query alone, or give it a name with CREATE VIEW.";
             return Err(unsupported("INSERT INTO … SELECT", hint, self.span()));
         }
         let rows = self.values()?;
-        self.refuse(&[("ON CONFLICT", "", ""), ("RETURNING", "", "")])?;
-        Ok(Statement::Insert { table, columns, rows, span: self.since(start) })
+        self.reject_unsupported(&[("ON CONFLICT", "", ""), ("RETURNING", "", "")])?;
+        Ok(Statement::Insert { table, columns, rows, span: self.span_since(start) })
     }
 }

@@ -7,13 +7,13 @@ use tumblehop_names as names;
 use tumblehop_names::keywords::is_among;
 
 use super::cursor::{Parser, unsupported};
-use crate::syntax::lexer::Kind;
+use crate::syntax::lexer::TokenKind;
 
 const TYPES: [(&str, Type); 9] = [
     ("BOOLEAN BOOL", Type::Boolean),
     ("BIGINT INTEGER INT SMALLINT TINYINT LONG INT2 INT4 INT8 INT64", Type::BigInt),
     ("DOUBLE FLOAT REAL FLOAT4 FLOAT8 FLOAT32 FLOAT64", Type::Double),
-    // PostgreSQL's has any scale. The standard's 0 would round prices without a word.
+    // PostgreSQL's has any scale. The standard's 0 would round prices silently.
     ("DECIMAL NUMERIC DEC NUMBER", Type::Decimal { precision: MAX_DIGITS, scale: 9 }),
     ("MONEY", Type::Decimal { precision: MAX_DIGITS, scale: 4 }),
     ("VARCHAR STRING TEXT CHAR CHARACTER NVARCHAR", Type::Varchar),
@@ -30,32 +30,32 @@ const OTHER_TYPES: &str = "ARRAY BIGSERIAL BINARY BLOB BYTEA BYTES GEOMETRY JSON
 
 impl Parser<'_> {
     fn named_type(&self) -> Option<Type> {
-        TYPES.iter().find(|(names, _)| self.sees_any(0, names)).map(|&(_, ty)| ty)
+        TYPES.iter().find(|(names, _)| self.peek_any(0, names)).map(|&(_, ty)| ty)
     }
 
-    pub(super) fn sees_type(&self) -> bool {
-        self.sees_type_at(0)
+    pub(super) fn peek_type(&self) -> bool {
+        self.peek_type_at(0)
     }
 
-    pub(super) fn sees_type_at(&self, ahead: usize) -> bool {
-        self.sees_known_type_at(ahead) || self.sees_any(ahead, OTHER_TYPES)
+    pub(super) fn peek_type_at(&self, ahead: usize) -> bool {
+        self.peek_known_type_at(ahead) || self.peek_any(ahead, OTHER_TYPES)
     }
 
-    pub(super) fn sees_known_type_at(&self, ahead: usize) -> bool {
-        TYPES.iter().any(|(names, _)| self.sees_any(ahead, names))
+    pub(super) fn peek_known_type_at(&self, ahead: usize) -> bool {
+        TYPES.iter().any(|(names, _)| self.peek_any(ahead, names))
     }
 
     /// A type that is unknown or unsupported is recorded as an error, and is [`Type::Null`].
     #[inline(never)]
     pub(super) fn data_type(&mut self) -> Result<Type> {
-        if self.kind(0) != Kind::Word || !self.sees_name(0) {
+        if self.kind(0) != TokenKind::Word || !self.peek_name(0) {
             return Err(self.expected("a type, such as VARCHAR or TIMESTAMP"));
         }
-        let (start, known, is_money) = (self.span(), self.named_type(), self.sees("MONEY"));
+        let (start, known, is_money) = (self.span(), self.named_type(), self.peek("MONEY"));
         let word = self.advance();
         self.eat_any("PRECISION VARYING");
         let mut ty = match known {
-            Some(Type::Decimal { .. }) if self.sees("(") => self.decimal_type(start, is_money)?,
+            Some(Type::Decimal { .. }) if self.peek("(") => self.decimal_type(start, is_money)?,
             Some(Type::Interval) => self.interval_type(),
             Some(ty) => ty,
             None => self.unknown_type(word, start),
@@ -67,7 +67,7 @@ impl Parser<'_> {
             || self.eat("WITH LOCAL TIME ZONE");
         while self.eat("[ ]") || self.eat_any("ARRAY MULTISET") {
             if ty != Type::Null {
-                ty = self.unknown_type("ARRAY", self.since(start));
+                ty = self.unknown_type("ARRAY", self.span_since(start));
             }
         }
         Ok(ty)
@@ -92,14 +92,14 @@ impl Parser<'_> {
             return Ok(Type::Decimal { precision, scale });
         }
         let message = "A DECIMAL's precision must be 1 to 38, and its scale at most its precision.";
-        let error = Diagnostic::error(Code::Type, message).at(self.since(start));
-        self.record(error.with_hint("DECIMAL(10, 2) holds up to 99999999.99."));
+        let error = Diagnostic::error(Code::Type, message).at(self.span_since(start));
+        self.record_error(error.with_hint("DECIMAL(10, 2) holds up to 99999999.99."));
         Ok(Type::Null)
     }
 
     /// What follows `INTERVAL`, as in `INTERVAL DAY TO SECOND(3)`.
     fn interval_type(&mut self) -> Type {
-        let ty = if self.sees_any(0, "YEAR MONTH") { Type::Months } else { Type::Interval };
+        let ty = if self.peek_any(0, "YEAR MONTH") { Type::Months } else { Type::Interval };
         while self.eat_any("YEAR MONTH DAY HOUR MINUTE SECOND") {
             self.skip_parentheses();
             self.eat("TO");
@@ -123,11 +123,11 @@ impl Parser<'_> {
             let message = format!("There is no type `{word}`.");
             Diagnostic::error(Code::Type, message).with_hint(hint).at(span)
         };
-        self.record(error);
+        self.record_error(error);
         // The members of `MAP<STRING, ARRAY<INT>>`.
         let mut depth = usize::from(self.eat("<"));
         while depth > 0 && !self.at_statement_end() {
-            depth = depth + usize::from(self.sees("<")) - usize::from(self.sees(">"));
+            depth = depth + usize::from(self.peek("<")) - usize::from(self.peek(">"));
             self.advance();
         }
         Type::Null

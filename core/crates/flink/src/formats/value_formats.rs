@@ -10,7 +10,7 @@ const BOOLEAN_WORDS: [&str; 10] = ["true", "false", "t", "f", "yes", "no", "y", 
 const EXAMPLE_LENGTH: usize = 40;
 
 #[derive(Clone, Default)]
-pub struct Spellings {
+pub struct ValueFormats {
     /// Whether some value must be stored as text and cast, since Flink's formats don't read it.
     pub needs_cast: bool,
     /// Text with spaces around it, or nothing else, in a column that is not of text.
@@ -31,7 +31,7 @@ pub struct Spellings {
     pub ambiguous: Option<String>,
 }
 
-impl Spellings {
+impl ValueFormats {
     /// `pattern` is an adapter's spelling of times.
     pub fn add(&mut self, raw: Raw, ty: Type, pattern: Option<&str>) {
         let printed;
@@ -79,7 +79,7 @@ impl Spellings {
         }
     }
 
-    /// Says whether the time is ISO 8601 or a number.
+    /// Returns whether the time is ISO 8601 or a number.
     fn add_time(&mut self, text: &str, ty: Type, pattern: Option<&str>) -> bool {
         if is_number(text) && pattern.is_none() {
             (self.needs_cast, self.has_epoch) = (true, true);
