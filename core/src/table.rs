@@ -1,11 +1,11 @@
-//! SQL from Rust: a script and text in, a table of values out.
+//! Runs SQL from Rust: takes a script and text, and returns a table of values.
 
 use core::hash::BuildHasher;
 
 use foldhash::quality::RandomState;
 use tumblehop_data::{Field, Rejected, Value};
 use tumblehop_diagnostics::prelude::*;
-use tumblehop_driver::{self as run, Answer, Inputs, Options};
+use tumblehop_driver::{self as driver, Inputs, Options, QueryResult};
 use tumblehop_formats::{Data, write_csv};
 
 /// The result of a [`query`].
@@ -19,7 +19,7 @@ use tumblehop_formats::{Data, write_csv};
 /// assert_eq!(table.to_raw_csv(), "k,n\n=a,2\n");
 /// # Ok::<(), tumblehop::Diagnostic>(())
 /// ```
-pub struct Table(Answer);
+pub struct Table(QueryResult);
 
 impl Table {
     /// The columns' names and types.
@@ -29,13 +29,13 @@ impl Table {
 
     /// The rows in order, each with a value for every column.
     pub fn rows(&self) -> impl ExactSizeIterator<Item = Vec<Value>> + '_ {
-        let Answer { columns, rows, pool, .. } = &self.0;
+        let QueryResult { columns, rows, pool, .. } = &self.0;
         (0..rows.len()).map(move |row| {
             rows.row(row).zip(columns).map(|(cell, column)| pool.value(cell, column.ty)).collect()
         })
     }
 
-    /// The rows that an input turned away, such as late ones.
+    /// The rows that an input rejected, such as late ones.
     pub fn rejected(&self) -> &[Rejected] {
         &self.0.report.rejected
     }
@@ -62,7 +62,7 @@ impl core::fmt::Debug for Table {
     }
 }
 
-/// foldhash takes its seed from addresses, which is all the chance there is without `std`.
+/// foldhash seeds itself from addresses, the only source of randomness without `std`.
 fn options() -> Options {
     Options { seed: RandomState::default().hash_one(0), ..Options::default() }
 }
@@ -71,7 +71,7 @@ fn texts<'a>(inputs: &[(&str, &'a str)]) -> Inputs<'a> {
     inputs.iter().map(|&(name, text)| (name.to_string(), Data::Text(text.into()))).collect()
 }
 
-/// Runs a script over its inputs, and gives its last output.
+/// Runs a script over its inputs, and returns its last output.
 ///
 /// Each input is a name and a text: CSV, a printed table, JSON, JSON Lines or XML.
 ///
@@ -91,9 +91,9 @@ fn texts<'a>(inputs: &[(&str, &'a str)]) -> Inputs<'a> {
 ///
 /// # Errors
 ///
-/// The first error in the script, the first value that can't be read, or a limit that was passed.
+/// The first error in the script, the first value that can't be read, or a limit that was exceeded.
 pub fn query(script: &str, inputs: &[(&str, &str)]) -> Result<Table, Diagnostic> {
-    run::query(script, texts(inputs), options(), None).map(Table)
+    driver::query(script, texts(inputs), options(), None).map(Table)
 }
 
 /// Lists the problems in a script and its inputs, without running it.
@@ -105,5 +105,5 @@ pub fn query(script: &str, inputs: &[(&str, &str)]) -> Result<Table, Diagnostic>
 /// assert_eq!(problems[0].location().map(|place| place.column), Some(8));
 /// ```
 pub fn check(script: &str, inputs: &[(&str, &str)]) -> Vec<Diagnostic> {
-    run::check(script, texts(inputs), options())
+    driver::check(script, texts(inputs), options())
 }

@@ -1,25 +1,29 @@
-//! Live calls: what a failed one leaves, and how types settle.
+//! Writes to a live pipeline: that a failed one changes nothing, and how types are resolved.
 
 use tumblehop_data::Type;
 use tumblehop_diagnostics::{Code, Diagnostic, Setting, SettingNames};
-use tumblehop_driver::{Clock, Live, Options, Pipeline};
-use tumblehop_formats::Verb;
+use tumblehop_driver::{Clock, LiveOptions, Options, Pipeline};
+use tumblehop_formats::WriteMode;
 
 use crate::{shown, text};
 
 /// Opens a pipeline whose inputs are supplied empty.
 fn open(script: &str, inputs: &[&str], clock: Clock) -> Pipeline {
     let inputs = inputs.iter().map(|name| (name.to_string(), text("[]"))).collect();
-    let mut pipeline =
-        Pipeline::open(script, inputs, Options::default(), Live { clock, ..Live::default() })
-            .unwrap();
+    let mut pipeline = Pipeline::open(
+        script,
+        inputs,
+        Options::default(),
+        LiveOptions { clock, ..LiveOptions::default() },
+    )
+    .unwrap();
     pipeline.take_report();
     pipeline
 }
 
 /// The rows that changed.
 fn insert(pipeline: &mut Pipeline, input: &str, data: &str) -> Result<String, Diagnostic> {
-    pipeline.write(pipeline.input(input)?, Verb::Insert, &mut text(data), 0)?;
+    pipeline.write(pipeline.input(input)?, WriteMode::Insert, &mut text(data), 0)?;
     let output = pipeline.output(None)?;
     Ok(shown(&pipeline.shape(output).unwrap().columns, pipeline.changes(output), pipeline.pool()))
 }
@@ -31,7 +35,7 @@ fn read(pipeline: &mut Pipeline) -> String {
 }
 
 #[test]
-fn a_failed_call_settles_neither_types_nor_date_order() {
+fn a_failed_write_resolves_neither_types_nor_date_order() {
     for script in
         ["SELECT at, n FROM t", "CREATE TABLE t (at TIMESTAMP, n DOUBLE); SELECT * FROM t"]
     {
@@ -58,7 +62,7 @@ fn a_failed_call_settles_neither_types_nor_date_order() {
 }
 
 #[test]
-fn later_rows_settle_what_the_first_left_open() {
+fn later_rows_resolve_the_types_that_the_first_left_unknown() {
     let script = "SELECT a.k, SUM(a.n) AS n, MAX(b.label) AS label FROM a LEFT JOIN b ON a.k = b.k GROUP BY a.k";
     let pipeline = &mut open(script, &["a", "b"], Clock::Wall);
     assert_eq!(
@@ -121,7 +125,7 @@ fn the_wall_clock_is_the_hosts_and_the_end_is_final() {
         &[],
         Clock::Wall,
     );
-    pipeline.write(0, Verb::Insert, &mut text("id\n1"), 7_000_000).unwrap();
+    pipeline.write(0, WriteMode::Insert, &mut text("id\n1"), 7_000_000).unwrap();
     assert_eq!(pipeline.next_wake(), Some(10_000_000));
     assert_eq!(pipeline.advance_clock(10_000_000).unwrap_err().code(), Code::Argument);
     pipeline.tick(10_000_000).unwrap();
@@ -136,7 +140,7 @@ fn hints_name_settings_as_the_host_does() {
     let hints = |setting_names| {
         let mut options = Options::default();
         options.limits.setting_names = setting_names;
-        let live = Live { discard: true, ..Live::default() };
+        let live = LiveOptions { discard: true, ..LiveOptions::default() };
         let script = "CREATE TABLE t (id INT); SELECT * FROM t";
         let mut pipeline = Pipeline::open(script, Vec::new(), options, live).unwrap();
         let errors = [

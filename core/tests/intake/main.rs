@@ -1,6 +1,6 @@
-//! Data on its way in: the readers, typing, replays and live calls.
+//! Tests of input data: the readers, type inference, replays and live writes.
 
-mod chopped;
+mod chunked;
 mod live;
 mod pasted;
 mod replay;
@@ -10,12 +10,12 @@ use std::collections::VecDeque;
 
 use tumblehop_data::{Batch, Field, Pool};
 use tumblehop_diagnostics::Diagnostic;
-use tumblehop_driver::{self as run, Answer, Options};
+use tumblehop_driver::{self as driver, Options, QueryResult};
 use tumblehop_formats::{Chunks, Data, ReadStatus};
 
-use chopped::chopped;
+use chunked::chunked;
 
-/// A stream that can be read once, and that goes quiet at each empty chunk.
+/// A stream that can be read once, and that reports being idle at each empty chunk.
 struct Stream(VecDeque<String>);
 
 impl Chunks for Stream {
@@ -43,8 +43,8 @@ fn text(text: &str) -> Data<'_> {
 }
 
 /// Runs a script whose input is `t`.
-fn query(script: &str, data: Data) -> Result<Answer, Diagnostic> {
-    run::query(script, vec![("t".into(), data)], Options::default(), None)
+fn query(script: &str, data: Data) -> Result<QueryResult, Diagnostic> {
+    driver::query(script, vec![("t".into(), data)], Options::default(), None)
 }
 
 /// Rows as `a b; c d`.
@@ -59,6 +59,6 @@ fn shown(columns: &[Field], rows: &Batch, pool: &Pool) -> String {
     (0..rows.len()).map(row).collect::<Vec<_>>().join("; ")
 }
 
-fn rows(answer: &Answer) -> String {
+fn rows(answer: &QueryResult) -> String {
     shown(&answer.columns, &answer.rows, &answer.pool)
 }

@@ -2,7 +2,7 @@
 
 use tumblehop_diagnostics::{Code, Severity};
 
-use crate::{chopped, query, rows, text};
+use crate::{chunked, query, rows, text};
 
 const ALL: &str = "SELECT * FROM t";
 
@@ -60,7 +60,7 @@ fn titles_padding_and_frames_are_not_rows() {
         "<!DOCTYPE r><r xmlns='x'><s k='a' n='1'></s><s n=' 2 ' k='&#x62;'/></r>",
     ] {
         assert_eq!(read(ALL, data), "k VARCHAR, n BIGINT: a 1; b 2", "{data:?}");
-        let bytewise = query(ALL, chopped(data.as_bytes(), &[1])).map(|answer| rows(&answer));
+        let bytewise = query(ALL, chunked(data.as_bytes(), &[1])).map(|answer| rows(&answer));
         assert_eq!(bytewise.as_deref(), Ok("a 1; b 2"), "{data:?}");
         assert_eq!(
             read(&declared("k TEXT, n INT"), data),
@@ -103,7 +103,7 @@ fn a_title_and_a_total_leave_one_row_its_columns() {
 }
 
 #[test]
-fn columns_parted_by_spaces_draw_a_warning() {
+fn columns_separated_by_spaces_draw_a_warning() {
     for data in ["k  n\na  1", "k n\na 1\nb 2", "at k\n2026-03-04 10:00 tea", "x y\n1.5 2"] {
         assert!(read(ALL, data).contains("spaces part no columns"), "{data:?}");
     }
@@ -183,7 +183,7 @@ fn separators_in_numbers_go_by_the_column_and_then_by_the_file() {
 }
 
 #[test]
-fn the_whole_column_settles_the_order_of_dates() {
+fn the_order_of_dates_is_inferred_from_the_whole_column() {
     let late_proof = format!("at\n{}3/14/2026", "3/4/2026\n".repeat(5000));
     let first = "SELECT MIN(at) AS at FROM t";
     for declaration in ["", "CREATE TABLE t (at TIMESTAMP);"] {
@@ -291,7 +291,7 @@ fn a_printed_table_inside_a_quoted_cell_is_text() {
 #[test]
 fn an_error_far_into_a_file_has_its_place() {
     let data = format!("k,n\r\n{}😀,oops\r\n", "é,1\r\n".repeat(70_000));
-    for source in [text(&data), chopped(data.as_bytes(), &[997])] {
+    for source in [text(&data), chunked(data.as_bytes(), &[997])] {
         let error = query(&declared("k TEXT, n INT"), source).err().unwrap();
         let place = error.location().unwrap();
         assert_eq!(
@@ -304,7 +304,7 @@ fn an_error_far_into_a_file_has_its_place() {
 #[test]
 fn bytes_that_are_not_utf8_have_their_place() {
     for bytes in [&b"k\nCaf\xC3\xA9\nCaf\xE9\n"[..], b"k\nCaf\xC3\xA9\nCaf\xC3"] {
-        let error = query(ALL, chopped(bytes, &[1])).err().unwrap();
+        let error = query(ALL, chunked(bytes, &[1])).err().unwrap();
         let place = error.location().unwrap();
         assert!(error.message().contains("not UTF-8"));
         assert_eq!((place.line, place.column), (3, 4));

@@ -1,16 +1,18 @@
-//! First data: the replay clock, several inputs, adapters, and streams.
+//! Initial data: the replay clock, several inputs, adapters, and streams.
 
 use std::rc::Rc;
 
 use tumblehop_diagnostics::{Code, Diagnostic};
-use tumblehop_driver::{self as run, Answer, Goal, Live, Options, Progress, Replay};
+use tumblehop_driver::{
+    self as driver, LiveOptions, Options, Progress, QueryResult, Replay, RunMode,
+};
 
 use crate::{query, rows, shown, stream, text};
 
-fn with_files(script: &str, files: &[(&str, &str)]) -> Result<Answer, Diagnostic> {
+fn with_files(script: &str, files: &[(&str, &str)]) -> Result<QueryResult, Diagnostic> {
     let files: Vec<(String, String)> =
         files.iter().map(|&(path, text)| (path.into(), text.into())).collect();
-    run::query(
+    driver::query(
         script,
         Vec::new(),
         Options { files: Some(Rc::new(files)), ..Options::default() },
@@ -49,7 +51,7 @@ fn inputs_interleave_by_arrival_and_then_by_declaration() {
         script,
         inputs,
         Options::default(),
-        Goal::Live(Live { clock: run::Clock::Data, ..Live::default() }),
+        RunMode::Live(LiveOptions { clock: driver::Clock::Data, ..LiveOptions::default() }),
     );
     let mut order = Vec::new();
     while replay.feed(1).unwrap() == 1 {
@@ -101,7 +103,7 @@ fn bad_rows_are_rejected_in_their_place() {
     let script = "CREATE TABLE t (id INT PRIMARY KEY); SELECT * FROM t";
     let options = Options { reject_bad_rows: true, ..Options::default() };
     let data = "{\"id\": 1}\n{\"id\": \"x\"}\n{\"id\": 1}\n{\"id\"\n{\"id\": 2}\n{\"id\": 3, \"_op\": \"z\"}";
-    let answer = run::query(script, vec![("t".into(), text(data))], options, None).unwrap();
+    let answer = driver::query(script, vec![("t".into(), text(data))], options, None).unwrap();
     assert_eq!(rows(&answer), "1; 2");
     let rejected: Vec<_> =
         answer.report.rejected.iter().map(|row| (row.index, row.reason.as_str())).collect();
@@ -125,7 +127,7 @@ fn a_growing_text_is_fed_as_it_comes() {
         "SELECT k, n + 1 FROM t",
         vec![("t".into(), chunks)],
         Options::default(),
-        Goal::Live(Live::default()),
+        RunMode::Live(LiveOptions::default()),
     );
     let (mut steps, mut progress) = (Vec::new(), Progress::Working);
     while progress != Progress::Done {
@@ -153,7 +155,7 @@ fn check_reports_on_script_and_data() {
     assert_eq!(codes("SELECT a FROM t", "{oops}"), [Code::Data]);
     assert_eq!(codes("CREATE TABLE tt (a INT); SELECT a FROM tt", "{oops}"), [Code::UnknownTable]);
     assert_eq!(
-        run::input_names("CREATE TABLE a (x INT); SELECT * FROM a, \"b\", c"),
+        driver::input_names("CREATE TABLE a (x INT); SELECT * FROM a, \"b\", c"),
         ["a", "b", "c"]
     );
 }
@@ -165,7 +167,7 @@ fn records_and_cells_have_their_places() {
         "SELECT FROM",
         vec![("t".into(), text(data))],
         Options::default(),
-        Goal::AllOutputs,
+        RunMode::AllOutputs,
     );
     let [description] = &replay.describe()[..] else { panic!() };
     let records: Vec<&str> =

@@ -3,11 +3,11 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use tumblehop_data::Value;
-use tumblehop_driver::Answer;
+use tumblehop_driver::QueryResult;
 use tumblehop_formats::{Data, write_csv};
 use tumblehop_windows::time::{EARLIEST, LATEST};
 
-use crate::{chopped, query, text};
+use crate::{chunked, query, text};
 
 const NAMES: [&str; 5] = ["note", "id", "price", "ok", "at"];
 const SCRIPT: &str = "CREATE TABLE t (note VARCHAR, id BIGINT, price DOUBLE, ok BOOLEAN, at TIMESTAMP); SELECT * FROM t";
@@ -36,22 +36,22 @@ fn any_rows(note: &'static str) -> impl Strategy<Value = Rows> {
 }
 
 #[derive(Clone, Debug)]
-struct Saving {
+struct FileStyle {
     line_end: &'static str,
     has_mark: bool,
     chunks: Vec<usize>,
 }
 
-fn any_saving() -> impl Strategy<Value = Saving> {
+fn any_file_style() -> impl Strategy<Value = FileStyle> {
     (
         prop::sample::select(&["\n", "\r\n", "\r"][..]),
         any::<bool>(),
         prop::collection::vec(1..200usize, 1..5),
     )
-        .prop_map(|(line_end, has_mark, chunks)| Saving { line_end, has_mark, chunks })
+        .prop_map(|(line_end, has_mark, chunks)| FileStyle { line_end, has_mark, chunks })
 }
 
-fn values(answer: &Answer) -> Rows {
+fn values(answer: &QueryResult) -> Rows {
     let row = |row| {
         answer
             .rows
@@ -62,10 +62,10 @@ fn values(answer: &Answer) -> Rows {
     (0..answer.rows.len()).map(|at| row(at).collect()).collect()
 }
 
-fn reads_back(lines: Vec<String>, saving: &Saving, rows: &Rows) {
+fn reads_back(lines: Vec<String>, style: &FileStyle, rows: &Rows) {
     let written =
-        format!("{}{}", if saving.has_mark { "\u{feff}" } else { "" }, lines.join(saving.line_end));
-    for data in [text(&written), chopped(written.as_bytes(), &saving.chunks)] {
+        format!("{}{}", if style.has_mark { "\u{feff}" } else { "" }, lines.join(style.line_end));
+    for data in [text(&written), chunked(written.as_bytes(), &style.chunks)] {
         let answer = query(SCRIPT, data).unwrap_or_else(|error| panic!("{error}\n{written}"));
         assert_eq!(values(&answer), *rows, "{written}");
         assert_eq!(answer.report.warnings, [], "{written}");
@@ -115,43 +115,43 @@ proptest! {
     #![proptest_config(ProptestConfig { cases: 96, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
-    fn delimited(rows in any_rows(ANY_TEXT), saving in any_saving(), delimiter in "[,;|\t]") {
-        reads_back(table(&rows, &delimiter, |text| format!("\"{}\"", text.replace('"', "\"\""))), &saving, &rows);
+    fn delimited(rows in any_rows(ANY_TEXT), style in any_file_style(), delimiter in "[,;|\t]") {
+        reads_back(table(&rows, &delimiter, |text| format!("\"{}\"", text.replace('"', "\"\""))), &style, &rows);
     }
 
     #[test]
-    fn markdown(rows in any_rows(PRINTED_TEXT), saving in any_saving()) {
+    fn markdown(rows in any_rows(PRINTED_TEXT), style in any_file_style()) {
         let lines = table(&rows, " | ", |text| text.replace('|', "\\|"));
         let mut lines: Vec<String> = lines.iter().map(|line| format!("| {line} |")).collect();
         lines.insert(1, "|:--|--:|---|---|---|".into());
-        reads_back(lines, &saving, &rows);
+        reads_back(lines, &style, &rows);
     }
 
     #[test]
-    fn psql_and_mysql(rows in any_rows(PRINTED_TEXT), saving in any_saving()) {
+    fn psql_and_mysql(rows in any_rows(PRINTED_TEXT), style in any_file_style()) {
         let bare = table(&rows, " | ", |text| text.replace('|', "\\|"));
         let mut psql: Vec<String> = bare.iter().map(|line| format!(" {line}")).collect();
         psql.insert(1, "----+--+--+--+--".into());
         psql.push(format!("({} rows)", rows.len()));
-        reads_back(psql, &saving, &rows);
+        reads_back(psql, &style, &rows);
 
         let mut mysql: Vec<String> = bare.iter().map(|line| format!("| {line} |")).collect();
         for at in [mysql.len(), 1, 0] {
             mysql.insert(at, "+----+--+--+--+--+".into());
         }
         mysql.push(format!("{} rows in set (0.00 sec)", rows.len()));
-        reads_back(mysql, &saving, &rows);
+        reads_back(mysql, &style, &rows);
     }
 
     #[test]
-    fn json_and_json_lines(rows in any_rows(ANY_TEXT), saving in any_saving()) {
+    fn json_and_json_lines(rows in any_rows(ANY_TEXT), style in any_file_style()) {
         let objects: Vec<String> = rows.iter().map(|row| object(row)).collect();
-        reads_back(vec!["[".into(), objects.join(&format!(",{}", saving.line_end)), "]".into()], &saving, &rows);
-        reads_back(objects, &saving, &rows);
+        reads_back(vec!["[".into(), objects.join(&format!(",{}", style.line_end)), "]".into()], &style, &rows);
+        reads_back(objects, &style, &rows);
     }
 
     #[test]
-    fn xml(rows in any_rows(ANY_TEXT), saving in any_saving(), has_root: bool) {
+    fn xml(rows in any_rows(ANY_TEXT), style in any_file_style(), has_root: bool) {
         let escaped = |c: char| if "<&\"\t\r\n€".contains(c) { format!("&#{};", u32::from(c)) } else { c.to_string() };
         let attribute = |(name, value): (&&str, &Value)| format!(" {name}=\"{}\"", value.to_string().chars().map(escaped).collect::<String>());
         let element = |row: &Vec<Value>| format!("<t{}/>", NAMES.iter().zip(row).map(attribute).collect::<String>());
@@ -161,7 +161,7 @@ proptest! {
             lines.insert(0, "<?xml version=\"1.0\"?><!-- <t id=\"1\"/> --><all count=\"many\">".into());
             lines.push("</all>".into());
         }
-        reads_back(lines, &saving, &rows);
+        reads_back(lines, &style, &rows);
     }
 
     #[test]
@@ -174,14 +174,14 @@ proptest! {
     }
 
     #[test]
-    fn junk_never_panics_and_reads_alike_in_any_chunks(
+    fn junk_never_panics_and_reads_the_same_in_any_chunks(
         junk in prop::collection::vec(
             ("(\\[\\{\"a\":|\\{\"a\":|<r a=\"|a,b\n|a;b\n|\\|a\\|b\\|\n\\|-\\|-\\|\n|```)?([-0-2a,;|\t\r\n\"\\\\<>/&:.\\[\\]{}é =]|\"/>|\"a\":|<!--|NULL){0,30}", 1..9usize),
             50,
         )
     ) {
         for (junk, chunk) in junk {
-            assert_eq!(outcome(chopped(junk.as_bytes(), &[chunk])), outcome(text(&junk)), "{junk:?} in chunks of {chunk}");
+            assert_eq!(outcome(chunked(junk.as_bytes(), &[chunk])), outcome(text(&junk)), "{junk:?} in chunks of {chunk}");
         }
     }
 }

@@ -1,23 +1,23 @@
 //! What the targets in `bin` share. A target fails by panicking, hanging or filling the memory.
 
-#[path = "../../../core/tests/intake/chopped.rs"]
-mod chopped;
+#[path = "../../../core/tests/intake/chunked.rs"]
+mod chunked;
 pub mod mutate;
 pub mod reading;
 pub mod sample;
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
-use tumblehop_data::{Batch, Pool, Field, Value};
-use tumblehop_diagnostics::{Span, Code, Diagnostic};
+use tumblehop_data::{Batch, Field, Pool, Value};
+use tumblehop_diagnostics::{Code, Diagnostic, Span};
 use tumblehop_driver::Options;
 
-/// Chance that follows from the input alone, so that a finding repeats.
-pub fn chance(input: &[u8]) -> fastrand::Rng {
+/// A generator seeded by the input alone, so that a failure can be reproduced.
+pub fn seeded_rng(input: &[u8]) -> fastrand::Rng {
     fastrand::Rng::with_seed(BuildHasherDefault::<DefaultHasher>::new().hash_one(input))
 }
 
-/// With limits so small that a run which passes them ends at once.
+/// Options with limits so small that a run which exceeds them ends at once.
 pub fn options() -> Options {
     let mut options = Options { zones: Some(zone_offset), ..Options::default() };
     options.limits.windows_per_row = 100;
@@ -42,7 +42,7 @@ pub fn assert_within(text: &str, span: Span) {
     assert!(text.get(span.start..span.end).is_some(), "{span:?} is no part of the text");
 }
 
-/// A diagnostic says something, is the user's to mend, and points to what is to be mended.
+/// Asserts that a diagnostic has a message and a location, and is not an internal error.
 pub fn assert_helpful(diagnostic: &Diagnostic) {
     assert!(!diagnostic.message().is_empty() && diagnostic.code() != Code::Internal);
     let is_placed = diagnostic.location().is_some() || diagnostic.input().is_some();

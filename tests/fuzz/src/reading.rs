@@ -1,12 +1,12 @@
-//! What holds of every reader, with the detection and typing around it.
+//! The properties that every text reader must have, with format detection and type inference.
 
-use tumblehop_formats::{write_csv, Data};
-use tumblehop_driver::{self as run, Answer, Description, Goal, Options, Replay};
-use tumblehop_diagnostics::Diagnostic;
 use tumblehop_data::{Field, Type};
+use tumblehop_diagnostics::Diagnostic;
+use tumblehop_driver::{self as driver, Description, Options, QueryResult, Replay, RunMode};
+use tumblehop_formats::{Data, write_csv};
 
-use crate::chopped::chopped;
-use crate::{assert_helpful, assert_within, chance, options, values};
+use crate::chunked::chunked;
+use crate::{assert_helpful, assert_within, options, seeded_rng, values};
 
 const ALL: &str = "SELECT * FROM t";
 const TYPES: [Type; 8] = [
@@ -23,20 +23,20 @@ const TYPES: [Type; 8] = [
 /// False if the bytes are in a format whose name has none of `formats` in it. Such an input is
 /// kept out of the corpus, so that each target stays with its own reader.
 pub fn check(bytes: &[u8], formats: &[&str]) -> bool {
-    let mut random = chance(bytes);
+    let mut random = seeded_rng(bytes);
     let (length, rejects) = (1 << random.u8(..8), random.bool());
     let Ok(text) = str::from_utf8(bytes) else {
-        // Which fault is met first may depend on the chunks.
-        assert!(query(ALL, chopped(bytes, &[length]), true).is_err());
+        // Which error comes first may depend on the chunks.
+        assert!(query(ALL, chunked(bytes, &[length]), true).is_err());
         return true;
     };
-    let alike = |script: &str| {
+    let same_in_chunks = |script: &str| {
         let whole = query(script, Data::Text(text.into()), rejects);
-        let in_chunks = query(script, chopped(bytes, &[length]), rejects);
+        let in_chunks = query(script, chunked(bytes, &[length]), rejects);
         assert_eq!(outcome(&whole), outcome(&in_chunks), "{script}, in chunks of {length}");
         whole.ok()
     };
-    let inferred = alike(ALL);
+    let inferred = same_in_chunks(ALL);
     let found = describe(text);
     found.records.iter().for_each(|&span| assert_within(text, span));
     assert!(found.records.is_sorted_by(|a, b| a.end <= b.start), "records overlap");
@@ -48,20 +48,20 @@ pub fn check(bytes: &[u8], formats: &[&str]) -> bool {
         let mut columns = answer.columns;
         let changed = random.usize(..columns.len());
         columns[changed].ty = TYPES[random.usize(..TYPES.len())];
-        alike(&declaring(&columns)).iter().for_each(assert_reads_back);
+        same_in_chunks(&declaring(&columns)).iter().for_each(assert_reads_back);
     }
     found.format.is_empty() || formats.iter().any(|format| found.format.contains(format))
 }
 
 pub fn describe(text: &str) -> Description {
     let inputs = vec![("t".into(), Data::Text(text.into()))];
-    Replay::new(ALL, inputs, options(), Goal::AllOutputs).describe().remove(0)
+    Replay::new(ALL, inputs, options(), RunMode::AllOutputs).describe().remove(0)
 }
 
 /// Runs a script whose input is `t`.
-pub fn query(script: &str, data: Data, reject_bad_rows: bool) -> Result<Answer, Diagnostic> {
+pub fn query(script: &str, data: Data, reject_bad_rows: bool) -> Result<QueryResult, Diagnostic> {
     let options = Options { reject_bad_rows, ..options() };
-    run::query(script, vec![("t".into(), data)], options, None).inspect_err(assert_helpful)
+    driver::query(script, vec![("t".into(), data)], options, None).inspect_err(assert_helpful)
 }
 
 /// A script that gives all of a table with these columns.
@@ -74,9 +74,9 @@ pub fn declaring(columns: &[Field]) -> String {
 }
 
 /// As text, in which NaN equals itself. It has no excerpts, which show only the chunks at hand.
-fn outcome(result: &Result<Answer, Diagnostic>) -> String {
+fn outcome(result: &Result<QueryResult, Diagnostic>) -> String {
     match result {
-        Ok(Answer { columns, rows, pool, report, .. }) => {
+        Ok(QueryResult { columns, rows, pool, report, .. }) => {
             format!("{columns:?} {:?} {:?}", values(columns, rows, pool), report.rejected)
         }
         Err(error) => {
@@ -86,7 +86,7 @@ fn outcome(result: &Result<Answer, Diagnostic>) -> String {
     }
 }
 
-fn assert_reads_back(Answer { columns, rows, pool, .. }: &Answer) {
+fn assert_reads_back(QueryResult { columns, rows, pool, .. }: &QueryResult) {
     // A header's names are trimmed, even in quotes, and a blank one is given a name.
     if columns.iter().any(|Field { name, .. }| name.is_empty() || name != name.trim()) {
         return;

@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use tumblehop_formats::Data;
 use tumblehop_driver::{Inputs, Options};
+use tumblehop_formats::Data;
 
 pub struct Sample<'a> {
     pub script: &'a str,

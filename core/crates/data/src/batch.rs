@@ -1,10 +1,10 @@
-//! An ordered run of changes, stored by column.
+//! A batch of changes in order, stored by column.
 
 use tumblehop_diagnostics::prelude::*;
 
 use super::Cell;
 
-/// What happens to a row. An update is a `Before` with its `After` straight behind it.
+/// The kind of a change. An update is a `Before` immediately followed by its `After`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(u8)]
 pub enum Op {
@@ -15,14 +15,14 @@ pub enum Op {
 }
 
 impl Op {
-    /// Whether the row comes, rather than goes.
+    /// Whether the change inserts a row, and does not retract one.
     #[inline]
     pub fn adds(self) -> bool {
         matches!(self, Self::Insert | Self::After)
     }
 }
 
-/// Changes in order. Every column is as long as `ops`. A row that goes is given whole.
+/// Changes in order. Every column is as long as `ops`. A retraction carries the whole row.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Batch {
     pub ops: Vec<Op>,
@@ -86,7 +86,7 @@ impl Batch {
         }
     }
 
-    /// Removes up to `count` changes from the front, and says how many.
+    /// Removes up to `count` changes from the front, and returns how many it removed.
     pub fn remove_first(&mut self, count: usize) -> usize {
         let count = count.min(self.len());
         self.ops.drain(..count);

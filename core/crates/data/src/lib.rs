@@ -1,4 +1,11 @@
-//! Types, values, and the columns of changes that operators pass on. Knows nothing of SQL.
+//! The data model that every other crate shares: types, values, and columnar batches of changes.
+//! It knows nothing of SQL syntax, plans or file formats.
+//!
+//! - A [`Cell`] is any value in 64 bits. Strings and very wide numbers are interned in a [`Pool`].
+//! - [`Records`] go into the engine, and a [`Batch`] of changes passes between its operators.
+//! - [`Type`], [`Field`] and [`Value`] describe columns and constants, and are released API.
+//! - [`parse`], [`print`](mod@print) and [`pattern`] convert values to and from text, and
+//!   [`decimal`] is exact arithmetic.
 
 #![no_std]
 #![forbid(unsafe_code)]
@@ -22,7 +29,10 @@ mod value;
 pub use batch::{Batch, Op};
 pub use cell::Cell;
 pub use order::OrderKey;
-pub use pool::{Marks, Pool};
+pub use pool::{Pool, PoolMarks};
 pub use records::{Operation, Reason, Records, Rejected};
 pub use types::{Field, Type};
 pub use value::Value;
+
+// Former names, until their users have moved.
+pub use PoolMarks as Marks;

@@ -1,4 +1,4 @@
-//! One column of a relation's order.
+//! A sort key: one column of a relation's order.
 
 use core::cmp::Ordering;
 
@@ -20,6 +20,7 @@ impl OrderKey {
         Self { descending: !self.descending, nulls_first: !self.nulls_first, ..self }
     }
 
+    /// The same direction, on another column.
     pub fn at(self, column: usize) -> Self {
         Self { column, ..self }
     }

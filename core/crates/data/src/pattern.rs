@@ -1,14 +1,15 @@
-//! Timestamps to and from text by a pattern.
+//! Parses and formats timestamps by a pattern.
 //!
-//! Adapters bring strftime's patterns, Flink's functions Java's, and PostgreSQL's their own. Each
-//! is only a table of spellings for the same fields. chrono reads strftime's alone.
+//! Adapters use strftime's patterns, Flink's functions Java's, and PostgreSQL's functions their
+//! own. Each dialect is only a table of spellings for the same fields. chrono parses only
+//! strftime's.
 
 use chrono::{Datelike, NaiveDate};
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_windows::calendar::{self, MONTH_NAMES, WEEKDAY_NAMES};
 use tumblehop_windows::time::{self, DAY, HOUR, MINUTE, SECOND};
 
-use super::parse::{Parts, Scanner};
+use super::parse::{Scanner, TimestampParts};
 use super::print;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,7 +22,7 @@ pub enum Dialect {
     Postgres,
 }
 
-/// What a piece of a pattern stands for. A number in it is a width in digits or letters.
+/// What an element of a pattern stands for. A number in it is a width in digits or letters.
 #[derive(Clone, Copy, PartialEq)]
 enum Field {
     Year(u8),
@@ -91,11 +92,11 @@ const SPELLINGS: [(Field, [&str; 3]); 34] = [
     (Run("%H:%M"),      ["%R",       "",               ""]),
 ];
 
-/// A pattern, taken apart.
-pub struct Pattern(Vec<Piece>);
+/// A parsed pattern.
+pub struct Pattern(Vec<Element>);
 
 #[derive(Clone, Copy)]
-struct Piece {
+struct Element {
     field: Field,
     style: Style,
 }
@@ -111,7 +112,7 @@ struct Style {
 impl Pattern {
     /// `None` if the pattern has a field that we do not know.
     pub fn new(pattern: &str, dialect: Dialect) -> Option<Self> {
-        let (mut pieces, mut scanner, mut is_quoted) = (Vec::new(), Scanner(pattern), false);
+        let (mut elements, mut scanner, mut is_quoted) = (Vec::new(), Scanner(pattern), false);
         let is_postgres = dialect == Dialect::Postgres;
         let quote = [None, Some('\''), Some('"')][dialect as usize];
         while !scanner.is_done() {
@@ -121,7 +122,7 @@ impl Pattern {
             let field = if is_quoted { None } else { Self::field(&mut scanner, dialect) };
             let field = match field {
                 Some(Run(run)) => {
-                    pieces.extend(Self::new(run, Dialect::Strftime)?.0);
+                    elements.extend(Self::new(run, Dialect::Strftime)?.0);
                     continue;
                 }
                 Some(field) => field,
@@ -150,9 +151,9 @@ impl Pattern {
                 let is_upper = first.is_ascii_uppercase();
                 style.is_upper = (is_upper == second.is_ascii_uppercase()).then_some(is_upper);
             }
-            pieces.push(Piece { field, style });
+            elements.push(Element { field, style });
         }
-        Some(Self(pieces))
+        Some(Self(elements))
     }
 
     fn field(scanner: &mut Scanner, dialect: Dialect) -> Option<Field> {
@@ -168,16 +169,16 @@ impl Pattern {
 
     /// The instant that `text` spells. Fields that the pattern lacks are as on 1970-01-01.
     pub fn read(&self, text: &str) -> Option<i64> {
-        let (mut parts, scanner) = (Parts::default(), &mut Scanner(text.trim()));
+        let (mut parts, scanner) = (TimestampParts::default(), &mut Scanner(text.trim()));
         let (mut day_of_year, mut epoch) = (None, 0);
         let name = |scanner: &mut Scanner, names: &[&str]| {
             let at = names.iter().position(|name| scanner.eat_text(name));
             at.or_else(|| names.iter().position(|name| scanner.eat_text(&name[..3])))
         };
-        for (at, piece) in self.0.iter().enumerate() {
+        for (at, element) in self.0.iter().enumerate() {
             scanner.spaces();
-            match piece.field {
-                Year(2) => parts.year = Some(Parts::full_year(scanner.number(2, 2)?)),
+            match element.field {
+                Year(2) => parts.year = Some(TimestampParts::full_year(scanner.number(2, 2)?)),
                 Year(_) => parts.year = Some(scanner.number(4, 4)?),
                 Month(_) => parts.month = Some(scanner.number(1, 2)?),
                 MonthName(_) => parts.month = Some(name(scanner, &MONTH_NAMES)? as i64 + 1),
@@ -187,7 +188,7 @@ impl Pattern {
                 Hour(_) | Hour12(_) => parts.hour = Some(scanner.number(1, 2)?),
                 Minute(_) => parts.minute = scanner.number(1, 2)?,
                 Second(_) | PointAndFraction => {
-                    if piece.field != PointAndFraction {
+                    if element.field != PointAndFraction {
                         parts.second = scanner.number(1, 2)?;
                     }
                     // SAP's `timestampFormat` ends at `%S`, and its data goes on to milliseconds.
@@ -198,7 +199,7 @@ impl Pattern {
                     }
                 }
                 Fraction(_) => parts.micros = scanner.fraction()?,
-                Meridiem => parts.is_afternoon = Some(Parts::meridiem(scanner)?),
+                Meridiem => parts.is_afternoon = Some(TimestampParts::meridiem(scanner)?),
                 Zone => parts.zone(scanner)?,
                 Epoch => epoch = scanner.sign().unwrap_or(1) * scanner.number(1, 12)? * SECOND,
                 Literal(space) if space.is_whitespace() => {}
@@ -215,7 +216,7 @@ impl Pattern {
 
     pub fn write(&self, out: &mut String, time: i64) {
         let (date, clock) = (calendar::date(time), time.rem_euclid(DAY));
-        for &Piece { field, style } in &self.0 {
+        for &Element { field, style } in &self.0 {
             let mut name = |name: &str, width: u8| {
                 let start = out.len();
                 out.push_str(&name[..name.len().min(width.into())]);

@@ -1,7 +1,7 @@
-//! The values that do not fit in a cell, each kept once.
+//! Interns the values that do not fit in a cell: strings and very wide numbers.
 //!
-//! Equal text is the same cell, so a key made of text is hashed and compared as a number. Entries
-//! that no cell refers to any more are swept now and then, so memory stays flat on a long feed.
+//! Equal strings get the same cell, so a string key is hashed and compared as a number. Entries
+//! that no cell refers to are freed by mark and sweep, so memory stays flat on a long feed.
 
 use core::cmp::Ordering;
 use core::hash::Hasher;
@@ -31,7 +31,7 @@ struct Entry {
     pinned: bool,
 }
 
-/// Text and wide numbers, by entry. A cell means something only beside the pool that made it.
+/// Interned strings and wide numbers. A cell is valid only with the pool that made it.
 #[derive(Clone)]
 pub struct Pool {
     text: String,
@@ -44,10 +44,11 @@ pub struct Pool {
     sweeps: u32,
 }
 
-/// The entries that are still in use.
-pub struct Marks(Vec<bool>);
+/// The mark bits of a sweep: which of the pool's entries are still in use.
+pub struct PoolMarks(Vec<bool>);
 
-impl Marks {
+impl PoolMarks {
+    /// Marks the entries that `cells` refer to.
     pub fn keep(&mut self, cells: &[Cell]) {
         for entry in cells.iter().filter_map(|cell| cell.entry()) {
             self.0[entry as usize] = true;
@@ -202,14 +203,14 @@ impl Pool {
         self.text.len() + self.index.len() * (size_of::<Entry>() + 8)
     }
 
-    /// Changes at every sweep, when whoever caches entry numbers must forget them.
+    /// The number of sweeps. A cache of entry numbers is stale once this changes.
     pub fn sweeps(&self) -> u32 {
         self.sweeps
     }
 
     /// Frees every entry that `mark` does not keep. The others keep their numbers.
-    pub fn sweep(&mut self, mark: impl FnOnce(&mut Marks)) {
-        let mut marks = Marks(self.entries.iter().map(|entry| entry.pinned).collect());
+    pub fn sweep(&mut self, mark: impl FnOnce(&mut PoolMarks)) {
+        let mut marks = PoolMarks(self.entries.iter().map(|entry| entry.pinned).collect());
         mark(&mut marks);
         self.index.retain(|number| marks.0[*number as usize]);
         let mut text = String::new();

@@ -1,4 +1,4 @@
-//! Values to text, as `CAST` to VARCHAR and CSV give them. All of it reads back to the same value.
+//! Prints values as `CAST` to VARCHAR and CSV output do. All of it parses back to the same value.
 
 use core::fmt;
 

@@ -1,10 +1,10 @@
-//! Rows on their way into an input, typed but not yet judged, and those that it turns away.
+//! The records that are written to an input, and the rows that an input rejects.
 
 use tumblehop_diagnostics::prelude::*;
 
 use super::{Cell, Value};
 
-/// What a record asks of its input.
+/// The operation that a record applies to its input.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Operation {
     Insert,
@@ -26,14 +26,15 @@ impl Operation {
     }
 }
 
-/// A piece of one input's data. The cells are from the pipeline's pool.
+/// A batch of one input's records: typed, but not yet checked against its key or watermark. The
+/// cells are from the pipeline's pool.
 #[derive(Clone, Debug, Default)]
 pub struct Records {
-    /// One a record.
+    /// One for each record.
     pub operations: Vec<Operation>,
     /// The input's columns, in its order, each as long as `operations`.
     pub columns: Vec<Vec<Cell>>,
-    /// Each record's position in the data that it came from, for whoever reports on it.
+    /// Each record's position in the data that it came from, for reporting rejected rows.
     pub indexes: Vec<u32>,
 }
 
@@ -47,7 +48,7 @@ impl Records {
     }
 }
 
-/// Why a row was turned away.
+/// Why a row was rejected.
 ///
 /// ```
 /// assert_eq!(tumblehop::Reason::DuplicateKey.as_str(), "duplicate-key");
@@ -86,7 +87,7 @@ impl Reason {
     }
 }
 
-/// A row that was turned away.
+/// A row that an input rejected.
 ///
 /// ```
 /// let script = "CREATE TABLE t (at TIMESTAMP LATENESS INTERVAL '5' MINUTE); SELECT * FROM t";
@@ -123,7 +124,7 @@ impl Rejected {
         Self { input, index, reason, message, row }
     }
 
-    /// About what it takes to keep.
+    /// The approximate memory that it takes.
     #[doc(hidden)]
     pub fn bytes(&self) -> usize {
         let text = |value: &Value| if let Value::Varchar(text) = value { text.len() } else { 0 };

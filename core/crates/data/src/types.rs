@@ -17,7 +17,7 @@ use tumblehop_names::Named;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Type {
-    /// Not settled, because it has held nothing but NULL. It fits wherever any type does.
+    /// Unknown, because the column has held nothing but NULL. It fits wherever any type does.
     Null,
     /// `TRUE` or `FALSE`.
     Boolean,

@@ -1,4 +1,4 @@
-//! A value that stands alone, for constants, messages and Rust callers.
+//! An owned value that needs no pool, for constants, messages and Rust callers.
 
 use tumblehop_diagnostics::prelude::*;
 

@@ -202,7 +202,7 @@ impl Diagnostic {
         self.0.span
     }
 
-    /// Works out line, column and excerpt from the text that the span counts in, unless known.
+    /// Resolves the span to a location in `text`, unless the location is already set.
     pub fn locate(mut self, text: &str) -> Self {
         if self.0.location.is_none() {
             self.0.location = self.0.span.map(|span| Location::find(text, span));

@@ -1,5 +1,8 @@
-//! What every part reports with: errors, warnings and notes, their places in text, and the limits
-//! whose passing is an error.
+//! Errors, warnings and notes, for every other crate. It depends on none of them.
+//!
+//! A [`Diagnostic`] has a [`Code`], a message, a hint and a [`Span`] of bytes, which is resolved to
+//! a [`Location`] before a user sees it. [`Limits`] bound a run's size, and [`SettingNames`] lets a
+//! hint name an option as the host spells it.
 
 #![no_std]
 #![forbid(unsafe_code)]
@@ -18,7 +21,7 @@ pub use location::Location;
 pub use setting::{Setting, SettingNames};
 pub use span::Span;
 
-/// What `std`'s prelude would bring, and what it takes to return a diagnostic.
+/// The `alloc` items of `std`'s prelude, and the items needed to return a diagnostic.
 pub mod prelude {
     pub use alloc::boxed::Box;
     pub use alloc::string::{String, ToString};

@@ -1,39 +1,41 @@
-//! When replayed rows arrive: at their `_arrival`, else at their first timestamp, else a second apart.
+//! Assigns an arrival time to each replayed row: its `_arrival` field, else its first TIMESTAMP
+//! column, else one second after the row before.
 
 use tumblehop_data::{Cell, Type};
 use tumblehop_diagnostics::prelude::*;
-use tumblehop_formats::Loaded;
+use tumblehop_formats::LoadedBatch;
 use tumblehop_plan::{Input, Plan, Relation};
 use tumblehop_windows::time::{LATEST, SECOND};
 
+/// Where an input's arrival times come from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Basis {
+enum ArrivalBasis {
     Field,
     Column(usize),
     Count,
 }
 
-/// The arrivals of one input's rows.
+/// Assigns arrival times to one input's rows.
 #[derive(Clone, Debug, Default)]
-pub struct Arrivals {
+pub struct ArrivalAssigner {
     /// `None` until its first row.
-    basis: Option<Basis>,
-    /// When the next row arrives, if nothing else says.
+    basis: Option<ArrivalBasis>,
+    /// The next row's arrival time under [`ArrivalBasis::Count`].
     next: i64,
 }
 
-impl Arrivals {
-    /// Gives every record its arrival; NULL leaves the clock where it is. True if that is on another
-    /// basis than before.
-    pub fn stamp(&mut self, loaded: &mut Loaded, input: &Input) -> bool {
-        let has_field = !loaded.arrivals.is_empty() || self.basis == Some(Basis::Field);
-        let basis = if has_field { Basis::Field } else { Self::without_field(input) };
+impl ArrivalAssigner {
+    /// Fills in `loaded.arrivals`, in which NULL leaves the clock where it is. Returns true if the
+    /// basis differs from that of the batch before.
+    pub fn assign(&mut self, loaded: &mut LoadedBatch, input: &Input) -> bool {
+        let has_field = !loaded.arrivals.is_empty() || self.basis == Some(ArrivalBasis::Field);
+        let basis = if has_field { ArrivalBasis::Field } else { Self::without_field(input) };
         match basis {
-            Basis::Field => loaded.arrivals.resize(loaded.records.len(), Cell::NULL),
-            Basis::Column(column) => {
+            ArrivalBasis::Field => loaded.arrivals.resize(loaded.records.len(), Cell::NULL),
+            ArrivalBasis::Column(column) => {
                 loaded.arrivals.extend_from_slice(&loaded.records.columns[column])
             }
-            Basis::Count => loaded.arrivals.resize_with(loaded.records.len(), || {
+            ArrivalBasis::Count => loaded.arrivals.resize_with(loaded.records.len(), || {
                 let arrival = self.next;
                 self.next = LATEST.min(arrival + SECOND);
                 Cell(arrival)
@@ -42,24 +44,26 @@ impl Arrivals {
         self.basis.replace(basis) != Some(basis)
     }
 
-    fn without_field(input: &Input) -> Basis {
+    fn without_field(input: &Input) -> ArrivalBasis {
         let column = input.columns.iter().position(|column| column.ty == Type::Timestamp);
-        column.map_or(Basis::Count, Basis::Column)
+        column.map_or(ArrivalBasis::Count, ArrivalBasis::Column)
     }
 
     pub fn has_begun(&self) -> bool {
         self.basis.is_some()
     }
 
-    /// Says what the clock runs on, if the script has time retention.
+    /// A note that tells the user where arrival times come from, if the script has time retention.
     pub fn note(&self, plan: &Plan, input: &Input) -> Option<Diagnostic> {
         let span = time_retention(plan)?;
         let when = match self.basis.unwrap_or(Self::without_field(input)) {
-            Basis::Field => "at their _arrival".to_string(),
-            Basis::Column(column) => {
+            ArrivalBasis::Field => "at their _arrival".to_string(),
+            ArrivalBasis::Column(column) => {
                 format!("at their {}, its first TIMESTAMP column", input.columns[column].name)
             }
-            Basis::Count => "a second apart from 0, as it has no TIMESTAMP column".to_string(),
+            ArrivalBasis::Count => {
+                "a second apart from 0, as it has no TIMESTAMP column".to_string()
+            }
         };
         let message = format!(
             "Time retention runs on arrival time, and the rows of {} arrive {when}.",
@@ -67,11 +71,11 @@ impl Arrivals {
         );
         let note = Diagnostic::note(Code::Clock, message).at(span);
         let hint = "To choose when a row arrives, give it a field _arrival, such as 4.9s.";
-        Some(if self.basis == Some(Basis::Field) { note } else { note.with_hint(hint) })
+        Some(if self.basis == Some(ArrivalBasis::Field) { note } else { note.with_hint(hint) })
     }
 }
 
-/// The first `KEEP` that goes by the clock.
+/// The span of the first `KEEP` that evicts by time.
 fn time_retention(plan: &Plan) -> Option<Span> {
     let of_nodes = plan.nodes.iter().filter_map(|node| match &node.relation {
         Relation::Retain { keep, .. } => Some(keep),
@@ -81,8 +85,8 @@ fn time_retention(plan: &Plan) -> Option<Span> {
     keeps.find(|keep| keep.policy.uses_clock()).map(|keep| keep.span)
 }
 
-/// Whether rows of two inputs can meet, so that it matters which came first.
-pub fn inputs_meet(plan: &Plan) -> bool {
+/// Whether any node reads two different inputs, so that their relative order of arrival matters.
+pub fn combines_inputs(plan: &Plan) -> bool {
     // For each node, one input that it reads.
     let mut reads: Vec<Option<usize>> = Vec::new();
     for node in &plan.nodes {

@@ -2,86 +2,86 @@
 
 use tumblehop_data::{Operation, Pool, Value};
 use tumblehop_diagnostics::prelude::*;
-use tumblehop_formats::{Handling, LoadError, Loader, Next, RawBatch};
+use tumblehop_formats::{LoadError, LoadOptions, Loader, NextBatch, RawBatch};
 use tumblehop_sql::{Adapter, Bound};
 
 use crate::loaders::new_loader;
 use crate::options::{Inputs, Options};
-use crate::prepared::Setup;
+use crate::prepared::PreparedScript;
 use crate::program::find_output;
-use crate::queue::{LoadTarget, Queue};
+use crate::queue::{InputQueue, LoadTarget};
 use crate::source::Progress;
 
 /// The size at which the pool is emptied, so that a large input is read in constant memory.
 const SWEEP_BYTES: usize = 1 << 20;
 
-/// Takes records as they are written, the text that their spans count in, and their adapter.
+/// Receives a batch of raw values, the text that its spans refer to, and its adapter.
 type RawVisitor<'v> = dyn FnMut(&RawBatch, &str, Option<&Adapter>) + 'v;
 
-/// A script whose types are settled, with its data still to be read.
-pub struct Supplied<'a> {
-    setup: Setup<'a>,
+/// A script that is bound without errors, with its data still to be read. It has no engine.
+pub struct CheckedScript<'a> {
+    prepared: PreparedScript<'a>,
 }
 
-impl<'a> Supplied<'a> {
+impl<'a> CheckedScript<'a> {
     /// An adapter whose files are missing is no error here: its input is empty.
     pub fn new(script: &str, inputs: Inputs<'a>, options: Options) -> Result<Self> {
-        let mut setup = Setup::new(script, inputs, options);
-        setup.missing_files.clear();
-        setup.infer_all_sources();
-        setup.check_script()?;
-        while setup.survey()? == Progress::Working {}
-        setup.bind();
-        setup.program.first_error(&setup.diagnostics())?;
-        Ok(Self { setup })
+        let mut prepared = PreparedScript::new(script, inputs, options);
+        prepared.missing_files.clear();
+        prepared.infer_all_sources();
+        prepared.check_script()?;
+        while prepared.infer_next_batch()? == Progress::Working {}
+        prepared.bind();
+        prepared.program.first_error(&prepared.diagnostics())?;
+        Ok(Self { prepared })
     }
 
     pub fn bound(&self) -> &Bound {
-        &self.setup.bound
+        &self.prepared.bound
     }
 
     /// The position of an output, by default the last.
     pub fn output(&self, name: Option<&str>) -> Result<usize> {
-        find_output(&self.bound().plan, name).map_err(|error| self.setup.program.locate(error))
+        find_output(&self.bound().plan, name).map_err(|error| self.prepared.program.locate(error))
     }
 
-    /// Shows `visit` an input's data before it is typed. Call it before [`Supplied::read`].
-    /// Each file ends with a piece that has no records. Data that can't rewind is left out.
+    /// Calls `visit` with each raw batch of an input. Call it before [`CheckedScript::read`]. Each
+    /// file ends with an empty batch. Data that can't rewind is left out.
     pub fn scan(&mut self, input: usize, visit: &mut RawVisitor) -> Result<()> {
-        let parts = self.setup.parts.iter_mut();
-        for part in parts.filter(|part| part.input == input && part.data.can_rewind()) {
-            let mut next = Next::Piece;
-            while next == Next::Piece {
-                next = part.reader.next(&mut part.data, &part.origin)?;
-                if let Some(piece) = part.reader.piece(&part.data, &part.origin) {
-                    let text = piece.text().map_or("", |reader| reader.window(&part.data));
-                    visit(&piece, text, part.adapter.as_ref());
+        let sources = self.prepared.sources.iter_mut();
+        for source in sources.filter(|source| source.input == input && source.data.can_rewind()) {
+            let mut next = NextBatch::Ready;
+            while next == NextBatch::Ready {
+                next = source.reader.next(&mut source.data, &source.origin)?;
+                if let Some(batch) = source.reader.batch(&source.data, &source.origin) {
+                    let text = batch.text().map_or("", |reader| reader.window(&source.data));
+                    visit(&batch, text, source.adapter.as_ref());
                 }
             }
-            part.reader.rewind(&mut part.data);
+            source.reader.rewind(&mut source.data);
         }
         Ok(())
     }
 
-    /// Shows `visit` each readable record of an input, in order, the script's `INSERT`s first.
+    /// Calls `visit` with each readable record of an input, in order, the script's `INSERT`s first.
     pub fn read(
         &mut self,
         input: usize,
         visit: &mut dyn FnMut(Operation, Vec<Value>),
     ) -> Result<()> {
-        let setup = &mut self.setup;
+        let prepared = &mut self.prepared;
         let mut target = StandaloneLoader {
-            loader: new_loader(&setup.bound, input, setup.is_declared(input)),
-            pool: Pool::new(setup.program.options.seed),
-            rejects_bad_rows: setup.program.options.reject_bad_rows,
+            loader: new_loader(&prepared.bound, input, prepared.is_declared(input)),
+            pool: Pool::new(prepared.program.options.seed),
+            rejects_bad_rows: prepared.program.options.reject_bad_rows,
         };
-        let mut queue = Queue::new(input);
+        let mut queue = InputQueue::new(input);
         loop {
-            match queue.refill(setup, &mut target) {
+            match queue.refill(prepared, &mut target) {
                 Ok(Progress::Working) => {}
                 Ok(Progress::Done) => return Ok(()),
                 Err(LoadError::Error(error)) => return Err(error),
-                Ok(Progress::Waiting(_)) | Err(LoadError::NeedsSurvey) => {
+                Ok(Progress::Waiting(_)) | Err(LoadError::NeedsInference) => {
                     let message = "This call needs all of an input's data at once.";
                     return Err(Diagnostic::error(Code::Argument, message));
                 }
@@ -111,12 +111,12 @@ impl LoadTarget for StandaloneLoader {
         (&mut self.loader, &mut self.pool)
     }
 
-    fn handling(&self) -> Handling {
+    fn load_options(&self) -> LoadOptions {
         // `_arrival` is read so that a bad one is the error that it would be in a query.
-        Handling {
+        LoadOptions {
             reads_arrivals: true,
             rejects_bad_rows: self.rejects_bad_rows,
-            ..Handling::default()
+            ..LoadOptions::default()
         }
     }
 }

@@ -3,18 +3,18 @@
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_runtime::Config;
 
-use crate::options::{Goal, Live};
-use crate::prepared::Setup;
+use crate::options::{LiveOptions, RunMode};
+use crate::prepared::PreparedScript;
 use crate::program::find_output;
 
-/// Fails if `goal` asks for an output that the script does not have. The error is not located.
-pub fn engine_config(setup: &Setup, goal: &Goal) -> Result<Config> {
-    let (plan, options, live) = (&setup.bound.plan, &setup.program.options, goal.live());
+/// Fails if `run_mode` asks for an output that the script does not have. The error is not located.
+pub fn engine_config(prepared: &PreparedScript, run_mode: &RunMode) -> Result<Config> {
+    let (plan, options, live) = (&prepared.bound.plan, &prepared.program.options, run_mode.live());
     Ok(Config {
-        outputs: match goal {
-            Goal::Output(name) => vec![find_output(plan, name.as_deref())?],
+        outputs: match run_mode {
+            RunMode::Output(name) => vec![find_output(plan, name.as_deref())?],
             // What is neither kept nor reported need not be computed.
-            Goal::Live(Live { discard: true, .. }) => {
+            RunMode::Live(LiveOptions { discard: true, .. }) => {
                 (0..plan.outputs.len()).filter(|&output| plan.outputs[output].reported).collect()
             }
             _ => (0..plan.outputs.len()).collect(),
@@ -27,6 +27,6 @@ pub fn engine_config(setup: &Setup, goal: &Goal) -> Result<Config> {
         trace: live.is_some_and(|live| live.trace),
         limits: options.limits,
         zones: options.zones,
-        date_order: setup.bound.time_options.date_order,
+        date_order: prepared.bound.time_options.date_order,
     })
 }

@@ -1,8 +1,8 @@
-//! What was found in each input's text, and where: for an editor to show and to edit.
+//! Reports the detected format, columns and record positions of each input's text, for an editor.
 
 use tumblehop_data::Field;
 use tumblehop_diagnostics::prelude::*;
-use tumblehop_formats::{Data, Next, RawBatch, Reader, SchemaInference};
+use tumblehop_formats::{Data, NextBatch, RawBatch, Reader, SchemaInference};
 use tumblehop_names as names;
 
 use crate::replay::Replay;
@@ -21,40 +21,40 @@ pub struct Description {
     pub first_index: usize,
     /// How many of the input's records come from the script's `INSERT`s, before all others.
     pub inserted: usize,
-    /// The records in a step of the trace.
+    /// How many records make one step of the trace.
     pub block_size: usize,
     pub error: Option<Diagnostic>,
 }
 
 impl Replay<'_> {
-    /// Describes the data that is text, whether the script is sound or not.
+    /// Describes each source that is text, even if the script has errors.
     pub fn describe(&mut self) -> Vec<Description> {
-        // An error is the caller's to see when it feeds. Here the types are settled if they can be.
+        // This infers the types and binds, if it can. The caller gets any error when it feeds.
         let is_bound = self.feed(0).is_ok();
         let mut all: Vec<Description> = Vec::new();
-        for position in 0..self.setup.parts.len() {
-            let (mut description, mut survey) =
+        for position in 0..self.prepared.sources.len() {
+            let (mut description, mut inference) =
                 (Description::default(), SchemaInference::default());
-            let scanned = self.scan(position, &mut |piece| {
-                description.format = piece.text().map_or("", |text| text.format());
-                description.records.extend((0..piece.rows).filter_map(|row| piece.span(row, None)));
-                survey.add(piece, false)
+            let scanned = self.scan(position, &mut |batch| {
+                description.format = batch.text().map_or("", |text| text.format());
+                description.records.extend((0..batch.rows).filter_map(|row| batch.span(row, None)));
+                inference.add(batch, false)
             });
-            let (part, bound) = (&self.setup.parts[position], &self.setup.bound);
-            let is_typed = is_bound || self.setup.is_declared(part.input);
-            let inserts = bound.inserts.iter().filter(|insert| insert.input == part.input);
-            let earlier = all.iter().filter(|earlier| earlier.input == part.origin.input);
+            let (source, bound) = (&self.prepared.sources[position], &self.prepared.bound);
+            let is_typed = is_bound || self.prepared.is_declared(source.input);
+            let inserts = bound.inserts.iter().filter(|insert| insert.input == source.input);
+            let earlier = all.iter().filter(|earlier| earlier.input == source.origin.input);
             all.push(Description {
-                input: part.origin.input.clone(),
-                file: part.origin.file.clone(),
+                input: source.origin.input.clone(),
+                file: source.origin.file.clone(),
                 columns: if is_typed {
-                    bound.plan.inputs[part.input].columns.clone()
+                    bound.plan.inputs[source.input].columns.clone()
                 } else {
-                    survey.columns()
+                    inference.columns()
                 },
                 first_index: earlier.map(|earlier| earlier.records.len()).sum(),
                 inserted: inserts.map(|insert| insert.columns.first().map_or(0, Vec::len)).sum(),
-                block_size: part.adapter.as_ref().map_or(1, |adapter| adapter.block_size),
+                block_size: source.adapter.as_ref().map_or(1, |adapter| adapter.block_size),
                 error: scanned.err(),
                 ..description
             });
@@ -62,21 +62,21 @@ impl Replay<'_> {
         all
     }
 
-    /// Where the record with this index has a field's value, inside any quotes.
+    /// The span of a field's value, without its quotes, in the record with this index.
     pub fn cell_span(&mut self, input: &str, mut index: usize, field: &str) -> Option<Span> {
         let mut found = None;
-        for position in 0..self.setup.parts.len() {
-            if self.setup.parts[position].origin.input != input {
+        for position in 0..self.prepared.sources.len() {
+            if self.prepared.sources[position].origin.input != input {
                 continue;
             }
-            let scanned = self.scan(position, &mut |piece| {
-                if index < piece.rows {
+            let scanned = self.scan(position, &mut |batch| {
+                if index < batch.rows {
                     let field =
-                        names::find(field, piece.names.iter().map(String::as_str)).position();
-                    found = field.and_then(|field| piece.text()?.cell_span(index, field));
+                        names::find(field, batch.names.iter().map(String::as_str)).position();
+                    found = field.and_then(|field| batch.text()?.cell_span(index, field));
                 }
-                // Once it is found, this wraps round to an index that no piece has.
-                index = index.wrapping_sub(piece.rows);
+                // After the match, this wraps around to an index that no batch has.
+                index = index.wrapping_sub(batch.rows);
                 Ok(())
             });
             scanned.ok()?;
@@ -84,20 +84,21 @@ impl Replay<'_> {
         found
     }
 
-    /// Shows `visit` every piece of a part, in a pass that leaves the replay where it is.
+    /// Calls `visit` with every batch of a source. It has a reader of its own, so the replay's
+    /// position does not move.
     fn scan(
         &mut self,
         position: usize,
         visit: &mut dyn FnMut(&RawBatch) -> Result<()>,
     ) -> Result<()> {
-        let part = &self.setup.parts[position];
-        let mut reader = Reader::new(self.setup.dialect(part.input, part.adapter.as_ref()));
-        let part = &mut self.setup.parts[position];
-        let mut is_reading = matches!(part.data, Data::Text(_));
+        let source = &self.prepared.sources[position];
+        let mut reader = Reader::new(self.prepared.dialect(source.input, source.adapter.as_ref()));
+        let source = &mut self.prepared.sources[position];
+        let mut is_reading = matches!(source.data, Data::Text(_));
         while is_reading {
-            is_reading = reader.next(&mut part.data, &part.origin)? == Next::Piece;
-            if let Some(piece) = reader.piece(&part.data, &part.origin) {
-                visit(&piece)?;
+            is_reading = reader.next(&mut source.data, &source.origin)? == NextBatch::Ready;
+            if let Some(batch) = reader.batch(&source.data, &source.origin) {
+                visit(&batch)?;
             }
         }
         Ok(())

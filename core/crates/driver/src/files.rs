@@ -26,25 +26,25 @@ impl File for String {
     }
 }
 
-/// The parts of a path that say something.
-fn parts(path: &str) -> Vec<&str> {
-    path.split(['/', '\\']).filter(|part| !matches!(*part, "" | ".")).collect()
+/// The components of a path, without empty ones and `.`.
+fn components(path: &str) -> Vec<&str> {
+    path.split(['/', '\\']).filter(|source| !matches!(*source, "" | ".")).collect()
 }
 
 /// Contents by `dir/file`, or by the file's name alone.
 impl<F: File> Files for Vec<(String, F)> {
     fn list(&self, dir: &str) -> Vec<String> {
         let names = self.iter().filter_map(|(path, _)| {
-            let mut folder = parts(path);
+            let mut folder = components(path);
             let name = folder.pop()?;
-            (folder.is_empty() || folder == parts(dir)).then(|| name.to_string())
+            (folder.is_empty() || folder == components(dir)).then(|| name.to_string())
         });
         names.collect()
     }
 
     fn open(&self, dir: &str, name: &str) -> Option<Data<'static>> {
-        let path = [parts(dir), parts(name)].concat();
-        let find = |wanted: &[&str]| self.iter().find(|(known, _)| parts(known) == wanted);
+        let path = [components(dir), components(name)].concat();
+        let find = |wanted: &[&str]| self.iter().find(|(known, _)| components(known) == wanted);
         let (_, file) = find(&path).or_else(|| find(&path[path.len().saturating_sub(1)..]))?;
         Some(file.open())
     }

@@ -1,12 +1,19 @@
-//! What a host calls: a script and its data in, results out.
+//! Runs a script over its data, once or as a live pipeline. This is the crate that hosts call.
+//!
+//! In go a script's text, its [`Inputs`] and the host's [`Options`]. Out come batches of rows or
+//! changes, with a [`Report`] of warnings and rejected rows. It joins the other crates: `sql` binds
+//! the script, `formats` loads the data, and `runtime` executes the plan.
 //!
 //! ```text
-//! Setup      parses, finds each input's data, surveys what needs it, binds
-//! Replay     feeds that data in order of arrival, a bit at a time
-//! Pipeline   the engine with its clock, and the calls of a live feed
+//! prepared   parses, finds each input's sources, infers undeclared schemas, and binds
+//! replay     loads the sources and feeds their records in order of arrival, in bounded steps
+//! pipeline   the engine with its clock, and the transactions of a live feed
 //! ```
 //!
-//! [`query`] and [`Pipeline::open`] are loops over a [`Replay`].
+//! - [`query`] runs a script to the end of its data, and [`check`] lists its problems.
+//! - [`Replay`] does the same in steps, so that a host can yield or wait for more data.
+//! - [`Pipeline`] takes further writes after the initial data.
+//! - [`CheckedScript`] binds a script and reads its data without building an engine.
 
 #![no_std]
 #![forbid(unsafe_code)]
@@ -29,12 +36,15 @@ mod queue;
 mod replay;
 mod source;
 
-pub use checked::Supplied;
+pub use checked::CheckedScript;
 #[cfg(feature = "trace")]
 pub use describe::Description;
 pub use files::{File, Files};
-pub use options::{Clock, Goal, Inputs, Live, Options};
+pub use options::{Clock, Inputs, LiveOptions, Options, RunMode};
 pub use pipeline::{Pipeline, Report};
 pub use program::{declared_inputs, input_names};
-pub use replay::{Answer, Replay, check, query};
+pub use replay::{QueryResult, Replay, check, query};
 pub use source::Progress;
+
+// Former names, until their users have moved.
+pub use {CheckedScript as Supplied, LiveOptions as Live, QueryResult as Answer, RunMode as Goal};

@@ -1,4 +1,4 @@
-//! What a host chooses about a run. Times and lengths are in microseconds.
+//! The options that a host sets for a run. Times and lengths are in microseconds.
 
 use alloc::rc::Rc;
 
@@ -13,6 +13,7 @@ use crate::files::Files;
 /// Data by the name of its input.
 pub type Inputs<'a> = Vec<(String, Data<'a>)>;
 
+/// The options of every kind of run.
 #[derive(Clone, Default)]
 pub struct Options {
     /// The values of `:name`.
@@ -22,26 +23,31 @@ pub struct Options {
     /// Whether a row that can't be read is listed as rejected, rather than an error.
     pub reject_bad_rows: bool,
     pub limits: Limits,
+    /// The host's time zone lookup. Without it only UTC and fixed offsets work.
     pub zones: Option<ZoneOffsets>,
-    /// Of the hash of text. It never changes a result.
+    /// Seeds the hash of strings. It never changes a result.
     pub seed: u64,
 }
 
-/// What only a live pipeline takes.
+/// The options that only a live pipeline takes.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Live {
+pub struct LiveOptions {
     pub clock: Clock,
     /// The wall time at opening.
     pub now: i64,
     /// Whether results are only reported as changes, and not kept for reading.
     pub discard: bool,
+    /// How far behind the watermark a stored result may fall before it is evicted.
     pub retain: Option<i64>,
+    /// How long an input may be without rows before the clock advances its watermark.
     pub idle: Option<i64>,
+    /// How far ahead of the clock a row's time may be before the row is rejected.
     pub max_ahead: Option<i64>,
+    /// Whether the engine records a trace of what it does.
     pub trace: bool,
 }
 
-/// What time retention runs on.
+/// The source of processing time, by which `KEEP` evicts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Clock {
     /// The time that the host passes to each call.
@@ -55,16 +61,16 @@ pub enum Clock {
 
 /// What a replay computes.
 #[derive(Clone, Debug)]
-pub enum Goal {
+pub enum RunMode {
     /// One output, by default the script's last.
     Output(Option<String>),
     AllOutputs,
     /// All outputs, with their changes.
-    Live(Live),
+    Live(LiveOptions),
 }
 
-impl Goal {
-    pub(crate) fn live(&self) -> Option<Live> {
+impl RunMode {
+    pub(crate) fn live(&self) -> Option<LiveOptions> {
         if let Self::Live(live) = self { Some(*live) } else { None }
     }
 }

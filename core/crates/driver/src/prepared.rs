@@ -1,4 +1,5 @@
-//! Gets a script ready to run: finds each input's data, surveys what needs it, and binds.
+//! Prepares a script to run: finds each input's sources, infers the schemas that are not declared,
+//! and binds the script to them.
 
 use alloc::rc::Rc;
 
@@ -10,24 +11,28 @@ use tumblehop_sql::{Adapter, AdapterFormat, Bound, Undeclared};
 
 use crate::options::{Inputs, Options};
 use crate::program::{Program, open_input};
-use crate::source::{Part, Progress};
+use crate::source::{Progress, Source};
 use crate::{files, inference_hints};
 
-pub struct Setup<'a> {
+/// A script with the sources of its initial data. Create it, call `infer_next_batch` until that is
+/// done, and then call `bind`.
+pub struct PreparedScript<'a> {
     pub program: Rc<Program>,
-    /// Those of one input are in the order in which they are read.
-    pub parts: Vec<Part<'a>>,
+    /// The sources of one input are in the order in which they are read.
+    pub sources: Vec<Source<'a>>,
     pub undeclared: Vec<Undeclared>,
-    /// Until [`Setup::bind`], as if the undeclared inputs were empty.
+    /// Until [`PreparedScript::bind`] is called, this is bound as if the undeclared inputs were
+    /// empty.
     pub bound: Bound,
     /// An error for each adapter whose files are missing.
     pub missing_files: Vec<Diagnostic>,
     /// Warnings about supplied data that the script does not read.
     unused_data: Vec<Diagnostic>,
+    /// How many inputs the script declares. They come first in the plan's inputs.
     declared: usize,
 }
 
-impl<'a> Setup<'a> {
+impl<'a> PreparedScript<'a> {
     pub fn new(script: &str, inputs: Inputs<'a>, options: Options) -> Self {
         let program = Rc::new(Program::new(script, options));
         let declared = program.declared_inputs();
@@ -36,9 +41,9 @@ impl<'a> Setup<'a> {
         let undeclared = inputs.iter().filter(|(name, _)| position(name).is_none());
         let undeclared: Vec<_> = undeclared.map(|(name, _)| open_input(name)).collect();
         let bound = program.bind(&undeclared);
-        let mut setup = Self {
+        let mut prepared = Self {
             program,
-            parts: Vec::new(),
+            sources: Vec::new(),
             undeclared,
             bound,
             missing_files: Vec::new(),
@@ -48,25 +53,25 @@ impl<'a> Setup<'a> {
 
         let mut unused = Vec::new();
         for (supplied, (name, data)) in inputs.into_iter().enumerate() {
-            let inputs = &setup.bound.plan.inputs;
+            let inputs = &prepared.bound.plan.inputs;
             let Some(input) =
                 names::find(&name, inputs.iter().map(|input| input.name.as_str())).position()
             else {
                 continue;
             };
-            if setup.is_unused(input) {
+            if prepared.is_unused(input) {
                 unused.push(name);
             } else {
                 let adapter =
-                    setup.bound.adapters.iter().find(|adapter| adapter.input == input).cloned();
-                setup.add_part(input, supplied, None, data, adapter);
+                    prepared.bound.adapters.iter().find(|adapter| adapter.input == input).cloned();
+                prepared.add_source(input, supplied, None, data, adapter);
             }
         }
-        setup.add_files();
+        prepared.add_files();
         for name in &unused {
-            setup.doubt_unused(name);
+            prepared.warn_of_unused_data(name);
         }
-        setup
+        prepared
     }
 
     pub fn is_declared(&self, input: usize) -> bool {
@@ -84,11 +89,12 @@ impl<'a> Setup<'a> {
             && !read.chain(plan.outputs.iter().map(|output| output.node)).any(is_it)
     }
 
-    /// Data that nothing reads is harmless, unless it was meant for an input that now has none.
-    fn doubt_unused(&mut self, name: &str) {
+    /// Warns of data that the script does not read, but only if a declared input has no data: then
+    /// the name was probably misspelt.
+    fn warn_of_unused_data(&mut self, name: &str) {
         let declared = self.bound.plan.inputs.iter().take(self.declared).enumerate();
         let mut empty =
-            declared.filter(|(input, _)| self.parts.iter().all(|part| part.input != *input));
+            declared.filter(|(input, _)| self.sources.iter().all(|source| source.input != *input));
         if let Some((_, first)) = empty.next() {
             let others = empty.map(|(_, input)| input.name.as_str());
             let near =
@@ -104,7 +110,7 @@ impl<'a> Setup<'a> {
     }
 
     fn add_files(&mut self) {
-        let supplied: Vec<usize> = self.parts.iter().map(|part| part.input).collect();
+        let supplied: Vec<usize> = self.sources.iter().map(|source| source.input).collect();
         for adapter in
             self.bound.adapters.clone().iter().filter(|adapter| !supplied.contains(&adapter.input))
         {
@@ -112,7 +118,7 @@ impl<'a> Setup<'a> {
             match files::open_all(adapter, name, self.program.options.files.as_deref()) {
                 Ok(files) => {
                     for (file, data) in files {
-                        self.add_part(
+                        self.add_source(
                             adapter.input,
                             usize::MAX,
                             Some(file),
@@ -126,7 +132,7 @@ impl<'a> Setup<'a> {
         }
     }
 
-    fn add_part(
+    fn add_source(
         &mut self,
         input: usize,
         supplied: usize,
@@ -136,16 +142,16 @@ impl<'a> Setup<'a> {
     ) {
         let origin = Origin { file, ..self.origin(input) };
         let reader = Reader::new(self.dialect(input, adapter.as_ref()));
-        let survey = (!self.is_declared(input)).then(SchemaInference::default);
-        self.parts.push(Part {
+        let inference = (!self.is_declared(input)).then(SchemaInference::default);
+        self.sources.push(Source {
             input,
             supplied,
             origin,
             data,
             adapter,
             reader,
-            survey,
-            is_surveyed: false,
+            inference,
+            has_finished_inference: false,
         });
     }
 
@@ -160,8 +166,8 @@ impl<'a> Setup<'a> {
 
     /// Has every source inferred before it is loaded, so that loading never has to start again.
     pub fn infer_all_sources(&mut self) {
-        for part in &mut self.parts {
-            part.survey.get_or_insert_default();
+        for source in &mut self.sources {
+            source.inference.get_or_insert_default();
         }
     }
 
@@ -184,7 +190,7 @@ impl<'a> Setup<'a> {
         }
     }
 
-    /// Fails for what no data could mend, so that a large file is not read in vain.
+    /// Fails on errors that do not depend on the data, so that a large file is not read in vain.
     pub fn check_script(&self) -> Result<()> {
         let is_final = self.undeclared.is_empty();
         self.program.first_error(if is_final {
@@ -194,11 +200,12 @@ impl<'a> Setup<'a> {
         })
     }
 
-    /// Surveys one piece, of the first part that has one. `Done` if there is none left.
-    pub fn survey(&mut self) -> Result<Progress> {
+    /// Runs schema inference on one batch, from the first source that has one ready. Returns `Done`
+    /// when every source is finished.
+    pub fn infer_next_batch(&mut self) -> Result<Progress> {
         let mut progress = Progress::Done;
-        for part in self.parts.iter_mut().filter(|part| part.needs_survey()) {
-            match part.survey_piece(part.input < self.declared, &self.program.options)? {
+        for source in self.sources.iter_mut().filter(|source| source.needs_inference()) {
+            match source.infer_next_batch(source.input < self.declared, &self.program.options)? {
                 Progress::Working => return Ok(Progress::Working),
                 waiting if progress == Progress::Done => progress = waiting,
                 _ => {}
@@ -207,36 +214,39 @@ impl<'a> Setup<'a> {
         Ok(progress)
     }
 
-    /// Whether some part has been surveyed and has rows, so that a live feed has reason to start.
+    /// Whether some source has finished inference and has rows, so that a live pipeline can start.
     pub fn has_rows_ready(&self) -> bool {
-        let has_rows = |part: &Part| part.survey.as_ref().is_some_and(|survey| survey.rows > 0);
-        self.parts.iter().any(|part| part.is_surveyed && has_rows(part))
+        let has_rows =
+            |source: &Source| source.inference.as_ref().is_some_and(|inference| inference.rows > 0);
+        self.sources.iter().any(|source| source.has_finished_inference && has_rows(source))
     }
 
-    /// Binds the script to what the surveys found.
+    /// Binds the script to the inferred schemas.
     pub fn bind(&mut self) {
         if self.undeclared.is_empty() {
             return;
         }
-        let survey = |position: usize| {
-            let part = self.parts.iter().find(|part| part.input == self.declared + position)?;
-            part.finished_inference()
+        let inference = |position: usize| {
+            let source =
+                self.sources.iter().find(|source| source.input == self.declared + position)?;
+            source.finished_inference()
         };
         for (position, input) in self.undeclared.iter_mut().enumerate() {
-            input.columns = survey(position).map(SchemaInference::columns).unwrap_or_default();
+            input.columns = inference(position).map(SchemaInference::columns).unwrap_or_default();
             input.open = input.columns.is_empty();
         }
         self.bound =
             self.program.bind_with_times(&mut self.undeclared, &|position, column, has_unit| {
-                survey(position).is_some_and(|survey| survey.could_be_time(column, has_unit))
+                inference(position)
+                    .is_some_and(|inference| inference.could_be_time(column, has_unit))
             });
         for position in 0..self.undeclared.len() {
-            if let Some(survey) = survey(position) {
+            if let Some(inference) = inference(position) {
                 inference_hints::add(
                     &self.program.text,
                     &mut self.bound,
                     self.declared + position,
-                    survey,
+                    inference,
                 );
             }
         }

@@ -10,6 +10,7 @@ use tumblehop_sql::{Bound, Environment, Undeclared};
 
 use crate::options::Options;
 
+/// A script's text and syntax tree, with the options of its run.
 pub struct Program {
     pub text: String,
     pub options: Options,
@@ -44,8 +45,9 @@ impl Program {
         bound
     }
 
-    /// Binds, and makes a TIMESTAMP of each column that is used as a time and `could_be_time`, which
-    /// is told the input's position in `undeclared`, the column, and whether `epoch_unit` is set.
+    /// Binds repeatedly, each time retyping as TIMESTAMP the inferred columns that the script uses
+    /// as times and that `could_be_time` accepts. That is passed the input's position in
+    /// `undeclared`, the column's name, and whether `epoch_unit` is set.
     pub fn bind_with_times(
         &self,
         undeclared: &mut [Undeclared],
@@ -87,7 +89,7 @@ impl Program {
     }
 }
 
-/// An input of which only the name is known.
+/// An undeclared input whose columns are not known yet. It binds as having every column.
 pub fn open_input(name: &str) -> Undeclared {
     Undeclared { name: name.to_string(), columns: Vec::new(), open: true }
 }
@@ -119,6 +121,7 @@ pub fn find_output(plan: &Plan, name: Option<&str>) -> Result<usize> {
     })
 }
 
+/// The names of the inputs that a script declares, in order.
 pub fn declared_inputs(script: &str) -> Vec<String> {
     Program::new(script, Options::default()).declared_inputs()
 }

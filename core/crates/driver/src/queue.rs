@@ -1,21 +1,23 @@
-//! One input's first records, waiting to be fed: the script's `INSERT`s, then each part in turn.
+//! Loads one input's initial records a batch at a time: the script's `INSERT`s, then each source.
 
-use tumblehop_data::{Marks, Operation, Pool};
+use tumblehop_data::{Operation, Pool, PoolMarks};
 use tumblehop_diagnostics::prelude::*;
-use tumblehop_formats::{Handling, LoadError, Loaded, Loader, Next, RawBatch, SchemaInference};
+use tumblehop_formats::{
+    LoadError, LoadOptions, LoadedBatch, Loader, NextBatch, RawBatch, SchemaInference,
+};
 use tumblehop_sql::Insert;
 
 use crate::loaders::set_time_patterns;
-use crate::prepared::Setup;
-use crate::source::{Part, Progress};
+use crate::prepared::PreparedScript;
+use crate::source::{Progress, Source};
 
-/// What a [`Queue`] loads records for: a pipeline, or a reader that runs nothing.
+/// What an [`InputQueue`] loads records for: a pipeline, or a reader that runs nothing.
 pub trait LoadTarget {
     /// An input's loader, and the pool that its cells refer to.
     fn loader_and_pool(&mut self, input: usize) -> (&mut Loader, &mut Pool);
 
     /// The options that hold for all data, before an adapter adds its own.
-    fn handling(&self) -> Handling;
+    fn load_options(&self) -> LoadOptions;
 
     /// Whether data that can't rewind may go on for ever. Such data resolves types and reports
     /// warnings after every batch, and not only at its end.
@@ -24,31 +26,32 @@ pub trait LoadTarget {
     }
 
     /// Adopts the types of a source whose inference finished after loading began.
-    fn resolve_schema(&mut self, _input: usize, _survey: &SchemaInference) -> Result<()> {
+    fn resolve_schema(&mut self, _input: usize, _inference: &SchemaInference) -> Result<()> {
         Ok(())
     }
 
     /// Adopts the types that one batch of unbounded data shows, before it is loaded.
-    fn resolve_schema_from_batch(&mut self, _input: usize, _piece: &RawBatch) -> Result<()> {
+    fn resolve_schema_from_batch(&mut self, _input: usize, _batch: &RawBatch) -> Result<()> {
         Ok(())
     }
 }
 
+/// One input's current batch, and its position in the input's sources.
 #[derive(Default)]
-pub struct Queue {
+pub struct InputQueue {
     pub input: usize,
-    /// The piece in hand, and how many of its records have been fed.
-    pub loaded: Loaded,
+    /// The current batch, and how many of its records have been fed.
+    pub loaded: LoadedBatch,
     pub fed: usize,
-    /// The position among all parts from which to look for this input's next.
-    part: usize,
-    /// The records of the parts before that one.
+    /// The index in the script's sources from which to search for this input's next one.
+    source: usize,
+    /// How many records this input's earlier sources had.
     first_index: usize,
     has_inserted: bool,
     pub is_done: bool,
 }
 
-impl Queue {
+impl InputQueue {
     pub fn new(input: usize) -> Self {
         Self { input, ..Self::default() }
     }
@@ -57,20 +60,22 @@ impl Queue {
         self.fed < self.loaded.records.len()
     }
 
-    pub fn mark(&self, marks: &mut Marks) {
+    /// Keeps the pool entries of the records that have not been fed.
+    pub fn mark(&self, marks: &mut PoolMarks) {
         for cells in &self.loaded.records.columns {
             marks.keep(&cells[self.fed.min(cells.len())..]);
         }
     }
 
-    /// Loads the next piece, which may be empty. A part that needs a survey is given one to fill.
+    /// Loads the next batch, which may be empty. On [`LoadError::NeedsInference`] the source is
+    /// flagged for inference, and the caller must rewind and start again.
     pub fn refill(
         &mut self,
-        setup: &mut Setup,
+        prepared: &mut PreparedScript,
         target: &mut dyn LoadTarget,
     ) -> Result<Progress, LoadError> {
-        let is_declared = setup.is_declared(self.input);
-        let Setup { parts, bound, program, .. } = setup;
+        let is_declared = prepared.is_declared(self.input);
+        let PreparedScript { sources, bound, program, .. } = prepared;
         let (loader, pool) = target.loader_and_pool(self.input);
         self.fed = 0;
         self.loaded.clear(loader.columns().len());
@@ -83,67 +88,79 @@ impl Queue {
                 return Ok(Progress::Working);
             }
         }
-        self.part += parts[self.part..].iter().take_while(|part| part.input != self.input).count();
-        let Some(part) = parts.get_mut(self.part) else {
+        self.source +=
+            sources[self.source..].iter().take_while(|source| source.input != self.input).count();
+        let Some(source) = sources.get_mut(self.source) else {
             self.is_done = true;
             return Ok(Progress::Done);
         };
-        // A live feed has started without this part, which was silent.
-        if part.needs_survey() {
-            let progress = part.survey_piece(is_declared, &program.options)?;
-            if let Some(survey) = part.finished_inference() {
-                target.resolve_schema(self.input, survey)?;
+        // A live pipeline started while this source was idle, so its inference is still to do.
+        if source.needs_inference() {
+            let progress = source.infer_next_batch(is_declared, &program.options)?;
+            if let Some(inference) = source.finished_inference() {
+                target.resolve_schema(self.input, inference)?;
             }
             return Ok(progress);
         }
-        let next = part.reader.next(&mut part.data, &part.origin)?;
-        part.reader.take_warnings(&part.data, &part.origin, &mut self.loaded.warnings);
-        let handling = self.handling(part, target);
-        let Some(piece) = part.reader.piece(&part.data, &part.origin) else {
+        let next = source.reader.next(&mut source.data, &source.origin)?;
+        source.reader.take_warnings(&source.data, &source.origin, &mut self.loaded.warnings);
+        let load_options = self.load_options(source, target);
+        let Some(batch) = source.reader.batch(&source.data, &source.origin) else {
             return Ok(Progress::Working);
         };
-        // A live feed may never end, so what is odd about it is told as it comes.
-        let is_feed = target.accepts_unbounded_data() && !part.data.can_rewind();
+        // Unbounded data has no end at which to report warnings, so they are reported after each
+        // batch.
+        let is_unbounded = target.accepts_unbounded_data() && !source.data.can_rewind();
         match next {
-            Next::Waiting | Next::Paused => return Ok(Progress::Waiting(part.supplied)),
-            Next::Piece => {
-                if piece.first_index == 0 {
-                    set_time_patterns(target.loader_and_pool(self.input).0, part.adapter.as_ref());
+            NextBatch::Waiting | NextBatch::Paused => {
+                return Ok(Progress::Waiting(source.supplied));
+            }
+            NextBatch::Ready => {
+                if batch.first_index == 0 {
+                    set_time_patterns(
+                        target.loader_and_pool(self.input).0,
+                        source.adapter.as_ref(),
+                    );
                 }
-                if is_feed {
-                    target.resolve_schema_from_batch(self.input, &piece)?;
+                if is_unbounded {
+                    target.resolve_schema_from_batch(self.input, &batch)?;
                 }
                 let (loader, pool) = target.loader_and_pool(self.input);
                 // Resolving the schema may have added columns.
                 self.loaded.records.columns.resize(loader.columns().len(), Vec::new());
-                let loaded =
-                    loader.load(&piece, handling, part.survey.as_ref(), pool, &mut self.loaded);
-                if matches!(loaded, Err(LoadError::NeedsSurvey)) {
-                    part.survey = Some(SchemaInference::default());
+                let loaded = loader.load(
+                    &batch,
+                    load_options,
+                    source.inference.as_ref(),
+                    pool,
+                    &mut self.loaded,
+                );
+                if matches!(loaded, Err(LoadError::NeedsInference)) {
+                    source.inference = Some(SchemaInference::default());
                 }
                 loaded?;
             }
-            Next::End => {
+            NextBatch::End => {
                 set_time_patterns(target.loader_and_pool(self.input).0, None);
-                self.first_index += part.reader.count();
-                self.part += 1;
+                self.first_index += source.reader.count();
+                self.source += 1;
             }
         }
-        if next == Next::End || is_feed {
+        if next == NextBatch::End || is_unbounded {
             let (loader, _) = target.loader_and_pool(self.input);
-            loader.accept(&piece, handling, &mut self.loaded.warnings);
+            loader.commit(&batch, load_options, &mut self.loaded.warnings);
         }
         Ok(Progress::Working)
     }
 
-    fn handling(&self, part: &Part, target: &dyn LoadTarget) -> Handling {
-        let adapter = part.adapter.as_ref();
-        Handling {
-            is_adapted: adapter.is_some(),
+    fn load_options(&self, source: &Source, target: &dyn LoadTarget) -> LoadOptions {
+        let adapter = source.adapter.as_ref();
+        LoadOptions {
+            is_from_adapter: adapter.is_some(),
             safe_operations: adapter.is_some_and(|adapter| adapter.safe_ops),
             skips_deletes: adapter.is_some_and(|adapter| adapter.skip_deletes),
             first_index: self.first_index,
-            ..target.handling()
+            ..target.load_options()
         }
     }
 

@@ -1,28 +1,29 @@
-//! Feeds a script its first data, a bit at a time and in order of arrival.
+//! Feeds a script its initial data, in bounded steps and in order of arrival.
 //!
-//! Declared inputs are read once, in the hope that each value says what it means. If one like
-//! `3/4/2026` does not, its data is surveyed and the replay starts again.
+//! Declared inputs are loaded optimistically, without an inference pass. If a value such as
+//! `3/4/2026` turns out to be ambiguous, its source gets that pass and the replay starts again.
 
 use tumblehop_data::{Batch, Field, Pool};
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_formats::LoadError;
 use tumblehop_runtime::Shape;
 
-use crate::arrival::inputs_meet;
-use crate::options::{Clock, Goal, Inputs, Live, Options};
+use crate::arrival::combines_inputs;
+use crate::options::{Clock, Inputs, LiveOptions, Options, RunMode};
 use crate::pipeline::{Pipeline, Report};
-use crate::prepared::Setup;
+use crate::prepared::PreparedScript;
 use crate::program::find_output;
-use crate::queue::Queue;
-use crate::source::{Part, Progress};
+use crate::queue::InputQueue;
+use crate::source::{Progress, Source};
 
-/// A step feeds no more records once the engine has done this much [work](tumblehop_runtime::Engine::work).
-const WORK_A_STEP: u64 = 1 << 16;
-/// A result smaller than this is not worth giving out before the end, when an error may still come.
-const DRAINED_BYTES: usize = 4 << 20;
+/// A step feeds no more records once the engine has done this much
+/// [work](tumblehop_runtime::Engine::work).
+const WORK_PER_STEP: u64 = 1 << 16;
+/// A result smaller than this is not emitted before the end, since an error may still come.
+const MIN_DRAIN_BYTES: usize = 4 << 20;
 
 /// One output's rows at the end of the input.
-pub struct Answer {
+pub struct QueryResult {
     pub name: String,
     pub columns: Vec<Field>,
     pub rows: Batch,
@@ -30,69 +31,72 @@ pub struct Answer {
     pub report: Report,
 }
 
+/// A run over the initial data, which the host advances step by step.
 pub struct Replay<'a> {
-    pub(crate) setup: Setup<'a>,
-    goal: Goal,
-    /// `None` until the surveys are done.
+    pub(crate) prepared: PreparedScript<'a>,
+    run_mode: RunMode,
+    /// `None` until schema inference is done.
     pipeline: Option<Pipeline>,
     /// One for each input, in order of declaration.
-    queues: Vec<Queue>,
+    queues: Vec<InputQueue>,
+    /// Whether the inputs' records are merged by arrival time, and not fed one input after another.
     interleaves: bool,
-    /// Whether records are only read, to see if they can be.
-    is_dry: bool,
+    /// Whether records are only loaded, to find errors, and not fed to the engine.
+    is_dry_run: bool,
     fed: usize,
-    /// How many rows of the result have been given out, and how many of those a new start will
-    /// bring again.
+    /// How many result rows have been drained, and how many of those the engine will emit again
+    /// after a restart and must be skipped.
     drained: usize,
     repeated: usize,
     failure: Option<Diagnostic>,
 }
 
-/// Replays the inputs to their end, and gives the named output or else the last.
+/// Replays the inputs to their end, and returns the named output or else the last.
 pub fn query(
     script: &str,
     inputs: Inputs,
     options: Options,
     output: Option<&str>,
-) -> Result<Answer> {
-    Replay::new(script, inputs, options, Goal::Output(output.map(String::from))).finish()
+) -> Result<QueryResult> {
+    Replay::new(script, inputs, options, RunMode::Output(output.map(String::from))).finish()
 }
 
 /// Every problem in a script, and the first that stops its data from being read.
 pub fn check(script: &str, inputs: Inputs, options: Options) -> Vec<Diagnostic> {
     let mut replay =
-        Replay { is_dry: true, ..Replay::new(script, inputs, options, Goal::AllOutputs) };
+        Replay { is_dry_run: true, ..Replay::new(script, inputs, options, RunMode::AllOutputs) };
     let mut failures = Vec::new();
     loop {
-        match replay.setup.survey() {
+        match replay.prepared.infer_next_batch() {
             Ok(Progress::Working) => {}
             Ok(_) => break,
             Err(error) => failures.push(error),
         }
     }
     if !failures.is_empty() {
-        // As if the undeclared inputs were empty, so that a column that was not reached is no error.
-        failures.splice(..0, replay.setup.diagnostics());
+        // These are bound as if the undeclared inputs were empty, so that a column which inference
+        // did not reach is no error.
+        failures.splice(..0, replay.prepared.diagnostics());
         return failures;
     }
-    replay.setup.bind();
-    let mut problems = replay.setup.diagnostics();
-    if replay.setup.program.first_error(&problems).is_ok() {
-        let no_result = find_output(&replay.setup.bound.plan, None).err();
+    replay.prepared.bind();
+    let mut problems = replay.prepared.diagnostics();
+    if replay.prepared.program.first_error(&problems).is_ok() {
+        let no_result = find_output(&replay.prepared.bound.plan, None).err();
         let failure = replay.feed(usize::MAX).err();
         if let Some(pipeline) = &mut replay.pipeline {
             problems = pipeline.take_report().warnings;
         }
-        problems.extend(failure.or(no_result.map(|error| replay.setup.program.locate(error))));
+        problems.extend(failure.or(no_result.map(|error| replay.prepared.program.locate(error))));
     }
     problems
 }
 
 impl Pipeline {
     /// Starts a live pipeline on its first rows, and commits them.
-    pub fn open(script: &str, inputs: Inputs, options: Options, live: Live) -> Result<Self> {
+    pub fn open(script: &str, inputs: Inputs, options: Options, live: LiveOptions) -> Result<Self> {
         let mut pipeline =
-            Replay::start(script, inputs, options, Goal::Live(live), true).into_pipeline()?;
+            Replay::start(script, inputs, options, RunMode::Live(live), true).into_pipeline()?;
         pipeline.commit()?;
         pipeline.note_unbounded();
         Ok(pipeline)
@@ -100,31 +104,31 @@ impl Pipeline {
 }
 
 impl<'a> Replay<'a> {
-    pub fn new(script: &str, inputs: Inputs<'a>, options: Options, goal: Goal) -> Self {
-        // What a host has seen of a live replay can't be taken back.
-        let may_start_again = goal.live().is_none();
-        Self::start(script, inputs, options, goal, may_start_again)
+    pub fn new(script: &str, inputs: Inputs<'a>, options: Options, run_mode: RunMode) -> Self {
+        // Changes that a live replay has emitted can't be retracted, so it must not restart.
+        let may_restart = run_mode.live().is_none();
+        Self::start(script, inputs, options, run_mode, may_restart)
     }
 
     fn start(
         script: &str,
         inputs: Inputs<'a>,
         options: Options,
-        goal: Goal,
-        may_start_again: bool,
+        run_mode: RunMode,
+        may_restart: bool,
     ) -> Self {
-        let mut setup = Setup::new(script, inputs, options);
-        if !(may_start_again && setup.parts.iter().all(|part| part.data.can_rewind())) {
-            setup.infer_all_sources();
+        let mut prepared = PreparedScript::new(script, inputs, options);
+        if !(may_restart && prepared.sources.iter().all(|source| source.data.can_rewind())) {
+            prepared.infer_all_sources();
         }
-        let failure = setup.check_script().err();
+        let failure = prepared.check_script().err();
         Self {
-            setup,
-            goal,
+            prepared,
+            run_mode,
             pipeline: None,
             queues: Vec::new(),
             interleaves: false,
-            is_dry: false,
+            is_dry_run: false,
             fed: 0,
             drained: 0,
             repeated: 0,
@@ -132,7 +136,7 @@ impl<'a> Replay<'a> {
         }
     }
 
-    /// Does a bounded bit of work: reads a piece of each input at most, and feeds at most `records`.
+    /// Does one bounded step: reads at most one batch of each input, and feeds at most `records`.
     pub fn advance(&mut self, records: usize) -> Result<Progress> {
         if let Some(failure) = &self.failure {
             return Err(failure.clone());
@@ -140,10 +144,10 @@ impl<'a> Replay<'a> {
         let stepped = if self.pipeline.is_some() { self.step(records) } else { self.prepare() };
         let progress = match stepped {
             Ok(progress) => Ok(progress),
-            Err(LoadError::Error(error)) => Err(self.setup.program.locate(error)),
-            Err(LoadError::NeedsSurvey) => {
-                for part in &mut self.setup.parts {
-                    part.reader.rewind(&mut part.data);
+            Err(LoadError::Error(error)) => Err(self.prepared.program.locate(error)),
+            Err(LoadError::NeedsInference) => {
+                for source in &mut self.prepared.sources {
+                    source.reader.rewind(&mut source.data);
                 }
                 (self.pipeline, self.fed, self.repeated) = (None, 0, self.drained);
                 Ok(Progress::Working)
@@ -152,32 +156,33 @@ impl<'a> Replay<'a> {
         progress.inspect_err(|error| self.failure = Some(error.clone()))
     }
 
-    /// As [`advance`](Self::advance), but it goes on to end the input, a bit at a time too.
+    /// As [`advance`](Self::advance), but it then ends the input, also in bounded steps.
     pub fn advance_to_end(&mut self, records: usize) -> Result<Progress> {
         let progress = self.advance(records)?;
         match &mut self.pipeline {
             Some(pipeline) if progress == Progress::Done && !pipeline.has_ended() => {
-                pipeline.end_some().inspect_err(|error| self.failure = Some(error.clone()))?;
+                pipeline.end_step().inspect_err(|error| self.failure = Some(error.clone()))?;
                 Ok(Progress::Working)
             }
             _ => Ok(progress),
         }
     }
 
-    /// Takes out the start of the wanted output, if no later record can change it and there is
-    /// plenty of it. [`finish`](Self::finish) then gives the rest. The cells are good until the next step.
+    /// Removes and returns the first rows of the requested output, if they are final and there are
+    /// enough of them. [`finish`](Self::finish) returns the rest. The cells are valid until the
+    /// next step.
     pub fn drain(&mut self) -> Option<(&Shape, Batch, &Pool)> {
-        let (Goal::Output(name), Some(pipeline)) = (&self.goal, &mut self.pipeline) else {
+        let (RunMode::Output(name), Some(pipeline)) = (&self.run_mode, &mut self.pipeline) else {
             return None;
         };
         let output = pipeline.output(name.as_deref()).ok()?;
-        let mut rows = pipeline.drain(output, DRAINED_BYTES)?;
+        let mut rows = pipeline.drain(output, MIN_DRAIN_BYTES)?;
         self.repeated -= rows.remove_first(self.repeated);
         self.drained += rows.len();
         Some((pipeline.shape(output)?, rows, pipeline.pool()))
     }
 
-    /// Feeds so many more records, or as many as have come, and says how many that was.
+    /// Feeds up to `records` more, stopping early if the data must be waited for. Returns how many.
     pub fn feed(&mut self, records: usize) -> Result<usize> {
         let before = self.fed;
         let done = |replay: &Self| replay.fed.saturating_sub(before);
@@ -187,7 +192,7 @@ impl<'a> Replay<'a> {
         Ok(done(self))
     }
 
-    /// `None` until the types are settled and the script is bound.
+    /// `None` until the types are inferred and the script is bound.
     pub fn pipeline(&mut self) -> Option<&mut Pipeline> {
         self.pipeline.as_mut()
     }
@@ -215,8 +220,8 @@ impl<'a> Replay<'a> {
     }
 
     /// Feeds the rest, ends the input, and reads the output that was asked for, or else the last.
-    pub fn finish(self) -> Result<Answer> {
-        let name = if let Goal::Output(name) = &self.goal { name.clone() } else { None };
+    pub fn finish(self) -> Result<QueryResult> {
+        let name = if let RunMode::Output(name) = &self.run_mode { name.clone() } else { None };
         let repeated = self.repeated;
         let mut pipeline = self.into_ended_pipeline()?;
         let output = pipeline.output(name.as_deref())?;
@@ -224,7 +229,7 @@ impl<'a> Replay<'a> {
         rows.remove_first(repeated);
         let name = plan.outputs[output].name.clone();
         let columns = pipeline.shape(output).map(|shape| shape.columns.clone()).unwrap_or_default();
-        Ok(Answer {
+        Ok(QueryResult {
             name,
             columns,
             rows,
@@ -234,46 +239,47 @@ impl<'a> Replay<'a> {
     }
 
     fn prepare(&mut self) -> Result<Progress, LoadError> {
-        let progress = self.setup.survey()?;
-        // A live feed whose order does not matter starts without the parts that are silent.
-        let may_overtake = self.goal.live().is_some_and(|live| live.clock != Clock::Data);
+        let progress = self.prepared.infer_next_batch()?;
+        // A live pipeline that is not on the data clock starts without waiting for idle sources.
+        let may_overtake = self.run_mode.live().is_some_and(|live| live.clock != Clock::Data);
         let is_early = matches!(progress, Progress::Waiting(_));
         if progress == Progress::Working
-            || (is_early && !(may_overtake && self.setup.has_rows_ready()))
+            || (is_early && !(may_overtake && self.prepared.has_rows_ready()))
         {
             return Ok(progress);
         }
-        self.setup.bind();
-        let pipeline = match Pipeline::new(&self.setup, &self.goal) {
-            // The columns of the silent parts may yet mend the script.
+        self.prepared.bind();
+        let pipeline = match Pipeline::new(&self.prepared, &self.run_mode) {
+            // The error may go away once the idle sources' columns are known.
             Err(_) if is_early => return Ok(progress),
             pipeline => pipeline?,
         };
         let plan = pipeline.plan();
-        self.queues = (0..plan.inputs.len()).map(Queue::new).collect();
+        self.queues = (0..plan.inputs.len()).map(InputQueue::new).collect();
         self.interleaves =
-            pipeline.is_replayed() && (pipeline.follows_arrivals() || inputs_meet(plan));
+            pipeline.is_replayed() && (pipeline.follows_arrivals() || combines_inputs(plan));
         self.pipeline = Some(pipeline);
         Ok(Progress::Working)
     }
 
     fn step(&mut self, most: usize) -> Result<Progress, LoadError> {
-        let Self { pipeline: Some(pipeline), queues, setup, .. } = self else {
+        let Self { pipeline: Some(pipeline), queues, prepared, .. } = self else {
             return Ok(Progress::Working);
         };
         let mut waiting = None;
         for position in 0..queues.len() {
             let needs_refill = !queues[position].has_records() && !queues[position].is_done;
-            if needs_refill && !must_wait(position, &setup.parts, pipeline) {
+            if needs_refill && !must_wait(position, &prepared.sources, pipeline) {
                 pipeline.collect_garbage(&mut |marks| {
                     queues.iter().for_each(|queue| queue.mark(marks))
                 });
                 let queue = &mut queues[position];
-                let progress = queue.refill(setup, pipeline)?;
+                let progress = queue.refill(prepared, pipeline)?;
                 pipeline.receive(queue.input, &mut queue.loaded, self.interleaves)?;
                 match progress {
                     Progress::Working if !queue.has_records() => return Ok(progress),
-                    // Only a live feed whose order does not matter may overtake a slow one.
+                    // Only a live pipeline that does not merge by arrival may skip past a waiting
+                    // input.
                     Progress::Waiting(_) if self.interleaves || !pipeline.is_live() => {
                         return Ok(progress);
                     }
@@ -293,30 +299,32 @@ impl<'a> Replay<'a> {
             let queue = &mut queues[position];
             let rows = queue.fed..queue.fed + length;
             (queue.fed, left, self.fed) = (rows.end, left - length, self.fed + length);
-            if !self.is_dry {
+            if !self.is_dry_run {
                 pipeline.feed(queue.input, &mut queue.loaded, rows)?;
             }
-            if left == 0 || !queue.has_records() || pipeline.engine().work() - work > WORK_A_STEP {
+            if left == 0 || !queue.has_records() || pipeline.engine().work() - work > WORK_PER_STEP
+            {
                 return Ok(Progress::Working);
             }
         }
         if waiting.is_none() {
-            pipeline.note_idle_clock();
+            pipeline.note_clock_without_rows();
         }
         Ok(waiting.unwrap_or(Progress::Done))
     }
 }
 
-/// Whether an input must wait for one that a live feed has started without.
-fn must_wait(input: usize, parts: &[Part], pipeline: &mut Pipeline) -> bool {
-    let mut silent = parts.iter().filter(|part| part.needs_survey()).map(|part| part.input);
-    !silent.clone().any(|other| other == input) && silent.any(|other| !pipeline.can_overtake(other))
+/// Whether an input must wait for another whose types are still to be inferred.
+fn must_wait(input: usize, sources: &[Source], pipeline: &mut Pipeline) -> bool {
+    let mut idle =
+        sources.iter().filter(|source| source.needs_inference()).map(|source| source.input);
+    !idle.clone().any(|other| other == input) && idle.any(|other| !pipeline.can_overtake(other))
 }
 
 /// The queue whose records come next, and how many of them come before any other queue's.
-fn next_run(queues: &[Queue], interleaves: bool, most: usize) -> Option<(usize, usize)> {
+fn next_run(queues: &[InputQueue], interleaves: bool, most: usize) -> Option<(usize, usize)> {
     let ready = || queues.iter().enumerate().filter(|(_, queue)| queue.has_records());
-    let left = |queue: &Queue| most.min(queue.loaded.records.len() - queue.fed);
+    let left = |queue: &InputQueue| most.min(queue.loaded.records.len() - queue.fed);
     if !interleaves {
         return ready().next().map(|(position, queue)| (position, left(queue)));
     }

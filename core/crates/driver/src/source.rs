@@ -1,71 +1,78 @@
 //! One source of an input's initial data, and the inference pass over it.
 
 use tumblehop_diagnostics::prelude::*;
-use tumblehop_formats::{Data, Next, Origin, Reader, SchemaInference};
+use tumblehop_formats::{Data, NextBatch, Origin, Reader, SchemaInference};
 use tumblehop_sql::Adapter;
 
 use crate::options::Options;
 
+/// The outcome of one bounded step of work.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Progress {
+    /// There is more to do at once.
     Working,
-    /// The chunks at this position of the inputs have nothing yet. Others may be waited for too.
+    /// The supplied input at this position has no data yet. Others may be waited for too.
     Waiting(usize),
-    /// All is fed, but neither committed nor ended.
+    /// All records are fed, but they are not committed and the input is not ended.
     Done,
 }
 
-/// The rows that settle the types of data that can be read only once.
-pub const SETTLING_ROWS: usize = 10_000;
+/// How many rows the types are inferred from when data can be read only once.
+pub const INFERENCE_ROWS: usize = 10_000;
 
-/// Some of an input's first data: what was supplied, or one file of an adapter.
-pub struct Part<'a> {
+/// One source of an input's initial data: what the host supplied, or one file of an adapter.
+pub struct Source<'a> {
     /// A position in the plan's inputs.
     pub input: usize,
-    /// Its position in what the host supplied.
+    /// Its position in the host's inputs, or `usize::MAX` for an adapter's file.
     pub supplied: usize,
     pub origin: Origin,
     pub data: Data<'a>,
     pub adapter: Option<Adapter>,
     pub reader: Reader,
-    /// Set for data that is surveyed before it is loaded.
-    pub survey: Option<SchemaInference>,
-    pub is_surveyed: bool,
+    /// Set if the data gets an inference pass before it is loaded.
+    pub inference: Option<SchemaInference>,
+    pub has_finished_inference: bool,
 }
 
-impl Part<'_> {
-    pub fn needs_survey(&self) -> bool {
-        self.survey.is_some() && !self.is_surveyed
+impl Source<'_> {
+    pub fn needs_inference(&self) -> bool {
+        self.inference.is_some() && !self.has_finished_inference
     }
 
     /// The inferred schema, once the inference pass is over.
     pub fn finished_inference(&self) -> Option<&SchemaInference> {
-        if self.is_surveyed { self.survey.as_ref() } else { None }
+        if self.has_finished_inference { self.inference.as_ref() } else { None }
     }
 
-    pub fn survey_piece(&mut self, is_declared: bool, options: &Options) -> Result<Progress> {
-        // What comes after an error can't be trusted to say anything of the types.
-        self.try_survey_piece(is_declared, options).inspect_err(|_| self.is_surveyed = true)
+    /// Adds one batch to the inference, and rewinds the data when the pass is over.
+    pub fn infer_next_batch(&mut self, is_declared: bool, options: &Options) -> Result<Progress> {
+        // An error ends the pass, since the data after it is no reliable evidence of types.
+        self.try_infer_next_batch(is_declared, options)
+            .inspect_err(|_| self.has_finished_inference = true)
     }
 
-    fn try_survey_piece(&mut self, is_declared: bool, options: &Options) -> Result<Progress> {
+    fn try_infer_next_batch(&mut self, is_declared: bool, options: &Options) -> Result<Progress> {
         let next = self.reader.next(&mut self.data, &self.origin)?;
         let is_stream = !self.data.can_rewind();
-        let most = if is_stream { SETTLING_ROWS } else { usize::MAX };
-        let survey = self.survey.get_or_insert_default();
-        let makes_do = is_stream && (is_declared || survey.rows > 0);
-        // A stream's text is held until it is read again.
+        let most = if is_stream { INFERENCE_ROWS } else { usize::MAX };
+        let inference = self.inference.get_or_insert_default();
+        let can_stop_early = is_stream && (is_declared || inference.rows > 0);
+        // A stream's text stays buffered until it is loaded, so inference stops early if it grows
+        // large.
         let held = self.reader.buffered_bytes() as u64;
-        let is_full = makes_do && held > options.limits.memory_bytes / 4;
-        if (next == Next::Waiting && !is_full) || (next == Next::Paused && !makes_do) {
+        let is_full = can_stop_early && held > options.limits.memory_bytes / 4;
+        if (next == NextBatch::Waiting && !is_full)
+            || (next == NextBatch::Paused && !can_stop_early)
+        {
             return Ok(Progress::Waiting(self.supplied));
         }
-        if let Some(mut piece) = self.reader.piece(&self.data, &self.origin) {
-            piece.rows = piece.rows.min(most - survey.rows);
-            survey.add(&piece, !options.reject_bad_rows)?;
+        if let Some(mut batch) = self.reader.batch(&self.data, &self.origin) {
+            batch.rows = batch.rows.min(most - inference.rows);
+            inference.add(&batch, !options.reject_bad_rows)?;
         }
-        if next != Next::Piece || survey.rows == most || is_full {
-            self.is_surveyed = true;
+        if next != NextBatch::Ready || inference.rows == most || is_full {
+            self.has_finished_inference = true;
             self.reader.rewind(&mut self.data);
         }
         Ok(Progress::Working)

@@ -1,4 +1,4 @@
-//! The forms in which a host hands over an input's data.
+//! The forms in which a host supplies an input's data.
 
 use alloc::borrow::Cow;
 
@@ -8,6 +8,7 @@ use tumblehop_windows::EpochUnit;
 
 use crate::record_error::RecordError;
 
+/// One input's data: whole text, text in chunks, or rows that the host has already parsed.
 pub enum Data<'a> {
     /// A file's content, in any format that we read.
     Text(Cow<'a, str>),
@@ -24,7 +25,7 @@ impl Data<'_> {
         }
     }
 
-    /// What the host has found odd about the data so far.
+    /// The host's warnings about the data so far.
     #[inline]
     pub(crate) fn warnings(&self) -> &[Diagnostic] {
         match self {
@@ -35,56 +36,60 @@ impl Data<'_> {
     }
 }
 
-/// A file's text as UTF-8, a bit at a time. The host decodes any other encoding.
+/// A file's text as chunks of UTF-8. The host decodes any other encoding.
 pub trait Chunks {
     /// Appends the next bytes, which may end anywhere.
     fn read(&mut self, into: &mut Vec<u8>) -> Result<ReadStatus>;
 
-    /// Whether the bytes can be read twice. If not, the first rows settle the types.
+    /// Whether the bytes can be read twice. If not, types are inferred from the first rows only.
     fn can_rewind(&self) -> bool;
 
     fn rewind(&mut self);
 
-    /// What the host has found odd about the text so far. Each is reported once.
+    /// The host's warnings about the text so far. Each is reported once.
     fn warnings(&self) -> &[Diagnostic] {
         &[]
     }
 }
 
-/// What a read of [`Chunks`] came to.
+/// The outcome of [`Chunks::read`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ReadStatus {
     More,
     /// Nothing yet.
     Waiting,
-    /// Nothing yet, and the source has gone quiet: make do with what has come.
+    /// Nothing yet, and the source is idle: go on with the data so far, without waiting for a full
+    /// sample.
     Paused,
     End,
 }
 
+/// The outcome of asking a reader for its next batch. `Waiting` and `Paused` are as in
+/// [`ReadStatus`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Next {
-    /// [`Reader::piece`] has records.
-    Piece,
+pub enum NextBatch {
+    /// A batch of records is ready.
+    Ready,
     Waiting,
     Paused,
     End,
 }
 
-/// A host's rows, as columns of raw values, a piece at a time. The host owns the buffers.
+/// A host's rows, as columns of raw values, a batch at a time. The host owns the buffers.
 pub trait Rows {
     /// Called before every pass, the first too.
     fn rewind(&mut self);
 
-    /// If not, only the first rows, which settle the types, are read twice.
+    /// Whether all rows can be read twice. If not, only those that types are inferred from are.
     fn can_rewind(&self) -> bool {
         true
     }
 
-    /// Loads the next piece and says how many rows it has: 0 at the end, `None` if it has not come.
+    /// Loads the next batch and returns its number of rows: 0 at the end, `None` if it is not
+    /// ready.
     fn advance(&mut self) -> Result<Option<usize>>;
 
-    /// The fields so far. The list may grow from piece to piece, and keeps its order.
+    /// The fields so far. The list may grow from batch to batch, and keeps its order.
     fn names(&self) -> &[String];
 
     fn column(&self, field: usize) -> Column<'_>;
@@ -92,21 +97,21 @@ pub trait Rows {
     /// An entry of the dictionary, which all columns share. Codes are small and dense.
     fn text(&self, code: u32) -> &str;
 
-    /// Changes whenever a code changes its meaning.
+    /// The dictionary's version, which changes whenever a code changes its meaning.
     fn dictionary(&self) -> u32;
 
-    /// The rows of this piece that are no records at all, in order.
+    /// The rows of this batch that are malformed as a whole, in order.
     fn record_errors(&self) -> &[(usize, RecordError)] {
         &[]
     }
 
-    /// What the host has found odd about the rows so far. Each is reported once.
+    /// The host's warnings about the rows so far. Each is reported once.
     fn warnings(&self) -> &[Diagnostic] {
         &[]
     }
 }
 
-/// One field of a piece. Each value's kind says what its number stands for.
+/// One field of a batch. Each value's kind says what its number stands for.
 #[derive(Clone, Copy)]
 pub struct Column<'a> {
     pub kinds: Kinds<'a>,
@@ -117,12 +122,13 @@ pub struct Column<'a> {
 /// A field's type in the host's own schema, where the kinds of its values can't say it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct HostType {
-    /// What an undeclared column of it is.
+    /// The type to infer for it.
     pub ty: Type,
-    /// What its integers count, if they stand for times or lengths of time.
+    /// The unit of its integers, if they stand for times or durations.
     pub unit: Option<EpochUnit>,
 }
 
+/// The kinds of a column's values.
 #[derive(Clone, Copy)]
 pub enum Kinds<'a> {
     All(Kind),
@@ -158,6 +164,7 @@ impl Kinds<'_> {
     }
 }
 
+/// How to read the number that a host stores for a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(u8)]
 pub enum Kind {

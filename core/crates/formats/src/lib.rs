@@ -1,13 +1,19 @@
-//! From data as people bring it to typed records, and from results to CSV.
+//! Reads input data into typed records, and writes results as CSV.
+//!
+//! In goes [`Data`]: text (CSV, printed tables, JSON, JSON Lines or XML), or a host's rows as
+//! columns. Out come [`LoadedBatch`] records for the engine. It knows nothing of SQL or plans.
 //!
 //! ```text
-//! text ─ detect ─ scan ─┐               ┌─ SchemaInference: which types and spellings?
+//! text ─ detect ─ scan ─┐               ┌─ SchemaInference: column types, date order, decimal mark
 //!                       ├─ RawBatch ────┤
 //! a host's rows ────────┘               └─ Loader: cells for the engine
 //! ```
 //!
-//! A [`Reader`] hands out a few thousand records at a time, as raw values by column. What a raw
-//! value means is decided in one place, whichever format or host it came from.
+//! A [`Reader`] yields a [`RawBatch`] of a few thousand records at a time. [`SchemaInference`] is
+//! an optional first pass over those, and [`Loader`] converts them to the input's column types. One
+//! conversion serves every format and host, so they agree on what a value means.
+//!
+//! [`read_times`] applies that conversion to a list of times, and [`write_csv`] prints a result.
 
 #![no_std]
 #![forbid(unsafe_code)]
@@ -27,15 +33,18 @@ mod text;
 mod typing;
 mod write;
 
-pub use data::{Chunks, Column, Data, HostType, Kind, Kinds, Next, ReadStatus, Rows};
-pub use load::{Handling, LoadError, Loaded, Loader, Verb};
+pub use data::{Chunks, Column, Data, HostType, Kind, Kinds, NextBatch, ReadStatus, Rows};
+pub use load::{LoadError, LoadOptions, LoadedBatch, Loader, WriteMode};
 pub use origin::Origin;
 pub use raw_batch::RawBatch;
-pub use raw_value::Raw;
+pub use raw_value::RawValue;
 pub use reader::Reader;
 pub use record_error::RecordError;
 pub use text::{BATCH_RECORDS, Dialect, Positional};
 pub use typing::date_like::DateLikeNumber;
 pub use typing::inference::SchemaInference;
-pub use typing::times::{TimeProblem, Times, read_times};
+pub use typing::times::{ParsedTimes, TimeReadError, read_times};
 pub use write::write_csv;
+
+// Former names, until their users have moved.
+pub use {RawValue as Raw, TimeReadError as TimeProblem, WriteMode as Verb};

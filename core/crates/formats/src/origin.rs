@@ -5,7 +5,7 @@ use core::fmt;
 use tumblehop_diagnostics::SettingNames;
 use tumblehop_diagnostics::prelude::*;
 
-/// Whose data it is, for messages.
+/// Names the source of some data in messages.
 #[derive(Clone, Debug, Default)]
 pub struct Origin {
     pub input: String,

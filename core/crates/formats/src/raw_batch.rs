@@ -1,15 +1,15 @@
-//! A few thousand records as raw values by column, alike for every format and host.
+//! A few thousand records as columns of raw values, with one interface for every format and host.
 
 use tumblehop_data::parse;
 use tumblehop_diagnostics::prelude::*;
 
 use crate::data::{Column, Kind, Kinds, Rows};
 use crate::origin::Origin;
-use crate::raw_value::{Raw, scaled};
+use crate::raw_value::{RawValue, scaled};
 use crate::record_error::RecordError;
 use crate::text::{Separators, TextReader, Token};
 
-/// One field of a piece.
+/// One field of a batch.
 #[derive(Clone, Copy)]
 pub enum Values<'p> {
     /// Rows past the last token lack the field.
@@ -19,54 +19,56 @@ pub enum Values<'p> {
 
 impl<'p> Values<'p> {
     /// Text with escapes in it is written out to `scratch`.
-    pub fn get<'s>(self, row: usize, scratch: &'s mut String) -> Raw<'s>
+    pub fn get<'s>(self, row: usize, scratch: &'s mut String) -> RawValue<'s>
     where
         'p: 's,
     {
         let (column, rows) = match self {
             Self::Tokens(tokens, text) => {
-                return tokens.get(row).map_or(Raw::Missing, |token| token.raw(text, scratch));
+                return tokens.get(row).map_or(RawValue::Missing, |token| token.raw(text, scratch));
             }
             Self::Host(column, rows) => (column, rows),
         };
         let number = column.values.get(row).copied().unwrap_or(f64::NAN);
         let instant = |micros: i64| {
             if number.is_nan() {
-                Raw::Invalid("an Invalid Date")
+                RawValue::Invalid("an Invalid Date")
             } else if tumblehop_windows::time::in_range(micros) {
-                Raw::Instant(micros)
+                RawValue::Instant(micros)
             } else {
-                Raw::Invalid("a date outside the years 0001 to 9999")
+                RawValue::Invalid("a date outside the years 0001 to 9999")
             }
         };
-        let count = |count: Option<i64>| Some(Raw::Count(count?, column.host_type?.unit?));
+        let count = |count: Option<i64>| Some(RawValue::Count(count?, column.host_type?.unit?));
         match column.kinds.at(row) {
-            Kind::Missing => Raw::Missing,
-            Kind::Null => Raw::Null,
-            Kind::Number => Raw::Number(number),
-            Kind::Integer => count(Some(number as i64)).unwrap_or(Raw::Integer(number as i64)),
-            Kind::Boolean => Raw::Boolean(number != 0.0),
+            Kind::Missing => RawValue::Missing,
+            Kind::Null => RawValue::Null,
+            Kind::Number => RawValue::Number(number),
+            Kind::Integer => count(Some(number as i64)).unwrap_or(RawValue::Integer(number as i64)),
+            Kind::Boolean => RawValue::Boolean(number != 0.0),
             Kind::Date => instant(scaled(number, 1000)),
             Kind::Micros => instant(number as i64),
-            Kind::Text => Raw::Text(rows.text(number as u32)),
+            Kind::Text => RawValue::Text(rows.text(number as u32)),
             Kind::Digits => {
                 let digits = rows.text(number as u32);
-                count(parse::bigint(digits)).unwrap_or(Raw::Digits(digits))
+                count(parse::bigint(digits)).unwrap_or(RawValue::Digits(digits))
             }
-            Kind::Nested => Raw::Nested(rows.text(number as u32)),
-            Kind::Invalid => Raw::Invalid(rows.text(number as u32)),
-            Kind::Unsupported => Raw::Unsupported(rows.text(number as u32)),
+            Kind::Nested => RawValue::Nested(rows.text(number as u32)),
+            Kind::Invalid => RawValue::Invalid(rows.text(number as u32)),
+            Kind::Unsupported => RawValue::Unsupported(rows.text(number as u32)),
         }
     }
 }
 
+/// Where a batch's values are stored.
 #[derive(Clone, Copy)]
-pub enum Body<'p> {
-    /// With the text that its tokens count in.
+pub enum BatchStorage<'p> {
+    /// A text reader, and the text that its tokens refer to.
     Text(&'p TextReader, &'p str),
     Host(&'p dyn Rows),
 }
 
+/// A view of the records that a reader has just read.
 #[derive(Clone, Copy)]
 pub struct RawBatch<'p> {
     pub rows: usize,
@@ -74,7 +76,7 @@ pub struct RawBatch<'p> {
     pub first_index: usize,
     pub names: &'p [String],
     pub origin: &'p Origin,
-    pub body: Body<'p>,
+    pub storage: BatchStorage<'p>,
 }
 
 impl<'p> RawBatch<'p> {
@@ -93,20 +95,22 @@ impl<'p> RawBatch<'p> {
         values
     }
 
-    pub fn raw<'s>(&'s self, field: usize, row: usize, scratch: &'s mut String) -> Raw<'s> {
+    pub fn raw<'s>(&'s self, field: usize, row: usize, scratch: &'s mut String) -> RawValue<'s> {
         self.field(field).get(row, scratch)
     }
 
     #[inline]
     fn field(&self, field: usize) -> Values<'p> {
-        match self.body {
-            Body::Text(reader, text) => Values::Tokens(reader.tokens(field), reader.scanned(text)),
-            Body::Host(rows) => Values::Host(rows.column(field), rows),
+        match self.storage {
+            BatchStorage::Text(reader, text) => {
+                Values::Tokens(reader.tokens(field), reader.scanned(text))
+            }
+            BatchStorage::Host(rows) => Values::Host(rows.column(field), rows),
         }
     }
 
     pub fn text(&self) -> Option<&'p TextReader> {
-        if let Body::Text(reader, _) = self.body { Some(reader) } else { None }
+        if let BatchStorage::Text(reader, _) = self.storage { Some(reader) } else { None }
     }
 
     pub fn separators(&self) -> Separators {
@@ -115,38 +119,40 @@ impl<'p> RawBatch<'p> {
 
     /// The records that are malformed as a whole, by row. They have no values.
     pub fn record_errors(&self) -> &'p [(usize, RecordError)] {
-        match self.body {
-            Body::Text(reader, _) => reader.record_errors(),
-            Body::Host(rows) => rows.record_errors(),
+        match self.storage {
+            BatchStorage::Text(reader, _) => reader.record_errors(),
+            BatchStorage::Host(rows) => rows.record_errors(),
         }
     }
 
-    /// Where the text has a row's field, or without one its whole record.
+    /// The span of a row's field, or of its whole record if `field` is `None`. `None` for a host's
+    /// rows.
     pub fn span(&self, row: usize, field: Option<usize>) -> Option<Span> {
         self.text().map(|reader| reader.span(row, field))
     }
 
     /// Such as `line 3 of input orders`.
     pub fn place(&self, row: usize, span: Option<Span>) -> String {
-        match (self.body, span) {
-            (Body::Text(reader, text), Some(span)) => {
+        match (self.storage, span) {
+            (BatchStorage::Text(reader, text), Some(span)) => {
                 format!("line {} of {}", reader.line(text, span.start), self.origin)
             }
             _ => format!("row {} of {}", self.first_index + row + 1, self.origin),
         }
     }
 
-    /// Says which input a diagnostic is about, and where in its text.
+    /// Attaches the input's name to a diagnostic, and its location if the data is text.
     pub fn locate(&self, diagnostic: Diagnostic, span: Option<Span>) -> Diagnostic {
         let diagnostic = diagnostic.in_input(&self.origin.input);
-        match (self.body, span) {
-            (Body::Text(reader, text), Some(span)) => reader.locate(text, diagnostic, span),
+        match (self.storage, span) {
+            (BatchStorage::Text(reader, text), Some(span)) => reader.locate(text, diagnostic, span),
             _ => diagnostic,
         }
     }
 
-    pub fn flaw_error(&self, row: usize, flaw: &RecordError) -> (Diagnostic, Option<Span>) {
-        let span = self.text().map(|reader| reader.in_window(flaw.span));
-        (flaw.error(&self.place(row, span)), span)
+    /// The diagnostic for a malformed record, and its span in the text.
+    pub fn record_diagnostic(&self, row: usize, error: &RecordError) -> (Diagnostic, Option<Span>) {
+        let span = self.text().map(|reader| reader.in_window(error.span));
+        (error.error(&self.place(row, span)), span)
     }
 }

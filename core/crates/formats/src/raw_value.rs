@@ -4,20 +4,20 @@ use tumblehop_data::Value;
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_windows::EpochUnit;
 
-/// A value as its source has it, before a type is put on it.
+/// A value as its source holds it.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Raw<'a> {
+pub enum RawValue<'a> {
     Missing,
     Null,
     /// Text in a format without types, where `1` may be a number.
     Untyped(&'a str),
-    /// Text in a format that would have written a number as one.
+    /// A string in a format that has numbers too, so that `"1"` is not one.
     Text(&'a str),
     /// A number's decimal text.
     Digits(&'a str),
     Number(f64),
     Integer(i64),
-    /// So many of a unit of time. Read as a number, it is the count.
+    /// A count of some unit of time. Read as a number, it is the count.
     Count(i64, EpochUnit),
     Boolean(bool),
     /// Microseconds from 1970.
@@ -30,7 +30,7 @@ pub enum Raw<'a> {
     Unsupported(&'a str),
 }
 
-impl<'a> Raw<'a> {
+impl<'a> RawValue<'a> {
     pub fn is_null(self) -> bool {
         matches!(self, Self::Missing | Self::Null)
     }

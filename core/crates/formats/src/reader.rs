@@ -1,13 +1,13 @@
-//! One pass over some data, a piece at a time.
+//! Reads an input's data as a sequence of raw batches.
 
 use tumblehop_diagnostics::prelude::*;
 
-use crate::data::{Data, Next};
+use crate::data::{Data, NextBatch};
 use crate::origin::Origin;
-use crate::raw_batch::{Body, RawBatch};
+use crate::raw_batch::{BatchStorage, RawBatch};
 use crate::text::{Dialect, TextReader};
 
-/// A position in data that its caller holds, and passes to every call.
+/// A position in some data. The caller owns the data, and passes it to every call.
 #[derive(Default)]
 pub struct Reader {
     dialect: Option<Box<Dialect>>,
@@ -15,7 +15,7 @@ pub struct Reader {
     is_started: bool,
     first_index: usize,
     rows: usize,
-    /// How many of the host's warnings this pass has given out.
+    /// How many of the host's warnings this pass has reported.
     host_warnings: usize,
 }
 
@@ -25,16 +25,16 @@ impl Reader {
     }
 
     #[inline]
-    pub fn next(&mut self, data: &mut Data, origin: &Origin) -> Result<Next> {
+    pub fn next(&mut self, data: &mut Data, origin: &Origin) -> Result<NextBatch> {
         self.first_index += core::mem::take(&mut self.rows);
         let next = if let Data::Rows(rows) = data {
             if !core::mem::replace(&mut self.is_started, true) {
                 rows.rewind();
             }
             rows.advance().map(|rows| match rows {
-                None => (Next::Waiting, 0),
-                Some(0) => (Next::End, 0),
-                Some(rows) => (Next::Piece, rows),
+                None => (NextBatch::Waiting, 0),
+                Some(0) => (NextBatch::End, 0),
+                Some(rows) => (NextBatch::Ready, rows),
             })
         } else {
             self.next_of_text(data, origin)
@@ -44,24 +44,24 @@ impl Reader {
         Ok(next)
     }
 
-    fn next_of_text(&mut self, data: &mut Data, origin: &Origin) -> Result<(Next, usize)> {
+    fn next_of_text(&mut self, data: &mut Data, origin: &Origin) -> Result<(NextBatch, usize)> {
         let text = self.text.get_or_insert_with(|| Box::new(TextReader::new(data)));
         let next = text.next(data, self.dialect.as_deref(), origin)?;
         Ok((next, text.rows()))
     }
 
-    /// The records that `next` found. At the end there are none, but it still has the names.
+    /// The batch that `next` read. At the end it is empty, but still has the field names.
     #[inline]
-    pub fn piece<'p>(&'p self, data: &'p Data, origin: &'p Origin) -> Option<RawBatch<'p>> {
-        let (names, body) = match (data, &self.text) {
-            (Data::Rows(rows), _) => (rows.names(), Body::Host(&**rows)),
-            (_, Some(reader)) => (reader.names(), Body::Text(reader, reader.window(data))),
+    pub fn batch<'p>(&'p self, data: &'p Data, origin: &'p Origin) -> Option<RawBatch<'p>> {
+        let (names, storage) = match (data, &self.text) {
+            (Data::Rows(rows), _) => (rows.names(), BatchStorage::Host(&**rows)),
+            (_, Some(reader)) => (reader.names(), BatchStorage::Text(reader, reader.window(data))),
             _ => return None,
         };
-        Some(RawBatch { rows: self.rows, first_index: self.first_index, names, origin, body })
+        Some(RawBatch { rows: self.rows, first_index: self.first_index, names, origin, storage })
     }
 
-    /// The records that this pass has found.
+    /// How many records this pass has read.
     pub fn count(&self) -> usize {
         self.first_index + self.rows
     }
@@ -79,7 +79,7 @@ impl Reader {
         self.text.as_ref().map_or(0, |text| text.buffered_bytes())
     }
 
-    /// Moves to `warnings` what this pass has found odd about the data since the last call.
+    /// Appends to `warnings` those that this pass has found since the last call.
     #[inline]
     pub fn take_warnings(&mut self, data: &Data, origin: &Origin, warnings: &mut Vec<Diagnostic>) {
         for warning in data.warnings().iter().skip(self.host_warnings) {

@@ -1,13 +1,13 @@
-//! What is wrong with a record, said before its input and line are known.
+//! Errors and warnings about a whole record, made before its input and line number are known.
 
 use tumblehop_diagnostics::prelude::*;
 
-/// Something wrong or odd about a record as a whole.
+/// A problem with a record as a whole. It can be reported as an error or as a warning.
 #[derive(Clone, Debug)]
 pub struct RecordError {
     pub span: Span,
     code: Code,
-    /// The rest of a sentence about the text at that place.
+    /// Completes the sentence "The record in line 3 of input t …".
     problem: String,
     hint: &'static str,
 }

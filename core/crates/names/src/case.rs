@@ -13,11 +13,12 @@ pub fn same_ignoring_case(a: &str, b: &str) -> bool {
     if a.is_ascii() && b.is_ascii() { a.eq_ignore_ascii_case(b) } else { folded(a).eq(folded(b)) }
 }
 
-/// Whether `word` is one of those that `separator` parts in `list`, ignoring case.
+/// Whether `word` is in a list of words joined by `separator`, ignoring case.
 pub fn is_listed(word: &str, list: &str, separator: u8) -> bool {
     let (word, list) = (word.as_bytes(), list.as_bytes());
     let Some(initial) = word.first().filter(|_| !word.contains(&separator)) else { return false };
-    // Every name in a script is held against long lists, so only likely starts are looked at.
+    // Every name in a script is looked up in long lists, so only offsets with the right first
+    // letter are compared.
     let is_edge = |at: usize| list.get(at).is_none_or(|&byte| byte == separator);
     let is_here = |start: usize| {
         let end = start + word.len();

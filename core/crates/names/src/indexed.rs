@@ -1,4 +1,5 @@
-//! A list that is searched by digest once it is long, so that a wide script does not cost its square.
+//! A list that builds a hash index once it is long, so that lookups in a script with many columns
+//! do not take quadratic time.
 
 use alloc::collections::BTreeSet;
 use core::ops::{Deref, DerefMut};
@@ -6,30 +7,32 @@ use core::ops::{Deref, DerefMut};
 use tumblehop_diagnostics::prelude::*;
 
 /// Up to this length, going through a list is quicker than keeping an index.
-const SHORT: usize = 16;
+const MAX_UNINDEXED: usize = 16;
 
+/// A hash by which an [`Indexed`] list finds its items.
 pub trait Digest {
-    /// The same for things that a search may take for one another, and seldom for others.
+    /// Equal for any two items that a lookup may treat as the same, and seldom for others.
     fn digest(&self) -> i64;
 }
 
-/// One step in making a digest.
+/// Combines a digest with one more value.
 pub fn mix(digest: i64, part: i64) -> i64 {
     (digest.rotate_left(26) ^ part).wrapping_mul(0x517c_c1b7_2722_0a95)
 }
 
-/// An item may be changed in place, as long as its digest stays the same.
+/// A list with an index by [`Digest`]. An item may be changed in place if its digest stays the
+/// same.
 #[derive(Clone, Debug)]
 pub struct Indexed<T> {
     items: Vec<T>,
-    /// Digests and positions: none, or those of all items.
+    /// The digest and position of every item, or empty while the list is short.
     index: BTreeSet<(i64, u32)>,
 }
 
 impl<T: Digest> Indexed<T> {
     pub fn push(&mut self, item: T) {
         self.items.push(item);
-        self.catch_up();
+        self.update_index();
     }
 
     /// The position of the item that `is_same` as `new`, which is added if there is none.
@@ -58,8 +61,8 @@ impl<T: Digest> Indexed<T> {
         core::mem::take(self).items
     }
 
-    fn catch_up(&mut self) {
-        if self.items.len() > SHORT || !self.index.is_empty() {
+    fn update_index(&mut self) {
+        if self.items.len() > MAX_UNINDEXED || !self.index.is_empty() {
             for position in self.index.len()..self.items.len() {
                 self.index.insert((self.items[position].digest(), position as u32));
             }
@@ -76,7 +79,7 @@ impl<T: Digest + PartialEq> Indexed<T> {
 #[derive(Clone)]
 pub struct Positions<'a> {
     index: &'a BTreeSet<(i64, u32)>,
-    /// Without one, every position is given.
+    /// `None` if the list has no index, in which case every position is yielded.
     digest: Option<i64>,
     next: usize,
     len: usize,
@@ -104,7 +107,7 @@ impl<T> Default for Indexed<T> {
 impl<T: Digest> From<Vec<T>> for Indexed<T> {
     fn from(items: Vec<T>) -> Self {
         let mut list = Self { items, index: BTreeSet::new() };
-        list.catch_up();
+        list.update_index();
         list
     }
 }

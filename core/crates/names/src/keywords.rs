@@ -1,4 +1,5 @@
-//! The words of the language. Few are reserved, because people name columns `end`, `order` or `key`.
+//! The words of the language. Few are reserved, because people name columns `end`, `order` or
+//! `key`.
 
 use tumblehop_diagnostics::prelude::*;
 
@@ -30,7 +31,7 @@ pub const KEYWORDS: &[&str] = &[
     "WHERE", "WINDOW", "WITH",
 ];
 
-/// Whether `word` is in a list of words parted by spaces, ignoring case.
+/// Whether `word` is in a list of words separated by spaces, ignoring case.
 pub fn is_among(word: &str, list: &str) -> bool {
     crate::is_listed(word, list, b' ')
 }

@@ -1,5 +1,8 @@
-//! The names in scripts and data: matching one that a user wrote against those that exist, suggesting
-//! a near one, and quoting one for a script.
+//! Resolves the names of tables, columns and functions, by the same rules in scripts and in data.
+//!
+//! [`find`] takes a name and candidates and returns a position, and [`Indexed`] does so quickly in
+//! a long list. [`suggest()`] finds the nearest candidate for "Did you mean", [`distinct()`] makes
+//! a header's names unique, and [`keywords`] has the reserved words and quotes a name for a script.
 
 #![no_std]
 #![forbid(unsafe_code)]

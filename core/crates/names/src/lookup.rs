@@ -5,7 +5,7 @@ use tumblehop_diagnostics::prelude::*;
 use crate::case::{folded, same_ignoring_case};
 use crate::indexed::{Digest, Indexed, mix};
 
-/// What a name refers to.
+/// The result of looking up a name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Found {
     /// The position of the one candidate.
@@ -65,7 +65,7 @@ impl<T: Named> Indexed<T> {
         self.find_where(name, &|_| true)
     }
 
-    /// The first item that has just this name.
+    /// The position of the first item with exactly this name, including its case.
     pub fn exactly(&self, name: &str) -> Option<usize> {
         self.like(&name).find(|&at| self[at].name() == name)
     }
@@ -77,10 +77,12 @@ impl<T: Named> Indexed<T> {
     }
 }
 
+/// An index of the items' names, for many lookups.
 pub fn of(items: &[impl Named]) -> Indexed<&str> {
     items.iter().map(Named::name).collect()
 }
 
+/// A hash of a name that ignores case.
 pub fn digest(name: &str) -> i64 {
     folded(name).fold(0, |digest, letter| mix(digest, letter as i64))
 }

@@ -1,4 +1,4 @@
-//! "Did you mean": the known name that is nearest to one that is not.
+//! Finds the known name that is nearest to a misspelt one, for "Did you mean".
 
 use tumblehop_diagnostics::prelude::*;
 
@@ -10,7 +10,7 @@ pub fn suggest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) ->
 }
 
 fn suggest_among<'a>(name: &str, candidates: &mut dyn Iterator<Item = &'a str>) -> Option<&'a str> {
-    // The cut keeps the quadratic distance cheap, whatever was pasted as a name.
+    // Truncating keeps the quadratic edit distance cheap, however long the name is.
     let letters = |name| folded(name).filter(|c| !"_ -".contains(*c)).take(64).collect::<Vec<_>>();
     let name = letters(name);
     let scored = candidates.map(|candidate| (edit_distance(&name, &letters(candidate)), candidate));

@@ -1,5 +1,10 @@
-//! Window arithmetic, the `KEEP` policies, and time with its calendars and zones. It knows nothing
-//! of SQL or of rows.
+//! Window arithmetic, the `KEEP` policies, and time. It works on integers, and knows nothing of SQL
+//! or of columns.
+//!
+//! - [`window`] maps a time to the TUMBLE, HOP, CUMULATE or SESSION windows that contain it.
+//! - [`retention`] decides which rows a `KEEP` policy evicts.
+//! - [`time`], [`calendar`] and [`zone`] compute with microseconds from 1970, and [`timestamp`]
+//!   parses text to them.
 //!
 //! `tumblehop` exports [`window`] and [`retention`] as they are, so those two are released API.
 

@@ -1,4 +1,4 @@
-//! A cursor over text, with the pieces that times and intervals are made of.
+//! A cursor over text, for parsing the numbers and words in times and intervals.
 //!
 //! Its methods are called in many places, and inlined would add kilobytes to the wasm.
 

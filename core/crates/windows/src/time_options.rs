@@ -1,4 +1,4 @@
-//! The settings that say how to read a time whose text or number does not say it all.
+//! The settings that resolve an ambiguous date or a number used as a time.
 
 /// Which comes first in `3/4/2026`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,7 +36,7 @@ impl EpochUnit {
         }
     }
 
-    /// So many of the unit in microseconds, rounded down. `None` on overflow.
+    /// `count` of this unit in microseconds, rounded down. `None` on overflow.
     pub fn to_micros(self, count: i64) -> Option<i64> {
         match self {
             Self::Seconds => count.checked_mul(1_000_000),

@@ -1,7 +1,7 @@
-//! Timestamps, as standards, spreadsheets and logs write them.
+//! Parses timestamps as standards, spreadsheets and logs write them.
 //!
-//! Fixed-width ISO 8601 is read at once. Anything else is read as a run of pieces (a date in
-//! numbers, a clock time, a month's name, a zone), each of which may come only once.
+//! Fixed-width ISO 8601 has a fast path. Anything else is parsed as a sequence of components (a
+//! date in numbers, a clock time, a month's name, a zone), each of which may occur only once.
 
 use crate::calendar::{self, MONTH_NAMES, WEEKDAY_NAMES};
 use crate::time::{self, DAY, HOUR, MINUTE, SECOND};
@@ -39,7 +39,7 @@ const ZONES: [(&str, i8); 17] = [
 /// Microseconds from 1970, in UTC if the text has a zone. `order` is for dates like `3/4/2026`.
 #[inline]
 pub fn timestamp(text: &str, order: Option<DateOrder>) -> Result<i64, TimestampError> {
-    fixed_width(text).map_or_else(|| any_spelling(text, order), Ok)
+    fixed_width(text).map_or_else(|| any_format(text, order), Ok)
 }
 
 /// The order of day and month that this one value proves, as `14/3/2026` does.
@@ -47,7 +47,7 @@ pub fn date_order(text: &str) -> Option<DateOrder> {
     if fixed_width(text).is_some() {
         return None;
     }
-    let parts = Parts::read(text)?;
+    let parts = TimestampParts::read(text)?;
     match (parts.in_order(DateOrder::DayFirst), parts.in_order(DateOrder::MonthFirst)) {
         (Some(_), None) if !parts.year_may_be_first => Some(DateOrder::DayFirst),
         (None, Some(_)) => Some(DateOrder::MonthFirst),
@@ -99,9 +99,9 @@ fn clock(h: u8, hh: u8, m: u8, mm: u8, hours: u32) -> Option<i64> {
     Some(i64::from(pair(h, hh, hours)? * 60 + pair(m, mm, 60)?) * MINUTE)
 }
 
-fn any_spelling(text: &str, order: Option<DateOrder>) -> Result<i64, TimestampError> {
-    let parts = Parts::read(text).ok_or(TimestampError::Unreadable)?;
-    if !parts.order_is_open || order.is_some() {
+fn any_format(text: &str, order: Option<DateOrder>) -> Result<i64, TimestampError> {
+    let parts = TimestampParts::read(text).ok_or(TimestampError::Unreadable)?;
+    if !parts.order_is_ambiguous || order.is_some() {
         return parts
             .in_order(order.unwrap_or(DateOrder::DayFirst))
             .ok_or(TimestampError::Unreadable);
@@ -114,9 +114,9 @@ fn any_spelling(text: &str, order: Option<DateOrder>) -> Result<i64, TimestampEr
     }
 }
 
-/// What has been read of a timestamp.
+/// The fields of a timestamp that have been parsed so far.
 #[derive(Clone, Copy, Default)]
-pub struct Parts {
+pub struct TimestampParts {
     pub year: Option<i64>,
     pub month: Option<i64>,
     pub day: Option<i64>,
@@ -127,7 +127,7 @@ pub struct Parts {
     pub is_afternoon: Option<bool>,
     pub offset: Option<i64>,
     /// `day` and `month` are the first and second numbers, and may be the other way round.
-    order_is_open: bool,
+    order_is_ambiguous: bool,
     /// As in `26/03/04`.
     year_may_be_first: bool,
 }
@@ -142,7 +142,7 @@ fn position(word: &str, names: &[&str]) -> Option<usize> {
     names.iter().position(|name| word.len() >= 3 && Scanner(name).eat_text(word))
 }
 
-impl Parts {
+impl TimestampParts {
     fn read(text: &str) -> Option<Self> {
         let (mut parts, scanner) = (Self::default(), &mut Scanner(text.trim()));
         while let Some(next) = scanner.peek() {
@@ -168,7 +168,7 @@ impl Parts {
         self.hour.is_some() && self.day.is_some()
     }
 
-    /// A piece that starts with a digit.
+    /// Parses a component that starts with a digit.
     fn numbers(&mut self, scanner: &mut Scanner) -> Option<()> {
         let mut ahead = *scanner;
         let width = ahead.digits().len();
@@ -220,8 +220,8 @@ impl Parts {
             (1 | 2, 2, b'.') if scanner.0.contains(':') => (Self::full_year(third), first),
             _ => return None,
         };
-        self.order_is_open = width < 4 && separator != b'.';
-        self.year_may_be_first = self.order_is_open && last.len() == 2;
+        self.order_is_ambiguous = width < 4 && separator != b'.';
+        self.year_may_be_first = self.order_is_ambiguous && last.len() == 2;
         once(&mut self.year, year)?;
         once(&mut self.day, day)
     }
@@ -304,7 +304,7 @@ impl Parts {
     }
 
     fn in_order(mut self, order: DateOrder) -> Option<i64> {
-        if self.order_is_open && order == DateOrder::MonthFirst {
+        if self.order_is_ambiguous && order == DateOrder::MonthFirst {
             (self.day, self.month) = (self.month, self.day);
         }
         self.time()

@@ -1,6 +1,6 @@
 //! Local time in a zone: wall times, and the instants at which hours, days and months begin.
 //!
-//! The host knows the offsets. Asking it is slow, so each day's answer is kept.
+//! The host supplies the offsets. Calling it is slow, so each day's are cached.
 
 use core::ops::Range;
 
@@ -9,10 +9,10 @@ use tumblehop_diagnostics::prelude::*;
 use super::Scanner;
 use super::calendar::Unit;
 use super::time::{DAY, HOUR, SECOND, ZoneOffsets};
-use super::timestamp::Parts;
+use super::timestamp::TimestampParts;
 
-/// Eleven years of days. A zone that has been asked about more starts afresh.
-const DAYS_KEPT: usize = 4096;
+/// About eleven years. A cache that grows past this is cleared.
+const MAX_CACHED_DAYS: usize = 4096;
 
 /// Ids that ICU, and so `Intl` in V8, accepts though IANA has no such zone. ICU's reading is often
 /// not the usual one: its BST is Dhaka. Each is followed by the zones that people mean by it.
@@ -33,7 +33,7 @@ const ICU_PREFIXES: &str = "SystemV/A America/Halifax,SystemV/E America/New_York
     SystemV/Y America/Anchorage,SystemV/H Pacific/Honolulu";
 
 /// The zones probably meant, with spaces between them, if `name` is one of ICU's own ids.
-fn meant_by_icu_id(name: &str) -> Option<&'static str> {
+fn zones_for_icu_id(name: &str) -> Option<&'static str> {
     let find = |table: &'static str, key: &str| {
         let mut entries = table.split(',').filter_map(|entry| entry.split_once(' '));
         entries.find(|(id, _)| id.eq_ignore_ascii_case(key)).map(|(_, zones)| zones)
@@ -47,7 +47,7 @@ pub struct Zone {
     /// `None` for a zone that is always `fixed` ahead of UTC.
     host: Option<ZoneOffsets>,
     fixed: i64,
-    /// In order.
+    /// The cached days, in order.
     days: Vec<Day>,
 }
 
@@ -63,12 +63,12 @@ struct Day {
 impl Zone {
     /// `UTC` and offsets such as `+05:30` need no host.
     pub fn new(name: &str, host: Option<ZoneOffsets>) -> Result<Self> {
-        if let Some(zones) = meant_by_icu_id(name) {
+        if let Some(zones) = zones_for_icu_id(name) {
             let message = format!("There is no time zone named '{name}' in the IANA database.");
             let hint = format!("Did you mean '{}'?", zones.replace(' ', "' or '"));
             return Err(Diagnostic::error(Code::Argument, message).with_hint(hint));
         }
-        let (mut parts, mut scanner) = (Parts::default(), Scanner(name));
+        let (mut parts, mut scanner) = (TimestampParts::default(), Scanner(name));
         // Not `UTC+1`, which is ahead of UTC to most people and behind it to PostgreSQL.
         let may_be_fixed = name.starts_with(['+', '-']) || name.eq_ignore_ascii_case("UTC");
         let is_fixed = may_be_fixed && parts.zone(&mut scanner).is_some() && scanner.is_done();
@@ -160,7 +160,7 @@ impl Zone {
         }
         let day = Day { start, before, change, after };
         self.days.insert(at, day);
-        if self.days.len() > DAYS_KEPT {
+        if self.days.len() > MAX_CACHED_DAYS {
             self.days.clear();
         }
         day

@@ -4,8 +4,8 @@
 
 use libfuzzer_sys::{Corpus, fuzz_mutator, fuzz_target};
 use serde_json::Map;
-use tumblehop_formats::Data;
 use tumblehop_data::{Field, Type, Value};
+use tumblehop_formats::Data;
 use tumblehop_fuzz::{mutate, reading, values};
 
 fuzz_mutator!(|data: &mut [u8], size: usize, most: usize, seed: u32| {

@@ -4,20 +4,20 @@
 
 use fastrand::Rng;
 use libfuzzer_sys::{fuzz_mutator, fuzz_target};
-use tumblehop_windows::time::{DAY, LONGEST, MINUTE};
 use tumblehop_fuzz::sample::Sample;
-use tumblehop_fuzz::{chance, mutate, zone_offset};
+use tumblehop_fuzz::{mutate, seeded_rng, zone_offset};
 use tumblehop_playground_model::document::{Document, Input};
 use tumblehop_playground_model::page::{Action, Navigation, State};
 use tumblehop_playground_model::protocol::{Axis, Command, Export, Plot, Tab, Target};
 use tumblehop_playground_model::worker::{Host, Runner};
+use tumblehop_windows::time::{DAY, LONGEST, MINUTE};
 
 fuzz_mutator!(|data: &mut [u8], size: usize, most: usize, seed: u32| {
     mutate::words(data, size, most, seed)
 });
 
 fuzz_target!(|bytes: &[u8]| {
-    let (text, mut random) = (String::from_utf8_lossy(bytes), chance(bytes));
+    let (text, mut random) = (String::from_utf8_lossy(bytes), seeded_rng(bytes));
     let Sample { script, texts } = Sample::new(&text);
     let input = |(name, text): (&str, &str)| Input { name: name.into(), text: text.into() };
     let inputs = texts.into_iter().map(input).collect();

@@ -6,8 +6,8 @@
 use std::collections::HashMap;
 
 use libfuzzer_sys::{fuzz_mutator, fuzz_target};
-use tumblehop_driver::{self as run, Clock, Goal, Live, Pipeline, Replay};
 use tumblehop_diagnostics::{Code, Diagnostic, Severity};
+use tumblehop_driver::{self as driver, Clock, LiveOptions, Pipeline, Replay, RunMode};
 use tumblehop_flink::{Target, export};
 use tumblehop_fuzz::sample::Sample;
 use tumblehop_fuzz::{assert_helpful, mutate, values};
@@ -19,10 +19,10 @@ fuzz_mutator!(|data: &mut [u8], size: usize, most: usize, seed: u32| {
 fuzz_target!(|bytes: &[u8]| {
     let text = String::from_utf8_lossy(bytes);
     let sample = Sample::new(&text);
-    let problems = run::check(sample.script, sample.inputs(), sample.options());
+    let problems = driver::check(sample.script, sample.inputs(), sample.options());
     problems.iter().for_each(assert_helpful);
     let refusal = problems.iter().find(|problem| problem.severity() == Severity::Error);
-    let answer = match run::query(sample.script, sample.inputs(), sample.options(), None) {
+    let answer = match driver::query(sample.script, sample.inputs(), sample.options(), None) {
         Ok(answer) => answer,
         Err(error) => {
             assert!(refusal.is_some() || error.code() == Code::Limit, "the check missed: {error}");
@@ -48,8 +48,8 @@ fn shown(row: impl std::fmt::Debug) -> String {
 }
 
 fn row_by_row(sample: &Sample) -> Result<Vec<String>, Diagnostic> {
-    let goal = Goal::Live(Live { clock: Clock::Data, ..Live::default() });
-    let mut replay = Replay::new(sample.script, sample.inputs(), sample.options(), goal);
+    let run_mode = RunMode::Live(LiveOptions { clock: Clock::Data, ..LiveOptions::default() });
+    let mut replay = Replay::new(sample.script, sample.inputs(), sample.options(), run_mode);
     let mut counts = HashMap::new();
     while replay.feed(1)? == 1 {
         let pipeline = replay.pipeline().unwrap();

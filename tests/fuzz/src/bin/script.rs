@@ -3,10 +3,9 @@
 #![no_main]
 
 use libfuzzer_sys::{fuzz_mutator, fuzz_target};
-use tumblehop_plan as plan;
-use tumblehop_sql::{Environment, Undeclared, syntax};
-use tumblehop_driver as run;
+use tumblehop_driver as driver;
 use tumblehop_fuzz::{assert_within, mutate, options};
+use tumblehop_sql::{Environment, Undeclared, syntax};
 
 fuzz_mutator!(|data: &mut [u8], size: usize, most: usize, seed: u32| {
     mutate::words(data, size, most, seed)
@@ -16,9 +15,10 @@ fuzz_target!(|bytes: &[u8]| {
     let script = &*String::from_utf8_lossy(bytes);
     let (tree, problems) = syntax::parse(script);
     // An input that is open has every column, which lets the binder go on to the end.
-    let undeclared = run::input_names(script).into_iter().skip(plan::declared_inputs(&tree).len());
+    let undeclared =
+        driver::input_names(script).into_iter().skip(tumblehop_sql::declared_inputs(&tree).len());
     let undeclared = undeclared.map(|name| Undeclared { name, columns: Vec::new(), open: true });
-    let run::Options { params, limits, zones, .. } = options();
+    let driver::Options { params, limits, zones, .. } = options();
     let environment = Environment { undeclared: undeclared.collect(), params, limits, zones };
     let bound = tumblehop_sql::bind(&tree, script, &environment);
 

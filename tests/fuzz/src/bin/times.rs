@@ -4,10 +4,10 @@
 #![no_main]
 
 use libfuzzer_sys::{fuzz_mutator, fuzz_target};
-use tumblehop_data::{Value, parse};
 use tumblehop_data::pattern::{Dialect, Pattern};
+use tumblehop_data::{Value, parse};
+use tumblehop_fuzz::{mutate, seeded_rng};
 use tumblehop_windows::{DateOrder, time};
-use tumblehop_fuzz::{chance, mutate};
 
 fuzz_mutator!(|data: &mut [u8], size: usize, most: usize, seed: u32| {
     mutate::words(data, size, most, seed)
@@ -18,12 +18,12 @@ fuzz_target!(|bytes: &[u8]| {
     let (text, pattern) = lines.split_once('\n').unwrap_or((&lines, ""));
     timestamps(text);
     intervals(text);
-    numbers(text, chance(bytes).u8(..=38));
+    numbers(text, seeded_rng(bytes).u8(..=38));
     for dialect in [Dialect::Strftime, Dialect::Java, Dialect::Postgres] {
         let Some(pattern) = Pattern::new(pattern, dialect) else { continue };
         pattern.read(text).into_iter().for_each(timestamp_reads_back);
         let mut written = String::new();
-        pattern.write(&mut written, chance(bytes).i64(time::EARLIEST..=time::LATEST));
+        pattern.write(&mut written, seeded_rng(bytes).i64(time::EARLIEST..=time::LATEST));
         pattern.read(&written).into_iter().for_each(timestamp_reads_back);
     }
 });

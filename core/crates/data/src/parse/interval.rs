@@ -1,4 +1,4 @@
-//! Units of time, and intervals in words, in SQL's compound forms and in ISO 8601.
+//! Parses units of time, and intervals in words, in SQL's compound forms and in ISO 8601.
 
 use tumblehop_names::is_listed;
 use tumblehop_windows::time::{
@@ -125,8 +125,8 @@ fn amount(scanner: &mut Scanner) -> Result<i128> {
     if scanner.eat(b'.') {
         digits += scanner.digits().len();
     }
-    let fault = if digits == 0 { Unreadable } else { IntervalError::TooLong };
-    decimal(&start[..start.len() - scanner.0.len()], PLACES).ok_or(fault)
+    let error = if digits == 0 { Unreadable } else { IntervalError::TooLong };
+    decimal(&start[..start.len() - scanner.0.len()], PLACES).ok_or(error)
 }
 
 /// The terms so far, to [`PLACES`] places. A kind that has had no term is `None`.
@@ -149,8 +149,8 @@ impl Sum {
         Ok(())
     }
 
-    /// Adds the fields of `1 02:30:00` or `1-6`, from `unit` to at most `last`. Gives the unit
-    /// of the last one that was there.
+    /// Adds the fields of `1 02:30:00` or `1-6`, from `unit` to at most `last`. Returns the unit of
+    /// the last one that was present.
     fn add_fields(
         &mut self,
         text: &mut Scanner,

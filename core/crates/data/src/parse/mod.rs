@@ -1,4 +1,4 @@
-//! Text to values. Data, literals and `CAST` all read text here, so they agree.
+//! Parses text to values. Input data, literals and `CAST` all use this module, so they agree.
 
 mod float;
 mod interval;
@@ -9,5 +9,5 @@ pub use interval::{IntervalError, interval, interval_in, unit};
 pub use number::{bigint, boolean, decimal};
 pub(crate) use tumblehop_windows::Scanner;
 pub use tumblehop_windows::calendar::Unit;
-pub(crate) use tumblehop_windows::timestamp::Parts;
+pub(crate) use tumblehop_windows::timestamp::TimestampParts;
 pub use tumblehop_windows::timestamp::{TimestampError, date_order, timestamp};

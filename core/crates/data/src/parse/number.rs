@@ -1,4 +1,4 @@
-//! Numbers and booleans. Callers trim the text, and decide what a leading zero means.
+//! Parses exact numbers and booleans. Callers trim the text, and decide what a leading zero means.
 
 use super::Scanner;
 use crate::decimal::{self, MAX_DIGITS};

@@ -1,11 +1,13 @@
-//! All that an engine has been told, so that one with other types can be brought to the same state.
+//! A log of the calls made on an engine. Replaying it brings an engine that was built for other
+//! column types to the same state.
 
 use core::ops::Range;
 
-use tumblehop_data::{Marks, Reason, Records};
+use tumblehop_data::{PoolMarks, Reason, Records};
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_runtime::Engine;
 
+/// One call on the engine.
 pub enum Event {
     Rows {
         input: usize,
@@ -40,16 +42,18 @@ impl Event {
 }
 
 #[derive(Default)]
-pub struct Log {
+pub struct EventLog {
     events: Vec<Event>,
-    /// The positions of the last two commits, the earlier first. Older ones change no state, but
-    /// `retain` spares the rows that changed between these two.
+    /// The positions of the last two commits, the earlier first. Older commits are dropped since
+    /// they change no state. These two matter because result retention spares the rows that changed
+    /// between them.
     commits: [Option<usize>; 2],
-    /// Rows and watermarks. The clock's moves take no more room than these do.
+    /// The number of rows and watermarks logged. Clock events are not counted, since they are
+    /// merged and take no more room than these.
     pub length: usize,
 }
 
-impl Log {
+impl EventLog {
     pub fn push(&mut self, event: Event) {
         self.length += usize::from(!matches!(event, Event::Clock(_)));
         self.events.push(event);
@@ -68,7 +72,8 @@ impl Log {
     pub fn commit(&mut self) {
         let [oldest, mut last] = self.commits;
         if let Some(oldest) = oldest {
-            // The first setting of the clock stays: it is when an idle input was last heard from.
+            // Merge the clock events around the dropped commit. The very first is kept, since
+            // idleness is measured from it.
             let end = match &mut self.events[oldest.saturating_sub(2)..] {
                 [_, Event::Clock(earlier), Event::Commit, Event::Clock(later), ..]
                     if oldest >= 2 =>
@@ -85,14 +90,14 @@ impl Log {
         self.events.push(Event::Commit);
     }
 
-    /// Leaves to the next commit just the changes that have not been reported.
+    /// Replays every event, so that the engine's next commit emits only the unreported changes.
     pub fn replay(&self, engine: &mut Engine) -> Result<()> {
         self.events.iter().try_for_each(|event| event.apply(engine))?;
         engine.take_rejected();
         Ok(())
     }
 
-    pub fn mark(&self, marks: &mut Marks) {
+    pub fn mark(&self, marks: &mut PoolMarks) {
         for event in &self.events {
             if let Event::Rows { records, .. } = event {
                 records.columns.iter().for_each(|cells| marks.keep(cells));

@@ -1,59 +1,64 @@
-//! Takes loaded records into the engine, on the clock, and reports those that are turned away.
+//! Feeds loaded records to the engine, advancing the clock to their arrival times, and reports the
+//! rows that are rejected.
 
 use core::ops::Range;
 
 use tumblehop_data::{Pool, Rejected};
 use tumblehop_diagnostics::prelude::*;
-use tumblehop_formats::{Handling, Loaded, Loader, RawBatch, SchemaInference};
+use tumblehop_formats::{LoadOptions, LoadedBatch, Loader, RawBatch, SchemaInference};
 
 use super::event_log::Event;
 use super::state::Pipeline;
-use crate::arrival::Arrivals;
+use crate::arrival::ArrivalAssigner;
 use crate::queue::LoadTarget;
 
-/// About what rejected rows take to keep.
-pub fn bytes_of(rejected: &[Rejected]) -> u64 {
+/// The approximate memory that rejected rows take.
+pub fn rejected_size(rejected: &[Rejected]) -> u64 {
     rejected.iter().map(|row| row.bytes() as u64).sum()
 }
 
 impl LoadTarget for Pipeline {
     fn loader_and_pool(&mut self, input: usize) -> (&mut Loader, &mut Pool) {
-        (&mut self.intakes[input].loader, self.engine.pool_mut())
+        (&mut self.inputs[input].loader, self.engine.pool_mut())
     }
 
-    fn handling(&self) -> Handling {
+    fn load_options(&self) -> LoadOptions {
         let rejects_bad_rows = self.program.options.reject_bad_rows;
-        Handling { reads_arrivals: self.is_replayed(), rejects_bad_rows, ..Handling::default() }
+        LoadOptions {
+            reads_arrivals: self.is_replayed(),
+            rejects_bad_rows,
+            ..LoadOptions::default()
+        }
     }
 
     fn accepts_unbounded_data(&self) -> bool {
         self.is_live()
     }
 
-    fn resolve_schema(&mut self, input: usize, survey: &SchemaInference) -> Result<()> {
-        match self.settled_by(input, survey)? {
-            Some(settled) => self.rebuild(settled),
+    fn resolve_schema(&mut self, input: usize, inference: &SchemaInference) -> Result<()> {
+        match self.rebind(input, inference)? {
+            Some(rebinding) => self.rebuild(rebinding),
             None => Ok(()),
         }
     }
 
-    fn resolve_schema_from_batch(&mut self, input: usize, piece: &RawBatch) -> Result<()> {
+    fn resolve_schema_from_batch(&mut self, input: usize, batch: &RawBatch) -> Result<()> {
         if self.log.is_some() {
-            let mut survey = SchemaInference::default();
-            survey.add(piece, false)?;
-            self.resolve_schema(input, &survey)?;
+            let mut inference = SchemaInference::default();
+            inference.add(batch, false)?;
+            self.resolve_schema(input, &inference)?;
         }
         Ok(())
     }
 }
 
 impl Pipeline {
-    /// Gets records ready to be fed: passes their warnings on, and works out when they arrive.
+    /// Prepares records for [`feed`](Self::feed): reports their warnings and assigns arrival times.
     #[inline]
     pub(crate) fn receive(
         &mut self,
         input: usize,
-        loaded: &mut Loaded,
+        loaded: &mut LoadedBatch,
         wants_arrivals: bool,
     ) -> Result<()> {
         self.report.warnings.append(&mut loaded.warnings);
@@ -64,16 +69,16 @@ impl Pipeline {
             self.make_room_in_log(input, loaded.records.len())?;
         }
         let wants_arrivals = wants_arrivals || self.follows_arrivals();
-        let (is_replayed, intake, declared) =
-            (self.is_replayed(), &mut self.intakes[input], &self.plan.inputs[input]);
+        let (is_replayed, input_state, declared) =
+            (self.is_replayed(), &mut self.inputs[input], &self.plan.inputs[input]);
         if wants_arrivals {
-            if intake.arrivals.stamp(loaded, declared) {
-                let note = intake.arrivals.note(&self.plan, declared);
-                self.tell_one(note);
+            if input_state.arrivals.assign(loaded, declared) {
+                let note = input_state.arrivals.note(&self.plan, declared);
+                self.report_note(note);
             }
         } else if !is_replayed
-            && intake.loader.has_arrivals()
-            && !core::mem::replace(&mut intake.has_ignored_arrivals, true)
+            && input_state.loader.has_arrivals()
+            && !core::mem::replace(&mut input_state.has_ignored_arrivals, true)
         {
             let message = format!(
                 "The _arrival of rows for {} is ignored: they arrive when the clock says.",
@@ -87,30 +92,30 @@ impl Pipeline {
         Ok(())
     }
 
-    fn tell_one(&mut self, note: Option<Diagnostic>) {
-        self.tell(note.into_iter().collect());
+    fn report_note(&mut self, note: Option<Diagnostic>) {
+        self.report_once(note.into_iter().collect());
     }
 
-    /// Says what time retention would have run on, in a replay that has had no row to say it of.
-    pub(crate) fn note_idle_clock(&mut self) {
+    /// Reports the note on arrival times for a replay that has had no rows to trigger it.
+    pub(crate) fn note_clock_without_rows(&mut self) {
         if self.follows_arrivals()
             && !self.is_live()
-            && !self.intakes.iter().any(|intake| intake.arrivals.has_begun())
+            && !self.inputs.iter().any(|input_state| input_state.arrivals.has_begun())
         {
             let note = self
                 .plan
                 .inputs
                 .first()
-                .and_then(|input| Arrivals::default().note(&self.plan, input));
-            self.tell_one(note);
+                .and_then(|input| ArrivalAssigner::default().note(&self.plan, input));
+            self.report_note(note);
         }
     }
 
-    /// Feeds records that have been received, in runs that arrive at one time.
+    /// Feeds records that [`receive`](Self::receive) has prepared, in runs with one arrival time.
     pub(crate) fn feed(
         &mut self,
         input: usize,
-        loaded: &mut Loaded,
+        loaded: &mut LoadedBatch,
         mut rows: Range<usize>,
     ) -> Result<()> {
         while !rows.is_empty() {
@@ -128,30 +133,37 @@ impl Pipeline {
                 log.push_rows(input, &loaded.records, run.clone());
             }
             let fed = self.engine.feed(input, &loaded.records, run);
-            self.guard(fed)?;
+            self.close_on_error(fed)?;
         }
         self.report_rejected(input, loaded, rows.end)
     }
 
-    /// Reports, in their order, the rows that were turned away before the record `next`.
+    /// Reports the rows before the record `next` that the loader or the engine rejected, merged
+    /// into input order.
     #[inline]
-    fn report_rejected(&mut self, input: usize, loaded: &mut Loaded, next: usize) -> Result<()> {
-        let refused = self.engine.take_rejected();
-        if refused.is_empty() && loaded.bad.is_empty() {
+    fn report_rejected(
+        &mut self,
+        input: usize,
+        loaded: &mut LoadedBatch,
+        next: usize,
+    ) -> Result<()> {
+        let from_engine = self.engine.take_rejected();
+        if from_engine.is_empty() && loaded.rejected.is_empty() {
             return Ok(());
         }
         let next = loaded.records.indexes.get(next).map_or(usize::MAX, |&index| index as usize);
-        let due = loaded.bad.partition_point(|row| row.index < next);
-        self.rejected_bytes += bytes_of(&refused) + bytes_of(&loaded.bad[..due]);
-        let mut refused = refused.into_iter().peekable();
-        for unreadable in loaded.bad.drain(..due) {
-            while let Some(row) = refused.next_if(|row| row.index < unreadable.index) {
+        let count = loaded.rejected.partition_point(|row| row.index < next);
+        self.rejected_bytes +=
+            rejected_size(&from_engine) + rejected_size(&loaded.rejected[..count]);
+        let mut from_engine = from_engine.into_iter().peekable();
+        for unreadable in loaded.rejected.drain(..count) {
+            while let Some(row) = from_engine.next_if(|row| row.index < unreadable.index) {
                 self.report.rejected.push(row);
             }
             self.report.rejected.push(unreadable);
             self.apply(Event::Unreadable { input })?;
         }
-        self.report.rejected.extend(refused);
+        self.report.rejected.extend(from_engine);
         if self.rejected_bytes <= self.config.limits.memory_bytes {
             return Ok(());
         }
@@ -163,6 +175,6 @@ impl Pipeline {
             message,
             "Fix what has them rejected",
         );
-        self.guard(Err(error))
+        self.close_on_error(Err(error))
     }
 }

@@ -1,8 +1,8 @@
-//! Settles the types of a live pipeline's undeclared inputs as their values come.
+//! Resolves the types of a live pipeline's undeclared inputs as their values arrive.
 //!
-//! An input that was supplied empty, or a column that has held only NULL, has no type yet. When rows
-//! bring one, the script is bound again and a new engine is fed the log of the old one. The log
-//! can't grow for ever: once it is full, what has no type is given one.
+//! An input that was supplied empty, or a column that has held only NULL, has no type yet. When
+//! rows supply one, the script is bound again and the old engine's event log is replayed into a new
+//! engine. The log is bounded: once it is full, every untyped column is given a default.
 
 use tumblehop_data::{Field, Type};
 use tumblehop_diagnostics::prelude::*;
@@ -15,37 +15,39 @@ use tumblehop_sql::{Bound, Undeclared};
 use super::state::Pipeline;
 use crate::inference_hints;
 use crate::loaders::set_inferred_columns;
-use crate::source::SETTLING_ROWS;
+use crate::source::INFERENCE_ROWS;
 
 /// The script, bound to new types, but not yet running.
-pub struct Settled {
+pub struct Rebinding {
     undeclared: Vec<Undeclared>,
     bound: Bound,
 }
 
 impl Pipeline {
     /// An input's position among the undeclared ones.
-    fn among_undeclared(&self, input: usize) -> Option<usize> {
-        (input + self.undeclared.len()).checked_sub(self.intakes.len())
+    fn undeclared_position(&self, input: usize) -> Option<usize> {
+        (input + self.undeclared.len()).checked_sub(self.inputs.len())
     }
 
-    /// Whether an input's first rows have yet to say which columns it has.
+    /// Whether an input's columns are still unknown, because it has had no rows.
     #[inline]
-    pub(super) fn is_open(&self, input: usize) -> bool {
+    pub(super) fn has_unknown_columns(&self, input: usize) -> bool {
         self.log.is_some()
-            && self.among_undeclared(input).is_some_and(|position| self.undeclared[position].open)
+            && self
+                .undeclared_position(input)
+                .is_some_and(|position| self.undeclared[position].open)
     }
 
-    /// `None` if the survey settles nothing new.
-    pub(super) fn settled_by(
+    /// Binds the script to the types that `inference` adds. `None` if it adds none.
+    pub(super) fn rebind(
         &self,
         input: usize,
-        survey: &SchemaInference,
-    ) -> Result<Option<Settled>> {
-        let Some(position) = self.among_undeclared(input).filter(|_| self.log.is_some()) else {
+        inference: &SchemaInference,
+    ) -> Result<Option<Rebinding>> {
+        let Some(position) = self.undeclared_position(input).filter(|_| self.log.is_some()) else {
             return Ok(None);
         };
-        let (mut undeclared, found) = (self.undeclared.clone(), survey.columns());
+        let (mut undeclared, found) = (self.undeclared.clone(), inference.columns());
         let (before, after) = (&self.undeclared[position], &mut undeclared[position]);
         let field = |column: &str| {
             names::find(column, found.iter().map(|field| field.name.as_str())).position()
@@ -62,7 +64,7 @@ impl Pipeline {
         let could_be_time = |asked: usize, column: &str, has_unit: bool| {
             asked == position
                 && field(column)
-                    .is_some_and(|field| survey.could_be_time(&found[field].name, has_unit))
+                    .is_some_and(|field| inference.could_be_time(&found[field].name, has_unit))
         };
         let mut bound = self.program.bind_with_times(&mut undeclared, &could_be_time);
         if before.open && self.program.first_error(&bound.diagnostics).is_err() {
@@ -70,24 +72,25 @@ impl Pipeline {
             undeclared[position].open = true;
             bound = self.program.bind_with_times(&mut undeclared, &could_be_time);
             if let Some(input) = bound.plan.inputs.get(input) {
-                undeclared[position] = fixed(input);
+                undeclared[position] = with_bound_columns(input);
             }
         }
-        inference_hints::add(&self.program.text, &mut bound, input, survey);
+        inference_hints::add(&self.program.text, &mut bound, input, inference);
         self.program.first_error(&bound.diagnostics)?;
-        Ok(Some(Settled { undeclared, bound }))
+        Ok(Some(Rebinding { undeclared, bound }))
     }
 
-    pub(super) fn loader_for(&self, input: usize, settled: &Settled) -> Loader {
-        let mut loader = self.intakes[input].loader.clone();
-        set_inferred_columns(&mut loader, &settled.bound, input);
+    /// A copy of an input's loader, for the new types.
+    pub(super) fn loader_for(&self, input: usize, rebinding: &Rebinding) -> Loader {
+        let mut loader = self.inputs[input].loader.clone();
+        set_inferred_columns(&mut loader, &rebinding.bound, input);
         loader
     }
 
-    /// Whether another input's next piece can be taken without guessing the types of `input`, which
-    /// is silent. If not, a warning says that the pipeline waits for it.
+    /// Whether another input's next batch fits in the log, so that the types of the idle `input`
+    /// need not be guessed. If not, this warns that the pipeline waits for `input`.
     pub(crate) fn can_overtake(&mut self, input: usize) -> bool {
-        if !self.is_open(input) || self.has_room_in_log(BATCH_RECORDS) {
+        if !self.has_unknown_columns(input) || self.has_room_in_log(BATCH_RECORDS) {
             return true;
         }
         let name = &self.plan.inputs[input].name;
@@ -95,20 +98,20 @@ impl Pipeline {
             "The other inputs have sent thousands of rows, and now wait for the first rows of {name}, which settle its types."
         );
         let warning = Diagnostic::warning(Code::Data, message).in_input(name);
-        self.tell(vec![
+        self.report_once(vec![
             warning.with_hint("Declare the input with CREATE TABLE, and nothing waits for it."),
         ]);
         false
     }
 
     fn has_room_in_log(&self, rows: usize) -> bool {
-        self.log.as_ref().is_none_or(|log| log.length + rows <= SETTLING_ROWS)
+        self.log.as_ref().is_none_or(|log| log.length + rows <= INFERENCE_ROWS)
     }
 
-    /// Puts a new engine in the old one's place, unless that fails.
-    pub(super) fn rebuild(&mut self, settled: Settled) -> Result<()> {
-        let Settled { undeclared, bound } = settled;
-        // With a copy of the pool, every cell that is held anywhere keeps its meaning.
+    /// Replaces the engine with one for the new types. On an error the old one stays.
+    pub(super) fn rebuild(&mut self, rebinding: Rebinding) -> Result<()> {
+        let Rebinding { undeclared, bound } = rebinding;
+        // The pool is copied so that the cells in the log and in the queues stay valid.
         let locate = |error| self.program.locate(error);
         let mut engine =
             Engine::new(&bound.plan, self.pool().clone(), self.config.clone()).map_err(locate)?;
@@ -116,31 +119,33 @@ impl Pipeline {
             log.replay(&mut engine).map_err(locate)?;
         }
         self.engine = engine;
-        for input in self.intakes.len() - undeclared.len()..self.intakes.len() {
-            set_inferred_columns(&mut self.intakes[input].loader, &bound, input);
+        for input in self.inputs.len() - undeclared.len()..self.inputs.len() {
+            set_inferred_columns(&mut self.inputs[input].loader, &bound, input);
         }
         (self.plan, self.undeclared) = (bound.plan, undeclared);
         self.generation += 1;
-        self.tell(bound.diagnostics);
-        if !self.has_unsettled_types() {
+        self.report_once(bound.diagnostics);
+        if !self.has_unresolved_types() {
             self.log = None;
         }
         Ok(())
     }
 
-    /// Before `rows` more of an input are logged, gives the log up if they would overfill it.
+    /// Call before logging `rows` more records. If they would overfill the log, this fixes all
+    /// remaining types and drops the log.
     pub(super) fn make_room_in_log(&mut self, input: usize, rows: usize) -> Result<()> {
-        // Rows without any field have been given the columns that the script names.
-        if let Some(position) = self.among_undeclared(input)
+        // Rows without any field fix the input's columns as those that the script names.
+        if let Some(position) = self.undeclared_position(input)
             && self.undeclared[position].open
         {
-            self.undeclared[position] = fixed(&self.plan.inputs[input]);
+            self.undeclared[position] = with_bound_columns(&self.plan.inputs[input]);
         }
         if self.has_room_in_log(rows) {
             return Ok(());
         }
-        let first = self.intakes.len() - self.undeclared.len();
-        let mut undeclared: Vec<_> = self.plan.inputs[first..].iter().map(fixed).collect();
+        let first = self.inputs.len() - self.undeclared.len();
+        let mut undeclared: Vec<_> =
+            self.plan.inputs[first..].iter().map(with_bound_columns).collect();
         let mut warnings = Vec::new();
         for input in 0..undeclared.len() {
             for column in 0..undeclared[input].columns.len() {
@@ -153,13 +158,14 @@ impl Pipeline {
         let rebuilt = self
             .program
             .first_error(&bound.diagnostics)
-            .and_then(|()| self.rebuild(Settled { undeclared, bound }));
+            .and_then(|()| self.rebuild(Rebinding { undeclared, bound }));
         self.log = None;
         self.report.warnings.append(&mut warnings);
-        self.guard(rebuilt)
+        self.close_on_error(rebuilt)
     }
 
-    /// Gives a column the first type, from VARCHAR on, that the script can use it as.
+    /// Gives a column the first type, trying VARCHAR first, with which the script binds. Returns
+    /// the warning that says so.
     fn assume_type(
         &self,
         undeclared: &mut [Undeclared],
@@ -184,6 +190,6 @@ impl Pipeline {
 }
 
 /// An undeclared input with just the columns that it was bound to.
-fn fixed(input: &Input) -> Undeclared {
+fn with_bound_columns(input: &Input) -> Undeclared {
     Undeclared { name: input.name.clone(), columns: input.columns.clone(), open: false }
 }

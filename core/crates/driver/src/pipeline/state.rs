@@ -2,27 +2,27 @@
 
 use alloc::rc::Rc;
 
-use tumblehop_data::{Batch, Field, Marks, Pool, Rejected, Type};
+use tumblehop_data::{Batch, Field, Pool, PoolMarks, Rejected, Type};
 use tumblehop_diagnostics::prelude::*;
-use tumblehop_formats::{Loaded, Loader, Origin};
+use tumblehop_formats::{LoadedBatch, Loader, Origin};
 use tumblehop_plan::Plan;
 use tumblehop_runtime::{Config, Engine, Shape, Stats};
 use tumblehop_sql::Undeclared;
 use tumblehop_windows::time;
 
-use super::event_log::{Event, Log};
-use crate::arrival::Arrivals;
+use super::event_log::{Event, EventLog};
+use crate::arrival::ArrivalAssigner;
 use crate::config::engine_config;
 use crate::loaders::new_loader;
-use crate::options::{Clock, Goal};
-use crate::prepared::Setup;
+use crate::options::{Clock, RunMode};
+use crate::prepared::PreparedScript;
 use crate::program::{self, Program};
 
-/// What calls have brought, beside changes.
+/// The rejected rows and diagnostics since the last [`Pipeline::take_report`].
 #[derive(Debug, Default)]
 pub struct Report {
     pub rejected: Vec<Rejected>,
-    /// Notes too.
+    /// Warnings and notes.
     pub warnings: Vec<Diagnostic>,
 }
 
@@ -30,60 +30,62 @@ pub struct Report {
 pub enum State {
     Open,
     Ended,
-    /// A limit was passed in mid-call, so the engine holds half of it.
-    Broken,
+    /// A limit was exceeded during a transaction, so the engine's state is inconsistent.
+    Failed,
 }
 
 /// What a pipeline keeps for each input.
-pub struct Intake {
+pub struct InputState {
     pub origin: Origin,
     pub loader: Loader,
-    pub arrivals: Arrivals,
+    pub arrivals: ArrivalAssigner,
     /// Whether the warning that `_arrival` is ignored has been reported.
     pub has_ignored_arrivals: bool,
 }
 
+/// A running script. It takes writes, and after each one reports every output's changes.
 pub struct Pipeline {
     pub(super) program: Rc<Program>,
     pub(super) plan: Plan,
     pub(super) config: Config,
     pub(super) engine: Engine,
     /// One for each of the plan's inputs, of which the last are those of `undeclared`.
-    pub(super) intakes: Vec<Intake>,
+    pub(super) inputs: Vec<InputState>,
     pub(super) undeclared: Vec<Undeclared>,
     pub(super) clock: Clock,
     /// `None` until the clock is first set.
     pub(super) time: Option<i64>,
-    /// Kept while a later row may still settle a type.
-    pub(super) log: Option<Log>,
+    /// Kept while a later row may still resolve a column's type.
+    pub(super) log: Option<EventLog>,
+    /// How many times the engine has been rebuilt.
     pub(super) generation: u32,
     pub(super) state: State,
     pub(super) report: Report,
-    /// About what the report's rejected rows take.
+    /// The approximate size of the report's rejected rows.
     pub(super) rejected_bytes: u64,
-    /// The warnings about the script that have been given, which a new engine would give again.
-    told: Vec<Diagnostic>,
-    /// The buffers of the last call, for the next.
-    pub(super) spare: Loaded,
+    /// The script's warnings that have been reported. A rebuilt engine would repeat them.
+    reported: Vec<Diagnostic>,
+    /// The last write's buffers, kept for reuse.
+    pub(super) spare_buffers: LoadedBatch,
 }
 
 impl Pipeline {
-    pub(crate) fn new(setup: &Setup, goal: &Goal) -> Result<Self> {
-        let (program, plan) = (setup.program.clone(), setup.bound.plan.clone());
-        let warnings = setup.diagnostics();
+    pub(crate) fn new(prepared: &PreparedScript, run_mode: &RunMode) -> Result<Self> {
+        let (program, plan) = (prepared.program.clone(), prepared.bound.plan.clone());
+        let warnings = prepared.diagnostics();
         program.first_error(&warnings)?;
-        let (options, live) = (&program.options, goal.live());
-        let config = engine_config(setup, goal)?;
-        let input_state = |input| Intake {
-            origin: setup.origin(input),
-            loader: new_loader(&setup.bound, input, setup.is_declared(input)),
-            arrivals: Arrivals::default(),
+        let (options, live) = (&program.options, run_mode.live());
+        let config = engine_config(prepared, run_mode)?;
+        let input_state = |input| InputState {
+            origin: prepared.origin(input),
+            loader: new_loader(&prepared.bound, input, prepared.is_declared(input)),
+            arrivals: ArrivalAssigner::default(),
             has_ignored_arrivals: false,
         };
         let mut pipeline = Self {
             engine: Engine::new(&plan, Pool::new(options.seed), config.clone())?,
-            intakes: (0..plan.inputs.len()).map(input_state).collect(),
-            undeclared: setup.undeclared.clone(),
+            inputs: (0..plan.inputs.len()).map(input_state).collect(),
+            undeclared: prepared.undeclared.clone(),
             clock: live.map_or(Clock::Data, |live| live.clock),
             time: None,
             log: None,
@@ -91,15 +93,15 @@ impl Pipeline {
             state: State::Open,
             report: Report::default(),
             rejected_bytes: 0,
-            told: Vec::new(),
-            spare: Loaded::default(),
+            reported: Vec::new(),
+            spare_buffers: LoadedBatch::default(),
             program,
             plan,
             config,
         };
-        pipeline.tell(warnings);
+        pipeline.report_once(warnings);
         if let Some(live) = live.filter(|live| !live.trace) {
-            pipeline.log = pipeline.has_unsettled_types().then(Log::default);
+            pipeline.log = pipeline.has_unresolved_types().then(EventLog::default);
             pipeline.set_wall_time(live.now)?;
         }
         if pipeline.clock == Clock::Manual {
@@ -128,13 +130,13 @@ impl Pipeline {
         self.engine.shape(output)
     }
 
-    /// The last call's net changes. Their cells are good until the next call.
+    /// The last transaction's net changes. Their cells are valid until the next one.
     pub fn changes(&self, output: usize) -> &Batch {
         self.engine.changes(output)
     }
 
     pub fn read(&mut self, output: usize) -> Result<Batch> {
-        if self.state == State::Broken {
+        if self.state == State::Failed {
             self.ensure_open()?;
         } else if !self.config.store {
             let error = Diagnostic::error(
@@ -153,17 +155,18 @@ impl Pipeline {
         self.engine.drain(output, least_bytes)
     }
 
-    /// Moves whenever an output's rows or columns do.
+    /// Changes whenever an output's rows or columns do.
     pub fn version(&self, output: usize) -> u64 {
         (u64::from(self.generation) << 40) + self.engine.version(output)
     }
 
-    /// Moves when types have settled and the script was bound again, which may change every shape.
+    /// Changes when the script is bound again to newly resolved types, which may change every
+    /// shape.
     pub fn generation(&self) -> u32 {
         self.generation
     }
 
-    /// Whether calls must be told the wall time.
+    /// Whether transactions need the wall time.
     pub fn needs_now(&self) -> bool {
         self.clock == Clock::Wall && self.engine.uses_clock()
     }
@@ -204,7 +207,7 @@ impl Pipeline {
 
     /// Whether a `limit` error has closed it.
     pub fn is_closed(&self) -> bool {
-        self.state == State::Broken
+        self.state == State::Failed
     }
 
     pub(crate) fn has_ended(&self) -> bool {
@@ -225,11 +228,11 @@ impl Pipeline {
     }
 
     pub(crate) fn note_unbounded(&mut self) {
-        self.tell(self.engine.unbounded());
+        self.report_once(self.engine.unbounded());
     }
 
-    /// Frees the text that nothing refers to, when that is due. `keep` marks the caller's own cells.
-    pub(crate) fn collect_garbage(&mut self, keep: &mut dyn FnMut(&mut Marks)) {
+    /// Sweeps the pool if it has grown enough. `keep` marks the cells that the caller holds.
+    pub(crate) fn collect_garbage(&mut self, keep: &mut dyn FnMut(&mut PoolMarks)) {
         self.engine.collect_garbage(|marks| {
             keep(marks);
             if let Some(log) = &self.log {
@@ -243,21 +246,21 @@ impl Pipeline {
     }
 
     /// Reports warnings about the script, each only once.
-    pub(super) fn tell(&mut self, warnings: Vec<Diagnostic>) {
+    pub(super) fn report_once(&mut self, warnings: Vec<Diagnostic>) {
         for warning in warnings {
             let warning = self.program.locate(warning);
-            if !self.told.contains(&warning) {
-                self.told.push(warning.clone());
+            if !self.reported.contains(&warning) {
+                self.reported.push(warning.clone());
                 self.report.warnings.push(warning);
             }
         }
     }
 
-    /// Passes on the engine's answer. After an error, it is of no more use.
+    /// Passes on the engine's result. An error closes the pipeline.
     #[inline]
-    pub(super) fn guard(&mut self, result: Result<()>) -> Result<()> {
+    pub(super) fn close_on_error(&mut self, result: Result<()>) -> Result<()> {
         result.map_err(|error| {
-            self.state = State::Broken;
+            self.state = State::Failed;
             self.program.locate(error)
         })
     }
@@ -267,12 +270,12 @@ impl Pipeline {
         let message = match self.state {
             State::Open => return Ok(()),
             State::Ended => "The pipeline's input has ended, so it takes no more.",
-            State::Broken => "The pipeline was closed when it passed a limit.",
+            State::Failed => "The pipeline was closed when it passed a limit.",
         };
         Err(Diagnostic::error(Code::Closed, message).with_hint("Open a new pipeline."))
     }
 
-    pub(super) fn has_unsettled_types(&self) -> bool {
+    pub(super) fn has_unresolved_types(&self) -> bool {
         let is_untyped = |column: &Field| column.ty == Type::Null;
         self.undeclared.iter().any(|input| input.open || input.columns.iter().any(is_untyped))
     }
@@ -286,7 +289,7 @@ impl Pipeline {
         }
     }
 
-    /// Tells the engine of something other than rows.
+    /// Applies an event other than rows to the engine, and logs it.
     #[inline]
     pub(super) fn apply(&mut self, event: Event) -> Result<()> {
         if let Event::Clock(time) = event {
@@ -296,6 +299,6 @@ impl Pipeline {
         if let Some(log) = &mut self.log {
             log.push(event);
         }
-        self.guard(applied)
+        self.close_on_error(applied)
     }
 }

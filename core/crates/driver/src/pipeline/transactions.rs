@@ -1,29 +1,37 @@
-//! The calls that move a live pipeline. Each is all or nothing, and ends with a commit.
+//! The transactions on a live pipeline. Each is atomic and ends with a commit.
 
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_formats::{
-    Data, Dialect, Handling, LoadError, Loaded, Next, Reader, SchemaInference, Verb,
+    Data, Dialect, LoadError, LoadOptions, LoadedBatch, NextBatch, Reader, SchemaInference,
+    WriteMode,
 };
 use tumblehop_windows::time;
 
 use super::event_log::Event;
-use super::feed::bytes_of;
+use super::feed::rejected_size;
 use super::state::{Pipeline, State};
 use crate::options::Clock;
 use crate::queue::LoadTarget;
 
-/// So much of the buffer that a call is read into is not counted against the memory limit, just as
-/// the buffers that a file is read through are not.
+/// This much of a write's buffer is not counted against the memory limit, just as the buffers that
+/// a file is read through are not.
 const BUFFER_BYTES: u64 = 2 << 20;
 
 impl Pipeline {
-    /// Takes rows for an input. `now` is the wall time, which is read only if `needs_now`.
-    pub fn write(&mut self, input: usize, verb: Verb, data: &mut Data, now: i64) -> Result<()> {
+    /// Writes rows to an input and commits. `now` is the wall time, and is used only if
+    /// [`needs_now`](Self::needs_now).
+    pub fn write(
+        &mut self,
+        input: usize,
+        mode: WriteMode,
+        data: &mut Data,
+        now: i64,
+    ) -> Result<()> {
         self.ensure_open().map_err(|error| error.in_input(&self.plan.inputs[input].name))?;
         self.collect_garbage(&mut |_| {});
-        let mut loaded = core::mem::take(&mut self.spare);
+        let mut loaded = core::mem::take(&mut self.spare_buffers);
         let written = self
-            .read_call(input, Handling { verb, ..self.handling() }, data, &mut loaded)
+            .load_write(input, LoadOptions { mode, ..self.load_options() }, data, &mut loaded)
             .and_then(|()| {
                 self.set_wall_time(now)?;
                 self.receive(input, &mut loaded, false)?;
@@ -32,96 +40,99 @@ impl Pipeline {
                 self.commit()
             });
         if written.is_err() && !self.is_closed() {
-            // The text of rows that were not taken must not count against the memory limit.
+            // The strings of a failed write must not count against the memory limit.
             self.collect_garbage(&mut |_| {});
         }
-        // One huge call should not leave its memory behind.
+        // A very large write's buffers are freed and not kept for reuse.
         if loaded.records.len() <= 1 << 14 {
-            self.spare = loaded;
+            self.spare_buffers = loaded;
         }
         written
     }
 
-    /// Reads all of a call's data before the engine sees any, so that an error changes nothing.
-    fn read_call(
+    /// Loads all of a write's data before the engine sees any, so that an error changes nothing.
+    fn load_write(
         &mut self,
         input: usize,
-        handling: Handling,
+        load_options: LoadOptions,
         data: &mut Data,
-        out: &mut Loaded,
+        out: &mut LoadedBatch,
     ) -> Result<()> {
         let mut reader = Reader::default();
         if !matches!(data, Data::Rows(_)) {
-            let columns = self.plan.inputs[input].columns.iter().filter(|_| !self.is_open(input));
+            let columns =
+                self.plan.inputs[input].columns.iter().filter(|_| !self.has_unknown_columns(input));
             reader = Reader::new(Dialect {
                 columns: columns.map(|column| column.name.clone()).collect(),
                 ..Dialect::default()
             });
         }
-        if !self.is_open(input) && data.can_rewind() {
-            match self.load_call(input, None, handling, &mut reader, data, out) {
-                Err(LoadError::NeedsSurvey) => reader.rewind(data),
+        if !self.has_unknown_columns(input) && data.can_rewind() {
+            match self.load_pass(input, None, load_options, &mut reader, data, out) {
+                Err(LoadError::NeedsInference) => reader.rewind(data),
                 loaded => return loaded.map_err(LoadError::into_error),
             }
         }
-        let (mut survey, origin) = (SchemaInference::default(), &self.intakes[input].origin);
+        let (mut inference, origin) = (SchemaInference::default(), &self.inputs[input].origin);
         loop {
             let next = reader.next(data, origin)?;
-            if let Some(piece) = reader.piece(data, origin) {
-                survey.add(&piece, !handling.rejects_bad_rows)?;
+            if let Some(batch) = reader.batch(data, origin) {
+                inference.add(&batch, !load_options.rejects_bad_rows)?;
             }
-            if next != Next::Piece {
+            if next != NextBatch::Ready {
                 break;
             }
         }
         reader.rewind(data);
-        let settled = self.settled_by(input, &survey)?;
-        let before = settled.as_ref().map(|settled| {
-            let loader = self.loader_for(input, settled);
-            core::mem::replace(&mut self.intakes[input].loader, loader)
+        let rebinding = self.rebind(input, &inference)?;
+        let before = rebinding.as_ref().map(|rebinding| {
+            let loader = self.loader_for(input, rebinding);
+            core::mem::replace(&mut self.inputs[input].loader, loader)
         });
         let loaded = self
-            .load_call(input, Some(&survey), handling, &mut reader, data, out)
+            .load_pass(input, Some(&inference), load_options, &mut reader, data, out)
             .map_err(LoadError::into_error);
-        let taken = loaded.and_then(|()| settled.map_or(Ok(()), |settled| self.rebuild(settled)));
+        let taken =
+            loaded.and_then(|()| rebinding.map_or(Ok(()), |rebinding| self.rebuild(rebinding)));
         if let (Err(_), Some(before)) = (&taken, before) {
-            self.intakes[input].loader = before;
+            self.inputs[input].loader = before;
         }
         taken
     }
 
+    /// One pass of loading, which counts the loaded data against the memory limit.
     #[inline]
-    fn load_call(
+    fn load_pass(
         &mut self,
         input: usize,
-        survey: Option<&SchemaInference>,
-        handling: Handling,
+        inference: Option<&SchemaInference>,
+        load_options: LoadOptions,
         reader: &mut Reader,
         data: &mut Data,
-        out: &mut Loaded,
+        out: &mut LoadedBatch,
     ) -> Result<(), LoadError> {
-        let (intake, pool) = (&mut self.intakes[input], self.engine.pool_mut());
-        out.clear(intake.loader.columns().len());
-        let row_bytes = 8 * intake.loader.columns().len() as u64 + 16;
+        let (input_state, pool) = (&mut self.inputs[input], self.engine.pool_mut());
+        out.clear(input_state.loader.columns().len());
+        let row_bytes = 8 * input_state.loader.columns().len() as u64 + 16;
         let (pool_bytes, mut rejected_bytes) = (pool.bytes(), 0);
         let mut load = || -> Result<(), LoadError> {
             loop {
-                let next = reader.next(data, &intake.origin)?;
-                let Some(piece) = reader.piece(data, &intake.origin) else { return Ok(()) };
-                if next != Next::Piece {
-                    intake.loader.accept(&piece, handling, &mut out.warnings);
+                let next = reader.next(data, &input_state.origin)?;
+                let Some(batch) = reader.batch(data, &input_state.origin) else { return Ok(()) };
+                if next != NextBatch::Ready {
+                    input_state.loader.commit(&batch, load_options, &mut out.warnings);
                     return Ok(());
                 }
-                let counted = out.bad.len();
-                intake.loader.load(&piece, handling, survey, pool, out)?;
-                rejected_bytes += bytes_of(&out.bad[counted..]);
+                let counted = out.rejected.len();
+                input_state.loader.load(&batch, load_options, inference, pool, out)?;
+                rejected_bytes += rejected_size(&out.rejected[counted..]);
                 // Twice, as the engine will count it: the pool needs room to grow.
                 let text_bytes = 2 * (pool.bytes() - pool_bytes) as u64;
                 let cell_bytes =
                     (out.records.len() as u64 * row_bytes).saturating_sub(BUFFER_BYTES);
                 let bytes = cell_bytes + text_bytes + rejected_bytes;
                 if bytes > self.config.limits.memory_bytes {
-                    let input = &intake.origin.input;
+                    let input = &input_state.origin.input;
                     let message =
                         format!("The rows of one call on {input} pass the limit on memory.");
                     let advice = "Spread them over several calls";
@@ -130,8 +141,8 @@ impl Pipeline {
                 }
             }
         };
-        load().inspect_err(|_| intake.loader.roll_back())?;
-        reader.take_warnings(data, &intake.origin, &mut out.warnings);
+        load().inspect_err(|_| input_state.loader.roll_back())?;
+        reader.take_warnings(data, &input_state.origin, &mut out.warnings);
         Ok(())
     }
 
@@ -145,13 +156,13 @@ impl Pipeline {
             let hint = format!("Open it with {manual} or {data}.");
             return Err(Diagnostic::error(Code::Argument, message).with_hint(hint));
         }
-        self.apply(Event::Clock(checked(time)?))?;
+        self.apply(Event::Clock(check_time_range(time)?))?;
         self.commit()
     }
 
     pub fn advance_watermark(&mut self, input: usize, time: i64, now: i64) -> Result<()> {
         self.ensure_open()?;
-        let (time, declared) = (checked(time)?, &self.plan.inputs[input]);
+        let (time, declared) = (check_time_range(time)?, &self.plan.inputs[input]);
         if declared.lateness.is_none() {
             let error = Diagnostic::error(
                 Code::Argument,
@@ -166,7 +177,7 @@ impl Pipeline {
         self.commit()
     }
 
-    /// Lets the wall clock expire what is due.
+    /// Advances the wall clock, and evicts the rows that have expired.
     pub fn tick(&mut self, now: i64) -> Result<()> {
         self.ensure_open()?;
         self.set_wall_time(now)?;
@@ -179,16 +190,16 @@ impl Pipeline {
         self.set_wall_time(now)?;
         (self.state, self.log) = (State::Ended, None);
         let ended = self.engine.end();
-        self.finish_call(ended)
+        self.finish_transaction(ended)
     }
 
-    /// Does a bounded part of ending a replay, whose clock is not the wall's.
-    pub(crate) fn end_some(&mut self) -> Result<()> {
+    /// Does one bounded step of ending a replay. A replay is never on the wall clock.
+    pub(crate) fn end_step(&mut self) -> Result<()> {
         let ended = self.engine.end_some();
         if ended == Ok(true) {
             self.state = State::Ended;
         }
-        self.finish_call(ended.map(drop))
+        self.finish_transaction(ended.map(drop))
     }
 
     /// Brings the outputs up to date with what a replay has fed.
@@ -198,20 +209,20 @@ impl Pipeline {
             log.commit();
         }
         let committed = self.engine.commit();
-        self.finish_call(committed)
+        self.finish_transaction(committed)
     }
 
     #[inline]
-    fn finish_call(&mut self, result: Result<()>) -> Result<()> {
+    fn finish_transaction(&mut self, result: Result<()>) -> Result<()> {
         let warnings = self.engine.take_warnings();
         if !warnings.is_empty() {
-            self.tell(warnings);
+            self.report_once(warnings);
         }
-        self.guard(result)
+        self.close_on_error(result)
     }
 }
 
-fn checked(time: i64) -> Result<i64> {
+fn check_time_range(time: i64) -> Result<i64> {
     if !time::in_range(time) {
         return Err(Diagnostic::error(
             Code::Argument,

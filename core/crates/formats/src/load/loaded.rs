@@ -5,16 +5,16 @@ use tumblehop_diagnostics::prelude::*;
 
 /// Records that are ready for the engine.
 #[derive(Clone, Default)]
-pub struct Loaded {
+pub struct LoadedBatch {
     pub records: Records,
-    /// Each record's `_arrival`, up to the last piece that had the field.
+    /// Each record's `_arrival`, up to the last batch that had the field.
     pub arrivals: Vec<Cell>,
     /// The rows that could not be read, in order.
-    pub bad: Vec<Rejected>,
+    pub rejected: Vec<Rejected>,
     pub warnings: Vec<Diagnostic>,
 }
 
-impl Loaded {
+impl LoadedBatch {
     #[inline]
     pub fn clear(&mut self, width: usize) {
         let records = &mut self.records;
@@ -23,24 +23,24 @@ impl Loaded {
         records.operations.clear();
         records.indexes.clear();
         self.arrivals.clear();
-        self.bad.clear();
+        self.rejected.clear();
         self.warnings.clear();
     }
 }
 
 pub enum LoadError {
-    /// A value can be read only once all the data has been surveyed.
-    NeedsSurvey,
+    /// A value is ambiguous until an inference pass has seen all the data.
+    NeedsInference,
     Error(Diagnostic),
 }
 
 impl LoadError {
-    /// For data that has had its survey, and so can't need one.
+    /// The diagnostic, for a caller that has run inference and so expects no `NeedsInference`.
     pub fn into_error(self) -> Diagnostic {
         match self {
             Self::Error(error) => error,
-            Self::NeedsSurvey => {
-                Diagnostic::error(Code::Internal, "The data was surveyed in vain.")
+            Self::NeedsInference => {
+                Diagnostic::error(Code::Internal, "Schema inference left a value ambiguous.")
             }
         }
     }

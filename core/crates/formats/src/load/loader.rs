@@ -1,4 +1,4 @@
-//! Turns the pieces of one input's data into records for the engine.
+//! Converts the raw batches of one input to records for the engine.
 
 use alloc::rc::Rc;
 use core::mem::{Discriminant, discriminant};
@@ -9,36 +9,38 @@ use tumblehop_diagnostics::prelude::*;
 use tumblehop_names as names;
 use tumblehop_windows::{DateOrder, TimeParseOptions};
 
-use super::loaded::{LoadError, Loaded};
-use super::operations::{deletes, read_operations};
-use super::options::Handling;
-use super::row_errors::{Fault, Faults, remove_bad_rows};
+use super::loaded::{LoadError, LoadedBatch};
+use super::operations::{is_delete, read_operations};
+use super::options::LoadOptions;
+use super::row_errors::{RowError, RowErrors, remove_bad_rows};
 use crate::raw_batch::RawBatch;
-use crate::raw_value::Raw;
+use crate::raw_value::RawValue;
 use crate::text::TextReader;
 use crate::typing::ambiguity::AmbiguityWarning;
 use crate::typing::conversion_error::ConversionError;
-use crate::typing::convert::{Context, Rule};
-use crate::typing::fast_path::{Quick, TextCache};
-use crate::typing::field_mapping::{Fields, Judging};
+use crate::typing::convert::{ColumnConverter, ConversionContext};
+use crate::typing::fast_path::{FastPath, TextCache};
+use crate::typing::field_mapping::{FieldMapping, MappingChecks};
 use crate::typing::inference::SchemaInference;
 
+/// Loads one input. It learns from the data (date orders, warnings already reported), so each write
+/// or file must end with [`commit`](Self::commit) or [`roll_back`](Self::roll_back).
 #[derive(Clone, Default)]
 pub struct Loader {
     columns: Vec<Field>,
     /// One for each column, then one for `_arrival`.
-    rules: Vec<Rule>,
-    /// The rules' date orders as of the last data that was taken.
-    settled_orders: Vec<Option<DateOrder>>,
-    fields: Fields,
+    converters: Vec<ColumnConverter>,
+    /// The converters' date orders as of the last commit.
+    committed_orders: Vec<Option<DateOrder>>,
+    fields: FieldMapping,
     texts: TextCache,
     scratch: String,
     plain: String,
-    /// Whether the data in hand has had a record other than a delete.
-    has_whole_rows: bool,
-    /// The warnings that have been given, by column, and how many of them were of data that was taken.
+    /// Whether the uncommitted data has had a record other than a delete.
+    has_non_deletes: bool,
+    /// The warnings that have been reported, by column, and how many of them are committed.
     ambiguities: Vec<(String, Discriminant<AmbiguityWarning>)>,
-    settled_ambiguities: usize,
+    committed_ambiguities: usize,
 }
 
 impl Loader {
@@ -47,38 +49,46 @@ impl Loader {
         &mut self,
         columns: &[Field],
         is_inferred: bool,
-        spelling: TimeParseOptions,
+        time_options: TimeParseOptions,
     ) {
-        let order = |position| self.settled_orders.get(position).copied().flatten();
-        let rule = |ty, is_inferred, order: Option<DateOrder>| {
-            let TimeParseOptions { epoch_unit, date_order } = spelling;
-            Rule { is_inferred, epoch_unit, order: date_order.or(order), ..Rule::new(ty) }
+        let order = |position| self.committed_orders.get(position).copied().flatten();
+        let converter = |ty, is_inferred, order: Option<DateOrder>| {
+            let TimeParseOptions { epoch_unit, date_order } = time_options;
+            ColumnConverter {
+                is_inferred,
+                epoch_unit,
+                order: date_order.or(order),
+                ..ColumnConverter::new(ty)
+            }
         };
         let old = names::of(&self.columns);
-        let rules = columns
-            .iter()
-            .map(|column| rule(column.ty, is_inferred, old.exactly(&column.name).and_then(order)));
-        self.rules =
-            rules.chain([rule(Type::Timestamp, false, order(self.columns.len()))]).collect();
-        self.settled_orders = self.rules.iter().map(|rule| rule.order).collect();
+        let converters = columns.iter().map(|column| {
+            converter(column.ty, is_inferred, old.exactly(&column.name).and_then(order))
+        });
+        self.converters = converters
+            .chain([converter(Type::Timestamp, false, order(self.columns.len()))])
+            .collect();
+        self.committed_orders = self.converters.iter().map(|converter| converter.order).collect();
         self.columns = columns.to_vec();
-        self.fields.forget();
+        self.fields.invalidate();
     }
 
-    /// Says what the script does with an inferred column.
+    /// Sets whether the script reads an inferred column, and whether it uses it as a key.
     pub fn set_usage(&mut self, column: usize, is_read: bool, is_key: bool) {
-        let rule = &mut self.rules[column];
-        rule.is_unread = !is_read;
-        let spellings = rule.key_spellings.take().unwrap_or_default();
-        rule.key_spellings = (is_key && rule.ty == Type::Double).then_some(spellings);
+        let converter = &mut self.converters[column];
+        converter.is_unread = !is_read;
+        let spellings = converter.key_spellings.take().unwrap_or_default();
+        converter.key_spellings = (is_key && converter.ty == Type::Double).then_some(spellings);
     }
 
-    /// Sets the strftime pattern of each column of times, from its position.
+    /// Sets the strftime pattern of each column of times. `pattern` is passed its position and
+    /// type.
     pub fn set_patterns<'a>(&mut self, pattern: &dyn Fn(usize, Type) -> Option<&'a str>) {
-        for (position, rule) in self.rules.iter_mut().enumerate().take(self.columns.len()) {
-            let text = pattern(position, rule.ty)
-                .filter(|_| matches!(rule.ty, Type::Timestamp | Type::Date));
-            rule.pattern = text.and_then(|text| {
+        for (position, converter) in self.converters.iter_mut().enumerate().take(self.columns.len())
+        {
+            let text = pattern(position, converter.ty)
+                .filter(|_| matches!(converter.ty, Type::Timestamp | Type::Date));
+            converter.pattern = text.and_then(|text| {
                 Some(Rc::new((Pattern::new(text, Dialect::Strftime)?, text.into())))
             });
         }
@@ -88,100 +98,108 @@ impl Loader {
         &self.columns
     }
 
-    /// Whether the last piece had the field `_arrival`.
+    /// Whether the last batch had the field `_arrival`.
     pub fn has_arrivals(&self) -> bool {
         !self.fields.arrivals.is_empty()
     }
 
-    /// Ends some data that was taken whole. `end` is its reader's last, empty piece.
+    /// Keeps what was learnt from the data since the last commit, and warns of unmatched fields.
+    /// `end` is the reader's last batch.
     #[inline]
-    pub fn accept(&mut self, end: &RawBatch, handling: Handling, warnings: &mut Vec<Diagnostic>) {
-        for (order, rule) in self.settled_orders.iter_mut().zip(&self.rules) {
-            *order = rule.order;
+    pub fn commit(&mut self, end: &RawBatch, options: LoadOptions, warnings: &mut Vec<Diagnostic>) {
+        for (order, converter) in self.committed_orders.iter_mut().zip(&self.converters) {
+            *order = converter.order;
         }
         if end.first_index + end.rows > 0 {
-            let is_inferred = self.rules.first().is_some_and(|rule| rule.is_inferred);
-            let is_strict =
-                is_inferred || handling.is_adapted || end.text().is_some_and(TextReader::is_xml);
-            let judging =
-                Judging { needs_all: core::mem::take(&mut self.has_whole_rows), is_strict };
-            self.fields.judge(end, &self.columns, judging, warnings);
+            let is_inferred =
+                self.converters.first().is_some_and(|converter| converter.is_inferred);
+            let is_strict = is_inferred
+                || options.is_from_adapter
+                || end.text().is_some_and(TextReader::is_xml);
+            let checks =
+                MappingChecks { needs_all: core::mem::take(&mut self.has_non_deletes), is_strict };
+            self.fields.warn_of_mismatches(end, &self.columns, checks, warnings);
         }
-        self.settled_ambiguities = self.ambiguities.len();
+        self.committed_ambiguities = self.ambiguities.len();
     }
 
-    /// Forgets what data that was not taken has settled.
+    /// Forgets what was learnt from the data since the last commit.
     pub fn roll_back(&mut self) {
-        for (rule, order) in self.rules.iter_mut().zip(&self.settled_orders) {
-            rule.order = *order;
+        for (converter, order) in self.converters.iter_mut().zip(&self.committed_orders) {
+            converter.order = *order;
         }
-        self.has_whole_rows = false;
-        self.ambiguities.truncate(self.settled_ambiguities);
+        self.has_non_deletes = false;
+        self.ambiguities.truncate(self.committed_ambiguities);
     }
 
-    /// Appends a piece's records to `out`, which is not to be used after a halt.
+    /// Appends a batch's records to `out`, which is not to be used after an error.
     pub fn load(
         &mut self,
-        piece: &RawBatch,
-        handling: Handling,
-        survey: Option<&SchemaInference>,
+        batch: &RawBatch,
+        options: LoadOptions,
+        inference: Option<&SchemaInference>,
         pool: &mut Pool,
-        out: &mut Loaded,
+        out: &mut LoadedBatch,
     ) -> Result<(), LoadError> {
-        self.fields.update(piece.names, &self.columns);
-        let (start, mut faults) = (out.records.len(), Faults::default());
+        self.fields.update(batch.names, &self.columns);
+        let (start, mut row_errors) = (out.records.len(), RowErrors::default());
         let (fields, column) = (&self.fields.operations, self.columns.len());
         read_operations(
-            piece,
+            batch,
             fields,
-            handling,
+            options,
             &mut self.scratch,
             &mut out.records.operations,
-            &mut |row, field, misfit| faults.add(row, Fault { field, column, misfit }),
+            &mut |row, field, cause| row_errors.add(row, RowError { field, column, cause }),
         );
-        let first = handling.first_index + piece.first_index;
-        out.records.indexes.extend((first..first + piece.rows).map(|index| index as u32));
+        let first = options.first_index + batch.first_index;
+        out.records.indexes.extend((first..first + batch.rows).map(|index| index as u32));
 
-        let reads_arrivals = handling.reads_arrivals && self.has_arrivals();
+        let reads_arrivals = options.reads_arrivals && self.has_arrivals();
         let arrivals = if reads_arrivals { Some(&mut out.arrivals) } else { None };
         for (position, cells) in out.records.columns.iter_mut().chain(arrivals).enumerate() {
-            cells.resize(start + piece.rows, Cell::NULL);
-            let mut work =
-                Work { piece, survey, pool, faults: &mut faults, warnings: &mut out.warnings };
-            self.column(position, &mut cells[start..], &mut work)?;
+            cells.resize(start + batch.rows, Cell::NULL);
+            let mut context = LoadContext {
+                batch,
+                inference,
+                pool,
+                row_errors: &mut row_errors,
+                warnings: &mut out.warnings,
+            };
+            self.load_column(position, &mut cells[start..], &mut context)?;
         }
-        if !faults.is_empty() || !piece.record_errors().is_empty() || handling.skips_deletes {
-            remove_bad_rows(piece, handling, &faults, &self.columns, &self.rules, out)?;
+        if !row_errors.is_empty() || !batch.record_errors().is_empty() || options.skips_deletes {
+            remove_bad_rows(batch, options, &row_errors, &self.columns, &self.converters, out)?;
         }
         let operations = &out.records.operations[start..];
-        self.has_whole_rows |= operations.iter().any(|&operation| !deletes(operation));
+        self.has_non_deletes |= operations.iter().any(|&operation| !is_delete(operation));
         Ok(())
     }
 
     /// Fills the cells of one column, or of the arrivals.
     #[inline]
-    fn column(
+    fn load_column(
         &mut self,
         position: usize,
         cells: &mut [Cell],
-        work: &mut Work,
+        context: &mut LoadContext,
     ) -> Result<(), LoadError> {
         let mut row = 0;
         let Some(&[field]) = self.fields.sources.get(position).map(Vec::as_slice) else {
             return (0..cells.len())
-                .try_for_each(|row| self.cell(position, row, &mut cells[row], work));
+                .try_for_each(|row| self.load_cell(position, row, &mut cells[row], context));
         };
-        let (values, separators) = (work.piece.values(field), work.piece.separators());
+        let (values, separators) = (context.batch.values(field), context.batch.separators());
         loop {
-            let mut quick = Quick {
-                rule: &self.rules[position],
+            let mut fast_path = FastPath {
+                converter: &self.converters[position],
                 separators,
-                pool: work.pool,
+                pool: context.pool,
                 texts: &mut self.texts,
             };
-            let filled = quick.fill(values, row, &mut cells[row..]);
+            let filled = fast_path.fill(values, row, &mut cells[row..]);
             if filled == 0 {
-                self.cell(position, row, &mut cells[row], work)?;
+                self.load_cell(position, row, &mut cells[row], context)?;
             }
             row += filled.max(1);
             if row == cells.len() {
@@ -190,38 +208,41 @@ impl Loader {
         }
     }
 
-    /// Reads one value by the general rules, from the first matching field that the row has.
-    fn cell(
+    /// Converts one value on the general path, from the first matching field that the row has.
+    fn load_cell(
         &mut self,
         position: usize,
         row: usize,
         slot: &mut Cell,
-        work: &mut Work,
+        context: &mut LoadContext,
     ) -> Result<(), LoadError> {
-        let (piece, is_arrival) = (work.piece, position == self.columns.len());
+        let (batch, is_arrival) = (context.batch, position == self.columns.len());
         let sources = self.fields.sources.get(position).unwrap_or(&self.fields.arrivals);
         let mut present = sources.iter().filter(|&&field| {
-            sources.len() == 1 || piece.raw(field, row, &mut self.plain) != Raw::Missing
+            sources.len() == 1 || batch.raw(field, row, &mut self.plain) != RawValue::Missing
         });
         let Some(&field) = present.next() else { return Ok(()) };
-        let name = &piece.names[field];
-        let is_contested =
+        let name = &batch.names[field];
+        let is_ambiguous =
             !is_arrival && *name != self.columns[position].name && present.next().is_some();
 
-        let rule = &mut self.rules[position];
-        let raw = piece.raw(field, row, &mut self.scratch);
-        let mut cx = Context::new(work.pool, &mut self.plain, piece.separators());
-        let read = |rule: &mut Rule, cx: &mut Context| {
-            if is_arrival { rule.arrival(raw, cx) } else { rule.cell(raw, cx) }
+        let converter = &mut self.converters[position];
+        let raw = batch.raw(field, row, &mut self.scratch);
+        let mut cx = ConversionContext::new(context.pool, &mut self.plain, batch.separators());
+        let read = |converter: &mut ColumnConverter, cx: &mut ConversionContext| {
+            if is_arrival { converter.convert_arrival(raw, cx) } else { converter.convert(raw, cx) }
         };
-        let mut cell =
-            if is_contested { Err(ConversionError::Contested) } else { read(rule, &mut cx) };
-        if cell.is_err_and(ConversionError::is_open) {
-            let survey = work.survey.ok_or(LoadError::NeedsSurvey)?;
-            if let Some(evidence) = survey.of(field, name) {
-                (rule.order, cx.marks) =
-                    (rule.order.or(evidence.order), Some(survey.marks(evidence)));
-                cell = read(rule, &mut cx);
+        let mut cell = if is_ambiguous {
+            Err(ConversionError::AmbiguousField)
+        } else {
+            read(converter, &mut cx)
+        };
+        if cell.is_err_and(ConversionError::needs_inference) {
+            let inference = context.inference.ok_or(LoadError::NeedsInference)?;
+            if let Some(stats) = inference.field_stats(field, name) {
+                (converter.order, cx.marks) =
+                    (converter.order.or(stats.order), Some(inference.marks(stats)));
+                cell = read(converter, &mut cx);
             }
         }
         if let Some(ambiguity) = cx.ambiguity
@@ -231,26 +252,27 @@ impl Loader {
                 .any(|(known, kind)| known == name && *kind == discriminant(&ambiguity))
         {
             self.ambiguities.push((name.clone(), discriminant(&ambiguity)));
-            let span = piece.span(row, Some(field));
-            let warning = ambiguity.warning(raw, name, &piece.place(row, span));
-            work.warnings.push(piece.locate(warning, span));
+            let span = batch.span(row, Some(field));
+            let warning = ambiguity.warning(raw, name, &batch.place(row, span));
+            context.warnings.push(batch.locate(warning, span));
         }
         match cell {
             Ok(cell) => *slot = cell,
-            Err(ConversionError::Unreadable) if is_arrival => work
-                .faults
-                .add(row, Fault { field, column: position, misfit: ConversionError::NoArrival }),
-            Err(misfit) => work.faults.add(row, Fault { field, column: position, misfit }),
+            Err(ConversionError::Unreadable) if is_arrival => context.row_errors.add(
+                row,
+                RowError { field, column: position, cause: ConversionError::InvalidArrival },
+            ),
+            Err(cause) => context.row_errors.add(row, RowError { field, column: position, cause }),
         }
         Ok(())
     }
 }
 
-/// What one piece is loaded with.
-struct Work<'a> {
-    piece: &'a RawBatch<'a>,
-    survey: Option<&'a SchemaInference>,
+/// What the columns of one batch share while they are loaded.
+struct LoadContext<'a> {
+    batch: &'a RawBatch<'a>,
+    inference: Option<&'a SchemaInference>,
     pool: &'a mut Pool,
-    faults: &'a mut Faults,
+    row_errors: &'a mut RowErrors,
     warnings: &'a mut Vec<Diagnostic>,
 }

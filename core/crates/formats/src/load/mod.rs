@@ -6,6 +6,6 @@ mod operations;
 mod options;
 mod row_errors;
 
-pub use loaded::{LoadError, Loaded};
+pub use loaded::{LoadError, LoadedBatch};
 pub use loader::Loader;
-pub use options::{Handling, Verb};
+pub use options::{LoadOptions, WriteMode};

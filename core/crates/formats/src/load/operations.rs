@@ -1,9 +1,9 @@
-//! Which operation each record asks for: its own, its call's, or its adapter's.
+//! Determines each record's operation, from its `_op` field, the write's mode or its adapter.
 
 use tumblehop_data::Operation;
 use tumblehop_diagnostics::prelude::*;
 
-use super::options::{Handling, Verb};
+use super::options::{LoadOptions, WriteMode};
 use crate::raw_batch::RawBatch;
 use crate::typing::conversion_error::ConversionError;
 
@@ -11,46 +11,46 @@ use crate::typing::conversion_error::ConversionError;
 /// `on_error` is called with the row and field of each such value that can't be used.
 #[inline]
 pub fn read_operations(
-    piece: &RawBatch,
+    batch: &RawBatch,
     fields: &[usize],
-    handling: Handling,
+    options: LoadOptions,
     scratch: &mut String,
     out: &mut Vec<Operation>,
     on_error: &mut dyn FnMut(usize, usize, ConversionError),
 ) {
-    let given = match handling.verb {
-        Verb::Apply if handling.is_adapted => Operation::Upsert,
-        Verb::Insert | Verb::Apply => Operation::Insert,
-        Verb::Update => Operation::Update,
-        Verb::Upsert => Operation::Upsert,
-        Verb::Delete => Operation::Delete,
+    let default = match options.mode {
+        WriteMode::Apply if options.is_from_adapter => Operation::Upsert,
+        WriteMode::Insert | WriteMode::Apply => Operation::Insert,
+        WriteMode::Update => Operation::Update,
+        WriteMode::Upsert => Operation::Upsert,
+        WriteMode::Delete => Operation::Delete,
     };
     let start = out.len();
-    out.resize(start + piece.rows, given);
+    out.resize(start + batch.rows, default);
     for &field in fields {
-        let values = piece.values(field);
+        let values = batch.values(field);
         for (row, slot) in out[start..].iter_mut().enumerate() {
             let raw = values.get(row, scratch);
-            let misfit = match raw.as_text().and_then(operation) {
+            let error = match raw.as_text().and_then(operation) {
                 _ if raw.is_null() || raw.as_text() == Some("") => continue,
-                _ if handling.verb != Verb::Apply => ConversionError::OwnOperation,
-                None => ConversionError::NoOperation,
+                _ if options.mode != WriteMode::Apply => ConversionError::UnexpectedOperation,
+                None => ConversionError::UnknownOperation,
                 Some(operation) => {
                     *slot = operation;
                     continue;
                 }
             };
-            on_error(row, field, misfit);
+            on_error(row, field, error);
         }
     }
-    if handling.safe_operations {
+    if options.safe_operations {
         for slot in &mut out[start..] {
-            *slot = if deletes(*slot) { Operation::SafeDelete } else { Operation::Upsert };
+            *slot = if is_delete(*slot) { Operation::SafeDelete } else { Operation::Upsert };
         }
     }
 }
 
-pub fn deletes(operation: Operation) -> bool {
+pub fn is_delete(operation: Operation) -> bool {
     matches!(operation, Operation::Delete | Operation::SafeDelete)
 }
 

@@ -1,23 +1,23 @@
 //! The options with which one write, or one file, is loaded.
 
-/// What a call asks for its rows.
+/// The operation that a write applies to its rows.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Verb {
+pub enum WriteMode {
     Insert,
     Update,
     Upsert,
     Delete,
-    /// Each row says its own operation.
+    /// Each row names its own operation, in the field `_op`.
     #[default]
     Apply,
 }
 
-/// How the records of some data are taken.
+/// How the records of one write or one file are loaded.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Handling {
-    pub verb: Verb,
+pub struct LoadOptions {
+    pub mode: WriteMode,
     /// Through an adapter a row is an upsert unless it says otherwise.
-    pub is_adapted: bool,
+    pub is_from_adapter: bool,
     /// Makes every operation one that a keyed input can't reject.
     pub safe_operations: bool,
     pub skips_deletes: bool,

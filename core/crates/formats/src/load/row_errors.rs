@@ -1,71 +1,73 @@
-//! What becomes of the rows of a piece that can't be read: an error, or a place among the rejected.
+//! Handles the rows of a batch that can't be read: each is either an error or a rejected row.
 
 use tumblehop_data::{Field, Reason, Rejected};
 use tumblehop_diagnostics::prelude::*;
 
-use super::loaded::Loaded;
-use super::operations::deletes;
-use super::options::Handling;
+use super::loaded::LoadedBatch;
+use super::operations::is_delete;
+use super::options::LoadOptions;
 use crate::raw_batch::RawBatch;
-use crate::raw_value::Raw;
+use crate::raw_value::RawValue;
 use crate::typing::conversion_error::ConversionError;
-use crate::typing::convert::Rule;
+use crate::typing::convert::ColumnConverter;
 use crate::typing::error_messages::{declaration, widened};
 
 /// The first value of a row that can't be read.
 #[derive(Clone, Copy)]
-pub struct Fault {
+pub struct RowError {
     pub field: usize,
     /// The index of its column. One past the last stands for `_arrival` and `_op`.
     pub column: usize,
-    pub misfit: ConversionError,
+    pub cause: ConversionError,
 }
 
-/// The faults of one piece, by row. Empty if there are none.
+/// The first error of each row in a batch. Empty if there are none.
 #[derive(Default)]
-pub struct Faults(Vec<Option<Fault>>);
+pub struct RowErrors(Vec<Option<RowError>>);
 
-impl Faults {
+impl RowErrors {
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 
     #[cold]
-    pub fn add(&mut self, row: usize, fault: Fault) {
+    pub fn add(&mut self, row: usize, row_error: RowError) {
         self.0.resize(self.0.len().max(row + 1), None);
-        self.0[row].get_or_insert(fault);
+        self.0[row].get_or_insert(row_error);
     }
 }
 
 /// Removes the last batch's bad rows and skipped deletes from `out`. Unless bad rows are to be
 /// rejected, it fails at the first of them.
 pub fn remove_bad_rows(
-    piece: &RawBatch,
-    handling: Handling,
-    faults: &Faults,
+    batch: &RawBatch,
+    options: LoadOptions,
+    row_errors: &RowErrors,
     columns: &[Field],
-    rules: &[Rule],
-    out: &mut Loaded,
+    converters: &[ColumnConverter],
+    out: &mut LoadedBatch,
 ) -> Result<()> {
     let records = &mut out.records;
-    let start = records.len() - piece.rows;
-    let mut flaws = piece.record_errors().iter().peekable();
+    let start = records.len() - batch.rows;
+    let mut record_errors = batch.record_errors().iter().peekable();
     let mut kept = start;
     for (row, at) in (start..records.len()).enumerate() {
-        let malformed = flaws.next_if(|(malformed_row, _)| *malformed_row == row);
-        if handling.skips_deletes && deletes(records.operations[at]) {
+        let malformed = record_errors.next_if(|(malformed_row, _)| *malformed_row == row);
+        if options.skips_deletes && is_delete(records.operations[at]) {
             continue;
         }
-        let failure = match (malformed, faults.0.get(row)) {
-            (Some((_, flaw)), _) => Some(piece.flaw_error(row, flaw)),
-            (None, Some(&Some(fault))) => Some(value_diagnostic(piece, row, fault, columns, rules)),
+        let failure = match (malformed, row_errors.0.get(row)) {
+            (Some((_, error)), _) => Some(batch.record_diagnostic(row, error)),
+            (None, Some(&Some(row_error))) => {
+                Some(value_diagnostic(batch, row, row_error, columns, converters))
+            }
             _ => None,
         };
         if let Some((error, span)) = failure {
-            if !handling.rejects_bad_rows {
-                return Err(piece.locate(error, span));
+            if !options.rejects_bad_rows {
+                return Err(batch.locate(error, span));
             }
-            out.bad.push(rejected_row(piece, row, records.indexes[at], &error));
+            out.rejected.push(rejected_row(batch, row, records.indexes[at], &error));
             continue;
         }
         records.operations[kept] = records.operations[at];
@@ -85,37 +87,37 @@ pub fn remove_bad_rows(
 
 /// The message for a value that could not be converted, and the value's span in the text.
 fn value_diagnostic(
-    piece: &RawBatch,
+    batch: &RawBatch,
     row: usize,
-    fault: Fault,
+    row_error: RowError,
     columns: &[Field],
-    rules: &[Rule],
+    converters: &[ColumnConverter],
 ) -> (Diagnostic, Option<Span>) {
-    let Fault { field, column, misfit } = fault;
+    let RowError { field, column, cause } = row_error;
     let mut suggested = columns.to_vec();
     if let Some(column) = suggested.get_mut(column) {
-        column.ty = widened(column.ty, misfit);
+        column.ty = widened(column.ty, cause);
     }
-    let (span, scratch) = (piece.span(row, Some(field)), &mut String::new());
-    let diagnostic = misfit.to_diagnostic(
-        piece.raw(field, row, scratch),
-        &piece.names[field],
-        &piece.place(row, span),
-        &rules[column],
-        &declaration(&piece.origin.input, &suggested),
-        piece.origin.setting_names,
+    let (span, scratch) = (batch.span(row, Some(field)), &mut String::new());
+    let diagnostic = cause.to_diagnostic(
+        batch.raw(field, row, scratch),
+        &batch.names[field],
+        &batch.place(row, span),
+        &converters[column],
+        &declaration(&batch.origin.input, &suggested),
+        batch.origin.setting_names,
     );
     (diagnostic, span)
 }
 
-fn rejected_row(piece: &RawBatch, row: usize, index: u32, error: &Diagnostic) -> Rejected {
+fn rejected_row(batch: &RawBatch, row: usize, index: u32, error: &Diagnostic) -> Rejected {
     let (mut values, scratch) = (Vec::new(), &mut String::new());
-    for (field, name) in piece.names.iter().enumerate() {
-        let raw = piece.raw(field, row, scratch);
-        if raw != Raw::Missing {
+    for (field, name) in batch.names.iter().enumerate() {
+        let raw = batch.raw(field, row, scratch);
+        if raw != RawValue::Missing {
             values.push((name.clone(), raw.to_value()));
         }
     }
-    let (input, message) = (piece.origin.input.clone(), error.message().to_string());
+    let (input, message) = (batch.origin.input.clone(), error.message().to_string());
     Rejected::new(input, index as usize, Reason::Data, message, values)
 }

@@ -1,4 +1,4 @@
-//! A window that slides over a file's text, and still knows the line of every place in it.
+//! Buffers part of a file's text, and maps offsets in it to lines and columns of the whole file.
 
 use core::cell::Cell;
 
@@ -9,7 +9,8 @@ use tumblehop_diagnostics::prelude::*;
 use crate::data::{Data, ReadStatus};
 use crate::origin::Origin;
 
-/// For [`Data::Text`] the window is the text itself, and nothing is copied.
+/// The buffered text is called the window. For [`Data::Text`] it is the whole text, and nothing is
+/// copied.
 #[derive(Default)]
 pub struct Buffer {
     text: String,
@@ -20,7 +21,7 @@ pub struct Buffer {
     dropped_units: usize,
     dropped_lines: usize,
     dropped_columns: usize,
-    /// The last place whose line was asked for, and the line ends before it.
+    /// The last offset whose line was asked for, and the number of line ends before it.
     bookmark: Cell<(usize, usize)>,
 }
 
@@ -44,8 +45,8 @@ impl Buffer {
 
     pub fn fill(&mut self, data: &mut Data, origin: &Origin) -> Result<ReadStatus> {
         let Data::Chunks(chunks) = data else { return Ok(ReadStatus::End) };
-        let flow = chunks.read(&mut self.pending)?;
-        self.has_ended = flow == ReadStatus::End;
+        let status = chunks.read(&mut self.pending)?;
+        self.has_ended = status == ReadStatus::End;
         let (valid, is_broken) = match str::from_utf8(&self.pending) {
             Ok(valid) => (valid, false),
             Err(error) => (
@@ -55,10 +56,10 @@ impl Buffer {
         };
         self.text.push_str(valid);
         self.pending.drain(..valid.len());
-        if is_broken { Err(self.not_utf8(origin)) } else { Ok(flow) }
+        if is_broken { Err(self.not_utf8(origin)) } else { Ok(status) }
     }
 
-    /// Forgets the text before `at`, or nearly all of it, and says how many bytes went.
+    /// Drops the text before `at`, apart from a trailing CR, and returns how many bytes it dropped.
     pub fn drop_before(&mut self, at: usize) -> usize {
         // A CR stays with the LF that may follow it.
         let gone = &self.text[..at];
@@ -73,7 +74,7 @@ impl Buffer {
         length
     }
 
-    /// From 1. Cheap for places that are asked for in order.
+    /// The line number, from 1, of an offset. Cheap if offsets are asked for in ascending order.
     pub fn line(&self, window: &str, at: usize) -> usize {
         let bookmark = self.bookmark.get();
         let (from, before) = if bookmark.0 <= at { bookmark } else { (0, 0) };

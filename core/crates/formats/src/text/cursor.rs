@@ -1,4 +1,4 @@
-//! What every scanner reads from: text that may end in the middle of a record.
+//! A scanner's position in text, which may end in the middle of a record.
 
 use tumblehop_diagnostics::location::is_line_end;
 use tumblehop_diagnostics::prelude::*;
@@ -6,23 +6,23 @@ use tumblehop_diagnostics::prelude::*;
 use crate::record_error::RecordError;
 
 /// The longest record, in bytes.
-pub const LONGEST_RECORD: usize = 32 << 20;
+pub const MAX_RECORD_BYTES: usize = 32 << 20;
 
 /// Why a scanner found no record.
-pub enum Stop {
-    /// The text at hand ends inside it.
+pub enum ScanError {
+    /// The buffered text ends inside the record.
     Incomplete,
-    /// There is no telling where the next one starts.
+    /// The record is malformed, and the start of the next can't be found.
     Fatal(RecordError),
 }
 
-impl From<RecordError> for Stop {
-    fn from(flaw: RecordError) -> Self {
-        Self::Fatal(flaw)
+impl From<RecordError> for ScanError {
+    fn from(error: RecordError) -> Self {
+        Self::Fatal(error)
     }
 }
 
-/// Where a scanner is in the piece's text.
+/// Where a scanner is in the batch's text.
 #[derive(Clone, Copy)]
 pub struct Cursor<'t> {
     pub text: &'t str,
@@ -33,13 +33,13 @@ pub struct Cursor<'t> {
 
 impl Cursor<'_> {
     /// The end of the line that `from` is in.
-    pub fn line_end(self, from: usize) -> Result<usize, Stop> {
+    pub fn line_end(self, from: usize) -> Result<usize, ScanError> {
         let length = self.text.as_bytes()[from..].iter().position(|&byte| is_line_end(byte));
         let end = length.map(|length| from + length);
-        end.or(self.is_last.then_some(self.text.len())).ok_or(Stop::Incomplete)
+        end.or(self.is_last.then_some(self.text.len())).ok_or(ScanError::Incomplete)
     }
 
-    pub fn next_line(self, from: usize) -> Result<usize, Stop> {
+    pub fn next_line(self, from: usize) -> Result<usize, ScanError> {
         Ok((self.line_end(from)? + 1).min(self.text.len()))
     }
 
@@ -55,15 +55,15 @@ impl Cursor<'_> {
         self.text.len() - self.text.as_bytes()[from..].trim_ascii_start().len()
     }
 
-    /// What running out of text means for the record that starts here.
-    pub fn cut_short(self) -> Stop {
+    /// The error for reaching the end of the text inside the record that starts here.
+    pub fn end_of_text(self) -> ScanError {
         if !self.is_last {
-            return Stop::Incomplete;
+            return ScanError::Incomplete;
         }
-        let flaw = RecordError::new(
+        let error = RecordError::new(
             Span::new(self.at, self.at + 1),
             "is cut short by the end of the data",
         );
-        flaw.hint("Look for a quote or bracket that is not closed.").into()
+        error.hint("Look for a quote or bracket that is not closed.").into()
     }
 }

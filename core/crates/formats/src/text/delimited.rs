@@ -1,12 +1,12 @@
-//! CSV and its kin: cells between delimiters, in quotes where they need them.
+//! Scans CSV and other delimited text, in which cells may be quoted.
 
 use tumblehop_diagnostics::location::is_line_end;
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_names::same_ignoring_case;
 
-use super::cursor::{Cursor, Stop};
+use super::cursor::{Cursor, ScanError};
 use super::token::{Form, Token};
-use super::token_buffer::Grid;
+use super::token_buffer::TokenBuffer;
 use crate::record_error::RecordError;
 
 /// For text with one column: no byte of UTF-8 is this.
@@ -15,25 +15,29 @@ pub const NO_DELIMITER: u8 = 0xFF;
 /// Where a record's text ends, and what is wrong with it.
 pub struct Split {
     pub end: usize,
-    pub flaw: Option<RecordError>,
+    pub error: Option<RecordError>,
 }
 
-/// Hands each cell of one record to `cell`.
+/// Calls `cell` with each cell of one record.
 #[inline]
-pub fn split(unread: Cursor, delimiter: u8, mut cell: impl FnMut(Token)) -> Result<Split, Stop> {
-    let (text, bytes) = (unread.text, unread.text.as_bytes());
-    let (mut start, mut flaw) = (unread.at, None);
+pub fn split(
+    cursor: Cursor,
+    delimiter: u8,
+    mut cell: impl FnMut(Token),
+) -> Result<Split, ScanError> {
+    let (text, bytes) = (cursor.text, cursor.text.as_bytes());
+    let (mut start, mut error) = (cursor.at, None);
     loop {
         let mut end = cell_end(bytes, start, delimiter);
         let mut token = Token::bare(text, start, end);
         if bytes.get(token.start as usize) == Some(&b'"') && token.form == Form::Untyped {
-            (token, end) = quoted(unread, token, delimiter, &mut flaw)?;
+            (token, end) = quoted(cursor, token, delimiter, &mut error)?;
         }
         cell(token);
         match bytes.get(end) {
             Some(&byte) if byte == delimiter => start = end + 1,
-            None if !unread.is_last => return Err(Stop::Incomplete),
-            _ => return Ok(Split { end, flaw }),
+            None if !cursor.is_last => return Err(ScanError::Incomplete),
+            _ => return Ok(Split { end, error }),
         }
     }
 }
@@ -60,18 +64,18 @@ fn cell_end(bytes: &[u8], mut at: usize, delimiter: u8) -> usize {
     at + bytes[at..].iter().take_while(|&&byte| byte != delimiter && !is_line_end(byte)).count()
 }
 
-/// Reads again, as a quoted cell, one that opens with a quote. Gives the cell and its end.
+/// Rescans a cell that starts with a quote. Returns its token and the offset of its end.
 fn quoted(
-    unread: Cursor,
+    cursor: Cursor,
     bare: Token,
     delimiter: u8,
-    flaw: &mut Option<RecordError>,
-) -> Result<(Token, usize), Stop> {
-    let (bytes, open) = (unread.text.as_bytes(), bare.start as usize);
+    error: &mut Option<RecordError>,
+) -> Result<(Token, usize), ScanError> {
+    let (bytes, open) = (cursor.text.as_bytes(), bare.start as usize);
     let (mut close, mut form) = (open + 1, Form::Untyped);
     loop {
         let Some(length) = bytes[close..].iter().position(|&byte| byte == b'"') else {
-            return Err(Cursor { at: open, ..unread }.cut_short());
+            return Err(Cursor { at: open, ..cursor }.end_of_text());
         };
         close += length;
         if bytes.get(close + 1) != Some(&b'"') {
@@ -80,37 +84,37 @@ fn quoted(
         (close, form) = (close + 2, Form::DoubledQuotes);
     }
     let end = cell_end(bytes, close + 1, delimiter);
-    if !Token::bare(unread.text, close + 1, end).is_blank() {
+    if !Token::bare(cursor.text, close + 1, end).is_blank() {
         // Spreadsheets copy a cell like `"Hi" she said` as it is.
         if delimiter == b'\t' && close < bare.end as usize {
             return Ok((bare, end));
         }
         let problem =
             RecordError::new(Span::new(close, end), "has text after the quote that closes a cell");
-        flaw.get_or_insert(problem.hint("Inside quotes, write a quote twice: \"6\"\" nail\"."));
+        error.get_or_insert(problem.hint("Inside quotes, write a quote twice: \"6\"\" nail\"."));
     }
     Ok((Token::new(open + 1, close, form), end))
 }
 
-/// Sorts the cells of a row into the columns that a header has named.
+/// Checks the number of cells in each row against the header.
 #[derive(Clone, Default)]
-pub struct Columns {
+pub struct RowWidthCheck {
     /// Whether the last cells may be left out without a warning.
     pub allows_short_rows: bool,
 }
 
 /// How many cells a row has, up to the last with something in it, and in all.
 #[derive(Clone, Copy, Default)]
-pub struct Count {
+pub struct CellCount {
     filled: usize,
     all: usize,
 }
 
-impl Count {
+impl CellCount {
     #[inline(always)]
-    pub fn add(&mut self, token: Token, grid: &mut Grid) {
-        if self.all < grid.names.len() {
-            grid.set(self.all, token);
+    pub fn add(&mut self, token: Token, tokens: &mut TokenBuffer) {
+        if self.all < tokens.names.len() {
+            tokens.set(self.all, token);
         }
         self.all += 1;
         if !token.is_blank() {
@@ -119,79 +123,87 @@ impl Count {
     }
 }
 
-impl Columns {
+impl RowWidthCheck {
     #[inline(always)]
-    pub fn close(&mut self, count: Count, span: Span, grid: &mut Grid) {
-        if count.filled > 0 && count.all == grid.names.len() {
-            grid.close(span);
+    pub fn finish_row(&mut self, count: CellCount, span: Span, tokens: &mut TokenBuffer) {
+        if count.filled > 0 && count.all == tokens.names.len() {
+            tokens.finish_record(span);
         } else {
-            self.close_ragged(count, span, grid);
+            self.finish_ragged_row(count, span, tokens);
         }
     }
 
-    fn close_ragged(&mut self, count: Count, span: Span, grid: &mut Grid) {
-        let width = grid.names.len();
+    fn finish_ragged_row(&mut self, count: CellCount, span: Span, tokens: &mut TokenBuffer) {
+        let width = tokens.names.len();
         let cells =
             |count| format!("has {count} cell{}, not {width}", if count == 1 { "" } else { "s" });
         if count.filled == 0 {
-            return grid.abandon();
+            return tokens.discard_record();
         } else if count.filled > width {
             let hint = "Put quotes around a value that holds the delimiter, or name every column.";
-            return grid.close_flawed(span, RecordError::new(span, cells(count.filled)).hint(hint));
+            return tokens.finish_malformed_record(
+                span,
+                RecordError::new(span, cells(count.filled)).hint(hint),
+            );
         } else if count.all < width && !core::mem::replace(&mut self.allows_short_rows, true) {
             let hint = "The cells that a row lacks at its end are NULL.";
-            grid.doubts.push(RecordError::new(span, cells(count.all)).hint(hint));
+            tokens.warnings.push(RecordError::new(span, cells(count.all)).hint(hint));
         }
-        grid.close(span);
+        tokens.finish_record(span);
     }
 }
 
 #[derive(Clone)]
 pub struct Delimited {
     delimiter: u8,
-    columns: Columns,
+    columns: RowWidthCheck,
     /// If records start with an input's name, the one whose records are wanted.
     only: Option<String>,
     has_skipped: bool,
 }
 
 impl Delimited {
-    pub fn new(delimiter: u8, columns: Columns, only: Option<String>) -> Self {
+    pub fn new(delimiter: u8, columns: RowWidthCheck, only: Option<String>) -> Self {
         Self { delimiter, columns, only, has_skipped: false }
     }
 
-    pub fn record(&mut self, mut unread: Cursor, grid: &mut Grid) -> Result<usize, Stop> {
-        let (start, bytes) = (unread.at, unread.text.as_bytes());
+    /// Scans one record into `tokens`, and returns the offset of the next.
+    pub fn record(
+        &mut self,
+        mut cursor: Cursor,
+        tokens: &mut TokenBuffer,
+    ) -> Result<usize, ScanError> {
+        let (start, bytes) = (cursor.at, cursor.text.as_bytes());
         if is_line_end(bytes[start]) {
             return Ok(start + 1);
         }
         let mut is_wanted = true;
         if let Some(only) = &self.only {
             let end = cell_end(bytes, start, self.delimiter);
-            let name = unread.text[start..end].trim().trim_matches('"');
+            let name = cursor.text[start..end].trim().trim_matches('"');
             is_wanted = name.is_empty() || same_ignoring_case(name, only);
-            unread.at = end + usize::from(bytes.get(end) == Some(&self.delimiter));
+            cursor.at = end + usize::from(bytes.get(end) == Some(&self.delimiter));
         }
-        let mut count = Count::default();
-        let Split { end, flaw } = split(unread, self.delimiter, |token| count.add(token, grid))?;
+        let mut count = CellCount::default();
+        let Split { end, error } = split(cursor, self.delimiter, |token| count.add(token, tokens))?;
         let span = Span::new(start, end);
         if !is_wanted {
-            self.skip(span, grid);
-        } else if let Some(flaw) = flaw {
-            grid.close_flawed(span, flaw);
+            self.skip(span, tokens);
+        } else if let Some(error) = error {
+            tokens.finish_malformed_record(span, error);
         } else {
-            self.columns.close(count, span, grid);
+            self.columns.finish_row(count, span, tokens);
         }
         Ok((end + 1).min(bytes.len()))
     }
 
-    fn skip(&mut self, span: Span, grid: &mut Grid) {
-        grid.abandon();
+    fn skip(&mut self, span: Span, tokens: &mut TokenBuffer) {
+        tokens.discard_record();
         if !core::mem::replace(&mut self.has_skipped, true) {
-            let doubt =
+            let warning =
                 RecordError::new(span, "names another input, and is skipped with all like it");
-            grid.doubts.push(
-                doubt.hint("With expectStreamNameOpcode, a record starts with its input's name."),
+            tokens.warnings.push(
+                warning.hint("With expectStreamNameOpcode, a record starts with its input's name."),
             );
         }
     }

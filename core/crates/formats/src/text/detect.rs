@@ -1,10 +1,10 @@
-//! Tells a text's format from how it begins.
+//! Detects the format of text from its first lines.
 
 use tumblehop_diagnostics::location::floor_boundary;
 use tumblehop_diagnostics::prelude::*;
 
-use super::cursor::{Cursor, LONGEST_RECORD, Stop};
-use super::delimited::{self, Columns};
+use super::cursor::{Cursor, MAX_RECORD_BYTES, ScanError};
+use super::delimited::{self, RowWidthCheck};
 use super::dialect::{Dialect, Positional};
 use super::header::{self, Candidates};
 use super::json::Json;
@@ -13,41 +13,43 @@ use super::pipe_table::{BOX_BAR, PipeTable, is_box_rule, is_rule};
 use super::xml::Xml;
 use crate::record_error::RecordError;
 
-/// `None` if it takes more text to tell. `is_quiet` says that more may be long in coming.
+/// Detects the layout, or returns `None` if that needs more text. `is_idle` says that the source
+/// is idle, so that a short sample must do.
 pub fn layout(
     window: &str,
     is_complete: bool,
-    is_quiet: bool,
+    is_idle: bool,
     dialect: Option<&Dialect>,
 ) -> Result<Option<Layout>, RecordError> {
-    let text = &window[..floor_boundary(window, LONGEST_RECORD)];
+    let text = &window[..floor_boundary(window, MAX_RECORD_BYTES)];
     let at = text.len() - text.trim_start_matches('\u{feff}').len();
-    let mut unread = Cursor { text, at, is_last: is_complete || text.len() < window.len() };
-    let first = unread.skip_spaces(at);
-    let is_fenced = Cursor { at: first, ..unread }.is_at_fence();
-    let found = if is_fenced { unread.next_line(first) } else { Ok(at) }.and_then(|at| {
-        unread.at = at;
-        find(unread, is_quiet, dialect.unwrap_or(&Dialect::default()))
+    let mut cursor = Cursor { text, at, is_last: is_complete || text.len() < window.len() };
+    let first = cursor.skip_spaces(at);
+    let is_fenced = Cursor { at: first, ..cursor }.is_at_fence();
+    let found = if is_fenced { cursor.next_line(first) } else { Ok(at) }.and_then(|at| {
+        cursor.at = at;
+        find(cursor, is_idle, dialect.unwrap_or(&Dialect::default()))
     });
     match found {
         Ok(layout) => Ok(Some(Layout { is_fenced, ..layout })),
-        Err(Stop::Incomplete) => Ok(None),
-        Err(Stop::Fatal(flaw)) => Err(flaw),
+        Err(ScanError::Incomplete) => Ok(None),
+        Err(ScanError::Fatal(error)) => Err(error),
     }
 }
 
-fn find(unread: Cursor, is_quiet: bool, dialect: &Dialect) -> Result<Layout, Stop> {
-    // Exports put comments above JSON. Above delimited text they are titles, and are skipped as those.
-    let mut first = unread.skip_spaces(unread.at);
-    while unread.text[first..].starts_with('#') || unread.text[first..].starts_with("//") {
-        first = unread.skip_spaces(unread.line_end(first)?);
+fn find(cursor: Cursor, is_idle: bool, dialect: &Dialect) -> Result<Layout, ScanError> {
+    // Exports put comments above JSON. Above delimited text they are titles, and are skipped as
+    // those.
+    let mut first = cursor.skip_spaces(cursor.at);
+    while cursor.text[first..].starts_with('#') || cursor.text[first..].starts_with("//") {
+        first = cursor.skip_spaces(cursor.line_end(first)?);
     }
-    let is_commented = first > unread.skip_spaces(unread.at);
-    let rest = &unread.text[first..];
+    let is_commented = first > cursor.skip_spaces(cursor.at);
+    let rest = &cursor.text[first..];
     let second = rest.get(1..).and_then(|rest| rest.trim_start().bytes().next());
     let new = |format, scanner| Ok(Layout::new(format, scanner, first));
     match (rest.bytes().next(), second) {
-        (_, None) if !unread.is_last => return Err(Stop::Incomplete),
+        (_, None) if !cursor.is_last => return Err(ScanError::Incomplete),
         // In a file whose first column is `#`, a row may start with anything.
         (_, next) if is_commented && !matches!(next, Some(b'"' | b'{' | b'?')) => {}
         (Some(b'{'), _) => return new("JSON Lines", Scanner::Json(Json::new(false))),
@@ -55,9 +57,9 @@ fn find(unread: Cursor, is_quiet: bool, dialect: &Dialect) -> Result<Layout, Sto
             return new("JSON", Scanner::Json(Json::new(true)));
         }
         (Some(b'<'), _) => match rest.split_once('>') {
-            None if !unread.is_last => return Err(Stop::Incomplete),
-            Some((name, "")) if !unread.is_last && !name.contains(' ') => {
-                return Err(Stop::Incomplete);
+            None if !cursor.is_last => return Err(ScanError::Incomplete),
+            Some((name, "")) if !cursor.is_last && !name.contains(' ') => {
+                return Err(ScanError::Incomplete);
             }
             // Trading programs write headers like `<DATE>,<OPEN>`.
             Some((name, after)) if !name.contains(' ') && after.starts_with([',', ';', '\t']) => {}
@@ -66,18 +68,18 @@ fn find(unread: Cursor, is_quiet: bool, dialect: &Dialect) -> Result<Layout, Sto
         _ => {}
     }
     if let Some(positional) = &dialect.positional {
-        return by_position(unread, positional, &dialect.columns);
+        return by_position(cursor, positional, &dialect.columns);
     }
 
-    let lines = first_lines(unread);
-    let line = |span: &Span| &unread.text[span.start..span.end];
+    let lines = first_lines(cursor);
+    let line = |span: &Span| &cursor.text[span.start..span.end];
     let rows = lines.iter().filter(|span| !is_rule(line(span))).count();
-    if !(unread.is_last || lines.len() == SAMPLE_LINES || (is_quiet && rows >= 2)) {
-        return Err(Stop::Incomplete);
+    if !(cursor.is_last || lines.len() == SAMPLE_LINES || (is_idle && rows >= 2)) {
+        return Err(ScanError::Incomplete);
     }
     // Only whole lines count, so that the answer does not depend on where a chunk ends.
-    let end = lines.last().map_or(unread.at, |last| last.end);
-    let sample = Cursor { text: &unread.text[..end], is_last: true, ..unread };
+    let end = lines.last().map_or(cursor.at, |last| last.end);
+    let sample = Cursor { text: &cursor.text[..end], is_last: true, ..cursor };
     let candidates = Candidates::new(sample, &dialect.columns);
     // A cell of CSV may hold a whole printed table.
     let is_unquoted = |span: &Span| !candidates.is_inside_quoted_cell(span.start);
@@ -88,13 +90,14 @@ fn find(unread: Cursor, is_quiet: bool, dialect: &Dialect) -> Result<Layout, Sto
         // DuckDB puts the types under the names.
         let rule = lines[header + 1..].iter().take(2).find(|span| is_box_rule(line(span)));
         if let Some(rule) = rule.filter(|rule| !line(rule).contains('└') && is_unquoted(rule)) {
-            return Ok(pipe_table(unread.text, lines[header], *rule, BOX_BAR)?);
+            return Ok(pipe_table(cursor.text, lines[header], *rule, BOX_BAR)?);
         } else if header > 0 && line(&lines[header - 1]).contains("┌─") {
-            if !unread.is_last && lines.len() < header + 3 {
-                return Err(Stop::Incomplete);
+            if !cursor.is_last && lines.len() < header + 3 {
+                return Err(ScanError::Incomplete);
             }
-            let flaw = RecordError::new(lines[header], "is in a box with no rule under its header");
-            return Err(flaw.hint("Print the table as CSV.").into());
+            let error =
+                RecordError::new(lines[header], "is in a box with no rule under its header");
+            return Err(error.hint("Print the table as CSV.").into());
         }
     }
     let delimited = candidates.best_layout();
@@ -110,30 +113,30 @@ fn find(unread: Cursor, is_quiet: bool, dialect: &Dialect) -> Result<Layout, Sto
         let is_header =
             lines.iter().take_while(|span| **span != pair[0]).all(|span| !line(span).contains('|'));
         if is_table && is_header && is_rule(rule) && !is_rule(above) && is_unquoted(&pair[1]) {
-            return Ok(pipe_table(unread.text, pair[0], pair[1], "|")?);
+            return Ok(pipe_table(cursor.text, pair[0], pair[1], "|")?);
         }
     }
     match delimited {
         // A quoted cell may go on past the sample.
-        Err(_) if !unread.is_last && !is_quiet => Err(Stop::Incomplete),
-        Err(_) if end < unread.text.len() => {
-            Ok(Candidates::new(unread, &dialect.columns).best_layout()?)
+        Err(_) if !cursor.is_last && !is_idle => Err(ScanError::Incomplete),
+        Err(_) if end < cursor.text.len() => {
+            Ok(Candidates::new(cursor, &dialect.columns).best_layout()?)
         }
         found => Ok(found?),
     }
 }
 
 /// The first whole lines that are not blank.
-fn first_lines(mut unread: Cursor) -> Vec<Span> {
+fn first_lines(mut cursor: Cursor) -> Vec<Span> {
     let mut lines = Vec::new();
     while lines.len() < SAMPLE_LINES
-        && unread.at < unread.text.len()
-        && let Ok(end) = unread.line_end(unread.at)
+        && cursor.at < cursor.text.len()
+        && let Ok(end) = cursor.line_end(cursor.at)
     {
-        if !unread.text[unread.at..end].trim().is_empty() {
-            lines.push(Span::new(unread.at, end));
+        if !cursor.text[cursor.at..end].trim().is_empty() {
+            lines.push(Span::new(cursor.at, end));
         }
-        unread.at = end + 1;
+        cursor.at = end + 1;
     }
     lines
 }
@@ -154,19 +157,19 @@ fn pipe_table(
 }
 
 fn by_position(
-    mut unread: Cursor,
+    mut cursor: Cursor,
     positional: &Positional,
     columns: &[String],
-) -> Result<Layout, Stop> {
+) -> Result<Layout, ScanError> {
     let Positional { delimiter, has_header, ref stream_name } = *positional;
     let mut is_blank = has_header;
-    while is_blank && (unread.at < unread.text.len() || !unread.is_last) {
-        let end = delimited::split(unread, delimiter, |token| is_blank &= token.is_blank())?.end;
-        unread.at = (end + 1).min(unread.text.len());
+    while is_blank && (cursor.at < cursor.text.len() || !cursor.is_last) {
+        let end = delimited::split(cursor, delimiter, |token| is_blank &= token.is_blank())?.end;
+        cursor.at = (end + 1).min(cursor.text.len());
     }
     let operation = stream_name.iter().map(|_| "_op".to_string());
     let names = operation.chain(columns.iter().cloned()).collect();
     // A delete needs only its key.
-    let columns = Columns { allows_short_rows: stream_name.is_some() };
-    Ok(Layout { names, ..Layout::delimited(delimiter, columns, stream_name.clone(), unread.at) })
+    let columns = RowWidthCheck { allows_short_rows: stream_name.is_some() };
+    Ok(Layout { names, ..Layout::delimited(delimiter, columns, stream_name.clone(), cursor.at) })
 }

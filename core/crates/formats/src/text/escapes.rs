@@ -12,7 +12,7 @@ pub fn drop_escapes(text: &str, escape: char, escaped: char, out: &mut String) {
     }
 }
 
-/// Appends what the inside of a string stands for. `None` at an escape that is not valid.
+/// Appends the decoded content of a JSON string. `None` at an invalid escape.
 pub fn unescape_json(mut text: &str, out: &mut String) -> Option<()> {
     let unit = |text: &str| {
         let digits = text.strip_prefix("\\u")?.get(..4)?;
@@ -52,7 +52,7 @@ pub fn compact_json(text: &str, out: &mut String) {
     }
 }
 
-/// Appends what an attribute's value stands for. `None` at a reference that is not known.
+/// Appends the decoded value of an XML attribute. `None` at an unknown reference.
 pub fn unescape_xml(mut text: &str, out: &mut String) -> Option<()> {
     while let Some(at) = text.find(['&', '\t', '\r', '\n']) {
         out.push_str(&text[..at]);

@@ -7,26 +7,26 @@
 //! 09:05;Café;1,5        rows
 //! ```
 //!
-//! Taking a row for a title would lose it, so a line is skipped only on clear signs, and with a
-//! warning if it could have been a row.
+//! Mistaking a row for a title would lose it, so a line is skipped only on clear evidence, and with
+//! a warning if it could have been a row.
 
 use tumblehop_data::parse::{self, TimestampError};
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_names::{self as names, Found, Indexed};
 
-use super::cursor::{Cursor, Stop};
-use super::delimited::{self, Columns, NO_DELIMITER};
+use super::cursor::{Cursor, ScanError};
+use super::delimited::{self, NO_DELIMITER, RowWidthCheck};
 use super::layout::{Layout, SAMPLE_LINES};
 use super::token::Token;
-use super::token_buffer::{MOST_FIELDS, too_many_fields};
-use crate::raw_value::Raw;
+use super::token_buffer::{MAX_FIELDS, too_many_fields};
+use crate::raw_value::RawValue;
 use crate::record_error::RecordError;
 
 /// A record of the sample that is not blank.
 struct Row {
     cells: Vec<Token>,
     span: Span,
-    /// The cells up to the last that is filled.
+    /// The number of cells up to the last that is not blank.
     extent: usize,
     /// How many cells are numbers or times, and how many are other text.
     values: usize,
@@ -36,11 +36,11 @@ struct Row {
     follows_blank: bool,
     /// Whether it starts with `#`, other than as the whole name of a column.
     is_comment: bool,
-    flaw: Option<RecordError>,
+    error: Option<RecordError>,
 }
 
 /// The sample, split by one candidate delimiter.
-struct Reading {
+struct Candidate {
     delimiter: u8,
     rows: Vec<Row>,
     /// The header's index in `rows`.
@@ -55,49 +55,51 @@ struct Reading {
 pub struct Candidates<'a> {
     text: &'a str,
     declared: Indexed<&'a str>,
-    readings: Vec<Reading>,
+    candidates: Vec<Candidate>,
 }
 
 impl<'a> Candidates<'a> {
     /// `declared` has the names of the input's declared columns, if any.
     pub fn new(sample: Cursor<'a>, declared: &'a [String]) -> Self {
-        let (declared, mut readings) = (names::of(declared), Vec::new());
+        let (declared, mut candidates) = (names::of(declared), Vec::new());
         // In order of preference: commas are the likeliest to be in the text by chance.
         for delimiter in [b'\t', b';', b',', b'|', NO_DELIMITER] {
             if delimiter == NO_DELIMITER || sample.text.as_bytes().contains(&delimiter) {
-                readings.push(Reading::new(sample, delimiter, &declared));
+                candidates.push(Candidate::new(sample, delimiter, &declared));
             }
         }
-        Self { text: sample.text, declared, readings }
+        Self { text: sample.text, declared, candidates }
     }
 
     /// Whether the line that starts at `line_start` continues a quoted cell under some delimiter.
     /// The bar does not count: between the bars of a printed table a quote is ordinary text.
     pub fn is_inside_quoted_cell(&self, line_start: usize) -> bool {
         let is_inside = |row: &Row| row.span.start < line_start && line_start < row.span.end;
-        self.readings.iter().filter(|reading| reading.delimiter != b'|').any(|reading| {
-            reading.rows.iter().any(is_inside)
-                || reading.unclosed_from.is_some_and(|start| start < line_start)
+        self.candidates.iter().filter(|candidate| candidate.delimiter != b'|').any(|candidate| {
+            candidate.rows.iter().any(is_inside)
+                || candidate.unclosed_from.is_some_and(|start| start < line_start)
         })
     }
 
     /// The layout under the delimiter that fits the sample best.
     pub fn best_layout(&self) -> Result<Layout, RecordError> {
-        let mut best: Option<((usize, isize, usize), &Reading)> = None;
+        let mut best: Option<((usize, isize, usize), &Candidate)> = None;
         let mut failure = None;
-        for reading in &self.readings {
-            if reading.failure.is_some() {
-                failure = reading.failure.clone();
-            } else if let Some(score) = reading.score(self.text)
+        for candidate in &self.candidates {
+            if candidate.failure.is_some() {
+                failure = candidate.failure.clone();
+            } else if let Some(score) = candidate.score(self.text)
                 && best.as_ref().is_none_or(|best| score > best.0)
             {
-                best = Some((score, reading));
+                best = Some((score, candidate));
             }
         }
         match (best, failure) {
-            (Some((_, reading)), _) => reading.layout(self.text, &self.declared),
-            (None, Some(flaw)) => Err(flaw),
-            (None, None) => Ok(Layout::delimited(b',', Columns::default(), None, self.text.len())),
+            (Some((_, candidate)), _) => candidate.layout(self.text, &self.declared),
+            (None, Some(error)) => Err(error),
+            (None, None) => {
+                Ok(Layout::delimited(b',', RowWidthCheck::default(), None, self.text.len()))
+            }
         }
     }
 }
@@ -109,32 +111,32 @@ fn is_value(text: &str) -> bool {
     is_number || parse::timestamp(text, None) != Err(TimestampError::Unreadable)
 }
 
-impl Reading {
-    fn new(mut unread: Cursor, delimiter: u8, declared: &Indexed<&str>) -> Self {
+impl Candidate {
+    fn new(mut cursor: Cursor, delimiter: u8, declared: &Indexed<&str>) -> Self {
         let (mut unclosed_from, mut failure) = (None, None);
-        let (text, mut rows, mut follows_blank) = (unread.text, Vec::new(), false);
+        let (text, mut rows, mut follows_blank) = (cursor.text, Vec::new(), false);
         let scratch = &mut String::new();
-        while unread.at < text.len() && rows.len() < SAMPLE_LINES {
+        while cursor.at < text.len() && rows.len() < SAMPLE_LINES {
             let mut cells = Vec::new();
             let keep = |token| {
-                if cells.len() <= MOST_FIELDS {
+                if cells.len() <= MAX_FIELDS {
                     cells.push(token);
                 }
             };
-            let split = match delimited::split(unread, delimiter, keep) {
+            let split = match delimited::split(cursor, delimiter, keep) {
                 Ok(split) => split,
-                Err(stop) => {
-                    unclosed_from = Some(unread.at);
-                    if let Stop::Fatal(flaw) = stop
+                Err(scan_error) => {
+                    unclosed_from = Some(cursor.at);
+                    if let ScanError::Fatal(error) = scan_error
                         && rows.is_empty()
                     {
-                        failure = Some(flaw);
+                        failure = Some(error);
                     }
                     break;
                 }
             };
-            let span = Span::new(unread.at, split.end);
-            unread.at = split.end + if text[split.end..].starts_with("\r\n") { 2 } else { 1 };
+            let span = Span::new(cursor.at, split.end);
+            cursor.at = split.end + if text[split.end..].starts_with("\r\n") { 2 } else { 1 };
             let Some(last) = cells.iter().rposition(|cell| !cell.is_blank()) else {
                 follows_blank = true;
                 continue;
@@ -147,7 +149,7 @@ impl Reading {
             };
             let (words, matches) =
                 (filled().count() - values, cells.iter().filter(is_declared).count());
-            let (extent, flaw) = (last + 1, split.flaw);
+            let (extent, error) = (last + 1, split.error);
             let is_comment = text[span.start..].starts_with('#') && cells[0].text(text) != "#";
             rows.push(Row {
                 cells,
@@ -158,36 +160,39 @@ impl Reading {
                 matches,
                 follows_blank,
                 is_comment,
-                flaw,
+                error,
             });
             follows_blank = false;
         }
         Self { delimiter, header: find_header(&rows), rows, unclosed_from, failure }
     }
 
-    /// Declared names that are found, then rows that fit the header, then few lines skipped.
+    /// How well the delimiter fits, or `None` if it does not. Scores compare by the declared names
+    /// found, then by the rows that fit the header, then by how few lines are skipped.
     fn score(&self, text: &str) -> Option<(usize, isize, usize)> {
         let (header, below) = self.rows[self.header..].split_first()?;
         let width = header.cells.len();
         if self.delimiter == NO_DELIMITER {
-            // Under one name, lines like `Mar 4, 2026` are whole values.
-            // A delimiter behind a closing quote is a flaw, and not part of the cell's text.
-            let is_name = header.flaw.is_none()
+            // In a single column, lines like `Mar 4, 2026` are whole values. A delimiter after a
+            // closing quote is an error, and not part of the cell's text.
+            let is_name = header.error.is_none()
                 && !header.cells[0].text(text).contains([',', ';', '|', '\t']);
             let is_whole = is_name && !below.is_empty() && below.iter().all(|row| row.words == 0);
             return Some((header.matches, if is_whole { isize::MAX } else { 0 }, 0));
         }
         let fit = |row: &Row| match row.cells.len() {
             1 => -1,
-            _ => isize::from(row.extent <= width && row.flaw.is_none()),
+            _ => isize::from(row.extent <= width && row.error.is_none()),
         };
-        // Names over values are a table, even if notes and totals below it outnumber its rows.
+        // A line of names above a line of values is a table, even if notes and totals below it
+        // outnumber its rows.
         let heads_values = header.values == 0
             && below.first().is_some_and(|row| row.extent == header.extent && row.values > 0);
         let fit = below.iter().map(fit).sum::<isize>().max(heads_values.into());
         // A first line with delimiters in it is a header, whatever follows.
-        let is_sound = self.header == 0 || fit > 0 || header.follows_blank || header.matches > 0;
-        (width > 1 && is_sound && header.flaw.is_none()).then_some((
+        let is_plausible =
+            self.header == 0 || fit > 0 || header.follows_blank || header.matches > 0;
+        (width > 1 && is_plausible && header.error.is_none()).then_some((
             header.matches,
             fit + 1,
             SAMPLE_LINES - self.header,
@@ -196,8 +201,8 @@ impl Reading {
 
     fn layout(&self, text: &str, declared: &[&str]) -> Result<Layout, RecordError> {
         let header = &self.rows[self.header];
-        if let Some(flaw) = &header.flaw {
-            return Err(flaw.clone());
+        if let Some(error) = &header.error {
+            return Err(error.clone());
         }
         // Delimiters at the end of every line make no column.
         let (above, below) = (&self.rows[..self.header], &self.rows[self.header + 1..]);
@@ -205,32 +210,34 @@ impl Reading {
         let width = extents.fold(header.extent, usize::max).min(header.cells.len());
         let is_one_column = self.delimiter == NO_DELIMITER;
         let mut layout =
-            Layout::delimited(self.delimiter, Columns::default(), None, header.span.end);
+            Layout::delimited(self.delimiter, RowWidthCheck::default(), None, header.span.end);
 
         if header.matches == 0 && header.values > 0 {
-            let flaw =
+            let error =
                 RecordError::new(header.span, "is taken as the header, but looks like a row");
-            let flaw = flaw.hint("Put a line with the names of the columns above the rows.");
+            let error = error.hint("Put a line with the names of the columns above the rows.");
             if !declared.is_empty() {
-                return Err(flaw);
+                return Err(error);
             }
-            layout.doubts.push(flaw);
+            layout.warnings.push(error);
         }
-        if is_one_column && header.matches == 0 && is_parted_by_spaces(text, header, below) {
-            let flaw =
+        if is_one_column && header.matches == 0 && is_space_separated(text, header, below) {
+            let error =
                 RecordError::new(header.span, "is read as one name, since spaces part no columns");
-            layout.doubts.push(flaw.hint(
+            layout.warnings.push(error.hint(
                 "Put commas, tabs or bars between the columns, or quotes around the one name.",
             ));
         }
         let first_row = below.iter().find(|row| !row.is_comment);
         if header.is_comment && header.matches == 0 && first_row.is_some_and(|row| row.values == 0)
         {
-            let flaw =
+            let error =
                 RecordError::new(header.span, "is taken as the header, but looks like a comment");
-            layout.doubts.push(flaw.hint("Remove the line, or put quotes around its first name."));
+            layout
+                .warnings
+                .push(error.hint("Remove the line, or put quotes around its first name."));
         }
-        // Without a number or a time anywhere, nothing tells a header from a row.
+        // Without a number or a time anywhere, a header can't be distinguished from a row.
         let is_unsure = is_one_column || above.iter().chain(below).all(|row| row.values == 0);
         let could_be_row = |row: &&Row| match (header.follows_blank, is_one_column) {
             (false, _) => is_unsure || row.extent > 1,
@@ -238,9 +245,9 @@ impl Reading {
             (true, true) => self.header > 1,
         };
         if let Some(row) = above.iter().find(could_be_row) {
-            let doubt =
+            let warning =
                 RecordError::new(row.span, "is above the header, and is skipped as a title");
-            layout.doubts.push(doubt.hint(
+            layout.warnings.push(warning.hint(
                 "If it is the header, give it a name for every column and no blank line below.",
             ));
         }
@@ -248,9 +255,9 @@ impl Reading {
     }
 }
 
-/// Whether text that has no delimiter looks like columns all the same: its header is lined up, or
-/// has several words over rows of as many that mix words with numbers or times.
-fn is_parted_by_spaces(text: &str, header: &Row, below: &[Row]) -> bool {
+/// Whether text without a delimiter seems to have columns separated by spaces: its header is
+/// padded, or has several words above rows of as many that mix words with numbers or times.
+fn is_space_separated(text: &str, header: &Row, below: &[Row]) -> bool {
     let line = |row: &Row| text[row.span.start..row.span.end].trim();
     let names = line(header).split(' ').count();
     let has_columns = |row: &Row| {
@@ -261,7 +268,7 @@ fn is_parted_by_spaces(text: &str, header: &Row, below: &[Row]) -> bool {
     !line(header).starts_with('"') && (line(header).contains("  ") || heads_columns)
 }
 
-/// The position of the header.
+/// The index of the row that is most likely the header.
 fn find_header(rows: &[Row]) -> usize {
     let most = rows.iter().map(|row| row.matches).max().unwrap_or(0);
     let extents = || rows.iter().map(|row| row.extent).filter(|&extent| extent > 1);
@@ -276,7 +283,7 @@ fn find_header(rows: &[Row]) -> usize {
     {
         return named;
     }
-    // Words between comments, however wide, and a row of values.
+    // A line of names after any comments and before a row of values, however wide the comments are.
     let comments = rows.iter().take_while(|row| row.is_comment).count();
     if let [names, row, ..] = &rows[comments..]
         && comments > 0
@@ -286,7 +293,7 @@ fn find_header(rows: &[Row]) -> usize {
     {
         return comments;
     }
-    // Words between a blank line and the first row of values.
+    // A line of names between a blank line and the first row of values.
     if let Some(first @ 1..) = rows.iter().position(is_data)
         && let (above, row) = (&rows[first - 1], &rows[first])
         && is_wide(above)
@@ -321,18 +328,18 @@ fn find_header(rows: &[Row]) -> usize {
 
 fn as_name<'s>(cell: Token, text: &'s str, scratch: &'s mut String) -> &'s str {
     match cell.raw(text, scratch) {
-        Raw::Untyped(name) => name.trim(),
+        RawValue::Untyped(name) => name.trim(),
         _ => cell.text(text),
     }
 }
 
-/// Gives a layout the names in a header's cells, each a different one.
+/// Sets a layout's column names from a header's cells, and makes them unique.
 pub fn name_columns(
     mut layout: Layout,
     text: &str,
     cells: &[Token],
 ) -> Result<Layout, RecordError> {
-    if let Some(extra) = cells.get(MOST_FIELDS) {
+    if let Some(extra) = cells.get(MAX_FIELDS) {
         return Err(too_many_fields(extra.span()));
     }
     let scratch = &mut String::new();
@@ -340,9 +347,9 @@ pub fn name_columns(
         cells.iter().map(|&cell| as_name(cell, text, scratch).to_string()).collect();
     let names = names::distinct(&written);
     for ((cell, given), name) in cells.iter().zip(written.iter()).zip(&names) {
-        if name != given && !given.is_empty() && layout.doubts.len() < 10 {
+        if name != given && !given.is_empty() && layout.warnings.len() < 10 {
             let problem = format!("names two columns {given}, so the later one is called {name}");
-            layout.doubts.push(RecordError::new(cell.span(), problem));
+            layout.warnings.push(RecordError::new(cell.span(), problem));
         }
     }
     Ok(Layout { names, ..layout })

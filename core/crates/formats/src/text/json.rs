@@ -1,16 +1,16 @@
-//! A JSON array of objects, or objects one after another as in JSON Lines.
+//! Scans a JSON array of objects, or a sequence of objects as in JSON Lines.
 
 use tumblehop_diagnostics::prelude::*;
 
-use super::cursor::{Cursor, Stop};
+use super::cursor::{Cursor, ScanError};
 use super::escapes::unescape_json;
 use super::token::{Form, Token};
-use super::token_buffer::Grid;
-use crate::raw_value::Raw;
+use super::token_buffer::TokenBuffer;
+use crate::raw_value::RawValue;
 use crate::record_error::RecordError;
 
 /// How deep a value may nest.
-const DEEPEST: usize = 200;
+const MAX_DEPTH: usize = 200;
 
 #[derive(Clone, Default)]
 pub struct Json {
@@ -24,11 +24,11 @@ impl Json {
         Self { is_array, ..Self::default() }
     }
 
-    pub fn record(&mut self, unread: Cursor, grid: &mut Grid) -> Result<usize, Stop> {
-        let start = unread.at;
-        match (unread.text.as_bytes()[start], self.is_inside_array) {
+    pub fn record(&mut self, cursor: Cursor, tokens: &mut TokenBuffer) -> Result<usize, ScanError> {
+        let start = cursor.at;
+        match (cursor.text.as_bytes()[start], self.is_inside_array) {
             (byte, _) if byte == b',' || byte.is_ascii_whitespace() => {
-                return Ok(unread.skip_spaces(start + 1));
+                return Ok(cursor.skip_spaces(start + 1));
             }
             (b'[', false) | (b']', true) if self.is_array => {
                 self.is_inside_array ^= true;
@@ -36,32 +36,32 @@ impl Json {
             }
             _ => {}
         }
-        let mut scanner = ValueScanner { unread, at: start, scratch: &mut self.scratch };
-        match scanner.row(grid) {
-            Ok(None) => grid.close(Span::new(start, scanner.at)),
-            Ok(Some(flaw)) => grid.close_flawed(Span::new(start, scanner.at), flaw),
+        let mut scanner = ValueScanner { cursor, at: start, scratch: &mut self.scratch };
+        match scanner.row(tokens) {
+            Ok(None) => tokens.finish_record(Span::new(start, scanner.at)),
+            Ok(Some(error)) => tokens.finish_malformed_record(Span::new(start, scanner.at), error),
             // One bad line of JSON Lines leaves the others readable.
-            Err(Stop::Fatal(mut flaw)) if !self.is_array => {
-                let line = Span::new(start, unread.line_end(start)?);
-                if unread.skip_spaces(line.end) == flaw.span.start {
-                    flaw.span = Span::new(line.end, line.end);
+            Err(ScanError::Fatal(mut error)) if !self.is_array => {
+                let line = Span::new(start, cursor.line_end(start)?);
+                if cursor.skip_spaces(line.end) == error.span.start {
+                    error.span = Span::new(line.end, line.end);
                 }
-                grid.close_flawed(line, flaw);
+                tokens.finish_malformed_record(line, error);
                 return Ok(line.end);
             }
-            Err(stop) => return Err(stop),
+            Err(scan_error) => return Err(scan_error),
         }
         Ok(scanner.at)
     }
 
-    pub fn finish(&self, unread: Cursor) -> Result<usize, Stop> {
-        if self.is_inside_array { Err(unread.cut_short()) } else { Ok(unread.at) }
+    pub fn finish(&self, cursor: Cursor) -> Result<usize, ScanError> {
+        if self.is_inside_array { Err(cursor.end_of_text()) } else { Ok(cursor.at) }
     }
 }
 
 struct ValueScanner<'a> {
     /// Stays at the start of the record.
-    unread: Cursor<'a>,
+    cursor: Cursor<'a>,
     at: usize,
     scratch: &'a mut String,
 }
@@ -69,48 +69,49 @@ struct ValueScanner<'a> {
 impl ValueScanner<'_> {
     /// The next byte that is not white space.
     #[inline]
-    fn peek(&mut self) -> Result<u8, Stop> {
-        self.at = self.unread.skip_spaces(self.at);
-        self.unread.text.as_bytes().get(self.at).copied().ok_or_else(|| self.unread.cut_short())
+    fn peek(&mut self) -> Result<u8, ScanError> {
+        self.at = self.cursor.skip_spaces(self.at);
+        self.cursor.text.as_bytes().get(self.at).copied().ok_or_else(|| self.cursor.end_of_text())
     }
 
     #[inline]
-    fn eat(&mut self, byte: u8) -> Result<bool, Stop> {
+    fn eat(&mut self, byte: u8) -> Result<bool, ScanError> {
         let is_there = self.peek()? == byte;
         self.at += usize::from(is_there);
         Ok(is_there)
     }
 
     #[cold]
-    fn expected(&self, what: &str) -> Stop {
+    fn expected(&self, what: &str) -> ScanError {
         let problem = format!("is not valid JSON: {what} should come here");
         RecordError::new(Span::new(self.at, self.at + 1), problem).into()
     }
 
-    /// Reads one value, and says what makes it no row.
-    fn row(&mut self, grid: &mut Grid) -> Result<Option<RecordError>, Stop> {
+    /// Scans one top-level value into `tokens`. Returns an error for it if it is valid JSON but no
+    /// row.
+    fn row(&mut self, tokens: &mut TokenBuffer) -> Result<Option<RecordError>, ScanError> {
         if !self.eat(b'{')? {
-            let flaw = RecordError::new(self.value(0)?.span(), "is not a JSON object");
-            return Ok(Some(flaw.hint("Write each row as an object, such as {\"id\": 1}.")));
+            let error = RecordError::new(self.value(0)?.span(), "is not a JSON object");
+            return Ok(Some(error.hint("Write each row as an object, such as {\"id\": 1}.")));
         }
-        let (mut field, mut flaw) = (usize::MAX, None);
+        let (mut field, mut error) = (usize::MAX, None);
         while !self.eat(b'}')? {
             let key = self.key()?;
-            let name = match key.raw(self.unread.text, self.scratch) {
-                Raw::Text(name) => name,
+            let name = match key.raw(self.cursor.text, self.scratch) {
+                RawValue::Text(name) => name,
                 _ => "",
             };
-            field = grid.field(name, field.wrapping_add(1), key.span())?;
-            if grid.has(field) {
-                flaw = Some(RecordError::new(key.span(), format!("has the key \"{name}\" twice")));
+            field = tokens.field(name, field.wrapping_add(1), key.span())?;
+            if tokens.has(field) {
+                error = Some(RecordError::new(key.span(), format!("has the key \"{name}\" twice")));
             }
-            grid.set(field, self.value(1)?);
+            tokens.set(field, self.value(1)?);
             self.separator(b'}')?;
         }
-        Ok(flaw)
+        Ok(error)
     }
 
-    fn key(&mut self) -> Result<Token, Stop> {
+    fn key(&mut self) -> Result<Token, ScanError> {
         if self.peek()? != b'"' {
             return Err(self.expected("a name in double quotes"));
         }
@@ -118,14 +119,14 @@ impl ValueScanner<'_> {
         if self.eat(b':')? { Ok(key) } else { Err(self.expected("a colon")) }
     }
 
-    fn separator(&mut self, close: u8) -> Result<(), Stop> {
+    fn separator(&mut self, close: u8) -> Result<(), ScanError> {
         if self.peek()? == close || self.eat(b',')? {
             return Ok(());
         }
         Err(self.expected("a comma or a closing bracket"))
     }
 
-    fn value(&mut self, depth: usize) -> Result<Token, Stop> {
+    fn value(&mut self, depth: usize) -> Result<Token, ScanError> {
         let (first, start) = (self.peek()?, self.at);
         let close = match first {
             b'"' => return self.string(),
@@ -133,7 +134,7 @@ impl ValueScanner<'_> {
             b'[' => b']',
             _ => return self.word(),
         };
-        if depth > DEEPEST {
+        if depth > MAX_DEPTH {
             let (span, hint) = (Span::new(start, start + 1), "Flatten it, or give it as a string.");
             return Err(RecordError::limit(
                 span,
@@ -153,13 +154,13 @@ impl ValueScanner<'_> {
         Ok(Token::new(start, self.at, Form::Nested))
     }
 
-    fn word(&mut self) -> Result<Token, Stop> {
-        let (start, rest) = (self.at, &self.unread.text.as_bytes()[self.at..]);
+    fn word(&mut self) -> Result<Token, ScanError> {
+        let (start, rest) = (self.at, &self.cursor.text.as_bytes()[self.at..]);
         let in_word =
             |byte: &&u8| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'+' | b'.');
         let length = rest.iter().take_while(in_word).count();
         let form = match &rest[..length] {
-            _ if length == rest.len() && !self.unread.is_last => return Err(Stop::Incomplete),
+            _ if length == rest.len() && !self.cursor.is_last => return Err(ScanError::Incomplete),
             b"null" => Form::Null,
             b"true" | b"false" => Form::Boolean,
             // Python writes these.
@@ -171,8 +172,8 @@ impl ValueScanner<'_> {
         Ok(Token::new(start, self.at, form))
     }
 
-    fn string(&mut self) -> Result<Token, Stop> {
-        let (bytes, start) = (self.unread.text.as_bytes(), self.at + 1);
+    fn string(&mut self) -> Result<Token, ScanError> {
+        let (bytes, start) = (self.cursor.text.as_bytes(), self.at + 1);
         let (mut end, mut form) = (start, Form::Text);
         loop {
             match bytes.get(end) {
@@ -183,16 +184,16 @@ impl ValueScanner<'_> {
                     return Err(self.expected("a closing quote"));
                 }
                 Some(_) => end += 1,
-                None => return Err(self.unread.cut_short()),
+                None => return Err(self.cursor.end_of_text()),
             }
         }
         self.scratch.clear();
         if form == Form::Escapes
-            && unescape_json(&self.unread.text[start..end], self.scratch).is_none()
+            && unescape_json(&self.cursor.text[start..end], self.scratch).is_none()
         {
-            let flaw =
+            let error =
                 RecordError::new(Span::new(start, end), "has an escape that JSON does not have");
-            return Err(flaw.hint("Write a backslash twice.").into());
+            return Err(error.hint("Write a backslash twice.").into());
         }
         self.at = end + 1;
         Ok(Token::new(start, end, form))

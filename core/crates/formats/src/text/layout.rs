@@ -2,18 +2,18 @@
 
 use tumblehop_diagnostics::prelude::*;
 
-use super::cursor::{Cursor, Stop};
-use super::delimited::{Columns, Delimited};
+use super::cursor::{Cursor, ScanError};
+use super::delimited::{Delimited, RowWidthCheck};
 use super::json::Json;
 use super::pipe_table::PipeTable;
-use super::token_buffer::Grid;
+use super::token_buffer::TokenBuffer;
 use super::xml::Xml;
 use crate::record_error::RecordError;
 
-/// The lines that are looked at.
+/// How many lines format detection samples.
 pub const SAMPLE_LINES: usize = 64;
 
-/// What a comma in a number may be.
+/// What a comma in a number may mean, going by the file's format.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Separators {
     /// Only a thousands separator.
@@ -33,19 +33,19 @@ pub enum Scanner {
 }
 
 impl Scanner {
-    /// Reads one record, or something that is none, and says where the next starts.
+    /// Scans one record, or skips text that is no record. Returns the offset at which to go on.
     #[inline]
-    pub fn record(&mut self, unread: Cursor, grid: &mut Grid) -> Result<usize, Stop> {
+    pub fn record(&mut self, cursor: Cursor, tokens: &mut TokenBuffer) -> Result<usize, ScanError> {
         match self {
-            Self::Delimited(scanner) => scanner.record(unread, grid),
-            Self::PipeTable(scanner) => scanner.record(unread, grid),
-            Self::Json(scanner) => scanner.record(unread, grid),
-            Self::Xml(scanner) => scanner.record(unread, grid),
+            Self::Delimited(scanner) => scanner.record(cursor, tokens),
+            Self::PipeTable(scanner) => scanner.record(cursor, tokens),
+            Self::Json(scanner) => scanner.record(cursor, tokens),
+            Self::Xml(scanner) => scanner.record(cursor, tokens),
         }
     }
 
     /// Whether a line end that is not in quotes ends a record.
-    pub fn has_a_record_a_line(&self) -> bool {
+    pub fn is_line_based(&self) -> bool {
         match self {
             Self::Delimited(_) | Self::PipeTable(_) => true,
             Self::Json(scanner) => !scanner.is_array,
@@ -54,15 +54,16 @@ impl Scanner {
     }
 
     /// Checks that the text may end here.
-    pub fn finish(&self, unread: Cursor) -> Result<usize, Stop> {
+    pub fn finish(&self, cursor: Cursor) -> Result<usize, ScanError> {
         match self {
-            Self::Json(scanner) => scanner.finish(unread),
-            Self::Xml(scanner) => scanner.finish(unread),
-            Self::Delimited(_) | Self::PipeTable(_) => Ok(unread.at),
+            Self::Json(scanner) => scanner.finish(cursor),
+            Self::Xml(scanner) => scanner.finish(cursor),
+            Self::Delimited(_) | Self::PipeTable(_) => Ok(cursor.at),
         }
     }
 }
 
+/// How a text is to be scanned.
 pub struct Layout {
     pub format: &'static str,
     pub scanner: Scanner,
@@ -73,12 +74,13 @@ pub struct Layout {
     pub separators: Separators,
     /// Whether the text is in a Markdown code block.
     pub is_fenced: bool,
-    pub doubts: Vec<RecordError>,
+    /// Warnings about the header and the lines above it.
+    pub warnings: Vec<RecordError>,
 }
 
 impl Layout {
     pub fn new(format: &'static str, scanner: Scanner, start: usize) -> Self {
-        let (names, doubts) = (Vec::new(), Vec::new());
+        let (names, warnings) = (Vec::new(), Vec::new());
         Self {
             format,
             scanner,
@@ -86,11 +88,16 @@ impl Layout {
             names,
             separators: Separators::Point,
             is_fenced: false,
-            doubts,
+            warnings,
         }
     }
 
-    pub fn delimited(delimiter: u8, columns: Columns, only: Option<String>, start: usize) -> Self {
+    pub fn delimited(
+        delimiter: u8,
+        columns: RowWidthCheck,
+        only: Option<String>,
+        start: usize,
+    ) -> Self {
         let (format, separators) = match delimiter {
             b';' => ("CSV with semicolons", Separators::LikelyComma),
             b'\t' => ("tab-separated text", Separators::Either),

@@ -1,7 +1,7 @@
 //! Finds the records in text, whatever its format, and however it is cut into chunks.
 //!
-//! The scanners are our own because each must say where every value is, and stop at the end of a
-//! chunk without losing its place. They mark values and copy nothing.
+//! The scanners are our own because each must report where every value is, and resume at the end of
+//! any chunk. They record the spans of values as tokens and copy nothing.
 
 mod buffer;
 mod cursor;

@@ -1,4 +1,4 @@
-//! Tables as Markdown, psql, MySQL and DuckDB print them. Quotes mean nothing here.
+//! Scans tables as Markdown, psql, MySQL and DuckDB print them. Quotes are ordinary text here.
 //!
 //! ```text
 //! | id | item |       id | item       +----+------+      │  id   │  item   │
@@ -9,10 +9,10 @@
 
 use tumblehop_diagnostics::prelude::*;
 
-use super::cursor::{Cursor, Stop};
-use super::delimited::{Columns, Count};
+use super::cursor::{Cursor, ScanError};
+use super::delimited::{CellCount, RowWidthCheck};
 use super::token::{Form, Token};
-use super::token_buffer::Grid;
+use super::token_buffer::TokenBuffer;
 use crate::record_error::RecordError;
 
 /// The bar of a table that is drawn with box characters.
@@ -25,7 +25,7 @@ pub struct PipeTable {
     is_closed: bool,
     /// Whether the header starts with a bar, so that a bar at the start of a row is no delimiter.
     has_edges: bool,
-    columns: Columns,
+    columns: RowWidthCheck,
 }
 
 /// Whether a line is only there to underline a header or to frame a table.
@@ -56,7 +56,7 @@ fn is_timing(line: &str) -> bool {
 impl PipeTable {
     pub fn new(header: &str, bar: &'static str) -> Self {
         let has_edges = header.trim_start().starts_with(bar);
-        Self { bar, is_closed: false, has_edges, columns: Columns::default() }
+        Self { bar, is_closed: false, has_edges, columns: RowWidthCheck::default() }
     }
 
     pub fn split(&self, text: &str, line: Span, cell: &mut dyn FnMut(Token)) {
@@ -85,9 +85,9 @@ impl PipeTable {
         }
     }
 
-    pub fn record(&mut self, unread: Cursor, grid: &mut Grid) -> Result<usize, Stop> {
-        let span = Span::new(unread.at, unread.line_end(unread.at)?);
-        let line = unread.text[span.start..span.end].trim();
+    pub fn record(&mut self, cursor: Cursor, tokens: &mut TokenBuffer) -> Result<usize, ScanError> {
+        let span = Span::new(cursor.at, cursor.line_end(cursor.at)?);
+        let line = cursor.text[span.start..span.end].trim();
         let is_frame = line.starts_with("+-") && is_rule(line);
         let inside = line.trim_matches(['│', ' ']);
         let is_count = self.bar == BOX_BAR
@@ -95,22 +95,25 @@ impl PipeTable {
             && inside.starts_with(|c: char| c.is_ascii_digit() || c == '(' || c == '?')
             && [" row", " column", " shown)"].iter().any(|word| inside.contains(word));
         if is_count && inside.contains(" shown)") {
-            let flaw = RecordError::new(span, "says that the table above it is not shown whole");
-            grid.close_flawed(span, flaw.hint("Print the table as CSV."));
+            let error = RecordError::new(span, "says that the table above it is not shown whole");
+            tokens.finish_malformed_record(span, error.hint("Print the table as CSV."));
         } else if self.bar == BOX_BAR && is_box_rule(line) {
             self.is_closed = !line.contains('┼');
         } else if is_footer(line) {
             self.is_closed = true;
         } else if line.is_empty() || is_frame || is_count || (self.is_closed && is_timing(line)) {
             // These are not rows.
-        } else if !line.contains(self.bar) && (self.has_edges || grid.names.len() > 1) {
-            let flaw = RecordError::new(span, "is not a row of the table above it");
-            grid.close_flawed(span, flaw.hint("Remove the text that follows the table."));
+        } else if !line.contains(self.bar) && (self.has_edges || tokens.names.len() > 1) {
+            let error = RecordError::new(span, "is not a row of the table above it");
+            tokens.finish_malformed_record(
+                span,
+                error.hint("Remove the text that follows the table."),
+            );
         } else {
-            let mut count = Count::default();
-            self.split(unread.text, span, &mut |token| count.add(token, grid));
-            self.columns.close(count, span, grid);
+            let mut count = CellCount::default();
+            self.split(cursor.text, span, &mut |token| count.add(token, tokens));
+            self.columns.finish_row(count, span, tokens);
         }
-        unread.next_line(span.end)
+        cursor.next_line(span.end)
     }
 }

@@ -4,34 +4,35 @@ use tumblehop_diagnostics::location::floor_boundary;
 use tumblehop_diagnostics::prelude::*;
 
 use super::buffer::Buffer;
-use super::cursor::{Cursor, LONGEST_RECORD, Stop};
+use super::cursor::{Cursor, MAX_RECORD_BYTES, ScanError};
 use super::detect;
 use super::dialect::Dialect;
 use super::layout::{Layout, Scanner, Separators};
 use super::token::{Form, Token};
-use super::token_buffer::Grid;
-use crate::data::{Data, Next, ReadStatus};
+use super::token_buffer::TokenBuffer;
+use crate::data::{Data, NextBatch, ReadStatus};
 use crate::origin::Origin;
 use crate::record_error::RecordError;
 
+/// One pass over text, with the tokens of its current batch.
 pub struct TextReader {
     buffer: Buffer,
-    /// How the text begins, once that is known.
+    /// The detected layout. It is kept across a rewind if the text is still buffered.
     layout: Option<Layout>,
     scanner: Option<Scanner>,
-    grid: Grid,
-    /// Where in the buffer's window the piece starts, and where it ends.
+    tokens: TokenBuffer,
+    /// The offsets in the buffer's window at which the batch starts and ends.
     base: usize,
     position: usize,
     /// Set while text that can be read only once may still be wanted again.
     keeps_text: bool,
-    /// Whether the source has gone quiet, and nothing has come since.
+    /// Whether the source reported that it is idle, and has sent nothing since.
     is_paused: bool,
-    /// Set while the rest of a line that is too long is passed over.
+    /// Set while the rest of a line that is too long is skipped.
     is_skipping_line: bool,
-    /// How much unread text is worth the next scan.
-    wanted: usize,
-    /// What is odd about the text, though it can be read.
+    /// How many unscanned bytes must be buffered before the next scan is tried.
+    rescan_threshold: usize,
+    /// Warnings that the caller has not yet taken.
     pub warnings: Vec<Diagnostic>,
 }
 
@@ -41,13 +42,13 @@ impl TextReader {
             buffer: Buffer::default(),
             layout: None,
             scanner: None,
-            grid: Grid::default(),
+            tokens: TokenBuffer::default(),
             base: 0,
             position: 0,
             keeps_text: !data.can_rewind(),
             is_paused: false,
             is_skipping_line: false,
-            wanted: 0,
+            rescan_threshold: 0,
             warnings: Vec::new(),
         }
     }
@@ -59,7 +60,7 @@ impl TextReader {
             }
             *self = Self::new(data);
         }
-        (self.scanner, self.keeps_text, self.wanted) = (None, false, 0);
+        (self.scanner, self.keeps_text, self.rescan_threshold) = (None, false, 0);
         self.is_skipping_line = false;
         self.warnings.clear();
     }
@@ -69,32 +70,33 @@ impl TextReader {
         data: &mut Data,
         dialect: Option<&Dialect>,
         origin: &Origin,
-    ) -> Result<Next> {
-        self.grid.clear();
-        let mut flow = ReadStatus::More;
+    ) -> Result<NextBatch> {
+        self.tokens.clear();
+        let mut status = ReadStatus::More;
         loop {
             let unscanned = self.window(data).len() - self.position;
             let is_complete = self.buffer.is_complete(data);
-            if unscanned >= self.wanted
+            if unscanned >= self.rescan_threshold
                 || is_complete
-                || matches!(flow, ReadStatus::Paused | ReadStatus::End)
+                || matches!(status, ReadStatus::Paused | ReadStatus::End)
             {
-                let is_quiet = self.is_paused && !data.can_rewind();
-                let found = self.scan(data, dialect, is_quiet, origin);
-                if found.map_err(|flaw| self.fatal(data, &flaw, origin))? {
-                    self.wanted = 0;
-                    return Ok(if self.rows() > 0 { Next::Piece } else { Next::End });
+                let is_idle = self.is_paused && !data.can_rewind();
+                let found = self.scan(data, dialect, is_idle, origin);
+                if found.map_err(|error| self.fatal(data, &error, origin))? {
+                    self.rescan_threshold = 0;
+                    return Ok(if self.rows() > 0 { NextBatch::Ready } else { NextBatch::End });
                 }
-                // A record that spans many chunks is scanned each time it has grown by half, which
-                // keeps its cost in step with its length.
+                // A record that spans many chunks is rescanned only when it has grown by half,
+                // which keeps the cost linear in its length.
                 let unscanned = self.window(data).len() - self.position;
-                self.wanted = unscanned + if unscanned < 1 << 16 { 1 } else { unscanned / 2 };
+                self.rescan_threshold =
+                    unscanned + if unscanned < 1 << 16 { 1 } else { unscanned / 2 };
             }
-            match flow {
+            match status {
                 ReadStatus::Waiting | ReadStatus::Paused if self.is_paused => {
-                    return Ok(Next::Paused);
+                    return Ok(NextBatch::Paused);
                 }
-                ReadStatus::Waiting => return Ok(Next::Waiting),
+                ReadStatus::Waiting => return Ok(NextBatch::Waiting),
                 _ if is_complete => continue,
                 _ => {}
             }
@@ -102,31 +104,32 @@ impl TextReader {
                 self.position -= self.buffer.drop_before(self.position);
                 self.base = self.position;
             }
-            flow = self.buffer.fill(data, origin)?;
+            status = self.buffer.fill(data, origin)?;
             self.is_paused =
-                flow == ReadStatus::Paused || (self.is_paused && flow == ReadStatus::Waiting);
+                status == ReadStatus::Paused || (self.is_paused && status == ReadStatus::Waiting);
         }
     }
 
-    /// Scans a piece from the text at hand. False if it takes more text to find a record or the end.
+    /// Scans a batch from the buffered text. False if more text is needed to find a record or the
+    /// end.
     fn scan(
         &mut self,
         data: &Data,
         dialect: Option<&Dialect>,
-        is_quiet: bool,
+        is_idle: bool,
         origin: &Origin,
     ) -> Result<bool, RecordError> {
         let (window, is_complete) = (self.buffer.window(data), self.buffer.is_complete(data));
         if self.layout.is_none() {
-            self.layout = detect::layout(window, is_complete, is_quiet, dialect)?;
+            self.layout = detect::layout(window, is_complete, is_idle, dialect)?;
         }
         let Some(layout) = &self.layout else { return Ok(false) };
         let scanner = self.scanner.get_or_insert_with(|| {
-            (self.position, self.grid) = (layout.start, Grid::new(layout.names.clone()));
-            self.grid.doubts.clone_from(&layout.doubts);
+            (self.position, self.tokens) = (layout.start, TokenBuffer::new(layout.names.clone()));
+            self.tokens.warnings.clone_from(&layout.warnings);
             layout.scanner.clone()
         });
-        let mut doubts = core::mem::take(&mut self.grid.doubts);
+        let mut warnings = core::mem::take(&mut self.tokens.warnings);
 
         if self.is_skipping_line {
             let rest = Cursor { text: window, at: self.position, is_last: is_complete };
@@ -134,62 +137,64 @@ impl TextReader {
             (self.position, self.is_skipping_line) = (end.unwrap_or(window.len()), end.is_none());
         }
         self.base = self.position;
-        let end = floor_boundary(window, self.base.saturating_add(LONGEST_RECORD));
+        let end = floor_boundary(window, self.base.saturating_add(MAX_RECORD_BYTES));
         let (text, is_cut) = (&window[self.base..end], end < window.len());
-        let mut unread = Cursor { text, at: 0, is_last: is_complete && !is_cut };
+        let mut cursor = Cursor { text, at: 0, is_last: is_complete && !is_cut };
         let mut is_at_end = false;
-        while !self.grid.is_full(unread.at) && !is_at_end {
-            is_at_end = unread.at == text.len();
-            let scanned = match (is_at_end, unread.is_last) {
-                (true, true) => scanner.finish(unread),
-                (true, false) => Err(Stop::Incomplete),
-                _ if layout.is_fenced && unread.is_at_fence() => unread.next_line(unread.at),
-                _ => scanner.record(unread, &mut self.grid),
+        while !self.tokens.is_full(cursor.at) && !is_at_end {
+            is_at_end = cursor.at == text.len();
+            let scanned = match (is_at_end, cursor.is_last) {
+                (true, true) => scanner.finish(cursor),
+                (true, false) => Err(ScanError::Incomplete),
+                _ if layout.is_fenced && cursor.is_at_fence() => cursor.next_line(cursor.at),
+                _ => scanner.record(cursor, &mut self.tokens),
             };
             match scanned {
-                Ok(next) => unread.at = next,
-                // The records before a fault come first, as they would in smaller chunks.
-                Err(Stop::Fatal(flaw)) if self.grid.rows() == 0 => return Err(flaw),
+                Ok(next) => cursor.at = next,
+                // The records before an error are returned first, as they would be in smaller
+                // chunks.
+                Err(ScanError::Fatal(error)) if self.tokens.rows() == 0 => return Err(error),
                 Err(_) => {
-                    self.grid.abandon();
+                    self.tokens.discard_record();
                     is_at_end = false;
                     break;
                 }
             }
         }
-        self.position += unread.at;
-        if is_cut && unread.at == 0 {
+        self.position += cursor.at;
+        if is_cut && cursor.at == 0 {
             let hint = "Look for a quote or bracket that is not closed, or split the record.";
-            let flaw =
+            let error =
                 RecordError::limit(Span::new(0, 1), "is longer than the limit of 32 MB", hint);
-            // Only where it is one line is there a place at which the next record surely starts.
-            if !scanner.has_a_record_a_line() || unread.line_end(0).is_ok() {
-                return Err(flaw);
+            // The record can be skipped only if it is a single line, since then the next starts at
+            // the line end.
+            if !scanner.is_line_based() || cursor.line_end(0).is_ok() {
+                return Err(error);
             }
-            self.grid.close_flawed(flaw.span, flaw);
+            self.tokens.finish_malformed_record(error.span, error);
             self.is_skipping_line = true;
         }
-        doubts.extend(self.grid.doubts.drain(..).map(|doubt| doubt.moved(self.base)));
-        for doubt in doubts {
-            let place = format!("line {} of {origin}", self.line(window, doubt.span.start));
-            let diagnostic = doubt.warning(&place).in_input(&origin.input);
-            self.warnings.push(self.locate(window, diagnostic, doubt.span));
+        warnings.extend(self.tokens.warnings.drain(..).map(|warning| warning.moved(self.base)));
+        for warning in warnings {
+            let place = format!("line {} of {origin}", self.line(window, warning.span.start));
+            let diagnostic = warning.warning(&place).in_input(&origin.input);
+            self.warnings.push(self.locate(window, diagnostic, warning.span));
         }
         Ok(is_at_end || self.rows() > 0)
     }
 
-    fn fatal(&self, data: &Data, flaw: &RecordError, origin: &Origin) -> Diagnostic {
-        let (window, span) = (self.window(data), self.in_window(flaw.span));
+    fn fatal(&self, data: &Data, error: &RecordError, origin: &Origin) -> Diagnostic {
+        let (window, span) = (self.window(data), self.in_window(error.span));
         let place = format!("line {} of {origin}", self.line(window, span.start));
-        self.locate(window, flaw.error(&place), span)
+        self.locate(window, error.error(&place), span)
     }
 
-    /// The text at hand. Spans count in it.
+    /// The buffered text, which spans refer to.
     pub fn window<'t>(&'t self, data: &'t Data) -> &'t str {
         self.buffer.window(data)
     }
 
-    /// The part of the window that the piece's tokens count in.
+    /// The part of the window that the batch's tokens refer to.
     pub fn scanned<'t>(&self, window: &'t str) -> &'t str {
         &window[self.base..]
     }
@@ -198,10 +203,10 @@ impl TextReader {
         Span::new(self.base + span.start, self.base + span.end)
     }
 
-    /// The place of a row's field, or if it has none, of its whole record.
+    /// The span of a row's field, or of its whole record if it has no such field.
     pub fn span(&self, row: usize, field: Option<usize>) -> Span {
         let cell = field.and_then(|field| self.cell_span(row, field));
-        cell.unwrap_or(self.in_window(self.grid.records[row]))
+        cell.unwrap_or(self.in_window(self.tokens.records[row]))
     }
 
     pub fn cell_span(&self, row: usize, field: usize) -> Option<Span> {
@@ -222,19 +227,19 @@ impl TextReader {
     }
 
     pub fn rows(&self) -> usize {
-        self.grid.rows()
+        self.tokens.rows()
     }
 
     pub fn names(&self) -> &[String] {
-        &self.grid.names
+        &self.tokens.names
     }
 
     pub fn tokens(&self, field: usize) -> &[Token] {
-        self.grid.tokens(field)
+        self.tokens.column(field)
     }
 
     pub fn record_errors(&self) -> &[(usize, RecordError)] {
-        &self.grid.flaws
+        &self.tokens.errors
     }
 
     /// Such as `CSV` or `JSON Lines`.

@@ -1,9 +1,9 @@
-//! A value as a scanner marks it: where it is, and how to undo its escapes.
+//! A scanned value: its span in the text, and how to decode it.
 
 use tumblehop_diagnostics::prelude::*;
 
 use super::escapes::{compact_json, drop_escapes, unescape_json, unescape_xml};
-use crate::raw_value::Raw;
+use crate::raw_value::RawValue;
 
 /// How a value is written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,7 +25,7 @@ pub enum Form {
     Nested,
 }
 
-/// A value's place in the piece's text, inside any quotes.
+/// A value's span in the batch's text, without any quotes.
 #[derive(Clone, Copy, Debug)]
 pub struct Token {
     pub start: u32,
@@ -74,16 +74,16 @@ impl Token {
         &text[self.start as usize..self.end as usize]
     }
 
-    pub fn raw<'s>(self, text: &'s str, scratch: &'s mut String) -> Raw<'s> {
+    pub fn raw<'s>(self, text: &'s str, scratch: &'s mut String) -> RawValue<'s> {
         let written = self.text(text);
         scratch.clear();
         match self.form {
-            Form::Missing => return Raw::Missing,
-            Form::Null => return Raw::Null,
-            Form::Untyped => return Raw::Untyped(written),
-            Form::Text => return Raw::Text(written),
-            Form::Digits => return Raw::Digits(written),
-            Form::Boolean => return Raw::Boolean(written == "true"),
+            Form::Missing => return RawValue::Missing,
+            Form::Null => return RawValue::Null,
+            Form::Untyped => return RawValue::Untyped(written),
+            Form::Text => return RawValue::Text(written),
+            Form::Digits => return RawValue::Digits(written),
+            Form::Boolean => return RawValue::Boolean(written == "true"),
             Form::DoubledQuotes => drop_escapes(written, '"', '"', scratch),
             Form::EscapedBars => drop_escapes(written, '\\', '|', scratch),
             Form::References => _ = unescape_xml(written, scratch),
@@ -91,9 +91,9 @@ impl Token {
             Form::Nested => compact_json(written, scratch),
         }
         match self.form {
-            Form::Escapes => Raw::Text(scratch),
-            Form::Nested => Raw::Nested(scratch),
-            _ => Raw::Untyped(scratch),
+            Form::Escapes => RawValue::Text(scratch),
+            Form::Nested => RawValue::Nested(scratch),
+            _ => RawValue::Untyped(scratch),
         }
     }
 }

@@ -1,4 +1,4 @@
-//! What every scanner writes to: the marked values of one piece, by field and row.
+//! The output of every scanner: the tokens of one batch, by field and row.
 
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_names::Indexed;
@@ -7,31 +7,32 @@ use super::token::Token;
 use crate::record_error::RecordError;
 
 /// The most fields that an input's data may have.
-pub const MOST_FIELDS: usize = 10_000;
+pub const MAX_FIELDS: usize = 10_000;
 
-/// The most records in one piece of text.
+/// The most records in one batch of text.
 pub const BATCH_RECORDS: usize = 4096;
 
-/// The records of one piece.
+/// The finished records of one batch, and the record that is being scanned.
 #[derive(Default)]
-pub struct Grid {
+pub struct TokenBuffer {
     pub names: Indexed<String>,
     /// A column stops at the last row that has the field.
     columns: Vec<Vec<Token>>,
-    /// How many of `names` finished records have brought.
-    named: usize,
+    /// How many of `names` come from finished records. The rest go if the current record is
+    /// discarded.
+    committed_fields: usize,
     pub records: Vec<Span>,
     /// The records that can't be read, by row.
-    pub flaws: Vec<(usize, RecordError)>,
-    /// Warnings.
-    pub doubts: Vec<RecordError>,
+    pub errors: Vec<(usize, RecordError)>,
+    /// Problems that do not stop a record from being read.
+    pub warnings: Vec<RecordError>,
 }
 
-impl Grid {
+impl TokenBuffer {
     pub fn new(names: Vec<String>) -> Self {
         Self {
             columns: vec![Vec::new(); names.len()],
-            named: names.len(),
+            committed_fields: names.len(),
             names: names.into(),
             ..Self::default()
         }
@@ -42,7 +43,7 @@ impl Grid {
         self.records.len()
     }
 
-    /// Pieces are small enough to stay in the cache while they are typed and fed.
+    /// Batches are kept small enough to stay in the CPU cache while they are converted and fed.
     #[inline]
     pub fn is_full(&self, bytes: usize) -> bool {
         self.rows() >= BATCH_RECORDS
@@ -53,21 +54,21 @@ impl Grid {
     pub fn clear(&mut self) {
         self.columns.iter_mut().for_each(Vec::clear);
         self.records.clear();
-        self.flaws.clear();
+        self.errors.clear();
     }
 
-    pub fn tokens(&self, field: usize) -> &[Token] {
+    pub fn column(&self, field: usize) -> &[Token] {
         &self.columns[field]
     }
 
-    /// The field with this name, which is added if it is new. It is most likely `guess`.
+    /// The index of the field with this name, which is added if it is new. `guess` is tried first.
     #[inline]
     pub fn field(&mut self, name: &str, guess: usize, span: Span) -> Result<usize, RecordError> {
         if self.names.get(guess).is_some_and(|known| known == name) {
             return Ok(guess);
         } else if let Some(field) = self.names.exactly(name) {
             return Ok(field);
-        } else if self.names.len() == MOST_FIELDS {
+        } else if self.names.len() == MAX_FIELDS {
             return Err(too_many_fields(span));
         }
         self.names.push(name.to_string());
@@ -75,11 +76,12 @@ impl Grid {
         Ok(self.names.len() - 1)
     }
 
+    /// Whether the current record already has a value for this field.
     pub fn has(&self, field: usize) -> bool {
         self.columns[field].len() > self.rows()
     }
 
-    /// Gives the open record a value.
+    /// Sets a field of the current record.
     #[inline(always)]
     pub fn set(&mut self, field: usize, token: Token) {
         let (row, column) = (self.records.len(), &mut self.columns[field]);
@@ -90,22 +92,22 @@ impl Grid {
     }
 
     #[inline]
-    pub fn close(&mut self, span: Span) {
-        self.named = self.names.len();
+    pub fn finish_record(&mut self, span: Span) {
+        self.committed_fields = self.names.len();
         self.records.push(span);
     }
 
-    /// Closes the open record as one that can't be read.
-    pub fn close_flawed(&mut self, span: Span, flaw: RecordError) {
-        self.abandon();
-        self.flaws.push((self.rows(), flaw));
-        self.close(span);
+    /// Finishes the current record as one that can't be read, without its values.
+    pub fn finish_malformed_record(&mut self, span: Span, error: RecordError) {
+        self.discard_record();
+        self.errors.push((self.rows(), error));
+        self.finish_record(span);
     }
 
-    /// Forgets the open record.
-    pub fn abandon(&mut self) {
-        self.names.truncate(self.named);
-        self.columns.truncate(self.named);
+    /// Discards the current record.
+    pub fn discard_record(&mut self) {
+        self.names.truncate(self.committed_fields);
+        self.columns.truncate(self.committed_fields);
         self.columns.iter_mut().for_each(|column| column.truncate(self.records.len()));
     }
 }

@@ -1,4 +1,4 @@
-//! Values that can be read by the rules, but may have been meant otherwise.
+//! Warnings for values that convert without error, but may have been meant otherwise.
 
 use alloc::collections::BTreeMap;
 
@@ -7,10 +7,10 @@ use tumblehop_diagnostics::prelude::*;
 use tumblehop_names::keywords::quoted;
 
 use super::date_like::DateLikeNumber;
-use crate::raw_value::Raw;
+use crate::raw_value::RawValue;
 
 /// The most values of one key column whose spelling is remembered.
-const MOST_SPELLINGS: usize = 1 << 16;
+const MAX_SPELLINGS: usize = 1 << 16;
 
 #[derive(Clone, Debug)]
 pub enum AmbiguityWarning {
@@ -23,7 +23,7 @@ pub enum AmbiguityWarning {
 }
 
 impl AmbiguityWarning {
-    pub fn warning(&self, raw: Raw, field: &str, place: &str) -> Diagnostic {
+    pub fn warning(&self, raw: RawValue, field: &str, place: &str) -> Diagnostic {
         let (problem, hint) = match self {
             Self::DecimalPoint => (
                 "is read with a decimal point, which could also separate thousands".into(),
@@ -60,7 +60,7 @@ impl KeySpellings {
             return (**earlier != *written).then(|| AmbiguityWarning::RespeltKey(earlier.clone()));
         }
         // Longer text has lost digits, and is no key that anyone typed.
-        if self.0.len() < MOST_SPELLINGS && written.len() <= 32 {
+        if self.0.len() < MAX_SPELLINGS && written.len() <= 32 {
             self.0.insert(number.0, written.into());
         }
         None

@@ -6,34 +6,36 @@ use tumblehop_windows::EpochUnit;
 pub enum ConversionError {
     Unreadable,
     /// The host had something that is no value of any type.
-    NoValue,
+    InvalidValue,
     Fraction,
     /// More places than a DECIMAL has that was inferred from earlier rows.
-    Places,
+    TooManyPlaces,
     OutOfRange,
     /// Text like `007`, in a column that earlier rows made numeric.
     Code,
     /// The column has had no value so far, and so has no type.
     Untyped,
-    /// Nothing has said whether the day or the month comes first.
-    OpenOrder,
+    /// It is not known whether the day or the month comes first.
+    AmbiguousDateOrder,
     /// A date in the order that its column does not have.
-    OtherOrder,
-    /// Nothing has said whether its separator is the decimal one.
-    OpenMark,
+    ConflictingDateOrder,
+    /// It is not known whether its separator is a decimal mark or separates thousands.
+    AmbiguousDecimalMark,
     /// A number that is not likely to be milliseconds.
-    LooksLike(EpochUnit),
+    LikelyEpochUnit(EpochUnit),
     /// Two fields match the column when case is ignored, and neither exactly.
-    Contested,
-    NoOperation,
-    /// A row says its operation, in a call that says it too.
-    OwnOperation,
-    NoArrival,
+    AmbiguousField,
+    /// An `_op` that names no operation.
+    UnknownOperation,
+    /// A row has an `_op`, in a write that sets the operation itself.
+    UnexpectedOperation,
+    /// An `_arrival` that is no time.
+    InvalidArrival,
 }
 
 impl ConversionError {
-    /// Whether a survey of the whole data may settle it.
-    pub fn is_open(self) -> bool {
-        matches!(self, Self::Untyped | Self::OpenOrder | Self::OpenMark)
+    /// Whether an inference pass over all the data may resolve it.
+    pub fn needs_inference(self) -> bool {
+        matches!(self, Self::Untyped | Self::AmbiguousDateOrder | Self::AmbiguousDecimalMark)
     }
 }

@@ -1,4 +1,5 @@
-//! One raw value to one cell of a column's type. This is what every value means.
+//! Converts one raw value to a cell of its column's type. This is the general path, and defines
+//! what every value means.
 
 use alloc::rc::Rc;
 
@@ -12,41 +13,42 @@ use super::ambiguity::{AmbiguityWarning, KeySpellings};
 use super::conversion_error::ConversionError;
 use super::date_like::{DateLikeNumber, SMALLEST_EPOCH};
 use super::numeral::{self, DecimalMarks, Numeral};
-use crate::raw_value::{Raw, scaled};
+use crate::raw_value::{RawValue, scaled};
 use crate::text::Separators;
 
-/// How one column is read.
+/// Converts the values of one column.
 #[derive(Clone)]
-pub struct Rule {
+pub struct ColumnConverter {
     pub ty: Type,
     /// Whether the type came from earlier rows, so that `007` must not pass as a number.
     pub is_inferred: bool,
     pub epoch_unit: Option<EpochUnit>,
     /// Set by the script, or by the first date that proves it.
     pub order: Option<DateOrder>,
-    /// An adapter's spelling of times, and its text.
+    /// An adapter's time pattern, parsed and as written.
     pub pattern: Option<Rc<(Pattern, String)>>,
     /// Whether nothing reads the column, so that a value which no type holds may pass as NULL.
     pub is_unread: bool,
     /// Set for an inferred column of numbers that is used as a key.
     pub key_spellings: Option<KeySpellings>,
-    /// Whether a time has been a small number, like no date. Such a count passes through the
-    /// numbers that look like one.
+    /// Whether the column has had a small number that looks like no date. Then it is a counter from
+    /// zero, and its later values draw no warning for happening to look like dates.
     pub counts_from_zero: bool,
 }
 
-/// What a value is read with, beside its column's rule.
-pub struct Context<'a> {
+/// What a conversion needs besides its column's converter.
+pub struct ConversionContext<'a> {
     pub pool: &'a mut Pool,
+    /// Scratch space for a number in plain form: with a decimal point and no thousands separators.
     pub plain: &'a mut String,
     pub separators: Separators,
-    /// `None` if the data has not been surveyed.
+    /// The decimal marks that inference found. `None` if there has been no inference pass.
     pub marks: Option<DecimalMarks>,
-    /// Set when the value was read by the rules, but may have been meant otherwise.
+    /// Set when the value was converted, but may have been meant otherwise.
     pub ambiguity: Option<AmbiguityWarning>,
 }
 
-impl<'a> Context<'a> {
+impl<'a> ConversionContext<'a> {
     pub fn new(pool: &'a mut Pool, plain: &'a mut String, separators: Separators) -> Self {
         Self { pool, plain, separators, marks: None, ambiguity: None }
     }
@@ -95,7 +97,7 @@ impl Number<'_> {
     }
 }
 
-impl Rule {
+impl ColumnConverter {
     pub fn new(ty: Type) -> Self {
         Self {
             ty,
@@ -109,17 +111,23 @@ impl Rule {
         }
     }
 
-    pub fn cell(&mut self, raw: Raw, cx: &mut Context) -> Result<Cell, ConversionError> {
+    pub fn convert(
+        &mut self,
+        raw: RawValue,
+        cx: &mut ConversionContext,
+    ) -> Result<Cell, ConversionError> {
         let raw = match raw {
-            Raw::Missing | Raw::Null => return Ok(Cell::NULL),
-            Raw::Unsupported(_) if self.is_unread => return Ok(Cell::NULL),
-            Raw::Invalid(_) | Raw::Unsupported(_) => return Err(ConversionError::NoValue),
+            RawValue::Missing | RawValue::Null => return Ok(Cell::NULL),
+            RawValue::Unsupported(_) if self.is_unread => return Ok(Cell::NULL),
+            RawValue::Invalid(_) | RawValue::Unsupported(_) => {
+                return Err(ConversionError::InvalidValue);
+            }
             _ if self.ty == Type::Varchar => return Ok(text(raw, cx)),
-            Raw::Untyped(text) | Raw::Text(text) if text.trim().is_empty() => {
+            RawValue::Untyped(text) | RawValue::Text(text) if text.trim().is_empty() => {
                 return Ok(Cell::NULL);
             }
-            Raw::Untyped(text) => Raw::Untyped(text.trim()),
-            Raw::Text(text) => Raw::Text(text.trim()),
+            RawValue::Untyped(text) => RawValue::Untyped(text.trim()),
+            RawValue::Text(text) => RawValue::Text(text.trim()),
             raw => raw,
         };
         match self.ty {
@@ -130,7 +138,9 @@ impl Rule {
             }
             Type::Double => {
                 let cell = Cell::double(self.number(raw, cx)?.double()?);
-                if let (Some(spellings), Raw::Untyped(written)) = (&mut self.key_spellings, raw) {
+                if let (Some(spellings), RawValue::Untyped(written)) =
+                    (&mut self.key_spellings, raw)
+                {
                     cx.ambiguity = cx.ambiguity.take().or(spellings.check(cell, written));
                 }
                 Ok(cell)
@@ -141,7 +151,7 @@ impl Rule {
                     Number::Float(number) => printed(Cell::double(number), Type::Double, cx),
                 };
                 if self.is_inferred && numeral::places(text) > scale.into() {
-                    return Err(ConversionError::Places);
+                    return Err(ConversionError::TooManyPlaces);
                 }
                 let units =
                     parse::decimal(text, scale).filter(|&units| decimal::fits(units, precision));
@@ -149,7 +159,7 @@ impl Rule {
             }
             Type::Timestamp => self.time(raw, cx).map(Cell),
             Type::Date => self.time(raw, cx).map(|time| Cell(time.div_euclid(time::DAY))),
-            Type::Interval => self.length(raw, cx).map(Cell),
+            Type::Interval => self.duration(raw, cx).map(Cell),
             Type::Months => match raw.as_text().map(parse::interval) {
                 Some(Ok(Value::Months(months))) => Ok(Cell(months)),
                 _ => Err(ConversionError::Unreadable),
@@ -158,35 +168,44 @@ impl Rule {
         }
     }
 
-    /// When a row arrives: a timestamp, a number of milliseconds, or a length of time from 0.
-    pub fn arrival(&mut self, raw: Raw, cx: &mut Context) -> Result<Cell, ConversionError> {
-        let arrival = match self.length(raw, cx) {
-            Err(ConversionError::Unreadable) => return self.cell(raw, cx),
-            length => length?,
+    /// Converts an `_arrival`: a timestamp, a number of milliseconds, or a duration from 0.
+    pub fn convert_arrival(
+        &mut self,
+        raw: RawValue,
+        cx: &mut ConversionContext,
+    ) -> Result<Cell, ConversionError> {
+        let arrival = match self.duration(raw, cx) {
+            Err(ConversionError::Unreadable) => return self.convert(raw, cx),
+            duration => duration?,
         };
         if time::in_range(arrival) { Ok(Cell(arrival)) } else { Err(ConversionError::OutOfRange) }
     }
 
-    fn number<'a>(&self, raw: Raw<'a>, cx: &'a mut Context) -> Result<Number<'a>, ConversionError> {
+    fn number<'a>(
+        &self,
+        raw: RawValue<'a>,
+        cx: &'a mut ConversionContext,
+    ) -> Result<Number<'a>, ConversionError> {
         let text = match raw {
-            Raw::Number(number) => return Ok(Number::Float(number)),
-            Raw::Integer(number) => return Ok(Number::Float(number as f64)),
-            Raw::Count(count, _) => {
+            RawValue::Number(number) => return Ok(Number::Float(number)),
+            RawValue::Integer(number) => return Ok(Number::Float(number as f64)),
+            RawValue::Count(count, _) => {
                 *cx.plain = count.to_string();
                 return Ok(Number::Plain(cx.plain));
             }
-            Raw::Digits(digits) => return Ok(Number::Plain(digits)),
+            RawValue::Digits(digits) => return Ok(Number::Plain(digits)),
             // Nothing says which locale wrote a string, so it has no separators.
-            Raw::Text(text) if parse::double(text).is_some() => text,
-            Raw::Untyped(text) => text,
+            RawValue::Text(text) if parse::double(text).is_some() => text,
+            RawValue::Untyped(text) => text,
             _ => return Err(ConversionError::Unreadable),
         };
         match numeral::classify(text, cx.separators, cx.plain) {
             None => return Err(ConversionError::Unreadable),
-            Some(Numeral::Open(written)) => {
-                let marks = cx.marks.ok_or(ConversionError::OpenMark)?;
-                let mark =
-                    marks.resolve(written, cx.separators).ok_or(ConversionError::OpenMark)?;
+            Some(Numeral::Ambiguous(written)) => {
+                let marks = cx.marks.ok_or(ConversionError::AmbiguousDecimalMark)?;
+                let mark = marks
+                    .resolve(written, cx.separators)
+                    .ok_or(ConversionError::AmbiguousDecimalMark)?;
                 if marks == DecimalMarks::default()
                     && (written, cx.separators) == ('.', Separators::LikelyComma)
                 {
@@ -202,10 +221,10 @@ impl Rule {
         Ok(Number::Plain(cx.plain))
     }
 
-    fn time(&mut self, raw: Raw, cx: &mut Context) -> Result<i64, ConversionError> {
-        if let Raw::Instant(time) = raw {
+    fn time(&mut self, raw: RawValue, cx: &mut ConversionContext) -> Result<i64, ConversionError> {
+        if let RawValue::Instant(time) = raw {
             return Ok(time);
-        } else if let Raw::Count(count, unit) = raw {
+        } else if let RawValue::Count(count, unit) = raw {
             return unit
                 .to_micros(count)
                 .filter(|&time| time::in_range(time))
@@ -219,9 +238,9 @@ impl Rule {
                     self.order = self.order.or_else(|| parse::date_order(text));
                     return Ok(time);
                 }
-                Err(TimestampError::Ambiguous) => return Err(ConversionError::OpenOrder),
+                Err(TimestampError::Ambiguous) => return Err(ConversionError::AmbiguousDateOrder),
                 Err(_) if parse::date_order(text).is_some() => {
-                    return Err(ConversionError::OtherOrder);
+                    return Err(ConversionError::ConflictingDateOrder);
                 }
                 Err(_) => {}
             }
@@ -231,10 +250,10 @@ impl Rule {
         let micros = match (self.epoch_unit, count.abs()) {
             (_, size) if !size.is_finite() => return Err(ConversionError::Unreadable),
             (None, SMALLEST_EPOCH..1e11) => {
-                return Err(ConversionError::LooksLike(EpochUnit::Seconds));
+                return Err(ConversionError::LikelyEpochUnit(EpochUnit::Seconds));
             }
-            (None, 1e14..1e17) => return Err(ConversionError::LooksLike(EpochUnit::Micros)),
-            (None, 1e17..) => return Err(ConversionError::LooksLike(EpochUnit::Nanos)),
+            (None, 1e14..1e17) => return Err(ConversionError::LikelyEpochUnit(EpochUnit::Micros)),
+            (None, 1e17..) => return Err(ConversionError::LikelyEpochUnit(EpochUnit::Nanos)),
             // `20260304` and a spreadsheet's `46085` would both be the first day of 1970.
             (None, size @ ..SMALLEST_EPOCH)
                 if self.ty == Type::Date && size as i64 * 1000 % time::DAY != 0 =>
@@ -268,11 +287,11 @@ impl Rule {
         })
     }
 
-    /// A number of milliseconds, or text such as `4.9s`.
-    fn length(&self, raw: Raw, cx: &mut Context) -> Result<i64, ConversionError> {
+    /// Converts a duration: a number of milliseconds, or text such as `4.9s`.
+    fn duration(&self, raw: RawValue, cx: &mut ConversionContext) -> Result<i64, ConversionError> {
         let micros = match self.number(raw, cx) {
             Ok(number) => match raw {
-                Raw::Count(count, unit) => unit.to_micros(count),
+                RawValue::Count(count, unit) => unit.to_micros(count),
                 _ => number.scaled(3),
             },
             Err(ConversionError::Unreadable) => {
@@ -284,7 +303,7 @@ impl Rule {
                 };
                 Some(micros)
             }
-            Err(misfit) => return Err(misfit),
+            Err(error) => return Err(error),
         };
         micros
             .filter(|micros| (-time::LONGEST..=time::LONGEST).contains(micros))
@@ -292,33 +311,40 @@ impl Rule {
     }
 }
 
-fn boolean(raw: Raw) -> Option<bool> {
+fn boolean(raw: RawValue) -> Option<bool> {
     match raw {
-        Raw::Boolean(value) => Some(value),
-        Raw::Number(0.0) | Raw::Integer(0) => Some(false),
-        Raw::Number(1.0) | Raw::Integer(1) => Some(true),
-        Raw::Untyped(text) | Raw::Text(text) | Raw::Digits(text) => parse::boolean(text),
+        RawValue::Boolean(value) => Some(value),
+        RawValue::Number(0.0) | RawValue::Integer(0) => Some(false),
+        RawValue::Number(1.0) | RawValue::Integer(1) => Some(true),
+        RawValue::Untyped(text) | RawValue::Text(text) | RawValue::Digits(text) => {
+            parse::boolean(text)
+        }
         _ => None,
     }
 }
 
-fn printed<'a>(cell: Cell, ty: Type, cx: &'a mut Context) -> &'a str {
+fn printed<'a>(cell: Cell, ty: Type, cx: &'a mut ConversionContext) -> &'a str {
     cx.plain.clear();
     print::write(cx.plain, cell, ty, cx.pool);
     cx.plain
 }
 
-fn text(raw: Raw, cx: &mut Context) -> Cell {
+fn text(raw: RawValue, cx: &mut ConversionContext) -> Cell {
     match raw {
-        Raw::Untyped(text) | Raw::Text(text) | Raw::Digits(text) | Raw::Nested(text) => {
+        RawValue::Untyped(text)
+        | RawValue::Text(text)
+        | RawValue::Digits(text)
+        | RawValue::Nested(text) => {
             return cx.pool.intern(text);
         }
-        Raw::Missing | Raw::Null | Raw::Invalid(_) | Raw::Unsupported(_) => return Cell::NULL,
-        Raw::Number(number) => printed(Cell::double(number), Type::Double, cx),
-        Raw::Integer(number) => printed(Cell(number), Type::BigInt, cx),
-        Raw::Count(count, _) => return cx.pool.intern(&count.to_string()),
-        Raw::Boolean(value) => printed(Cell::boolean(value), Type::Boolean, cx),
-        Raw::Instant(time) => printed(Cell(time), Type::Timestamp, cx),
+        RawValue::Missing | RawValue::Null | RawValue::Invalid(_) | RawValue::Unsupported(_) => {
+            return Cell::NULL;
+        }
+        RawValue::Number(number) => printed(Cell::double(number), Type::Double, cx),
+        RawValue::Integer(number) => printed(Cell(number), Type::BigInt, cx),
+        RawValue::Count(count, _) => return cx.pool.intern(&count.to_string()),
+        RawValue::Boolean(value) => printed(Cell::boolean(value), Type::Boolean, cx),
+        RawValue::Instant(time) => printed(Cell(time), Type::Timestamp, cx),
     };
     cx.pool.intern(cx.plain)
 }

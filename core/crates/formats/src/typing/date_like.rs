@@ -1,4 +1,5 @@
-//! Numbers that are read as a count from 1970, but were more likely written as a date.
+//! Recognises numbers that would be read as a count from 1970, but were more likely written as a
+//! date.
 
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_names::keywords::quoted;
@@ -13,10 +14,10 @@ const PATTERNS: [(u32, &str); 5] = [
     (9, "yyyyMMddHHmmssSSS"),
 ];
 
-/// A smaller number is not taken for a time unless the script says what it counts.
+/// A smaller number is not inferred to be a time unless the script sets `epoch_unit`.
 pub const SMALLEST_EPOCH: f64 = 1e8;
 
-/// The milliseconds from 1970 that no date of 1900 to 2099 in digits can be mistaken for.
+/// The range of milliseconds from 1970 that overlaps no date of 1900 to 2099 written as digits.
 pub const UNMISTAKABLE_MILLIS: (f64, f64) = (2.1e11, 1.9e13);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,7 +44,7 @@ impl DateLikeNumber {
         (is_clock && digits as f64 == number).then_some(Self::Digits(pattern))
     }
 
-    /// To follow "looks like".
+    /// A noun phrase to follow "looks like" in a message.
     pub fn description(self) -> &'static str {
         match self {
             Self::Digits(_) => "a date written as digits",

@@ -1,4 +1,4 @@
-//! Why a value can't be read, and how to say so.
+//! Builds the message and hint for each [`ConversionError`].
 
 use tumblehop_data::{Field, Type, parse};
 use tumblehop_diagnostics::SettingNames;
@@ -7,38 +7,38 @@ use tumblehop_names::keywords::quoted;
 use tumblehop_windows::{DateOrder, EpochUnit};
 
 use super::conversion_error::ConversionError;
-use super::convert::Rule;
+use super::convert::ColumnConverter;
 use super::date_like::DateLikeNumber;
-use crate::raw_value::Raw;
+use crate::raw_value::RawValue;
 
 impl ConversionError {
     /// `declaration` is the statement that would fix the input's types, if they are inferred.
     pub fn to_diagnostic(
         self,
-        raw: Raw,
+        raw: RawValue,
         field: &str,
         place: &str,
-        rule: &Rule,
+        converter: &ColumnConverter,
         declaration: &str,
         setting_names: SettingNames,
     ) -> Diagnostic {
-        let ty = rule.ty;
+        let ty = converter.ty;
         let (problem, hint) = match self {
-            Self::NoValue => {
+            Self::InvalidValue => {
                 let message =
                     format!("The value in column {field}, {place}, is {}.", raw.to_value());
                 return Diagnostic::error(Code::Data, message)
                     .with_hint(match raw {
-                        Raw::Unsupported(_) => "No SQL type here holds it. Convert it to text first, or leave the column unread.",
+                        RawValue::Unsupported(_) => "No SQL type here holds it. Convert it to text first, or leave the column unread.",
                         _ => "Give text, a number, a boolean, a valid date or null.",
                     });
             }
-            Self::Unreadable => (format!("can't be read as {ty}"), spelling_hint(raw, rule)),
+            Self::Unreadable => (format!("can't be read as {ty}"), format_hint(raw, converter)),
             Self::Fraction => (
                 format!("is not a whole number, as {ty} needs"),
                 "Declare the column as DOUBLE or DECIMAL.".to_string(),
             ),
-            Self::Places => (format!("would be rounded as {ty}"), String::new()),
+            Self::TooManyPlaces => (format!("would be rounded as {ty}"), String::new()),
             Self::OutOfRange => (format!("is outside the range of {ty}"), String::new()),
             Self::Code => {
                 (format!("is a code that would lose its spelling as {ty}"), String::new())
@@ -46,48 +46,49 @@ impl ConversionError {
             Self::Untyped => {
                 ("is in a column whose type could not be inferred".to_string(), String::new())
             }
-            Self::OpenOrder => (
+            Self::AmbiguousDateOrder => (
                 "may have the day or the month first".to_string(),
                 "Start the script with `SET date_order = 'dmy';` or `SET date_order = 'mdy';`."
                     .to_string(),
             ),
-            Self::OtherOrder => {
-                let first = if rule.order == Some(DateOrder::DayFirst) { "day" } else { "month" };
+            Self::ConflictingDateOrder => {
+                let first =
+                    if converter.order == Some(DateOrder::DayFirst) { "day" } else { "month" };
                 (
                     format!("does not have the {first} first, as the column's dates do"),
                     "A column has one order: that of date_order, or else of its first date that shows one.".to_string(),
                 )
             }
-            Self::OpenMark => (
+            Self::AmbiguousDecimalMark => (
                 "may have a decimal mark or a thousands separator".to_string(),
                 "Write the numbers with a decimal point and without thousands separators."
                     .to_string(),
             ),
-            Self::LooksLike(unit) => (
+            Self::LikelyEpochUnit(unit) => (
                 format!(
                     "looks like {} from 1970, but without epoch_unit a number is milliseconds",
                     unit.plural()
                 ),
                 unit_hint(raw, field, unit),
             ),
-            Self::Contested => (
+            Self::AmbiguousField => (
                 "is in one of two fields that both match the column when case is ignored"
                     .to_string(),
                 "Spell the column exactly as the field that it should read.".to_string(),
             ),
-            Self::NoOperation => (
+            Self::UnknownOperation => (
                 "is not an operation".to_string(),
                 "Write insert, update, delete, upsert or safedelete, or i, u, d, p or s."
                     .to_string(),
             ),
-            Self::OwnOperation => (
+            Self::UnexpectedOperation => (
                 "sets the row's operation, which this call does not allow".to_string(),
                 format!(
                     "Remove the field, or use {} to let each row say its operation.",
                     setting_names.get(Setting::ApplyCall)
                 ),
             ),
-            Self::NoArrival => (
+            Self::InvalidArrival => (
                 "is not a time of arrival".to_string(),
                 "Write a timestamp, a number of milliseconds, or text such as 4.9s.".to_string(),
             ),
@@ -96,14 +97,14 @@ impl ConversionError {
             self,
             Self::Unreadable
                 | Self::Fraction
-                | Self::Places
+                | Self::TooManyPlaces
                 | Self::OutOfRange
                 | Self::Code
                 | Self::Untyped
         );
-        let hint = if rule.is_inferred && is_about_type && (ty != Type::Timestamp) {
+        let hint = if converter.is_inferred && is_about_type && (ty != Type::Timestamp) {
             format!("The input's first rows settled its types. Declare them instead: {declaration}")
-        } else if rule.is_inferred && is_about_type {
+        } else if converter.is_inferred && is_about_type {
             format!("{hint} If the column holds other values too, declare the input: {declaration}")
         } else {
             hint
@@ -116,7 +117,7 @@ impl ConversionError {
     }
 }
 
-fn unit_hint(raw: Raw, field: &str, unit: EpochUnit) -> String {
+fn unit_hint(raw: RawValue, field: &str, unit: EpochUnit) -> String {
     let setting = format!("`SET epoch_unit = '{}';`", unit.symbol());
     match parse::double(&raw.to_value().to_string()).and_then(DateLikeNumber::of) {
         Some(date) => format!(
@@ -128,12 +129,12 @@ fn unit_hint(raw: Raw, field: &str, unit: EpochUnit) -> String {
     }
 }
 
-fn spelling_hint(raw: Raw, rule: &Rule) -> String {
-    if let Some(pattern) = &rule.pattern {
+fn format_hint(raw: RawValue, converter: &ColumnConverter) -> String {
+    if let Some(pattern) = &converter.pattern {
         return format!("The adapter reads this column as '{}'.", pattern.1);
     }
-    match rule.ty {
-        _ if matches!(raw, Raw::Nested(_)) => {
+    match converter.ty {
+        _ if matches!(raw, RawValue::Nested(_)) => {
             "An object or array can only be read as VARCHAR, which holds its JSON."
         }
         Type::Timestamp | Type::Date => "Write a date that exists, such as 2026-03-04 10:15:00.",
@@ -146,12 +147,14 @@ fn spelling_hint(raw: Raw, rule: &Rule) -> String {
     .to_string()
 }
 
-/// The type that would have held the misfit as well as the values of type `ty`.
-pub fn widened(ty: Type, misfit: ConversionError) -> Type {
+/// The type that would hold the value that failed as well as the values of type `ty`.
+pub fn widened(ty: Type, error: ConversionError) -> Type {
     if ty.is_number()
         && matches!(
-            misfit,
-            ConversionError::Fraction | ConversionError::Places | ConversionError::OutOfRange
+            error,
+            ConversionError::Fraction
+                | ConversionError::TooManyPlaces
+                | ConversionError::OutOfRange
         )
     {
         Type::Double

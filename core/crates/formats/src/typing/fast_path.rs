@@ -1,13 +1,14 @@
-//! Tight loops for the commonest values of each type.
+//! The fast path of conversion: tight loops for the commonest values of each type.
 //!
-//! Each reads a run of values that need no judgement, and stops at the first that does. That one
-//! goes to [`Rule::cell`](super::convert::Rule::cell), with which these loops must agree.
+//! Each loop converts a run of unambiguous values, and stops at the first that is not. That one
+//! goes to [`ColumnConverter::convert`](super::convert::ColumnConverter::convert), with which these
+//! loops must agree.
 
 use tumblehop_data::{Cell, Pool, Type, parse};
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_windows::{EpochUnit, time};
 
-use super::convert::Rule;
+use super::convert::ColumnConverter;
 use super::date_like::UNMISTAKABLE_MILLIS;
 use crate::data::{Column, Kind, Kinds, Rows};
 use crate::raw_batch::Values;
@@ -16,7 +17,7 @@ use crate::text::{Form, Separators, Token};
 /// The cells of a host's dictionary, so that each of its texts is hashed once.
 #[derive(Clone, Default)]
 pub struct TextCache {
-    /// The dictionary and the pool's count of sweeps that `cells` hold for.
+    /// The dictionary's version and the pool's sweep count for which `cells` are valid.
     stamp: (u32, u32),
     cells: Vec<Cell>,
 }
@@ -29,7 +30,7 @@ impl TextCache {
         }
     }
 
-    /// Gives each code its cell.
+    /// Writes the cell of each dictionary code to `out`, and returns how many.
     fn fill(&mut self, codes: &[f64], out: &mut [Cell], rows: &dyn Rows, pool: &mut Pool) -> usize {
         let mut done = 0;
         loop {
@@ -51,15 +52,15 @@ impl TextCache {
     }
 }
 
-/// What the loops work with.
-pub struct Quick<'a> {
-    pub rule: &'a Rule,
+/// Converts runs of one column's values.
+pub struct FastPath<'a> {
+    pub converter: &'a ColumnConverter,
     pub separators: Separators,
     pub pool: &'a mut Pool,
     pub texts: &'a mut TextCache,
 }
 
-/// Writes cells until `cell` declines, and says how many.
+/// Writes cells until `cell` returns `None`, and returns how many it wrote.
 #[inline]
 fn run<T: Copy>(from: &[T], out: &mut [Cell], mut cell: impl FnMut(T) -> Option<Cell>) -> usize {
     for (done, (&value, slot)) in from.iter().zip(&mut *out).enumerate() {
@@ -69,7 +70,8 @@ fn run<T: Copy>(from: &[T], out: &mut [Cell], mut cell: impl FnMut(T) -> Option<
     from.len().min(out.len())
 }
 
-/// The same for a `cell` that is NULL to decline. It looks only now and then, so it is vectorised.
+/// The same for a `cell` that returns NULL to stop. That is checked once in 128 values, so that the
+/// inner loop is vectorised.
 #[inline]
 fn run_numbers(from: &[f64], out: &mut [Cell], cell: impl Fn(f64) -> Cell) -> usize {
     let mut done = 0;
@@ -87,8 +89,8 @@ fn run_numbers(from: &[f64], out: &mut [Cell], cell: impl Fn(f64) -> Cell) -> us
     done
 }
 
-impl Quick<'_> {
-    /// Fills the start of `out` with the values from `row` on, and says how many it filled.
+impl FastPath<'_> {
+    /// Fills the start of `out` with the values from `row` on, and returns how many it filled.
     #[inline]
     pub fn fill(&mut self, values: Values, row: usize, out: &mut [Cell]) -> usize {
         match values {
@@ -106,17 +108,17 @@ impl Quick<'_> {
             let is_numeral = matches!(token.form, Form::Untyped | Form::Digits);
             is_numeral.then(|| short_number(bytes, self.separators))?
         };
-        match self.rule.ty {
+        match self.converter.ty {
             Type::Varchar => run(tokens, out, |token| {
                 is_text(&token).then(|| self.pool.intern(token.text(text)))
             }),
-            Type::Double if self.rule.key_spellings.is_none() => {
+            Type::Double if self.converter.key_spellings.is_none() => {
                 run(tokens, out, |token| number(token).map(|(number, _)| Cell::double(number)))
             }
             Type::BigInt => run(tokens, out, |token| {
                 number(token).and_then(|(number, is_whole)| is_whole.then_some(Cell(number as i64)))
             }),
-            Type::Timestamp if self.rule.pattern.is_none() => run(tokens, out, |token| {
+            Type::Timestamp if self.converter.pattern.is_none() => run(tokens, out, |token| {
                 let written = token.text(text);
                 (is_text(&token) && starts_with_year(written))
                     .then(|| parse::timestamp(written, None).ok())?
@@ -131,7 +133,7 @@ impl Quick<'_> {
         let kind = column.kinds.at(row);
         let length = match column.kinds {
             Kinds::All(_) => out.len(),
-            // A short look ahead, in case the run is declined at its first value.
+            // Look only a short way ahead, since the loop may stop at its first value.
             Kinds::Each(kinds) => {
                 let ahead = kinds.iter().skip(row).take(out.len().min(32));
                 ahead.take_while(|&&other| other == kind as u8).count()
@@ -147,7 +149,7 @@ impl Quick<'_> {
             })
         };
         let (earliest, latest) = ((time::EARLIEST / 1000) as f64, (time::LATEST / 1000) as f64);
-        match (kind, self.rule.ty) {
+        match (kind, self.converter.ty) {
             (Kind::Missing | Kind::Null, _) => {
                 out.fill(Cell::NULL);
                 length
@@ -157,7 +159,7 @@ impl Quick<'_> {
                 run_numbers(numbers, out, |number| whole(number).map_or(Cell::NULL, Cell))
             }
             (Kind::Date, Type::Timestamp) => millis(earliest, latest, out),
-            (Kind::Number, Type::Timestamp) => match self.rule.epoch_unit {
+            (Kind::Number, Type::Timestamp) => match self.converter.epoch_unit {
                 None => millis(UNMISTAKABLE_MILLIS.0, UNMISTAKABLE_MILLIS.1, out),
                 Some(EpochUnit::Millis) => millis(earliest, latest, out),
                 Some(_) => 0,
@@ -187,14 +189,14 @@ fn whole(number: f64) -> Option<i64> {
     is_whole.then(|| nearest(number))
 }
 
-/// Whether text starts as `2026-` does, which leaves no doubt of the order of day and month.
+/// Whether text starts as `2026-` does, in which case the month comes before the day.
 #[inline]
 pub fn starts_with_year(text: &str) -> bool {
     matches!(text.as_bytes(), [b'0'..=b'9', b'0'..=b'9', b'0'..=b'9', b'0'..=b'9', b'-', ..])
 }
 
-/// A number like `-12.5` of up to 15 digits, and whether it is written as an integer. Declines
-/// leading zeros, and what may be in thousands.
+/// Parses a number like `-12.5` of up to 15 digits, and says whether it is written as an integer.
+/// `None` for leading zeros, and where the point may separate thousands.
 #[inline(always)]
 pub fn short_number(bytes: &[u8], separators: Separators) -> Option<(f64, bool)> {
     const POWERS: [f64; 15] =
@@ -226,7 +228,7 @@ mod tests {
     use proptest::test_runner::RngSeed;
 
     use super::*;
-    use crate::typing::convert::Context;
+    use crate::typing::convert::ConversionContext;
 
     /// Its dictionary has one text.
     struct Host;
@@ -253,13 +255,20 @@ mod tests {
     /// Checks one value against the general rules, for every type.
     fn agrees(values: Values, separators: Separators) {
         for ty in [Type::BigInt, Type::Double, Type::Timestamp, Type::Varchar] {
-            let mut rule = Rule { is_inferred: true, ..Rule::new(ty) };
+            let mut converter = ColumnConverter { is_inferred: true, ..ColumnConverter::new(ty) };
             let (pool, texts, mut cell) =
                 (&mut Pool::new(0), &mut TextCache::default(), [Cell::NULL]);
-            if (Quick { rule: &rule, separators, pool, texts }).fill(values, 0, &mut cell) == 1 {
+            if (FastPath { converter: &converter, separators, pool, texts })
+                .fill(values, 0, &mut cell)
+                == 1
+            {
                 let (plain, scratch) = (&mut String::new(), &mut String::new());
-                let mut cx = Context::new(pool, plain, separators);
-                assert_eq!(rule.cell(values.get(0, scratch), &mut cx), Ok(cell[0]), "as {ty}");
+                let mut cx = ConversionContext::new(pool, plain, separators);
+                assert_eq!(
+                    converter.convert(values.get(0, scratch), &mut cx),
+                    Ok(cell[0]),
+                    "as {ty}"
+                );
                 assert!(cx.ambiguity.is_none(), "as {ty}");
             }
         }

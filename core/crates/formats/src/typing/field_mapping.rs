@@ -1,4 +1,4 @@
-//! Which of the data's fields go to which of the input's columns.
+//! Maps the fields in the data to the input's columns, and warns of those that do not match.
 
 use alloc::borrow::ToOwned;
 
@@ -9,17 +9,18 @@ use tumblehop_names as names;
 use crate::raw_batch::RawBatch;
 
 /// The most fields that are remembered as ignored. Past it there are no more warnings of them.
-const MOST_IGNORED: usize = 1000;
+const MAX_IGNORED: usize = 1000;
 
+/// The purpose of a field with a reserved name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
+pub enum ReservedField {
     Operation,
     Arrival,
 }
 
-impl Role {
+impl ReservedField {
     /// The role of a field that is no column.
-    pub fn reserved(name: &str) -> Option<Self> {
+    pub fn from_name(name: &str) -> Option<Self> {
         let is = |reserved: &str| name.eq_ignore_ascii_case(reserved);
         if is("_op") || is("ESP_OPS") {
             Some(Self::Operation)
@@ -29,9 +30,10 @@ impl Role {
     }
 }
 
-/// The match for the names that came last, which the next piece or call most likely has too.
+/// The mapping for the latest batch's field names. It is cached, since the next batch most likely
+/// has the same.
 #[derive(Clone, Default)]
-pub struct Fields {
+pub struct FieldMapping {
     names: Option<Vec<String>>,
     /// For each column, the fields that match it, an exact match first. Sparse rows may spell a
     /// name in several ways.
@@ -39,7 +41,7 @@ pub struct Fields {
     pub operations: Vec<usize>,
     pub arrivals: Vec<usize>,
     unused: Vec<usize>,
-    /// Whether the match has changed since it was last judged.
+    /// Whether the mapping has changed since it was last checked for warnings.
     is_new: bool,
     /// For each column, whether any data has had it, or a warning has said that none has.
     accounted: Vec<bool>,
@@ -47,7 +49,7 @@ pub struct Fields {
     has_had_data: bool,
 }
 
-impl Fields {
+impl FieldMapping {
     #[inline]
     pub fn update(&mut self, names: &[String], columns: &[Field]) {
         if self.names.as_deref() != Some(names) {
@@ -56,7 +58,7 @@ impl Fields {
     }
 
     /// Call when the columns have changed.
-    pub fn forget(&mut self) {
+    pub fn invalidate(&mut self) {
         self.names = None;
     }
 
@@ -68,9 +70,9 @@ impl Fields {
         self.sources.iter_mut().chain(lists).for_each(Vec::clear);
         let known = names::of(columns);
         for (field, name) in names.iter().enumerate() {
-            match (Role::reserved(name), known.find(name).position()) {
-                (Some(Role::Operation), _) => self.operations.push(field),
-                (Some(Role::Arrival), _) => self.arrivals.push(field),
+            match (ReservedField::from_name(name), known.find(name).position()) {
+                (Some(ReservedField::Operation), _) => self.operations.push(field),
+                (Some(ReservedField::Arrival), _) => self.arrivals.push(field),
                 (None, Some(column)) if columns[column].name == *name => {
                     self.sources[column].insert(0, field)
                 }
@@ -81,29 +83,29 @@ impl Fields {
         self.is_new = true;
     }
 
-    /// Warns, once for each, of columns that the data lacks and of fields that it brings in vain.
-    /// Call it when the data has been taken, since a call that fails must leave no trace.
+    /// Warns once of each column that the data lacks and each field that matches no column. Call it
+    /// only when the data is committed, since a failed write must leave no trace.
     #[inline]
-    pub fn judge(
+    pub fn warn_of_mismatches(
         &mut self,
-        piece: &RawBatch,
+        batch: &RawBatch,
         columns: &[Field],
-        judging: Judging,
+        checks: MappingChecks,
         warnings: &mut Vec<Diagnostic>,
     ) {
         if self.is_new {
-            self.judge_new(piece, columns, judging, warnings);
+            self.check_mapping(batch, columns, checks, warnings);
         }
     }
 
-    fn judge_new(
+    fn check_mapping(
         &mut self,
-        piece: &RawBatch,
+        batch: &RawBatch,
         columns: &[Field],
-        judging: Judging,
+        checks: MappingChecks,
         warnings: &mut Vec<Diagnostic>,
     ) {
-        let (names, origin) = (self.names.as_deref().unwrap_or_default(), piece.origin);
+        let (names, origin) = (self.names.as_deref().unwrap_or_default(), batch.origin);
         let mut warn = |message: String, near: Option<&str>| {
             let warning = Diagnostic::warning(Code::Data, message).in_input(&origin.input);
             warnings.push(match near {
@@ -115,22 +117,21 @@ impl Fields {
         for ((column, sources), accounted) in
             columns.iter().zip(&self.sources).zip(&mut self.accounted)
         {
-            if sources.is_empty() && judging.needs_all && !*accounted {
+            if sources.is_empty() && checks.needs_all && !*accounted {
                 let message = format!(
                     "The data of {origin} has no field {}, so that column is NULL.",
                     column.name
                 );
                 warn(message, names::suggest(&column.name, unused()));
             }
-            *accounted |= !sources.is_empty() || judging.needs_all;
+            *accounted |= !sources.is_empty() || checks.needs_all;
         }
         // A declaration may well pick a few columns of a wide file.
-        let is_suspect = self.has_had_data || judging.is_strict;
+        let should_warn = self.has_had_data || checks.is_strict;
         for name in unused() {
-            if self.ignored.len() < MOST_IGNORED && !self.ignored.iter().any(|known| known == name)
-            {
+            if self.ignored.len() < MAX_IGNORED && !self.ignored.iter().any(|known| known == name) {
                 self.ignored.push(name.to_string());
-                if is_suspect {
+                if should_warn {
                     let message =
                         format!("The field {name} is not a column of {origin}, and is ignored.");
                     warn(
@@ -141,14 +142,15 @@ impl Fields {
             }
         }
         self.has_had_data = true;
-        self.is_new = !judging.needs_all && self.accounted.contains(&false);
+        self.is_new = !checks.needs_all && self.accounted.contains(&false);
     }
 }
 
+/// Which mismatches between fields and columns deserve a warning.
 #[derive(Clone, Copy)]
-pub struct Judging {
-    /// False for deletes, which need only their key.
+pub struct MappingChecks {
+    /// Whether every column should have a field. False for deletes, which need only their key.
     pub needs_all: bool,
-    /// Whether even the first data should have no field but the columns.
+    /// Whether an extra field is reported even in the input's first data.
     pub is_strict: bool,
 }

@@ -1,4 +1,5 @@
-//! A first pass over data: which type fits each whole column, and how it spells dates and numbers.
+//! Schema inference: a first pass over the data that finds each column's type, date order and
+//! decimal mark.
 
 use tumblehop_data::parse::{self, TimestampError};
 use tumblehop_data::{Field, Type, decimal};
@@ -8,11 +9,11 @@ use tumblehop_windows::DateOrder;
 
 use super::date_like::{DateLikeNumber, SMALLEST_EPOCH};
 use super::fast_path::{short_number, starts_with_year};
-use super::field_mapping::Role;
+use super::field_mapping::ReservedField;
 use super::numeral::{self, DecimalMarks, Numeral};
 use crate::data::{Kind, Kinds};
 use crate::raw_batch::{RawBatch, Values};
-use crate::raw_value::Raw;
+use crate::raw_value::RawValue;
 use crate::text::Separators;
 
 /// The types that a value fits, as bits. VARCHAR fits all.
@@ -22,19 +23,19 @@ const DOUBLE: Fits = 2;
 const BOOLEAN: Fits = 4;
 const TIMESTAMP: Fits = 8;
 
-/// What one field's values have shown.
+/// What inference has gathered about one field's values.
 #[derive(Clone, Debug, Default)]
-pub struct Evidence {
+pub struct FieldStats {
     name: String,
     /// `None` until a value that is not NULL.
     fits: Option<Fits>,
     has_time: bool,
     has_small_number: bool,
-    /// What the first date that proves an order proves.
+    /// The order of the first date that can be read in only one.
     pub order: Option<DateOrder>,
     marks: DecimalMarks,
     /// The separators of numbers like `1,234`.
-    open: DecimalMarks,
+    ambiguous_marks: DecimalMarks,
     /// How many values are numbers or times, how many are strings that hold a number, and how many
     /// are other text.
     typed: usize,
@@ -52,53 +53,55 @@ pub struct Evidence {
     nested: Option<String>,
 }
 
+/// Accumulates statistics over batches, and infers a schema from them.
 #[derive(Clone, Debug, Default)]
 pub struct SchemaInference {
-    fields: Indexed<Evidence>,
+    fields: Indexed<FieldStats>,
     separators: Option<Separators>,
     pub rows: usize,
 }
 
-impl Named for Evidence {
+impl Named for FieldStats {
     fn name(&self) -> &str {
         &self.name
     }
 }
 
 impl SchemaInference {
-    /// With `is_strict`, a malformed record is an error at once: it may be why a column is missing.
-    pub fn add(&mut self, piece: &RawBatch, is_strict: bool) -> Result<()> {
-        if is_strict && let Some((row, flaw)) = piece.record_errors().first() {
-            let (error, span) = piece.flaw_error(*row, flaw);
-            return Err(piece.locate(error, span));
+    /// Adds a batch. With `is_strict`, a malformed record is an error at once, since it may be why
+    /// a column is missing.
+    pub fn add(&mut self, batch: &RawBatch, is_strict: bool) -> Result<()> {
+        if is_strict && let Some((row, error)) = batch.record_errors().first() {
+            let (error, span) = batch.record_diagnostic(*row, error);
+            return Err(batch.locate(error, span));
         }
         let (separators, scratch, plain) =
-            (piece.separators(), &mut String::new(), &mut String::new());
+            (batch.separators(), &mut String::new(), &mut String::new());
         self.separators = Some(separators);
-        self.rows += piece.rows;
-        for (field, name) in piece.names.iter().enumerate() {
+        self.rows += batch.rows;
+        for (field, name) in batch.names.iter().enumerate() {
             let position = self.position(field, name).unwrap_or_else(|| {
-                self.fields.push(Evidence { name: name.clone(), ..Evidence::default() });
+                self.fields.push(FieldStats { name: name.clone(), ..FieldStats::default() });
                 self.fields.len() - 1
             });
-            let evidence = &mut self.fields[position];
-            if piece.rows == 0 {
+            let stats = &mut self.fields[position];
+            if batch.rows == 0 {
                 continue;
             }
-            let values = piece.values(field);
-            evidence.add_host_type(values);
+            let values = batch.values(field);
+            stats.add_host_type(values);
             match values {
                 Values::Host(column, _) if matches!(column.kinds, Kinds::All(Kind::Number)) => {
-                    let numbers = column.values.iter().take(piece.rows);
-                    numbers.for_each(|&number| evidence.number(number, DOUBLE));
+                    let numbers = column.values.iter().take(batch.rows);
+                    numbers.for_each(|&number| stats.number(number, DOUBLE));
                 }
                 values => {
-                    for row in 0..piece.rows {
+                    for row in 0..batch.rows {
                         let raw = values.get(row, scratch);
-                        evidence.add(raw, separators, plain);
-                        if evidence.first_text.is_none() && evidence.words + evidence.quoted > 0 {
-                            let place = piece.place(row, piece.span(row, Some(field)));
-                            evidence.first_text = Some(format!("{} in {place}", raw.excerpt()));
+                        stats.add(raw, separators, plain);
+                        if stats.first_text.is_none() && stats.words + stats.quoted > 0 {
+                            let place = batch.place(row, batch.span(row, Some(field)));
+                            stats.first_text = Some(format!("{} in {place}", raw.excerpt()));
                         }
                     }
                 }
@@ -108,24 +111,24 @@ impl SchemaInference {
     }
 
     fn position(&self, guess: usize, name: &str) -> Option<usize> {
-        if self.fields.get(guess).is_some_and(|evidence| evidence.name == name) {
+        if self.fields.get(guess).is_some_and(|stats| stats.name == name) {
             return Some(guess);
         }
         self.fields.exactly(name)
     }
 
-    pub(crate) fn of(&self, field: usize, name: &str) -> Option<&Evidence> {
+    pub(crate) fn field_stats(&self, field: usize, name: &str) -> Option<&FieldStats> {
         self.position(field, name).map(|position| &self.fields[position])
     }
 
     /// The decimal marks that the field's numbers show, or else those of all numeric fields.
-    pub(crate) fn marks(&self, evidence: &Evidence) -> DecimalMarks {
-        if evidence.open == DecimalMarks::default() {
-            return evidence.marks;
+    pub(crate) fn marks(&self, stats: &FieldStats) -> DecimalMarks {
+        if stats.ambiguous_marks == DecimalMarks::default() {
+            return stats.marks;
         }
         let numeric =
             self.fields.iter().filter(|other| other.fits.is_some_and(|fits| fits & DOUBLE != 0));
-        evidence
+        stats
             .marks
             .or(numeric.fold(DecimalMarks::default(), |marks, other| marks.with(other.marks)))
     }
@@ -133,26 +136,25 @@ impl SchemaInference {
     /// The data's columns, each with the first type that fits it.
     pub fn columns(&self) -> Vec<Field> {
         let columns =
-            self.fields.iter().filter(|evidence| Role::reserved(&evidence.name).is_none());
-        columns.map(|evidence| Field::new(evidence.name.clone(), self.type_of(evidence))).collect()
+            self.fields.iter().filter(|stats| ReservedField::from_name(&stats.name).is_none());
+        columns.map(|stats| Field::new(stats.name.clone(), self.type_of(stats))).collect()
     }
 
-    fn type_of(&self, evidence: &Evidence) -> Type {
-        let Some(fits) = evidence.fits else {
-            let unknown = if evidence.has_unsupported { Type::Varchar } else { Type::Null };
-            return evidence.host_type.unwrap_or(unknown);
+    fn type_of(&self, stats: &FieldStats) -> Type {
+        let Some(fits) = stats.fits else {
+            let unknown = if stats.has_unsupported { Type::Varchar } else { Type::Null };
+            return stats.host_type.unwrap_or(unknown);
         };
-        match evidence.host_type {
+        match stats.host_type {
             // DuckDB gives every sum of integers as such a decimal.
             Some(Type::Decimal { scale: 0, .. }) if fits & BIGINT != 0 => return Type::BigInt,
             Some(ty) => return ty,
             None => {}
         }
         let separators = self.separators.unwrap_or(Separators::Point);
-        let is_decimal =
-            |written| self.marks(evidence).resolve(written, separators) == Some(written);
-        let has_fraction =
-            (evidence.open.point && is_decimal('.')) || (evidence.open.comma && is_decimal(','));
+        let is_decimal = |written| self.marks(stats).resolve(written, separators) == Some(written);
+        let has_fraction = (stats.ambiguous_marks.point && is_decimal('.'))
+            || (stats.ambiguous_marks.comma && is_decimal(','));
         match fits {
             _ if fits & BIGINT != 0 && !has_fraction => Type::BigInt,
             _ if fits & DOUBLE != 0 => Type::Double,
@@ -162,49 +164,49 @@ impl SchemaInference {
         }
     }
 
-    /// Why a column that has numbers or times in it is VARCHAR, and whether that is likely a slip:
-    /// a stray `n/a` would otherwise make `MAX` compare text without a word.
-    pub fn why_text(&self, name: &str) -> Option<(String, bool)> {
-        let evidence = self.of(0, name).filter(|evidence| evidence.typed + evidence.quoted > 0)?;
-        let kind = if evidence.words == 0 { "string" } else { "value" };
+    /// Explains why a column that has numbers or times in it is VARCHAR, and says whether that is
+    /// likely a mistake. A stray `n/a` would otherwise make `MAX` compare text with no warning.
+    pub fn explain_varchar(&self, name: &str) -> Option<(String, bool)> {
+        let stats = self.field_stats(0, name).filter(|stats| stats.typed + stats.quoted > 0)?;
+        let kind = if stats.words == 0 { "string" } else { "value" };
         let why = format!(
             "The column {name} is VARCHAR because of the {kind} {}.",
-            evidence.first_text.as_ref()?
+            stats.first_text.as_ref()?
         );
-        Some((why, evidence.words > 0 && evidence.typed > 2 * (evidence.words + evidence.quoted)))
+        Some((why, stats.words > 0 && stats.typed > 2 * (stats.words + stats.quoted)))
     }
 
     /// The first string of a column that is mostly numbers in quotes, and its place.
     pub fn first_quoted_number(&self, name: &str) -> Option<&str> {
-        let evidence = self.of(0, name)?;
-        let is_numeric = evidence.quoted > 2 * evidence.words && !evidence.has_code;
-        evidence.first_text.as_deref().filter(|_| is_numeric)
+        let stats = self.field_stats(0, name)?;
+        let is_numeric = stats.quoted > 2 * stats.words && !stats.has_code;
+        stats.first_text.as_deref().filter(|_| is_numeric)
     }
 
     /// The date that the first number of a column looks like.
     pub fn date_like(&self, name: &str) -> Option<DateLikeNumber> {
-        DateLikeNumber::of(self.of(0, name)?.first_number)
+        DateLikeNumber::of(self.field_stats(0, name)?.first_number)
     }
 
     /// The column whose nested JSON has this key.
-    pub fn holder_of(&self, key: &str) -> Option<&str> {
+    pub fn column_with_nested_key(&self, key: &str) -> Option<&str> {
         let key = format!("\"{key}\":");
         let holds =
-            |evidence: &&Evidence| evidence.nested.as_ref().is_some_and(|json| json.contains(&key));
-        self.fields.iter().find(holds).map(|evidence| evidence.name.as_str())
+            |stats: &&FieldStats| stats.nested.as_ref().is_some_and(|json| json.contains(&key));
+        self.fields.iter().find(holds).map(|stats| stats.name.as_str())
     }
 
     /// Whether a column that the script uses as a time should be read as one.
     pub fn could_be_time(&self, name: &str, has_epoch_unit: bool) -> bool {
-        self.of(0, name).is_some_and(|evidence| match evidence.fits {
+        self.field_stats(0, name).is_some_and(|stats| match stats.fits {
             None => true,
-            Some(fits) if fits & DOUBLE != 0 => has_epoch_unit || !evidence.has_small_number,
-            _ => evidence.has_time || (has_epoch_unit && evidence.has_small_number),
+            Some(fits) if fits & DOUBLE != 0 => has_epoch_unit || !stats.has_small_number,
+            _ => stats.has_time || (has_epoch_unit && stats.has_small_number),
         })
     }
 }
 
-impl Evidence {
+impl FieldStats {
     fn narrow(&mut self, fits: Fits) {
         self.fits = Some(self.fits.map_or(fits, |before| before & fits));
     }
@@ -239,32 +241,32 @@ impl Evidence {
         }
     }
 
-    fn add(&mut self, raw: Raw, separators: Separators, plain: &mut String) {
+    fn add(&mut self, raw: RawValue, separators: Separators, plain: &mut String) {
         match raw {
-            // What is no value is reported when it is loaded, and says nothing of the others.
-            Raw::Missing | Raw::Null | Raw::Invalid(_) | Raw::Untyped("") => {}
-            Raw::Number(number) => self.number(number, DOUBLE),
-            Raw::Unsupported(_) => self.has_unsupported = true,
-            Raw::Integer(number) | Raw::Count(number, _) => {
+            // An invalid value is reported when it is loaded, and is no evidence of the type.
+            RawValue::Missing | RawValue::Null | RawValue::Invalid(_) | RawValue::Untyped("") => {}
+            RawValue::Number(number) => self.number(number, DOUBLE),
+            RawValue::Unsupported(_) => self.has_unsupported = true,
+            RawValue::Integer(number) | RawValue::Count(number, _) => {
                 self.number(number as f64, BIGINT | DOUBLE)
             }
-            Raw::Digits(digits) => self.numeral(digits, BIGINT | DOUBLE),
-            Raw::Boolean(_) => self.narrow(BOOLEAN),
-            Raw::Nested(json) => {
+            RawValue::Digits(digits) => self.numeral(digits, BIGINT | DOUBLE),
+            RawValue::Boolean(_) => self.narrow(BOOLEAN),
+            RawValue::Nested(json) => {
                 self.nested.get_or_insert_with(|| json.chars().take(2000).collect());
                 self.narrow(0);
             }
-            Raw::Instant(_) => {
+            RawValue::Instant(_) => {
                 self.has_time = true;
                 self.narrow(TIMESTAMP);
             }
-            Raw::Text(text) if parse::double(text).is_some() => {
+            RawValue::Text(text) if parse::double(text).is_some() => {
                 self.quoted += 1;
                 self.has_code |= matches!(text.as_bytes(), [b'0', b'0'..=b'9', ..] | [b'+', ..]);
                 self.numeral(text, 0);
             }
-            Raw::Text(text) => self.time(text),
-            Raw::Untyped(text) => self.untyped(text.trim(), separators, plain),
+            RawValue::Text(text) => self.time(text),
+            RawValue::Untyped(text) => self.untyped(text.trim(), separators, plain),
         }
     }
 
@@ -285,8 +287,8 @@ impl Evidence {
         let mark = |mark| DecimalMarks { point: mark == '.', comma: mark == ',' };
         match numeral {
             None => self.time(text),
-            Some(Numeral::Open(written)) => {
-                self.open = self.open.with(mark(written));
+            Some(Numeral::Ambiguous(written)) => {
+                self.ambiguous_marks = self.ambiguous_marks.with(mark(written));
                 self.number(0.0, BIGINT | DOUBLE);
             }
             Some(_) if numeral::is_code(text, plain) => self.numeral(plain, 0),

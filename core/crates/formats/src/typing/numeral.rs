@@ -1,7 +1,7 @@
-//! Numbers as locales write them: `1,234.5`, `1.234,5`, `1 234,5`.
+//! Parses numbers as locales write them: `1,234.5`, `1.234,5`, `1 234,5`.
 //!
-//! Most say by themselves which mark is the decimal one. `1,234` and `1.234` do not, and go by the
-//! other numbers in their column, or else in their file.
+//! In most numbers it is clear which character is the decimal mark. `1,234` and `1.234` are
+//! ambiguous, and are resolved by the other numbers in their column, or else in their file.
 
 use tumblehop_data::parse;
 use tumblehop_diagnostics::prelude::*;
@@ -43,17 +43,18 @@ pub enum Numeral {
     Plain,
     /// It is a number only with this decimal mark.
     Marked(char),
-    /// Its one separator, which is this, may be either kind.
-    Open(char),
+    /// It has just this one separator, which may be a decimal mark or separate thousands.
+    Ambiguous(char),
 }
 
-/// How `text` is a number, if it is one. Unless it is open, `plain` gets it as a program writes it.
+/// Classifies `text`, or returns `None` if it is no number. Unless it is ambiguous, `plain`
+/// receives it with a decimal point and no thousands separators.
 pub fn classify(text: &str, separators: Separators, plain: &mut String) -> Option<Numeral> {
     let with_comma = separators != Separators::Point && rewrite(text, ',', plain);
     let separator = text.chars().find(|c| matches!(c, '.' | ','));
     match (rewrite(text, '.', plain), with_comma, separator) {
         (true, _, None) => Some(Numeral::Plain),
-        (true, true, Some(written)) => Some(Numeral::Open(written)),
+        (true, true, Some(written)) => Some(Numeral::Ambiguous(written)),
         (true, false, _) => Some(Numeral::Marked('.')),
         (false, true, _) => rewrite(text, ',', plain).then_some(Numeral::Marked(',')),
         (false, false, _) => None,
@@ -94,7 +95,7 @@ pub fn is_integer(plain: &str) -> bool {
     !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit())
 }
 
-/// How many decimal places a number needs, given as a program writes it.
+/// How many decimal places a number in plain form needs.
 pub fn places(plain: &str) -> i64 {
     let (digits, exponent) = plain.split_once(['e', 'E']).unwrap_or((plain, "0"));
     let fraction =

@@ -6,16 +6,17 @@ use tumblehop_windows::{DateOrder, EpochUnit};
 
 use super::ambiguity::AmbiguityWarning;
 use super::conversion_error::ConversionError;
-use super::convert::{Context, Rule};
+use super::convert::{ColumnConverter, ConversionContext};
 use super::date_like::DateLikeNumber;
-use super::fast_path::{Quick, TextCache};
+use super::fast_path::{FastPath, TextCache};
 use crate::data::Rows;
 use crate::raw_batch::Values;
-use crate::raw_value::Raw;
+use crate::raw_value::RawValue;
 use crate::text::Separators;
 
+/// Why a time could not be read, or may have been misread.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum TimeProblem {
+pub enum TimeReadError {
     Unreadable,
     /// Nothing says whether the day or the month comes first.
     AmbiguousOrder,
@@ -24,24 +25,25 @@ pub enum TimeProblem {
     DateLike(DateLikeNumber),
 }
 
+/// The result of [`read_times`].
 #[derive(Default)]
-pub struct Times {
+pub struct ParsedTimes {
     /// Microseconds from 1970, or NULL.
     pub cells: Vec<Cell>,
     /// The first row that could not be read. With one, `cells` are of no use.
-    pub error: Option<(usize, TimeProblem)>,
+    pub error: Option<(usize, TimeReadError)>,
     /// The first row that was read, but may have been meant otherwise.
-    pub warning: Option<(usize, TimeProblem)>,
+    pub warning: Option<(usize, TimeReadError)>,
 }
 
-/// Reads the first field of `rows`, all of which must be at hand.
+/// Reads the first field of `rows`, all of which must be available without waiting.
 ///
-/// It takes all that a column takes. It also takes dates in both orders if each shows its own, and
-/// with a warning a floating-point number of any size as milliseconds.
-pub fn read_times(rows: &mut dyn Rows, epoch_unit: Option<EpochUnit>) -> Result<Times> {
+/// It accepts all that a TIMESTAMP column does. It also accepts dates in both orders if each is
+/// unambiguous, and, with a warning, a floating-point number of any size as milliseconds.
+pub fn read_times(rows: &mut dyn Rows, epoch_unit: Option<EpochUnit>) -> Result<ParsedTimes> {
     let mut reader = TimeReader {
-        rule: Rule { epoch_unit, ..Rule::new(Type::Timestamp) },
-        times: Times::default(),
+        converter: ColumnConverter { epoch_unit, ..ColumnConverter::new(Type::Timestamp) },
+        times: ParsedTimes::default(),
         pool: Pool::default(),
         ambiguous: Vec::new(),
         orders: Vec::new(),
@@ -56,10 +58,11 @@ pub fn read_times(rows: &mut dyn Rows, epoch_unit: Option<EpochUnit>) -> Result<
 }
 
 struct TimeReader {
-    rule: Rule,
-    times: Times,
+    converter: ColumnConverter,
+    times: ParsedTimes,
     pool: Pool,
-    /// Dates like `3/4/2026` with their rows, which wait for the others to show an order.
+    /// Dates like `3/4/2026` with their rows. They are parsed last, in the order that the others
+    /// show.
     ambiguous: Vec<(usize, String)>,
     orders: Vec<DateOrder>,
 }
@@ -70,9 +73,10 @@ impl TimeReader {
         self.times.cells.resize(start + length, Cell::NULL);
         let (mut row, scratch, texts) = (0, &mut String::new(), &mut TextCache::default());
         while row < length {
-            let (rule, pool, separators) = (&self.rule, &mut self.pool, Separators::Point);
+            let (converter, pool, separators) =
+                (&self.converter, &mut self.pool, Separators::Point);
             let cells = &mut self.times.cells[start + row..];
-            let filled = Quick { rule, separators, pool, texts }.fill(values, row, cells);
+            let filled = FastPath { converter, separators, pool, texts }.fill(values, row, cells);
             if filled == 0 {
                 match self.read(start + row, values.get(row, scratch)) {
                     Ok(cell) => self.times.cells[start + row] = cell,
@@ -83,39 +87,43 @@ impl TimeReader {
         }
     }
 
-    fn read(&mut self, row: usize, raw: Raw) -> Result<Cell, TimeProblem> {
+    fn read(&mut self, row: usize, raw: RawValue) -> Result<Cell, TimeReadError> {
         let plain = &mut String::new();
-        let mut cx = Context::new(&mut self.pool, plain, Separators::Point);
-        let cell = self.rule.cell(raw, &mut cx);
-        if let Some(order) = self.rule.order.take().filter(|order| !self.orders.contains(order)) {
+        let mut cx = ConversionContext::new(&mut self.pool, plain, Separators::Point);
+        let cell = self.converter.convert(raw, &mut cx);
+        if let Some(order) =
+            self.converter.order.take().filter(|order| !self.orders.contains(order))
+        {
             self.orders.push(order);
         }
         if let Some(AmbiguityWarning::DateLike(date)) = cx.ambiguity {
-            self.times.warning.get_or_insert((row, TimeProblem::DateLike(date)));
+            self.times.warning.get_or_insert((row, TimeReadError::DateLike(date)));
         }
         match cell {
             Ok(cell) => Ok(cell),
-            Err(ConversionError::OpenOrder) => {
+            Err(ConversionError::AmbiguousDateOrder) => {
                 self.ambiguous.extend(raw.as_text().map(|text| (row, text.to_string())));
                 Ok(Cell::NULL)
             }
-            Err(ConversionError::LooksLike(unit)) if matches!(raw, Raw::Number(_)) => {
-                self.times.warning.get_or_insert((row, TimeProblem::Unit(unit)));
-                let mut millis =
-                    Rule { epoch_unit: Some(EpochUnit::Millis), ..Rule::new(Type::Timestamp) };
-                millis.cell(raw, &mut cx).map_err(|_| TimeProblem::Unit(unit))
+            Err(ConversionError::LikelyEpochUnit(unit)) if matches!(raw, RawValue::Number(_)) => {
+                self.times.warning.get_or_insert((row, TimeReadError::Unit(unit)));
+                let mut millis = ColumnConverter {
+                    epoch_unit: Some(EpochUnit::Millis),
+                    ..ColumnConverter::new(Type::Timestamp)
+                };
+                millis.convert(raw, &mut cx).map_err(|_| TimeReadError::Unit(unit))
             }
-            Err(ConversionError::LooksLike(unit)) => Err(TimeProblem::Unit(unit)),
-            Err(_) => Err(TimeProblem::Unreadable),
+            Err(ConversionError::LikelyEpochUnit(unit)) => Err(TimeReadError::Unit(unit)),
+            Err(_) => Err(TimeReadError::Unreadable),
         }
     }
 
-    fn finish(mut self) -> Times {
+    fn finish(mut self) -> ParsedTimes {
         let order = if let [order] = self.orders[..] { Some(order) } else { None };
         for (row, text) in self.ambiguous {
             match parse::timestamp(&text, order) {
                 Ok(time) => self.times.cells[row] = Cell(time),
-                Err(_) => _ = self.times.error.get_or_insert((row, TimeProblem::AmbiguousOrder)),
+                Err(_) => _ = self.times.error.get_or_insert((row, TimeReadError::AmbiguousOrder)),
             }
         }
         self.times

@@ -1,4 +1,4 @@
-//! The `KEEP` policies: which rows a window holds on to.
+//! The `KEEP` policies: which rows a window retains, and when it evicts them.
 //!
 //! ```
 //! use tumblehop::retention::{Policy, Retainer};

@@ -1,4 +1,4 @@
-//! What each policy says, apart from any rows.
+//! The rules of each `KEEP` policy, without any stored rows.
 //!
 //! ```text
 //! insert                  a    b     c       d      e
@@ -82,7 +82,7 @@ impl Policy {
         matches!(self, Self::EveryRows { .. } | Self::EveryTime { .. })
     }
 
-    /// How many rows, oldest first, so many inserts evict from a group that holds `held`.
+    /// How many rows, oldest first, `arrivals` inserts evict from a group that holds `held`.
     #[inline]
     #[doc(hidden)]
     pub fn evictions(self, held: u64, arrivals: u64) -> u64 {
@@ -102,7 +102,7 @@ impl Policy {
         }
     }
 
-    /// When a row that arrives at `now` must go, if the clock decides that.
+    /// When a row that arrives at `now` is evicted, under a time policy.
     #[doc(hidden)]
     #[inline]
     pub fn expiry(self, now: i64) -> Option<i64> {

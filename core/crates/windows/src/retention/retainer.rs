@@ -1,7 +1,8 @@
-//! Rows held under a policy, in `PER` groups. Every call costs the rows that it moves.
+//! Stores rows under a policy, in `PER` groups. A call costs time only for the rows that it adds or
+//! removes.
 //!
-//! A row is on two linked lists, oldest first: its group's, which row counts go by, and under a time
-//! policy one of all rows, which the clock goes by.
+//! A row is on two linked lists, oldest first. Its group's list serves eviction by count. Under a
+//! time policy, a list of all rows serves eviction by the clock.
 
 use tumblehop_diagnostics::prelude::*;
 
@@ -11,7 +12,7 @@ const NONE: u32 = u32::MAX;
 const GROUP: usize = 0;
 const CLOCK: usize = 1;
 
-/// Names a row for as long as it is held. After that it names nothing.
+/// Identifies a row while it is retained. After that it matches no row.
 ///
 /// ```
 /// use tumblehop::retention::{Policy, Retainer};
@@ -90,7 +91,7 @@ impl<T> Retainer<T> {
         })
     }
 
-    /// Adds a row, after handing those that it pushes out to `evict`, oldest first.
+    /// Adds a row, after passing the rows that it evicts to `evict`, oldest first.
     #[inline]
     pub fn insert(&mut self, group: usize, row: T, mut evict: impl FnMut(T)) -> Handle {
         for _ in 0..self.policy.evictions(self.len(group) as u64, 1) {
@@ -120,7 +121,7 @@ impl<T> Retainer<T> {
         if self.holds(handle) { self.remove(handle.slot) } else { None }
     }
 
-    /// Moves the clock on, never back, and hands the rows whose time is up to `evict`.
+    /// Advances the clock, never backwards, and passes the expired rows to `evict`.
     pub fn advance(&mut self, now: i64, mut evict: impl FnMut(T)) {
         self.now = self.now.max(now);
         while self.next_expiry().is_some_and(|expiry| expiry <= self.now) {

@@ -34,7 +34,7 @@ pub fn positive(name: &str, length: i64) -> Result<i64> {
     if (1..=MAX).contains(&length) {
         return Ok(length);
     }
-    let fault = if length < 1 { "must be more than zero" } else { "is too long" };
-    Err(Diagnostic::error(Code::Interval, format!("The {name} {fault}."))
+    let problem = if length < 1 { "must be more than zero" } else { "is too long" };
+    Err(Diagnostic::error(Code::Interval, format!("The {name} {problem}."))
         .with_hint("Give a positive length, such as 5 minutes."))
 }

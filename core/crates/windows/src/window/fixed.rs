@@ -143,7 +143,8 @@ impl Fixed {
         Window { start, end }
     }
 
-    /// The stretch around `time` in which no window starts or ends: all of it is in the same windows.
+    /// The stretch around `time` in which no window starts or ends: all of it is in the same
+    /// windows.
     #[inline]
     pub fn slice(self, time: i64) -> Window {
         let past_start = (time - self.offset).rem_euclid(self.step);

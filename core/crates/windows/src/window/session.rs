@@ -63,7 +63,7 @@ impl Session {
     /// Whether `later` comes soon enough after `earlier` to share its session.
     #[inline]
     pub fn joins(self, earlier: i64, later: i64) -> bool {
-        // Without a branch, since rows out of order would make it a poor guess.
+        // Without a branch, since out-of-order rows would make it hard to predict.
         let apart = later.max(earlier).wrapping_sub(earlier) as u64;
         apart < self.gap as u64 + u64::from(self.inclusive)
     }

@@ -4,13 +4,13 @@ use tumblehop_diagnostics::Diagnostic;
 use tumblehop_formats::{Chunks, Data, ReadStatus};
 
 /// Bytes in chunks of the given lengths, taken in turn.
-struct Chopped {
+struct Chunked {
     bytes: Vec<u8>,
     lengths: Vec<usize>,
     at: usize,
 }
 
-impl Chunks for Chopped {
+impl Chunks for Chunked {
     fn read(&mut self, into: &mut Vec<u8>) -> Result<ReadStatus, Diagnostic> {
         let end = self.bytes.len().min(self.at + self.lengths[self.at % self.lengths.len()]);
         into.extend(&self.bytes[self.at..end]);
@@ -27,6 +27,6 @@ impl Chunks for Chopped {
     }
 }
 
-pub fn chopped(bytes: &[u8], lengths: &[usize]) -> Data<'static> {
-    Data::Chunks(Box::new(Chopped { bytes: bytes.to_vec(), lengths: lengths.to_vec(), at: 0 }))
+pub fn chunked(bytes: &[u8], lengths: &[usize]) -> Data<'static> {
+    Data::Chunks(Box::new(Chunked { bytes: bytes.to_vec(), lengths: lengths.to_vec(), at: 0 }))
 }
