@@ -53,12 +53,21 @@ impl Setting {
 
 /// How the host's users write each [`Setting`]. The default is for a host that offers none.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct SettingNames(Option<fn(Setting) -> &'static str>);
+pub struct SettingNames {
+    name: Option<fn(Setting) -> &'static str>,
+    has_limits: bool,
+}
 
 impl SettingNames {
     /// `name` returns the words that stand for a setting in a sentence.
     pub const fn new(name: fn(Setting) -> &'static str) -> Self {
-        Self(Some(name))
+        Self { name: Some(name), has_limits: true }
+    }
+
+    /// The same names for a call that takes no limits, so that no hint advises raising one.
+    #[must_use]
+    pub fn without_limits(self) -> Self {
+        Self { has_limits: false, ..self }
     }
 
     /// The host's name for a setting, or else a neutral description of it.
@@ -68,6 +77,11 @@ impl SettingNames {
 
     /// `None` if the host's users can't change the setting.
     pub fn host_name(self, setting: Setting) -> Option<&'static str> {
-        self.0.map(|name| name(setting))
+        use Setting::{JoinPairs, MemoryBytes, ResultRows, WindowsPerRow};
+        let is_limit = matches!(setting, WindowsPerRow | ResultRows | JoinPairs | MemoryBytes);
+        if is_limit && !self.has_limits {
+            return None;
+        }
+        self.name.map(|name| name(setting))
     }
 }
