@@ -1,8 +1,8 @@
 //! Typed scalar expressions: their tree, the table of functions, and their evaluation.
 //!
 //! [`call`] and [`cast`] build an [`Expr`] from typed arguments, or return a type error. An
-//! [`Evaluator`] computes it over a batch, with the [`Context`] that a pipeline's expressions share.
-//! A value that can't be computed is NULL, with one warning for each place in the script.
+//! [`Evaluator`] computes it over a batch, with the [`Context`] that a pipeline's expressions
+//! share. A value that can't be computed is NULL, with one warning for each place in the script.
 //!
 //! To add a function, add an entry to a table in `functions/`. That gives it type checking,
 //! messages, its line in `docs/functions.md` and the editor's completion.

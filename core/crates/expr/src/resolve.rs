@@ -99,7 +99,7 @@ pub fn check_zones(expr: &Expr, zones: Option<ZoneOffsets>) -> Result<()> {
     Ok(())
 }
 
-/// One of a function's [`signatures`](Function::forms).
+/// One of a function's [`signatures`](Function::signatures).
 struct Signature {
     function: &'static Function,
     parameters: &'static str,

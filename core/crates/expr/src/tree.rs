@@ -151,7 +151,7 @@ pub struct Function {
     pub name: &'static str,
     /// All its names, with commas between them.
     pub(crate) names: &'static str,
-    /// What it takes and gives, such as `VARCHAR, BIGINT? -> VARCHAR`, with ` | ` between signatures.
+    /// Such as `VARCHAR, BIGINT? -> VARCHAR`, with ` | ` between one signature and the next.
     /// `?` marks an optional parameter and `...` one that repeats. Besides the types there are:
     ///
     /// - `ANY`: any type, as it is

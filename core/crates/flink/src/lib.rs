@@ -38,11 +38,13 @@ use sample::Sample;
 pub use target::{Connector, Export, Target};
 use writer::Writer;
 
-/// `inputs` give undeclared inputs their types, and are the rows that may be embedded in the script.
+/// `inputs` give undeclared inputs their types, and are the rows that may be embedded in the
+/// script.
 ///
 /// # Errors
 ///
-/// Whatever stops the script or its data from being read, and `unsupported` for what Flink can't express.
+/// Whatever stops the script or its data from being read, and `unsupported` for what Flink can't
+/// express.
 pub fn export(
     script: &str,
     inputs: Inputs,

@@ -1,4 +1,5 @@
-//! Each input's `CREATE TABLE`, with its watermark and connector, and the rows that are embedded in the script.
+//! Each input's `CREATE TABLE`, with its watermark and connector, and the rows that are embedded in
+//! the script.
 
 use std::mem;
 

@@ -10,7 +10,8 @@ pub struct Target {
     pub connector: Connector,
     /// Flink's name for the format of the rows. By default the sample's, or else `json`.
     pub format: Option<String>,
-    /// Whether the supplied rows are embedded in the script. By default, if the script has an `INSERT`.
+    /// Whether the supplied rows are embedded in the script. By default, if the script has an
+    /// `INSERT`.
     pub rows: Option<bool>,
 }
 
@@ -18,7 +19,8 @@ pub struct Target {
 pub enum Connector {
     /// Each input is a folder of its name, in this one.
     Filesystem { path: Option<String> },
-    /// `topics` are by input, where `None` stands for the only one. The default is the input's name.
+    /// `topics` are by input, where `None` stands for the only one. The default is the input's
+    /// name.
     Kafka { servers: Option<String>, topics: Vec<(Option<String>, String)> },
 }
 

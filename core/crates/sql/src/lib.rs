@@ -4,9 +4,9 @@
 //! text ─ syntax::parse ─ tree ─ bind ─ logical plan
 //! ```
 //!
-//! [`syntax::parse`] makes a tree with spans, and does not know which names exist. [`bind`] resolves
-//! names and checks types against an [`Environment`], and returns a [`Bound`]: the plan, the
-//! diagnostics, and the script's adapters and inserted rows. Neither stops at the first error.
+//! [`syntax::parse`] makes a tree with spans, and does not know which names exist. [`bind`]
+//! resolves names and checks types against an [`Environment`], and returns a [`Bound`]: the plan,
+//! the diagnostics, and the script's adapters and inserted rows. Neither stops at the first error.
 
 #![no_std]
 #![forbid(unsafe_code)]

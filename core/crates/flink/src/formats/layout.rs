@@ -135,7 +135,7 @@ impl Layout {
                     self.value_formats[column].add(batch.raw(field, row, scratch), ty, pattern);
                 }
             } else if ["_op", "ESP_OPS"].iter().any(|it| it.eq_ignore_ascii_case(name)) {
-                // Deletes that change the input are refused. These are the ones that it ignores.
+                // Deletes that change the input are an error. These are the ones that it ignores.
                 let has_deletes = (0..batch.rows).any(|row| {
                     let operation = batch.raw(field, row, scratch).to_value().to_string();
                     operation.starts_with(['d', 'D', 's', 'S'])

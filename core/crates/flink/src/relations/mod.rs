@@ -127,7 +127,8 @@ impl Writer<'_> {
             self.note(&UNORDERED, order.first().map_or(self.span(), |key| key.expr.span));
             return Ok(select);
         };
-        // In ORDER BY a name means the result's column, so only those that keep their names are safe.
+        // In ORDER BY a name means the result's column, so only those that keep their names are
+        // safe.
         let keeps_names =
             select.columns.iter().all(|column| column.sql == Sql::column(&column.name));
         let is_simple = order.iter().all(|key| key.expr.as_column().is_some());

@@ -46,7 +46,7 @@ impl Writer<'_> {
         Ok(select)
     }
 
-    /// `node` is the one whose rows `select` gives.
+    /// Applies `keep` to `select`, which computes `node`.
     pub fn keep(&mut self, select: Select, node: NodeId, keep: &Keep) -> Result<Select> {
         // A group holds `most` rows, and then all but `least` of them go at once.
         let (least, most) = match keep.policy {

@@ -13,7 +13,8 @@ pub fn is_unique(plan: &Plan, mut node: NodeId, mut columns: Vec<usize>) -> bool
         let covers = |key: &[usize]| key.iter().all(|column| columns.contains(column));
         let keeps_one_row =
             |keep: &Keep| max_rows_per_group(keep.policy) == Some(1) && covers(&keep.per);
-        // An implied key is not relied on: after an outer join, two rows may have NULL in all of it.
+        // An implied key is not relied on: after an outer join, two rows may have NULL in all of
+        // it.
         if plan.nodes[node].key.as_ref().and_then(Key::declared_columns).is_some_and(covers) {
             return true;
         }

@@ -158,7 +158,7 @@ impl Writer<'_> {
     }
 
     fn field(&mut self, call: &Call, field: &Expr, value: &Expr) -> Result<Sql> {
-        // The checked call holds a code for its field, which a call by name tells us.
+        // A bound call holds a private code for its field, so it is compared with a call by name.
         let is_named = |name: &str| {
             let name = Expr::literal(Value::Varchar(name.into()), Type::Varchar, field.span);
             let named = expr::call("EXTRACT", vec![name, value.clone()], field.span);

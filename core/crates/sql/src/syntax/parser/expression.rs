@@ -64,7 +64,8 @@ impl Parser<'_> {
 
     /// An expression whose operators all bind tighter than `floor`.
     pub(super) fn expression_above(&mut self, floor: Precedence) -> Result<Expr> {
-        // Each right operand is a level of the tree, which `composite` would count only on the way out.
+        // Each right operand is a level of the tree, which `composite` would count only on the way
+        // out.
         if self.unfinished > MAX_HEIGHT + self.depth {
             return Err(height_error(self.span()));
         }

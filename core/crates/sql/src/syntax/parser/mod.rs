@@ -1,4 +1,5 @@
-//! Recursive descent over tokens. `cursor` holds the state, and each other file a part of the grammar.
+//! Recursive descent over tokens. `cursor` holds the state, and each other file a part of the
+//! grammar.
 //!
 //! A syntax error abandons its statement, and parsing goes on with the next. A problem that leaves
 //! the statement's shape clear, such as a subquery in an expression, is only recorded.
