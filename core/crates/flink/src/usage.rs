@@ -1,7 +1,6 @@
 //! Derives what the readers of each node need of it, from the outputs back to the inputs.
 
-use tumblehop_data::Value;
-use tumblehop_expr::Expr;
+use tumblehop_plan::passes::rank_limits;
 use tumblehop_plan::{NodeId, Plan, Relation};
 
 #[derive(Clone, Default)]
@@ -14,13 +13,16 @@ pub struct Usage {
     pub is_grouped: bool,
     /// A column that windows or `OVER` go by, which is where an input's watermark belongs.
     pub time: Option<usize>,
-    /// Columns of which a filter further on keeps only the first few values, and how many.
-    pub capped: Vec<(usize, i64)>,
+    /// For a top-N, how many rows of each partition a later filter keeps.
+    pub rank_limit: Option<u64>,
 }
 
 pub fn derive_usage(plan: &Plan, outputs: &[usize]) -> Vec<Usage> {
     let mut all = vec![Usage::default(); plan.nodes.len()];
     outputs.iter().for_each(|&output| all[plan.outputs[output].node].readers += 1);
+    for (usage, limit) in all.iter_mut().zip(rank_limits(plan, outputs)) {
+        usage.rank_limit = limit.map(|limit| limit.tightest);
+    }
     for node in (0..plan.nodes.len()).rev() {
         if all[node].readers == 0 {
             continue;
@@ -32,9 +34,6 @@ pub fn derive_usage(plan: &Plan, outputs: &[usize]) -> Vec<Usage> {
             usage.needs_time_attribute |= required.needs_time_attribute;
             usage.is_grouped |= required.is_grouped;
             usage.time = required.time.or(usage.time);
-            usage.capped.extend(&required.capped);
-            usage.capped.sort_unstable();
-            usage.capped.dedup();
         }
     }
     all
@@ -44,25 +43,17 @@ pub fn derive_usage(plan: &Plan, outputs: &[usize]) -> Vec<Usage> {
 fn usage_of_sources(plan: &Plan, node: NodeId, own: &Usage) -> Usage {
     let by_time = |time| Usage { needs_time_attribute: true, time, ..Usage::default() };
     match &plan.nodes[node].relation {
-        Relation::Project { exprs, .. } => Usage {
-            time: own.time.and_then(|column| exprs[column].as_column()),
-            capped: own
-                .capped
-                .iter()
-                .filter_map(|&(column, most)| Some((exprs[column].as_column()?, most)))
-                .collect(),
-            ..*own
-        },
-        Relation::Filter { condition, .. } => {
-            let mut required = own.clone();
-            required.capped.extend(condition.conjuncts().into_iter().filter_map(capped_column));
-            required
+        Relation::Project { exprs, .. } => {
+            Usage { time: own.time.and_then(|column| exprs[column].as_column()), ..*own }
         }
-        Relation::Union(_) | Relation::Stream { .. } | Relation::Final { .. } => own.clone(),
+        Relation::Filter { .. }
+        | Relation::Union(_)
+        | Relation::Stream { .. }
+        | Relation::Final { .. } => own.clone(),
         Relation::Sort { limit: None, .. } => own.clone(),
         Relation::Window { time, .. } => by_time(Some(*time)),
         Relation::Over { order, .. } => match &order[..] {
-            [key] if own.capped.is_empty() && !key.descending => by_time(key.expr.as_column()),
+            [key] if own.rank_limit.is_none() && !key.descending => by_time(key.expr.as_column()),
             _ => Usage::default(),
         },
         Relation::Aggregate { .. } => Usage {
@@ -72,19 +63,4 @@ fn usage_of_sources(plan: &Plan, node: NodeId, own: &Usage) -> Usage {
         },
         _ => Usage::default(),
     }
-}
-
-fn capped_column(condition: &Expr) -> Option<(usize, i64)> {
-    let (operator, args) = condition.as_call()?;
-    let (column, cap) = match (operator, args) {
-        ("<" | "<=" | "=", [column, cap]) | ("BETWEEN", [column, _, cap])
-            if column.as_column().is_some() =>
-        {
-            (column, cap)
-        }
-        (">" | ">=" | "=", [cap, column]) => (column, cap),
-        _ => return None,
-    };
-    let &Value::BigInt(cap) = cap.as_literal()? else { return None };
-    Some((column.as_column()?, cap.saturating_sub(matches!(operator, "<" | ">").into())))
 }

@@ -23,12 +23,11 @@ impl Writer<'_> {
         calls: &[OverCall],
     ) -> Result<Select> {
         let select = self.source_at(from, Clause::Rows);
-        let cap = self.usage[self.node].capped.iter().find(|cap| cap.0 == select.columns.len());
-        let most = cap.map(|&(_, most)| most);
+        let limit = self.usage[self.node].rank_limit;
         match order {
             [] => self.whole_partitions(select, from, partition, calls),
-            _ if most.is_some() && calls == [OverCall::RowNumber] => {
-                self.top_n(select, from, partition, order, most == Some(1))
+            _ if limit.is_some() && calls == [OverCall::RowNumber] => {
+                self.top_n(select, from, partition, order, limit == Some(1))
             }
             [key] if !key.descending && !select.updates => {
                 self.running(select, from, partition, key, calls)
