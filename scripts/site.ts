@@ -23,9 +23,9 @@ export async function buildSite(mode: Mode): Promise<void> {
   const built = [`${GLUE}/playground.js`, `${GLUE}/playground_bg.wasm`];
   const reads = [
     'www',
+    'wasm/js/base64.ts',
     'wasm/js/input/decoding.ts',
     'docs',
-    'lessons',
     'scripts',
     'Cargo.lock',
     ...built,

@@ -141,7 +141,7 @@ fn a_bound_on_a_row_number_makes_a_top_n() {
 #[test]
 fn a_relation_that_no_output_reads_has_no_operator() {
     assert_operators(
-        "CREATE LOCAL WINDOW unread AS SELECT * FROM views WHERE n > 1; SELECT * FROM views WHERE n > 2",
+        "CREATE LOCAL STREAM unread AS SELECT * FROM views WHERE n > 1; SELECT * FROM views WHERE n > 2",
         &["Filter by n > 2"],
     );
 }

@@ -8,7 +8,7 @@ use crate::bridge::to_js;
 /// A name as a script must write it.
 #[wasm_bindgen]
 pub fn quoted(name: &str) -> String {
-    tumblehop::syntax::quoted(name)
+    tumblehop_names::keywords::quoted(name)
 }
 
 /// The words to highlight and complete.
@@ -20,6 +20,6 @@ pub fn vocabulary() -> JsValue {
         /// Names, signatures and summaries.
         functions: Vec<(&'static str, &'static str, &'static str)>,
     }
-    let functions = tumblehop::expr::functions().map(|it| (it.name, it.signature, it.summary));
-    to_js(&Vocabulary { keywords: tumblehop::syntax::KEYWORDS, functions: functions.collect() })
+    let functions = tumblehop_expr::functions().map(|it| (it.name, it.signature, it.summary));
+    to_js(&Vocabulary { keywords: tumblehop_names::keywords::KEYWORDS, functions: functions.collect() })
 }

@@ -10,7 +10,7 @@
 
 use serde::Serialize;
 use tumblehop_diagnostics::{Code, Diagnostic, Result as Outcome};
-use tumblehop_driver::{Goal, Pipeline, Replay};
+use tumblehop_driver::{RunMode, Pipeline, Replay};
 use tumblehop_formats::Data;
 use wasm_bindgen::prelude::*;
 
@@ -161,7 +161,7 @@ impl LivePipeline {
         settings: &Settings,
         now: f64,
     ) -> Self {
-        let goal = Goal::Live(settings.live(now));
+        let goal = RunMode::Live(settings.live(now));
         let replay = Replay::new(script, inputs(names, sources), settings.options(), goal);
         Self::new(State::Following(Box::new(replay)))
     }

@@ -3,7 +3,7 @@
 use js_sys::Float64Array;
 use serde::Serialize;
 use tumblehop_data::{Cell, Value, parse};
-use tumblehop_formats::{self as format, TimeProblem};
+use tumblehop_formats::{self as format, TimeReadError};
 use wasm_bindgen::prelude::*;
 
 use crate::host_rows::HostRows;
@@ -30,14 +30,14 @@ struct Problem {
     unit: Option<&'static str>,
 }
 
-impl From<(usize, TimeProblem)> for Problem {
-    fn from((row, problem): (usize, TimeProblem)) -> Self {
+impl From<(usize, TimeReadError)> for Problem {
+    fn from((row, problem): (usize, TimeReadError)) -> Self {
         let (looks_like, unit) = match problem {
-            TimeProblem::Unit(unit) => (Some(unit.plural()), Some(unit.symbol())),
-            TimeProblem::DateLike(date) => (Some(date.description()), None),
-            TimeProblem::Unreadable | TimeProblem::AmbiguousOrder => (None, None),
+            TimeReadError::Unit(unit) => (Some(unit.plural()), Some(unit.symbol())),
+            TimeReadError::DateLike(date) => (Some(date.description()), None),
+            TimeReadError::Unreadable | TimeReadError::AmbiguousOrder => (None, None),
         };
-        Self { row, is_order_ambiguous: problem == TimeProblem::AmbiguousOrder, looks_like, unit }
+        Self { row, is_order_ambiguous: problem == TimeReadError::AmbiguousOrder, looks_like, unit }
     }
 }
 

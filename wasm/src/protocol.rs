@@ -42,7 +42,7 @@ export_enum! {
 
 export_enum! {
     /// What a write does with its rows.
-    Verb = tumblehop_formats::Verb { Insert, Update, Upsert, Delete, Apply }
+    Verb = tumblehop_formats::WriteMode { Insert, Update, Upsert, Delete, Apply }
 }
 
 export_enum! {

@@ -2,7 +2,7 @@
 
 use js_sys::Array;
 use tumblehop_diagnostics as diagnostic;
-use tumblehop_driver::{self as run, Goal, Pipeline, Replay};
+use tumblehop_driver::{self as run, RunMode, Pipeline, Replay};
 use tumblehop_names as names;
 use wasm_bindgen::prelude::*;
 
@@ -33,7 +33,7 @@ impl Query {
         settings: &Settings,
         all_outputs: bool,
     ) -> Self {
-        let goal = if all_outputs { Goal::AllOutputs } else { Goal::Output(settings.output()) };
+        let goal = if all_outputs { RunMode::AllOutputs } else { RunMode::Output(settings.output()) };
         Self(Replay::new(script, inputs(names, sources), settings.options(), goal))
     }
 

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use tumblehop_data::{Value, parse};
 use tumblehop_diagnostics::{Setting, SettingNames};
-use tumblehop_driver::{Clock, Files, Live, Options};
+use tumblehop_driver::{Clock, Files, LiveOptions, Options};
 use wasm_bindgen::prelude::*;
 
 use crate::inputs::{Disk, HostFile};
@@ -79,8 +79,8 @@ impl Settings {
         options
     }
 
-    pub fn live(&self, now: f64) -> Live {
-        Live {
+    pub fn live(&self, now: f64) -> LiveOptions {
+        LiveOptions {
             clock: match self.clock().as_deref() {
                 Some("manual") => Clock::Manual,
                 Some("data") => Clock::Data,
@@ -91,7 +91,7 @@ impl Settings {
             retain: self.retain().map(micros),
             idle: self.idle().map(micros),
             max_ahead: self.max_ahead().map(micros),
-            ..Live::default()
+            ..LiveOptions::default()
         }
     }
 

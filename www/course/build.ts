@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { layout } from '../manual/layout.js';
 import { parseLesson } from './lesson.js';
 
-const LESSONS = new URL('../../lessons/', import.meta.url);
+const LESSONS = new URL('../lessons/', import.meta.url);
 
 /** Each one's Markdown by its id, in order. A lesson that does not parse fails the build. */
 export function readLessons(): Record<string, string> {

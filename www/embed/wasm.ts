@@ -1,6 +1,6 @@
 // The wasm as a classic script, which another site's page can load without CORS headers.
 import base64 from 'build:wasm';
+import { decodeBase64 } from '../../wasm/js/base64.js';
 import { handOver } from './loader.js';
 
-const binary = atob(base64);
-handOver(new Uint8Array(binary.length).map((_, at) => binary.charCodeAt(at)));
+handOver(decodeBase64(base64));

@@ -1,4 +1,5 @@
 // The stored forms of a document: a link's fragment, and a file. docs/stored.md describes them.
+import { decodeBase64 } from '../../wasm/js/base64.js';
 import type { PlaygroundDocument, ViewState } from './document.js';
 
 const VERSION = 1;
@@ -44,8 +45,8 @@ export async function fromFragment(fragment: string): Promise<Shared> {
   const [, version, base64 = ''] = /^(\d+)\.(.*)$/.exec(fragment) ?? [];
   checkVersion(Number(version), 'link');
   try {
-    const binary = atob(base64.replaceAll('-', '+').replaceAll('_', '/'));
-    return validated(JSON.parse(await unpack(Uint8Array.from(binary, c => c.charCodeAt(0)))));
+    const packed = decodeBase64(base64.replaceAll('-', '+').replaceAll('_', '/'));
+    return validated(JSON.parse(await unpack(packed)));
   } catch (cause) {
     if (cause instanceof RangeError) throw cause;
     throw new Error('This link is damaged. It may have been cut short when it was copied.', {

@@ -126,7 +126,13 @@ fn an_idle_inputs_watermark_moves_with_the_clock_and_a_row_from_the_future_is_re
 fn exceeding_a_limit_is_a_limit_error() {
     let mut limits = Limits::default();
     (limits.result_rows, limits.memory_bytes) = (1000, 1 << 20);
-    (limits.join_pairs, limits.option) = (10_000_000, Some("limits."));
+    limits.join_pairs = 10_000_000;
+    limits.setting_names = tumblehop_diagnostics::SettingNames::new(|setting| match setting {
+        tumblehop_diagnostics::Setting::ResultRows => "limits.resultRows",
+        tumblehop_diagnostics::Setting::JoinPairs => "limits.joinPairs",
+        tumblehop_diagnostics::Setting::MemoryBytes => "limits.memoryBytes",
+        _ => "another setting",
+    });
     for (query, setting) in [
         ("SELECT * FROM t", "resultRows"),
         ("SELECT COUNT(*) FROM t a, t b, t c", "memoryBytes"),

@@ -27,7 +27,7 @@ fn traced(script: &str, actions: &[Action]) -> Run {
 
 fn stage_events(trace: &Trace) -> impl Iterator<Item = &StageEvent> {
     let events = trace.steps.iter().flat_map(|step| &step.events);
-    events.filter_map(|event| if let Event::Stage { what, .. } = event { Some(what) } else { None })
+    events.filter_map(|event| if let Event::Stage { event, .. } = event { Some(event) } else { None })
 }
 
 const COLUMNS: &str =
@@ -51,8 +51,8 @@ fn the_windows_that_end_up_final_are_the_results() {
         let mut run = traced(&script, &scripts::actions(rng));
         let trace = run.engine.trace();
         let (mut open, mut finals) = (BTreeSet::new(), Vec::new());
-        for what in stage_events(trace) {
-            let (lane, removed, added): (_, &[Window], &[Window]) = match what {
+        for event in stage_events(trace) {
+            let (lane, removed, added): (_, &[Window], &[Window]) = match event {
                 StageEvent::Opened { lane, window } => (lane, &[], &[*window]),
                 StageEvent::Resized { lane, from, to } => (lane, &[*from], &[*to]),
                 StageEvent::Merged { lane, from, to } => (lane, from, &[*to]),
@@ -100,8 +100,8 @@ fn the_rows_that_are_kept_and_never_leave_are_the_result() {
         let run = traced(&script, &scripts::actions(rng));
         let (trace, mut held) = (run.engine.trace(), BTreeSet::new());
         let rows = &trace.stages[0].rows;
-        for what in stage_events(trace) {
-            match what {
+        for event in stage_events(trace) {
+            match event {
                 StageEvent::Kept { row, held: count, .. } => {
                     held.insert(*row);
                     assert_eq!(

@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use tumblehop::Value;
-use tumblehop::data::time::DAY;
+use tumblehop_data::Value;
+use tumblehop_windows::time::DAY;
 
 use crate::document::Side;
 use crate::run::Snapshot;

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use tumblehop::Value;
+use tumblehop_data::Value;
 
 use crate::protocol::RecordId;
 use crate::run::{Origin, Run, fingerprint};

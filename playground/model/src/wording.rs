@@ -2,13 +2,13 @@
 
 use chrono::{DateTime, Datelike, Timelike};
 use serde::{Deserialize, Serialize};
-use tumblehop::Value;
-use tumblehop::data::calendar::MONTH_NAMES;
-use tumblehop::data::time::{DAY, HOUR, MINUTE, SECOND};
-use tumblehop::diagnostic::Span;
-use tumblehop::window::Window;
+use tumblehop_data::Value;
+use tumblehop_windows::calendar::MONTH_NAMES;
+use tumblehop_windows::time::{DAY, HOUR, MINUTE, SECOND};
+use tumblehop_diagnostics::Span;
+use tumblehop_windows::window::Window;
 
-pub use tumblehop::data::print::duration;
+pub use tumblehop_data::print::duration;
 
 /// How the times of one axis are written: as briefly as tells them apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

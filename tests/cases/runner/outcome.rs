@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use tumblehop_data::{Value, parse};
 use tumblehop_diagnostics::{Diagnostic, Severity};
-use tumblehop_driver::{self as run, Answer, Inputs, Options};
+use tumblehop_driver::{self as run, QueryResult, Inputs, Options};
 use tumblehop_formats::Data;
 
 use crate::case::{Case, Section};
@@ -49,7 +49,7 @@ pub fn verify(case: &Case) -> Result<(), String> {
 
 fn verify_table(
     stated: &Section,
-    Answer { columns, rows, pool, .. }: &Answer,
+    QueryResult { columns, rows, pool, .. }: &QueryResult,
 ) -> Result<(), String> {
     let header = columns.iter().map(|column| Value::Varchar(column.name.clone())).collect();
     let row =

@@ -2,7 +2,7 @@
 
 use tumblehop_data::{Type, Value};
 use tumblehop_diagnostics::{Code, Diagnostic};
-use tumblehop_driver::{self as run, Answer, Options};
+use tumblehop_driver::{self as run, QueryResult, Options};
 use tumblehop_formats::Data;
 
 /// From `icuzones` in ICU's source.
@@ -12,17 +12,17 @@ const ICU_IDS: &str = "ACT AET AGT ART AST BET BST CAT CNT CST CTT EAT ECT IET I
     SystemV/PST8 SystemV/YST9 SystemV/HST10";
 
 /// On this host, every name is a zone an hour ahead of UTC.
-fn query(script: &str, rows: &str) -> Result<Answer, Diagnostic> {
+fn query(script: &str, rows: &str) -> Result<QueryResult, Diagnostic> {
     let options = Options { zones: Some(|_, _| Some(3600)), ..Options::default() };
     run::query(script, vec![("t".into(), Data::Text(rows.into()))], options, None)
 }
 
-fn hours(answer: &Answer) -> Vec<Value> {
+fn hours(answer: &QueryResult) -> Vec<Value> {
     let cells = (0..answer.rows.len()).flat_map(|at| answer.rows.row(at));
     cells.map(|cell| answer.pool.value(cell, Type::BigInt)).collect()
 }
 
-fn hour_in(zone: &str) -> Result<Answer, Diagnostic> {
+fn hour_in(zone: &str) -> Result<QueryResult, Diagnostic> {
     query(&format!("SELECT HOUR(ts AT TIME ZONE '{zone}') FROM t"), "ts\n10:00\n")
 }
 

@@ -50,7 +50,7 @@ const examplesOn = (page: string): Sample[] =>
     texts: Object.entries({ ...inputs, ...files }),
   }));
 
-const lessons = filesIn('lessons', '.md');
+const lessons = filesIn('www/lessons', '.md');
 const pictured = [
   ...readdirSync('www/examples').flatMap(name => exampleIn(`www/examples/${name}`)),
   ...[...filesIn('docs', '.md'), ...lessons].flatMap(examplesOn),

@@ -33,6 +33,3 @@ pub use pool::{Pool, PoolMarks};
 pub use records::{Operation, Reason, Records, Rejected};
 pub use types::{Field, Type};
 pub use value::Value;
-
-// Former names, until their users have moved.
-pub use PoolMarks as Marks;

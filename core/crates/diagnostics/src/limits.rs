@@ -16,8 +16,6 @@ pub struct Limits {
     pub memory_bytes: u64,
     /// What the host calls these limits and its other settings, for messages.
     pub setting_names: SettingNames,
-    /// What the host's users write before a limit's name to set it, if they can.
-    pub option: Option<&'static str>,
 }
 
 impl Default for Limits {
@@ -28,7 +26,6 @@ impl Default for Limits {
             join_pairs: 500_000_000,
             memory_bytes: 2 << 30,
             setting_names: SettingNames::default(),
-            option: None,
         }
     }
 }
@@ -43,23 +40,5 @@ impl Limits {
             None => [advice, "."].concat(),
         };
         Diagnostic::error(Code::Limit, message).with_hint(hint)
-    }
-
-    /// The error for passing the limit `name`. Its hint is `advice`, and how to raise the limit.
-    #[cold]
-    pub fn passed(&self, name: &str, message: String, advice: &str) -> Diagnostic {
-        if self.option.is_none() {
-            let limit = match name {
-                "windowsPerRow" => Setting::WindowsPerRow,
-                "resultRows" => Setting::ResultRows,
-                "joinPairs" => Setting::JoinPairs,
-                _ => Setting::MemoryBytes,
-            };
-            return self.exceeded(limit, message, advice);
-        }
-        Diagnostic::error(Code::Limit, message).with_hint(match self.option {
-            Some(option) => [advice, ", or raise ", option, name, "."].concat(),
-            None => [advice, "."].concat(),
-        })
     }
 }

@@ -47,6 +47,3 @@ pub use pipeline::{Pipeline, Report};
 pub use program::{declared_inputs, input_names};
 pub use replay::{QueryResult, Replay, check, query};
 pub use source::Progress;
-
-// Former names, until their users have moved.
-pub use {CheckedScript as Supplied, LiveOptions as Live, QueryResult as Answer, RunMode as Goal};

@@ -32,7 +32,7 @@ mod usage;
 mod writer;
 
 use tumblehop_diagnostics::{Diagnostic, Result};
-use tumblehop_driver::{Inputs, Options, Supplied};
+use tumblehop_driver::{Inputs, Options, CheckedScript};
 
 use sample::Sample;
 pub use target::{Connector, Export, Target};
@@ -51,14 +51,14 @@ pub fn export(
     mut options: Options,
     target: &Target,
 ) -> Result<Export> {
-    options.limits.option = None;
+    options.limits.setting_names = options.limits.setting_names.without_limits();
     let zones = options.zones;
-    let mut supplied = Supplied::new(script, inputs, options)?;
-    let output = supplied.output(target.output.as_deref())?;
-    let bound = supplied.bound().clone();
+    let mut checked = CheckedScript::new(script, inputs, options)?;
+    let output = checked.output(target.output.as_deref())?;
+    let bound = checked.bound().clone();
     let embeds_rows = tables::embeds_rows(&bound, target)?;
     let samples = bound.plan.inputs.iter().enumerate();
-    let samples = samples.map(|(at, input)| Sample::read(&mut supplied, at, input, embeds_rows));
+    let samples = samples.map(|(at, input)| Sample::read(&mut checked, at, input, embeds_rows));
     let samples = samples.collect::<Result<Vec<_>>>()?;
 
     let write = |outputs: &[usize], left_out: Option<Diagnostic>| {

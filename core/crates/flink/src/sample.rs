@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use tumblehop_data::{Operation, Value};
 use tumblehop_diagnostics::Result;
-use tumblehop_driver::Supplied;
+use tumblehop_driver::CheckedScript;
 use tumblehop_plan::Input;
 use tumblehop_windows::time::MILLISECOND;
 
@@ -29,20 +29,20 @@ pub struct Sample {
 
 impl Sample {
     pub fn read(
-        supplied: &mut Supplied,
+        checked: &mut CheckedScript,
         at: usize,
         input: &Input,
         embeds_rows: bool,
     ) -> Result<Self> {
         let none = vec![false; input.columns.len()];
         let layout =
-            if embeds_rows { Layout::empty(input) } else { Layout::scan(supplied, at, input)? };
+            if embeds_rows { Layout::empty(input) } else { Layout::scan(checked, at, input)? };
         let mut sample =
             Self { has_null: none.clone(), has_microseconds: none, layout, ..Self::default() };
         let mut keys = HashSet::new();
         // Computed columns are not among the rows.
         let checks_key = input.key.iter().max().is_some_and(|&last| last < input.columns.len());
-        supplied.read(at, &mut |operation, row| {
+        checked.read(at, &mut |operation, row| {
             let key = || input.key.iter().map(|&column| &row[column]);
             let is_new = !checks_key
                 || (key().all(|value| *value != Value::Null)

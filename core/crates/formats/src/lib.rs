@@ -45,6 +45,3 @@ pub use typing::date_like::DateLikeNumber;
 pub use typing::inference::SchemaInference;
 pub use typing::times::{ParsedTimes, TimeReadError, read_times};
 pub use write::write_csv;
-
-// Former names, until their users have moved.
-pub use {RawValue as Raw, TimeReadError as TimeProblem, WriteMode as Verb};

@@ -236,7 +236,7 @@ pub enum Aggregate {
 
 impl Aggregate {
     /// Whether its state has a fixed size for any number of rows, so that slices can be merged.
-    pub fn summarises(&self, distinct: bool) -> bool {
+    pub fn has_fixed_size_state(&self, distinct: bool) -> bool {
         !distinct && !matches!(self, Self::Median | Self::StringAgg { .. })
     }
 }
@@ -247,7 +247,7 @@ pub enum OverCall {
     Rank,
     DenseRank,
     /// `LEAD` for a positive `offset`, `LAG` for a negative one. Both expressions have one type.
-    Neighbour {
+    LagOrLead {
         value: Expr,
         offset: i64,
         default: Expr,

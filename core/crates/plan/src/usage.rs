@@ -112,7 +112,7 @@ impl Reader {
                 for (call, &usage) in calls.iter().zip(own.iter().skip(passed)) {
                     match call {
                         OverCall::Aggregate(call) => self.aggregate(call, usage),
-                        OverCall::Neighbour { value, default, .. } => {
+                        OverCall::LagOrLead { value, default, .. } => {
                             self.expr(value, usage);
                             self.expr(default, usage);
                         }

@@ -15,17 +15,19 @@ use crate::context::Context;
 use crate::graph::{Graph, Node};
 use crate::operators::Operator;
 use crate::operators::aggregate::Aggregate;
-use crate::operators::assign::{Assign, Windows};
-use crate::operators::emit_final::{EmitFinal, Waiting};
+use crate::operators::assign::Assign;
+use crate::operators::window_assigner::WindowAssigner;
+use crate::operators::emit_final::EmitFinal;
+use crate::operators::watermark_buffer::WatermarkBuffer;
 use crate::operators::filter::Filter;
 use crate::operators::fixed_aggregate::FixedAggregate;
 use crate::operators::join::{Join, Side};
-use crate::operators::net::Net;
+use crate::operators::consolidate::Consolidate;
 use crate::operators::over::Over;
 use crate::operators::project::Project;
-use crate::operators::results::Results;
+use crate::operators::results::EmittedResults;
 use crate::operators::retain::Retain;
-use crate::operators::retain_inserts::RetainInserts;
+use crate::operators::retain_append_only::AppendOnlyRetain;
 use crate::operators::session_aggregate::SessionAggregate;
 use crate::operators::session_rows::SessionRows;
 use crate::operators::sessions::Sessions;
@@ -104,14 +106,14 @@ impl Builder<'_> {
                 Box::new(Over::new((**spec).clone(), lookup.clone(), accumulators, seed))
             }
             physical::Operator::Consolidate { key, order } => {
-                Box::new(Net::passing(width, key.clone(), order.clone()))
+                Box::new(Consolidate::for_operator(width, key.clone(), order.clone()))
             }
             physical::Operator::Retain(spec) => {
                 self.retain(spec, self.plan.nodes[node.inputs[0]].properties.width())?
             }
             physical::Operator::Stream => Box::<Stream>::default(),
             physical::Operator::EmitFinal { store, emit_when } => {
-                Box::new(EmitFinal(Waiting::new(self.store(store), emit_when)))
+                Box::new(EmitFinal(WatermarkBuffer::new(self.store(store), emit_when)))
             }
         }))
     }
@@ -142,8 +144,8 @@ impl Builder<'_> {
         batch
     }
 
-    fn fixed_windows(&mut self, spec: &WindowSpec, fixed: Fixed) -> Windows {
-        Windows::new(
+    fn fixed_windows(&mut self, spec: &WindowSpec, fixed: Fixed) -> WindowAssigner {
+        WindowAssigner::new(
             fixed,
             spec.time,
             spec.watermarks.map(WindowMarks::new),
@@ -174,7 +176,7 @@ impl Builder<'_> {
             )),
             Windowing::Session(session) => {
                 let window_end = window.watermarks.map(|_| window.keys.len() + 1);
-                let results = Results::new(
+                let results = EmittedResults::new(
                     node.properties.width(),
                     node.properties.identity(),
                     window_end,
@@ -193,7 +195,7 @@ impl Builder<'_> {
     /// `width` is that of its input.
     fn retain(&mut self, spec: &RetainSpec, width: usize) -> Result<Box<dyn Operator>> {
         if spec.is_queue {
-            return Ok(Box::new(RetainInserts::new(
+            return Ok(Box::new(AppendOnlyRetain::new(
                 spec.policy,
                 spec.per.clone(),
                 width,

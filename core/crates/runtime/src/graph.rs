@@ -105,7 +105,7 @@ impl Graph {
         for sink in &mut self.sinks {
             let (batch, span) = (&mut self.batches[sink.node], self.nodes[sink.node].span);
             if !batch.is_empty() {
-                sink.absorb(batch, is_only_reader, cx).map_err(|error| error.at(span))?;
+                sink.process(batch, is_only_reader, cx).map_err(|error| error.at(span))?;
             }
         }
         Ok(())
@@ -166,11 +166,11 @@ impl Node {
         }
         for (side, &input) in self.inputs.iter().enumerate() {
             if !batches[input].is_empty() {
-                operator.absorb(side, &batches[input], out, cx)?;
+                operator.process(side, &batches[input], out, cx)?;
             }
         }
         if pass == Pass::Flush || (self.is_per_record && pass != Pass::Behind) {
-            while operator.catch_up(out, cx)? {
+            while operator.process_backlog(out, cx)? {
                 if !self.is_per_record {
                     return cx.check_text().map(|()| true);
                 }

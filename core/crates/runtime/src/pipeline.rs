@@ -2,7 +2,7 @@
 
 use core::ops::Range;
 
-use tumblehop_data::{Batch, Cell, Marks, Pool, Reason, Records, Rejected, Value};
+use tumblehop_data::{Batch, Cell, PoolMarks, Pool, Reason, Records, Rejected, Value};
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_plan::{Plan, physical};
 use tumblehop_windows::time::{MILLISECOND, SECOND};
@@ -90,7 +90,7 @@ impl Engine {
         let pairs = self.cx.pairs;
         self.work += 1 + self.graph.run(pass, &mut self.cx)? as u64 + (self.cx.pairs - pairs);
         if self.cx.recorder.is_on() && self.graph.behind.is_none() {
-            self.cx.recorder.note_final(&self.cx.watermarks, self.cx.is_ending);
+            self.cx.recorder.record_final_windows(&self.cx.watermarks, self.cx.is_ending);
         }
         if self.work >= self.memory_check_at.0
             || self.pool().bytes() as u64 > self.memory_check_at.1
@@ -128,7 +128,7 @@ impl Engine {
         if core::mem::replace(&mut self.has_started, true) {
             return Ok(());
         }
-        self.cx.recorder.begin(self.cx.clock, || Cause::Start);
+        self.cx.recorder.begin_step(self.cx.clock, || Cause::Start);
         self.run(Pass::Rows)
     }
 
@@ -194,7 +194,7 @@ impl Engine {
         if self.cx.recorder.is_on() {
             let (index, operation) = (records.indexes[row] as usize, records.operations[row]);
             let values = source.values(records, row, &self.cx);
-            self.cx.recorder.begin(self.cx.clock, || Cause::Record {
+            self.cx.recorder.begin_step(self.cx.clock, || Cause::Record {
                 input,
                 index,
                 operation,
@@ -215,7 +215,7 @@ impl Engine {
             self.cx
                 .recorder
                 .event(Event::Rejected { reason: rejection.0, message: rejection.1.clone() });
-            self.cx.recorder.turned_away(input, records, row, self.cx.clock, &self.cx.values.pool);
+            self.cx.recorder.record_rejected(input, records, row, self.cx.clock, &self.cx.values.pool);
         }
         self.rejected.push(self.sources[input].reject(records, row, rejection, &self.cx));
     }
@@ -233,7 +233,7 @@ impl Engine {
     pub fn advance_clock(&mut self, time: i64) -> Result<()> {
         while let Some(expiry) = self.next_expiry().filter(|&expiry| expiry <= time) {
             self.cx.clock = self.cx.clock.max(expiry);
-            self.cx.recorder.begin(self.cx.clock, || Cause::Clock);
+            self.cx.recorder.begin_step(self.cx.clock, || Cause::Clock);
             self.run(Pass::Expiry)?;
         }
         self.cx.clock = self.cx.clock.max(time);
@@ -282,7 +282,7 @@ impl Engine {
             return Ok(());
         };
         self.cx.watermarks[name.0] = time;
-        self.cx.recorder.begin(self.cx.clock, || Cause::Watermark { input });
+        self.cx.recorder.begin_step(self.cx.clock, || Cause::Watermark { input });
         self.note_watermark(input);
         self.run(Pass::Rows)
     }
@@ -315,7 +315,7 @@ impl Engine {
     pub fn end_some(&mut self) -> Result<bool> {
         self.start()?;
         if !core::mem::replace(&mut self.cx.is_ending, true) {
-            self.cx.recorder.begin(self.cx.clock, || Cause::End);
+            self.cx.recorder.begin_step(self.cx.clock, || Cause::End);
         }
         if !self.commit_some()? {
             return Ok(false);
@@ -400,14 +400,14 @@ impl Engine {
     }
 
     /// Sweeps the pool, if it has grown enough to pay for that. `keep` marks the host's own cells.
-    pub fn collect_garbage(&mut self, keep: impl FnOnce(&mut Marks)) {
+    pub fn collect_garbage(&mut self, keep: impl FnOnce(&mut PoolMarks)) {
         if self.pool().bytes() >= self.sweep_at {
             self.sweep(keep);
         }
     }
 
     /// Sweeps the pool now, unless a trace is being recorded: the recorder's cells are not marked.
-    pub fn sweep(&mut self, keep: impl FnOnce(&mut Marks)) {
+    pub fn sweep(&mut self, keep: impl FnOnce(&mut PoolMarks)) {
         if self.cx.recorder.is_on() {
             return;
         }

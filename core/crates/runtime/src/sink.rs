@@ -7,15 +7,15 @@ use tumblehop_plan::physical::{
 };
 
 use super::context::{Context, UNSET};
-use super::operators::emit_final::Waiting;
-use super::operators::net::Net;
+use super::operators::watermark_buffer::WatermarkBuffer;
+use super::operators::consolidate::Consolidate;
 use super::report::Shape;
 use super::state::{KeyedRows, StateVisitor, sorted};
 
 /// Rows are only listed until one must be found, which in a one-shot query is seldom.
 struct Store {
     listed: Batch,
-    indexed: Waiting,
+    indexed: WatermarkBuffer,
     retention: Option<ResultRetention>,
 }
 
@@ -28,7 +28,7 @@ pub struct Sink {
     order: Vec<OrderKey>,
     store: Option<Store>,
     /// `None` if changes are not reported.
-    net: Option<Net>,
+    net: Option<Consolidate>,
     pub changes: Batch,
     pub version: u64,
     has_changed: bool,
@@ -45,7 +45,7 @@ impl Sink {
         let evict_by = spec.retention.as_ref().map_or(&[][..], |retention| &retention.columns);
         let store = spec.stores_rows.then(|| Store {
             listed: Batch::new(width),
-            indexed: Waiting::new(KeyedRows::new(width, lookup, seed), evict_by),
+            indexed: WatermarkBuffer::new(KeyedRows::new(width, lookup, seed), evict_by),
             retention: spec.retention.clone(),
         });
         let reported: Vec<usize> = visible.iter().chain(key.iter().flatten()).copied().collect();
@@ -64,7 +64,7 @@ impl Sink {
             changes: Batch::new(reported.len()),
             net: spec
                 .reports_changes
-                .then(|| Net::reporting(width, reported, key.clone(), order.clone())),
+                .then(|| Consolidate::for_output(width, reported, key.clone(), order.clone())),
             version: 0,
             has_changed: false,
             is_append_only: spec.properties.is_append_only(),
@@ -77,7 +77,7 @@ impl Sink {
     }
 
     /// May leave `batch` empty, if it `is_last_reader`.
-    pub fn absorb(&mut self, batch: &mut Batch, is_last_reader: bool, cx: &Context) -> Result<()> {
+    pub fn process(&mut self, batch: &mut Batch, is_last_reader: bool, cx: &Context) -> Result<()> {
         self.has_changed = true;
         if let Some(net) = &mut self.net {
             net.pending.append(batch);
@@ -111,7 +111,7 @@ impl Sink {
             let limit = |position: usize, due: EvictionWatermark| {
                 reached.saturating_sub(retention.delays[position]).min(cx.watermark(due.watermark))
             };
-            indexed.take(&limit, Op::Delete, listed);
+            indexed.drain_before(&limit, Op::Delete, listed);
             // Only now, since a delete in the same commit would cancel the change that brought a row.
             indexed.schedule_added();
             self.has_changed |= !listed.is_empty();
@@ -120,7 +120,7 @@ impl Sink {
         }
         self.changes.clear();
         if let Some(net) = &mut self.net {
-            net.settle(&mut self.changes, cx.pool());
+            net.consolidate_into(&mut self.changes, cx.pool());
         }
         let has_net_change = self.net.is_none() || !self.changes.is_empty();
         self.version += u64::from(core::mem::take(&mut self.has_changed) && has_net_change);

@@ -1,4 +1,4 @@
-//! The binder's input and output: the [`Environment`] around a script, and the [`Bound`] result.
+//! The binder's input and output: the [`Environment`] around a script, and the [`BoundScript`] result.
 
 use tumblehop_data::{Field, Value};
 use tumblehop_diagnostics::Limits;
@@ -28,7 +28,7 @@ pub struct Undeclared {
 
 /// A checked script. The plan may be run only if no diagnostic is an error.
 #[derive(Clone, Debug, Default)]
-pub struct Bound {
+pub struct BoundScript {
     /// Its inputs are the declared ones, then every undeclared one in the environment's order.
     pub plan: Plan,
     /// The binder's errors, warnings and notes in script order, without the parser's.

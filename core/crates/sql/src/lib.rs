@@ -5,7 +5,7 @@
 //! ```
 //!
 //! [`syntax::parse`] makes a tree with spans, and does not know which names exist. [`bind`]
-//! resolves names and checks types against an [`Environment`], and returns a [`Bound`]: the plan,
+//! resolves names and checks types against an [`Environment`], and returns a [`BoundScript`]: the plan,
 //! the diagnostics, and the script's adapters and inserted rows. Neither stops at the first error.
 
 #![no_std]

@@ -145,7 +145,7 @@ fn over(call: &OverCall, order: &[SortKey], partition: &[Row], position: usize) 
         OverCall::DenseRank => Value::BigInt(
             partition[..through].chunk_by(|a, b| compare_by(order, a, b).is_eq()).count() as i64,
         ),
-        OverCall::Neighbour { value, offset, default } => {
+        OverCall::LagOrLead { value, offset, default } => {
             match partition.get((position as i64 + offset) as usize) {
                 Some(other) => evaluate(value, &other.values),
                 None => evaluate(default, &row.values),

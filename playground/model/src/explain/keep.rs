@@ -1,7 +1,7 @@
 //! What a step did to the rows that a `KEEP` holds.
 
-use tumblehop::retention::Policy;
-use tumblehop::trace::Happening;
+use tumblehop_windows::retention::Policy;
+use tumblehop_runtime::trace::StageEvent;
 
 use super::Telling;
 use crate::wording::{count, duration, ordinal};
@@ -10,27 +10,27 @@ use crate::wording::{count, duration, ordinal};
 pub(super) fn tell(telling: &Telling, policy: Policy) -> String {
     let mut evicted = Vec::new();
     for what in &telling.happenings {
-        if let Happening::Evicted { rows, .. } = what {
+        if let StageEvent::Evicted { rows, .. } = what {
             evicted.extend(rows);
         }
     }
     evicted.sort_unstable();
     let arrival = telling.happenings.iter().find_map(|what| match **what {
-        Happening::Kept { row, held, replaces: Some(old), expiry } => Some(updating(telling, policy, [row, old], held, expiry)),
-        Happening::Kept { row, held, expiry, .. } if evicted.is_empty() => Some(entering(telling, policy, row, held, expiry)),
-        Happening::Kept { row, .. } => Some(displacing(telling, policy, row, &evicted)),
-        Happening::LeftOut { row, held } => Some(format!(
+        StageEvent::Kept { row, held, replaces: Some(old), expiry } => Some(updating(telling, policy, [row, old], held, expiry)),
+        StageEvent::Kept { row, held, expiry, .. } if evicted.is_empty() => Some(entering(telling, policy, row, held, expiry)),
+        StageEvent::Kept { row, .. } => Some(displacing(telling, policy, row, &evicted)),
+        StageEvent::UpdateDropped { row, held } => Some(format!(
             "updates a row that the window does not hold, and is left out: only an insert makes room, and there are {} already",
             count(held, &format!("{}row", telling.lane(telling.scene.marks[row].lane)))
         )),
         _ => None,
     });
     let departure = telling.happenings.iter().find_map(|what| match **what {
-        Happening::Removed { row } => Some(format!(
+        StageEvent::Removed { row } => Some(format!(
             "deletes {}, which frees its place and evicts nothing",
             telling.rows(&[row])
         )),
-        Happening::AlreadyGone { .. } => {
+        StageEvent::DeleteIgnored { .. } => {
             Some("deletes a row that has left the window already, so nothing changes".into())
         }
         _ => None,

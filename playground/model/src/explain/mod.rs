@@ -4,21 +4,20 @@ mod keep;
 mod subject;
 mod windows;
 
-use tumblehop::engine::{Operation, Reason};
-use tumblehop::trace::{Cause, Event, Happening};
-
-pub use subject::{bar, result, row};
+use tumblehop_data::{Operation, Reason};
+use tumblehop_runtime::trace::{Cause, Event, StageEvent};
 
 use crate::frame::Sentence;
 use crate::story::{Scene, Story};
 use crate::wording::{self, Dial, count, duration, list};
+pub use subject::{bar, result, row};
 
 /// One scene at one step, with what happened in it.
 struct Telling<'a> {
     story: &'a Story,
     scene: &'a Scene,
     step: usize,
-    happenings: Vec<&'a Happening>,
+    happenings: Vec<&'a StageEvent>,
 }
 
 /// What there is to say before the first step.
@@ -120,7 +119,7 @@ fn uneventful(story: &Story, position: usize) -> String {
 impl<'a> Telling<'a> {
     fn new(story: &'a Story, scene: usize, step: usize) -> Self {
         let happenings = story.steps[step].events.iter().filter_map(|event| match event {
-            Event::Stage { stage, what } if *stage == scene => Some(what),
+            Event::Stage { stage, event: what } if *stage == scene => Some(what),
             _ => None,
         });
         Self { story, scene: &story.scenes[scene], step, happenings: happenings.collect() }

@@ -1,8 +1,8 @@
 //! What a step did to a table function's windows.
 
-use tumblehop::plan::Windowing;
-use tumblehop::trace::{Cause, Event, Happening, Rule};
-use tumblehop::window::{Fixed, Session, Window};
+use tumblehop_plan::Windowing;
+use tumblehop_runtime::trace::{Cause, Event, StageEvent, Rule};
+use tumblehop_windows::window::{Fixed, Session, Window};
 
 use super::Telling;
 use crate::wording::{count, duration, list};
@@ -11,13 +11,13 @@ use crate::wording::{count, duration, list};
 pub(super) fn tell(telling: &Telling) -> String {
     let mut clauses = Vec::new();
     let assigned = telling.happenings.iter().find_map(|what| match what {
-        Happening::Assigned { row, windows, missed, replaces } => {
+        StageEvent::Assigned { row, windows, missed, replaces } => {
             Some((*row, windows, missed, *replaces))
         }
         _ => None,
     });
     let removed = telling.happenings.iter().find_map(|what| match what {
-        Happening::Removed { row } => Some(*row),
+        StageEvent::Removed { row } => Some(*row),
         _ => None,
     });
     match (assigned, removed) {
@@ -151,27 +151,27 @@ fn in_session(
 
     // An update's removal comes first, and what that did to its old session is not the news.
     let assigned =
-        telling.happenings.iter().position(|what| matches!(what, Happening::Assigned { .. }));
+        telling.happenings.iter().position(|what| matches!(what, StageEvent::Assigned { .. }));
     let latest = assigned.and_then(|at| telling.happenings[..at].last());
     match (latest, distance, before.zip(after)) {
-        (Some(Happening::Merged { .. }), _, Some((before, after))) => {
+        (Some(StageEvent::Merged { .. }), _, Some((before, after))) => {
             let (before, after) = (dial.read(before), dial.read(after));
             format!(
                 "is {within} {gap} from both {before} and {after}, so two sessions merge into {window}"
             )
         }
-        (Some(Happening::Resized { from, to, .. }), Some((_, distance)), _)
+        (Some(StageEvent::Resized { from, to, .. }), Some((_, distance)), _)
             if to.end - to.start > from.end - from.start =>
         {
             format!("is {distance}, {within} the gap of {gap}, so the session grows to {window}")
         }
-        (Some(Happening::Opened { .. }), None, _) => {
+        (Some(StageEvent::Opened { .. }), None, _) => {
             format!(
                 "is the first {}row, so it starts the session {window}, which ends {gap} after it",
                 telling.lane(lane)
             )
         }
-        (Some(Happening::Opened { .. }), Some((length, distance)), _) => {
+        (Some(StageEvent::Opened { .. }), Some((length, distance)), _) => {
             let why = match length - session.gap() {
                 0 if !session.is_inclusive() => {
                     format!("exactly {distance}, and only less than the gap joins")
@@ -205,16 +205,16 @@ fn loss(telling: &Telling) -> String {
         .happenings
         .iter()
         .filter_map(|what| match **what {
-            Happening::Split { from, to: [first, second], .. } => Some(format!(
+            StageEvent::Split { from, to: [first, second], .. } => Some(format!(
                 "{} splits into {} and {}",
                 window(from),
                 window(first),
                 window(second)
             )),
-            Happening::Resized { from, to, .. } => {
+            StageEvent::Resized { from, to, .. } => {
                 Some(format!("{} shrinks to {}", window(from), window(to)))
             }
-            Happening::Emptied { window: emptied, .. } => {
+            StageEvent::Emptied { window: emptied, .. } => {
                 Some(format!("{} is empty and goes", window(emptied)))
             }
             _ => None,
@@ -233,7 +233,7 @@ fn finality(telling: &Telling, is_first_clause: bool) -> Option<String> {
         .happenings
         .iter()
         .filter_map(|what| match **what {
-            Happening::Final { lane, window } => Some((lane, window)),
+            StageEvent::Final { lane, window } => Some((lane, window)),
             _ => None,
         })
         .collect();

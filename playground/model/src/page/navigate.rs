@@ -1,6 +1,6 @@
 //! Actions that change what is in view and leave the document alone.
 
-use tumblehop::data::time::{EARLIEST, LATEST};
+use tumblehop_windows::time::{EARLIEST, LATEST};
 
 use super::State;
 use crate::picture::Focus;

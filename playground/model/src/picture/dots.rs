@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use tumblehop::engine::Reason;
+use tumblehop_data::Reason;
 
 use super::sheet::{Sheet, text_width};
 use super::{Act, Figure, Scale, colour};

@@ -1,6 +1,6 @@
 //! Which of a scene's lanes are drawn: a page of those that match the search, and the one being explained.
 
-use tumblehop::trace::{Event, Happening};
+use tumblehop_runtime::trace::{Event, StageEvent};
 
 use super::Act;
 use crate::links::Linked;
@@ -65,9 +65,9 @@ pub(super) fn explained(act: Act, view: &View) -> Option<Spot> {
     let step = act.still.latest.clone().last().filter(|_| !view.has_chosen_lanes)?;
     let story = act.still.story;
     let changed = story.steps[step].events.iter().find_map(|event| match event {
-        Event::Stage { stage, what } if *stage == act.position => match *what {
-            Happening::Evicted { lane, .. } => Some((lane, story.steps[step].clock)),
-            Happening::Removed { row } => Some(of_mark(act, row)),
+        Event::Stage { stage, event: what } if *stage == act.position => match *what {
+            StageEvent::Evicted { lane, .. } => Some((lane, story.steps[step].clock)),
+            StageEvent::Removed { row } => Some(of_mark(act, row)),
             _ => None,
         },
         _ => None,

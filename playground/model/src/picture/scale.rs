@@ -2,7 +2,7 @@
 
 use chrono::{DateTime, Datelike, NaiveDate};
 use serde::{Deserialize, Serialize};
-use tumblehop::data::time::{DAY, HOUR, MINUTE, SECOND};
+use tumblehop_windows::time::{DAY, HOUR, MINUTE, SECOND};
 
 use crate::wording::{self, Dial};
 

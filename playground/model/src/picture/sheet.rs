@@ -1,6 +1,6 @@
 //! The page that a picture is drawn on, from top to bottom: titles, axes and notes.
 
-use tumblehop::data::time::DAY;
+use tumblehop_windows::time::DAY;
 
 use super::{Act, Band, Figure, Focus, Heading, Picture, Scale};
 use crate::wording::{self, Dial};

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use tumblehop::retention::Policy;
+use tumblehop_windows::retention::Policy;
 
 use super::dots::{self, LARGE, SMALL};
 use super::sheet::{Sheet, first_fitting};

@@ -1,9 +1,9 @@
 //! Going to a time that the user types, in a run that is too long to take in at once.
 
 use serde::{Deserialize, Serialize};
-use tumblehop::Value;
-use tumblehop::data::parse::{self, TimeFault};
-use tumblehop::data::time::{DAY, SECOND};
+use tumblehop_data::Value;
+use tumblehop_data::parse::{self, TimeFault};
+use tumblehop_windows::time::{DAY, SECOND};
 
 use super::Scale;
 use crate::protocol::Axis;

@@ -3,13 +3,12 @@
 //! The engine filters rows before a grouped fixed window, so those lanes never reach the trace. It
 //! filters after a session or a `KEEP`, since any other condition would change what they hold.
 
-use tumblehop::Value;
-use tumblehop::data::time::ZoneOffsets;
-use tumblehop::data::{Batch, Op, Pool};
-use tumblehop::diagnostic::Span;
-use tumblehop::expr::{Context, Evaluator, Expr};
-use tumblehop::plan::{NodeId, Plan, Relation};
-use tumblehop::trace::{Event, Happening, Trace};
+use tumblehop_data::{Value, Batch, Op, Pool};
+use tumblehop_windows::time::ZoneOffsets;
+use tumblehop_diagnostics::Span;
+use tumblehop_expr::{Context, Evaluator, Expr};
+use tumblehop_plan::{NodeId, Plan, Relation};
+use tumblehop_runtime::trace::{Event, StageEvent, Trace};
 
 pub fn drop_filtered_lanes(plan: &Plan, trace: &mut Trace, zones: Option<ZoneOffsets>) {
     for (position, stage) in trace.stages.iter_mut().enumerate() {
@@ -25,7 +24,7 @@ pub fn drop_filtered_lanes(plan: &Plan, trace: &mut Trace, zones: Option<ZoneOff
         }
         for step in &mut trace.steps {
             step.events.retain_mut(|event| match event {
-                Event::Stage { stage, what } if *stage == position => {
+                Event::Stage { stage, event: what } if *stage == position => {
                     renumber(what, &lanes, &rows).is_some()
                 }
                 _ => true,
@@ -113,22 +112,22 @@ fn retain_numbered<T>(
 }
 
 /// `None` if it happened in a lane that is gone.
-fn renumber(what: &mut Happening, lanes: &[Option<usize>], rows: &[Option<usize>]) -> Option<()> {
+fn renumber(what: &mut StageEvent, lanes: &[Option<usize>], rows: &[Option<usize>]) -> Option<()> {
     match what {
-        Happening::Assigned { row, replaces, .. } | Happening::Kept { row, replaces, .. } => {
+        StageEvent::Assigned { row, replaces, .. } | StageEvent::Kept { row, replaces, .. } => {
             (*row, *replaces) = (rows[*row]?, replaces.and_then(|old| rows[old]));
         }
-        Happening::TurnedAway { row }
-        | Happening::Removed { row }
-        | Happening::LeftOut { row, .. } => *row = rows[*row]?,
-        Happening::Opened { lane, .. }
-        | Happening::Resized { lane, .. }
-        | Happening::Merged { lane, .. }
-        | Happening::Split { lane, .. }
-        | Happening::Emptied { lane, .. }
-        | Happening::Final { lane, .. }
-        | Happening::AlreadyGone { lane } => *lane = lanes[*lane]?,
-        Happening::Evicted { lane, rows: evicted, by } => {
+        StageEvent::Rejected { row }
+        | StageEvent::Removed { row }
+        | StageEvent::UpdateDropped { row, .. } => *row = rows[*row]?,
+        StageEvent::Opened { lane, .. }
+        | StageEvent::Resized { lane, .. }
+        | StageEvent::Merged { lane, .. }
+        | StageEvent::Split { lane, .. }
+        | StageEvent::Emptied { lane, .. }
+        | StageEvent::Final { lane, .. }
+        | StageEvent::DeleteIgnored { lane } => *lane = lanes[*lane]?,
+        StageEvent::Evicted { lane, rows: evicted, by } => {
             (*lane, *by) = (lanes[*lane]?, by.and_then(|row| rows[row]));
             *evicted = evicted.iter().filter_map(|&row| rows[row]).collect();
         }

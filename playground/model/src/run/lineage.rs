@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use tumblehop::diagnostic::Span;
-use tumblehop::plan::{NodeId, Plan, Relation};
+use tumblehop_diagnostics::Span;
+use tumblehop_plan::{NodeId, Plan, Relation};
 
 /// Somewhere that a column's values passed unchanged. A span names a table function or a `KEEP`.
 #[derive(Clone, Debug, PartialEq)]

@@ -9,19 +9,18 @@ mod player;
 use std::borrow::Cow;
 use std::rc::Rc;
 
-use tumblehop::data::time::ZoneOffsets;
-use tumblehop::engine::Limits;
-use tumblehop::run::{Clock, Data, Description, Goal, Inputs, Live, Options, Replay};
-use tumblehop::{Diagnostic, Severity};
+use tumblehop_windows::time::ZoneOffsets;
+use tumblehop_diagnostics::{Limits, Diagnostic, Severity};
+use tumblehop_driver::{Clock, Description, RunMode, Inputs, LiveOptions, Options, Replay};
+use tumblehop_formats::Data;
 use tumblehop_flink::Target;
 
+use crate::document::{Document, Side, Text};
+use crate::story::Story;
 pub use cascade::Cascade;
 pub use lineage::{Lineage, Origin};
 pub use places::{Place, Places, described_input};
 pub use player::{Line, Player, RowChange, Snapshot, fingerprint};
-
-use crate::document::{Document, Side, Text};
-use crate::story::Story;
 
 /// Records fed between reports of progress.
 const PIECE: usize = 5000;
@@ -91,7 +90,7 @@ impl Job {
     }
 
     /// With the rows carried along, unless there are too many for that.
-    pub fn to_flink(&self, output: &str) -> tumblehop::diagnostic::Result<String> {
+    pub fn to_flink(&self, output: &str) -> tumblehop_diagnostics::Result<String> {
         let export = |rows| {
             let target =
                 Target { output: Some(output.into()), rows: Some(rows), ..Target::default() };
@@ -104,7 +103,7 @@ impl Job {
     }
 
     pub fn replay(&self, trace: bool) -> Replay<'static> {
-        let goal = Goal::Live(Live { clock: Clock::Data, trace, ..Live::default() });
+        let goal = RunMode::Live(LiveOptions { clock: Clock::Data, trace, ..LiveOptions::default() });
         Replay::new(self.script(), self.inputs(), self.options(), goal)
     }
 
@@ -118,7 +117,7 @@ impl Job {
             Err(error) => {
                 // A run stops at its first error, where a check finds them all.
                 let mut diagnostics =
-                    tumblehop::run::check(self.script(), self.inputs(), self.options());
+                    tumblehop_driver::check(self.script(), self.inputs(), self.options());
                 if !diagnostics.iter().any(|found| found.severity() == Severity::Error) {
                     diagnostics.insert(0, error);
                 }

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use tumblehop::run::Description;
-use tumblehop::trace::Cause;
+use tumblehop_driver::Description;
+use tumblehop_runtime::trace::Cause;
 
 use crate::document::Document;
 use crate::protocol::RecordId;

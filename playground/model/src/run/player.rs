@@ -3,9 +3,9 @@
 use std::collections::{HashMap, VecDeque};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use tumblehop::data::{Batch, Op};
-use tumblehop::run::{Pipeline, Replay};
-use tumblehop::{Code, Diagnostic, Field, Type, Value};
+use tumblehop_data::{Batch, Op, Field, Type, Value};
+use tumblehop_driver::{Pipeline, Replay};
+use tumblehop_diagnostics::{Code, Diagnostic};
 
 use super::Job;
 use crate::frame::Change;

@@ -3,10 +3,10 @@
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap};
 
-use tumblehop::engine::Reason;
-use tumblehop::retention::Policy;
-use tumblehop::trace::{Event, Happening, Stage, Step};
-use tumblehop::window::Window;
+use tumblehop_data::Reason;
+use tumblehop_windows::retention::Policy;
+use tumblehop_runtime::trace::{Event, StageEvent, Stage, Step};
+use tumblehop_windows::window::Window;
 
 use super::scene::{Bar, Exit, Fate, Lane, Mark, Scene, dial};
 use crate::wording::Dial;
@@ -15,7 +15,7 @@ pub fn scenes(stages: Vec<Stage>, inputs: Vec<Vec<usize>>, steps: &[Step]) -> Ve
     let mut builders: Vec<_> = stages.into_iter().zip(inputs).map(Builder::new).collect();
     for (position, step) in steps.iter().enumerate() {
         for event in &step.events {
-            if let Event::Stage { stage, what } = event {
+            if let Event::Stage { stage, event: what } = event {
                 builders[*stage].read(what, position, step);
             }
         }
@@ -67,9 +67,9 @@ impl Builder {
         Self { scene, windows: HashMap::new(), batches, free_levels }
     }
 
-    fn read(&mut self, what: &Happening, now: usize, step: &Step) {
+    fn read(&mut self, what: &StageEvent, now: usize, step: &Step) {
         match *what {
-            Happening::Assigned { row, ref windows, ref missed, replaces } => {
+            StageEvent::Assigned { row, ref windows, ref missed, replaces } => {
                 let fate = match (windows.is_empty(), missed.is_empty()) {
                     (true, true) => Fate::Windowless,
                     (true, false) => Fate::Rejected(Reason::Late),
@@ -77,25 +77,25 @@ impl Builder {
                 };
                 self.arrive(row, now, fate, replaces);
             }
-            Happening::TurnedAway { row } => {
+            StageEvent::Rejected { row } => {
                 let reason = super::rejection(step).map(|(reason, _)| reason);
                 self.pass_by(row, now, Fate::Rejected(reason.unwrap_or(Reason::Late)));
             }
-            Happening::LeftOut { row, .. } => self.pass_by(row, now, Fate::LeftOut),
-            Happening::Removed { row } => self.leave(row, now, Exit::Deleted),
-            Happening::Opened { lane, window } => self.open(lane, window, now, None),
-            Happening::Resized { lane, from, to } => self.reshape(lane, &[from], &[to], now),
-            Happening::Merged { lane, from, to } => self.reshape(lane, &from, &[to], now),
-            Happening::Split { lane, from, to } => self.reshape(lane, &[from], &to, now),
-            Happening::Emptied { lane, window } => self.reshape(lane, &[window], &[], now),
-            Happening::Final { lane, window } => {
+            StageEvent::UpdateDropped { row, .. } => self.pass_by(row, now, Fate::LeftOut),
+            StageEvent::Removed { row } => self.leave(row, now, Exit::Deleted),
+            StageEvent::Opened { lane, window } => self.open(lane, window, now, None),
+            StageEvent::Resized { lane, from, to } => self.reshape(lane, &[from], &[to], now),
+            StageEvent::Merged { lane, from, to } => self.reshape(lane, &from, &[to], now),
+            StageEvent::Split { lane, from, to } => self.reshape(lane, &[from], &to, now),
+            StageEvent::Emptied { lane, window } => self.reshape(lane, &[window], &[], now),
+            StageEvent::Final { lane, window } => {
                 if let Some(&bar) = self.windows.get(&(lane, window)) {
                     self.scene.bars[bar].final_at.get_or_insert(now);
                 }
             }
-            Happening::Kept { row, replaces, expiry, .. } => self.keep(row, now, replaces, expiry),
-            Happening::AlreadyGone { .. } => {}
-            Happening::Evicted { lane, ref rows, .. } => {
+            StageEvent::Kept { row, replaces, expiry, .. } => self.keep(row, now, replaces, expiry),
+            StageEvent::DeleteIgnored { .. } => {}
+            StageEvent::Evicted { lane, ref rows, .. } => {
                 rows.iter().for_each(|&row| self.leave(row, now, Exit::Evicted));
                 if let Some(batch) = self.batches[lane].take() {
                     let batch = &mut self.scene.bars[batch];

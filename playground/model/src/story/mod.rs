@@ -6,15 +6,14 @@ mod build;
 mod names;
 mod scene;
 
-use tumblehop::engine::Reason;
-use tumblehop::plan::{Plan, Relation};
-use tumblehop::trace::{Cause, Event, Step, Trace};
-use tumblehop::{Value, diagnostic::Span};
-
-pub use scene::{Bar, Exit, Fate, Lane, Mark, Scene};
+use tumblehop_data::{Reason, Value};
+use tumblehop_plan::{Plan, Relation};
+use tumblehop_runtime::trace::{Cause, Event, Step, Trace};
+use tumblehop_diagnostics::Span;
 
 use crate::protocol::{Axis, RecordId};
 use crate::wording::{self, Dial};
+pub use scene::{Bar, Exit, Fate, Lane, Mark, Scene};
 
 /// A point in a run that means the same for any script over the same rows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

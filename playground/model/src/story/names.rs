@@ -1,6 +1,6 @@
 //! Names that tell a script's windows apart, for titles, sentences and sliders.
 
-use tumblehop::plan::Plan;
+use tumblehop_plan::Plan;
 
 use super::Scene;
 use crate::wording::line_of;

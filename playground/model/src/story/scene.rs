@@ -1,13 +1,12 @@
 //! One table function or `KEEP`: its rows as marks and its windows as bars, lane by lane.
 
-use tumblehop::Value;
-use tumblehop::data::time::HOUR;
-use tumblehop::diagnostic::Span;
-use tumblehop::engine::Reason;
-use tumblehop::plan::Windowing;
-use tumblehop::retention::Policy;
-use tumblehop::trace::Rule;
-use tumblehop::window::Window;
+use tumblehop_data::{Value, Reason};
+use tumblehop_windows::time::HOUR;
+use tumblehop_diagnostics::Span;
+use tumblehop_plan::Windowing;
+use tumblehop_windows::retention::Policy;
+use tumblehop_runtime::trace::Rule;
+use tumblehop_windows::window::Window;
 
 use crate::protocol::Axis;
 use crate::wording::{self, Dial, count, duration};

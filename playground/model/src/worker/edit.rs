@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use chrono::{DateTime, Datelike};
-use tumblehop::data::DateOrder;
-use tumblehop::data::time::{DAY, EARLIEST, LATEST, SECOND};
-use tumblehop::trace::Rule;
-use tumblehop::{Type, Value};
+use tumblehop_windows::DateOrder;
+use tumblehop_windows::time::{DAY, EARLIEST, LATEST, SECOND};
+use tumblehop_runtime::trace::Rule;
+use tumblehop_data::{Type, Value};
 
 use super::respell::{WrittenTime, order_of};
 use super::showing::Showing;
@@ -104,7 +104,7 @@ impl<'a> Row<'a> {
         &self.run.places.in_text[self.place.input]
     }
 
-    fn input(&self) -> &'a tumblehop::plan::Input {
+    fn input(&self) -> &'a tumblehop_plan::Input {
         &self.run.story.plan.inputs[self.place.record.input]
     }
 

@@ -2,10 +2,9 @@
 
 use std::fmt::Write;
 
-use tumblehop::Value;
-use tumblehop::data::time::{MILLISECOND, SECOND};
-use tumblehop::data::{Batch, Op, Pool};
-use tumblehop::format::write_csv;
+use tumblehop_data::{Value, Batch, Op, Pool};
+use tumblehop_windows::time::{MILLISECOND, SECOND};
+use tumblehop_formats::write_csv;
 
 use super::showing::Showing;
 use crate::document::Input;

@@ -12,11 +12,8 @@ mod suggest;
 mod tables;
 mod time_format;
 
-use tumblehop::Severity;
-use tumblehop::run::Description;
-
-pub use crate::run::Host;
-pub use printout::{PrintOptions, Printout};
+use tumblehop_diagnostics::Severity;
+use tumblehop_driver::Description;
 
 use crate::document::{Document, Side, Text};
 use crate::frame::{Frame, Suggestion};
@@ -26,6 +23,8 @@ use crate::run::{Attempt, Job, described_input};
 use respell::WrittenTime;
 use showing::Showing;
 use sliders::Basis;
+pub use crate::run::Host;
+pub use printout::{PrintOptions, Printout};
 
 #[derive(Default)]
 pub struct Runner {

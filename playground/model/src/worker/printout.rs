@@ -1,7 +1,7 @@
 //! A run as plain values, for a page without JavaScript and for checking a learner's answer.
 
 use serde::{Deserialize, Serialize};
-use tumblehop::Value;
+use tumblehop_data::Value;
 
 use super::{Runner, tables};
 use crate::document::{Document, Side};

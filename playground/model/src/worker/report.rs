@@ -1,7 +1,7 @@
 //! Turns the engine's diagnostics and descriptions into what the editors' panes say.
 
-use tumblehop::run::Description;
-use tumblehop::{Code, Diagnostic, Severity};
+use tumblehop_driver::Description;
+use tumblehop_diagnostics::{Code, Diagnostic, Severity};
 
 use crate::document::{Document, Text};
 use crate::frame::{Detected, Problem};

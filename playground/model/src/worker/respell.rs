@@ -1,7 +1,8 @@
 //! Writes a new time the way the user wrote the old one.
 
-use tumblehop::data::time::{DAY, MILLISECOND, SECOND};
-use tumblehop::data::{DateOrder, parse};
+use tumblehop_windows::time::{DAY, MILLISECOND, SECOND};
+use tumblehop_windows::DateOrder;
+use tumblehop_data::parse;
 
 use super::time_format::TimeFormat;
 use crate::wording;
@@ -52,8 +53,9 @@ impl WrittenTime {
 
 #[cfg(test)]
 mod tests {
+    use tumblehop_windows::time::{HOUR, MINUTE};
+
     use super::*;
-    use tumblehop::data::time::{HOUR, MINUTE};
 
     fn moved(text: &str, time: i64, order: DateOrder, by: i64) -> String {
         WrittenTime { text: text.into(), time, order }.respelt(time + by)

@@ -2,9 +2,8 @@
 
 use std::cmp::Ordering;
 
-use tumblehop::data::parse;
-use tumblehop::data::time::DAY;
-use tumblehop::{Field, Type, Value};
+use tumblehop_data::{parse, Field, Type, Value};
+use tumblehop_windows::time::DAY;
 
 use crate::protocol::Sort;
 use crate::run::{Line, Snapshot};

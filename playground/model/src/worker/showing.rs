@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use tumblehop::Diagnostic;
+use tumblehop_diagnostics::Diagnostic;
 
 use super::tables::{self, Listing};
 use crate::document::Side;

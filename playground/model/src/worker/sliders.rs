@@ -1,9 +1,9 @@
 //! Offers a slider for each literal that sizes a window, and writes a slider's value back into the script.
 
-use tumblehop::data::time::{DAY, HOUR, MILLISECOND, MINUTE, SECOND};
-use tumblehop::plan::{self, Bound, Environment, Plan, Tunable, TunableKind, Undeclared};
-use tumblehop::run::Description;
-use tumblehop::syntax;
+use tumblehop_windows::time::{DAY, HOUR, MILLISECOND, MINUTE, SECOND};
+use tumblehop_plan::{self as plan, Plan};
+use tumblehop_sql::{Bound, Environment, Tunable, TunableKind, Undeclared, syntax};
+use tumblehop_driver::Description;
 
 use crate::frame::Slider;
 use crate::run::{Attempt, Job};

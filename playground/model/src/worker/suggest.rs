@@ -2,10 +2,11 @@
 
 use std::collections::HashSet;
 
-use tumblehop::data::time::{DAY, HOUR, MILLISECOND, MINUTE, SECOND};
-use tumblehop::data::{DateOrder, parse};
-use tumblehop::syntax::quoted;
-use tumblehop::{Code, Field, Severity, Type, Value};
+use tumblehop_windows::time::{DAY, HOUR, MILLISECOND, MINUTE, SECOND};
+use tumblehop_windows::DateOrder;
+use tumblehop_data::{parse, Field, Type, Value};
+use tumblehop_names::keywords::quoted;
+use tumblehop_diagnostics::{Code, Severity};
 
 use crate::document::{Document, Input, Side};
 use crate::frame::{Choice, Suggestion};

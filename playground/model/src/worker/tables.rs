@@ -1,6 +1,6 @@
 //! The part of the Result, Changes or Rejected table that is in view.
 
-use tumblehop::{Field, Type, Value};
+use tumblehop_data::{Field, Type, Value};
 
 use super::result_rows;
 use super::showing::Showing;

@@ -1,9 +1,9 @@
 //! The format of a written time, inferred from one example so that another time can be written in it.
 
 use chrono::{DateTime, Datelike, Timelike};
-use tumblehop::data::DateOrder;
-use tumblehop::data::calendar::{MONTH_NAMES, WEEKDAY_NAMES};
-use tumblehop::data::time::{DAY, SECOND};
+use tumblehop_windows::DateOrder;
+use tumblehop_windows::calendar::{MONTH_NAMES, WEEKDAY_NAMES};
+use tumblehop_windows::time::{DAY, SECOND};
 
 /// Each field with the text that it had in the example.
 pub struct TimeFormat<'a>(Vec<(Field, &'a str)>);

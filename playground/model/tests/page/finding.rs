@@ -1,6 +1,6 @@
 //! Finding a key, a time and a result row among many, and telling windows apart.
 
-use tumblehop::data::time::DAY;
+use tumblehop_windows::time::DAY;
 use tumblehop_playground_model::page::Search;
 
 use super::*;

@@ -1,6 +1,6 @@
 //! Undo, files, and what happens when the worker is slower than the user.
 
-use tumblehop::data::time::{EARLIEST, LATEST};
+use tumblehop_windows::time::{EARLIEST, LATEST};
 use tumblehop_playground_model::document::Text;
 use tumblehop_playground_model::page::Work;
 use tumblehop_playground_model::protocol::{Axis, Command, Target};

@@ -3,7 +3,7 @@
 //! Each uses `CAST`, which stops the job at a bad value. `TO_TIMESTAMP` would make it NULL.
 
 use tumblehop_data::Type;
-use tumblehop_formats::Raw;
+use tumblehop_formats::RawValue;
 use tumblehop_windows::EpochUnit;
 
 use super::value_formats::ValueFormats;
@@ -72,7 +72,7 @@ impl Conversion<'_> {
     /// Whether the header's cell is spelt as a value may be, as `2026` or `y` is.
     pub fn is_header_a_value(&self) -> bool {
         let mut spellings = Spellings::default();
-        spellings.add(self.header.map_or(Raw::Null, Raw::Untyped), self.ty, None);
+        spellings.add(self.header.map_or(RawValue::Null, RawValue::Untyped), self.ty, None);
         self.header.is_some() && spellings.unreadable.is_none()
     }
 

@@ -2,7 +2,7 @@
 
 use tumblehop_data::Type;
 use tumblehop_diagnostics::Result;
-use tumblehop_driver::Supplied;
+use tumblehop_driver::CheckedScript;
 use tumblehop_formats::RawBatch;
 use tumblehop_names::{self as names, Indexed};
 use tumblehop_plan::Input;
@@ -62,9 +62,9 @@ impl Layout {
         }
     }
 
-    pub fn scan(supplied: &mut Supplied, position: usize, input: &Input) -> Result<Self> {
+    pub fn scan(checked: &mut CheckedScript, position: usize, input: &Input) -> Result<Self> {
         let mut layout = Self::empty(input);
-        supplied.scan(position, &mut |batch, text, adapter| {
+        checked.scan(position, &mut |batch, text, adapter| {
             if batch.first_index == 0 && !batch.names.is_empty() {
                 layout.start_file(batch, text, adapter);
             }

@@ -1,7 +1,7 @@
 //! How the values of one column are spelt in a sample, and whether Flink's formats read them so.
 
 use tumblehop_data::{Type, parse};
-use tumblehop_formats::Raw;
+use tumblehop_formats::RawValue;
 
 /// What a Flink `CAST` reads as a BOOLEAN. Its formats read all but `true` as false.
 const BOOLEAN_WORDS: [&str; 10] = ["true", "false", "t", "f", "yes", "no", "y", "n", "1", "0"];
@@ -33,16 +33,16 @@ pub struct ValueFormats {
 
 impl ValueFormats {
     /// `pattern` is an adapter's spelling of times.
-    pub fn add(&mut self, raw: Raw, ty: Type, pattern: Option<&str>) {
+    pub fn add(&mut self, raw: RawValue, ty: Type, pattern: Option<&str>) {
         let printed;
         let written = match raw {
-            Raw::Missing | Raw::Null => return,
+            RawValue::Missing | RawValue::Null => return,
             _ if matches!(ty, Type::Varchar | Type::Null) => return,
-            Raw::Instant(_) => {
+            RawValue::Instant(_) => {
                 (self.needs_cast, self.has_text_time, self.has_t_or_z) = (true, true, true);
                 return;
             }
-            Raw::Untyped(text) | Raw::Text(text) | Raw::Digits(text) => text,
+            RawValue::Untyped(text) | RawValue::Text(text) | RawValue::Digits(text) => text,
             _ => {
                 printed = raw.to_value().to_string();
                 &printed
@@ -65,7 +65,7 @@ impl ValueFormats {
             }
             // JSON has these words only in quotes, which is also how a host's would be written.
             Type::Double if matches!(text, "NaN" | "Infinity" | "-Infinity") => {
-                matches!(raw, Raw::Untyped(_) | Raw::Text(_))
+                matches!(raw, RawValue::Untyped(_) | RawValue::Text(_))
             }
             _ => is_number(text),
         };

@@ -112,7 +112,7 @@ impl Writer<'_> {
                     );
                 }
                 OverCall::RowNumber => Sql::atom(format!("ROW_NUMBER(){over}")),
-                OverCall::Neighbour { value, offset: offset @ ..0, default } => {
+                OverCall::LagOrLead { value, offset: offset @ ..0, default } => {
                     let distance = offset.unsigned_abs();
                     let lag =
                         format!("LAG({}, {distance}){over}", self.value(value, &select.columns)?);
@@ -125,7 +125,7 @@ impl Writer<'_> {
                         )
                     })
                 }
-                OverCall::Neighbour { value, .. } => {
+                OverCall::LagOrLead { value, .. } => {
                     return unsupported(
                         value.span,
                         "On a stream, Flink has no LEAD.",

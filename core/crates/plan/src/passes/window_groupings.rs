@@ -132,5 +132,5 @@ fn is_one_window(windowing: Windowing, session_keys: &[usize], keys: &[Dependenc
 /// Windows that overlap are combined from slices, which pays only for calls with a small state.
 fn can_share_state(windowing: Windowing, calls: &[AggregateCall]) -> bool {
     let overlaps = matches!(windowing, Windowing::Fixed(fixed) if fixed.overlaps());
-    !overlaps || calls.iter().all(|call| call.function.summarises(call.distinct))
+    !overlaps || calls.iter().all(|call| call.function.has_fixed_size_state(call.distinct))
 }

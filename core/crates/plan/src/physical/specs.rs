@@ -55,7 +55,7 @@ pub enum OverFunction {
     Rank,
     DenseRank,
     /// `LEAD` for a positive `offset`, `LAG` for a negative one.
-    Neighbour {
+    LagOrLead {
         value: usize,
         offset: i64,
         default: usize,

@@ -51,7 +51,7 @@ pub(super) fn node_growth(plan: &PhysicalPlan, node: &PhysicalNode) -> Option<Di
         ),
         Operator::Aggregate(spec) if spec.eviction.is_none() => {
             let summarises =
-                spec.accumulators.iter().all(|call| call.function.summarises(call.distinct));
+                spec.accumulators.iter().all(|call| call.function.has_fixed_size_state(call.distinct));
             if summarises && spec.keys.is_empty() {
                 return None;
             }

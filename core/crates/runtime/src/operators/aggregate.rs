@@ -13,7 +13,7 @@ use tumblehop_diagnostics::prelude::*;
 use tumblehop_plan::physical::EvictionWatermark;
 
 use super::Operator;
-use super::results::Results;
+use super::results::EmittedResults;
 use crate::accumulate::{Accumulators, Changes};
 use crate::context::Context;
 use crate::state::{KeyedRows, StateVisitor};
@@ -27,7 +27,7 @@ pub struct Aggregate {
     // Lasting state.
     groups: KeyedRows,
     accumulators: Accumulators,
-    results: Results,
+    results: EmittedResults,
 
     // Pending since the last flush.
     /// The groups that have changed, as a list and as a flag for each slot.
@@ -47,7 +47,7 @@ impl Aggregate {
         seed: u64,
     ) -> Self {
         let width = keys.len() + accumulators.width();
-        let results = Results::new(
+        let results = EmittedResults::new(
             width,
             (0..keys.len()).collect(),
             eviction.map(|eviction| eviction.column),
@@ -63,7 +63,7 @@ impl Aggregate {
 }
 
 impl Operator for Aggregate {
-    fn absorb(&mut self, _: usize, batch: &Batch, _: &mut Batch, cx: &mut Context) -> Result<()> {
+    fn process(&mut self, _: usize, batch: &Batch, _: &mut Batch, cx: &mut Context) -> Result<()> {
         self.groups.intern_all(batch, &self.keys, &mut self.slots);
         self.accumulators.resize(self.groups.capacity());
         self.is_dirty.resize(self.groups.capacity(), false);

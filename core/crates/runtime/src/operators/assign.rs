@@ -11,13 +11,13 @@ use tumblehop_data::{Batch, Op};
 use tumblehop_diagnostics::prelude::*;
 
 use super::Operator;
-pub use super::window_assigner::Windows;
+use super::window_assigner::WindowAssigner;
 use super::window_marks::bounds;
 use crate::context::Context;
 
 pub struct Assign {
     // Lasting state.
-    windows: Windows,
+    windows: WindowAssigner,
 
     // Scratch space.
     /// For each output row, the input row that it repeats.
@@ -25,14 +25,14 @@ pub struct Assign {
 }
 
 impl Assign {
-    pub fn new(windows: Windows) -> Self {
+    pub fn new(windows: WindowAssigner) -> Self {
         Self { windows, rows: Vec::new() }
     }
 }
 
 impl Operator for Assign {
-    fn absorb(&mut self, _: usize, batch: &Batch, out: &mut Batch, cx: &mut Context) -> Result<()> {
-        let Windows { fixed, time, .. } = self.windows;
+    fn process(&mut self, _: usize, batch: &Batch, out: &mut Batch, cx: &mut Context) -> Result<()> {
+        let WindowAssigner { fixed, time, .. } = self.windows;
         cx.afford(out, (batch.len() as u64).saturating_mul(fixed.most_windows() as u64))?;
         self.windows.trace(batch, cx);
         self.rows.clear();

@@ -10,14 +10,14 @@ use tumblehop_data::{Batch, Op};
 use tumblehop_diagnostics::prelude::*;
 
 use super::Operator;
-pub use super::watermark_buffer::Waiting;
+use super::watermark_buffer::WatermarkBuffer;
 use crate::context::Context;
 use crate::state::StateVisitor;
 
-pub struct EmitFinal(pub Waiting);
+pub struct EmitFinal(pub WatermarkBuffer);
 
 impl Operator for EmitFinal {
-    fn absorb(&mut self, _: usize, batch: &Batch, _: &mut Batch, _: &mut Context) -> Result<()> {
+    fn process(&mut self, _: usize, batch: &Batch, _: &mut Batch, _: &mut Context) -> Result<()> {
         self.0.apply(batch);
         Ok(())
     }
@@ -27,7 +27,7 @@ impl Operator for EmitFinal {
             self.0.copy_to(out);
         } else {
             self.0.schedule_added();
-            self.0.take(&|_, eviction| cx.watermark(eviction.watermark), Op::Insert, out);
+            self.0.drain_before(&|_, eviction| cx.watermark(eviction.watermark), Op::Insert, out);
         }
         Ok(())
     }

@@ -25,10 +25,10 @@ use tumblehop_diagnostics::prelude::*;
 use tumblehop_windows::window::Window;
 
 use super::Operator;
-use super::results::Results;
+use super::results::EmittedResults;
 use super::slices::Slices;
 use super::two_stacks::TwoStacks;
-use super::window_assigner::Windows;
+use super::window_assigner::WindowAssigner;
 use super::window_rows::WindowRowBuilder;
 use crate::accumulate::{Accumulators, Changes};
 use crate::context::Context;
@@ -53,14 +53,14 @@ pub struct FixedAggregate {
     key_columns: Vec<usize>,
 
     // Lasting state.
-    windows: Windows,
+    windows: WindowAssigner,
     keys: KeyedRows,
     slices: Slices,
     /// One slot for each slice. During a flush, further slots hold combinations of slices.
     accumulators: Accumulators,
     /// Slices by the number of their last window.
     timers: TimerQueue,
-    results: Results,
+    results: EmittedResults,
 
     // Pending since the last flush.
     /// The slices that have changed, as a list and as a flag for each slot.
@@ -83,12 +83,12 @@ pub struct FixedAggregate {
 }
 
 impl FixedAggregate {
-    pub fn new(windows: Windows, keys: Vec<usize>, accumulators: Accumulators, seed: u64) -> Self {
+    pub fn new(windows: WindowAssigner, keys: Vec<usize>, accumulators: Accumulators, seed: u64) -> Self {
         let end = keys.len() + 1;
         let result_key = (0..keys.len()).chain([end]).collect();
         let width = keys.len() + 3 + accumulators.width();
         Self {
-            results: Results::new(width, result_key, windows.watermarks.map(|_| end), seed),
+            results: EmittedResults::new(width, result_key, windows.watermarks.map(|_| end), seed),
             keys: KeyedRows::keys(keys.len(), seed),
             slices: Slices::new(seed),
             key_columns: keys,
@@ -223,7 +223,7 @@ impl FixedAggregate {
 }
 
 impl Operator for FixedAggregate {
-    fn absorb(&mut self, _: usize, batch: &Batch, _: &mut Batch, cx: &mut Context) -> Result<()> {
+    fn process(&mut self, _: usize, batch: &Batch, _: &mut Batch, cx: &mut Context) -> Result<()> {
         self.windows.trace(batch, cx);
         let mut slots = core::mem::take(&mut self.slots);
         self.keys.intern_all(batch, &self.key_columns, &mut slots);

@@ -23,7 +23,7 @@ use tumblehop_plan::physical::WatermarkId;
 
 use super::Operator;
 use crate::context::Context;
-use crate::state::{KeyedRows, StateVisitor, TimerQueue, beside};
+use crate::state::{KeyedRows, StateVisitor, TimerQueue, entry_or_default};
 
 /// Changes go to the backlog once they have probed this many rows each on average, and
 /// `PAIRS_PER_CHUNK` more in all.
@@ -82,8 +82,8 @@ impl Side {
     }
 
     fn add(&mut self, key: u32, batch: &Batch, row: usize, matches: u32) {
-        let (slot, list) = (self.rows.add(batch.row(row)), beside(&mut self.by_key, key));
-        *beside(&mut self.row_states, slot) = RowState { position: list.len() as u32, matches };
+        let (slot, list) = (self.rows.add(batch.row(row)), entry_or_default(&mut self.by_key, key));
+        *entry_or_default(&mut self.row_states, slot) = RowState { position: list.len() as u32, matches };
         self.list_capacity -= list.capacity();
         list.push(slot);
         self.list_capacity += list.capacity();
@@ -249,7 +249,7 @@ impl Join {
                 self.key.clear();
                 self.key.extend(key_columns.iter().map(|&column| backlog.columns[column][row]));
                 let Some(key) = self.keys.find(&self.key) else { continue };
-                let added = beside(&mut added_rows, key);
+                let added = entry_or_default(&mut added_rows, key);
                 pairs += self.sides[1 - side].with_key(key).len() as i64 + added[1 - side];
                 added[side] += if op.adds() { 1 } else { -1 };
             }
@@ -277,7 +277,7 @@ fn emit_padded(side: usize, row: &[Cell], op: Op, out: &mut Batch) {
 }
 
 impl Operator for Join {
-    fn absorb(
+    fn process(
         &mut self,
         side: usize,
         batch: &Batch,
@@ -295,7 +295,7 @@ impl Operator for Join {
         Ok(())
     }
 
-    fn catch_up(&mut self, out: &mut Batch, cx: &mut Context) -> Result<bool> {
+    fn process_backlog(&mut self, out: &mut Batch, cx: &mut Context) -> Result<bool> {
         self.pair_budget = PAIRS_PER_CHUNK;
         let Some(side) = self.sides.iter().position(|side| !side.backlog.is_empty()) else {
             return Ok(false);

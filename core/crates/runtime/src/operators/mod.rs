@@ -22,12 +22,12 @@ pub mod emit_final;
 pub mod filter;
 pub mod fixed_aggregate;
 pub mod join;
-pub mod net;
+pub mod consolidate;
 pub mod over;
 pub mod project;
 pub mod results;
 pub mod retain;
-pub mod retain_inserts;
+pub mod retain_append_only;
 pub mod session_aggregate;
 pub mod session_rows;
 pub mod sessions;
@@ -50,7 +50,7 @@ use super::state::StateVisitor;
 pub trait Operator {
     /// Processes changes from its input number `side`. It may emit their effect now or at the next
     /// flush.
-    fn absorb(
+    fn process(
         &mut self,
         side: usize,
         batch: &Batch,
@@ -60,7 +60,7 @@ pub trait Operator {
 
     /// Does a bounded part of the work that it has deferred, and returns whether more may be left.
     /// Called before each flush until it returns false.
-    fn catch_up(&mut self, _out: &mut Batch, _cx: &mut Context) -> Result<bool> {
+    fn process_backlog(&mut self, _out: &mut Batch, _cx: &mut Context) -> Result<bool> {
         Ok(false)
     }
 

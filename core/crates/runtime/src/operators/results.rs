@@ -5,9 +5,9 @@ use tumblehop_data::{Batch, Cell, Op};
 use tumblehop_diagnostics::prelude::*;
 
 use crate::context::Context;
-use crate::state::{KeyedRows, StateVisitor, TimerQueue, beside};
+use crate::state::{KeyedRows, StateVisitor, TimerQueue, entry_or_default};
 
-pub struct Results {
+pub struct EmittedResults {
     // Parameters.
     /// The column by whose watermark rows become final, if there is one.
     eviction_column: Option<usize>,
@@ -25,7 +25,7 @@ pub struct Results {
     is_deleted: Vec<bool>,
 }
 
-impl Results {
+impl EmittedResults {
     pub fn new(width: usize, key: Vec<usize>, eviction_column: Option<usize>, seed: u64) -> Self {
         let emitted = KeyedRows::new(width, Some(key), seed);
         Self {
@@ -76,7 +76,7 @@ impl Results {
         for adds in [false, true] {
             for row in (0..self.current.len()).filter(|&row| self.current.ops[row].adds() == adds) {
                 if let Some(slot) = self.emitted.find_row(&self.current, row) {
-                    *beside(&mut self.is_deleted, slot) = !adds;
+                    *entry_or_default(&mut self.is_deleted, slot) = !adds;
                     if !adds {
                         candidates.push(slot);
                     }

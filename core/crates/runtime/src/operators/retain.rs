@@ -16,8 +16,8 @@ use tumblehop_windows::retention::{Handle, Policy, Retainer};
 
 use super::Operator;
 use crate::context::Context;
-use crate::state::{KeyedRows, StateVisitor, beside};
-use crate::trace::Probe;
+use crate::state::{KeyedRows, StateVisitor, entry_or_default};
+use crate::trace::StageHandle;
 
 #[derive(Clone, Copy, Default)]
 struct RowState {
@@ -34,7 +34,7 @@ pub struct Retain {
     per: Vec<usize>,
     /// Where rows are looked up by a key, the columns that tell a row from one that replaced it.
     order: Vec<usize>,
-    probe: Probe,
+    trace_stage: StageHandle,
 
     // Lasting state.
     /// Applies the policy to the slots of `store`.
@@ -69,7 +69,7 @@ impl Store {
     #[inline]
     fn add(&mut self, cells: impl Iterator<Item = Cell>, group: u32) -> u32 {
         let slot = self.rows.add(cells);
-        let state = beside(&mut self.row_states, slot);
+        let state = entry_or_default(&mut self.row_states, slot);
         (state.group, state.is_emitted) = (group, false);
         if !core::mem::replace(&mut state.is_listed, true) {
             self.new_slots.push(slot);
@@ -93,7 +93,7 @@ impl Retain {
         per: Vec<usize>,
         identity: RowIdentity,
         width: usize,
-        probe: Probe,
+        trace_stage: StageHandle,
         seed: u64,
     ) -> Result<Self> {
         let (key, order) = match identity {
@@ -113,7 +113,7 @@ impl Retain {
             policy,
             per,
             order,
-            probe,
+            trace_stage,
             retainer,
             store,
             last_sequence_number: 0,
@@ -143,12 +143,12 @@ impl Retain {
         let mut evicted = Vec::new();
         let handle = self.retainer.insert(group as usize, slot, |old| {
             self.store.remove(old, Op::Delete, out);
-            if self.probe.stage().is_some() {
+            if self.trace_stage.stage().is_some() {
                 evicted.push(old);
             }
         });
         self.store.row_states[slot as usize].handle = Some(handle);
-        if let Some(stage) = self.probe.stage() {
+        if let Some(stage) = self.trace_stage.stage() {
             let new = cx.recorder.add_arrived_row(stage, batch, row, cx.clock, &cx.values.pool);
             cx.recorder.record_evicted(stage, &evicted, Some(new));
             let (group_size, expiry) =
@@ -190,7 +190,7 @@ impl Retain {
             self.store.row_states[slot as usize].is_emitted = true;
             out.push(Op::After, self.store.rows.cells(slot));
         }
-        if let Some(stage) = self.probe.stage() {
+        if let Some(stage) = self.trace_stage.stage() {
             let new = cx.recorder.add_arrived_row(stage, batch, row, cx.clock, &cx.values.pool);
             let (group_size, expiry) =
                 (self.retainer.len(group as usize), self.policy.expiry(cx.clock));
@@ -206,7 +206,7 @@ impl Retain {
         }
         self.store.remove(slot, Op::Delete, out);
         self.store.maybe_empty_groups.push(state.group);
-        if let Some(stage) = self.probe.stage() {
+        if let Some(stage) = self.trace_stage.stage() {
             cx.recorder.record_deleted(stage, slot);
         }
     }
@@ -223,7 +223,7 @@ impl Retain {
 impl Operator for Retain {
     /// An input with its own `KEEP` stores no rows, so its `After` has no `Before`. The old row is
     /// then found by key.
-    fn absorb(&mut self, _: usize, batch: &Batch, out: &mut Batch, cx: &mut Context) -> Result<()> {
+    fn process(&mut self, _: usize, batch: &Batch, out: &mut Batch, cx: &mut Context) -> Result<()> {
         self.expire(out, cx);
         self.store.groups.intern_all(batch, &self.per, &mut self.group_slots);
         let mut before = None;
@@ -248,7 +248,7 @@ impl Operator for Retain {
                 continue;
             }
             self.store.maybe_empty_groups.push(self.group_slots[row]);
-            match (self.find(batch, row), self.probe.stage()) {
+            match (self.find(batch, row), self.trace_stage.stage()) {
                 (found, _) if op == Op::Before => before = found,
                 (Some(slot), _) => self.delete(slot, out, cx),
                 (None, Some(stage)) => {
@@ -283,11 +283,11 @@ impl Operator for Retain {
         self.retainer.advance(cx.clock, |slot| {
             self.store.remove(slot, Op::Delete, out);
             self.store.maybe_empty_groups.push(self.store.row_states[slot as usize].group);
-            if self.probe.stage().is_some() {
+            if self.trace_stage.stage().is_some() {
                 evicted.push(slot);
             }
         });
-        if let Some(stage) = self.probe.stage() {
+        if let Some(stage) = self.trace_stage.stage() {
             cx.recorder.record_evicted(stage, &evicted, None);
         }
         self.evict_empty_groups();

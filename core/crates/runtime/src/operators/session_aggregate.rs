@@ -19,7 +19,7 @@ use tumblehop_data::{Batch, Cell, Op, OrderKey};
 use tumblehop_diagnostics::prelude::*;
 
 use super::Operator;
-use super::results::Results;
+use super::results::EmittedResults;
 use super::sessions::{SessionChange, Sessions};
 use super::window_marks::bounds;
 use super::window_rows::WindowRowBuilder;
@@ -37,7 +37,7 @@ pub struct SessionAggregate {
     // Lasting state.
     sessions: Sessions,
     accumulators: Accumulators,
-    results: Results,
+    results: EmittedResults,
 
     // Pending since the last flush.
     /// Rows that came out of order, each with its key's slot as an added column.
@@ -56,7 +56,7 @@ impl SessionAggregate {
         sessions: Sessions,
         filter_column: Option<usize>,
         accumulators: Accumulators,
-        results: Results,
+        results: EmittedResults,
     ) -> Self {
         Self {
             sessions,
@@ -167,7 +167,7 @@ impl SessionAggregate {
 }
 
 impl Operator for SessionAggregate {
-    fn absorb(&mut self, _: usize, batch: &Batch, _: &mut Batch, cx: &mut Context) -> Result<()> {
+    fn process(&mut self, _: usize, batch: &Batch, _: &mut Batch, cx: &mut Context) -> Result<()> {
         debug_assert!(self.sessions.members.is_some() || batch.only_inserts());
         self.sessions.intern_keys(batch, &mut self.slots);
         self.deferred.columns.resize(batch.columns.len() + 1, Vec::new());
@@ -194,7 +194,7 @@ impl Operator for SessionAggregate {
             &mut self.results.current,
             cx,
         );
-        // Deletes each dirty session's previous row. If its key is unchanged, `Results` pairs this
+        // Deletes each dirty session's previous row. If its key is unchanged, `EmittedResults` pairs this
         // with the insert above as an update.
         for &slot in &self.sessions.dirty {
             let entry = &self.sessions.entries[slot as usize];

@@ -11,8 +11,8 @@ use tumblehop_windows::window::{Session, Window};
 
 use super::window_marks::WindowMarks;
 use crate::context::{Context, UNSET};
-use crate::state::{Forest, KeyedRows, NONE, StateVisitor, TimerQueue, beside};
-use crate::trace::{Probe, StageEvent};
+use crate::state::{Forest, KeyedRows, NONE, StateVisitor, TimerQueue, entry_or_default};
+use crate::trace::{StageHandle, StageEvent};
 
 #[derive(Clone, Copy)]
 pub struct SessionState {
@@ -54,7 +54,7 @@ pub struct Sessions {
     /// The time column.
     pub time: usize,
     key_columns: Vec<usize>,
-    probe: Probe,
+    trace_stage: StageHandle,
 
     // Lasting state.
     watermarks: Option<WindowMarks>,
@@ -88,7 +88,7 @@ impl Sessions {
         key_columns: Vec<usize>,
         members: Option<KeyedRows>,
         watermarks: Option<WindowMarks>,
-        probe: Probe,
+        trace_stage: StageHandle,
         seed: u64,
     ) -> Self {
         Self {
@@ -97,7 +97,7 @@ impl Sessions {
             time,
             key_columns,
             watermarks,
-            probe,
+            trace_stage,
             members,
             by_key: Vec::new(),
             entries: Vec::new(),
@@ -154,7 +154,7 @@ impl Sessions {
     /// Whether rows are neither stored nor traced, which [`extend_latest`](Self::extend_latest)
     /// requires.
     pub fn has_fast_path(&self) -> bool {
-        self.members.is_none() && self.probe.stage().is_none()
+        self.members.is_none() && self.trace_stage.stage().is_none()
     }
 
     /// The fast path, for rows that belong to their key's latest session when that is already
@@ -199,7 +199,7 @@ impl Sessions {
         if change.is_none() {
             self.maybe_empty_keys.push(key);
         }
-        if let Some(stage) = self.probe.stage() {
+        if let Some(stage) = self.trace_stage.stage() {
             let window = change.map(|change| self.window(change.slot));
             let missed = (window.is_none() && time != UNSET).then(|| self.rule.window(time, time));
             cx.recorder.record_assigned(
@@ -290,7 +290,7 @@ impl Sessions {
         cx: &mut Context,
     ) -> Option<SessionChange> {
         self.maybe_empty_keys.push(key);
-        if let Some(stage) = self.probe.stage() {
+        if let Some(stage) = self.trace_stage.stage() {
             cx.recorder.record_removed(stage, batch, row);
         }
         let member = self.members.as_mut()?.find_row(batch, row)?;
@@ -338,7 +338,7 @@ impl Sessions {
         cx: &mut Context,
         make_event: impl FnOnce(usize, Window) -> StageEvent,
     ) {
-        if let Some(stage) = self.probe.stage() {
+        if let Some(stage) = self.trace_stage.stage() {
             let lane = cx.recorder.lane(stage, batch, row, &cx.values.pool);
             cx.recorder.record(stage, make_event(lane, self.window(slot)));
         }
@@ -367,7 +367,7 @@ impl Sessions {
             self.entries.len() as u32 - 1
         });
         self.entries[slot as usize] = entry;
-        *beside(&mut self.first_times, slot) = first;
+        *entry_or_default(&mut self.first_times, slot) = first;
         let sessions = &mut self.by_key[key as usize];
         if position == self.by_time.len(sessions.root) {
             (sessions.root, sessions.latest) = (self.by_time.push(sessions.root, slot), slot);

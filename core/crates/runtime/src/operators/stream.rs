@@ -17,7 +17,7 @@ pub struct Stream {
 }
 
 impl Operator for Stream {
-    fn absorb(&mut self, _: usize, batch: &Batch, out: &mut Batch, _: &mut Context) -> Result<()> {
+    fn process(&mut self, _: usize, batch: &Batch, out: &mut Batch, _: &mut Context) -> Result<()> {
         for row in (0..batch.len()).filter(|&row| batch.ops[row].adds()) {
             out.push(Op::Insert, batch.row(row).chain([Cell(self.next_sequence_number)]));
             self.next_sequence_number += 1;

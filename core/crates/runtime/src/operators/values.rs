@@ -14,7 +14,7 @@ use crate::state::StateVisitor;
 pub struct Values(pub Batch);
 
 impl Operator for Values {
-    fn absorb(&mut self, _: usize, _: &Batch, _: &mut Batch, _: &mut Context) -> Result<()> {
+    fn process(&mut self, _: usize, _: &Batch, _: &mut Batch, _: &mut Context) -> Result<()> {
         Ok(())
     }
 

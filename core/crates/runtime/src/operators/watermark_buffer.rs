@@ -11,7 +11,7 @@ use crate::state::{KeyedRows, StateVisitor, TimerQueue};
 
 /// A row's timer is set by the first of the watermarked columns that is not NULL in it. There may
 /// be several, because an outer join pads one side's with NULL.
-pub struct Waiting {
+pub struct WatermarkBuffer {
     pub rows: KeyedRows,
     timer_queues: Vec<(EvictionWatermark, TimerQueue)>,
     /// The rows added since the last `schedule_added`. They have no timer yet, so no watermark
@@ -19,7 +19,7 @@ pub struct Waiting {
     added: BTreeSet<u32>,
 }
 
-impl Waiting {
+impl WatermarkBuffer {
     pub fn new(rows: KeyedRows, evictions: &[EvictionWatermark]) -> Self {
         let timer_queues =
             evictions.iter().map(|&eviction| (eviction, TimerQueue::default())).collect();
@@ -65,7 +65,7 @@ impl Waiting {
 
     /// Moves to `out` the rows whose time is before `limit`, which is called for each watermarked
     /// column with its position in the list.
-    pub fn take(
+    pub fn drain_before(
         &mut self,
         limit: &dyn Fn(usize, EvictionWatermark) -> i64,
         op: Op,

@@ -7,22 +7,22 @@ use tumblehop_windows::window::Fixed;
 
 use super::window_marks::WindowMarks;
 use crate::context::Context;
-use crate::trace::Probe;
+use crate::trace::StageHandle;
 
 /// Fixed windows over a time column, and which of them are still open.
-pub struct Windows {
+pub struct WindowAssigner {
     pub fixed: Fixed,
     /// The time column.
     pub time: usize,
     pub watermarks: Option<WindowMarks>,
     /// The number of the first window that was not final at the last flush.
     pub first_open: i64,
-    probe: Probe,
+    trace_stage: StageHandle,
 }
 
-impl Windows {
-    pub fn new(fixed: Fixed, time: usize, watermarks: Option<WindowMarks>, probe: Probe) -> Self {
-        Self { fixed, time, watermarks, first_open: i64::MIN, probe }
+impl WindowAssigner {
+    pub fn new(fixed: Fixed, time: usize, watermarks: Option<WindowMarks>, trace_stage: StageHandle) -> Self {
+        Self { fixed, time, watermarks, first_open: i64::MIN, trace_stage }
     }
 
     /// The numbers of the open windows that contain `time`. If it is only in final windows, the row
@@ -41,7 +41,7 @@ impl Windows {
     }
 
     pub fn trace(&self, batch: &Batch, cx: &mut Context) {
-        if let Some(stage) = self.probe.stage() {
+        if let Some(stage) = self.trace_stage.stage() {
             cx.recorder.record_fixed_assignment(
                 stage,
                 batch,

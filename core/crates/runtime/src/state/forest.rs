@@ -9,7 +9,7 @@ use core::ops::Range;
 
 use tumblehop_diagnostics::prelude::*;
 
-use super::{NONE, StateVisitor, beside};
+use super::{NONE, StateVisitor, entry_or_default};
 
 #[derive(Clone, Copy, Default)]
 struct Node {
@@ -101,7 +101,7 @@ impl Forest {
         debug_assert!(position <= self.len(root));
         if root == NONE || priority(slot) > priority(root) {
             let (left, right) = self.split(root, position);
-            beside(&mut self.nodes, slot);
+            entry_or_default(&mut self.nodes, slot);
             return self.attach(slot, left, right);
         }
         let Node { mut left, mut right, .. } = self.nodes[root as usize];
@@ -115,7 +115,7 @@ impl Forest {
     /// Inserts at the end, which takes just a walk down the right edge.
     #[must_use]
     pub fn push(&mut self, root: u32, slot: u32) -> u32 {
-        beside(&mut self.nodes, slot);
+        entry_or_default(&mut self.nodes, slot);
         let (mut parent, mut child) = (NONE, root);
         while let Some(node) =
             self.nodes.get_mut(child as usize).filter(|_| priority(child) > priority(slot))

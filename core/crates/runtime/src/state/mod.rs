@@ -15,6 +15,6 @@ pub use forest::Forest;
 pub use keyed::KeyedRows;
 pub use order::{compare, sorted};
 pub use rows::Rows;
-pub use slots::{NONE, beside};
+pub use slots::{NONE, entry_or_default};
 pub use timer_queue::TimerQueue;
 pub use visitor::StateVisitor;

@@ -7,7 +7,7 @@ pub const NONE: u32 = u32::MAX;
 
 /// The entry for `slot`, after growing `list` with default values if it is too short.
 #[inline(always)]
-pub fn beside<T: Default>(list: &mut Vec<T>, slot: u32) -> &mut T {
+pub fn entry_or_default<T: Default>(list: &mut Vec<T>, slot: u32) -> &mut T {
     debug_assert_ne!(slot, NONE);
     if slot as usize >= list.len() {
         list.resize_with(slot as usize + 1, T::default);

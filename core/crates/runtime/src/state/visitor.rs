@@ -1,7 +1,7 @@
 //! Walks all of an engine's state. The same walk counts rows for the statistics, counts bytes for
 //! the memory limit, and marks the pool's live entries for garbage collection.
 
-use tumblehop_data::{Batch, Cell, Marks};
+use tumblehop_data::{Batch, Cell, PoolMarks};
 use tumblehop_diagnostics::prelude::*;
 
 #[derive(Default)]
@@ -12,7 +12,7 @@ pub struct StateVisitor<'a> {
     pub largest: usize,
     /// Set only while the pool is swept. Otherwise a visit must take time in proportion to the
     /// number of operators, not of rows, because memory is checked often.
-    pub marks: Option<&'a mut Marks>,
+    pub marks: Option<&'a mut PoolMarks>,
 }
 
 impl StateVisitor<'_> {

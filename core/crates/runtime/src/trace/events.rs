@@ -78,7 +78,7 @@ pub enum Event {
     /// An input's watermark moved.
     Watermark { input: usize, to: i64 },
     /// Something happened in `Trace::stages[stage]`.
-    Stage { stage: usize, what: StageEvent },
+    Stage { stage: usize, event: StageEvent },
 }
 
 /// A `row` is a position in the stage's `rows`, and a `lane` one in its `lanes`.
@@ -89,7 +89,7 @@ pub enum StageEvent {
     /// events come just before this one. `replaces` is the row that it updates.
     Assigned { row: usize, windows: Vec<Window>, missed: Vec<Window>, replaces: Option<usize> },
     /// A row that an input rejected, placed where it would have been, if that is known.
-    TurnedAway { row: usize },
+    Rejected { row: usize },
     /// A row was deleted, or is about to be replaced by its update. The effects on its windows
     /// follow.
     Removed { row: usize },
@@ -109,9 +109,9 @@ pub enum StageEvent {
     /// updates, and `expiry` the clock time at which it will be evicted.
     Kept { row: usize, held: usize, replaces: Option<usize>, expiry: Option<i64> },
     /// An update was dropped because its group is full, with `held` rows.
-    LeftOut { row: usize, held: usize },
+    UpdateDropped { row: usize, held: usize },
     /// A delete was ignored because the `KEEP` had already evicted the row.
-    AlreadyGone { lane: usize },
+    DeleteIgnored { lane: usize },
     /// A `KEEP` evicted these rows of one lane, oldest first: to make room for the row `by` or, if
     /// that is `None`, because they expired.
     Evicted { lane: usize, rows: Vec<usize>, by: Option<usize> },

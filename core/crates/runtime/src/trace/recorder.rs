@@ -12,9 +12,9 @@ use super::events::{Cause, Event, Row, Rule, Stage, StageEvent, Step, Trace};
 
 /// The stage that an operator reports to, if a trace is being recorded.
 #[derive(Clone, Copy, Default)]
-pub struct Probe(Option<usize>);
+pub struct StageHandle(Option<usize>);
 
-impl Probe {
+impl StageHandle {
     /// Always `None` without the `trace` feature, so that the npm package contains no recording
     /// code.
     #[inline]
@@ -24,16 +24,16 @@ impl Probe {
 }
 
 /// The columns of a stage's input batches that the recorder reads.
-struct Tap {
+struct StageColumns {
     spec: TraceSpec,
     time: Option<usize>,
     /// The watermark that makes its windows final, and how long before their end it does so.
-    closes: Option<(usize, i64)>,
+    final_watermark: Option<(usize, i64)>,
 }
 
 /// What the recorder remembers about one stage.
 struct StageState {
-    columns: Tap,
+    columns: StageColumns,
     lanes: BTreeMap<Vec<i64>, usize>,
     /// The trace's row numbers: for a table function by the row's identity, and for a `KEEP` by
     /// slot.
@@ -80,30 +80,30 @@ impl Recorder {
     }
 
     /// Adds a stage for a table function, if the plan traces it.
-    pub fn add_window(&mut self, window: &WindowSpec) -> Probe {
-        let Some(spec) = window.trace.as_ref().filter(|_| self.is_on()) else { return Probe(None) };
+    pub fn add_window(&mut self, window: &WindowSpec) -> StageHandle {
+        let Some(spec) = window.trace.as_ref().filter(|_| self.is_on()) else { return StageHandle(None) };
         let rule = Rule::Window { windowing: window.windowing, time: spec.time_name.clone() };
-        let closes = window.watermarks.map(|by| (by.source.0, by.final_before_end));
-        self.add_stage(rule, window.span, Tap { spec: spec.clone(), time: Some(window.time), closes })
+        let final_watermark = window.watermarks.map(|by| (by.source.0, by.final_before_end));
+        self.add_stage(rule, window.span, StageColumns { spec: spec.clone(), time: Some(window.time), final_watermark })
     }
 
     /// Adds a stage for a `KEEP`, if the plan traces it.
-    pub fn add_keep(&mut self, keep: &RetainSpec) -> Probe {
-        let Some(spec) = keep.trace.as_ref().filter(|_| self.is_on()) else { return Probe(None) };
-        self.add_stage(Rule::Keep(keep.policy), keep.span, Tap { spec: spec.clone(), time: None, closes: None })
+    pub fn add_keep(&mut self, keep: &RetainSpec) -> StageHandle {
+        let Some(spec) = keep.trace.as_ref().filter(|_| self.is_on()) else { return StageHandle(None) };
+        self.add_stage(Rule::Keep(keep.policy), keep.span, StageColumns { spec: spec.clone(), time: None, final_watermark: None })
     }
 
-    fn add_stage(&mut self, rule: Rule, span: Span, columns: Tap) -> Probe {
+    fn add_stage(&mut self, rule: Rule, span: Span, columns: StageColumns) -> StageHandle {
         let (outputs, lane_columns) = (columns.spec.outputs.clone(), columns.spec.lane_names.clone());
         self.trace.stages.push(Stage { rule, span, outputs, lane_columns, lanes: Vec::new(), rows: Vec::new() });
         let (lanes, rows, open) = (BTreeMap::new(), BTreeMap::new(), BTreeMap::new());
         self.stage_states.push(StageState { columns, lanes, rows, open, replaced: None });
-        Probe(Some(self.stage_states.len() - 1))
+        StageHandle(Some(self.stage_states.len() - 1))
     }
 
     /// Starts a step.
     #[inline]
-    pub fn begin(&mut self, clock: i64, cause: impl FnOnce() -> Cause) {
+    pub fn begin_step(&mut self, clock: i64, cause: impl FnOnce() -> Cause) {
         if self.is_on() {
             let cause = cause();
             if let Cause::Record { values, .. } = &cause {
@@ -122,8 +122,8 @@ impl Recorder {
         }
     }
 
-    pub fn record(&mut self, stage: usize, what: StageEvent) {
-        let (lane, removed, added): (_, &[Window], &[Window]) = match &what {
+    pub fn record(&mut self, stage: usize, event: StageEvent) {
+        let (lane, removed, added): (_, &[Window], &[Window]) = match &event {
             StageEvent::Resized { from, to, .. } if from == to => return,
             StageEvent::Opened { lane, window } => (*lane, &[], &[*window]),
             StageEvent::Resized { lane, from, to } => (*lane, &[*from], &[*to]),
@@ -141,7 +141,7 @@ impl Recorder {
         for window in added {
             open.insert((window.end, window.start, lane), 0);
         }
-        self.event(Event::Stage { stage, what });
+        self.event(Event::Stage { stage, event });
     }
 
     fn lane_of(&mut self, stage: usize, cells: Vec<Cell>, pool: &Pool) -> usize {
@@ -192,7 +192,7 @@ impl Recorder {
     }
 
     /// Records the step's rejected record in every stage that reads its input directly.
-    pub fn turned_away(
+    pub fn record_rejected(
         &mut self,
         input: usize,
         records: &Records,
@@ -202,10 +202,10 @@ impl Recorder {
     ) {
         let origin = self.arrivals.last().copied();
         for stage in 0..self.stage_states.len() {
-            let direct = self.stage_states[stage].columns.spec.in_input.as_ref();
-            let Some(direct) = direct.filter(|direct| direct.input == input) else { continue };
-            let time = direct.time.map_or(clock, |column| records.columns[column][row].0);
-            let cells = direct.lanes.iter().map(|&column| records.columns[column][row]).collect();
+            let input_columns = self.stage_states[stage].columns.spec.in_input.as_ref();
+            let Some(input_columns) = input_columns.filter(|input_columns| input_columns.input == input) else { continue };
+            let time = input_columns.time.map_or(clock, |column| records.columns[column][row].0);
+            let cells = input_columns.lanes.iter().map(|&column| records.columns[column][row]).collect();
             // A row that an aggregate found late has reached its stage already.
             let rows = &self.trace.stages[stage].rows;
             let reached = rows.last().filter(|last| last.origin == origin).map(|_| rows.len() - 1);
@@ -213,7 +213,7 @@ impl Recorder {
                 let lane = self.lane_of(stage, cells, pool);
                 self.add_row(stage, origin, lane, time)
             });
-            self.record(stage, StageEvent::TurnedAway { row });
+            self.record(stage, StageEvent::Rejected { row });
         }
     }
 }
@@ -306,11 +306,11 @@ impl Recorder {
     }
 
     /// Records each open window that its watermark, or the end of input, has made final.
-    pub fn note_final(&mut self, watermarks: &[i64], is_ending: bool) {
+    pub fn record_final_windows(&mut self, watermarks: &[i64], is_ending: bool) {
         for stage in 0..self.stage_states.len() {
-            let closes = self.stage_states[stage].columns.closes;
+            let final_watermark = self.stage_states[stage].columns.final_watermark;
             let until =
-                closes.map_or(i64::MIN, |(id, margin)| watermarks[id].saturating_add(margin));
+                final_watermark.map_or(i64::MIN, |(id, margin)| watermarks[id].saturating_add(margin));
             while let Some(&(end, start, lane)) = self.stage_states[stage].open.keys().next()
                 && (is_ending || end <= until)
             {
@@ -341,7 +341,7 @@ impl Recorder {
         if let Some(row) = replaces {
             self.record(stage, StageEvent::Removed { row });
         }
-        let Some(slot) = slot else { return self.record(stage, StageEvent::LeftOut { row, held }) };
+        let Some(slot) = slot else { return self.record(stage, StageEvent::UpdateDropped { row, held }) };
         self.stage_states[stage].rows.insert(vec![slot.into()], row);
         self.record(stage, StageEvent::Kept { row, held, replaces, expiry });
     }
@@ -354,7 +354,7 @@ impl Recorder {
 
     pub fn record_ignored_delete(&mut self, stage: usize, batch: &Batch, row: usize, pool: &Pool) {
         let lane = self.lane(stage, batch, row, pool);
-        self.record(stage, StageEvent::AlreadyGone { lane });
+        self.record(stage, StageEvent::DeleteIgnored { lane });
     }
 
     pub fn record_evicted(&mut self, stage: usize, slots: &[u32], by: Option<usize>) {

@@ -155,7 +155,7 @@ impl BoundOverCall {
         let mut all: Vec<&mut Expr> = self.partition.iter_mut().collect();
         all.extend(self.order.iter_mut().map(|key| &mut key.expr));
         match &mut self.call {
-            OverCall::Neighbour { value, default, .. } => all.extend([value, default]),
+            OverCall::LagOrLead { value, default, .. } => all.extend([value, default]),
             OverCall::Aggregate(AggregateCall { argument, filter, order, .. }) => {
                 all.extend(argument.iter_mut().chain(filter));
                 all.extend(order.iter_mut().map(|key| &mut key.expr));
@@ -173,7 +173,7 @@ impl BoundOverCall {
 impl Digest for BoundOverCall {
     fn digest(&self) -> i64 {
         match &self.call {
-            OverCall::Neighbour { value, offset, .. } => mix(value.digest(), *offset),
+            OverCall::LagOrLead { value, offset, .. } => mix(value.digest(), *offset),
             OverCall::Aggregate(call) => call.digest(),
             OverCall::RowNumber | OverCall::Rank | OverCall::DenseRank => 0,
         }

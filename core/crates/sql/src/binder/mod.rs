@@ -47,12 +47,12 @@ use tumblehop_diagnostics::prelude::*;
 
 use crate::syntax::Script;
 use crate::syntax::tree::{Element, Statement};
-use crate::{Bound, Environment};
+use crate::{BoundScript, Environment};
 use settings::Settings;
 use state::{Binder, WORK_BUDGET};
 
 /// Checks a script, whose text is `text`, and plans it. The tree may be one with syntax errors.
-pub fn bind(script: &Script, text: &str, environment: &Environment) -> Bound {
+pub fn bind(script: &Script, text: &str, environment: &Environment) -> BoundScript {
     // An input that was supplied without rows has whichever columns the script names. Those are
     // known only after binding, so the script is bound again until it names no new one.
     let (mut named, mut budget) = (Vec::new(), WORK_BUDGET);
@@ -116,7 +116,7 @@ impl<'a> Binder<'a> {
         }
     }
 
-    fn finish(mut self) -> Bound {
+    fn finish(mut self) -> BoundScript {
         self.check_wall_times();
         self.bound.plan.flink = self.settings.flink;
         self.bound.time_options = self.settings.time_options;

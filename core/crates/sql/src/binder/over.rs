@@ -126,7 +126,7 @@ impl Binder<'_> {
                     None => 1,
                 };
                 let offset = distance as i64 * if name == "LAG" { -1 } else { 1 };
-                return Some((OverCall::Neighbour { value, offset, default }, ty));
+                return Some((OverCall::LagOrLead { value, offset, default }, ty));
             }
             ("LAG" | "LEAD", _) => "a value, and optionally a distance and a default",
             _ => "no arguments",

@@ -11,7 +11,7 @@ use super::scope::{BoundRelation, ExtraColumns};
 use super::settings::Settings;
 use crate::syntax::MAX_DIAGNOSTICS;
 use crate::syntax::tree::{Column, Element, Name};
-use crate::{Bound, Environment};
+use crate::{BoundScript, Environment};
 
 /// The limit on the columns of a table or query, and on the keys of a `GROUP BY` or the like.
 const MAX_COLUMNS: usize = 4096;
@@ -30,7 +30,7 @@ pub const ALLOCATION_COST: usize = 100;
 pub struct Binder<'a> {
     pub text: &'a str,
     pub environment: &'a Environment,
-    pub bound: Bound,
+    pub bound: BoundScript,
     pub settings: Settings,
     /// Inputs, then views and elements so far, then the common table expressions in scope.
     pub tables: Indexed<CatalogEntry>,
@@ -71,7 +71,7 @@ impl<'a> Binder<'a> {
         Self {
             text,
             environment,
-            bound: Bound::default(),
+            bound: BoundScript::default(),
             settings: Settings::default(),
             tables: Indexed::default(),
             schemas: Vec::new(),

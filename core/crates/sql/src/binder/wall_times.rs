@@ -74,7 +74,7 @@ impl WallTimes<'_> {
                 others.extend(partition.iter().chain(sorted_by(order)));
                 for call in calls {
                     computed.push(match call {
-                        OverCall::Neighbour { value, default, .. } => {
+                        OverCall::LagOrLead { value, default, .. } => {
                             others.push(default);
                             Some(value)
                         }

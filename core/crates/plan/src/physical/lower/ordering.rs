@@ -31,7 +31,7 @@ pub fn over(
             OverCall::RowNumber => OverFunction::RowNumber,
             OverCall::Rank => OverFunction::Rank,
             OverCall::DenseRank => OverFunction::DenseRank,
-            OverCall::Neighbour { value, offset, default } => OverFunction::Neighbour {
+            OverCall::LagOrLead { value, offset, default } => OverFunction::LagOrLead {
                 value: pending.add(value.clone()),
                 offset: *offset,
                 default: pending.add(default.clone()),
@@ -52,7 +52,7 @@ pub fn over(
     let order = with_tie_breakers(&keys, &columns, &properties);
     resolve_calls(&mut accumulators, &columns, &order);
     for function in &mut functions {
-        if let OverFunction::Neighbour { value, default, .. } = function {
+        if let OverFunction::LagOrLead { value, default, .. } = function {
             (*value, *default) = (columns[*value], columns[*default]);
         }
     }
@@ -130,7 +130,7 @@ fn add_over(
 
     // A change reaches its own partition, and there only the rows from it on, unless one looks ahead.
     let looks_ahead =
-        spec.calls.iter().any(|call| matches!(call, OverFunction::Neighbour { offset: 1.., .. }));
+        spec.calls.iter().any(|call| matches!(call, OverFunction::LagOrLead { offset: 1.., .. }));
     let mut with_watermark = spec.partition.clone();
     if let Some(first) = spec.order[..spec.peer_keys].first()
         && !(first.descending || first.nulls_first || looks_ahead)

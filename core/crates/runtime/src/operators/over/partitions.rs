@@ -5,7 +5,7 @@ use tumblehop_diagnostics::prelude::*;
 use tumblehop_plan::physical::OverSpec;
 
 use crate::accumulate::Accumulators;
-use crate::state::{Forest, KeyedRows, NONE, beside, compare};
+use crate::state::{Forest, KeyedRows, NONE, entry_or_default, compare};
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Status {
@@ -90,7 +90,7 @@ impl Partitions {
         let (root, position) = (self.by_key[key as usize].root, self.position(key, slot, pool));
         let (len, max_rows) = (self.forest.len(root), self.spec.most_rows.unwrap_or(usize::MAX));
         debug_assert!(len <= max_rows);
-        *beside(&mut self.statuses, slot) = Status::New;
+        *entry_or_default(&mut self.statuses, slot) = Status::New;
         self.mark_dirty(key, position, len - position);
         if position >= max_rows {
             return self.rows.remove(slot);

@@ -26,7 +26,7 @@ impl Partitions {
             (head, if self.spec.top.is_some() { len } else { len - tail.min(len) });
         for &call in &self.spec.calls {
             match call {
-                OverFunction::Neighbour { offset, .. } => {
+                OverFunction::LagOrLead { offset, .. } => {
                     let reach = usize::try_from(offset.unsigned_abs()).unwrap_or(len);
                     if offset > 0 {
                         start = start.min(head.saturating_sub(reach));
@@ -158,7 +158,7 @@ impl Partitions {
                     OverFunction::Rank | OverFunction::DenseRank if is_peer => Cell(last()),
                     OverFunction::RowNumber | OverFunction::Rank => Cell(row_number),
                     OverFunction::DenseRank => Cell(last() + 1),
-                    OverFunction::Neighbour { value, offset, default } => {
+                    OverFunction::LagOrLead { value, offset, default } => {
                         let at = usize::try_from((position as i64).saturating_add(offset)).ok();
                         let neighbour = at.and_then(|at| self.forest.get(root, at));
                         neighbour.map_or(self.rows.get(slot)[default], |other| {

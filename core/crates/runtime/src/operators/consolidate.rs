@@ -17,9 +17,9 @@ use tumblehop_diagnostics::prelude::*;
 
 use super::Operator;
 use crate::context::Context;
-use crate::state::{KeyedRows, NONE, StateVisitor, beside, debug_assert_valid, sorted};
+use crate::state::{KeyedRows, NONE, StateVisitor, entry_or_default, debug_assert_valid, sorted};
 
-pub struct Net {
+pub struct Consolidate {
     // Parameters.
     /// The columns to emit. Rows are equal if they are equal in these.
     columns: Vec<usize>,
@@ -33,9 +33,9 @@ pub struct Net {
     pub pending: Batch,
 }
 
-impl Net {
+impl Consolidate {
     /// For the changes that an output reports.
-    pub fn reporting(
+    pub fn for_output(
         width: usize,
         columns: Vec<usize>,
         key: Option<Vec<usize>>,
@@ -45,15 +45,15 @@ impl Net {
     }
 
     /// For use as an operator.
-    pub fn passing(width: usize, key: Vec<usize>, order: Vec<OrderKey>) -> Self {
+    pub fn for_operator(width: usize, key: Vec<usize>, order: Vec<OrderKey>) -> Self {
         Self {
             keeps_no_op_updates: true,
-            ..Self::reporting(width, (0..width).collect(), Some(key), order)
+            ..Self::for_output(width, (0..width).collect(), Some(key), order)
         }
     }
 
     /// Appends the net effect of `pending` to `out`, and clears `pending`.
-    pub fn settle(&mut self, out: &mut Batch, pool: &Pool) {
+    pub fn consolidate_into(&mut self, out: &mut Batch, pool: &Pool) {
         let pending = &self.pending;
         debug_assert_valid(pending);
         let mut emit = |op, row: u32| {
@@ -109,7 +109,7 @@ impl Net {
         let adds = |row: u32| self.pending.ops[row as usize].adds();
         let mut weights: Vec<i32> = Vec::new();
         for row in rows.clone() {
-            *beside(&mut weights, values[row as usize]) += if adds(row) { 1 } else { -1 };
+            *entry_or_default(&mut weights, values[row as usize]) += if adds(row) { 1 } else { -1 };
         }
         let mut uncancelled = [Vec::new(), Vec::new()];
         if self.keeps_no_op_updates {
@@ -165,14 +165,14 @@ impl Net {
 }
 
 /// Placed before an operator that must see exactly the net change of each step.
-impl Operator for Net {
-    fn absorb(&mut self, _: usize, batch: &Batch, _: &mut Batch, _: &mut Context) -> Result<()> {
+impl Operator for Consolidate {
+    fn process(&mut self, _: usize, batch: &Batch, _: &mut Batch, _: &mut Context) -> Result<()> {
         self.pending.append(batch);
         Ok(())
     }
 
     fn flush(&mut self, out: &mut Batch, cx: &mut Context) -> Result<()> {
-        self.settle(out, cx.pool());
+        self.consolidate_into(out, cx.pool());
         Ok(())
     }
 

@@ -33,7 +33,7 @@ struct Queue {
     is_dirty: bool,
 }
 
-pub struct RetainInserts {
+pub struct AppendOnlyRetain {
     // Parameters.
     policy: Policy,
     per: Vec<usize>,
@@ -60,7 +60,7 @@ pub struct RetainInserts {
     group_slots: Vec<u32>,
 }
 
-impl RetainInserts {
+impl AppendOnlyRetain {
     pub fn new(policy: Policy, per: Vec<usize>, width: usize, seed: u64) -> Self {
         Self {
             policy,
@@ -154,8 +154,8 @@ impl Queue {
     }
 }
 
-impl Operator for RetainInserts {
-    fn absorb(&mut self, _: usize, batch: &Batch, out: &mut Batch, _: &mut Context) -> Result<()> {
+impl Operator for AppendOnlyRetain {
+    fn process(&mut self, _: usize, batch: &Batch, out: &mut Batch, _: &mut Context) -> Result<()> {
         debug_assert!(batch.only_inserts());
         self.buffer.append(batch);
         if self.buffer.bytes() >= MAX_BUFFER_BYTES {
