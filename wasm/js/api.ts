@@ -1,5 +1,6 @@
 // The package's public API. Anything added here must stay backward compatible.
 export { TumblehopError } from './error.js';
+export { explain } from './explain.js';
 export { columns } from './input/columns.js';
 export { text } from './input/text.js';
 export { open } from './live/open.js';

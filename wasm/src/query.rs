@@ -1,4 +1,4 @@
-//! One-shot calls: running a query to the end of its inputs, and checking a script.
+//! One-shot calls: running a query to the end of its inputs, and checking or explaining a script.
 
 use js_sys::Array;
 use tumblehop_diagnostics as diagnostic;
@@ -75,6 +75,22 @@ impl Query {
 #[wasm_bindgen]
 pub fn check(script: &str, names: &str, sources: Vec<JsValue>, settings: &Settings) -> JsValue {
     to_js(&diagnostics(&run::check(script, inputs(names, sources), settings.options())))
+}
+
+/// Describes the plan of a live pipeline, or that of a query if an output is named.
+#[wasm_bindgen]
+pub fn explain(
+    script: &str,
+    names: &str,
+    sources: Vec<JsValue>,
+    settings: &Settings,
+    now: f64,
+) -> Result<String> {
+    let goal = match settings.output() {
+        Some(output) => Goal::Output(Some(output)),
+        None => Goal::Live(settings.live(now)),
+    };
+    Ok(tumblehop_driver::explain(script, inputs(names, sources), settings.options(), goal)?)
 }
 
 #[wasm_bindgen(js_name = inputNames)]

@@ -22,6 +22,7 @@ Options:
       --encoding LABEL   That of the data, such as windows-1250. By default UTF-8 or UTF-16
       --on-bad-row WHAT  throw (the default), or reject to list the row and go on
       --limit NAME=N     Set windowsPerRow, resultRows, joinPairs or memoryBytes. May be repeated
+      --explain          Print the plan, in place of running it. Files then give types
   -h, --help             Print this
   -V, --version          Print the version
 
@@ -49,6 +50,7 @@ const OPTIONS = {
   encoding: { type: 'string' },
   'on-bad-row': { type: 'string' },
   limit: { type: 'string', multiple: true },
+  explain: { type: 'boolean' },
   to: { type: 'string' },
   rows: { type: 'boolean' },
   path: { type: 'string' },
@@ -59,7 +61,16 @@ const OPTIONS = {
 } as const;
 
 const NEEDS = { clock: 'changes', rows: 'to', path: 'to', kafka: 'to', topic: 'kafka' };
-const EXCLUDES = { changes: 'to', raw: 'to', limit: 'to', rows: 'kafka', path: 'kafka' };
+const EXCLUDES = [
+  ['changes', 'to'],
+  ['raw', 'to'],
+  ['limit', 'to'],
+  ['explain', 'to'],
+  ['format', 'explain'],
+  ['raw', 'explain'],
+  ['rows', 'kafka'],
+  ['path', 'kafka'],
+] as const;
 
 export type Arguments = ReturnType<typeof parseArguments>;
 export type Format = NonNullable<Arguments['format']>;
@@ -71,7 +82,7 @@ export function parseArguments(args: string[]) {
       throw new UsageError(`--${option} goes only with --${other}.`);
     }
   }
-  for (const [option, other] of Object.entries(EXCLUDES)) {
+  for (const [option, other] of EXCLUDES) {
     if (option in values && other in values) {
       throw new UsageError(`--${option} does not go with --${other}.`);
     }

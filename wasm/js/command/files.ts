@@ -7,7 +7,7 @@ import { SourceStatus } from '../../generated/enums.js';
 import type { Engine } from '../engine.js';
 import { createError } from '../create-error.js';
 import { joinWords } from '../inspect.js';
-import { ByteSource } from '../input/bytes.js';
+import { ByteSource, InMemorySource } from '../input/bytes.js';
 import { decodeFile, DecodingError, FALLBACK_ENCODING } from '../input/decoding.js';
 import { openStream, StreamSource } from '../input/streams.js';
 import { pack } from '../packed-strings.js';
@@ -115,8 +115,7 @@ export function matchFiles(data: string[], inputs: string[]): Map<string, string
     const only = inputs.length === 1 ? inputs[0] : undefined;
     const input = name ? named(name) : (stems.map(named).find(Boolean) ?? only);
     if (name && !input) throw new UsageError(`The script has no input ${name}. ${has}`);
-    if (!input)
-      throw new UsageError(`Say which input ${path} feeds, as in NAME=${path}. ${has}`);
+    if (!input) throw new UsageError(`Say which input ${path} feeds, as in NAME=${path}. ${has}`);
     if (paths.has(input))
       throw new UsageError(`Both ${paths.get(input)} and ${path} feed ${input}.`);
     if (path === STANDARD_INPUT && [...paths.values()].includes(path)) {
@@ -145,6 +144,21 @@ export function sourceAt(
   if (!entry.isFIFO() || process.platform !== 'linux') return streamed(fs.createReadStream(path));
   const fd = fs.openSync(path, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK);
   return streamed(new Socket({ fd, writable: false }));
+}
+
+export function isRegularFile(path: string): boolean {
+  return path !== STANDARD_INPUT && onPath(path, () => fs.statSync(path)).isFile();
+}
+
+/** A source that never has to be waited for. A pipe is read to its end first. */
+export function synchronousSourceAt(
+  engine: Engine,
+  input: string,
+  path: string,
+  encoding?: string,
+): ByteSource {
+  if (isRegularFile(path)) return sourceAt(engine, input, path, encoding);
+  return new InMemorySource(engine, input, readWhole(path), encoding);
 }
 
 /** `Disk` in `../../src/inputs.rs`. Paths are relative to the script. */

@@ -11,7 +11,16 @@ import type { RawTable } from '../output/values.js';
 import { replay, type Job } from '../replay.js';
 import { HELP, parseArguments, UsageError, type Arguments } from './arguments.js';
 import { followChanges } from './changes.js';
-import { diskRelativeTo, matchFiles, readScript, sourceAt, type Script } from './files.js';
+import { printPlan } from './explain.js';
+import {
+  diskRelativeTo,
+  isRegularFile,
+  synchronousSourceAt,
+  matchFiles,
+  readScript,
+  sourceAt,
+  type Script,
+} from './files.js';
 import { printFlink } from './flink.js';
 import { ResultPrinter } from './formats.js';
 import { printError, print, ProgressBar, showReport, escapeControls } from './terminal.js';
@@ -44,7 +53,7 @@ function version(): string {
   return JSON.parse(readFileSync(new URL('../package.json', import.meta.url), 'utf8')).version;
 }
 
-/** Each input's path. With `--changes`, a script's only input needs no `-`. */
+/** Each input's path. With `--changes`, a script's only input needs no `-`, unless nothing is run. */
 function pathsOf(engine: Engine, script: Script, args: Arguments): Map<string, string> {
   const inputs = engine.call(wasm => wasm.inputNames(script.text, false));
   const errorOf = (codes: RegExp) => {
@@ -55,7 +64,11 @@ function pathsOf(engine: Engine, script: Script, args: Arguments): Map<string, s
   };
   // Checked without any files, an adapter that would feed the input is an error.
   const readsPipe =
-    args.changes && inputs.length === 1 && !script.data.length && !errorOf(/^adapter$/);
+    args.changes &&
+    !args.explain &&
+    inputs.length === 1 &&
+    !script.data.length &&
+    !errorOf(/^adapter$/);
   try {
     return matchFiles(readsPipe ? ['-'] : script.data, inputs);
   } catch (error) {
@@ -72,14 +85,16 @@ async function run(args: Arguments): Promise<void> {
   const inputs: [string, ByteSource][] = [];
   const bar = new ProgressBar();
   try {
-    for (const [input, path] of pathsOf(engine, script, args)) {
-      inputs.push([input, sourceAt(engine, input, path, args.encoding)]);
+    const paths = pathsOf(engine, script, args);
+    const openSource = args.explain ? synchronousSourceAt : sourceAt;
+    for (const [input, path] of paths) {
+      inputs.push([input, openSource(engine, input, path, args.encoding)]);
     }
     const { params, onBadRow, limits, output, raw = false } = args;
-    const clock = args.clock ?? (inputs.every(([, source]) => source.canRewind) ? 'data' : 'wall');
+    const clock = args.clock ?? ([...paths.values()].every(isRegularFile) ? 'data' : 'wall');
     const options = readOptions(
       '--',
-      { params, onBadRow, limits, clock, store: false },
+      { params, onBadRow, limits, clock, store: !args.changes },
       OPEN_OPTIONS,
     );
     const settings = {
@@ -91,6 +106,7 @@ async function run(args: Arguments): Promise<void> {
     const format = args.format ?? (isTerminal ? 'table' : args.changes ? 'jsonl' : 'csv');
     const allOutputs = isTerminal && format === 'table' && output === undefined;
     const job: Job = { engine, script: script.text, inputs, settings, allOutputs };
+    if (args.explain) return await printPlan(job);
     if (args.changes) return await followChanges(job, format, raw);
 
     const printer = new ResultPrinter(format, raw);
