@@ -21,5 +21,8 @@ pub fn vocabulary() -> JsValue {
         functions: Vec<(&'static str, &'static str, &'static str)>,
     }
     let functions = tumblehop_expr::functions().map(|it| (it.name, it.signature, it.summary));
-    to_js(&Vocabulary { keywords: tumblehop_names::keywords::KEYWORDS, functions: functions.collect() })
+    to_js(&Vocabulary {
+        keywords: tumblehop_names::keywords::KEYWORDS,
+        functions: functions.collect(),
+    })
 }

@@ -10,7 +10,7 @@
 
 use serde::Serialize;
 use tumblehop_diagnostics::{Code, Diagnostic, Result as Outcome};
-use tumblehop_driver::{RunMode, Pipeline, Replay};
+use tumblehop_driver::{Pipeline, Replay, RunMode};
 use tumblehop_formats::Data;
 use wasm_bindgen::prelude::*;
 

@@ -2,7 +2,7 @@
 
 use js_sys::Array;
 use tumblehop_diagnostics as diagnostic;
-use tumblehop_driver::{self as run, RunMode, Pipeline, Replay};
+use tumblehop_driver::{self as run, Pipeline, Replay, RunMode};
 use tumblehop_names as names;
 use wasm_bindgen::prelude::*;
 
@@ -33,7 +33,8 @@ impl Query {
         settings: &Settings,
         all_outputs: bool,
     ) -> Self {
-        let goal = if all_outputs { RunMode::AllOutputs } else { RunMode::Output(settings.output()) };
+        let goal =
+            if all_outputs { RunMode::AllOutputs } else { RunMode::Output(settings.output()) };
         Self(Replay::new(script, inputs(names, sources), settings.options(), goal))
     }
 
@@ -87,8 +88,8 @@ pub fn explain(
     now: f64,
 ) -> Result<String> {
     let goal = match settings.output() {
-        Some(output) => Goal::Output(Some(output)),
-        None => Goal::Live(settings.live(now)),
+        Some(output) => RunMode::Output(Some(output)),
+        None => RunMode::Live(settings.live(now)),
     };
     Ok(tumblehop_driver::explain(script, inputs(names, sources), settings.options(), goal)?)
 }

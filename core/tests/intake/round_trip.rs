@@ -158,7 +158,9 @@ proptest! {
         let rows: Rows = rows.into_iter().filter(|row| !row.contains(&Value::Null)).collect();
         let mut lines: Vec<String> = rows.iter().map(element).collect();
         if has_root {
-            lines.insert(0, "<?xml version=\"1.0\"?><!-- <t id=\"1\"/> --><all count=\"many\">".into());
+            // An element with attributes and no children is a record, so an empty root has none.
+            let attributes = if rows.is_empty() { "" } else { " count=\"many\"" };
+            lines.insert(0, format!("<?xml version=\"1.0\"?><!-- <t id=\"1\"/> --><all{attributes}>"));
             lines.push("</all>".into());
         }
         reads_back(lines, &style, &rows);

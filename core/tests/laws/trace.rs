@@ -27,7 +27,8 @@ fn traced(script: &str, actions: &[Action]) -> Run {
 
 fn stage_events(trace: &Trace) -> impl Iterator<Item = &StageEvent> {
     let events = trace.steps.iter().flat_map(|step| &step.events);
-    events.filter_map(|event| if let Event::Stage { event, .. } = event { Some(event) } else { None })
+    events
+        .filter_map(|event| if let Event::Stage { event, .. } = event { Some(event) } else { None })
 }
 
 const COLUMNS: &str =

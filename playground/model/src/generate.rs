@@ -4,8 +4,8 @@ use std::fmt::Write;
 
 use fastrand::Rng;
 use serde::{Deserialize, Serialize};
-use tumblehop_windows::time::{DAY, HOUR, MILLISECOND, MINUTE, SECOND};
 use tumblehop_data::{Field, Type};
+use tumblehop_windows::time::{DAY, HOUR, MILLISECOND, MINUTE, SECOND};
 
 use crate::wording;
 

@@ -3,9 +3,9 @@
 use chrono::{DateTime, Datelike, Timelike};
 use serde::{Deserialize, Serialize};
 use tumblehop_data::Value;
+use tumblehop_diagnostics::Span;
 use tumblehop_windows::calendar::MONTH_NAMES;
 use tumblehop_windows::time::{DAY, HOUR, MINUTE, SECOND};
-use tumblehop_diagnostics::Span;
 use tumblehop_windows::window::Window;
 
 pub use tumblehop_data::print::duration;

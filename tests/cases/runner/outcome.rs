@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use tumblehop_data::{Value, parse};
 use tumblehop_diagnostics::{Diagnostic, Severity};
-use tumblehop_driver::{self as run, QueryResult, Inputs, Options};
+use tumblehop_driver::{self as run, Inputs, Options, QueryResult};
 use tumblehop_formats::Data;
 
 use crate::case::{Case, Section};

@@ -1,12 +1,12 @@
 //! What the binder derives besides the plan's relations: keys, column names and unknown tables.
 
 use tumblehop_plan::Key;
-use tumblehop_sql::{Bound, Environment, syntax};
+use tumblehop_sql::{BoundScript, Environment, syntax};
 
 /// The table is node 0 of every plan.
 const TABLE: &str = "CREATE TABLE t (a INT, b INT, ts TIMESTAMP, PRIMARY KEY (a, b));";
 
-fn bind(query: &str) -> Bound {
+fn bind(query: &str) -> BoundScript {
     let script = format!("{TABLE} {query}");
     tumblehop_sql::bind(&syntax::parse(&script).0, &script, &Environment::default())
 }

@@ -2,7 +2,7 @@
 
 use tumblehop_data::{Type, Value};
 use tumblehop_diagnostics::{Code, Diagnostic};
-use tumblehop_driver::{self as run, QueryResult, Options};
+use tumblehop_driver::{self as run, Options, QueryResult};
 use tumblehop_formats::Data;
 
 /// From `icuzones` in ICU's source.

@@ -3,10 +3,12 @@
 use tumblehop_data::{Operation, Pool, Value};
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_formats::{LoadError, LoadOptions, Loader, NextBatch, RawBatch};
-use tumblehop_sql::{Adapter, Bound};
+use tumblehop_plan::physical;
+use tumblehop_sql::{Adapter, BoundScript};
 
+use crate::config::engine_config;
 use crate::loaders::new_loader;
-use crate::options::{Inputs, Options};
+use crate::options::{Inputs, Options, RunMode};
 use crate::prepared::PreparedScript;
 use crate::program::find_output;
 use crate::queue::{InputQueue, LoadTarget};
@@ -33,10 +35,14 @@ impl<'a> CheckedScript<'a> {
         while prepared.infer_next_batch()? == Progress::Working {}
         prepared.bind();
         prepared.program.first_error(&prepared.diagnostics())?;
+        // What is too large to run is too large to translate.
+        let config = engine_config(&prepared, &RunMode::AllOutputs)?;
+        physical::plan(&prepared.bound.plan, &config.plan_options())
+            .map_err(|error| prepared.program.locate(error))?;
         Ok(Self { prepared })
     }
 
-    pub fn bound(&self) -> &Bound {
+    pub fn bound(&self) -> &BoundScript {
         &self.prepared.bound
     }
 

@@ -3,12 +3,12 @@
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_plan::physical::{self, Step};
 
-use crate::options::{Goal, Inputs, Options};
+use crate::options::{Inputs, Options, RunMode};
 use crate::replay::Replay;
 
-/// The plan by which the script would run for `goal`. The data is read only to infer types.
-pub fn explain(script: &str, inputs: Inputs, options: Options, goal: Goal) -> Result<String> {
-    Ok(physical::to_text(&Replay::new(script, inputs, options, goal).plan_steps()?))
+/// The plan by which the script would run for `mode`. The data is read only to infer types.
+pub fn explain(script: &str, inputs: Inputs, options: Options, mode: RunMode) -> Result<String> {
+    Ok(physical::to_text(&Replay::new(script, inputs, options, mode).plan_steps()?))
 }
 
 impl Replay<'_> {

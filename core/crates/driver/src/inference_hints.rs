@@ -6,14 +6,14 @@ use tumblehop_diagnostics::prelude::*;
 use tumblehop_formats::SchemaInference;
 use tumblehop_names as names;
 use tumblehop_names::keywords::quoted;
-use tumblehop_sql::Bound;
+use tumblehop_sql::BoundScript;
 
 const VARCHAR_HINT: &str =
     "Write a missing value as NULL, use CAST, or declare the input with CREATE TABLE.";
 
 /// Amends the diagnostics of `bound` with what schema inference found in one input.
-pub fn add(script: &str, bound: &mut Bound, input: usize, inference: &SchemaInference) {
-    let Bound { plan, diagnostics, wanted_as_time, usage, .. } = bound;
+pub fn add(script: &str, bound: &mut BoundScript, input: usize, inference: &SchemaInference) {
+    let BoundScript { plan, diagnostics, wanted_as_time, usage, .. } = bound;
     let Some(inferred) = plan.inputs.get(input) else { return };
     let written = |error: &Diagnostic| {
         error.span().and_then(|span| script.get(span.start..span.end)).unwrap_or_default()

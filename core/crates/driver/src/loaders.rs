@@ -2,10 +2,10 @@
 
 use tumblehop_data::Type;
 use tumblehop_formats::Loader;
-use tumblehop_sql::{Adapter, Bound};
+use tumblehop_sql::{Adapter, BoundScript};
 
 /// A loader for the columns that `input` is bound to.
-pub fn new_loader(bound: &Bound, input: usize, is_declared: bool) -> Loader {
+pub fn new_loader(bound: &BoundScript, input: usize, is_declared: bool) -> Loader {
     let mut loader = Loader::default();
     if is_declared {
         loader.set_columns(&bound.plan.inputs[input].columns, false, bound.time_options);
@@ -16,7 +16,7 @@ pub fn new_loader(bound: &Bound, input: usize, is_declared: bool) -> Loader {
 }
 
 /// Updates the loader of an undeclared input to the columns that it is now bound to.
-pub fn set_inferred_columns(loader: &mut Loader, bound: &Bound, input: usize) {
+pub fn set_inferred_columns(loader: &mut Loader, bound: &BoundScript, input: usize) {
     let columns = &bound.plan.inputs[input].columns;
     if columns.is_empty() || loader.columns() != columns {
         loader.set_columns(columns, true, bound.time_options);

@@ -7,7 +7,7 @@ use tumblehop_diagnostics::prelude::*;
 use tumblehop_formats::{Data, Dialect, Origin, Positional, Reader, SchemaInference};
 use tumblehop_names as names;
 use tumblehop_plan::Relation;
-use tumblehop_sql::{Adapter, AdapterFormat, Bound, Undeclared};
+use tumblehop_sql::{Adapter, AdapterFormat, BoundScript, Undeclared};
 
 use crate::options::{Inputs, Options};
 use crate::program::{Program, open_input};
@@ -23,7 +23,7 @@ pub struct PreparedScript<'a> {
     pub undeclared: Vec<Undeclared>,
     /// Until [`PreparedScript::bind`] is called, this is bound as if the undeclared inputs were
     /// empty.
-    pub bound: Bound,
+    pub bound: BoundScript,
     /// An error for each adapter whose files are missing.
     pub missing_files: Vec<Diagnostic>,
     /// Warnings about supplied data that the script does not read.
@@ -80,7 +80,7 @@ impl<'a> PreparedScript<'a> {
 
     /// Whether an input is undeclared, and certainly not read.
     fn is_unused(&self, input: usize) -> bool {
-        let Bound { plan, diagnostics, .. } = &self.bound;
+        let BoundScript { plan, diagnostics, .. } = &self.bound;
         let is_it =
             |node: usize| matches!(plan.nodes[node].relation, Relation::Input(it) if it == input);
         let read = plan.nodes.iter().flat_map(|node| node.relation.sources());

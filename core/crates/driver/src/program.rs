@@ -6,7 +6,7 @@ use tumblehop_diagnostics::prelude::*;
 use tumblehop_names as names;
 use tumblehop_plan::{self as plan, Plan};
 use tumblehop_sql::syntax::{self, Script};
-use tumblehop_sql::{Bound, Environment, Undeclared};
+use tumblehop_sql::{BoundScript, Environment, Undeclared};
 
 use crate::options::Options;
 
@@ -29,7 +29,7 @@ impl Program {
     }
 
     /// The diagnostics include the parser's, and are not yet located.
-    pub fn bind(&self, undeclared: &[Undeclared]) -> Bound {
+    pub fn bind(&self, undeclared: &[Undeclared]) -> BoundScript {
         let Options { ref params, limits, zones, .. } = self.options;
         let environment =
             Environment { undeclared: undeclared.to_vec(), params: params.clone(), limits, zones };
@@ -52,7 +52,7 @@ impl Program {
         &self,
         undeclared: &mut [Undeclared],
         could_be_time: &dyn Fn(usize, &str, bool) -> bool,
-    ) -> Bound {
+    ) -> BoundScript {
         loop {
             let bound = self.bind(undeclared);
             let mut has_retyped = false;

@@ -32,7 +32,7 @@ mod usage;
 mod writer;
 
 use tumblehop_diagnostics::{Diagnostic, Result};
-use tumblehop_driver::{Inputs, Options, CheckedScript};
+use tumblehop_driver::{CheckedScript, Inputs, Options};
 
 use sample::Sample;
 pub use target::{Connector, Export, Target};

@@ -7,7 +7,7 @@ use tumblehop_data::{Type, Value};
 use tumblehop_diagnostics::{Code, Diagnostic, Result};
 use tumblehop_names as names;
 use tumblehop_plan::Input;
-use tumblehop_sql::Bound;
+use tumblehop_sql::BoundScript;
 
 use crate::differences::{self, unsupported};
 use crate::formats::TableSchema;
@@ -21,7 +21,7 @@ const DEFAULT_PATH: &str = "file:///tmp/tumblehop";
 const EARLIEST: &str = "TIMESTAMP '0001-01-01 00:00:00.000'";
 
 /// Checks the target against the script, and returns whether rows are embedded in the script.
-pub fn embeds_rows(bound: &Bound, target: &Target) -> Result<bool> {
+pub fn embeds_rows(bound: &BoundScript, target: &Target) -> Result<bool> {
     let Connector::Kafka { topics, .. } = &target.connector else {
         return Ok(target.rows.unwrap_or(!bound.inserts.is_empty()));
     };
@@ -141,7 +141,7 @@ impl Writer<'_> {
         if !input.key.is_empty() {
             self.note(&differences::KEY, span);
         }
-        let Bound { adapters, inserts, .. } = self.bound;
+        let BoundScript { adapters, inserts, .. } = self.bound;
         if let Some(adapter) = adapters.iter().find(|adapter| adapter.input == position) {
             self.note(&differences::ADAPTER, adapter.span);
         }

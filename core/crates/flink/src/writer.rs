@@ -5,7 +5,7 @@ use std::mem;
 
 use tumblehop_diagnostics::{Diagnostic, Span};
 use tumblehop_plan::{NodeId, Plan};
-use tumblehop_sql::Bound;
+use tumblehop_sql::BoundScript;
 use tumblehop_windows::time::ZoneOffsets;
 
 use crate::differences::Difference;
@@ -24,7 +24,7 @@ pub struct Definition {
 }
 
 pub struct Writer<'a> {
-    pub bound: &'a Bound,
+    pub bound: &'a BoundScript,
     pub plan: &'a Plan,
     pub target: &'a Target,
     pub samples: &'a [Sample],
@@ -48,7 +48,7 @@ pub struct Writer<'a> {
 
 impl<'a> Writer<'a> {
     pub fn new(
-        bound: &'a Bound,
+        bound: &'a BoundScript,
         target: &'a Target,
         samples: &'a [Sample],
         outputs: &'a [usize],

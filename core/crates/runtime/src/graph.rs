@@ -10,7 +10,7 @@ use tumblehop_plan::physical::{PhysicalNode, PhysicalPlan, WatermarkId};
 use super::context::{Context, UNSET};
 use super::operators::Operator;
 use super::sink::Sink;
-use super::state::StateVisitor;
+use super::state::{StateVisitor, debug_assert_valid};
 
 pub struct Node {
     /// `None` for a source, whose batch the engine fills.
@@ -82,6 +82,10 @@ impl Graph {
             let out = &mut rest[0];
             if node.run(earlier, out, pass, cx).map_err(|error| error.at(node.span))? {
                 (self.behind, pass) = (Some(id), Pass::Behind);
+            }
+            // An input with its own `KEEP` leaves it to that to retract the row that an update replaces.
+            if node.operator.is_some() {
+                debug_assert_valid(out);
             }
             // Every node's changes are held until the pass ends, so memory is checked on the way.
             (moved, bytes) = (moved + out.len(), bytes + out.bytes() as u64);

@@ -2,7 +2,7 @@
 
 use core::ops::Range;
 
-use tumblehop_data::{Batch, Cell, PoolMarks, Pool, Reason, Records, Rejected, Value};
+use tumblehop_data::{Batch, Cell, Pool, PoolMarks, Reason, Records, Rejected, Value};
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_plan::{Plan, physical};
 use tumblehop_windows::time::{MILLISECOND, SECOND};
@@ -215,7 +215,13 @@ impl Engine {
             self.cx
                 .recorder
                 .event(Event::Rejected { reason: rejection.0, message: rejection.1.clone() });
-            self.cx.recorder.record_rejected(input, records, row, self.cx.clock, &self.cx.values.pool);
+            self.cx.recorder.record_rejected(
+                input,
+                records,
+                row,
+                self.cx.clock,
+                &self.cx.values.pool,
+            );
         }
         self.rejected.push(self.sources[input].reject(records, row, rejection, &self.cx));
     }

@@ -7,8 +7,8 @@ use tumblehop_plan::physical::{
 };
 
 use super::context::{Context, UNSET};
-use super::operators::watermark_buffer::WatermarkBuffer;
 use super::operators::consolidate::Consolidate;
+use super::operators::watermark_buffer::WatermarkBuffer;
 use super::report::Shape;
 use super::state::{KeyedRows, StateVisitor, sorted};
 

@@ -1,7 +1,7 @@
 //! What a step did to the rows that a `KEEP` holds.
 
-use tumblehop_windows::retention::Policy;
 use tumblehop_runtime::trace::StageEvent;
+use tumblehop_windows::retention::Policy;
 
 use super::Telling;
 use crate::wording::{count, duration, ordinal};

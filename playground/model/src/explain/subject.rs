@@ -1,7 +1,7 @@
 //! Explains a row or a window that was clicked, as things stand at one moment.
 
-use tumblehop_windows::time::MILLISECOND;
 use tumblehop_windows::retention::Policy;
+use tumblehop_windows::time::MILLISECOND;
 
 use super::{about, lane_prefix, rows, sentence};
 use crate::frame::Sentence;

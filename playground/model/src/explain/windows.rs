@@ -1,7 +1,7 @@
 //! What a step did to a table function's windows.
 
 use tumblehop_plan::Windowing;
-use tumblehop_runtime::trace::{Cause, Event, StageEvent, Rule};
+use tumblehop_runtime::trace::{Cause, Event, Rule, StageEvent};
 use tumblehop_windows::window::{Fixed, Session, Window};
 
 use super::Telling;

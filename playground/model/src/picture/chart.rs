@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 use std::fmt::Write;
 
-use tumblehop_windows::time::SECOND;
 use tumblehop_data::{Field, Type, Value};
+use tumblehop_windows::time::SECOND;
 
 use super::sheet::{Sheet, fitted, text_width};
 use super::{COLOURS, Figure, Picture, Scale, colour};

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use tumblehop_data::Value;
-use tumblehop_data::parse::{self, TimeFault};
+use tumblehop_data::parse::{self, TimestampError};
 use tumblehop_windows::time::{DAY, SECOND};
 
 use super::Scale;
@@ -73,8 +73,10 @@ impl TimeSearch {
                 Ok(days.into_iter().min_by_key(distance).unwrap_or(clock))
             }
             Ok(time) => Ok(time),
-            Err(TimeFault::Ambiguous) => Err(unreadable("may have the day or the month first")),
-            Err(TimeFault::Unreadable) => Err(unreadable("is no time")),
+            Err(TimestampError::Ambiguous) => {
+                Err(unreadable("may have the day or the month first"))
+            }
+            Err(TimestampError::Unreadable) => Err(unreadable("is no time")),
         }
     }
 }

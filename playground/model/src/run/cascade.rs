@@ -1,8 +1,8 @@
 //! Windows of windows: which windows of one table function are rows in the windows of another.
 
-use tumblehop_windows::time::MILLISECOND;
 use tumblehop_diagnostics::Span;
 use tumblehop_plan::Relation;
+use tumblehop_windows::time::MILLISECOND;
 
 use super::lineage::{Lineage, Origin};
 use crate::story::{Bar, Story};

@@ -3,12 +3,12 @@
 //! The engine filters rows before a grouped fixed window, so those lanes never reach the trace. It
 //! filters after a session or a `KEEP`, since any other condition would change what they hold.
 
-use tumblehop_data::{Value, Batch, Op, Pool};
-use tumblehop_windows::time::ZoneOffsets;
+use tumblehop_data::{Batch, Op, Pool, Value};
 use tumblehop_diagnostics::Span;
 use tumblehop_expr::{Context, Evaluator, Expr};
 use tumblehop_plan::{NodeId, Plan, Relation};
 use tumblehop_runtime::trace::{Event, StageEvent, Trace};
+use tumblehop_windows::time::ZoneOffsets;
 
 pub fn drop_filtered_lanes(plan: &Plan, trace: &mut Trace, zones: Option<ZoneOffsets>) {
     for (position, stage) in trace.stages.iter_mut().enumerate() {

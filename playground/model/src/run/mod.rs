@@ -9,11 +9,11 @@ mod player;
 use std::borrow::Cow;
 use std::rc::Rc;
 
-use tumblehop_windows::time::ZoneOffsets;
-use tumblehop_diagnostics::{Limits, Diagnostic, Severity};
-use tumblehop_driver::{Clock, Description, RunMode, Inputs, LiveOptions, Options, Replay};
-use tumblehop_formats::Data;
+use tumblehop_diagnostics::{Diagnostic, Limits, Severity};
+use tumblehop_driver::{Clock, Description, Inputs, LiveOptions, Options, Replay, RunMode};
 use tumblehop_flink::Target;
+use tumblehop_formats::Data;
+use tumblehop_windows::time::ZoneOffsets;
 
 use crate::document::{Document, Side, Text};
 use crate::story::Story;
@@ -103,7 +103,8 @@ impl Job {
     }
 
     pub fn replay(&self, trace: bool) -> Replay<'static> {
-        let goal = RunMode::Live(LiveOptions { clock: Clock::Data, trace, ..LiveOptions::default() });
+        let goal =
+            RunMode::Live(LiveOptions { clock: Clock::Data, trace, ..LiveOptions::default() });
         Replay::new(self.script(), self.inputs(), self.options(), goal)
     }
 

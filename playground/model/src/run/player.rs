@@ -3,9 +3,9 @@
 use std::collections::{HashMap, VecDeque};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use tumblehop_data::{Batch, Op, Field, Type, Value};
-use tumblehop_driver::{Pipeline, Replay};
+use tumblehop_data::{Batch, Field, Op, Type, Value};
 use tumblehop_diagnostics::{Code, Diagnostic};
+use tumblehop_driver::{Pipeline, Replay};
 
 use super::Job;
 use crate::frame::Change;

@@ -4,8 +4,8 @@ use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap};
 
 use tumblehop_data::Reason;
+use tumblehop_runtime::trace::{Event, Stage, StageEvent, Step};
 use tumblehop_windows::retention::Policy;
-use tumblehop_runtime::trace::{Event, StageEvent, Stage, Step};
 use tumblehop_windows::window::Window;
 
 use super::scene::{Bar, Exit, Fate, Lane, Mark, Scene, dial};

@@ -7,9 +7,9 @@ mod names;
 mod scene;
 
 use tumblehop_data::{Reason, Value};
+use tumblehop_diagnostics::Span;
 use tumblehop_plan::{Plan, Relation};
 use tumblehop_runtime::trace::{Cause, Event, Step, Trace};
-use tumblehop_diagnostics::Span;
 
 use crate::protocol::{Axis, RecordId};
 use crate::wording::{self, Dial};

@@ -1,11 +1,11 @@
 //! One table function or `KEEP`: its rows as marks and its windows as bars, lane by lane.
 
-use tumblehop_data::{Value, Reason};
-use tumblehop_windows::time::HOUR;
+use tumblehop_data::{Reason, Value};
 use tumblehop_diagnostics::Span;
 use tumblehop_plan::Windowing;
-use tumblehop_windows::retention::Policy;
 use tumblehop_runtime::trace::Rule;
+use tumblehop_windows::retention::Policy;
+use tumblehop_windows::time::HOUR;
 use tumblehop_windows::window::Window;
 
 use crate::protocol::Axis;

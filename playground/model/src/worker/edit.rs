@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use chrono::{DateTime, Datelike};
+use tumblehop_data::{Type, Value};
+use tumblehop_runtime::trace::Rule;
 use tumblehop_windows::DateOrder;
 use tumblehop_windows::time::{DAY, EARLIEST, LATEST, SECOND};
-use tumblehop_runtime::trace::Rule;
-use tumblehop_data::{Type, Value};
 
 use super::respell::{WrittenTime, order_of};
 use super::showing::Showing;
@@ -192,7 +192,7 @@ impl<'a> Row<'a> {
             (date.day() != date.month()).then_some((row, date.timestamp_micros()))
         });
         let shown = telling.and_then(|(row, time)| order_of(&row.text()[row.cell(field)?], time));
-        shown.or_else(|| bind(&self.run.job, &[]).spelling.date_order)
+        shown.or_else(|| bind(&self.run.job, &[]).time_options.date_order)
     }
 
     fn moved(

@@ -2,9 +2,9 @@
 
 use std::fmt::Write;
 
-use tumblehop_data::{Value, Batch, Op, Pool};
-use tumblehop_windows::time::{MILLISECOND, SECOND};
+use tumblehop_data::{Batch, Op, Pool, Value};
 use tumblehop_formats::write_csv;
+use tumblehop_windows::time::{MILLISECOND, SECOND};
 
 use super::showing::Showing;
 use crate::document::Input;

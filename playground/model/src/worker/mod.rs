@@ -19,12 +19,12 @@ use crate::document::{Document, Side, Text};
 use crate::frame::{Frame, Suggestion};
 use crate::generate::generate;
 use crate::protocol::{Command, Outcome, Reply, Request, Subject, View};
+pub use crate::run::Host;
 use crate::run::{Attempt, Job, described_input};
+pub use printout::{PrintOptions, Printout};
 use respell::WrittenTime;
 use showing::Showing;
 use sliders::Basis;
-pub use crate::run::Host;
-pub use printout::{PrintOptions, Printout};
 
 #[derive(Default)]
 pub struct Runner {

@@ -1,7 +1,7 @@
 //! Turns the engine's diagnostics and descriptions into what the editors' panes say.
 
-use tumblehop_driver::Description;
 use tumblehop_diagnostics::{Code, Diagnostic, Severity};
+use tumblehop_driver::Description;
 
 use crate::document::{Document, Text};
 use crate::frame::{Detected, Problem};

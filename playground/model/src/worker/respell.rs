@@ -1,8 +1,8 @@
 //! Writes a new time the way the user wrote the old one.
 
-use tumblehop_windows::time::{DAY, MILLISECOND, SECOND};
-use tumblehop_windows::DateOrder;
 use tumblehop_data::parse;
+use tumblehop_windows::DateOrder;
+use tumblehop_windows::time::{DAY, MILLISECOND, SECOND};
 
 use super::time_format::TimeFormat;
 use crate::wording;

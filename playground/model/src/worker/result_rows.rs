@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use tumblehop_data::{parse, Field, Type, Value};
+use tumblehop_data::{Field, Type, Value, parse};
 use tumblehop_windows::time::DAY;
 
 use crate::protocol::Sort;

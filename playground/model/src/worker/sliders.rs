@@ -1,18 +1,18 @@
 //! Offers a slider for each literal that sizes a window, and writes a slider's value back into the script.
 
-use tumblehop_windows::time::{DAY, HOUR, MILLISECOND, MINUTE, SECOND};
-use tumblehop_plan::{self as plan, Plan};
-use tumblehop_sql::{Bound, Environment, Tunable, TunableKind, Undeclared, syntax};
 use tumblehop_driver::Description;
+use tumblehop_plan::Plan;
+use tumblehop_sql::{BoundScript, Environment, Tunable, TunableKind, Undeclared, syntax};
+use tumblehop_windows::time::{DAY, HOUR, MILLISECOND, MINUTE, SECOND};
 
 use crate::frame::Slider;
 use crate::run::{Attempt, Job};
 use crate::story::{Scene, Story};
 use crate::wording::{in_whole_units, line_of};
 
-pub fn bind(job: &Job, descriptions: &[Description]) -> Bound {
+pub fn bind(job: &Job, descriptions: &[Description]) -> BoundScript {
     let (script, _) = syntax::parse(job.script());
-    let declared = plan::declared_inputs(&script);
+    let declared = tumblehop_sql::declared_inputs(&script);
     let is_undeclared =
         |it: &&Description| !declared.iter().any(|name| name.eq_ignore_ascii_case(&it.input));
     let undeclared = |it: &Description| Undeclared {
@@ -21,7 +21,7 @@ pub fn bind(job: &Job, descriptions: &[Description]) -> Bound {
         open: it.records.is_empty(),
     };
     let undeclared = descriptions.iter().filter(is_undeclared).map(undeclared).collect();
-    plan::bind(
+    tumblehop_sql::bind(
         &script,
         job.script(),
         &Environment { undeclared, zones: job.host.zones, ..Environment::default() },
@@ -40,7 +40,7 @@ pub struct Basis {
 
 /// `kept` is the basis from before a slider wrote this script, if one did.
 pub fn sliders(job: &Job, attempt: &Attempt, kept: Option<Basis>) -> (Vec<Slider>, Basis) {
-    let Bound { tunables, plan, .. } = bind(job, &attempt.descriptions);
+    let BoundScript { tunables, plan, .. } = bind(job, &attempt.descriptions);
     let story = attempt.run.as_ref().map(|run| &run.story);
     let basis = kept.filter(|kept| kept.literals.len() == tunables.len()).unwrap_or_else(|| {
         let literal = |it: &Tunable| (name(it, &tunables, &plan, story, job.script()), it.value);

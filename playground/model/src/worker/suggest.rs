@@ -2,11 +2,11 @@
 
 use std::collections::HashSet;
 
-use tumblehop_windows::time::{DAY, HOUR, MILLISECOND, MINUTE, SECOND};
-use tumblehop_windows::DateOrder;
-use tumblehop_data::{parse, Field, Type, Value};
-use tumblehop_names::keywords::quoted;
+use tumblehop_data::{Field, Type, Value, parse};
 use tumblehop_diagnostics::{Code, Severity};
+use tumblehop_names::keywords::quoted;
+use tumblehop_windows::DateOrder;
+use tumblehop_windows::time::{DAY, HOUR, MILLISECOND, MINUTE, SECOND};
 
 use crate::document::{Document, Input, Side};
 use crate::frame::{Choice, Suggestion};
@@ -90,7 +90,7 @@ fn ambiguous_date(attempt: &Attempt, input: &Input) -> Option<String> {
         let place = diagnostic.location()?;
         let units: Vec<_> = input.text.encode_utf16().take(place.end).skip(place.start).collect();
         let text = String::from_utf16_lossy(&units).trim_matches(['"', ' ']).to_owned();
-        (parse::timestamp(&text, None) == Err(parse::TimeFault::Ambiguous)).then_some(text)
+        (parse::timestamp(&text, None) == Err(parse::TimestampError::Ambiguous)).then_some(text)
     })
 }
 

@@ -1,7 +1,7 @@
 //! Finding a key, a time and a result row among many, and telling windows apart.
 
-use tumblehop_windows::time::DAY;
 use tumblehop_playground_model::page::Search;
+use tumblehop_windows::time::DAY;
 
 use super::*;
 

@@ -1,9 +1,9 @@
 //! Undo, files, and what happens when the worker is slower than the user.
 
-use tumblehop_windows::time::{EARLIEST, LATEST};
 use tumblehop_playground_model::document::Text;
 use tumblehop_playground_model::page::Work;
 use tumblehop_playground_model::protocol::{Axis, Command, Target};
+use tumblehop_windows::time::{EARLIEST, LATEST};
 
 use super::*;
 

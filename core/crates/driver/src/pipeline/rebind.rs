@@ -10,7 +10,7 @@ use tumblehop_formats::{BATCH_RECORDS, Loader, SchemaInference};
 use tumblehop_names as names;
 use tumblehop_plan::Input;
 use tumblehop_runtime::Engine;
-use tumblehop_sql::{Bound, Undeclared};
+use tumblehop_sql::{BoundScript, Undeclared};
 
 use super::state::Pipeline;
 use crate::inference_hints;
@@ -20,7 +20,7 @@ use crate::source::INFERENCE_ROWS;
 /// The script, bound to new types, but not yet running.
 pub struct Rebinding {
     undeclared: Vec<Undeclared>,
-    bound: Bound,
+    bound: BoundScript,
 }
 
 impl Pipeline {

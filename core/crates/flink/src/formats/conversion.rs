@@ -71,9 +71,9 @@ impl Conversion<'_> {
 
     /// Whether the header's cell is spelt as a value may be, as `2026` or `y` is.
     pub fn is_header_a_value(&self) -> bool {
-        let mut spellings = Spellings::default();
-        spellings.add(self.header.map_or(RawValue::Null, RawValue::Untyped), self.ty, None);
-        self.header.is_some() && spellings.unreadable.is_none()
+        let mut formats = ValueFormats::default();
+        formats.add(self.header.map_or(RawValue::Null, RawValue::Untyped), self.ty, None);
+        self.header.is_some() && formats.unreadable.is_none()
     }
 
     pub fn is_text(&self) -> bool {

@@ -50,8 +50,10 @@ pub(super) fn node_growth(plan: &PhysicalPlan, node: &PhysicalNode) -> Option<Di
             ADD_A_WATERMARK,
         ),
         Operator::Aggregate(spec) if spec.eviction.is_none() => {
-            let summarises =
-                spec.accumulators.iter().all(|call| call.function.has_fixed_size_state(call.distinct));
+            let summarises = spec
+                .accumulators
+                .iter()
+                .all(|call| call.function.has_fixed_size_state(call.distinct));
             if summarises && spec.keys.is_empty() {
                 return None;
             }

@@ -31,7 +31,13 @@ impl Assign {
 }
 
 impl Operator for Assign {
-    fn process(&mut self, _: usize, batch: &Batch, out: &mut Batch, cx: &mut Context) -> Result<()> {
+    fn process(
+        &mut self,
+        _: usize,
+        batch: &Batch,
+        out: &mut Batch,
+        cx: &mut Context,
+    ) -> Result<()> {
         let WindowAssigner { fixed, time, .. } = self.windows;
         cx.afford(out, (batch.len() as u64).saturating_mul(fixed.most_windows() as u64))?;
         self.windows.trace(batch, cx);

@@ -17,7 +17,7 @@ use tumblehop_diagnostics::prelude::*;
 
 use super::Operator;
 use crate::context::Context;
-use crate::state::{KeyedRows, NONE, StateVisitor, entry_or_default, debug_assert_valid, sorted};
+use crate::state::{KeyedRows, NONE, StateVisitor, debug_assert_valid, entry_or_default, sorted};
 
 pub struct Consolidate {
     // Parameters.

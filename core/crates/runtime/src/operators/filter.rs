@@ -29,7 +29,13 @@ impl Filter {
 }
 
 impl Operator for Filter {
-    fn process(&mut self, _: usize, batch: &Batch, out: &mut Batch, cx: &mut Context) -> Result<()> {
+    fn process(
+        &mut self,
+        _: usize,
+        batch: &Batch,
+        out: &mut Batch,
+        cx: &mut Context,
+    ) -> Result<()> {
         debug_assert_valid(batch);
         self.condition_values.clear();
         self.condition.evaluate(batch, &mut self.condition_values, &mut cx.values);

@@ -83,7 +83,12 @@ pub struct FixedAggregate {
 }
 
 impl FixedAggregate {
-    pub fn new(windows: WindowAssigner, keys: Vec<usize>, accumulators: Accumulators, seed: u64) -> Self {
+    pub fn new(
+        windows: WindowAssigner,
+        keys: Vec<usize>,
+        accumulators: Accumulators,
+        seed: u64,
+    ) -> Self {
         let end = keys.len() + 1;
         let result_key = (0..keys.len()).chain([end]).collect();
         let width = keys.len() + 3 + accumulators.width();

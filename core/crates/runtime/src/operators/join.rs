@@ -83,7 +83,8 @@ impl Side {
 
     fn add(&mut self, key: u32, batch: &Batch, row: usize, matches: u32) {
         let (slot, list) = (self.rows.add(batch.row(row)), entry_or_default(&mut self.by_key, key));
-        *entry_or_default(&mut self.row_states, slot) = RowState { position: list.len() as u32, matches };
+        *entry_or_default(&mut self.row_states, slot) =
+            RowState { position: list.len() as u32, matches };
         self.list_capacity -= list.capacity();
         list.push(slot);
         self.list_capacity += list.capacity();

@@ -18,11 +18,11 @@
 
 pub mod aggregate;
 pub mod assign;
+pub mod consolidate;
 pub mod emit_final;
 pub mod filter;
 pub mod fixed_aggregate;
 pub mod join;
-pub mod consolidate;
 pub mod over;
 pub mod project;
 pub mod results;

@@ -15,7 +15,13 @@ use crate::context::Context;
 pub struct Project(pub Vec<Evaluator>);
 
 impl Operator for Project {
-    fn process(&mut self, _: usize, batch: &Batch, out: &mut Batch, cx: &mut Context) -> Result<()> {
+    fn process(
+        &mut self,
+        _: usize,
+        batch: &Batch,
+        out: &mut Batch,
+        cx: &mut Context,
+    ) -> Result<()> {
         cx.afford(out, batch.len() as u64)?;
         out.ops.extend_from_slice(&batch.ops);
         for (evaluator, column) in self.0.iter_mut().zip(&mut out.columns) {

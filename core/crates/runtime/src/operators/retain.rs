@@ -223,7 +223,13 @@ impl Retain {
 impl Operator for Retain {
     /// An input with its own `KEEP` stores no rows, so its `After` has no `Before`. The old row is
     /// then found by key.
-    fn process(&mut self, _: usize, batch: &Batch, out: &mut Batch, cx: &mut Context) -> Result<()> {
+    fn process(
+        &mut self,
+        _: usize,
+        batch: &Batch,
+        out: &mut Batch,
+        cx: &mut Context,
+    ) -> Result<()> {
         self.expire(out, cx);
         self.store.groups.intern_all(batch, &self.per, &mut self.group_slots);
         let mut before = None;

@@ -60,7 +60,13 @@ impl SessionRows {
 }
 
 impl Operator for SessionRows {
-    fn process(&mut self, _: usize, batch: &Batch, out: &mut Batch, cx: &mut Context) -> Result<()> {
+    fn process(
+        &mut self,
+        _: usize,
+        batch: &Batch,
+        out: &mut Batch,
+        cx: &mut Context,
+    ) -> Result<()> {
         self.sessions.intern_keys(batch, &mut self.keys);
         for row in 0..batch.len() {
             let key = self.keys[row];

@@ -12,7 +12,7 @@ use tumblehop_windows::window::{Session, Window};
 use super::window_marks::WindowMarks;
 use crate::context::{Context, UNSET};
 use crate::state::{Forest, KeyedRows, NONE, StateVisitor, TimerQueue, entry_or_default};
-use crate::trace::{StageHandle, StageEvent};
+use crate::trace::{StageEvent, StageHandle};
 
 #[derive(Clone, Copy)]
 pub struct SessionState {

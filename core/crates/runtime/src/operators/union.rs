@@ -14,7 +14,13 @@ use crate::context::Context;
 pub struct Union;
 
 impl Operator for Union {
-    fn process(&mut self, _: usize, batch: &Batch, out: &mut Batch, cx: &mut Context) -> Result<()> {
+    fn process(
+        &mut self,
+        _: usize,
+        batch: &Batch,
+        out: &mut Batch,
+        cx: &mut Context,
+    ) -> Result<()> {
         cx.afford(out, batch.len() as u64)?;
         out.append(batch);
         Ok(())

@@ -21,7 +21,12 @@ pub struct WindowAssigner {
 }
 
 impl WindowAssigner {
-    pub fn new(fixed: Fixed, time: usize, watermarks: Option<WindowMarks>, trace_stage: StageHandle) -> Self {
+    pub fn new(
+        fixed: Fixed,
+        time: usize,
+        watermarks: Option<WindowMarks>,
+        trace_stage: StageHandle,
+    ) -> Self {
         Self { fixed, time, watermarks, first_open: i64::MIN, trace_stage }
     }
 

@@ -5,4 +5,4 @@ mod events;
 mod recorder;
 
 pub use events::{Cause, Event, Row, Rule, Stage, StageEvent, Step, Trace};
-pub(crate) use recorder::{StageHandle, Recorder};
+pub(crate) use recorder::{Recorder, StageHandle};

@@ -81,21 +81,41 @@ impl Recorder {
 
     /// Adds a stage for a table function, if the plan traces it.
     pub fn add_window(&mut self, window: &WindowSpec) -> StageHandle {
-        let Some(spec) = window.trace.as_ref().filter(|_| self.is_on()) else { return StageHandle(None) };
+        let Some(spec) = window.trace.as_ref().filter(|_| self.is_on()) else {
+            return StageHandle(None);
+        };
         let rule = Rule::Window { windowing: window.windowing, time: spec.time_name.clone() };
         let final_watermark = window.watermarks.map(|by| (by.source.0, by.final_before_end));
-        self.add_stage(rule, window.span, StageColumns { spec: spec.clone(), time: Some(window.time), final_watermark })
+        self.add_stage(
+            rule,
+            window.span,
+            StageColumns { spec: spec.clone(), time: Some(window.time), final_watermark },
+        )
     }
 
     /// Adds a stage for a `KEEP`, if the plan traces it.
     pub fn add_keep(&mut self, keep: &RetainSpec) -> StageHandle {
-        let Some(spec) = keep.trace.as_ref().filter(|_| self.is_on()) else { return StageHandle(None) };
-        self.add_stage(Rule::Keep(keep.policy), keep.span, StageColumns { spec: spec.clone(), time: None, final_watermark: None })
+        let Some(spec) = keep.trace.as_ref().filter(|_| self.is_on()) else {
+            return StageHandle(None);
+        };
+        self.add_stage(
+            Rule::Keep(keep.policy),
+            keep.span,
+            StageColumns { spec: spec.clone(), time: None, final_watermark: None },
+        )
     }
 
     fn add_stage(&mut self, rule: Rule, span: Span, columns: StageColumns) -> StageHandle {
-        let (outputs, lane_columns) = (columns.spec.outputs.clone(), columns.spec.lane_names.clone());
-        self.trace.stages.push(Stage { rule, span, outputs, lane_columns, lanes: Vec::new(), rows: Vec::new() });
+        let (outputs, lane_columns) =
+            (columns.spec.outputs.clone(), columns.spec.lane_names.clone());
+        self.trace.stages.push(Stage {
+            rule,
+            span,
+            outputs,
+            lane_columns,
+            lanes: Vec::new(),
+            rows: Vec::new(),
+        });
         let (lanes, rows, open) = (BTreeMap::new(), BTreeMap::new(), BTreeMap::new());
         self.stage_states.push(StageState { columns, lanes, rows, open, replaced: None });
         StageHandle(Some(self.stage_states.len() - 1))
@@ -160,7 +180,9 @@ impl Recorder {
 
     pub fn lane(&mut self, stage: usize, batch: &Batch, row: usize, pool: &Pool) -> usize {
         let cells = self.stage_states[stage]
-            .columns.spec.lanes
+            .columns
+            .spec
+            .lanes
             .iter()
             .map(|&(column, _)| batch.columns[column][row]);
         self.lane_of(stage, cells.collect(), pool)
@@ -183,8 +205,11 @@ impl Recorder {
         time: i64,
         pool: &Pool,
     ) -> usize {
-        let arrival =
-            self.stage_states[stage].columns.spec.arrival.map(|column| batch.columns[column][row].0);
+        let arrival = self.stage_states[stage]
+            .columns
+            .spec
+            .arrival
+            .map(|column| batch.columns[column][row].0);
         let origin =
             arrival.and_then(|arrival| self.arrivals.get(usize::try_from(arrival).ok()?).copied());
         let lane = self.lane(stage, batch, row, pool);
@@ -203,9 +228,14 @@ impl Recorder {
         let origin = self.arrivals.last().copied();
         for stage in 0..self.stage_states.len() {
             let input_columns = self.stage_states[stage].columns.spec.in_input.as_ref();
-            let Some(input_columns) = input_columns.filter(|input_columns| input_columns.input == input) else { continue };
+            let Some(input_columns) =
+                input_columns.filter(|input_columns| input_columns.input == input)
+            else {
+                continue;
+            };
             let time = input_columns.time.map_or(clock, |column| records.columns[column][row].0);
-            let cells = input_columns.lanes.iter().map(|&column| records.columns[column][row]).collect();
+            let cells =
+                input_columns.lanes.iter().map(|&column| records.columns[column][row]).collect();
             // A row that an aggregate found late has reached its stage already.
             let rows = &self.trace.stages[stage].rows;
             let reached = rows.last().filter(|last| last.origin == origin).map(|_| rows.len() - 1);
@@ -223,7 +253,9 @@ impl Recorder {
     fn identity(&self, stage: usize, batch: &Batch, row: usize) -> Vec<i64> {
         map_key(
             self.stage_states[stage]
-                .columns.spec.identity
+                .columns
+                .spec
+                .identity
                 .iter()
                 .map(|&column| batch.columns[column][row]),
         )
@@ -309,8 +341,8 @@ impl Recorder {
     pub fn record_final_windows(&mut self, watermarks: &[i64], is_ending: bool) {
         for stage in 0..self.stage_states.len() {
             let final_watermark = self.stage_states[stage].columns.final_watermark;
-            let until =
-                final_watermark.map_or(i64::MIN, |(id, margin)| watermarks[id].saturating_add(margin));
+            let until = final_watermark
+                .map_or(i64::MIN, |(id, margin)| watermarks[id].saturating_add(margin));
             while let Some(&(end, start, lane)) = self.stage_states[stage].open.keys().next()
                 && (is_ending || end <= until)
             {
@@ -341,7 +373,9 @@ impl Recorder {
         if let Some(row) = replaces {
             self.record(stage, StageEvent::Removed { row });
         }
-        let Some(slot) = slot else { return self.record(stage, StageEvent::UpdateDropped { row, held }) };
+        let Some(slot) = slot else {
+            return self.record(stage, StageEvent::UpdateDropped { row, held });
+        };
         self.stage_states[stage].rows.insert(vec![slot.into()], row);
         self.record(stage, StageEvent::Kept { row, held, replaces, expiry });
     }

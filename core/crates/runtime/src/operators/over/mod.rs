@@ -48,7 +48,13 @@ impl Over {
 }
 
 impl Operator for Over {
-    fn process(&mut self, _: usize, batch: &Batch, out: &mut Batch, cx: &mut Context) -> Result<()> {
+    fn process(
+        &mut self,
+        _: usize,
+        batch: &Batch,
+        out: &mut Batch,
+        cx: &mut Context,
+    ) -> Result<()> {
         let partitions = &mut self.partitions;
         partitions.keys.intern_all(batch, &partitions.spec.partition, &mut self.key_slots);
         let key_count = partitions.keys.capacity();

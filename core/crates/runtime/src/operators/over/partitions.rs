@@ -5,7 +5,7 @@ use tumblehop_diagnostics::prelude::*;
 use tumblehop_plan::physical::OverSpec;
 
 use crate::accumulate::Accumulators;
-use crate::state::{Forest, KeyedRows, NONE, entry_or_default, compare};
+use crate::state::{Forest, KeyedRows, NONE, compare, entry_or_default};
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Status {
