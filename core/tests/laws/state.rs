@@ -168,8 +168,7 @@ fn exceeding_a_limit_is_a_limit_error() {
 #[test]
 fn deferred_session_rows_are_all_aggregated_within_the_memory_limit() {
     const ROWS_PER_BURST: i64 = 500;
-    let mut limits = Limits::default();
-    limits.memory_bytes = 1 << 20;
+    let limits = Limits { memory_bytes: 1 << 20, ..Limits::default() };
     let plan = plan(
         "CREATE TABLE t (ts TIMESTAMP, k VARCHAR);
          SELECT k, window_start, COUNT(*), MAX(ts)

@@ -1,4 +1,7 @@
 //! Plans: what a script means, and how it is run.
+//!
+//! The binder makes a [`Plan`], whose nodes carry their keys. [`passes`] analyse it, and
+//! [`physical::plan`] lowers it to the nodes for which the runtime builds operators.
 
 #![no_std]
 #![forbid(unsafe_code)]

@@ -34,7 +34,7 @@ use crate::operators::union::Union;
 use crate::operators::values::Values;
 use crate::operators::watermark_buffer::WatermarkBuffer;
 use crate::operators::window_assigner::WindowAssigner;
-use crate::operators::window_marks::WindowMarks;
+use crate::operators::window_watermarks::WindowWatermarkTracker;
 use crate::sink::Sink;
 use crate::source::Source;
 use crate::state::KeyedRows;
@@ -148,7 +148,7 @@ impl Builder<'_> {
         WindowAssigner::new(
             fixed,
             spec.time,
-            spec.watermarks.map(WindowMarks::new),
+            spec.watermarks.map(WindowWatermarkTracker::new),
             self.cx.recorder.add_window(spec),
         )
     }
@@ -156,7 +156,7 @@ impl Builder<'_> {
     fn sessions(&mut self, spec: &WindowSpec, session: Session) -> Sessions {
         let rows = spec.session_rows.as_ref().map(|store| self.store(store));
         let (watermarks, probe) =
-            (spec.watermarks.map(WindowMarks::new), self.cx.recorder.add_window(spec));
+            (spec.watermarks.map(WindowWatermarkTracker::new), self.cx.recorder.add_window(spec));
         Sessions::new(session, spec.time, spec.keys.clone(), rows, watermarks, probe, self.seed)
     }
 

@@ -30,7 +30,7 @@ pub struct Context {
     pub record: usize,
     /// The records of this batch that window operators have dropped, in order.
     pub late_rows: Vec<LateRow>,
-    /// The pairs of rows that joins have compared in this call.
+    /// The pairs of rows that joins have compared in this transaction.
     pub pairs: u64,
     pub limits: Limits,
     pub recorder: Recorder,
@@ -77,14 +77,14 @@ impl Context {
         self.watermarks[id.0]
     }
 
-    /// How far the rows of `due`, if there is one, are final.
+    /// The value of its column before which rows are final. Without a watermark, none are.
     #[inline]
-    pub fn passed(&self, due: Option<EvictionWatermark>) -> i64 {
-        due.map_or(UNSET, |due| self.watermark(due.watermark))
+    pub fn final_before(&self, eviction: Option<EvictionWatermark>) -> i64 {
+        eviction.map_or(UNSET, |eviction| self.watermark(eviction.watermark))
     }
 
     /// Checks, before an operator that multiplies rows adds `more` to `out`, that they will fit.
-    pub fn afford(&self, out: &Batch, more: u64) -> Result<()> {
+    pub fn check_room(&self, out: &Batch, more: u64) -> Result<()> {
         // A third, because the next operators copy them and lists grow by doubling.
         let bytes = (out.len() as u64 + more).saturating_mul(8 * out.columns.len() as u64 + 1);
         if bytes > self.limits.memory_bytes / 3 { Err(self.out_of_memory()) } else { Ok(()) }
@@ -108,9 +108,9 @@ impl Context {
         self.limits.exceeded(Setting::MemoryBytes, message, advice)
     }
 
-    /// Checks that joins may compare `more` pairs of rows in this call.
+    /// Checks that joins may compare `more` pairs of rows in this transaction.
     #[inline]
-    pub fn afford_pairs(&self, more: u64) -> Result<()> {
+    pub fn check_join_pairs(&self, more: u64) -> Result<()> {
         let limit = self.limits.join_pairs;
         if self.pairs + more <= limit {
             return Ok(());

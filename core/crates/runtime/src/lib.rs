@@ -1,5 +1,9 @@
 //! Runs a plan: rows in, changes out. A one-shot query and a live pipeline differ only in how often
 //! they commit.
+//!
+//! [`Engine`] takes a logical plan and a [`Config`], has the physical plan made, and builds an
+//! operator for each of its nodes. The host feeds it typed records, moves its clock and commits,
+//! and then reads each output's rows or net changes.
 
 #![no_std]
 #![forbid(unsafe_code)]
@@ -23,7 +27,7 @@ mod state;
 pub mod trace;
 // Without the feature nothing reads the trace, and the code that records it is optimised away.
 #[cfg(not(feature = "trace"))]
-#[expect(dead_code)]
+#[expect(dead_code, unused_imports)]
 mod trace;
 
 pub use config::Config;

@@ -1,4 +1,4 @@
-//! The engine as its host sees it. Records, the clock and watermarks go in; a commit ends a call.
+//! The engine as its host sees it. Records, the clock and watermarks go in; a commit ends a transaction.
 
 use core::ops::Range;
 
@@ -123,7 +123,7 @@ impl Engine {
         self.batch_sizes[input]
     }
 
-    /// The first step gives constant rows, and the one row of an aggregate without keys.
+    /// The first step emits constant rows, and the one row of an aggregate without keys.
     fn start(&mut self) -> Result<()> {
         if core::mem::replace(&mut self.has_started, true) {
             return Ok(());
@@ -180,7 +180,7 @@ impl Engine {
         for LateRow { record, watermark } in core::mem::take(&mut self.cx.late_rows) {
             let watermark = Value::Timestamp(watermark);
             let message =
-                format!("Every window of the row was final, with the watermark at {watermark}.");
+                format!("All of the row's windows were final: the watermark was at {watermark}.");
             self.sources[input].stats.accepted -= 1;
             let index = records.indexes[record] as usize;
             let at = first + self.rejected[first..].partition_point(|other| other.index <= index);
@@ -293,7 +293,7 @@ impl Engine {
         self.run(Pass::Rows)
     }
 
-    /// Ends a call: brings every output up to date and nets its changes.
+    /// Ends a transaction: brings every output up to date and nets its changes.
     pub fn commit(&mut self) -> Result<()> {
         while !self.commit_some()? {}
         Ok(())

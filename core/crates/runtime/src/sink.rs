@@ -1,4 +1,4 @@
-//! An output: keeps its rows for reading, and nets each call's changes for reporting.
+//! An output: keeps its rows for reading, and nets each transaction's changes for reporting.
 
 use tumblehop_data::{Batch, Op, OrderKey, Pool};
 use tumblehop_diagnostics::prelude::*;
@@ -108,8 +108,8 @@ impl Sink {
         if let Some(Store { listed, indexed, retention: Some(retention) }) = &mut self.store {
             let reached =
                 retention.inputs.iter().map(|&id| cx.watermark(id)).min().unwrap_or(UNSET);
-            let limit = |position: usize, due: EvictionWatermark| {
-                reached.saturating_sub(retention.delays[position]).min(cx.watermark(due.watermark))
+            let limit = |position: usize, by: EvictionWatermark| {
+                reached.saturating_sub(retention.delays[position]).min(cx.watermark(by.watermark))
             };
             indexed.drain_before(&limit, Op::Delete, listed);
             // Only now, since a delete in the same commit would cancel the change that brought a row.

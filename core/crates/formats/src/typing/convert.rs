@@ -282,9 +282,9 @@ impl ColumnConverter {
         self.counts_from_zero |= is_small && date.is_none();
         // 45000 is as likely 45 seconds as it is a midnight in 2023.
         let is_round = date == Some(DateLikeNumber::SerialDay) && number as i64 % 100 == 0;
-        date.filter(|_| {
-            !(is_small && self.counts_from_zero) && !(is_round && number == libm::floor(number))
-        })
+        let is_elapsed_time =
+            (is_small && self.counts_from_zero) || (is_round && number == libm::floor(number));
+        if is_elapsed_time { None } else { date }
     }
 
     /// Converts a duration: a number of milliseconds, or text such as `4.9s`.

@@ -78,7 +78,7 @@ impl Operator for Aggregate {
 
     fn flush(&mut self, out: &mut Batch, cx: &mut Context) -> Result<()> {
         let current = &mut self.results.current;
-        cx.afford(current, self.dirty.len() as u64)?;
+        cx.check_room(current, self.dirty.len() as u64)?;
         for (key, column) in current.columns[..self.keys.len()].iter_mut().enumerate() {
             column.extend(self.dirty.iter().map(|&slot| self.groups.get(slot)[key]));
         }
@@ -96,7 +96,7 @@ impl Operator for Aggregate {
                 self.groups.remove(slot);
             }
         }
-        self.results.evict_before(cx.passed(self.eviction), &mut |row| {
+        self.results.evict_before(cx.final_before(self.eviction), &mut |row| {
             if let Some(slot) = self.groups.find(&row[..self.keys.len()]) {
                 self.accumulators.clear(slot);
                 self.groups.remove(slot);

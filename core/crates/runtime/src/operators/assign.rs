@@ -12,7 +12,7 @@ use tumblehop_diagnostics::prelude::*;
 
 use super::Operator;
 use super::window_assigner::WindowAssigner;
-use super::window_marks::bounds;
+use super::window_watermarks::bounds;
 use crate::context::Context;
 
 pub struct Assign {
@@ -39,7 +39,7 @@ impl Operator for Assign {
         cx: &mut Context,
     ) -> Result<()> {
         let WindowAssigner { fixed, time, .. } = self.windows;
-        cx.afford(out, (batch.len() as u64).saturating_mul(fixed.most_windows() as u64))?;
+        cx.check_room(out, (batch.len() as u64).saturating_mul(fixed.most_windows() as u64))?;
         self.windows.trace(batch, cx);
         self.rows.clear();
         for (row, &time) in batch.columns[time].iter().enumerate() {

@@ -184,7 +184,7 @@ impl FixedAggregate {
             // A run is a sequence of dirty slices whose ranges of windows overlap.
             for run in of_key.chunk_by(|a, b| b.windows.start < a.windows.end) {
                 let windows = run[0].windows.start..run[run.len() - 1].windows.end;
-                cx.afford(&self.results.current, (windows.end - windows.start) as u64)?;
+                cx.check_room(&self.results.current, (windows.end - windows.start) as u64)?;
                 starts.clear();
                 slots.clear();
                 if of_key.len() == self.slices.count(key) {
@@ -255,7 +255,7 @@ impl Operator for FixedAggregate {
         if self.windows.fixed.overlaps() {
             self.combine_slices(cx)?;
         } else {
-            cx.afford(&self.results.current, self.dirty.len() as u64)?;
+            cx.check_room(&self.results.current, self.dirty.len() as u64)?;
             for dirty in &self.dirty {
                 self.row_builder.push(
                     dirty.key,

@@ -169,8 +169,8 @@ impl Join {
     ) -> Result<u32> {
         let other = &mut self.sides[1 - side];
         let Some(slots) = other.by_key.get(key as usize) else { return Ok(0) };
-        cx.afford(out, slots.len() as u64)?;
-        cx.afford_pairs(slots.len() as u64)?;
+        cx.check_room(out, slots.len() as u64)?;
+        cx.check_join_pairs(slots.len() as u64)?;
         cx.pairs += slots.len() as u64;
         self.pair_budget -= slots.len() as i64;
         self.residual_values.clear();
@@ -303,7 +303,7 @@ impl Operator for Join {
         };
         let mut row = self.sides[side].backlog_position;
         if row == 0 {
-            cx.afford_pairs(self.backlog_pairs())?;
+            cx.check_join_pairs(self.backlog_pairs())?;
         }
         let backlog = take(&mut self.sides[side].backlog);
         while row < backlog.len() && self.pair_budget > 0 {

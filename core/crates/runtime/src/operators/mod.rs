@@ -38,8 +38,8 @@ pub mod union;
 pub mod values;
 pub mod watermark_buffer;
 pub mod window_assigner;
-pub mod window_marks;
 mod window_rows;
+pub mod window_watermarks;
 
 use tumblehop_data::Batch;
 use tumblehop_diagnostics::prelude::*;

@@ -22,7 +22,7 @@ impl Operator for Project {
         out: &mut Batch,
         cx: &mut Context,
     ) -> Result<()> {
-        cx.afford(out, batch.len() as u64)?;
+        cx.check_room(out, batch.len() as u64)?;
         out.ops.extend_from_slice(&batch.ops);
         for (evaluator, column) in self.0.iter_mut().zip(&mut out.columns) {
             evaluator.evaluate(batch, column, &mut cx.values);

@@ -21,8 +21,8 @@ use tumblehop_diagnostics::prelude::*;
 use super::Operator;
 use super::results::EmittedResults;
 use super::sessions::{SessionChange, Sessions};
-use super::window_marks::bounds;
 use super::window_rows::WindowRowBuilder;
+use super::window_watermarks::bounds;
 use crate::accumulate::{Accumulators, Changes};
 use crate::context::Context;
 use crate::state::{NONE, StateVisitor, sorted};
@@ -181,7 +181,7 @@ impl Operator for SessionAggregate {
     fn flush(&mut self, out: &mut Batch, cx: &mut Context) -> Result<()> {
         self.process_deferred(cx);
         debug_assert!(self.deferred.is_empty());
-        cx.afford(&self.results.current, self.sessions.dirty.len() as u64)?;
+        cx.check_room(&self.results.current, self.sessions.dirty.len() as u64)?;
         for &slot in &self.sessions.dirty {
             let entry = &self.sessions.entries[slot as usize];
             if entry.is_open && !self.accumulators.is_empty(slot) {

@@ -13,7 +13,7 @@ use tumblehop_diagnostics::prelude::*;
 
 use super::Operator;
 use super::sessions::Sessions;
-use super::window_marks::bounds;
+use super::window_watermarks::bounds;
 use crate::context::Context;
 use crate::state::StateVisitor;
 
@@ -86,7 +86,7 @@ impl Operator for SessionRows {
     }
 
     fn flush(&mut self, out: &mut Batch, cx: &mut Context) -> Result<()> {
-        cx.afford(out, self.new_rows.len() as u64)?;
+        cx.check_room(out, self.new_rows.len() as u64)?;
         for position in 0..self.sessions.dirty.len() {
             let slot = self.sessions.dirty[position];
             let entry = self.sessions.entries[slot as usize];

@@ -9,7 +9,7 @@ use tumblehop_data::{Batch, Cell};
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_windows::window::{Session, Window};
 
-use super::window_marks::WindowMarks;
+use super::window_watermarks::WindowWatermarkTracker;
 use crate::context::{Context, UNSET};
 use crate::state::{Forest, KeyedRows, NONE, StateVisitor, TimerQueue, entry_or_default};
 use crate::trace::{StageEvent, StageHandle};
@@ -57,7 +57,7 @@ pub struct Sessions {
     trace_stage: StageHandle,
 
     // Lasting state.
-    watermarks: Option<WindowMarks>,
+    watermarks: Option<WindowWatermarkTracker>,
     pub keys: KeyedRows,
     /// By slot of `keys`.
     by_key: Vec<KeySessions>,
@@ -87,7 +87,7 @@ impl Sessions {
         time: usize,
         key_columns: Vec<usize>,
         members: Option<KeyedRows>,
-        watermarks: Option<WindowMarks>,
+        watermarks: Option<WindowWatermarkTracker>,
         trace_stage: StageHandle,
         seed: u64,
     ) -> Self {

@@ -21,7 +21,7 @@ impl Operator for Union {
         out: &mut Batch,
         cx: &mut Context,
     ) -> Result<()> {
-        cx.afford(out, batch.len() as u64)?;
+        cx.check_room(out, batch.len() as u64)?;
         out.append(batch);
         Ok(())
     }

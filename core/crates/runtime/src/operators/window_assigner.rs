@@ -5,7 +5,7 @@ use core::ops::Range;
 use tumblehop_data::{Batch, Cell};
 use tumblehop_windows::window::Fixed;
 
-use super::window_marks::WindowMarks;
+use super::window_watermarks::WindowWatermarkTracker;
 use crate::context::Context;
 use crate::trace::StageHandle;
 
@@ -14,7 +14,7 @@ pub struct WindowAssigner {
     pub fixed: Fixed,
     /// The time column.
     pub time: usize,
-    pub watermarks: Option<WindowMarks>,
+    pub watermarks: Option<WindowWatermarkTracker>,
     /// The number of the first window that was not final at the last flush.
     pub first_open: i64,
     trace_stage: StageHandle,
@@ -24,7 +24,7 @@ impl WindowAssigner {
     pub fn new(
         fixed: Fixed,
         time: usize,
-        watermarks: Option<WindowMarks>,
+        watermarks: Option<WindowWatermarkTracker>,
         trace_stage: StageHandle,
     ) -> Self {
         Self { fixed, time, watermarks, first_open: i64::MIN, trace_stage }

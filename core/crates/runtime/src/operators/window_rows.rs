@@ -5,7 +5,7 @@ use tumblehop_data::Batch;
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_windows::window::Window;
 
-use super::window_marks::bounds;
+use super::window_watermarks::bounds;
 use crate::accumulate::Accumulators;
 use crate::context::Context;
 use crate::state::Rows;

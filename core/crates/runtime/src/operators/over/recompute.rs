@@ -138,7 +138,7 @@ impl Partitions {
         // With a top-N the loop stops early, so rows are fetched one by one instead.
         let mut slots = Vec::new();
         if self.spec.top.is_none() {
-            cx.afford(out, range.len() as u64)?;
+            cx.check_room(out, range.len() as u64)?;
             self.forest.collect(root, range.clone(), &mut slots);
         }
         let totals = shared.unwrap_or_else(|| self.running_totals(key, &slots, cx));

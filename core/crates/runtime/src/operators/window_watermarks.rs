@@ -15,13 +15,13 @@ pub fn bounds(window: Window) -> [Cell; 3] {
 
 /// How far one window operator has followed its input's watermark.
 #[derive(Clone, Copy)]
-pub struct WindowMarks {
+pub struct WindowWatermarkTracker {
     spec: WindowWatermarks,
     /// The input's watermark when the operator last flushed. A row is late or not by this.
     seen: i64,
 }
 
-impl WindowMarks {
+impl WindowWatermarkTracker {
     pub fn new(spec: WindowWatermarks) -> Self {
         Self { spec, seen: UNSET }
     }
