@@ -15,7 +15,7 @@ export interface ViewState {
   /** Whether the clock runs on after the last row, which adds steps. */
   runClockOn?: boolean | undefined;
   view?: 'timeline' | 'arrival' | undefined;
-  tab?: 'result' | 'changes' | 'rejected' | 'chart' | undefined;
+  tab?: 'result' | 'changes' | 'rejected' | 'chart' | 'plan' | undefined;
   /** An output's name, after `B: ` if it is the compared script's. By default, the script's last. */
   output?: string | undefined;
 }

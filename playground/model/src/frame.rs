@@ -85,6 +85,8 @@ pub struct Shown {
     pub rejected: usize,
     pub table: Rc<Table>,
     pub chart: Option<Chart>,
+    /// The output's physical plan, while the Plan tab is shown.
+    pub plan: Option<Rc<[PlanStep]>>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -188,6 +190,30 @@ impl Change {
             Self::Delete => "−",
         }
     }
+}
+
+/// An operator or an output of a physical plan, in words. Steps are numbered from 1.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PlanStep {
+    pub title: String,
+    /// The numbers of the steps that it reads.
+    pub reads: Vec<usize>,
+    pub key: String,
+    pub watermark: String,
+    /// When its rows can no longer change.
+    pub finality: String,
+    pub state: String,
+    /// Set if its state grows for as long as rows arrive.
+    pub growth: Option<StateGrowth>,
+    /// Whether it takes one record at a time, and not batches.
+    pub is_per_record: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct StateGrowth {
+    pub message: String,
+    /// What would bound the state.
+    pub hint: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

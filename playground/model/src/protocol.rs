@@ -90,6 +90,7 @@ pub enum Tab {
     Changes,
     Rejected,
     Chart,
+    Plan,
 }
 
 /// Table functions run on the rows' own time, and `KEEP` on the clock.

@@ -4,6 +4,7 @@ mod canvas;
 mod editor;
 mod generator;
 mod keys;
+mod plan;
 mod playback;
 mod problems;
 mod range;

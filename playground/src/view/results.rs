@@ -1,4 +1,4 @@
-//! The results pane: the Result, Changes, Rejected and Chart tabs, and the choice of output.
+//! The results pane: the Result, Changes, Rejected, Chart and Plan tabs, and the choice of output.
 
 use model::frame::Shown;
 use model::page::{Action, Navigation, Search};
@@ -8,6 +8,7 @@ use yew::prelude::*;
 
 use super::Ui;
 use super::canvas::Canvas;
+use super::plan::plan_list;
 use super::table::VirtualTable;
 
 impl Ui<'_> {
@@ -23,7 +24,7 @@ impl Ui<'_> {
         html! {
             <div class="pane results" role="group" aria-label="Results" tabindex="-1">
                 <div class="bar">
-                    {tab("Result", Tab::Result)}{tab("Changes", Tab::Changes)}{tab(&rejected, Tab::Rejected)}{tab("Chart", Tab::Chart)}
+                    {tab("Result", Tab::Result)}{tab("Changes", Tab::Changes)}{tab(&rejected, Tab::Rejected)}{tab("Chart", Tab::Chart)}{tab("Plan", Tab::Plan)}
                     if let Some(shown) = shown { <span class="tools">{self.result_tools(shown)}</span> }
                 </div>
                 if shown.is_some() && self.state.is_outdated() {
@@ -74,6 +75,9 @@ impl Ui<'_> {
     }
 
     fn result_body(&self, shown: &Shown) -> Html {
+        if let Some(steps) = &shown.plan {
+            return plan_list(steps);
+        }
         match &shown.chart {
             Some(chart) => html! {
                 <div class="chart" tabindex="0"><Canvas picture={chart.picture.clone()} is_editable=false dispatch={&self.dispatch} /></div>

@@ -13,6 +13,7 @@ use tumblehop_diagnostics::{Diagnostic, Limits, Severity};
 use tumblehop_driver::{Clock, Description, Inputs, LiveOptions, Options, Replay, RunMode};
 use tumblehop_flink::Target;
 use tumblehop_formats::Data;
+use tumblehop_plan::physical::Step;
 use tumblehop_windows::time::ZoneOffsets;
 
 use crate::document::{Document, Side, Text};
@@ -100,6 +101,13 @@ impl Job {
             export(false).map(|it| format!("-- The rows could not be carried along.\n{}", it.sql))
         };
         export(true).map(|it| it.sql).or_else(bare)
+    }
+
+    /// The plan by which the package's `query` would compute `output`. The playground's own run is
+    /// no guide to that, since the trace makes every operator take one record at a time.
+    pub fn plan_steps(&self, output: &str) -> Result<Vec<Step>, Diagnostic> {
+        let mode = RunMode::Output(Some(output.into()));
+        Replay::new(self.script(), self.inputs(), self.options(), mode).plan_steps()
     }
 
     pub fn replay(&self, trace: bool) -> Replay<'static> {

@@ -2,6 +2,7 @@
 
 mod edit;
 mod export;
+mod plan;
 mod printout;
 mod report;
 mod respell;

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use tumblehop_diagnostics::Diagnostic;
 
+use super::plan::PlanCache;
 use super::tables::{self, Listing};
 use crate::document::Side;
 use crate::explain;
@@ -28,6 +29,7 @@ pub struct Showing {
     matches: Vec<Matches>,
     /// For `stop`, while the Result tab is shown.
     pub listing: Option<Listing>,
+    plans: PlanCache,
 }
 
 impl Showing {
@@ -47,7 +49,14 @@ impl Showing {
         }
         stops.sort_unstable();
         stops.dedup();
-        Self { runs, stops, stop: 0, matches: Vec::new(), listing: None }
+        Self {
+            runs,
+            stops,
+            stop: 0,
+            matches: Vec::new(),
+            listing: None,
+            plans: PlanCache::default(),
+        }
     }
 
     pub fn go_to(&mut self, view: &View) -> Result<(), Diagnostic> {
@@ -77,7 +86,15 @@ impl Showing {
         let linked = self.linked(self.resolve(view.hovered).or(selected), output);
         let results = output.map(|(side, _)| &linked[side as usize]);
         let rejected = tables::rejected_steps(self, output.map_or(Side::A, |(side, _)| side));
+        let plan = match output {
+            Some(output @ (side, _)) if view.tab == Tab::Plan => {
+                let output = self.output_id(output);
+                Some(self.plans.steps(&self.runs[side as usize].job, output)?)
+            }
+            _ => None,
+        };
         Ok(Shown {
+            plan,
             playback: Playback {
                 stop: self.stop,
                 last: self.stops.len() - 1,

@@ -25,7 +25,7 @@ pub fn table(showing: &Showing, view: &View, linked: &[Linked], rejected: &[usiz
         (Tab::Rejected, ..) => rejections(showing, view, side, linked, rejected),
         (Tab::Changes, Some((_, output)), _) => changes(showing, view, side, output),
         (_, _, Some(listing)) => result(showing, view, listing, linked),
-        (Tab::Chart, ..) => Table::default(),
+        (Tab::Chart, ..) | (Tab::Plan, Some(_), _) => Table::default(),
         _ => Table {
             note: Some("The script has no query, so there is no result.".into()),
             ..Table::default()

@@ -5,6 +5,7 @@ mod editing;
 mod explaining;
 mod finding;
 mod layout;
+mod plan;
 mod reducer;
 mod suggesting;
 

@@ -55,7 +55,12 @@ fn any_action(state: &State, random: &mut Rng) -> Option<Action> {
         0 | 1 => go(Navigation::Seek(Some(random.usize(..=shown.playback.last)))),
         2..5 => go(Navigation::Select(random.choice(shown.picture.subjects()))),
         5 => go(Navigation::Select(random.choice(&shown.table.rows)?.subject)),
-        6 => go(Navigation::Tab(random.choice([Tab::Changes, Tab::Rejected, Tab::Chart])?)),
+        6 => go(Navigation::Tab(random.choice([
+            Tab::Changes,
+            Tab::Rejected,
+            Tab::Chart,
+            Tab::Plan,
+        ])?)),
         7 => go(Navigation::Output(random.choice(0..shown.outputs.len())?)),
         8 => go(random.choice([Navigation::ToggleRunOn, Navigation::Plot(Plot::Arrival)])?),
         9 => go(Navigation::Zoom { factor: random.choice([1e-3, 0.5, 1e6])?, share: random.f64() }),
