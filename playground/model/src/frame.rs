@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::document::{Side, Text};
 use crate::picture::Picture;
-use crate::protocol::{OutputId, Sort, Subject};
+use crate::view::{OutputId, Sort, Subject};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Frame {

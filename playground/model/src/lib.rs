@@ -15,6 +15,7 @@ pub mod generate;
 pub mod page;
 pub mod picture;
 pub mod protocol;
+pub mod view;
 pub mod worker;
 
 mod compare;

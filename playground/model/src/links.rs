@@ -4,8 +4,8 @@ use std::collections::{HashMap, HashSet};
 
 use tumblehop_data::Value;
 
-use crate::protocol::RecordId;
 use crate::run::{Origin, Run, fingerprint};
+use crate::view::RecordId;
 use crate::wording;
 
 /// All in one run that goes with what is pointed at.

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use model::document::Text;
 use model::frame::{Problem, TextMark};
 use model::page::{Action, Navigation};
-use model::protocol::Subject;
+use model::view::Subject;
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
 use web_sys::Element;

@@ -2,7 +2,8 @@
 
 use model::page::{Action, Navigation};
 use model::picture::Picture;
-use model::protocol::{Axis, Command, Target};
+use model::protocol::{Command, Target};
+use model::view::Axis;
 use web_sys::Element;
 use yew::prelude::*;
 

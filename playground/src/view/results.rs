@@ -2,7 +2,7 @@
 
 use model::frame::Shown;
 use model::page::{Action, Navigation, Search};
-use model::protocol::{OutputId, Tab};
+use model::view::{OutputId, Tab};
 use web_sys::HtmlSelectElement;
 use yew::prelude::*;
 

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use model::frame::{Change, Column, Table, TableCell, TableRow};
 use model::page::{Action, Navigation};
-use model::protocol::Subject;
+use model::view::Subject;
 use web_sys::Element;
 use yew::prelude::*;
 

@@ -2,7 +2,7 @@
 
 use model::page::{Action, Navigation, Search, Work};
 use model::picture::{LANES, Picture};
-use model::protocol::{Axis, Plot, Subject};
+use model::view::{Axis, Plot, Subject};
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
 

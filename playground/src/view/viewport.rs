@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use model::picture::{Heading, Picture};
-use model::protocol::Subject;
+use model::view::Subject;
 use web_sys::Element;
 use yew::prelude::*;
 

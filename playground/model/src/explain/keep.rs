@@ -3,7 +3,7 @@
 use tumblehop_runtime::trace::StageEvent;
 use tumblehop_windows::retention::Policy;
 
-use super::Telling;
+use super::context::Telling;
 use crate::wording::{count, duration, ordinal};
 
 /// The sentence after its lead, without the full stop.

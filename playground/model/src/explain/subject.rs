@@ -3,17 +3,18 @@
 use tumblehop_windows::retention::Policy;
 use tumblehop_windows::time::MILLISECOND;
 
-use super::{about, lane_prefix, rows, sentence};
+use super::context::{lane_prefix, rows};
+use super::steps::{self, about, sentence};
 use crate::frame::Sentence;
 use crate::links::Linked;
-use crate::protocol::RecordId;
 use crate::story::{Exit, Scene, Story};
+use crate::view::RecordId;
 use crate::wording::{count, duration, list};
 
 /// What happened when it arrived, and what has become of it since.
 pub fn row(story: &Story, record: RecordId, done: usize) -> Vec<Sentence> {
     let Some(step) = story.step_of(record) else { return Vec::new() };
-    let mut sentences = super::step(story, step);
+    let mut sentences = steps::step(story, step);
     if step >= done {
         for sentence in &mut sentences {
             sentence.rest.pop();

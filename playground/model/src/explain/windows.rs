@@ -4,7 +4,7 @@ use tumblehop_plan::Windowing;
 use tumblehop_runtime::trace::{Cause, Event, Rule, StageEvent};
 use tumblehop_windows::window::{Fixed, Session, Window};
 
-use super::Telling;
+use super::context::Telling;
 use crate::wording::{count, duration, list};
 
 /// The sentence after its lead, without the full stop.

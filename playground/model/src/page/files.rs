@@ -1,6 +1,6 @@
 //! Decides where a dropped or chosen file belongs.
 
-use super::State;
+use super::state::State;
 use super::undo::Gesture;
 use crate::document::{Document, Input, Text};
 

@@ -2,9 +2,9 @@
 
 use tumblehop_windows::time::{EARLIEST, LATEST};
 
-use super::State;
+use super::state::State;
 use crate::picture::Focus;
-use crate::protocol::{Plot, Sort, Subject, Tab};
+use crate::view::{Plot, Sort, Subject, Tab};
 
 /// A long run plays several steps at a time, so that it takes no more ticks than this.
 const MOST_TICKS: usize = 600;
@@ -151,5 +151,17 @@ impl State {
                 *range = Some((start, start + new_length));
             }
         }
+    }
+
+    /// The subject after or before the selected one, in the order in which the picture has them.
+    fn neighbour(&self, forwards: bool) -> Option<Subject> {
+        let shown = self.shown()?;
+        let mut subjects = shown.picture.subjects();
+        if !forwards {
+            subjects.reverse();
+        }
+        let selected = self.view.selected.filter(|it| subjects.contains(it)).or(shown.selected);
+        let at = subjects.iter().position(|&subject| Some(subject) == selected);
+        subjects.get(at.map_or(0, |at| (at + 1) % subjects.len())).copied()
     }
 }

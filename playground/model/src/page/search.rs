@@ -1,6 +1,6 @@
 //! Finding a key, a time or a result row by typing it.
 
-use super::State;
+use super::state::State;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Search {

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::document::Side;
-use crate::protocol::{OutputId, Plot, Tab, View};
+use crate::view::{OutputId, Plot, Tab, View};
 
 /// What marks an output of the compared script.
 const SIDE_B: &str = "B: ";

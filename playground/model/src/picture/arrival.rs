@@ -6,9 +6,11 @@
 use std::collections::HashSet;
 use std::fmt::Write;
 
+use super::bars;
+use super::context::{Act, colour};
 use super::dots::{self, LARGE, SMALL};
+use super::figure::Figure;
 use super::sheet::{Sheet, fitted, text_width};
-use super::{Act, Figure, bars, colour};
 use crate::story::Fate;
 use crate::wording;
 

@@ -2,11 +2,12 @@
 
 use std::fmt::Write;
 
+use super::context::{Act, Still, colour};
+use super::figure::Figure;
 use super::sheet::{Sheet, first_fitting};
-use super::{Act, Figure, Still, colour};
 use crate::compare::{hash_by_value, pair_columns};
-use crate::protocol::Subject;
 use crate::story::{Bar, Lane, Scene};
+use crate::view::Subject;
 use crate::wording::count;
 
 /// Past this many bars in a scene, each lane's are drawn as one outline.

@@ -6,9 +6,11 @@ use std::fmt::Write;
 use tumblehop_data::{Field, Type, Value};
 use tumblehop_windows::time::SECOND;
 
+use super::context::{COLOURS, colour};
+use super::figure::{Figure, Picture};
+use super::scale::Scale;
 use super::sheet::{Sheet, fitted, text_width};
-use super::{COLOURS, Figure, Picture, Scale, colour};
-use crate::protocol::Subject;
+use crate::view::Subject;
 use crate::wording::{self, Dial};
 
 const HEIGHT: f32 = 120.0;

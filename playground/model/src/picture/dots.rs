@@ -4,10 +4,12 @@ use std::fmt::Write;
 
 use tumblehop_data::Reason;
 
+use super::context::{Act, colour};
+use super::figure::Figure;
+use super::scale::Scale;
 use super::sheet::{Sheet, text_width};
-use super::{Act, Figure, Scale, colour};
-use crate::protocol::Subject;
 use crate::story::{Exit, Fate, Mark};
+use crate::view::Subject;
 use crate::wording::count;
 
 pub const LARGE: f32 = 10.0;

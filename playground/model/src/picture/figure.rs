@@ -4,9 +4,10 @@ use std::fmt::Write;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Scale, TimeSearch};
+use super::scale::Scale;
+use super::time_search::TimeSearch;
 use crate::document::Side;
-use crate::protocol::{Axis, Subject};
+use crate::view::{Axis, Subject};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Picture {

@@ -2,14 +2,11 @@
 
 use tumblehop_runtime::trace::{Event, StageEvent};
 
-use super::Act;
+use super::context::{Act, LANES};
 use crate::links::Linked;
-use crate::protocol::{Subject, View};
 use crate::story::Scene;
+use crate::view::{Subject, View};
 use crate::wording::{count, number, shortened};
-
-/// The lanes of a scene that are drawn at once.
-pub const LANES: usize = 8;
 
 /// A lane, and the time in it that matters, if any does.
 pub(super) type Spot = (usize, Option<i64>);

@@ -2,7 +2,9 @@
 
 use tumblehop_windows::time::DAY;
 
-use super::{Act, Band, Figure, Focus, Heading, Picture, Scale};
+use super::context::Act;
+use super::figure::{Band, Figure, Focus, Heading, Picture};
+use super::scale::Scale;
 use crate::wording::{self, Dial};
 
 const INDENT: f32 = 12.0;

@@ -4,11 +4,13 @@ use std::fmt::Write;
 
 use tumblehop_windows::retention::Policy;
 
+use super::bars;
+use super::context::{Act, colour};
 use super::dots::{self, LARGE, SMALL};
+use super::figure::Figure;
 use super::sheet::{Sheet, first_fitting};
-use super::{Act, Figure, bars, colour};
-use crate::protocol::Subject;
 use crate::story::{Exit, Mark};
+use crate::view::Subject;
 use crate::wording::count;
 
 const MOST_BATCHES: usize = 160;

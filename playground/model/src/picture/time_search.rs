@@ -5,9 +5,9 @@ use tumblehop_data::Value;
 use tumblehop_data::parse::{self, TimestampError};
 use tumblehop_windows::time::{DAY, SECOND};
 
-use super::Scale;
-use crate::protocol::Axis;
+use super::scale::Scale;
 use crate::story::Scene;
+use crate::view::Axis;
 use crate::wording::Dial;
 
 /// So many rows can be told apart without zooming.

@@ -6,8 +6,8 @@ use tumblehop_driver::Description;
 use tumblehop_runtime::trace::Cause;
 
 use crate::document::Document;
-use crate::protocol::RecordId;
 use crate::story::Story;
+use crate::view::RecordId;
 
 #[derive(Clone, Debug)]
 pub struct Place {

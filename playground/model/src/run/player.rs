@@ -7,7 +7,7 @@ use tumblehop_data::{Batch, Field, Op, Type, Value};
 use tumblehop_diagnostics::{Code, Diagnostic};
 use tumblehop_driver::{Pipeline, Replay};
 
-use super::Job;
+use super::job::Job;
 use crate::frame::Change;
 use crate::story::{Moment, Phase};
 

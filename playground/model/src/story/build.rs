@@ -78,7 +78,7 @@ impl Builder {
                 self.arrive(row, now, fate, replaces);
             }
             StageEvent::Rejected { row } => {
-                let reason = super::rejection(step).map(|(reason, _)| reason);
+                let reason = rejection(step).map(|(reason, _)| reason);
                 self.pass_by(row, now, Fate::Rejected(reason.unwrap_or(Reason::Late)));
             }
             StageEvent::UpdateDropped { row, .. } => self.pass_by(row, now, Fate::LeftOut),
@@ -258,4 +258,12 @@ fn stack(lane: &mut Lane, bars: &mut [Bar], can_overlap: bool) {
         last = Some((bar.window, bar.level));
     }
     lane.levels = ends.len().max(1);
+}
+
+/// Why the record of `step` was rejected, if it was.
+pub fn rejection(step: &Step) -> Option<(Reason, &str)> {
+    step.events.iter().find_map(|event| match event {
+        Event::Rejected { reason, message } => Some((*reason, message.as_str())),
+        _ => None,
+    })
 }

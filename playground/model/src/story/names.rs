@@ -2,7 +2,7 @@
 
 use tumblehop_plan::Plan;
 
-use super::Scene;
+use super::scene::Scene;
 use crate::wording::line_of;
 
 /// What the engine calls a query that the script does not name.

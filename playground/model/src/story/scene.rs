@@ -8,7 +8,7 @@ use tumblehop_windows::retention::Policy;
 use tumblehop_windows::time::HOUR;
 use tumblehop_windows::window::Window;
 
-use crate::protocol::Axis;
+use crate::view::Axis;
 use crate::wording::{self, Dial, count, duration};
 
 pub struct Scene {

@@ -12,8 +12,9 @@ use super::respell::{WrittenTime, order_of};
 use super::showing::Showing;
 use super::sliders::bind;
 use crate::document::{Side, Text};
-use crate::protocol::{Axis, Command, Outcome, RecordId, Subject, Target, View};
+use crate::protocol::{Command, Outcome, Target};
 use crate::run::{Place, Run};
+use crate::view::{Axis, RecordId, Subject, View};
 
 const ARRIVAL: &str = "_arrival";
 const COMPUTED: &str = "The query computes this row's time, so it can only be changed in the text.";

@@ -8,8 +8,9 @@ use tumblehop_windows::time::{MILLISECOND, SECOND};
 
 use super::showing::Showing;
 use crate::document::Input;
-use crate::protocol::{Export, View};
+use crate::protocol::Export;
 use crate::run::{Run, Snapshot};
+use crate::view::View;
 use crate::wording;
 
 /// JavaScript rounds a larger integer, so that is written as a string.

@@ -6,8 +6,8 @@ use tumblehop_diagnostics::Diagnostic;
 use tumblehop_plan::physical::Step;
 
 use crate::frame::{PlanStep, StateGrowth};
-use crate::protocol::OutputId;
 use crate::run::Job;
+use crate::view::OutputId;
 
 /// The plan that was shown last. Planning infers the inputs' types, which is too slow to repeat for
 /// every hover and playback step.

@@ -3,10 +3,11 @@
 use serde::{Deserialize, Serialize};
 use tumblehop_data::Value;
 
-use super::{Runner, tables};
+use super::runner::Runner;
+use super::tables;
 use crate::document::{Document, Side};
 use crate::frame::{Problem, Sentence};
-use crate::protocol::{OutputId, View};
+use crate::view::{OutputId, View};
 
 #[derive(Clone, Debug, Default, Deserialize)]
 pub struct PrintOptions {

@@ -5,8 +5,8 @@ use std::cmp::Ordering;
 use tumblehop_data::{Field, Type, Value, parse};
 use tumblehop_windows::time::DAY;
 
-use crate::protocol::Sort;
 use crate::run::{Line, Snapshot};
+use crate::view::Sort;
 use crate::wording;
 
 /// Whether a value that stands so to the operand passes.

@@ -1,24 +1,16 @@
 //! One run, or two that are compared, played in step and shown at a stop.
 
 use std::ops::Range;
-use std::rc::Rc;
 
 use tumblehop_diagnostics::Diagnostic;
 
-use super::plan::PlanCache;
-use super::tables::{self, Listing};
 use crate::document::Side;
-use crate::explain;
-use crate::frame::{Chart, MarkKind, Playback, Sentence, Shown, TextMark};
 use crate::links::{Linked, Matches};
-use crate::picture::{self, Picture, Still, chart};
-use crate::protocol::{OutputId, RecordId, Subject, Tab, View};
+use crate::picture::{self, Picture, Still};
 use crate::run::Run;
 use crate::story::{Moment, Phase, Story};
+use crate::view::{OutputId, RecordId, Subject, View};
 use crate::wording::number;
-
-/// The most lines of one kind that are marked in the editor.
-const MOST_MARKS: usize = 500;
 
 pub struct Showing {
     /// By side.
@@ -27,9 +19,6 @@ pub struct Showing {
     pub stop: usize,
     /// By side, for `stop`; empty until the first is gone to.
     matches: Vec<Matches>,
-    /// For `stop`, while the Result tab is shown.
-    pub listing: Option<Listing>,
-    plans: PlanCache,
 }
 
 impl Showing {
@@ -49,21 +38,13 @@ impl Showing {
         }
         stops.sort_unstable();
         stops.dedup();
-        Self {
-            runs,
-            stops,
-            stop: 0,
-            matches: Vec::new(),
-            listing: None,
-            plans: PlanCache::default(),
-        }
+        Self { runs, stops, stop: 0, matches: Vec::new() }
     }
 
     pub fn go_to(&mut self, view: &View) -> Result<(), Diagnostic> {
         let stop = view.stop.unwrap_or(usize::MAX).min(self.stops.len() - 1);
         if stop != self.stop || self.matches.is_empty() {
             self.matches.clear();
-            self.listing = None;
             for run in &mut self.runs {
                 run.player.go_to(&run.job, &self.stops, stop)?;
             }
@@ -77,45 +58,6 @@ impl Showing {
         Ok(())
     }
 
-    pub fn show(&mut self, view: &View) -> Result<Shown, Diagnostic> {
-        self.go_to(view)?;
-        let kept = self.listing.take();
-        self.listing = Listing::new(self, view, kept);
-        let (outputs, selected) = (self.outputs(), self.resolve(view.selected));
-        let output = self.output(view);
-        let linked = self.linked(self.resolve(view.hovered).or(selected), output);
-        let results = output.map(|(side, _)| &linked[side as usize]);
-        let rejected = tables::rejected_steps(self, output.map_or(Side::A, |(side, _)| side));
-        let plan = match output {
-            Some(output @ (side, _)) if view.tab == Tab::Plan => {
-                let output = self.output_id(output);
-                Some(self.plans.steps(&self.runs[side as usize].job, output)?)
-            }
-            _ => None,
-        };
-        Ok(Shown {
-            plan,
-            playback: Playback {
-                stop: self.stop,
-                last: self.stops.len() - 1,
-                label: self.stop_label(),
-                can_run_on: self.runs.iter().any(|run| run.can_run_on),
-            },
-            sentences: self.sentences(selected, output),
-            selected,
-            picture: Rc::new(self.picture(view, &linked)),
-            marks: self.marks(&linked[0]),
-            output: outputs.iter().position(|&other| Some(other) == output).unwrap_or(0),
-            outputs: outputs.iter().map(|&output| self.output_id(output)).collect(),
-            rejected: rejected.len(),
-            table: Rc::new(tables::table(self, view, &linked, &rejected)),
-            chart: output
-                .zip(results)
-                .filter(|_| view.tab == Tab::Chart)
-                .and_then(|(output, linked)| self.chart(view, output, linked)),
-        })
-    }
-
     pub fn run(&self, side: Side) -> &Run {
         &self.runs[side as usize]
     }
@@ -124,7 +66,7 @@ impl Showing {
         self.stop + 1 == self.stops.len()
     }
 
-    fn sides(&self) -> &'static [Side] {
+    pub fn sides(&self) -> &'static [Side] {
         self.runs[0].job.document.sides()
     }
 
@@ -134,14 +76,14 @@ impl Showing {
         before..story.done_by(self.stops[self.stop])
     }
 
-    fn outputs(&self) -> Vec<(Side, usize)> {
+    pub fn outputs(&self) -> Vec<(Side, usize)> {
         let of_side = |&side: &Side| {
             (0..self.run(side).story.plan.outputs.len()).map(move |output| (side, output))
         };
         self.sides().iter().flat_map(of_side).collect()
     }
 
-    fn output_id(&self, (side, output): (Side, usize)) -> OutputId {
+    pub fn output_id(&self, (side, output): (Side, usize)) -> OutputId {
         OutputId { side, name: self.run(side).story.plan.outputs[output].name.clone() }
     }
 
@@ -217,24 +159,6 @@ impl Showing {
         picture::draw(&self.sides().iter().map(still).collect::<Vec<_>>(), view)
     }
 
-    fn chart(&self, view: &View, (side, output): (Side, usize), linked: &Linked) -> Option<Chart> {
-        let snapshot = &self.run(side).player.snapshots[output];
-        let numeric =
-            snapshot.columns.iter().enumerate().filter(|(_, column)| column.ty.is_number());
-        let choices: Vec<_> =
-            numeric.map(|(position, column)| (position, column.name.clone())).collect();
-        let charted =
-            choices.iter().find(|choice| Some(choice.0) == view.charted).or(choices.last())?.0;
-        let picture = chart::draw(
-            &snapshot.columns,
-            &snapshot.rows,
-            charted,
-            &linked.results,
-            view.width.max(240) as f32,
-        );
-        Some(Chart { choices, charted, picture: Rc::new(picture) })
-    }
-
     pub fn stop_label(&self) -> String {
         match self.stops[self.stop] {
             Moment { records, phase: Phase::Arrived } => {
@@ -257,86 +181,5 @@ impl Showing {
             }
             Moment { phase: Phase::Ended, .. } => "end of input".into(),
         }
-    }
-
-    fn sentences(&self, selected: Option<Subject>, output: Option<(Side, usize)>) -> Vec<Sentence> {
-        if selected.is_none() && self.stop == 0 {
-            return vec![explain::opening(&self.runs[0].story)];
-        }
-        let of_side = |&side: &Side| {
-            let story = &self.run(side).story;
-            let latest = self.latest(story);
-            let mut sentences = match selected {
-                Some(Subject::Row { side: of, record }) => {
-                    let record = story.counterpart(&self.run(of).story, record);
-                    record.map(|record| explain::row(story, record, latest.end)).unwrap_or_default()
-                }
-                Some(Subject::Bar { side: of, scene, bar }) if of == side => {
-                    Vec::from_iter(explain::bar(story, scene, bar, latest.end))
-                }
-                Some(Subject::Result(_)) if output.is_some_and(|output| output.0 == side) => {
-                    vec![explain::result(
-                        story,
-                        &self.linked(selected, output)[side as usize],
-                        latest.end,
-                    )]
-                }
-                Some(_) => Vec::new(),
-                None => latest
-                    .rev()
-                    .take(20)
-                    .rev()
-                    .flat_map(|step| explain::step(story, step))
-                    .collect(),
-            };
-            for sentence in sentences.iter_mut().filter(|_| self.runs.len() > 1) {
-                let letter = side.letter();
-                sentence.about = Some(
-                    sentence
-                        .about
-                        .as_ref()
-                        .map_or(letter.into(), |about| format!("{letter}: {about}")),
-                );
-            }
-            sentences
-        };
-        self.sides().iter().flat_map(of_side).collect()
-    }
-
-    fn marks(&self, linked: &Linked) -> Vec<TextMark> {
-        let Run { story, places, .. } = &self.runs[0];
-        let latest = self.latest(story);
-        let mut marks = Vec::new();
-        for (input, places) in places.in_text.iter().enumerate() {
-            let future = &places
-                [places.partition_point(|place| story.step_of(place.record) < Some(latest.end))..];
-            if let (Some(first), Some(last)) = (future.first(), future.last()) {
-                marks.push(TextMark {
-                    input,
-                    from: first.units.start,
-                    to: last.units.end,
-                    kind: MarkKind::Future,
-                });
-            }
-        }
-        let mut add = |kind, records: &mut dyn Iterator<Item = RecordId>| {
-            let places = records.filter_map(|record| places.of(record)).take(MOST_MARKS);
-            marks.extend(places.map(|place| TextMark {
-                input: place.input,
-                from: place.units.start,
-                to: place.units.end,
-                kind,
-            }));
-        };
-        add(MarkKind::Current, &mut latest.filter_map(|step| story.record_at(step)));
-        add(
-            MarkKind::Rejected,
-            &mut tables::rejected_steps(self, Side::A)
-                .into_iter()
-                .rev()
-                .filter_map(|step| story.record_at(step)),
-        );
-        add(MarkKind::Linked, &mut linked.records.iter().copied());
-        marks
     }
 }

@@ -62,7 +62,7 @@ pub fn suggestion(job: &Job, attempt: &Attempt, changed: Option<usize>) -> Optio
         let settings = format!("SET date_order = '{name}';\n");
         let script = format!("{settings}{}", job.script()).into();
         let own = Job { document: Document { script, ..job.document.clone() }, ..job.clone() };
-        let own = own.attempt(false);
+        let own = Attempt::new(&own, false);
         if has_script && own.run.is_some() && !misfits(&own) {
             return Some(Choice { label, settings, query: None });
         }
@@ -77,7 +77,7 @@ pub fn suggestion(job: &Job, attempt: &Attempt, changed: Option<usize>) -> Optio
 
 fn attempt(job: &Job, input: &Input, script: String) -> Attempt {
     let document = Document { script: script.into(), compare: None, inputs: vec![input.clone()] };
-    Job { document, side: Side::A, host: job.host.clone() }.attempt(false)
+    Attempt::new(&Job { document, side: Side::A, host: job.host.clone() }, false)
 }
 
 fn select_all(job: &Job, input: &Input, settings: &str) -> Attempt {

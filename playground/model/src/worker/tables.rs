@@ -8,8 +8,8 @@ use crate::compare::ResultDiff;
 use crate::document::Side;
 use crate::frame::{Change, Column, Table, TableCell, TableRow};
 use crate::links::Linked;
-use crate::protocol::{Sort, Subject, Tab, View};
 use crate::run::{Line, RowChange, Snapshot};
+use crate::view::{Sort, Subject, Tab, View};
 use crate::wording::{self, count, shortened};
 
 /// Longer text is cut short in a cell. An export has it all.
@@ -17,11 +17,17 @@ const MOST_CHARACTERS: usize = 200;
 /// So many rows can be taken in without a filter.
 const FEW_ROWS: usize = 24;
 
-pub fn table(showing: &Showing, view: &View, linked: &[Linked], rejected: &[usize]) -> Table {
+pub fn table(
+    showing: &Showing,
+    view: &View,
+    listing: Option<&Listing>,
+    linked: &[Linked],
+    rejected: &[usize],
+) -> Table {
     let output = showing.output(view);
     let side = output.map_or(Side::A, |(side, _)| side);
     let linked = &linked[side as usize];
-    match (view.tab, output, &showing.listing) {
+    match (view.tab, output, listing) {
         (Tab::Rejected, ..) => rejections(showing, view, side, linked, rejected),
         (Tab::Changes, Some((_, output)), _) => changes(showing, view, side, output),
         (_, _, Some(listing)) => result(showing, view, listing, linked),
@@ -49,28 +55,31 @@ fn page(columns: Vec<Column>, total: usize, view: &View, row: &dyn Fn(usize) -> 
 pub struct Listing {
     /// What they were listed for.
     settings: ((Side, usize), String, Option<Sort>),
+    stop: usize,
     lines: Vec<Line>,
     diff: Option<ResultDiff>,
 }
 
 impl Listing {
-    /// `kept` must be of the same stop.
+    /// Reuses `kept` if it still applies. It must be of the same runs.
     pub fn new(showing: &Showing, view: &View, kept: Option<Self>) -> Option<Self> {
         let (side, output) = showing.output(view).filter(|_| view.tab == Tab::Result)?;
         let snapshot = &showing.run(side).player.snapshots[output];
         let sort = view.sort.filter(|sort| sort.column < snapshot.columns.len());
         let settings = ((side, output), view.filter.clone(), sort);
-        if let Some(kept) = kept.filter(|kept| kept.settings == settings) {
+        if let Some(kept) =
+            kept.filter(|kept| kept.settings == settings && kept.stop == showing.stop)
+        {
             return Some(kept);
         }
         let lines = result_rows::lines(snapshot, showing.is_at_end(), &view.filter, sort);
         let diff = rival(showing, side, output).map(|rival| ResultDiff::new(side, snapshot, rival));
-        Some(Self { settings, lines, diff })
+        Some(Self { settings, stop: showing.stop, lines, diff })
     }
 }
 
 fn result(showing: &Showing, view: &View, listing: &Listing, linked: &Linked) -> Table {
-    let Listing { settings: ((side, output), filter, sort), lines, diff } = listing;
+    let Listing { settings: ((side, output), filter, sort), lines, diff, .. } = listing;
     let run = showing.run(*side);
     let (snapshot, is_at_end) = (&run.player.snapshots[*output], showing.is_at_end());
     let is_linked = |line: &Line| line.row.is_some_and(|row| linked.results.contains(&row));

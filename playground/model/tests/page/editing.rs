@@ -1,7 +1,8 @@
 //! Direct manipulation edits the user's text in its own format, and leaves the rest of it alone.
 
 use tumblehop_playground_model::document::Text;
-use tumblehop_playground_model::protocol::{Axis, Command, Target};
+use tumblehop_playground_model::protocol::{Command, Target};
+use tumblehop_playground_model::view::Axis;
 
 use super::*;
 

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use tumblehop_playground_model::generate::{Recipe, generate};
 use tumblehop_playground_model::picture::Form;
-use tumblehop_playground_model::protocol::Plot;
+use tumblehop_playground_model::view::Plot;
 
 use super::*;
 

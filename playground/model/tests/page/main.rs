@@ -13,7 +13,7 @@ use tumblehop_playground_model::document::{Document, Input, Side};
 use tumblehop_playground_model::frame::{Shown, TableRow};
 use tumblehop_playground_model::page::{Action, Navigation, State, ViewState};
 use tumblehop_playground_model::picture::{Figure, Form};
-use tumblehop_playground_model::protocol::{RecordId, Subject};
+use tumblehop_playground_model::view::{RecordId, Subject};
 use tumblehop_playground_model::worker::Runner;
 
 const MINUTE: i64 = 60_000_000;

@@ -2,7 +2,7 @@
 
 use tumblehop_playground_model::document::Text;
 use tumblehop_playground_model::frame::PlanStep;
-use tumblehop_playground_model::protocol::Tab;
+use tumblehop_playground_model::view::Tab;
 
 use super::*;
 

@@ -2,7 +2,8 @@
 
 use tumblehop_playground_model::document::Text;
 use tumblehop_playground_model::page::Work;
-use tumblehop_playground_model::protocol::{Axis, Command, Target};
+use tumblehop_playground_model::protocol::{Command, Target};
+use tumblehop_playground_model::view::Axis;
 use tumblehop_windows::time::{EARLIEST, LATEST};
 
 use super::*;

@@ -1,7 +1,8 @@
 //! The query that is offered for pasted rows.
 
 use tumblehop_playground_model::document::Text;
-use tumblehop_playground_model::protocol::{Axis, Command, Target};
+use tumblehop_playground_model::protocol::{Command, Target};
+use tumblehop_playground_model::view::Axis;
 
 use super::*;
 

@@ -8,7 +8,8 @@ use tumblehop_fuzz::sample::Sample;
 use tumblehop_fuzz::{mutate, seeded_rng, zone_offset};
 use tumblehop_playground_model::document::{Document, Input};
 use tumblehop_playground_model::page::{Action, Navigation, Search, State, ViewState};
-use tumblehop_playground_model::protocol::{Axis, Command, Export, Plot, Tab, Target};
+use tumblehop_playground_model::protocol::{Command, Export, Target};
+use tumblehop_playground_model::view::{Axis, Plot, Tab};
 use tumblehop_playground_model::worker::{Host, Runner};
 use tumblehop_windows::time::{DAY, LONGEST, MINUTE};
 

@@ -1,0 +1,119 @@
+//! Keeps the worker in step with the page: one request at a time, and always for the newest state.
+
+use super::exchange::{PATIENCE, Work};
+use super::state::State;
+use super::undo::Gesture;
+use crate::document::{Side, Text};
+use crate::protocol::{Command, Outcome, Reply, Request, Target};
+
+impl State {
+    /// Whether the worker is deep in a run of text that has since changed.
+    pub fn is_overtaken(&self, now: f64) -> bool {
+        matches!(self.exchange.work, Work::Running { .. })
+            && self.exchange.revision != Some(self.revision)
+            && now - self.exchange.asked_at >= f64::from(PATIENCE)
+    }
+
+    /// The value that a slider is on its way to.
+    pub fn tuning(&self, side: Side, literal: usize) -> Option<i64> {
+        self.commands.iter().rev().chain(&self.exchange.command).find_map(|(command, _)| {
+            match *command {
+                Command::Tune { side: of, slider, value } if (of, slider) == (side, literal) => {
+                    Some(value)
+                }
+                _ => None,
+            }
+        })
+    }
+
+    /// What to send now, if the worker is free and behind.
+    pub fn next_request(&mut self, now: f64) -> Option<Request> {
+        let exchange = &mut self.exchange;
+        let has_document = exchange.revision == Some(self.revision);
+        let is_current = has_document && exchange.view == self.view && self.commands.is_empty();
+        if exchange.work != Work::Idle || is_current || self.view.width == 0 {
+            return None;
+        }
+        exchange.requests += 1;
+        exchange.work = Work::Running { number: exchange.requests, progress: None };
+        (exchange.revision, exchange.asked_at) = (Some(self.revision), now);
+        exchange.view = self.view.clone();
+        exchange.command = self.commands.pop_front();
+        Some(Request {
+            document: (!has_document).then(|| self.document.clone()),
+            is_new_document: std::mem::take(&mut exchange.is_new_document),
+            view: self.view.clone(),
+            command: exchange.command.clone().map(|(command, _)| command),
+        })
+    }
+
+    pub(super) fn enqueue(&mut self, command: Command) {
+        use Command::{Move, Tune};
+        // Decided now, since a drag's last edit may be answered after its release.
+        let gesture = match command {
+            Move { .. } | Tune { .. } if self.grabbed.is_some() => Gesture::Drag(self.drags),
+            Tune { side, slider, .. } => Gesture::Sliding(side, slider),
+            _ => Gesture::Single,
+        };
+        let waiting = self.commands.back().filter(|(_, other)| *other == gesture);
+        let supersedes = match (waiting.map(|(command, _)| command), &command) {
+            (Some(Move { .. }), Move { to: Target::At(_), .. }) => true,
+            (Some(Tune { side: a, slider: i, .. }), Tune { side: b, slider: j, .. }) => {
+                (a, i) == (b, j)
+            }
+            _ => false,
+        };
+        if supersedes {
+            self.commands.pop_back();
+        }
+        self.commands.push_back((command, gesture));
+        self.is_playing = false;
+        self.exchange.resume();
+    }
+
+    pub(super) fn receive(&mut self, Reply { outcome, frame }: Reply, now: f64) {
+        self.exchange.work = Work::Idle;
+        self.frame = frame;
+        let (command, gesture) = self.exchange.command.take().unzip();
+        let gesture = gesture.unwrap_or(Gesture::Single);
+        if let Some(Command::Generate { input, .. }) = command {
+            self.look_afresh(Text::Input(input));
+        }
+        match outcome {
+            // If the user has typed since, their text wins and the worker is sent it next.
+            Some(Outcome::Edited { text, content, selected })
+                if self.exchange.revision == Some(self.revision) =>
+            {
+                self.edit(gesture, now, |document| document.set(text, content));
+                self.exchange.revision = Some(self.revision);
+                if self.view.selected == self.exchange.view.selected {
+                    self.view.selected = selected;
+                }
+                self.exchange.view.selected = selected;
+                self.view.hovered = None;
+                if let Text::Input(input) = text {
+                    self.input = input;
+                }
+            }
+            Some(Outcome::Refused(reason)) => self.notice = Some(reason),
+            _ => {}
+        }
+        self.exchange.answered = self.exchange.revision;
+        // Otherwise the frame is of an earlier step or selection, and another is on its way.
+        if self.exchange.view == self.view && std::mem::take(&mut self.follows_focus) {
+            self.pan_to_focus();
+        }
+    }
+
+    pub(super) fn interrupt(&mut self, reason: Option<String>) {
+        let was_running = matches!(self.exchange.work, Work::Running { .. });
+        self.exchange.revision = None;
+        self.exchange.command = None;
+        self.commands.clear();
+        if let Some(reason) = reason {
+            (self.exchange.work, self.is_playing) = (Work::Stopped(reason), false);
+        } else if was_running {
+            self.exchange.work = Work::Idle;
+        }
+    }
+}

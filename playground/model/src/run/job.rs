@@ -1,0 +1,87 @@
+//! One script of a document, with the inputs and options that the driver needs to run it.
+
+use std::borrow::Cow;
+use std::rc::Rc;
+
+use tumblehop_diagnostics::{Diagnostic, Limits};
+use tumblehop_driver::{Clock, Inputs, LiveOptions, Options, Replay, RunMode};
+use tumblehop_flink::Target;
+use tumblehop_formats::Data;
+use tumblehop_plan::physical::Step;
+use tumblehop_windows::time::ZoneOffsets;
+
+use crate::document::{Document, Side, Text};
+
+const RESULT_ROWS: u64 = 1_000_000;
+const MEMORY_BYTES: u64 = 768 << 20;
+
+/// What the browser provides.
+#[derive(Clone, Default)]
+pub struct Host {
+    pub zones: Option<ZoneOffsets>,
+    /// Random, so that no data can be made to collide in the engine's hash tables.
+    pub seed: u64,
+    /// Hears what share of a long run is done.
+    pub progress: Option<Rc<dyn Fn(f32)>>,
+}
+
+/// One of a document's scripts, with all that it takes to run it.
+#[derive(Clone)]
+pub struct Job {
+    pub document: Document,
+    pub side: Side,
+    pub host: Host,
+}
+
+impl Job {
+    pub fn script(&self) -> &str {
+        self.document.get(Text::Script(self.side)).map_or("", |script| script)
+    }
+
+    pub(super) fn inputs(&self) -> Inputs<'static> {
+        let supplied = self.document.inputs.iter().filter(|input| !input.is_file());
+        supplied
+            .map(|input| (input.name.clone(), Data::Text(Cow::Owned(input.text.to_string()))))
+            .collect()
+    }
+
+    pub(super) fn options(&self) -> Options {
+        let files = self.document.inputs.iter().filter(|input| input.is_file());
+        let files: Vec<_> = files.map(|file| (file.name.clone(), file.text.to_string())).collect();
+        let mut limits = Limits::default();
+        (limits.result_rows, limits.memory_bytes) = (RESULT_ROWS, MEMORY_BYTES);
+        Options {
+            files: Some(Rc::new(files)),
+            limits,
+            zones: self.host.zones,
+            seed: self.host.seed,
+            ..Options::default()
+        }
+    }
+
+    /// With the rows carried along, unless there are too many for that.
+    pub fn to_flink(&self, output: &str) -> tumblehop_diagnostics::Result<String> {
+        let export = |rows| {
+            let target =
+                Target { output: Some(output.into()), rows: Some(rows), ..Target::default() };
+            tumblehop_flink::export(self.script(), self.inputs(), self.options(), &target)
+        };
+        let bare = |_| {
+            export(false).map(|it| format!("-- The rows could not be carried along.\n{}", it.sql))
+        };
+        export(true).map(|it| it.sql).or_else(bare)
+    }
+
+    /// The plan by which the package's `query` would compute `output`. The playground's own run is
+    /// no guide to that, since the trace makes every operator take one record at a time.
+    pub fn plan_steps(&self, output: &str) -> Result<Vec<Step>, Diagnostic> {
+        let mode = RunMode::Output(Some(output.into()));
+        Replay::new(self.script(), self.inputs(), self.options(), mode).plan_steps()
+    }
+
+    pub fn replay(&self, trace: bool) -> Replay<'static> {
+        let mode =
+            RunMode::Live(LiveOptions { clock: Clock::Data, trace, ..LiveOptions::default() });
+        Replay::new(self.script(), self.inputs(), self.options(), mode)
+    }
+}

@@ -1,0 +1,93 @@
+//! Runs a job to its end with the trace on, and indexes the trace for playback.
+
+use tumblehop_diagnostics::{Diagnostic, Severity};
+use tumblehop_driver::{Description, Replay};
+
+use super::cascade::Cascade;
+use super::job::Job;
+use super::key_filter;
+use super::lineage::Lineage;
+use super::places::Places;
+use super::player::Player;
+use crate::story::Story;
+
+const PIECE: usize = 5000;
+
+/// A job that ran without an error.
+pub struct Run {
+    pub job: Job,
+    pub story: Story,
+    pub places: Places,
+    /// One for each output.
+    pub lineages: Vec<Lineage>,
+    pub cascades: Vec<Cascade>,
+    pub can_run_on: bool,
+    pub player: Player,
+}
+
+/// What came of trying a job. The descriptions are there even if it failed.
+pub struct Attempt {
+    pub run: Option<Run>,
+    pub descriptions: Vec<Description>,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+impl Attempt {
+    /// With `run_on`, the clock goes on after the last row until nothing is left to expire.
+    pub fn new(job: &Job, run_on: bool) -> Self {
+        let mut replay = job.replay(true);
+        let ready = replay.feed(0);
+        let descriptions = replay.describe();
+        match ready.and_then(|_| run_with_trace(job, replay, &descriptions, run_on)) {
+            Ok((run, diagnostics)) => Self { run: Some(run), descriptions, diagnostics },
+            Err(error) => {
+                // A run stops at its first error, where a check finds them all.
+                let mut diagnostics =
+                    tumblehop_driver::check(job.script(), job.inputs(), job.options());
+                if !diagnostics.iter().any(|found| found.severity() == Severity::Error) {
+                    diagnostics.insert(0, error);
+                }
+                Self { run: None, descriptions, diagnostics }
+            }
+        }
+    }
+}
+
+/// Feeds all the records and indexes the trace. The diagnostics are the run's warnings.
+fn run_with_trace(
+    job: &Job,
+    mut replay: Replay,
+    descriptions: &[Description],
+    run_on: bool,
+) -> Result<(Run, Vec<Diagnostic>), Diagnostic> {
+    let total: usize = descriptions.iter().map(|description| description.records.len()).sum();
+    let mut fed = 0;
+    while replay.feed(PIECE)? == PIECE {
+        fed += PIECE;
+        job.host.progress.iter().for_each(|report| report(fed as f32 / total.max(fed) as f32));
+    }
+    let mut pipeline = replay.into_pipeline()?;
+    pipeline.commit()?;
+    let can_run_on = pipeline.engine().next_wake().is_some();
+    while let Some(expiry) = pipeline.engine().next_wake().filter(|_| run_on) {
+        pipeline.advance_clock(expiry)?;
+    }
+    pipeline.end(0)?;
+
+    let mut trace = pipeline.engine().trace().clone();
+    key_filter::drop_filtered_lanes(pipeline.plan(), &mut trace, job.host.zones);
+    let story = Story::new(pipeline.plan().clone(), trace, job.script());
+    let places = Places::new(&job.document, descriptions, &story);
+    let lineages =
+        story.plan.outputs.iter().map(|output| Lineage::of(&story.plan, output.node)).collect();
+    let run = Run {
+        job: job.clone(),
+        cascades: Cascade::all(&story),
+        story,
+        places,
+        lineages,
+        can_run_on,
+        player: Player::default(),
+    };
+    Ok((run, pipeline.take_report().warnings))
+}

@@ -1,0 +1,161 @@
+//! The index of a whole trace: its steps by record, its watermarks by input, and its stages.
+
+use tumblehop_data::{Reason, Value};
+use tumblehop_diagnostics::Span;
+use tumblehop_plan::{Plan, Relation};
+use tumblehop_runtime::trace::{Cause, Event, Step, Trace};
+
+use super::scene::{self, Mark, Scene};
+use super::{build, names};
+use crate::view::{Axis, RecordId};
+use crate::wording::{self, Dial};
+
+/// A point in a run that means the same for any script over the same rows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Moment {
+    pub records: usize,
+    pub phase: Phase,
+}
+
+/// What follows a record, in order, until the next.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Phase {
+    Arrived,
+    Expired(i64),
+    Ended,
+}
+
+pub struct Story {
+    pub plan: Plan,
+    pub steps: Vec<Step>,
+    /// One for each step.
+    pub moments: Vec<Moment>,
+    /// For each input, the step of each of its records.
+    pub records: Vec<Vec<usize>>,
+    /// For each input, the steps at which its watermark moved, and where to.
+    pub watermarks: Vec<Vec<(usize, i64)>>,
+    pub scenes: Vec<Scene>,
+    /// Whether it matters when a window is final: there is a watermark, or `EMIT FINAL`.
+    pub has_finality: bool,
+}
+
+impl Story {
+    pub fn new(plan: Plan, trace: Trace, script: &str) -> Self {
+        let Trace { stages, steps } = trace;
+        let mut records = vec![Vec::new(); plan.inputs.len()];
+        let mut watermarks = vec![Vec::new(); plan.inputs.len()];
+        let mut moments = Vec::with_capacity(steps.len());
+        let mut arrived = 0;
+        for (position, step) in steps.iter().enumerate() {
+            let phase = match step.cause {
+                Cause::Record { input, .. } => {
+                    records[input].push(position);
+                    arrived += 1;
+                    Phase::Arrived
+                }
+                Cause::Clock => Phase::Expired(step.clock.unwrap_or(0)),
+                Cause::End => Phase::Ended,
+                Cause::Start | Cause::Watermark { .. } => Phase::Arrived,
+            };
+            moments.push(Moment { records: arrived, phase });
+            for event in &step.events {
+                if let Event::Watermark { input, to } = *event {
+                    watermarks[input].push((position, to));
+                }
+            }
+        }
+        let has_finality = plan.inputs.iter().any(|input| input.lateness.is_some())
+            || plan.nodes.iter().any(|node| matches!(node.relation, Relation::Final { .. }));
+        let inputs: Vec<_> = stages.iter().map(|stage| inputs_of(&plan, stage.span)).collect();
+        let mut scenes = build::scenes(stages, inputs, &steps);
+        names::name_scenes(&mut scenes, &plan, script);
+        Self { plan, steps, moments, records, watermarks, scenes, has_finality }
+    }
+
+    /// How many steps have happened by `moment`.
+    pub fn done_by(&self, moment: Moment) -> usize {
+        self.moments.partition_point(|&other| other <= moment)
+    }
+
+    pub fn step_of(&self, record: RecordId) -> Option<usize> {
+        self.records.get(record.input)?.get(record.position).copied()
+    }
+
+    pub fn record_at(&self, step: usize) -> Option<RecordId> {
+        let Cause::Record { input, .. } = self.steps.get(step)?.cause else { return None };
+        Some(RecordId { input, position: self.records[input].binary_search(&step).ok()? })
+    }
+
+    pub fn record_of(&self, mark: &Mark) -> Option<RecordId> {
+        self.record_at(mark.born).filter(|_| mark.is_record)
+    }
+
+    /// The record of this story that `record` is in another over the same rows.
+    pub fn counterpart(&self, other: &Self, record: RecordId) -> Option<RecordId> {
+        let name = &other.plan.inputs.get(record.input)?.name;
+        let input =
+            self.plan.inputs.iter().position(|input| input.name.eq_ignore_ascii_case(name))?;
+        Some(RecordId { input, ..record })
+    }
+
+    /// A record's values, in the order of its input's columns.
+    pub fn values(&self, step: usize) -> &[Value] {
+        match &self.steps[step].cause {
+            Cause::Record { values, .. } => values,
+            _ => &[],
+        }
+    }
+
+    /// Why the record of a step was turned away, if it was.
+    pub fn rejection(&self, step: usize) -> Option<(Reason, &str)> {
+        build::rejection(&self.steps[step])
+    }
+
+    pub fn watermark(&self, input: usize, done: usize) -> Option<i64> {
+        let moves = &self.watermarks[input];
+        moves[..moves.partition_point(|&(step, _)| step < done)].last().map(|&(_, to)| to)
+    }
+
+    pub fn clock(&self, done: usize) -> Option<i64> {
+        self.steps[..done].iter().rev().find_map(|step| step.clock)
+    }
+
+    /// How to write the clock's times.
+    pub fn clock_dial(&self) -> Dial {
+        let first = self.steps.iter().find_map(|step| step.clock).unwrap_or(0);
+        scene::dial(Axis::Clock, first, self.clock(self.steps.len()).unwrap_or(0))
+    }
+
+    /// "row 8", or "orders row 8" where there are several inputs.
+    pub fn row_name(&self, record: RecordId) -> String {
+        let number = wording::number(record.position + 1);
+        if self.records.iter().filter(|records| !records.is_empty()).count() > 1 {
+            format!("{} row {number}", self.plan.inputs[record.input].name)
+        } else {
+            format!("row {number}")
+        }
+    }
+}
+
+/// The inputs that feed the table function or `KEEP` written at `span`.
+fn inputs_of(plan: &Plan, span: Span) -> Vec<usize> {
+    let mut feeds = vec![false; plan.nodes.len()];
+    let mut inputs = Vec::new();
+    for (position, node) in plan.nodes.iter().enumerate().rev() {
+        feeds[position] |= match &node.relation {
+            Relation::Window { .. } => node.span == span,
+            Relation::Retain { keep, .. } => keep.span == span,
+            Relation::Input(input) => {
+                plan.inputs[*input].keep.as_ref().is_some_and(|keep| keep.span == span)
+            }
+            _ => false,
+        };
+        if feeds[position] {
+            node.relation.sources().into_iter().for_each(|source| feeds[source] = true);
+            if let Relation::Input(input) = node.relation {
+                inputs.insert(0, input);
+            }
+        }
+    }
+    inputs
+}
