@@ -2,7 +2,7 @@
 
 use gloo_timers::callback::Timeout;
 use js_sys::Date;
-use model::page::{Action, Navigation, PATIENCE, State, ViewState, Work};
+use model::page::{Action, Navigation, RESTART_AFTER_MS, State, ViewState, Work};
 use model::protocol::Outcome;
 use web_sys::Element;
 use yew::prelude::*;
@@ -12,9 +12,9 @@ use crate::mount::Options;
 use crate::view::Ui;
 
 /// How long playback rests on a step, in milliseconds: time to read its sentence.
-const DWELL: u32 = 1400;
+const STEP_DELAY_MS: u32 = 1400;
 /// A long run plays faster, so that it takes about this many milliseconds in all.
-const LONGEST_PLAY: u32 = 60_000;
+const MAX_PLAY_MS: u32 = 60_000;
 
 #[derive(Properties, PartialEq)]
 pub struct AppProps {
@@ -28,7 +28,7 @@ pub struct App {
     /// Playback's next step.
     tick: Option<Timeout>,
     /// Fires when the last edit has waited long enough for the worker.
-    patience: Option<Timeout>,
+    restart_timer: Option<Timeout>,
     /// The element whose width the picture fills.
     canvas: NodeRef,
     root: NodeRef,
@@ -73,9 +73,10 @@ impl Component for App {
                 bridge.changed();
             }
             let link = context.link().clone();
-            self.patience = Some(Timeout::new(PATIENCE, move || link.send_message(Action::Wait)));
+            self.restart_timer =
+                Some(Timeout::new(RESTART_AFTER_MS, move || link.send_message(Action::Wait)));
         }
-        if self.state.is_overtaken(now) {
+        if self.state.is_run_obsolete(now) {
             bridge.restart(None);
         }
         if let Some(request) = self.state.next_request(now) {
@@ -118,7 +119,8 @@ impl App {
             let stops = self.state.shown().map_or(1, |shown| shown.playback.last.max(1));
             let link = context.link().clone();
             let tick = move || link.send_message(Action::Navigate(Navigation::Tick));
-            self.tick = Some(Timeout::new((LONGEST_PLAY / stops as u32).clamp(16, DWELL), tick));
+            self.tick =
+                Some(Timeout::new((MAX_PLAY_MS / stops as u32).clamp(16, STEP_DELAY_MS), tick));
         }
     }
 }

@@ -19,7 +19,7 @@ extern "C" {
     #[wasm_bindgen(method, js_name = viewChanged)]
     pub fn view_changed(this: &Bridge, view_state: JsValue);
     #[wasm_bindgen(method)]
-    pub fn exported(this: &Bridge, text: Option<&str>, fault: Option<&str>);
+    pub fn exported(this: &Bridge, text: Option<&str>, error: Option<&str>);
     #[wasm_bindgen(method, js_name = chooseFiles)]
     pub fn choose_files(this: &Bridge);
     #[wasm_bindgen(method, js_name = watchWidth)]

@@ -1,4 +1,4 @@
-//! The page's way in: mounts an app, and passes on what happens outside it.
+//! The wasm's exports for the page: mounts an app, and passes on what happens outside it.
 
 use model::page::{Action, Navigation};
 use model::protocol::Command;

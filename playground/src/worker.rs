@@ -1,4 +1,4 @@
-//! The worker's way in. It needs no DOM, so a build script can draw pictures with it too.
+//! The wasm's exports for the worker. It needs no DOM, so a build script can draw pictures with it too.
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -47,7 +47,7 @@ impl Runner {
         Ok(encode(&self.0.answer(request)))
     }
 
-    /// Runs a document once, and gives the `Still` of `www/src/document.ts`.
+    /// Runs a document once, and gives the `RunAtStep` of `www/src/document.ts`.
     pub fn still(&self, document: JsValue, options: JsValue) -> Result<JsValue, JsValue> {
         let runner = worker::Runner::new(host());
         let printout = runner.print(from_value(document)?, &from_value(options)?);

@@ -9,7 +9,7 @@ use tumblehop_windows::time::{DAY, HOUR, MILLISECOND, MINUTE, SECOND};
 
 use crate::wording;
 
-pub const MOST_ROWS: u32 = 1_000_000;
+pub const MAX_ROWS: u32 = 1_000_000;
 const KEYS: [&str; 8] = ["amber", "birch", "cedar", "delta", "ember", "fjord", "grove", "heath"];
 /// 2026-03-02 09:00.
 const START: i64 = 20_514 * DAY + 9 * HOUR;
@@ -63,15 +63,15 @@ pub fn generate(recipe: &Recipe, columns: &[Field], key: &[usize]) -> String {
 fn times(recipe: &Recipe, random: &mut Rng) -> Vec<i64> {
     let mean = MINUTE as f64 / recipe.per_minute.clamp(0.001, 1e6);
     let quiet = f64::from(recipe.bursts.min(99)) / 100.0;
-    let grain = if mean >= 5.0 * SECOND as f64 { SECOND } else { MILLISECOND };
+    let snap_interval = if mean >= 5.0 * SECOND as f64 { SECOND } else { MILLISECOND };
     let mut now = 0.0;
     let mut rows: Vec<(i64, i64)> = Vec::new();
-    for _ in 0..recipe.rows.min(MOST_ROWS) {
+    for _ in 0..recipe.rows.min(MAX_ROWS) {
         let pause = if random.f64() < 1.0 / BURST { quiet * BURST } else { 0.0 };
         now += mean * (1.0 - quiet + pause) * -(1.0 - random.f64()).ln();
         let delay = mean * (1.0 + 5.0 * random.f64());
         let arrival = if random.u32(..100) < recipe.disorder { now + delay } else { now };
-        rows.push((arrival as i64, START + now as i64 / grain * grain));
+        rows.push((arrival as i64, START + now as i64 / snap_interval * snap_interval));
     }
     rows.sort_unstable();
     rows.into_iter().map(|(_, time)| time).collect()

@@ -39,7 +39,7 @@ pub enum Command {
     Duplicate,
     Add {
         side: Side,
-        scene: usize,
+        stage: usize,
         lane: Option<usize>,
         time: i64,
     },

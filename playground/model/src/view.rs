@@ -7,7 +7,7 @@ use crate::document::Side;
 /// All that decides, with the document, what a frame holds.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct View {
-    /// The place in playback: 0 is before the first row, and `None` is the end.
+    /// The position of playback: 0 is before the first row, and `None` is the end.
     pub stop: Option<usize>,
     /// Whether the clock runs on after the last row, until nothing is left to expire.
     pub run_on: bool,
@@ -96,13 +96,13 @@ pub enum Subject {
     /// A window, or a jumping window's batch.
     Bar {
         side: Side,
-        scene: usize,
+        stage: usize,
         bar: usize,
     },
     /// A row of the result table.
     Result(usize),
     /// Whichever record is at this UTF-16 offset of an input's text.
-    Place {
+    TextOffset {
         input: usize,
         offset: usize,
     },

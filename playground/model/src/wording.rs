@@ -12,7 +12,7 @@ pub use tumblehop_data::print::duration;
 
 /// How the times of one axis are written: as briefly as tells them apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Dial {
+pub enum TimeStyle {
     /// "7.5 s", for a clock that starts from zero.
     Elapsed,
     /// "10:04", for times within this day, counted from 1970.
@@ -21,13 +21,13 @@ pub enum Dial {
     Calendar,
 }
 
-impl Dial {
+impl TimeStyle {
     pub fn covering(first: i64, last: i64) -> Self {
         let day = first.div_euclid(DAY);
         if day == last.div_euclid(DAY) { Self::Day(day) } else { Self::Calendar }
     }
 
-    pub fn read(self, time: i64) -> String {
+    pub fn format(self, time: i64) -> String {
         match self {
             Self::Elapsed => format!("{} s", seconds(time)),
             Self::Day(day) if time.div_euclid(DAY) == day => time_of_day(time, false),
@@ -38,10 +38,13 @@ impl Dial {
 
     /// "[10:00, 10:05)": the start is in and the end is out.
     pub fn window(self, window: Window) -> String {
-        let (start, day) = (self.read(window.start), window.start.div_euclid(DAY));
+        let (start, day) = (self.format(window.start), window.start.div_euclid(DAY));
         // A date is said once.
         let is_within_day = self == Self::Calendar && window.end.div_euclid(DAY) == day;
-        format!("[{start}, {})", if is_within_day { Self::Day(day) } else { self }.read(window.end))
+        format!(
+            "[{start}, {})",
+            if is_within_day { Self::Day(day) } else { self }.format(window.end)
+        )
     }
 }
 
@@ -133,10 +136,11 @@ pub fn ordinal(position: usize) -> String {
 
 /// "a, b and c", cut short as "a, b, c, d and 7 more".
 pub fn list(items: impl ExactSizeIterator<Item = String>) -> String {
-    const MOST: usize = 5;
+    const MAX_COUNT: usize = 5;
     let total = items.len();
-    let mut shown: Vec<String> = items.take(if total > MOST { MOST - 1 } else { MOST }).collect();
-    if total > MOST {
+    let mut shown: Vec<String> =
+        items.take(if total > MAX_COUNT { MAX_COUNT - 1 } else { MAX_COUNT }).collect();
+    if total > MAX_COUNT {
         shown.push(format!("{} more", number(total - shown.len())));
     }
     match shown.split_last() {
@@ -158,13 +162,13 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_time_is_as_short_as_its_dial_allows() {
-        assert_eq!(Dial::Elapsed.read(7_500_000), "7.5 s");
-        assert_eq!(Dial::Elapsed.read(10 * SECOND), "10 s");
-        assert_eq!(Dial::Day(0).read(10 * HOUR + 4 * MINUTE), "10:04");
-        assert_eq!(Dial::Day(0).read(10 * HOUR + 250_000), "10:00:00.25");
-        assert_eq!(Dial::Day(0).read(-HOUR), "1969-12-31 23:00");
-        assert_eq!(Dial::Calendar.read(DAY), "1970-01-02 00:00");
+    fn a_time_is_as_short_as_its_style_allows() {
+        assert_eq!(TimeStyle::Elapsed.format(7_500_000), "7.5 s");
+        assert_eq!(TimeStyle::Elapsed.format(10 * SECOND), "10 s");
+        assert_eq!(TimeStyle::Day(0).format(10 * HOUR + 4 * MINUTE), "10:04");
+        assert_eq!(TimeStyle::Day(0).format(10 * HOUR + 250_000), "10:00:00.25");
+        assert_eq!(TimeStyle::Day(0).format(-HOUR), "1969-12-31 23:00");
+        assert_eq!(TimeStyle::Calendar.format(DAY), "1970-01-02 00:00");
     }
 
     #[test]

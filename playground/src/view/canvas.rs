@@ -79,9 +79,9 @@ impl Component for Canvas {
                 if let Some((band, scale)) =
                     props.picture.band_at(y).filter(|_| props.is_editable && !is_on_row)
                 {
-                    let (side, scene, lane, time) =
-                        (band.side, band.scene, band.lane, scale.snapped(x));
-                    props.dispatch.emit(Action::Run(Command::Add { side, scene, lane, time }));
+                    let (side, stage, lane, time) =
+                        (band.side, band.stage, band.lane, scale.snapped(x));
+                    props.dispatch.emit(Action::Run(Command::Add { side, stage, lane, time }));
                 }
             }
             Pointer::Wheel(event) => self.wheel(props, &event),
@@ -164,7 +164,7 @@ impl Canvas {
     }
 
     fn touch(&mut self, props: &Props, event: &PointerEvent) {
-        // The end of a touch goes unheard if its figure has been redrawn away.
+        // No event reports the end of a touch if a redraw has removed its figure.
         if event.is_primary() {
             self.touches.clear();
         }

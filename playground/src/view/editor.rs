@@ -131,7 +131,7 @@ fn listener(text: Text, content: Rc<RefCell<Rc<str>>>, dispatch: Callback<Action
     Closure::new(move |event: String, value: JsValue| {
         let place = match (text, value.as_f64()) {
             (Text::Input(input), Some(offset)) => {
-                Some(Subject::Place { input, offset: offset as usize })
+                Some(Subject::TextOffset { input, offset: offset as usize })
             }
             _ => None,
         };

@@ -1,6 +1,6 @@
 //! The Generate button, and its dialog for seeded sample rows.
 
-use model::generate::{MOST_ROWS, Recipe};
+use model::generate::{MAX_ROWS, Recipe};
 use model::page::Action;
 use model::protocol::Command;
 use web_sys::{HtmlDialogElement, HtmlInputElement};
@@ -8,7 +8,7 @@ use yew::prelude::*;
 
 /// Each field's label, first value, least and most.
 const FIELDS: [(&str, u32, u32, u32); 6] = [
-    ("Rows", 30, 1, MOST_ROWS),
+    ("Rows", 30, 1, MAX_ROWS),
     ("Rows a minute", 1, 0, 1_000_000),
     ("Keys", 3, 1, 100_000),
     ("Out of order (%)", 0, 0, 100),

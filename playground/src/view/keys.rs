@@ -62,6 +62,6 @@ pub fn in_picture(event: &KeyboardEvent, picture: &Picture, can_edit_row: bool) 
 pub fn nudge(picture: &Picture, direction: i64) -> Action {
     let axis =
         if picture.scales[Axis::Event as usize].is_some() { Axis::Event } else { Axis::Clock };
-    let grain = picture.scales[axis as usize].map_or(0, |scale| scale.grain());
-    Action::Run(Command::Move { axis, to: Target::By(direction * grain) })
+    let snap_interval = picture.scales[axis as usize].map_or(0, |scale| scale.snap_interval());
+    Action::Run(Command::Move { axis, to: Target::By(direction * snap_interval) })
 }

@@ -11,7 +11,7 @@ pub struct Props {
     /// What a screen reader says for the position.
     pub reading: AttrValue,
     pub onslide: Callback<usize>,
-    /// Hears `true` when a pointer takes hold of it, and `false` when it lets go.
+    /// Called with `true` when a pointer presses it, and `false` on release.
     #[prop_or_default]
     pub ondrag: Callback<bool>,
 }

@@ -7,7 +7,7 @@ use yew::prelude::*;
 
 /// How far an arrow key moves it, in pixels.
 const KEY_STEP: f64 = 24.0;
-/// The least that is left of the pane before it, in pixels. The styles look after the one behind.
+/// The least that is left of the pane before it, in pixels. The styles limit the pane after it.
 const LEAST: f64 = 96.0;
 
 #[derive(Properties, PartialEq)]

@@ -1,4 +1,4 @@
-//! The picture's pane: its tools, the picture, playback, and what the worker is up to.
+//! The picture's pane: its tools, the picture, playback, and the worker's status.
 
 use model::page::{Action, Navigation, Search, Work};
 use model::picture::{LANES, Picture};
@@ -13,7 +13,7 @@ use super::viewport::Viewport;
 use crate::mount::Pane;
 
 /// More figures than this are too slow to animate.
-const MOST_ANIMATED: usize = 150;
+const MAX_ANIMATED: usize = 150;
 const ZOOM_IN: &str = "M7 2.5a4.5 4.5 0 1 0 0 9a4.5 4.5 0 0 0 0-9M10.3 10.3L14 14M5 7h4M7 5v4";
 const ZOOM_OUT: &str = "M7 2.5a4.5 4.5 0 1 0 0 9a4.5 4.5 0 0 0 0-9M10.3 10.3L14 14M5 7h4";
 const UP: &str = "M3.5 10L8 5.5l4.5 4.5";
@@ -64,7 +64,7 @@ impl Ui<'_> {
         let onkeydown = move |event| {
             keys::handle(&event, keys::in_picture(&event, &picture, can_edit_row), &dispatch)
         };
-        let is_animated = self.state.is_stepping && shown.picture.figures.len() <= MOST_ANIMATED;
+        let is_animated = self.state.is_stepping && shown.picture.figures.len() <= MAX_ANIMATED;
         let class = classes!("stage", is_animated.then_some("stepping"));
         html! {
             <div {class} tabindex="0" role="application" aria-label="Picture" aria-description={keys::PICTURE_HELP} {onkeydown}>

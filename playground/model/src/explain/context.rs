@@ -2,61 +2,63 @@
 
 use tumblehop_runtime::trace::{Cause, Event, StageEvent};
 
-use crate::story::{Scene, Story};
+use crate::trace_index::{StageHistory, TraceIndex};
 use crate::wording::{self, count, list};
 
-/// One scene at one step, with what happened in it.
-pub struct Telling<'a> {
-    pub story: &'a Story,
-    pub scene: &'a Scene,
+/// One stage at one step, with what happened in it.
+pub struct StepContext<'a> {
+    pub trace_index: &'a TraceIndex,
+    pub stage: &'a StageHistory,
     pub step: usize,
-    pub happenings: Vec<&'a StageEvent>,
+    pub events: Vec<&'a StageEvent>,
 }
 
-impl<'a> Telling<'a> {
-    pub fn new(story: &'a Story, scene: usize, step: usize) -> Self {
-        let happenings = story.steps[step].events.iter().filter_map(|event| match event {
-            Event::Stage { stage, event: what } if *stage == scene => Some(what),
+impl<'a> StepContext<'a> {
+    pub fn new(trace_index: &'a TraceIndex, stage: usize, step: usize) -> Self {
+        let events = trace_index.steps[step].events.iter().filter_map(|event| match event {
+            Event::Stage { stage: source, event: what } if *source == stage => Some(what),
             _ => None,
         });
-        Self { story, scene: &story.scenes[scene], step, happenings: happenings.collect() }
+        Self { trace_index, stage: &trace_index.stages[stage], step, events: events.collect() }
     }
 
     pub fn is_record(&self) -> bool {
-        matches!(self.story.steps[self.step].cause, Cause::Record { .. })
+        matches!(self.trace_index.steps[self.step].cause, Cause::Record { .. })
     }
 
     /// " (tea, 10:30)".
-    pub fn place(&self, mark: usize) -> String {
-        let mark = &self.scene.marks[mark];
-        let lane = Some(self.scene.lanes[mark.lane].label()).filter(|label| !label.is_empty());
-        let parts: Vec<_> =
-            lane.into_iter().chain(mark.time.map(|time| self.scene.dial.read(time))).collect();
+    pub fn lane_and_time(&self, mark: usize) -> String {
+        let mark = &self.stage.marks[mark];
+        let lane = Some(self.stage.lanes[mark.lane].label()).filter(|label| !label.is_empty());
+        let parts: Vec<_> = lane
+            .into_iter()
+            .chain(mark.time.map(|time| self.stage.time_style.format(time)))
+            .collect();
         if parts.is_empty() { String::new() } else { format!(" ({})", parts.join(", ")) }
     }
 
     /// "tea " for a lane with a key, to stand before a noun.
     pub fn lane(&self, lane: usize) -> String {
-        lane_prefix(self.scene, lane)
+        lane_prefix(self.stage, lane)
     }
 
     pub fn rows(&self, marks: &[usize]) -> String {
-        rows(self.story, self.scene, marks)
+        rows(self.trace_index, self.stage, marks)
     }
 }
 
-pub fn lane_prefix(scene: &Scene, lane: usize) -> String {
-    let label = scene.lanes[lane].label();
+pub fn lane_prefix(stage: &StageHistory, lane: usize) -> String {
+    let label = stage.lanes[lane].label();
     if label.is_empty() { label } else { label + " " }
 }
 
 /// "row 3", "rows 1, 3 and 4", or "2 rows" if a query made them.
-pub fn rows(story: &Story, scene: &Scene, marks: &[usize]) -> String {
+pub fn rows(trace_index: &TraceIndex, stage: &StageHistory, marks: &[usize]) -> String {
     let records: Option<Vec<_>> =
-        marks.iter().map(|&mark| story.record_of(&scene.marks[mark])).collect();
+        marks.iter().map(|&mark| trace_index.record_of(&stage.marks[mark])).collect();
     match records.as_deref() {
         None | Some([]) => count(marks.len(), "row"),
-        Some(&[only]) => story.row_name(only),
+        Some(&[only]) => trace_index.row_name(only),
         Some(records) => {
             format!("rows {}", list(records.iter().map(|it| wording::number(it.position + 1))))
         }

@@ -3,32 +3,32 @@
 use tumblehop_runtime::trace::StageEvent;
 use tumblehop_windows::retention::Policy;
 
-use super::context::Telling;
+use super::context::StepContext;
 use crate::wording::{count, duration, ordinal};
 
 /// The sentence after its lead, without the full stop.
-pub(super) fn tell(telling: &Telling, policy: Policy) -> String {
+pub(super) fn describe(context: &StepContext, policy: Policy) -> String {
     let mut evicted = Vec::new();
-    for what in &telling.happenings {
+    for what in &context.events {
         if let StageEvent::Evicted { rows, .. } = what {
             evicted.extend(rows);
         }
     }
     evicted.sort_unstable();
-    let arrival = telling.happenings.iter().find_map(|what| match **what {
-        StageEvent::Kept { row, held, replaces: Some(old), expiry } => Some(updating(telling, policy, [row, old], held, expiry)),
-        StageEvent::Kept { row, held, expiry, .. } if evicted.is_empty() => Some(entering(telling, policy, row, held, expiry)),
-        StageEvent::Kept { row, .. } => Some(displacing(telling, policy, row, &evicted)),
+    let arrival = context.events.iter().find_map(|what| match **what {
+        StageEvent::Kept { row, held, replaces: Some(old), expiry } => Some(describe_update(context, policy, [row, old], held, expiry)),
+        StageEvent::Kept { row, held, expiry, .. } if evicted.is_empty() => Some(describe_insert(context, policy, row, held, expiry)),
+        StageEvent::Kept { row, .. } => Some(describe_displacement(context, policy, row, &evicted)),
         StageEvent::UpdateDropped { row, held } => Some(format!(
             "updates a row that the window does not hold, and is left out: only an insert makes room, and there are {} already",
-            count(held, &format!("{}row", telling.lane(telling.scene.marks[row].lane)))
+            count(held, &format!("{}row", context.lane(context.stage.marks[row].lane)))
         )),
         _ => None,
     });
-    let departure = telling.happenings.iter().find_map(|what| match **what {
+    let departure = context.events.iter().find_map(|what| match **what {
         StageEvent::Removed { row } => Some(format!(
             "deletes {}, which frees its place and evicts nothing",
-            telling.rows(&[row])
+            context.rows(&[row])
         )),
         StageEvent::DeleteIgnored { .. } => {
             Some("deletes a row that has left the window already, so nothing changes".into())
@@ -36,23 +36,23 @@ pub(super) fn tell(telling: &Telling, policy: Policy) -> String {
         _ => None,
     });
     match arrival.or(departure) {
-        Some(what) if telling.is_record() => format!(" {what}"),
+        Some(what) if context.is_record() => format!(" {what}"),
         Some(what) => format!(", and the change that this brings {what}"),
-        None => expiring(telling, policy, &evicted),
+        None => describe_expiry(context, policy, &evicted),
     }
 }
 
-fn entering(
-    telling: &Telling,
+fn describe_insert(
+    context: &StepContext,
     policy: Policy,
     row: usize,
     held: usize,
     expiry: Option<i64>,
 ) -> String {
-    let (mark, dial) = (&telling.scene.marks[row], telling.scene.dial);
-    let (lane, now) = (telling.lane(mark.lane), dial.read(mark.time.unwrap_or(0)));
+    let (mark, time_style) = (&context.stage.marks[row], context.stage.time_style);
+    let (lane, now) = (context.lane(mark.lane), time_style.format(mark.time.unwrap_or(0)));
     let nth = format!("is the {} {lane}row", ordinal(held));
-    let until = dial.read(expiry.unwrap_or(0));
+    let until = time_style.format(expiry.unwrap_or(0));
     match policy {
         Policy::EveryRows { count } if held as u64 >= count => {
             format!(
@@ -81,44 +81,53 @@ fn entering(
     }
 }
 
-fn displacing(telling: &Telling, policy: Policy, row: usize, evicted: &[usize]) -> String {
-    let (lane, leaving) = (telling.lane(telling.scene.marks[row].lane), leaving(telling, evicted));
+fn describe_displacement(
+    context: &StepContext,
+    policy: Policy,
+    row: usize,
+    evicted: &[usize],
+) -> String {
+    let (lane, describe_eviction) =
+        (context.lane(context.stage.marks[row].lane), describe_eviction(context, evicted));
     match policy {
         Policy::EveryRows { count } => {
             let nth = ordinal(count as usize + 1);
             format!(
-                "would be the {nth} {lane}row of a batch of {count}, so the window jumps: {leaving}, and it starts the next batch"
+                "would be the {nth} {lane}row of a batch of {count}, so the window jumps: {describe_eviction}, and it starts the next batch"
             )
         }
         Policy::Rows { count, slack } if slack > 1 => {
             let total = count.saturating_add(slack);
             format!(
-                "makes {total} {lane}rows, which uses up the slack of {slack}, so the oldest go together: {leaving}"
+                "makes {total} {lane}rows, which uses up the slack of {slack}, so the oldest go together: {describe_eviction}"
             )
         }
         Policy::Rows { count, .. } => {
             format!(
-                "would be the {} {lane}row where only {count} may stay, so the oldest goes: {leaving}",
+                "would be the {} {lane}row where only {count} may stay, so the oldest goes: {describe_eviction}",
                 ordinal(count as usize + 1)
             )
         }
-        _ => format!("is kept, and {leaving}"),
+        _ => format!("is kept, and {describe_eviction}"),
     }
 }
 
-fn updating(
-    telling: &Telling,
+fn describe_update(
+    context: &StepContext,
     policy: Policy,
     [row, old]: [usize; 2],
     held: usize,
     expiry: Option<i64>,
 ) -> String {
-    let held = count(held, &format!("{}row", telling.lane(telling.scene.marks[row].lane)));
+    let held = count(held, &format!("{}row", context.lane(context.stage.marks[row].lane)));
     let old =
-        if telling.scene.marks[old].is_record { telling.rows(&[old]) } else { "a row".into() };
+        if context.stage.marks[old].is_record { context.rows(&[old]) } else { "a row".into() };
     let effect = match (policy, expiry) {
         (Policy::Time { .. }, Some(expiry)) => {
-            format!(" and restarts its age, so it stays until {}", telling.scene.dial.read(expiry))
+            format!(
+                " and restarts its age, so it stays until {}",
+                context.stage.time_style.format(expiry)
+            )
         }
         (Policy::Rows { .. }, _) => " and makes it the newest".into(),
         _ => " in place".into(),
@@ -126,20 +135,22 @@ fn updating(
     format!("updates {old}{effect}; an update evicts nothing, so the window holds {held}")
 }
 
-fn expiring(telling: &Telling, policy: Policy, evicted: &[usize]) -> String {
-    let leaving = leaving(telling, evicted);
+fn describe_expiry(context: &StepContext, policy: Policy, evicted: &[usize]) -> String {
+    let describe_eviction = describe_eviction(context, evicted);
     match policy {
         Policy::EveryTime { interval, .. } => {
             format!(
-                ", the end of an interval of {}, so the window jumps with no new row needed: {leaving}",
+                ", the end of an interval of {}, so the window jumps with no new row needed: {describe_eviction}",
                 duration(interval)
             )
         }
-        Policy::Time { age } => format!(", so {leaving}, at the age of {}", duration(age)),
-        _ => format!(", and {leaving}"),
+        Policy::Time { age } => {
+            format!(", so {describe_eviction}, at the age of {}", duration(age))
+        }
+        _ => format!(", and {describe_eviction}"),
     }
 }
 
-fn leaving(telling: &Telling, evicted: &[usize]) -> String {
-    format!("{} {}", telling.rows(evicted), if evicted.len() == 1 { "leaves" } else { "leave" })
+fn describe_eviction(context: &StepContext, evicted: &[usize]) -> String {
+    format!("{} {}", context.rows(evicted), if evicted.len() == 1 { "leaves" } else { "leave" })
 }

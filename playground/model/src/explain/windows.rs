@@ -4,44 +4,47 @@ use tumblehop_plan::Windowing;
 use tumblehop_runtime::trace::{Cause, Event, Rule, StageEvent};
 use tumblehop_windows::window::{Fixed, Session, Window};
 
-use super::context::Telling;
+use super::context::StepContext;
 use crate::wording::{count, duration, list};
 
 /// The sentence after its lead, without the full stop.
-pub(super) fn tell(telling: &Telling) -> String {
+pub(super) fn describe(context: &StepContext) -> String {
     let mut clauses = Vec::new();
-    let assigned = telling.happenings.iter().find_map(|what| match what {
+    let assigned = context.events.iter().find_map(|what| match what {
         StageEvent::Assigned { row, windows, missed, replaces } => {
             Some((*row, windows, missed, *replaces))
         }
         _ => None,
     });
-    let removed = telling.happenings.iter().find_map(|what| match what {
+    let removed = context.events.iter().find_map(|what| match what {
         StageEvent::Removed { row } => Some(*row),
         _ => None,
     });
     match (assigned, removed) {
         (Some((row, windows, missed, replaces)), _) => {
             let how = match replaces.or(removed) {
-                Some(old) => format!(" updates {}, which now", telling.rows(&[old])),
+                Some(old) => format!(" updates {}, which now", context.rows(&[old])),
                 None => String::new(),
             };
-            let (place, why) = (telling.place(row), placing(telling, row, windows, missed));
-            clauses.push(match (telling.is_record(), telling.scene.marks[row].is_record) {
-                (true, true) => format!("{place}{how} {why}"),
+            let (lane_and_time, why) =
+                (context.lane_and_time(row), describe_assignment(context, row, windows, missed));
+            clauses.push(match (context.is_record(), context.stage.marks[row].is_record) {
+                (true, true) => format!("{lane_and_time}{how} {why}"),
                 (true, false) => {
-                    format!(" changes the query that this window reads, whose row{place} {why}")
+                    format!(
+                        " changes the query that this window reads, whose row{lane_and_time} {why}"
+                    )
                 }
-                (false, _) => format!(", which brings a row{place} that {why}"),
+                (false, _) => format!(", which brings a row{lane_and_time} that {why}"),
             });
         }
         (None, Some(row)) => {
-            let verb = if telling.is_record() { " takes out" } else { ", which takes out" };
+            let verb = if context.is_record() { " takes out" } else { ", which takes out" };
             clauses.push(format!(
                 "{verb} {}{}{}",
-                telling.rows(&[row]),
-                telling.place(row),
-                loss(telling)
+                context.rows(&[row]),
+                context.lane_and_time(row),
+                describe_removal(context)
             ));
         }
         (None, None) => {}
@@ -49,22 +52,28 @@ pub(super) fn tell(telling: &Telling) -> String {
     clauses.extend(
         assigned
             .filter(|(_, windows, missed, _)| !windows.is_empty() && missed.is_empty())
-            .and_then(|(row, ..)| leniency(telling, row)),
+            .and_then(|(row, ..)| describe_flink_lateness(context, row)),
     );
-    clauses.extend(finality(telling, clauses.is_empty()));
+    clauses.extend(finality(context, clauses.is_empty()));
     clauses.join("; ")
 }
 
-fn placing(telling: &Telling, row: usize, windows: &[Window], missed: &[Window]) -> String {
-    let Rule::Window { windowing, time: column } = &telling.scene.rule else {
+fn describe_assignment(
+    context: &StepContext,
+    row: usize,
+    windows: &[Window],
+    missed: &[Window],
+) -> String {
+    let Rule::Window { windowing, time: column } = &context.stage.rule else {
         return String::new();
     };
-    let Some(time) = telling.scene.marks[row].time else {
+    let Some(time) = context.stage.marks[row].time else {
         return format!("has NULL for {column}, so it is in no window");
     };
-    let named = |windows: &[Window]| list(windows.iter().map(|&it| telling.scene.dial.window(it)));
+    let named =
+        |windows: &[Window]| list(windows.iter().map(|&it| context.stage.time_style.window(it)));
     match *windowing {
-        Windowing::Session(session) => in_session(telling, row, time, session, windows),
+        Windowing::Session(session) => in_session(context, row, time, session, windows),
         Windowing::Fixed(_) if !missed.is_empty() && windows.is_empty() => {
             format!("is too late for {}, already final", named(missed))
         }
@@ -75,12 +84,12 @@ fn placing(telling: &Telling, row: usize, windows: &[Window], missed: &[Window])
                 named(windows)
             )
         }
-        Windowing::Fixed(fixed) => in_fixed(telling, row, time, fixed, windows, &named(windows)),
+        Windowing::Fixed(fixed) => in_fixed(context, row, time, fixed, windows, &named(windows)),
     }
 }
 
 fn in_fixed(
-    telling: &Telling,
+    context: &StepContext,
     row: usize,
     time: i64,
     fixed: Fixed,
@@ -99,9 +108,9 @@ fn in_fixed(
             )
         }
         [only] if fixed.step() >= fixed.size() => {
-            let done = telling.step + 1;
-            let bar = telling.scene.bars_of(row, done).pop();
-            let held = bar.map_or(1, |bar| telling.scene.members(bar, done).count());
+            let steps_done = context.step + 1;
+            let bar = context.stage.bars_of(row, steps_done).pop();
+            let held = bar.map_or(1, |bar| context.stage.members(bar, steps_done).count());
             let state = if held <= 1 {
                 "as its first row".into()
             } else {
@@ -120,19 +129,20 @@ fn in_fixed(
 }
 
 fn in_session(
-    telling: &Telling,
+    context: &StepContext,
     row: usize,
     time: i64,
     session: Session,
     windows: &[Window],
 ) -> String {
-    let (scene, dial, gap) = (telling.scene, telling.scene.dial, duration(session.gap()));
-    let lane = scene.marks[row].lane;
-    let held = |&&other: &&usize| other != row && scene.marks[other].is_held(telling.step + 1);
-    let time_of = |&other: &usize| scene.marks[other].time;
+    let (stage, time_style, gap) =
+        (context.stage, context.stage.time_style, duration(session.gap()));
+    let lane = stage.marks[row].lane;
+    let held = |&&other: &&usize| other != row && stage.marks[other].is_held(context.step + 1);
+    let time_of = |&other: &usize| stage.marks[other].time;
     let before =
-        scene.marks_between(lane, i64::MIN, time).iter().rev().find(held).and_then(time_of);
-    let after = scene.marks_between(lane, time, i64::MAX).iter().find(held).and_then(time_of);
+        stage.marks_between(lane, i64::MIN, time).iter().rev().find(held).and_then(time_of);
+    let after = stage.marks_between(lane, time, i64::MAX).iter().find(held).and_then(time_of);
     // A row of its own session is the reason, even if one of a final session is as near.
     let is_outside = |other: i64| !windows.iter().any(|window| window.contains(other));
     let nearest = [before, after]
@@ -143,19 +153,19 @@ fn in_session(
         let side = if other <= time { "after" } else { "before" };
         (
             (other - time).abs(),
-            format!("{} {side} {}", duration((other - time).abs()), dial.read(other)),
+            format!("{} {side} {}", duration((other - time).abs()), time_style.format(other)),
         )
     });
     let within = if session.is_inclusive() { "no more than" } else { "less than" };
-    let window = windows.first().map_or_else(String::new, |&window| dial.window(window));
+    let window = windows.first().map_or_else(String::new, |&window| time_style.window(window));
 
-    // An update's removal comes first, and what that did to its old session is not the news.
+    // An update's removal comes first, and what that did to its old session is left out of the sentence.
     let assigned =
-        telling.happenings.iter().position(|what| matches!(what, StageEvent::Assigned { .. }));
-    let latest = assigned.and_then(|at| telling.happenings[..at].last());
+        context.events.iter().position(|what| matches!(what, StageEvent::Assigned { .. }));
+    let latest = assigned.and_then(|at| context.events[..at].last());
     match (latest, distance, before.zip(after)) {
         (Some(StageEvent::Merged { .. }), _, Some((before, after))) => {
-            let (before, after) = (dial.read(before), dial.read(after));
+            let (before, after) = (time_style.format(before), time_style.format(after));
             format!(
                 "is {within} {gap} from both {before} and {after}, so two sessions merge into {window}"
             )
@@ -168,7 +178,7 @@ fn in_session(
         (Some(StageEvent::Opened { .. }), None, _) => {
             format!(
                 "is the first {}row, so it starts the session {window}, which ends {gap} after it",
-                telling.lane(lane)
+                context.lane(lane)
             )
         }
         (Some(StageEvent::Opened { .. }), Some((length, distance)), _) => {
@@ -188,21 +198,21 @@ fn in_session(
     }
 }
 
-/// Why a row that the standard rules would reject is let in.
-fn leniency(telling: &Telling, row: usize) -> Option<String> {
-    let (story, mark) = (telling.story, &telling.scene.marks[row]);
-    let watermark = story.watermark(story.record_of(mark)?.input, telling.step)?;
-    let at = telling.scene.dial.read(watermark);
-    (story.plan.flink && mark.time? < watermark).then(|| {
+/// Why a row that the standard rules would reject is accepted.
+fn describe_flink_lateness(context: &StepContext, row: usize) -> Option<String> {
+    let (trace_index, mark) = (context.trace_index, &context.stage.marks[row]);
+    let watermark = trace_index.watermark(trace_index.record_of(mark)?.input, context.step)?;
+    let at = context.stage.time_style.format(watermark);
+    (trace_index.plan.flink && mark.time? < watermark).then(|| {
         format!("it is behind the watermark, {at}, but Flink takes a row while its window is open")
     })
 }
 
-/// What a row's going did.
-fn loss(telling: &Telling) -> String {
-    let window = |window: Window| telling.scene.dial.window(window);
-    let effects: Vec<_> = telling
-        .happenings
+/// What a row's removal did to its windows.
+fn describe_removal(context: &StepContext) -> String {
+    let window = |window: Window| context.stage.time_style.window(window);
+    let effects: Vec<_> = context
+        .events
         .iter()
         .filter_map(|what| match **what {
             StageEvent::Split { from, to: [first, second], .. } => Some(format!(
@@ -227,10 +237,10 @@ fn loss(telling: &Telling) -> String {
     }
 }
 
-fn finality(telling: &Telling, is_first_clause: bool) -> Option<String> {
-    let (step, dial) = (&telling.story.steps[telling.step], telling.scene.dial);
-    let finals: Vec<_> = telling
-        .happenings
+fn finality(context: &StepContext, is_first_clause: bool) -> Option<String> {
+    let (step, time_style) = (&context.trace_index.steps[context.step], context.stage.time_style);
+    let finals: Vec<_> = context
+        .events
         .iter()
         .filter_map(|what| match **what {
             StageEvent::Final { lane, window } => Some((lane, window)),
@@ -240,11 +250,11 @@ fn finality(telling: &Telling, is_first_clause: bool) -> Option<String> {
     let named = list(
         finals
             .iter()
-            .map(|&(lane, window)| format!("{}{}", telling.lane(lane), dial.window(window))),
+            .map(|&(lane, window)| format!("{}{}", context.lane(lane), time_style.window(window))),
     );
     let are_final = format!("{named} {} final", if finals.len() == 1 { "is" } else { "are" });
     let watermark = step.events.iter().find_map(|event| match *event {
-        Event::Watermark { to, .. } => Some(dial.read(to)),
+        Event::Watermark { to, .. } => Some(time_style.format(to)),
         _ => None,
     });
     let subject = if is_first_clause { " moves the watermark" } else { "the watermark moves" };

@@ -4,8 +4,8 @@ use super::undo::Gesture;
 use crate::protocol::Command;
 use crate::view::View;
 
-/// An edit takes over from a run that has lasted this many milliseconds.
-pub const PATIENCE: u32 = 1500;
+/// An edit restarts the worker if its run has lasted this many milliseconds.
+pub const RESTART_AFTER_MS: u32 = 1500;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum Work {

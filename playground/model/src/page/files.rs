@@ -14,13 +14,13 @@ impl State {
                 if is_script(&name) {
                     document.set(script, content.into());
                 } else {
-                    shown = home_of(document, &name, is_alone.then_some(shown));
+                    shown = input_for_file(document, &name, is_alone.then_some(shown));
                     document.set(Text::Input(shown), content.into());
                 }
             }
         });
         self.input = shown;
-        self.look_afresh(Text::Input(shown));
+        self.reset_view_after_edit(Text::Input(shown));
     }
 }
 
@@ -30,7 +30,7 @@ fn is_script(file: &str) -> bool {
 }
 
 /// The input for a file of rows, which is added if need be. `shown` takes one that has no other home.
-fn home_of(document: &mut Document, file: &str, shown: Option<usize>) -> usize {
+fn input_for_file(document: &mut Document, file: &str, shown: Option<usize>) -> usize {
     let (stem, extension) = file.rsplit_once('.').unwrap_or((file, ""));
     let table: String = stem.chars().map(|c| if c.is_alphanumeric() { c } else { '_' }).collect();
     let script = &document.script;

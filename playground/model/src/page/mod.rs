@@ -14,7 +14,7 @@ mod state;
 mod undo;
 mod view_state;
 
-pub use exchange::{PATIENCE, Work};
+pub use exchange::{RESTART_AFTER_MS, Work};
 pub use navigate::Navigation;
 pub use reducer::Action;
 pub use search::Search;

@@ -7,9 +7,9 @@ use crate::picture::Focus;
 use crate::view::{Plot, Sort, Subject, Tab};
 
 /// A long run plays several steps at a time, so that it takes no more ticks than this.
-const MOST_TICKS: usize = 600;
+const MAX_TICKS: usize = 600;
 /// The narrowest range in view, in microseconds.
-const NARROWEST: f64 = 20.0;
+const MIN_RANGE: f64 = 20.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Navigation {
@@ -68,7 +68,7 @@ impl State {
                     self.seek(if stop == last { 0 } else { stop + 1 }, last);
                 }
             }
-            Navigation::Tick if self.is_playing => self.seek(stop + 1 + last / MOST_TICKS, last),
+            Navigation::Tick if self.is_playing => self.seek(stop + 1 + last / MAX_TICKS, last),
             Navigation::Tick => {}
             Navigation::ToggleRunOn => {
                 self.view.run_on = !self.view.run_on;
@@ -90,7 +90,7 @@ impl State {
             Navigation::Hover(subject) => self.view.hovered = subject,
             Navigation::Select(subject) => {
                 self.follows_focus =
-                    matches!(subject, Some(Subject::Place { .. } | Subject::Result(_)));
+                    matches!(subject, Some(Subject::TextOffset { .. } | Subject::Result(_)));
                 self.view.selected = subject;
             }
             Navigation::SelectNext { forwards } => {
@@ -145,7 +145,7 @@ impl State {
             };
             let length = (to - from) as f64;
             let new_length = ((length / factor) as i64).min(LATEST - EARLIEST);
-            if factor <= 1.0 || new_length as f64 >= NARROWEST {
+            if factor <= 1.0 || new_length as f64 >= MIN_RANGE {
                 let start = from.saturating_add((length * shift) as i64);
                 let start = start.clamp(EARLIEST, LATEST - new_length);
                 *range = Some((start, start + new_length));

@@ -115,8 +115,8 @@ impl State {
                 self.show(text);
                 self.reveal = Some((text, range));
             }
-            Action::Undo => self.travel(History::undo),
-            Action::Redo => self.travel(History::redo),
+            Action::Undo => self.move_in_history(History::undo),
+            Action::Redo => self.move_in_history(History::redo),
             Action::Grab => self.grab(),
             Action::Release => self.view.ranges = self.grabbed.take().unwrap_or(self.view.ranges),
             Action::Run(command) => self.enqueue(command),
@@ -153,7 +153,7 @@ impl State {
 
     fn write(&mut self, text: Text, content: Rc<str>, gesture: Gesture, now: f64) {
         self.edit(gesture, now, |document| document.set(text, content));
-        self.look_afresh(text);
+        self.reset_view_after_edit(text);
         // Whoever pastes a script wants its whole result, not the step at which the last one stood.
         if gesture == Gesture::Single {
             self.view.stop = None;
@@ -171,7 +171,7 @@ impl State {
         }
     }
 
-    fn travel(&mut self, direction: fn(&mut History, &mut Document) -> bool) {
+    fn move_in_history(&mut self, direction: fn(&mut History, &mut Document) -> bool) {
         let before = self.document.clone();
         if !direction(&mut self.history, &mut self.document) {
             return;

@@ -1,17 +1,17 @@
 //! Keeps the worker in step with the page: one request at a time, and always for the newest state.
 
-use super::exchange::{PATIENCE, Work};
+use super::exchange::{RESTART_AFTER_MS, Work};
 use super::state::State;
 use super::undo::Gesture;
 use crate::document::{Side, Text};
 use crate::protocol::{Command, Outcome, Reply, Request, Target};
 
 impl State {
-    /// Whether the worker is deep in a run of text that has since changed.
-    pub fn is_overtaken(&self, now: f64) -> bool {
+    /// Whether the worker has spent too long on a document that has since changed.
+    pub fn is_run_obsolete(&self, now: f64) -> bool {
         matches!(self.exchange.work, Work::Running { .. })
             && self.exchange.revision != Some(self.revision)
-            && now - self.exchange.asked_at >= f64::from(PATIENCE)
+            && now - self.exchange.asked_at >= f64::from(RESTART_AFTER_MS)
     }
 
     /// The value that a slider is on its way to.
@@ -77,7 +77,7 @@ impl State {
         let (command, gesture) = self.exchange.command.take().unzip();
         let gesture = gesture.unwrap_or(Gesture::Single);
         if let Some(Command::Generate { input, .. }) = command {
-            self.look_afresh(Text::Input(input));
+            self.reset_view_after_edit(Text::Input(input));
         }
         match outcome {
             // If the user has typed since, their text wins and the worker is sent it next.

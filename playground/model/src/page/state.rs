@@ -78,7 +78,7 @@ impl State {
     }
 
     /// After a text is rewritten by hand, positions in it and in its run may mean something else.
-    pub(super) fn look_afresh(&mut self, text: Text) {
+    pub(super) fn reset_view_after_edit(&mut self, text: Text) {
         (self.view.selected, self.view.hovered, self.is_playing) = (None, None, false);
         if let Text::Input(_) = text {
             (self.view.stop, self.view.ranges, self.view.first_lane) = (None, [None; 2], 0);

@@ -16,8 +16,8 @@ pub enum Gesture {
 
 /// A pause this long, in milliseconds, ends a run of typing or sliding.
 const PAUSE: f64 = 700.0;
-/// Past this much text the oldest versions are let go.
-const MOST_BYTES: usize = 128 << 20;
+/// Past this much text the oldest versions are dropped.
+const MAX_BYTES: usize = 128 << 20;
 
 #[derive(Default)]
 pub struct History {
@@ -53,7 +53,7 @@ impl History {
         }
         self.past.push_back(before);
         let mut bytes: usize = self.past.iter().map(Document::bytes).sum();
-        while bytes > MOST_BYTES && self.past.len() > 1 {
+        while bytes > MAX_BYTES && self.past.len() > 1 {
             bytes -= self.past.pop_front().map_or(0, |oldest| oldest.bytes());
         }
     }

@@ -6,15 +6,15 @@ use std::fmt::Write;
 use tumblehop_data::{Field, Type, Value};
 use tumblehop_windows::time::SECOND;
 
+use super::builder::{PictureBuilder, fitted, text_width};
 use super::context::{COLOURS, colour};
 use super::figure::{Figure, Picture};
 use super::scale::Scale;
-use super::sheet::{Sheet, fitted, text_width};
 use crate::view::Subject;
-use crate::wording::{self, Dial};
+use crate::wording::{self, TimeStyle};
 
 const HEIGHT: f32 = 120.0;
-const MOST_POINTS: usize = 300;
+const MAX_POINTS: usize = 300;
 
 struct Point {
     time: i64,
@@ -48,13 +48,13 @@ pub fn draw(
     let (series, left_out) = series(columns, rows, charted, timed);
     let points = || series.iter().flat_map(|(_, points)| points);
 
-    let mut sheet = Sheet::new(width);
-    sheet.title(&columns[charted].name);
+    let mut builder = PictureBuilder::new(width);
+    builder.title(&columns[charted].name);
     let Some((first, last)) =
         points().map(|it| it.time).min().zip(points().map(|it| it.time).max())
     else {
-        sheet.note("There are no numbers to chart yet.");
-        return sheet.finish();
+        builder.note("There are no numbers to chart yet.");
+        return builder.finish();
     };
     let (low, high, step) = value_range(points().map(|point| point.value));
     let levels: Vec<_> =
@@ -65,11 +65,11 @@ pub fn draw(
         .fold(0.0, f32::max)
         .round()
         + 20.0;
-    let (scale, dial) =
-        (Scale::fitting((first, last), left, width - 12.0), Dial::covering(first, last));
+    let (scale, time_style) =
+        (Scale::fitting((first, last), left, width - 12.0), TimeStyle::covering(first, last));
     let top = match timed {
-        Some(column) => sheet.axis(scale, dial, &columns[column].name, first),
-        None => sheet.y,
+        Some(column) => builder.axis(scale, time_style, &columns[column].name, first),
+        None => builder.y,
     } + 8.0;
     let y = |value: f64| (top + HEIGHT * ((high - value) / (high - low)) as f32).round();
     let mut axis = Figure::new("axis");
@@ -81,10 +81,10 @@ pub fn draw(
             level_name(level, step),
         );
     }
-    sheet.back.push(axis);
+    builder.back.push(axis);
 
-    let (has_marks, mut key_x) = (points().count() <= MOST_POINTS, 12.0);
-    sheet.y = top + HEIGHT + 18.0;
+    let (has_marks, mut key_x) = (points().count() <= MAX_POINTS, 12.0);
+    builder.y = top + HEIGHT + 18.0;
     for (number, (name, points)) in series.iter().enumerate() {
         let mut line = Figure::new(format!("series {}", colour(number)));
         line.path(
@@ -94,17 +94,17 @@ pub fn draw(
         if !name.is_empty() {
             let name = fitted(name, 120.0);
             if key_x + text_width(&name) + 30.0 > width {
-                (key_x, sheet.y) = (12.0, sheet.y + 18.0);
+                (key_x, builder.y) = (12.0, builder.y + 18.0);
             }
-            line.level("line", (key_x, key_x + 22.0), sheet.y).text(
+            line.level("line", (key_x, key_x + 22.0), builder.y).text(
                 "name",
                 key_x + 26.0,
-                sheet.y,
+                builder.y,
                 name.as_str(),
             );
             key_x += text_width(&name) * 1.1 + 40.0;
         }
-        sheet.middle.push(line);
+        builder.middle.push(line);
         for point in points.iter().filter(|_| has_marks) {
             let mut mark = Figure::new(format!("dot {}", colour(number)));
             let (x, y) = (scale.x(point.time).round(), y(point.value));
@@ -114,14 +114,14 @@ pub fn draw(
             mark.subject = Some(Subject::Result(point.row));
             mark.tooltip =
                 Some(rows[point.row].iter().map(wording::value).collect::<Vec<_>>().join(", "));
-            sheet.front.push(mark);
+            builder.front.push(mark);
         }
     }
-    sheet.y += 8.0;
+    builder.y += 8.0;
     if left_out {
-        sheet.note(&format!("Only the first {COLOURS} keys are charted."));
+        builder.note(&format!("Only the first {COLOURS} keys are charted."));
     }
-    sheet.finish()
+    builder.finish()
 }
 
 /// The points of each key, which is the row's text columns, and whether any key was left out.

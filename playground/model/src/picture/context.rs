@@ -5,48 +5,48 @@ use std::collections::HashMap;
 use super::scale::Scale;
 use crate::document::Side;
 use crate::links::Linked;
-use crate::story::{Scene, Story};
+use crate::trace_index::{StageHistory, TraceIndex};
 
-/// The lanes of a scene that are drawn at once.
+/// The lanes of a stage that are drawn at once.
 pub const LANES: usize = 8;
 /// Lane colours repeat after this many.
 pub const COLOURS: usize = 6;
 
 /// One script's run at one moment.
-pub struct Still<'a> {
+pub struct RunAtStep<'a> {
     pub side: Side,
-    pub story: &'a Story,
+    pub trace_index: &'a TraceIndex,
     /// The steps that have just happened. Its end is the count of all that have.
     pub latest: std::ops::Range<usize>,
-    /// What the result says of each window, by scene and bar.
+    /// What the result says of each window, by stage and bar.
     pub labels: &'a HashMap<(usize, usize), String>,
     /// What goes with the hovered thing, or else with the selected one.
     pub linked: &'a Linked,
     pub selection: Option<&'a Linked>,
 }
 
-/// One scene of a still, and its like in the script that it is compared with.
+/// One stage of a run, with the stage at the same position in the compared script.
 #[derive(Clone, Copy)]
-pub struct Act<'a> {
-    pub still: &'a Still<'a>,
+pub struct StageContext<'a> {
+    pub run: &'a RunAtStep<'a>,
     pub position: usize,
-    pub scene: &'a Scene,
-    pub rival: Option<(&'a Still<'a>, &'a Scene)>,
+    pub stage: &'a StageHistory,
+    pub compared: Option<(&'a RunAtStep<'a>, &'a StageHistory)>,
     pub scale: Scale,
-    pub done: usize,
+    pub steps_done: usize,
 }
 
 pub fn colour(lane: usize) -> String {
     format!("colour{}", lane % COLOURS)
 }
 
-impl Act<'_> {
-    /// One lane's share of a number of figures, which keeps a scene quick to draw however many it has.
+impl StageContext<'_> {
+    /// One lane's share of a number of figures, which keeps a stage quick to draw however many it has.
     pub fn share(&self, figures: usize) -> usize {
-        figures / self.scene.lanes.len().clamp(2, LANES)
+        figures / self.stage.lanes.len().clamp(2, LANES)
     }
 
     pub fn key(&self, kind: &str, number: usize) -> String {
-        format!("{}{}{kind}{number}", self.still.side.letter(), self.position)
+        format!("{}{}{kind}{number}", self.run.side.letter(), self.position)
     }
 }

@@ -20,7 +20,7 @@ pub struct Picture {
     /// One for each [`Axis`] in use.
     pub scales: [Option<Scale>; 2],
     pub bands: Vec<Band>,
-    /// The most lanes that one of its scenes has.
+    /// The most lanes that one of its stages has.
     pub lanes: usize,
     /// The same, of those that match the search for a key.
     pub matching_lanes: usize,
@@ -89,7 +89,7 @@ pub enum Form {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Band {
     pub side: Side,
-    pub scene: usize,
+    pub stage: usize,
     pub lane: Option<usize>,
     pub axis: Axis,
     pub top: f32,
@@ -106,7 +106,7 @@ impl Picture {
     pub fn subjects(&self) -> Vec<Subject> {
         let order = |subject: &Subject| match *subject {
             Subject::Row { side, record } => (side as usize, 0, record.input, record.position),
-            Subject::Bar { side, scene, bar } => (side as usize, 1, scene, bar),
+            Subject::Bar { side, stage, bar } => (side as usize, 1, stage, bar),
             _ => (2, 0, 0, 0),
         };
         let mut subjects: Vec<_> =

@@ -1,15 +1,15 @@
-//! Which of a scene's lanes are drawn: a page of those that match the search, and the one being explained.
+//! Which of a stage's lanes are drawn: a page of those that match the search, and the one being explained.
 
 use tumblehop_runtime::trace::{Event, StageEvent};
 
-use super::context::{Act, LANES};
+use super::context::{LANES, StageContext};
 use crate::links::Linked;
-use crate::story::Scene;
+use crate::trace_index::StageHistory;
 use crate::view::{Subject, View};
 use crate::wording::{count, number, shortened};
 
 /// A lane, and the time in it that matters, if any does.
-pub(super) type Spot = (usize, Option<i64>);
+pub(super) type LanePosition = (usize, Option<i64>);
 
 pub(super) struct LanePage {
     /// The lanes that match the search, with any that is exactly what was asked for first.
@@ -18,11 +18,11 @@ pub(super) struct LanePage {
 }
 
 impl LanePage {
-    pub fn new(scene: &Scene, view: &View) -> Self {
+    pub fn new(stage: &StageHistory, view: &View) -> Self {
         let search = view.key_search.trim().to_lowercase();
-        let mut matching: Vec<_> = (0..scene.lanes.len()).collect();
-        if !search.is_empty() && !scene.lane_columns.is_empty() {
-            let label = |lane: usize| scene.lanes[lane].label().to_lowercase();
+        let mut matching: Vec<_> = (0..stage.lanes.len()).collect();
+        if !search.is_empty() && !stage.lane_columns.is_empty() {
+            let label = |lane: usize| stage.lanes[lane].label().to_lowercase();
             matching.retain(|&lane| label(lane).contains(&search));
             if let Some(exact) = matching.iter().position(|&lane| label(lane) == search) {
                 matching[..=exact].rotate_right(1);
@@ -37,13 +37,13 @@ impl LanePage {
     }
 
     /// Says what is left out. `has_more` is whether a lane from another page is drawn as well.
-    pub fn note(&self, scene: &Scene, view: &View, has_more: bool) -> Option<String> {
-        let (shown, all) = (self.lanes().len(), count(scene.lanes.len(), "lane"));
+    pub fn note(&self, stage: &StageHistory, view: &View, has_more: bool) -> Option<String> {
+        let (shown, all) = (self.lanes().len(), count(stage.lanes.len(), "lane"));
         let (search, matching) = (shortened(view.key_search.trim(), 30), self.matching.len());
         let range = format!("Showing {} to {}", number(self.first + 1), number(self.first + shown));
         let note = match matching {
-            _ if shown == scene.lanes.len() => return None,
-            _ if matching == scene.lanes.len() => format!("{range} of {all}"),
+            _ if shown == stage.lanes.len() => return None,
+            _ if matching == stage.lanes.len() => format!("{range} of {all}"),
             0 => return Some(format!("None of the {all} has “{search}” in its key")),
             _ if shown == matching => format!("Showing the {shown} of {all} with “{search}”"),
             _ => format!("{range} of the {} with “{search}”", count(matching, "lane")),
@@ -52,37 +52,37 @@ impl LanePage {
     }
 }
 
-/// Where in this scene the thing is that the sentence describes: the selection, or else the step.
-pub(super) fn explained(act: Act, view: &View) -> Option<Spot> {
-    if let Some(selection) = act.still.selection {
-        let bar = selection.bars.iter().filter(|(scene, _)| *scene == act.position).min();
-        let bar = bar.map(|&(_, bar)| &act.scene.bars[bar]);
-        return of_record(act, selection).or(bar.map(|bar| (bar.lane, Some(bar.window.start))));
+/// Where in this stage the thing is that the sentence describes: the selection, or else the step.
+pub(super) fn explained(context: StageContext, view: &View) -> Option<LanePosition> {
+    if let Some(selection) = context.run.selection {
+        let bar = selection.bars.iter().filter(|(stage, _)| *stage == context.position).min();
+        let bar = bar.map(|&(_, bar)| &context.stage.bars[bar]);
+        return of_record(context, selection).or(bar.map(|bar| (bar.lane, Some(bar.window.start))));
     }
-    let step = act.still.latest.clone().last().filter(|_| !view.has_chosen_lanes)?;
-    let story = act.still.story;
-    let changed = story.steps[step].events.iter().find_map(|event| match event {
-        Event::Stage { stage, event: what } if *stage == act.position => match *what {
-            StageEvent::Evicted { lane, .. } => Some((lane, story.steps[step].clock)),
-            StageEvent::Removed { row } => Some(of_mark(act, row)),
+    let step = context.run.latest.clone().last().filter(|_| !view.has_chosen_lanes)?;
+    let trace_index = context.run.trace_index;
+    let changed = trace_index.steps[step].events.iter().find_map(|event| match event {
+        Event::Stage { stage: source, event: what } if *source == context.position => match *what {
+            StageEvent::Evicted { lane, .. } => Some((lane, trace_index.steps[step].clock)),
+            StageEvent::Removed { row } => Some(of_mark(context, row)),
             _ => None,
         },
         _ => None,
     });
-    act.scene.mark_born(step).map(|mark| of_mark(act, mark)).or(changed)
+    context.stage.mark_added_at(step).map(|mark| of_mark(context, mark)).or(changed)
 }
 
 /// The lane of the row whose line the pointer is over in the editor.
-pub(super) fn pointed_at(act: Act, view: &View) -> Option<usize> {
-    let is_in_editor = matches!(view.hovered, Some(Subject::Place { .. }));
-    of_record(act, act.still.linked).filter(|_| is_in_editor).map(|(lane, _)| lane)
+pub(super) fn pointed_at(context: StageContext, view: &View) -> Option<usize> {
+    let is_in_editor = matches!(view.hovered, Some(Subject::TextOffset { .. }));
+    of_record(context, context.run.linked).filter(|_| is_in_editor).map(|(lane, _)| lane)
 }
 
-fn of_record(act: Act, linked: &Linked) -> Option<Spot> {
-    let step = act.still.story.step_of(linked.only_record()?)?;
-    Some(of_mark(act, act.scene.mark_born(step)?))
+fn of_record(context: StageContext, linked: &Linked) -> Option<LanePosition> {
+    let step = context.run.trace_index.step_of(linked.only_record()?)?;
+    Some(of_mark(context, context.stage.mark_added_at(step)?))
 }
 
-fn of_mark(act: Act, mark: usize) -> Spot {
-    (act.scene.marks[mark].lane, act.scene.marks[mark].time)
+fn of_mark(context: StageContext, mark: usize) -> LanePosition {
+    (context.stage.marks[mark].lane, context.stage.marks[mark].time)
 }

@@ -5,19 +5,19 @@
 
 mod arrival;
 mod bars;
+mod builder;
 pub(crate) mod chart;
 mod context;
 mod dots;
 mod figure;
 mod lanes;
 mod layout;
+mod lifetimes;
 mod scale;
-mod sheet;
-mod stays;
 mod time_search;
 
 pub use context::LANES;
-pub(crate) use context::Still;
+pub(crate) use context::RunAtStep;
 pub use figure::{Band, Figure, Focus, Form, Heading, Picture, Shape};
 pub(crate) use layout::draw;
 pub use scale::Scale;

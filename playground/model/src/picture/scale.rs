@@ -4,7 +4,7 @@ use chrono::{DateTime, Datelike, NaiveDate};
 use serde::{Deserialize, Serialize};
 use tumblehop_windows::time::{DAY, HOUR, MINUTE, SECOND};
 
-use crate::wording::{self, Dial};
+use crate::wording::{self, TimeStyle};
 
 /// The room that a tick's label needs.
 const TICK_WIDTH: f32 = 76.0;
@@ -58,35 +58,41 @@ impl Scale {
 
     /// The round time nearest to `x`.
     pub fn snapped(&self, x: f32) -> i64 {
-        let (time, grain) =
-            (self.from + (self.share(x) * (self.to - self.from) as f64) as i64, self.grain());
-        (time + grain / 2).div_euclid(grain) * grain
+        let (time, snap_interval) = (
+            self.from + (self.share(x) * (self.to - self.from) as f64) as i64,
+            self.snap_interval(),
+        );
+        (time + snap_interval / 2).div_euclid(snap_interval) * snap_interval
     }
 
     /// The round length by which a row moves: a few pixels' worth.
-    pub fn grain(&self) -> i64 {
+    pub fn snap_interval(&self) -> i64 {
         let least = self.length_of(4.0);
         round_lengths().find(|&length| length >= least).unwrap_or(DAY)
     }
 
-    /// One day's dial does not do for an axis that has been moved or widened to show another.
-    pub fn dial_in_view(&self, dial: Dial) -> Dial {
-        let Dial::Day(day) = dial else { return dial };
+    /// One day's time style does not do for an axis that has been moved or widened to show another.
+    pub fn time_style_in_view(&self, time_style: TimeStyle) -> TimeStyle {
+        let TimeStyle::Day(day) = time_style else { return time_style };
         let is_that_day = |tick: &(i64, String)| (day * DAY..=(day + 1) * DAY).contains(&tick.0);
         // Times that were written without a date get none.
-        if day == 0 || self.ticks(dial).iter().all(is_that_day) { dial } else { Dial::Calendar }
+        if day == 0 || self.ticks(time_style).iter().all(is_that_day) {
+            time_style
+        } else {
+            TimeStyle::Calendar
+        }
     }
 
-    pub fn ticks(&self, dial: Dial) -> Vec<(i64, String)> {
-        let is_fine = self.length_of(TICK_WIDTH) < SECOND && dial != Dial::Elapsed;
+    pub fn ticks(&self, time_style: TimeStyle) -> Vec<(i64, String)> {
+        let is_fine = self.length_of(TICK_WIDTH) < SECOND && time_style != TimeStyle::Elapsed;
         let least = self.length_of(if is_fine { 1.5 * TICK_WIDTH } else { TICK_WIDTH });
         let mut steps = round_lengths().chain([2 * DAY, 7 * DAY, 14 * DAY]);
         let Some(step) = steps.find(|&step| step >= least) else {
             return self.calendar_ticks(least);
         };
-        let label = |time: i64| match dial {
-            Dial::Elapsed => dial.read(time),
-            Dial::Day(_) if step < DAY => wording::time_of_day(time, step < MINUTE),
+        let label = |time: i64| match time_style {
+            TimeStyle::Elapsed => time_style.format(time),
+            TimeStyle::Day(_) if step < DAY => wording::time_of_day(time, step < MINUTE),
             _ if time.rem_euclid(DAY) != 0 => wording::time_of_day(time, step < MINUTE),
             _ => {
                 let date = DateTime::from_timestamp_micros(time).unwrap_or_default();
@@ -147,7 +153,7 @@ mod tests {
         let from = 20_514 * DAY + 34_567 * SECOND;
         for length in (2..17).flat_map(|power| [1, 3].map(|digit| digit * 10_i64.pow(power))) {
             let scale = Scale { from, to: from + length, left: 80.0, right: 880.0 };
-            let ticks = scale.ticks(Dial::Calendar);
+            let ticks = scale.ticks(TimeStyle::Calendar);
             assert!((2..=11).contains(&ticks.len()), "{length}: {ticks:?}");
             for pair in ticks.windows(2) {
                 assert!(

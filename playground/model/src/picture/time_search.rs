@@ -6,9 +6,9 @@ use tumblehop_data::parse::{self, TimestampError};
 use tumblehop_windows::time::{DAY, SECOND};
 
 use super::scale::Scale;
-use crate::story::Scene;
+use crate::trace_index::StageHistory;
 use crate::view::Axis;
-use crate::wording::Dial;
+use crate::wording::TimeStyle;
 
 /// So many rows can be told apart without zooming.
 const FEW_ROWS: usize = 40;
@@ -18,29 +18,34 @@ const WINDOWS_IN_CLOSE_UP: i64 = 8;
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct TimeSearch {
     pub axis: Axis,
-    dial: Dial,
+    time_style: TimeStyle,
     extent: (i64, i64),
     /// The length of time at which single windows can be made out.
     close_up: i64,
 }
 
 impl TimeSearch {
-    /// `None` if all of the scene can be read as it is.
-    pub(super) fn of(scene: &Scene) -> Option<Self> {
-        let extent = scene.extent?;
-        let (span, rows) = (extent.1 - extent.0, scene.marks.len());
-        let longest = scene.bars.iter().map(|bar| bar.window.end - bar.window.start).max();
-        let close_up = match scene.gap().or(longest).filter(|&length| length > 0) {
+    /// `None` if all of the stage can be read as it is.
+    pub(super) fn of(stage: &StageHistory) -> Option<Self> {
+        let extent = stage.extent?;
+        let (span, rows) = (extent.1 - extent.0, stage.marks.len());
+        let longest = stage.bars.iter().map(|bar| bar.window.end - bar.window.start).max();
+        let close_up = match stage.gap().or(longest).filter(|&length| length > 0) {
             Some(length) => length.saturating_mul(WINDOWS_IN_CLOSE_UP),
             None => (span / rows.max(1) as i64).saturating_mul(FEW_ROWS as i64).max(SECOND),
         };
         let is_needed = rows > FEW_ROWS || span / 10 > close_up;
-        is_needed.then_some(Self { axis: scene.axis(), dial: scene.dial, extent, close_up })
+        is_needed.then_some(Self {
+            axis: stage.axis(),
+            time_style: stage.time_style,
+            extent,
+            close_up,
+        })
     }
 
     /// A time as this axis writes it.
     pub fn example(&self) -> String {
-        self.dial.read(self.extent.0)
+        self.time_style.format(self.extent.0)
     }
 
     /// The times to show so that the typed one is in the middle. The error is for the user.
@@ -48,7 +53,7 @@ impl TimeSearch {
         let (first, last) = self.extent;
         let time = self.read(text, scale.from + (scale.to - scale.from) / 2)?;
         if !(first - self.close_up / 2..=last + self.close_up / 2).contains(&time) {
-            let [time, first, last] = [time, first, last].map(|time| self.dial.read(time));
+            let [time, first, last] = [time, first, last].map(|time| self.time_style.format(time));
             return Err(format!("There is nothing at {time}. The run is from {first} to {last}."));
         }
         let half = (self.close_up.min(scale.to - scale.from) / 2).max(1);
@@ -58,7 +63,7 @@ impl TimeSearch {
     /// A time without a date is the one within the run that is nearest to `middle`.
     fn read(&self, text: &str, middle: i64) -> Result<i64, String> {
         let unreadable = |why| format!("“{text}” {why}. Write it like {}.", self.example());
-        if self.dial == Dial::Elapsed {
+        if self.time_style == TimeStyle::Elapsed {
             let length = parse::interval(text).or_else(|_| parse::interval(&format!("{text}s")));
             let Ok(Value::Interval(length)) = length else { return Err(unreadable("is no time")) };
             return Ok(length);

@@ -21,7 +21,7 @@ pub struct Host {
     pub zones: Option<ZoneOffsets>,
     /// Random, so that no data can be made to collide in the engine's hash tables.
     pub seed: u64,
-    /// Hears what share of a long run is done.
+    /// Called with the share of a long run that is done.
     pub progress: Option<Rc<dyn Fn(f32)>>,
 }
 

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use tumblehop_diagnostics::Span;
-use tumblehop_plan::{NodeId, Plan, Relation};
+use tumblehop_plan::{NodeId, Plan, Relation, copied_from};
 
 /// Somewhere that a column's values passed unchanged. A span names a table function or a `KEEP`.
 #[derive(Clone, Debug, PartialEq)]
@@ -49,31 +49,18 @@ fn origins(plan: &Plan, node: NodeId, column: usize) -> Vec<Origin> {
                 found.push(Origin::Input { input, column });
                 found.extend(plan.inputs[input].keep.as_ref().map(|keep| through(keep.span)));
             }
-            Relation::Project { from, exprs } | Relation::Aggregate { from, keys: exprs, .. } => {
-                pending.extend(exprs.get(column).and_then(|expr| Some((*from, expr.as_column()?))));
-            }
+            // MIN, MAX and their like copy a value too, but it does not identify the group's rows.
+            Relation::Aggregate { keys, .. } if column >= keys.len() => continue,
             &Relation::Window { from, .. } => match column.checked_sub(width(from)) {
                 Some(0) => found.push(Origin::Start(node.span)),
                 Some(1) => found.push(Origin::End(node.span)),
                 Some(_) => found.push(Origin::Time(node.span)),
-                None => {
-                    found.push(through(node.span));
-                    pending.push((from, column));
-                }
+                None => found.push(through(node.span)),
             },
-            Relation::Retain { from, keep, .. } => {
-                found.push(through(keep.span));
-                pending.push((*from, column));
-            }
-            &Relation::Join { left, right, .. } => {
-                pending.push(
-                    column
-                        .checked_sub(width(left))
-                        .map_or((left, column), |column| (right, column)),
-                );
-            }
-            other => pending.extend(other.sources().into_iter().map(|source| (source, column))),
+            Relation::Retain { keep, .. } => found.push(through(keep.span)),
+            _ => {}
         }
+        pending.extend(copied_from(plan, position, column));
     }
     found
 }

@@ -4,12 +4,12 @@ mod cascade;
 mod job;
 mod key_filter;
 mod lineage;
-mod places;
-mod player;
+mod locations;
+mod replayer;
 mod traced;
 
 pub use job::{Host, Job};
 pub use lineage::Origin;
-pub use places::{Place, described_input};
-pub use player::{Line, RowChange, Snapshot, fingerprint};
-pub use traced::{Attempt, Run};
+pub use locations::{RecordLocation, described_input};
+pub use replayer::{Line, RowChange, Snapshot, fingerprint};
+pub use traced::{Run, RunOutcome};

@@ -7,32 +7,32 @@ use super::cascade::Cascade;
 use super::job::Job;
 use super::key_filter;
 use super::lineage::Lineage;
-use super::places::Places;
-use super::player::Player;
-use crate::story::Story;
+use super::locations::RecordLocations;
+use super::replayer::Replayer;
+use crate::trace_index::TraceIndex;
 
-const PIECE: usize = 5000;
+const RECORDS_PER_PROGRESS_REPORT: usize = 5000;
 
 /// A job that ran without an error.
 pub struct Run {
     pub job: Job,
-    pub story: Story,
-    pub places: Places,
+    pub trace_index: TraceIndex,
+    pub locations: RecordLocations,
     /// One for each output.
     pub lineages: Vec<Lineage>,
     pub cascades: Vec<Cascade>,
     pub can_run_on: bool,
-    pub player: Player,
+    pub replayer: Replayer,
 }
 
-/// What came of trying a job. The descriptions are there even if it failed.
-pub struct Attempt {
+/// The result of running a job. The descriptions are there even if it failed.
+pub struct RunOutcome {
     pub run: Option<Run>,
     pub descriptions: Vec<Description>,
     pub diagnostics: Vec<Diagnostic>,
 }
 
-impl Attempt {
+impl RunOutcome {
     /// With `run_on`, the clock goes on after the last row until nothing is left to expire.
     pub fn new(job: &Job, run_on: bool) -> Self {
         let mut replay = job.replay(true);
@@ -62,8 +62,8 @@ fn run_with_trace(
 ) -> Result<(Run, Vec<Diagnostic>), Diagnostic> {
     let total: usize = descriptions.iter().map(|description| description.records.len()).sum();
     let mut fed = 0;
-    while replay.feed(PIECE)? == PIECE {
-        fed += PIECE;
+    while replay.feed(RECORDS_PER_PROGRESS_REPORT)? == RECORDS_PER_PROGRESS_REPORT {
+        fed += RECORDS_PER_PROGRESS_REPORT;
         job.host.progress.iter().for_each(|report| report(fed as f32 / total.max(fed) as f32));
     }
     let mut pipeline = replay.into_pipeline()?;
@@ -76,18 +76,22 @@ fn run_with_trace(
 
     let mut trace = pipeline.engine().trace().clone();
     key_filter::drop_filtered_lanes(pipeline.plan(), &mut trace, job.host.zones);
-    let story = Story::new(pipeline.plan().clone(), trace, job.script());
-    let places = Places::new(&job.document, descriptions, &story);
-    let lineages =
-        story.plan.outputs.iter().map(|output| Lineage::of(&story.plan, output.node)).collect();
+    let trace_index = TraceIndex::new(pipeline.plan().clone(), trace, job.script());
+    let locations = RecordLocations::new(&job.document, descriptions, &trace_index);
+    let lineages = trace_index
+        .plan
+        .outputs
+        .iter()
+        .map(|output| Lineage::of(&trace_index.plan, output.node))
+        .collect();
     let run = Run {
         job: job.clone(),
-        cascades: Cascade::all(&story),
-        story,
-        places,
+        cascades: Cascade::all(&trace_index),
+        trace_index,
+        locations,
         lineages,
         can_run_on,
-        player: Player::default(),
+        replayer: Replayer::default(),
     };
     Ok((run, pipeline.take_report().warnings))
 }

@@ -1,4 +1,4 @@
-//! Moves, adds and deletes rows by editing the user's own text, in whatever format and spelling it has.
+//! Moves, adds and deletes rows by editing the user's own text, in whatever format it has.
 
 use std::ops::Range;
 
@@ -8,12 +8,12 @@ use tumblehop_runtime::trace::Rule;
 use tumblehop_windows::DateOrder;
 use tumblehop_windows::time::{DAY, EARLIEST, LATEST, SECOND};
 
-use super::respell::{WrittenTime, order_of};
-use super::showing::Showing;
+use super::loaded_runs::LoadedRuns;
 use super::sliders::bind;
+use super::written_time::{WrittenTime, order_of};
 use crate::document::{Side, Text};
 use crate::protocol::{Command, Outcome, Target};
-use crate::run::{Place, Run};
+use crate::run::{RecordLocation, Run};
 use crate::view::{Axis, RecordId, Subject, View};
 
 const ARRIVAL: &str = "_arrival";
@@ -22,28 +22,28 @@ const COMPUTED: &str = "The query computes this row's time, so it can only be ch
 /// A record with a place in the text.
 struct Row<'a> {
     run: &'a Run,
-    place: &'a Place,
+    location: &'a RecordLocation,
     step: usize,
 }
 
 /// `moved` is the row that was moved last, with its time as it was written before. A drag passes
 /// through times with more digits or other ones, which would otherwise become the format.
 pub fn edit(
-    showing: &Showing,
+    loaded: &LoadedRuns,
     command: &Command,
     view: &View,
     moved: &mut Option<(Subject, WrittenTime)>,
 ) -> Result<Outcome, String> {
-    let selected = || match showing.resolve(view.selected) {
-        Some(Subject::Row { side, record }) => Row::new(showing.run(side), record),
+    let selected = || match loaded.resolve(view.selected) {
+        Some(Subject::Row { side, record }) => Row::new(loaded.run(side), record),
         _ => Err("Select a row first.".into()),
     };
     match *command {
         Command::Move { axis, to } => selected()?.moved(axis, to, moved),
-        Command::Add { side, scene, lane, time } => add(showing, side, scene, lane, time),
+        Command::Add { side, stage, lane, time } => add(loaded, side, stage, lane, time),
         Command::Duplicate => {
             let row = selected()?;
-            Ok(row.inserted(&row.copy(None), row.place))
+            Ok(row.inserted(&row.copy(None), row.location))
         }
         _ => selected().map(|row| row.outcome(row.without(), None)),
     }
@@ -51,40 +51,42 @@ pub fn edit(
 
 /// Copies the lane's row that is nearest in time, and gives the copy its time.
 fn add(
-    showing: &Showing,
+    loaded: &LoadedRuns,
     side: Side,
-    scene: usize,
+    stage: usize,
     lane: Option<usize>,
     time: i64,
 ) -> Result<Outcome, String> {
-    let run = showing.runs.get(side as usize).ok_or("That script is gone.")?;
-    let scene = run.story.scenes.get(scene).ok_or("That window is gone.")?;
-    let marks = scene
+    let run = loaded.runs.get(side as usize).ok_or("That script is gone.")?;
+    let stage = run.trace_index.stages.get(stage).ok_or("That window is gone.")?;
+    let marks = stage
         .marks
         .iter()
         .filter(|mark| lane.is_none_or(|lane| mark.lane == lane) && mark.replaces.is_none());
-    let models = marks.filter_map(|mark| Some((mark.time?, run.story.record_of(mark)?)));
+    let models = marks.filter_map(|mark| Some((mark.time?, run.trace_index.record_of(mark)?)));
     let model = models.min_by_key(|&(other, _)| other.abs_diff(time));
     let row = Row::new(
         run,
         model.ok_or("These rows come from a query. Add one to the window that it reads.")?.1,
     )?;
 
-    let after = match scene.axis() {
+    let after = match stage.axis() {
         Axis::Clock => row.last_arrived_by(time),
         // It arrives now, wherever playback is.
         Axis::Event => {
-            let done = showing.latest(&run.story).end;
-            row.siblings().iter().rfind(|place| run.story.step_of(place.record) < Some(done))
+            let steps_done = loaded.latest(&run.trace_index).end;
+            row.siblings()
+                .iter()
+                .rfind(|location| run.trace_index.step_of(location.record) < Some(steps_done))
         }
     };
-    let timed = match row.time_field(scene.axis()) {
-        None if scene.axis() == Axis::Event => return Err(COMPUTED.into()),
+    let timed = match row.time_field(stage.axis()) {
+        None if stage.axis() == Axis::Event => return Err(COMPUTED.into()),
         None => None,
         Some(field) => {
             let cell = row.time_cell(&field)?;
-            let time = (time - row.shift(scene.axis(), &field)).clamp(EARLIEST, LATEST);
-            Some((cell.clone(), row.written_time(&field, cell).respelt(time)))
+            let time = (time - row.shift(stage.axis(), &field)).clamp(EARLIEST, LATEST);
+            Some((cell.clone(), row.written_time(&field, cell).with_time(time)))
         }
     };
     Ok(row.inserted(&row.copy(timed), after.unwrap_or(&row.siblings()[0])))
@@ -92,35 +94,35 @@ fn add(
 
 impl<'a> Row<'a> {
     fn new(run: &'a Run, record: RecordId) -> Result<Self, String> {
-        let found = run.places.of(record).zip(run.story.step_of(record));
-        let (place, step) = found.ok_or("This row is written in the script. Edit it there.")?;
-        Ok(Self { run, place, step })
+        let found = run.locations.of(record).zip(run.trace_index.step_of(record));
+        let (location, step) = found.ok_or("This row is written in the script. Edit it there.")?;
+        Ok(Self { run, location, step })
     }
 
     fn text(&self) -> &'a str {
-        &self.run.job.document.inputs[self.place.input].text
+        &self.run.job.document.inputs[self.location.input].text
     }
 
-    fn siblings(&self) -> &'a [Place] {
-        &self.run.places.in_text[self.place.input]
+    fn siblings(&self) -> &'a [RecordLocation] {
+        &self.run.locations.in_text[self.location.input]
     }
 
     fn input(&self) -> &'a tumblehop_plan::Input {
-        &self.run.story.plan.inputs[self.place.record.input]
+        &self.run.trace_index.plan.inputs[self.location.record.input]
     }
 
     fn cell(&self, field: &str) -> Option<Range<usize>> {
         let span =
-            self.run.job.replay(false).cell_span(&self.input().name, self.place.index, field)?;
+            self.run.job.replay(false).cell_span(&self.input().name, self.location.index, field)?;
         Some(span.start..span.end).filter(|cell| self.text().get(cell.clone()).is_some())
     }
 
-    fn clock_at(&self, place: &Place) -> Option<i64> {
-        self.run.story.steps[self.run.story.step_of(place.record)?].clock
+    fn clock_at(&self, location: &RecordLocation) -> Option<i64> {
+        self.run.trace_index.steps[self.run.trace_index.step_of(location.record)?].clock
     }
 
-    fn last_arrived_by(&self, time: i64) -> Option<&'a Place> {
-        self.siblings().iter().rfind(|place| self.clock_at(place) <= Some(time))
+    fn last_arrived_by(&self, time: i64) -> Option<&'a RecordLocation> {
+        self.siblings().iter().rfind(|location| self.clock_at(location) <= Some(time))
     }
 
     /// The field that places the row on an axis. Rows that arrive a second apart have none for the clock.
@@ -128,14 +130,14 @@ impl<'a> Row<'a> {
         if axis == Axis::Clock && self.cell(ARRIVAL).is_some() {
             return Some(ARRIVAL.into());
         }
-        let mut scenes = self
+        let mut stages = self
             .run
-            .story
-            .scenes
+            .trace_index
+            .stages
             .iter()
-            .filter(|scene| axis == Axis::Event && scene.mark_born(self.step).is_some());
-        let named = scenes.find_map(|scene| {
-            if let Rule::Window { time, .. } = &scene.rule { Some(time) } else { None }
+            .filter(|stage| axis == Axis::Event && stage.mark_added_at(self.step).is_some());
+        let named = stages.find_map(|stage| {
+            if let Rule::Window { time, .. } = &stage.rule { Some(time) } else { None }
         });
         let mut times = self.input().columns.iter().filter(|column| column.ty == Type::Timestamp);
         times
@@ -150,25 +152,25 @@ impl<'a> Row<'a> {
     fn time_in(&self, field: &str) -> Option<i64> {
         match self.input().columns.iter().position(|column| column.name == field) {
             Some(column) => {
-                if let Value::Timestamp(time) = self.run.story.values(self.step)[column] {
+                if let Value::Timestamp(time) = self.run.trace_index.values(self.step)[column] {
                     Some(time)
                 } else {
                     None
                 }
             }
-            None => self.clock_at(self.place),
+            None => self.clock_at(self.location),
         }
     }
 
     /// How far from its field's time the row is drawn, which it is if the query adds to that time.
     fn shift(&self, axis: Axis, field: &str) -> i64 {
-        let mut scenes = self
+        let mut stages = self
             .run
-            .story
-            .scenes
+            .trace_index
+            .stages
             .iter()
-            .filter(|scene| axis == Axis::Event && scene.axis() == axis);
-        let drawn = scenes.find_map(|scene| scene.marks[scene.mark_born(self.step)?].time);
+            .filter(|stage| axis == Axis::Event && stage.axis() == axis);
+        let drawn = stages.find_map(|stage| stage.marks[stage.mark_added_at(self.step)?].time);
         drawn.zip(self.time_in(field)).map_or(0, |(drawn, own)| drawn - own)
     }
 
@@ -187,12 +189,12 @@ impl<'a> Row<'a> {
         if text.find(['/', '-'])? > 2 {
             return None;
         }
-        let telling = self.siblings().iter().find_map(|place| {
-            let row = Row::new(self.run, place.record).ok()?;
+        let context = self.siblings().iter().find_map(|location| {
+            let row = Row::new(self.run, location.record).ok()?;
             let date = DateTime::from_timestamp_micros(row.time_in(field)?)?;
             (date.day() != date.month()).then_some((row, date.timestamp_micros()))
         });
-        let shown = telling.and_then(|(row, time)| order_of(&row.text()[row.cell(field)?], time));
+        let shown = context.and_then(|(row, time)| order_of(&row.text()[row.cell(field)?], time));
         shown.or_else(|| bind(&self.run.job, &[]).time_options.date_order)
     }
 
@@ -218,55 +220,59 @@ impl<'a> Row<'a> {
             time = time.min(neighbour(1).unwrap_or(LATEST)).max(neighbour(-1).unwrap_or(EARLIEST));
         }
         let cell = self.time_cell(&field)?;
-        let row = Subject::Row { side: self.run.job.side, record: self.place.record };
+        let row = Subject::Row { side: self.run.job.side, record: self.location.record };
         moved.take_if(|(other, _)| *other != row);
         let (_, written) =
             moved.get_or_insert_with(|| (row, self.written_time(&field, cell.clone())));
         let mut text = self.text().to_owned();
-        text.replace_range(cell, &written.respelt(time.clamp(EARLIEST, LATEST)));
-        Ok(self.outcome(text, Some(self.place.record)))
+        text.replace_range(cell, &written.with_time(time.clamp(EARLIEST, LATEST)));
+        Ok(self.outcome(text, Some(self.location.record)))
     }
 
     fn position(&self) -> usize {
-        self.siblings().partition_point(|place| place.bytes.start < self.place.bytes.start)
+        self.siblings().partition_point(|location| location.bytes.start < self.location.bytes.start)
     }
 
     /// Where order alone decides when rows arrive, moving a row moves its line.
     fn reordered(&self, to: Target) -> Outcome {
-        let (places, from) = (self.siblings(), self.position());
+        let (locations, from) = (self.siblings(), self.position());
         let to = match to {
             Target::At(time) => self
                 .last_arrived_by(time.saturating_add(SECOND / 2))
-                .map_or(0, |place| place.record.position - places[0].record.position),
+                .map_or(0, |location| location.record.position - locations[0].record.position),
             Target::By(length) => from.saturating_add_signed(length.signum() as isize),
         };
-        let to = to.min(places.len() - 1);
-        let affected = &places[from.min(to)..=from.max(to)];
+        let to = to.min(locations.len() - 1);
+        let affected = &locations[from.min(to)..=from.max(to)];
         let mut records: Vec<_> =
-            affected.iter().map(|place| &self.text()[place.bytes.clone()]).collect();
+            affected.iter().map(|location| &self.text()[location.bytes.clone()]).collect();
         if from < to {
             records.rotate_left(1)
         } else {
             records.rotate_right(1)
         }
         let (mut text, mut copied) = (String::new(), 0);
-        for (place, record) in affected.iter().zip(records) {
-            text.extend([&self.text()[copied..place.bytes.start], record]);
-            copied = place.bytes.end;
+        for (location, record) in affected.iter().zip(records) {
+            text.extend([&self.text()[copied..location.bytes.start], record]);
+            copied = location.bytes.end;
         }
-        self.outcome(text + &self.text()[copied..], Some(places[to].record))
+        self.outcome(text + &self.text()[copied..], Some(locations[to].record))
     }
 
     /// The record's text, with a change made and with a key of its own.
     fn copy(&self, change: Option<(Range<usize>, String)>) -> String {
         let mut changes = Vec::from_iter(change);
-        let story = &self.run.story;
+        let trace_index = &self.run.trace_index;
         let fresh_key = self.input().key.iter().find_map(|&column| {
-            let steps = &story.records[self.place.record.input];
+            let steps = &trace_index.records[self.location.record.input];
             let number = |&step: &usize| {
-                if let Value::BigInt(key) = story.values(step)[column] { Some(key) } else { None }
+                if let Value::BigInt(key) = trace_index.values(step)[column] {
+                    Some(key)
+                } else {
+                    None
+                }
             };
-            let fresh = match &story.values(self.step)[column] {
+            let fresh = match &trace_index.values(self.step)[column] {
                 Value::BigInt(_) => {
                     steps.iter().filter_map(number).max()?.saturating_add(1).to_string()
                 }
@@ -277,7 +283,7 @@ impl<'a> Row<'a> {
         });
         changes.extend(fresh_key);
         changes.sort_by_key(|(cell, _)| std::cmp::Reverse(cell.start));
-        let Range { start, end } = self.place.bytes;
+        let Range { start, end } = self.location.bytes;
         let mut copy = self.text()[start..end].to_owned();
         for (cell, content) in
             changes.into_iter().filter(|(cell, _)| start <= cell.start && cell.end <= end)
@@ -287,7 +293,7 @@ impl<'a> Row<'a> {
         copy
     }
 
-    fn inserted(&self, record: &str, after: &Place) -> Outcome {
+    fn inserted(&self, record: &str, after: &RecordLocation) -> Outcome {
         let text = self.text();
         let between = self
             .siblings()
@@ -303,18 +309,22 @@ impl<'a> Row<'a> {
 
     /// The text less this record and the separator on one side of it.
     fn without(&self) -> String {
-        let (places, position, Range { start, end }) =
-            (self.siblings(), self.position(), self.place.bytes.clone());
-        let gone = match (position.checked_sub(1), places.get(position + 1)) {
+        let (locations, position, Range { start, end }) =
+            (self.siblings(), self.position(), self.location.bytes.clone());
+        let removed = match (position.checked_sub(1), locations.get(position + 1)) {
             (_, Some(next)) => start..next.bytes.start,
-            (Some(previous), None) => places[previous].bytes.end..end,
+            (Some(previous), None) => locations[previous].bytes.end..end,
             (None, None) => start..end,
         };
-        [&self.text()[..gone.start], &self.text()[gone.end..]].concat()
+        [&self.text()[..removed.start], &self.text()[removed.end..]].concat()
     }
 
     fn outcome(&self, content: String, selected: Option<RecordId>) -> Outcome {
         let selected = selected.map(|record| Subject::Row { side: self.run.job.side, record });
-        Outcome::Edited { text: Text::Input(self.place.input), content: content.into(), selected }
+        Outcome::Edited {
+            text: Text::Input(self.location.input),
+            content: content.into(),
+            selected,
+        }
     }
 }

@@ -6,7 +6,7 @@ use tumblehop_data::{Batch, Op, Pool, Value};
 use tumblehop_formats::write_csv;
 use tumblehop_windows::time::{MILLISECOND, SECOND};
 
-use super::showing::Showing;
+use super::loaded_runs::LoadedRuns;
 use crate::document::Input;
 use crate::protocol::Export;
 use crate::run::{Run, Snapshot};
@@ -14,26 +14,26 @@ use crate::view::View;
 use crate::wording;
 
 /// JavaScript rounds a larger integer, so that is written as a string.
-const LARGEST_EXACT: u64 = 1 << 53;
+const MAX_SAFE_INTEGER: u64 = 1 << 53;
 
 pub fn export(
     kind: Export,
-    showing: Result<&Showing, String>,
+    loaded: Result<&LoadedRuns, String>,
     view: &View,
 ) -> Result<String, String> {
-    let showing = showing?;
+    let loaded = loaded?;
     let output = || {
         let (side, output) =
-            showing.output(view).ok_or("The script has no query, so there is no result.")?;
-        Ok::<_, String>((showing.run(side), output))
+            loaded.output(view).ok_or("The script has no query, so there is no result.")?;
+        Ok::<_, String>((loaded.run(side), output))
     };
     Ok(match kind {
-        Export::Svg => showing.picture(view, &showing.linked(None, None)).to_svg_file(),
-        Export::Csv => output().map(|(run, output)| csv(&run.player.snapshots[output]))?,
-        Export::Json => output().map(|(run, output)| json(&run.player.snapshots[output]))?,
-        Export::Js => output().map(|(run, output)| javascript(showing, run, output, view))?,
+        Export::Svg => loaded.picture(view, &loaded.linked(None, None)).to_svg_file(),
+        Export::Csv => output().map(|(run, output)| csv(&run.replayer.snapshots[output]))?,
+        Export::Json => output().map(|(run, output)| json(&run.replayer.snapshots[output]))?,
+        Export::Js => output().map(|(run, output)| javascript(loaded, run, output, view))?,
         Export::Flink => output().and_then(|(run, output)| {
-            run.job.to_flink(&run.story.plan.outputs[output].name).map_err(|refusal| {
+            run.job.to_flink(&run.trace_index.plan.outputs[output].name).map_err(|refusal| {
                 format!("{} {}", refusal.message(), refusal.hint().unwrap_or_default())
             })
         })?,
@@ -53,7 +53,7 @@ fn json(snapshot: &Snapshot) -> String {
     let value = |value: &Value| match *value {
         Value::Null => "null".into(),
         Value::Boolean(truth) => truth.to_string(),
-        Value::BigInt(number) if number.unsigned_abs() <= LARGEST_EXACT => value.to_string(),
+        Value::BigInt(number) if number.unsigned_abs() <= MAX_SAFE_INTEGER => value.to_string(),
         Value::Decimal { .. } => value.to_string(),
         Value::Double(number) if number.is_finite() => value.to_string(),
         Value::Double(number) => string(&number.to_string().replace("inf", "Infinity")),
@@ -85,15 +85,15 @@ fn iso_timestamp(time: i64) -> String {
 }
 
 /// Says what the module computes, and where that is not what the playground shows.
-fn javascript_heading(showing: &Showing, run: &Run, output: usize, view: &View) -> String {
-    let name = string(&run.story.plan.outputs[output].name);
-    let script = match showing.runs.len() {
+fn javascript_heading(loaded: &LoadedRuns, run: &Run, output: usize, view: &View) -> String {
+    let name = string(&run.trace_index.plan.outputs[output].name);
+    let script = match loaded.runs.len() {
         1 => "the query".into(),
         _ => format!("query {}", run.job.side.letter()),
     };
     let mut heading = format!("// The output {name} of {script}, after all the rows.\n");
-    if !showing.is_at_end() {
-        let _ = writeln!(heading, "// The playground was at {}.", showing.stop_label());
+    if !loaded.is_at_end() {
+        let _ = writeln!(heading, "// The playground was at {}.", loaded.stop_label());
     }
     if view.run_on && run.can_run_on {
         heading += "// The playground ran the clock on. Here it stops at the last row.\n";
@@ -101,7 +101,7 @@ fn javascript_heading(showing: &Showing, run: &Run, output: usize, view: &View) 
     heading
 }
 
-fn javascript(showing: &Showing, run: &Run, output: usize, view: &View) -> String {
+fn javascript(loaded: &LoadedRuns, run: &Run, output: usize, view: &View) -> String {
     let inputs = &run.job.document.inputs;
     // A computed key, since a plain one named __proto__ would set the prototype.
     let entry =
@@ -111,11 +111,11 @@ fn javascript(showing: &Showing, run: &Run, output: usize, view: &View) -> Strin
     };
     let mut code = format!(
         "{}import {{ query }} from 'tumblehop';\n\nconst script = {};\n\n",
-        javascript_heading(showing, run, output, view),
+        javascript_heading(loaded, run, output, view),
         template(run.job.script())
     );
     let _ = write!(code, "const inputs = {{\n{}}};\n\n", entries(false));
-    let mut options = format!("output: {}", string(&run.story.plan.outputs[output].name));
+    let mut options = format!("output: {}", string(&run.trace_index.plan.outputs[output].name));
     if inputs.iter().any(Input::is_file) {
         let _ = write!(code, "const files = {{\n{}}};\n\n", entries(true));
         options += ", files";

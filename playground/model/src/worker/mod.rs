@@ -2,18 +2,18 @@
 
 mod edit;
 mod export;
+mod loaded_runs;
 mod plan;
 mod printout;
 mod render;
 mod report;
-mod respell;
 mod result_rows;
 mod runner;
-mod showing;
 mod sliders;
 mod suggest;
 mod tables;
 mod time_format;
+mod written_time;
 
 pub use crate::run::Host;
 pub use printout::{PrintOptions, Printout};

@@ -46,24 +46,25 @@ impl Runner {
         let output = options.output.clone().map(|name| OutputId { side: Side::A, name });
         let view = View { width: options.width, stop: options.step, output, ..View::default() };
         let frame = self.frame(&view);
-        let (Some(shown), Some(showing)) = (frame.shown, &self.showing) else {
+        let (Some(shown), Some(loaded)) = (frame.shown, &self.loaded) else {
             return Printout { problems: frame.problems, ..Printout::default() };
         };
 
-        let (run, story) = (showing.run(Side::A), &showing.run(Side::A).story);
-        let snapshot = showing.output(&view).map(|(_, output)| &run.player.snapshots[output]);
+        let (run, trace_index) = (loaded.run(Side::A), &loaded.run(Side::A).trace_index);
+        let snapshot = loaded.output(&view).map(|(_, output)| &run.replayer.snapshots[output]);
         let text = |value: &Value| (*value != Value::Null).then(|| value.to_string());
         let sentence = |Sentence { about, lead, rest }| {
             about.map_or(String::new(), |about| about + ": ") + &lead + &rest
         };
         let rejection = |step: usize| {
-            let record = story.record_at(step)?;
-            let (input, index) = (story.plan.inputs[record.input].name.clone(), record.position);
-            Some(Rejection { input, index, reason: story.rejection(step)?.0.as_str() })
+            let record = trace_index.record_at(step)?;
+            let (input, index) =
+                (trace_index.plan.inputs[record.input].name.clone(), record.position);
+            Some(Rejection { input, index, reason: trace_index.rejection(step)?.0.as_str() })
         };
         Printout {
             problems: frame.problems,
-            svg: (!story.scenes.is_empty()).then(|| shown.picture.to_svg()),
+            svg: (!trace_index.stages.is_empty()).then(|| shown.picture.to_svg()),
             sentences: shown.sentences.into_iter().map(sentence).collect(),
             steps: shown.playback.last,
             columns: snapshot
@@ -76,7 +77,7 @@ impl Runner {
                 .flat_map(|it| &it.rows)
                 .map(|row| row.iter().map(text).collect())
                 .collect(),
-            rejected: tables::rejected_steps(showing, Side::A)
+            rejected: tables::rejected_steps(loaded, Side::A)
                 .into_iter()
                 .filter_map(rejection)
                 .collect(),

@@ -4,9 +4,9 @@ use std::rc::Rc;
 
 use tumblehop_diagnostics::Diagnostic;
 
+use super::loaded_runs::LoadedRuns;
 use super::plan::PlanCache;
-use super::showing::Showing;
-use super::tables::{self, Listing};
+use super::tables::{self, ResultListing};
 use crate::document::Side;
 use crate::explain;
 use crate::frame::{Chart, MarkKind, Playback, Sentence, Shown, TextMark};
@@ -16,66 +16,66 @@ use crate::run::Run;
 use crate::view::{RecordId, Subject, Tab, View};
 
 /// The most lines of one kind that are marked in the editor.
-const MOST_MARKS: usize = 500;
+const MAX_MARKS: usize = 500;
 
 /// What is too slow to compute again for every hover and scroll. It is valid for one set of runs.
 #[derive(Default)]
 pub struct RenderCache {
     /// Set while the Result tab is shown.
-    listing: Option<Listing>,
+    listing: Option<ResultListing>,
     plans: PlanCache,
 }
 
 pub fn render(
-    showing: &mut Showing,
+    loaded: &mut LoadedRuns,
     cache: &mut RenderCache,
     view: &View,
 ) -> Result<Shown, Diagnostic> {
-    showing.go_to(view)?;
+    loaded.go_to(view)?;
     let kept = cache.listing.take();
-    cache.listing = Listing::new(showing, view, kept);
-    let (outputs, selected) = (showing.outputs(), showing.resolve(view.selected));
-    let output = showing.output(view);
-    let linked = showing.linked(showing.resolve(view.hovered).or(selected), output);
+    cache.listing = ResultListing::new(loaded, view, kept);
+    let (outputs, selected) = (loaded.outputs(), loaded.resolve(view.selected));
+    let output = loaded.output(view);
+    let linked = loaded.linked(loaded.resolve(view.hovered).or(selected), output);
     let results = output.map(|(side, _)| &linked[side as usize]);
-    let rejected = tables::rejected_steps(showing, output.map_or(Side::A, |(side, _)| side));
+    let rejected = tables::rejected_steps(loaded, output.map_or(Side::A, |(side, _)| side));
     let plan = match output {
         Some(output @ (side, _)) if view.tab == Tab::Plan => {
-            let output = showing.output_id(output);
-            Some(cache.plans.steps(&showing.runs[side as usize].job, output)?)
+            let output = loaded.output_id(output);
+            Some(cache.plans.steps(&loaded.runs[side as usize].job, output)?)
         }
         _ => None,
     };
     Ok(Shown {
         plan,
         playback: Playback {
-            stop: showing.stop,
-            last: showing.stops.len() - 1,
-            label: showing.stop_label(),
-            can_run_on: showing.runs.iter().any(|run| run.can_run_on),
+            stop: loaded.stop,
+            last: loaded.stops.len() - 1,
+            label: loaded.stop_label(),
+            can_run_on: loaded.runs.iter().any(|run| run.can_run_on),
         },
-        sentences: sentences(showing, selected, output),
+        sentences: sentences(loaded, selected, output),
         selected,
-        picture: Rc::new(showing.picture(view, &linked)),
-        marks: marks(showing, &linked[0]),
+        picture: Rc::new(loaded.picture(view, &linked)),
+        marks: marks(loaded, &linked[0]),
         output: outputs.iter().position(|&other| Some(other) == output).unwrap_or(0),
-        outputs: outputs.iter().map(|&output| showing.output_id(output)).collect(),
+        outputs: outputs.iter().map(|&output| loaded.output_id(output)).collect(),
         rejected: rejected.len(),
-        table: Rc::new(tables::table(showing, view, cache.listing.as_ref(), &linked, &rejected)),
+        table: Rc::new(tables::table(loaded, view, cache.listing.as_ref(), &linked, &rejected)),
         chart: output
             .zip(results)
             .filter(|_| view.tab == Tab::Chart)
-            .and_then(|(output, linked)| chart(showing, view, output, linked)),
+            .and_then(|(output, linked)| chart(loaded, view, output, linked)),
     })
 }
 
 fn chart(
-    showing: &Showing,
+    loaded: &LoadedRuns,
     view: &View,
     (side, output): (Side, usize),
     linked: &Linked,
 ) -> Option<Chart> {
-    let snapshot = &showing.run(side).player.snapshots[output];
+    let snapshot = &loaded.run(side).replayer.snapshots[output];
     let numeric = snapshot.columns.iter().enumerate().filter(|(_, column)| column.ty.is_number());
     let choices: Vec<_> =
         numeric.map(|(position, column)| (position, column.name.clone())).collect();
@@ -92,37 +92,42 @@ fn chart(
 }
 
 fn sentences(
-    showing: &Showing,
+    loaded: &LoadedRuns,
     selected: Option<Subject>,
     output: Option<(Side, usize)>,
 ) -> Vec<Sentence> {
-    if selected.is_none() && showing.stop == 0 {
-        return vec![explain::opening(&showing.runs[0].story)];
+    if selected.is_none() && loaded.stop == 0 {
+        return vec![explain::opening(&loaded.runs[0].trace_index)];
     }
     let of_side = |&side: &Side| {
-        let story = &showing.run(side).story;
-        let latest = showing.latest(story);
+        let trace_index = &loaded.run(side).trace_index;
+        let latest = loaded.latest(trace_index);
         let mut sentences = match selected {
             Some(Subject::Row { side: of, record }) => {
-                let record = story.counterpart(&showing.run(of).story, record);
-                record.map(|record| explain::row(story, record, latest.end)).unwrap_or_default()
+                let record = trace_index.counterpart(&loaded.run(of).trace_index, record);
+                record
+                    .map(|record| explain::row(trace_index, record, latest.end))
+                    .unwrap_or_default()
             }
-            Some(Subject::Bar { side: of, scene, bar }) if of == side => {
-                Vec::from_iter(explain::bar(story, scene, bar, latest.end))
+            Some(Subject::Bar { side: of, stage, bar }) if of == side => {
+                Vec::from_iter(explain::bar(trace_index, stage, bar, latest.end))
             }
             Some(Subject::Result(_)) if output.is_some_and(|output| output.0 == side) => {
                 vec![explain::result(
-                    story,
-                    &showing.linked(selected, output)[side as usize],
+                    trace_index,
+                    &loaded.linked(selected, output)[side as usize],
                     latest.end,
                 )]
             }
             Some(_) => Vec::new(),
-            None => {
-                latest.rev().take(20).rev().flat_map(|step| explain::step(story, step)).collect()
-            }
+            None => latest
+                .rev()
+                .take(20)
+                .rev()
+                .flat_map(|step| explain::step(trace_index, step))
+                .collect(),
         };
-        for sentence in sentences.iter_mut().filter(|_| showing.runs.len() > 1) {
+        for sentence in sentences.iter_mut().filter(|_| loaded.runs.len() > 1) {
             let letter = side.letter();
             sentence.about = Some(
                 sentence.about.as_ref().map_or(letter.into(), |about| format!("{letter}: {about}")),
@@ -130,16 +135,16 @@ fn sentences(
         }
         sentences
     };
-    showing.sides().iter().flat_map(of_side).collect()
+    loaded.sides().iter().flat_map(of_side).collect()
 }
 
-fn marks(showing: &Showing, linked: &Linked) -> Vec<TextMark> {
-    let Run { story, places, .. } = &showing.runs[0];
-    let latest = showing.latest(story);
+fn marks(loaded: &LoadedRuns, linked: &Linked) -> Vec<TextMark> {
+    let Run { trace_index, locations, .. } = &loaded.runs[0];
+    let latest = loaded.latest(trace_index);
     let mut marks = Vec::new();
-    for (input, places) in places.in_text.iter().enumerate() {
-        let future = &places
-            [places.partition_point(|place| story.step_of(place.record) < Some(latest.end))..];
+    for (input, locations) in locations.in_text.iter().enumerate() {
+        let future = &locations[locations
+            .partition_point(|location| trace_index.step_of(location.record) < Some(latest.end))..];
         if let (Some(first), Some(last)) = (future.first(), future.last()) {
             marks.push(TextMark {
                 input,
@@ -150,21 +155,21 @@ fn marks(showing: &Showing, linked: &Linked) -> Vec<TextMark> {
         }
     }
     let mut add = |kind, records: &mut dyn Iterator<Item = RecordId>| {
-        let places = records.filter_map(|record| places.of(record)).take(MOST_MARKS);
-        marks.extend(places.map(|place| TextMark {
-            input: place.input,
-            from: place.units.start,
-            to: place.units.end,
+        let locations = records.filter_map(|record| locations.of(record)).take(MAX_MARKS);
+        marks.extend(locations.map(|location| TextMark {
+            input: location.input,
+            from: location.units.start,
+            to: location.units.end,
             kind,
         }));
     };
-    add(MarkKind::Current, &mut latest.filter_map(|step| story.record_at(step)));
+    add(MarkKind::Current, &mut latest.filter_map(|step| trace_index.record_at(step)));
     add(
         MarkKind::Rejected,
-        &mut tables::rejected_steps(showing, Side::A)
+        &mut tables::rejected_steps(loaded, Side::A)
             .into_iter()
             .rev()
-            .filter_map(|step| story.record_at(step)),
+            .filter_map(|step| trace_index.record_at(step)),
     );
     add(MarkKind::Linked, &mut linked.records.iter().copied());
     marks

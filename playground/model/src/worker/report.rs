@@ -22,7 +22,7 @@ pub fn add_problems(problems: &mut Vec<Problem>, job: &Job, diagnostics: &[Diagn
             range: location.map(|location| (location.start, location.end)),
             line: location.map(|location| location.line),
         };
-        // Compared scripts read the same rows, and find the same faults in them.
+        // Compared scripts read the same rows, and find the same errors in them.
         let repeats = |other: &Problem| {
             *other == problem
                 || diagnostic.severity() == Severity::Note && other.message == problem.message

@@ -3,16 +3,16 @@
 use tumblehop_diagnostics::Severity;
 use tumblehop_driver::Description;
 
+use super::loaded_runs::LoadedRuns;
 use super::render::{self, RenderCache};
-use super::respell::WrittenTime;
-use super::showing::Showing;
-use super::sliders::{self, Basis};
+use super::sliders::{self, SliderBasis};
+use super::written_time::WrittenTime;
 use super::{edit, export, report, suggest};
 use crate::document::{Document, Side, Text};
 use crate::frame::{Frame, Suggestion};
 use crate::generate::generate;
 use crate::protocol::{Command, Outcome, Reply, Request};
-use crate::run::{Attempt, Host, Job, described_input};
+use crate::run::{Host, Job, RunOutcome, described_input};
 use crate::view::{Subject, View};
 
 #[derive(Default)]
@@ -20,15 +20,15 @@ pub struct Runner {
     host: Host,
     document: Document,
     run_on: bool,
-    /// What there is to say of the document whatever the view. Its `shown` is empty.
+    /// The part of the frame that does not depend on the view. Its `shown` is empty.
     report: Frame,
     descriptions: Vec<Description>,
     /// The runs of the last document that had no error.
-    pub(super) showing: Option<Showing>,
-    /// Belongs to `showing`, and is cleared when that is replaced.
+    pub(super) loaded: Option<LoadedRuns>,
+    /// Belongs to `loaded`, and is cleared when that is replaced.
     render_cache: RenderCache,
     /// By side, for as long as only sliders change the scripts.
-    slider_bases: [Option<Basis>; 2],
+    slider_bases: [Option<SliderBasis>; 2],
     /// The last offer that new rows brought, and the document that it was for.
     offer: Option<(Document, Suggestion)>,
     /// The row that was moved last, and its time as the user wrote it.
@@ -43,7 +43,7 @@ impl Runner {
     pub fn answer(&mut self, request: Request) -> Reply {
         let Request { document, is_new_document, mut view, command } = request;
         if is_new_document {
-            (self.showing, self.report) = (None, Frame::default());
+            (self.loaded, self.report) = (None, Frame::default());
             (self.document, self.render_cache) = (Document::default(), RenderCache::default());
         }
         if document.is_some() || !matches!(command, None | Some(Command::Move { .. })) {
@@ -57,7 +57,7 @@ impl Runner {
             self.load(document.unwrap_or_else(|| self.document.clone()));
         }
         let outcome =
-            command.map(|command| self.carry_out(command, &view).unwrap_or_else(Outcome::Refused));
+            command.map(|command| self.execute(command, &view).unwrap_or_else(Outcome::Refused));
         if let Some(Outcome::Edited { text, content, selected }) = &outcome {
             let mut document = self.document.clone();
             document.set(*text, content.clone());
@@ -75,43 +75,44 @@ impl Runner {
         let mut runs = Vec::new();
         for &side in document.sides() {
             let job = Job { document: document.clone(), side, host: self.host.clone() };
-            let attempt = Attempt::new(&job, self.run_on);
+            let run_outcome = RunOutcome::new(&job, self.run_on);
             let kept = &mut self.slider_bases[side as usize];
-            let (sliders, basis) = sliders::sliders(&job, &attempt, kept.take());
+            let (sliders, basis) = sliders::sliders(&job, &run_outcome, kept.take());
             *kept = Some(basis);
             report.sliders.extend(sliders);
-            report::add_problems(&mut report.problems, &job, &attempt.diagnostics);
+            report::add_problems(&mut report.problems, &job, &run_outcome.diagnostics);
             if side == Side::A {
-                report.detected = report::detected(&document, &attempt.descriptions);
-                report.suggestion = self.suggestion(&job, &attempt);
-                self.descriptions = attempt.descriptions;
+                report.detected = report::detected(&document, &run_outcome.descriptions);
+                report.suggestion = self.suggestion(&job, &run_outcome);
+                self.descriptions = run_outcome.descriptions;
             }
-            runs.push(attempt.run);
+            runs.push(run_outcome.run);
         }
         report.problems.sort_by_key(|problem| problem.severity != Severity::Error.as_str());
         match runs.into_iter().collect() {
             Some(runs) => {
-                self.showing = Some(Showing::new(runs));
+                self.loaded = Some(LoadedRuns::new(runs));
                 self.render_cache = RenderCache::default();
             }
             None => report.is_stale = true,
         }
         // A script that is half typed has no sliders, and the pane should not jump as they come and go.
-        if report.is_stale && report.sliders.is_empty() && self.showing.is_some() {
+        if report.is_stale && report.sliders.is_empty() && self.loaded.is_some() {
             report.sliders = std::mem::take(&mut self.report.sliders);
         }
         (self.document, self.report) = (document, report);
     }
 
     /// New rows bring an offer, which stays until the script runs. An error that comes with an
-    /// edit of the script alone is a slip in typing, and brings none.
-    fn suggestion(&mut self, job: &Job, attempt: &Attempt) -> Option<Suggestion> {
+    /// edit of the script alone is likely a typing error, and brings none.
+    fn suggestion(&mut self, job: &Job, run_outcome: &RunOutcome) -> Option<Suggestion> {
         let (old, new) = (&self.document, &job.document);
         let changed = (0..new.inputs.len()).find(|&it| old.inputs.get(it) != new.inputs.get(it));
         let is_same_script = old.script == new.script;
         if changed.is_some() || new.script.trim().is_empty() {
             let is_opening = *old == Document::default();
-            let suggestion = suggest::suggestion(job, attempt, changed.filter(|_| !is_opening))?;
+            let suggestion =
+                suggest::suggestion(job, run_outcome, changed.filter(|_| !is_opening))?;
             let suggestion = Suggestion { replaces_errors: is_same_script, ..suggestion };
             self.offer = Some((new.clone(), suggestion.clone()));
             return Some(suggestion);
@@ -121,7 +122,7 @@ impl Runner {
             return Some(suggestion.clone());
         }
         let kept = self.report.suggestion.clone()?;
-        let is_wanted = attempt.run.is_none() || suggest::misfits(attempt);
+        let is_wanted = run_outcome.run.is_none() || suggest::has_schema_error(run_outcome);
         let replaces_errors = kept.replaces_errors && is_same_script;
         (is_wanted && old.inputs == new.inputs).then_some(Suggestion { replaces_errors, ..kept })
     }
@@ -133,15 +134,14 @@ impl Runner {
     pub(super) fn frame(&mut self, view: &View) -> Frame {
         let (mut frame, job) = (self.report.clone(), self.job(Side::A));
         let cache = &mut self.render_cache;
-        match self.showing.as_mut().map(|showing| render::render(showing, cache, view)).transpose()
-        {
+        match self.loaded.as_mut().map(|loaded| render::render(loaded, cache, view)).transpose() {
             Ok(shown) => frame.shown = shown,
             Err(error) => report::add_problems(&mut frame.problems, &job, &[error]),
         }
         frame
     }
 
-    fn carry_out(&mut self, command: Command, view: &View) -> Result<Outcome, String> {
+    fn execute(&mut self, command: Command, view: &View) -> Result<Outcome, String> {
         let (text, content, selected) = match command {
             Command::Export(kind) => {
                 return Ok(Outcome::Exported(export::export(kind, self.current(view), view)));
@@ -182,10 +182,10 @@ impl Runner {
     }
 
     /// The runs at the view's stop, provided that they are of the document as it is now.
-    fn current(&mut self, view: &View) -> Result<&Showing, String> {
-        let showing = self.showing.as_mut().filter(|_| !self.report.is_stale);
-        let showing = showing.ok_or("The script or its rows have an error. Mend that first.")?;
-        showing.go_to(view).map_err(|error| error.message().to_owned())?;
-        Ok(showing)
+    fn current(&mut self, view: &View) -> Result<&LoadedRuns, String> {
+        let loaded = self.loaded.as_mut().filter(|_| !self.report.is_stale);
+        let loaded = loaded.ok_or("The script or its rows have an error. Mend that first.")?;
+        loaded.go_to(view).map_err(|error| error.message().to_owned())?;
+        Ok(loaded)
     }
 }

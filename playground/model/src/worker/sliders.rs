@@ -6,8 +6,8 @@ use tumblehop_sql::{BoundScript, Environment, Tunable, TunableKind, Undeclared, 
 use tumblehop_windows::time::{DAY, HOUR, MILLISECOND, MINUTE, SECOND};
 
 use crate::frame::Slider;
-use crate::run::{Attempt, Job};
-use crate::story::{Scene, Story};
+use crate::run::{Job, RunOutcome};
+use crate::trace_index::{StageHistory, TraceIndex};
 use crate::wording::{in_whole_units, line_of};
 
 pub fn bind(job: &Job, descriptions: &[Description]) -> BoundScript {
@@ -31,7 +31,7 @@ pub fn bind(job: &Job, descriptions: &[Description]) -> BoundScript {
 /// What a script's sliders are laid out from. It is kept while they are slid, or their notches
 /// would follow the value, and a slider could not be slid back.
 #[derive(Clone)]
-pub struct Basis {
+pub struct SliderBasis {
     /// From the first row to the last.
     span: Option<i64>,
     /// Each literal's name, and its value as it was typed.
@@ -39,13 +39,18 @@ pub struct Basis {
 }
 
 /// `kept` is the basis from before a slider wrote this script, if one did.
-pub fn sliders(job: &Job, attempt: &Attempt, kept: Option<Basis>) -> (Vec<Slider>, Basis) {
-    let BoundScript { tunables, plan, .. } = bind(job, &attempt.descriptions);
-    let story = attempt.run.as_ref().map(|run| &run.story);
+pub fn sliders(
+    job: &Job,
+    run_outcome: &RunOutcome,
+    kept: Option<SliderBasis>,
+) -> (Vec<Slider>, SliderBasis) {
+    let BoundScript { tunables, plan, .. } = bind(job, &run_outcome.descriptions);
+    let trace_index = run_outcome.run.as_ref().map(|run| &run.trace_index);
     let basis = kept.filter(|kept| kept.literals.len() == tunables.len()).unwrap_or_else(|| {
-        let literal = |it: &Tunable| (name(it, &tunables, &plan, story, job.script()), it.value);
-        Basis {
-            span: story.and_then(span_of_rows),
+        let literal =
+            |it: &Tunable| (name(it, &tunables, &plan, trace_index, job.script()), it.value);
+        SliderBasis {
+            span: trace_index.and_then(span_of_rows),
             literals: tunables.iter().map(literal).collect(),
         }
     });
@@ -96,7 +101,7 @@ fn name(
     tunable: &Tunable,
     all: &[Tunable],
     plan: &Plan,
-    story: Option<&Story>,
+    trace_index: Option<&TraceIndex>,
     script: &str,
 ) -> String {
     let is_lateness = |it: &Tunable| it.kind == TunableKind::Lateness;
@@ -108,8 +113,8 @@ fn name(
     let owner = if is_lateness(tunable) {
         plan.inputs.iter().find(|input| input.span == tunable.owner).map(|it| it.name.clone())
     } else {
-        let mut scenes = story.into_iter().flat_map(|story| &story.scenes);
-        scenes.find(|scene| scene.span == tunable.owner).and_then(|scene| scene.name.clone())
+        let mut stages = trace_index.into_iter().flat_map(|trace_index| &trace_index.stages);
+        stages.find(|stage| stage.span == tunable.owner).and_then(|stage| stage.name.clone())
     };
     format!("{} ({})", role(tunable), owner.unwrap_or_else(|| line_of(script, tunable.owner)))
 }
@@ -129,12 +134,12 @@ fn role(tunable: &Tunable) -> &'static str {
 }
 
 /// From the first row to the last.
-fn span_of_rows(story: &Story) -> Option<i64> {
-    let span = |scene: &Scene| {
-        let times = scene.marks.iter().filter(|mark| mark.is_record).filter_map(|mark| mark.time);
+fn span_of_rows(trace_index: &TraceIndex) -> Option<i64> {
+    let span = |stage: &StageHistory| {
+        let times = stage.marks.iter().filter(|mark| mark.is_record).filter_map(|mark| mark.time);
         Some(times.clone().max()? - times.min()?)
     };
-    story.scenes.iter().filter_map(span).max().filter(|&span| span > 0)
+    trace_index.stages.iter().filter_map(span).max().filter(|&span| span > 0)
 }
 
 /// Round values on the scale of the rows that keep the script valid, the typed value and the present one.

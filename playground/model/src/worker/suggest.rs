@@ -10,15 +10,15 @@ use tumblehop_windows::time::{DAY, HOUR, MILLISECOND, MINUTE, SECOND};
 
 use crate::document::{Document, Input, Side};
 use crate::frame::{Choice, Suggestion};
-use crate::run::{Attempt, Job, fingerprint};
+use crate::run::{Job, RunOutcome, fingerprint};
 use crate::wording::{self, in_whole_units};
 
 /// A column with no more values than this makes a key, even if few of them repeat.
 const FEW_KEYS: usize = 12;
 
-/// Whether a script is at fault for want of the right tables, columns or types.
-pub fn misfits(attempt: &Attempt) -> bool {
-    attempt.diagnostics.iter().any(|it| match (it.code(), it.severity()) {
+/// Whether the script names tables or columns, or expects types, that the rows do not have.
+pub fn has_schema_error(run_outcome: &RunOutcome) -> bool {
+    run_outcome.diagnostics.iter().any(|it| match (it.code(), it.severity()) {
         (Code::UnknownColumn | Code::UnknownTable | Code::Type | Code::Data, Severity::Error) => {
             true
         }
@@ -29,21 +29,26 @@ pub fn misfits(attempt: &Attempt) -> bool {
 }
 
 /// `changed` is the input that the user has just edited.
-pub fn suggestion(job: &Job, attempt: &Attempt, changed: Option<usize>) -> Option<Suggestion> {
+pub fn suggestion(
+    job: &Job,
+    run_outcome: &RunOutcome,
+    changed: Option<usize>,
+) -> Option<Suggestion> {
     let has_script = !job.script().trim().is_empty();
-    if has_script && !misfits(attempt) {
+    if has_script && !has_schema_error(run_outcome) {
         return None;
     }
     let inputs = &job.document.inputs;
     let has_rows = |input: &&Input| !input.is_file() && !input.text.trim().is_empty();
-    let blamed = attempt.diagnostics.iter().find_map(|it| job.document.position(it.input()?));
+    let blamed = run_outcome.diagnostics.iter().find_map(|it| job.document.position(it.input()?));
     let input = blamed.or(changed).map(|input| &inputs[input]).filter(has_rows);
     let input = input.or_else(|| inputs.iter().rfind(has_rows))?;
 
     let everything = select_all(job, input, "");
     let Some(date) = ambiguous_date(&everything, input) else {
-        // One unreadable time makes its column text. That wants mending, not a query without times.
-        let needs_time = attempt
+        // One unreadable time makes its column text. The user should fix that value, so no query
+        // without times is offered.
+        let needs_time = run_outcome
             .diagnostics
             .iter()
             .any(|it| it.code() == Code::Data && it.severity() == Severity::Error);
@@ -62,8 +67,8 @@ pub fn suggestion(job: &Job, attempt: &Attempt, changed: Option<usize>) -> Optio
         let settings = format!("SET date_order = '{name}';\n");
         let script = format!("{settings}{}", job.script()).into();
         let own = Job { document: Document { script, ..job.document.clone() }, ..job.clone() };
-        let own = Attempt::new(&own, false);
-        if has_script && own.run.is_some() && !misfits(&own) {
+        let own = RunOutcome::new(&own, false);
+        if has_script && own.run.is_some() && !has_schema_error(&own) {
             return Some(Choice { label, settings, query: None });
         }
         let query = query(job, input, &settings, &select_all(job, input, &settings), false)?;
@@ -75,20 +80,21 @@ pub fn suggestion(job: &Job, attempt: &Attempt, changed: Option<usize>) -> Optio
     (!choices.is_empty()).then_some(Suggestion { message, choices, replaces_errors: false })
 }
 
-fn attempt(job: &Job, input: &Input, script: String) -> Attempt {
+fn run_script(job: &Job, input: &Input, script: String) -> RunOutcome {
     let document = Document { script: script.into(), compare: None, inputs: vec![input.clone()] };
-    Attempt::new(&Job { document, side: Side::A, host: job.host.clone() }, false)
+    RunOutcome::new(&Job { document, side: Side::A, host: job.host.clone() }, false)
 }
 
-fn select_all(job: &Job, input: &Input, settings: &str) -> Attempt {
-    attempt(job, input, format!("{settings}SELECT * FROM {}", quoted(&input.name)))
+fn select_all(job: &Job, input: &Input, settings: &str) -> RunOutcome {
+    run_script(job, input, format!("{settings}SELECT * FROM {}", quoted(&input.name)))
 }
 
 /// The value that the readers refused because its day and month could be either way round.
-fn ambiguous_date(attempt: &Attempt, input: &Input) -> Option<String> {
-    attempt.diagnostics.iter().filter(|it| it.input().is_some()).find_map(|diagnostic| {
-        let place = diagnostic.location()?;
-        let units: Vec<_> = input.text.encode_utf16().take(place.end).skip(place.start).collect();
+fn ambiguous_date(run_outcome: &RunOutcome, input: &Input) -> Option<String> {
+    run_outcome.diagnostics.iter().filter(|it| it.input().is_some()).find_map(|diagnostic| {
+        let location = diagnostic.location()?;
+        let units: Vec<_> =
+            input.text.encode_utf16().take(location.end).skip(location.start).collect();
         let text = String::from_utf16_lossy(&units).trim_matches(['"', ' ']).to_owned();
         (parse::timestamp(&text, None) == Err(parse::TimestampError::Ambiguous)).then_some(text)
     })
@@ -99,19 +105,19 @@ fn query(
     job: &Job,
     input: &Input,
     settings: &str,
-    everything: &Attempt,
+    everything: &RunOutcome,
     needs_time: bool,
 ) -> Option<String> {
-    let story = &everything.run.as_ref()?.story;
+    let trace_index = &everything.run.as_ref()?.trace_index;
     let sample = Sample {
         name: &input.name,
-        columns: &story.plan.inputs.first()?.columns,
-        rows: story.records[0].iter().map(|&step| story.values(step)).collect(),
+        columns: &trace_index.plan.inputs.first()?.columns,
+        rows: trace_index.records[0].iter().map(|&step| trace_index.values(step)).collect(),
     };
     let windowed = sample.times().into_iter().filter_map(|time| sample.tumbling(time));
     let by_count = format!("SELECT * FROM {} KEEP EVERY 5 ROWS;\n", quoted(&input.name));
     let mut queries = windowed.chain((!needs_time).then_some(by_count));
-    queries.find(|query| attempt(job, input, format!("{settings}{query}")).run.is_some())
+    queries.find(|query| run_script(job, input, format!("{settings}{query}")).run.is_some())
 }
 
 struct Sample<'a> {

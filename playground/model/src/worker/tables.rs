@@ -2,8 +2,8 @@
 
 use tumblehop_data::{Field, Type, Value};
 
+use super::loaded_runs::LoadedRuns;
 use super::result_rows;
-use super::showing::Showing;
 use crate::compare::ResultDiff;
 use crate::document::Side;
 use crate::frame::{Change, Column, Table, TableCell, TableRow};
@@ -13,24 +13,24 @@ use crate::view::{Sort, Subject, Tab, View};
 use crate::wording::{self, count, shortened};
 
 /// Longer text is cut short in a cell. An export has it all.
-const MOST_CHARACTERS: usize = 200;
+const MAX_CHARACTERS: usize = 200;
 /// So many rows can be taken in without a filter.
 const FEW_ROWS: usize = 24;
 
 pub fn table(
-    showing: &Showing,
+    loaded: &LoadedRuns,
     view: &View,
-    listing: Option<&Listing>,
+    listing: Option<&ResultListing>,
     linked: &[Linked],
     rejected: &[usize],
 ) -> Table {
-    let output = showing.output(view);
+    let output = loaded.output(view);
     let side = output.map_or(Side::A, |(side, _)| side);
     let linked = &linked[side as usize];
     match (view.tab, output, listing) {
-        (Tab::Rejected, ..) => rejections(showing, view, side, linked, rejected),
-        (Tab::Changes, Some((_, output)), _) => changes(showing, view, side, output),
-        (_, _, Some(listing)) => result(showing, view, listing, linked),
+        (Tab::Rejected, ..) => rejections(loaded, view, side, linked, rejected),
+        (Tab::Changes, Some((_, output)), _) => changes(loaded, view, side, output),
+        (_, _, Some(listing)) => result(loaded, view, listing, linked),
         (Tab::Chart, ..) | (Tab::Plan, Some(_), _) => Table::default(),
         _ => Table {
             note: Some("The script has no query, so there is no result.".into()),
@@ -39,10 +39,12 @@ pub fn table(
     }
 }
 
-/// The steps so far whose record was turned away.
-pub fn rejected_steps(showing: &Showing, side: Side) -> Vec<usize> {
-    let story = &showing.run(side).story;
-    (0..showing.latest(story).end).filter(|&step| story.rejection(step).is_some()).collect()
+/// The steps so far whose record was rejected.
+pub fn rejected_steps(loaded: &LoadedRuns, side: Side) -> Vec<usize> {
+    let trace_index = &loaded.run(side).trace_index;
+    (0..loaded.latest(trace_index).end)
+        .filter(|&step| trace_index.rejection(step).is_some())
+        .collect()
 }
 
 fn page(columns: Vec<Column>, total: usize, view: &View, row: &dyn Fn(usize) -> TableRow) -> Table {
@@ -52,7 +54,7 @@ fn page(columns: Vec<Column>, total: usize, view: &View, row: &dyn Fn(usize) -> 
 }
 
 /// The Result table's lines at one stop. They are kept, since every hover and scroll asks for them.
-pub struct Listing {
+pub struct ResultListing {
     /// What they were listed for.
     settings: ((Side, usize), String, Option<Sort>),
     stop: usize,
@@ -60,28 +62,29 @@ pub struct Listing {
     diff: Option<ResultDiff>,
 }
 
-impl Listing {
+impl ResultListing {
     /// Reuses `kept` if it still applies. It must be of the same runs.
-    pub fn new(showing: &Showing, view: &View, kept: Option<Self>) -> Option<Self> {
-        let (side, output) = showing.output(view).filter(|_| view.tab == Tab::Result)?;
-        let snapshot = &showing.run(side).player.snapshots[output];
+    pub fn new(loaded: &LoadedRuns, view: &View, kept: Option<Self>) -> Option<Self> {
+        let (side, output) = loaded.output(view).filter(|_| view.tab == Tab::Result)?;
+        let snapshot = &loaded.run(side).replayer.snapshots[output];
         let sort = view.sort.filter(|sort| sort.column < snapshot.columns.len());
         let settings = ((side, output), view.filter.clone(), sort);
         if let Some(kept) =
-            kept.filter(|kept| kept.settings == settings && kept.stop == showing.stop)
+            kept.filter(|kept| kept.settings == settings && kept.stop == loaded.stop)
         {
             return Some(kept);
         }
-        let lines = result_rows::lines(snapshot, showing.is_at_end(), &view.filter, sort);
-        let diff = rival(showing, side, output).map(|rival| ResultDiff::new(side, snapshot, rival));
-        Some(Self { settings, stop: showing.stop, lines, diff })
+        let lines = result_rows::lines(snapshot, loaded.is_at_end(), &view.filter, sort);
+        let diff = compared(loaded, side, output)
+            .map(|compared| ResultDiff::new(side, snapshot, compared));
+        Some(Self { settings, stop: loaded.stop, lines, diff })
     }
 }
 
-fn result(showing: &Showing, view: &View, listing: &Listing, linked: &Linked) -> Table {
-    let Listing { settings: ((side, output), filter, sort), lines, diff, .. } = listing;
-    let run = showing.run(*side);
-    let (snapshot, is_at_end) = (&run.player.snapshots[*output], showing.is_at_end());
+fn result(loaded: &LoadedRuns, view: &View, listing: &ResultListing, linked: &Linked) -> Table {
+    let ResultListing { settings: ((side, output), filter, sort), lines, diff, .. } = listing;
+    let run = loaded.run(*side);
+    let (snapshot, is_at_end) = (&run.replayer.snapshots[*output], loaded.is_at_end());
     let is_linked = |line: &Line| line.row.is_some_and(|row| linked.results.contains(&row));
     let change_of = |line: &Line| line.change.map(|change| &snapshot.log[change]);
     let row = |position: usize| {
@@ -98,7 +101,7 @@ fn result(showing: &Showing, view: &View, listing: &Listing, linked: &Linked) ->
         }
     };
 
-    // At the end the result is there to be read from the top. On the way, its changes are the news.
+    // At the end the result is there to be read from the top. On the way, scroll to its changes.
     let changed = lines.iter().position(|line| line.change.is_some()).filter(|_| !is_at_end);
     let mut notes = Vec::from_iter(diff.as_ref().map(|diff| diff.summary.clone()));
     if !filter.trim().is_empty() {
@@ -113,7 +116,7 @@ fn result(showing: &Showing, view: &View, listing: &Listing, linked: &Linked) ->
         notable: lines.iter().position(is_linked).or(changed),
         is_sortable: true,
         sort: *sort,
-        is_filterable: run.story.steps.len().max(snapshot.rows.len()) > FEW_ROWS,
+        is_filterable: run.trace_index.steps.len().max(snapshot.rows.len()) > FEW_ROWS,
         legend: legend(lines.iter().filter_map(change_of), step),
         note: (!notes.is_empty()).then(|| notes.join(" ")),
         ..page(columns(&snapshot.columns).collect(), lines.len(), view, &row)
@@ -137,21 +140,23 @@ fn legend<'a>(changes: impl Iterator<Item = &'a RowChange> + Clone, when: &str) 
 }
 
 /// The compared script's output of the same name, or else its last.
-fn rival(showing: &Showing, side: Side, output: usize) -> Option<&Snapshot> {
-    let (name, rival) = (
-        &showing.run(side).story.plan.outputs[output].name,
-        showing.runs.get(side.other() as usize)?,
+fn compared(loaded: &LoadedRuns, side: Side, output: usize) -> Option<&Snapshot> {
+    let (name, compared) = (
+        &loaded.run(side).trace_index.plan.outputs[output].name,
+        loaded.runs.get(side.other() as usize)?,
     );
-    let namesake = rival.story.plan.outputs.iter().position(|output| output.name == *name);
-    namesake.map_or(rival.player.snapshots.last(), |output| rival.player.snapshots.get(output))
+    let namesake = compared.trace_index.plan.outputs.iter().position(|output| output.name == *name);
+    namesake.map_or(compared.replayer.snapshots.last(), |output| {
+        compared.replayer.snapshots.get(output)
+    })
 }
 
-fn changes(showing: &Showing, view: &View, side: Side, output: usize) -> Table {
-    let player = &showing.run(side).player;
-    let Snapshot { log, columns: fields, .. } = &player.snapshots[output];
+fn changes(loaded: &LoadedRuns, view: &View, side: Side, output: usize) -> Table {
+    let replayer = &loaded.run(side).replayer;
+    let Snapshot { log, columns: fields, .. } = &replayer.snapshots[output];
     let row = |position: usize| {
         let change = &log[position];
-        let cells = [text(showing.stop_name(change.stop))]
+        let cells = [text(loaded.stop_name(change.stop))]
             .into_iter()
             .chain(changed_cells(change))
             .collect();
@@ -161,34 +166,35 @@ fn changes(showing: &Showing, view: &View, side: Side, output: usize) -> Table {
         page([heading("step")].into_iter().chain(columns(fields)).collect(), log.len(), view, &row);
     table.notable = log.len().checked_sub(1);
     table.legend = legend(log.iter(), "");
-    table.note = match player.logged_from {
+    table.note = match replayer.logged_from {
         0 => log.is_empty().then(|| "No changes so far.".into()),
         first => Some(format!(
             "Changes from {} on. Step back to see earlier ones.",
-            showing.stop_name(first)
+            loaded.stop_name(first)
         )),
     };
     table
 }
 
 fn rejections(
-    showing: &Showing,
+    loaded: &LoadedRuns,
     view: &View,
     side: Side,
     linked: &Linked,
     steps: &[usize],
 ) -> Table {
-    let story = &showing.run(side).story;
+    let trace_index = &loaded.run(side).trace_index;
     let row = |position: usize| {
-        let (step, record) = (steps[position], story.record_at(steps[position]));
-        let why = story
+        let (step, record) = (steps[position], trace_index.record_at(steps[position]));
+        let why = trace_index
             .rejection(step)
             .map(|(reason, message)| (reason.as_str().to_owned(), message.to_owned()));
         let (reason, message) = why.unwrap_or_default();
-        let values = story.values(step).iter().map(wording::value).collect::<Vec<_>>().join(", ");
+        let values =
+            trace_index.values(step).iter().map(wording::value).collect::<Vec<_>>().join(", ");
         TableRow {
             cells: [
-                record.map(|record| story.row_name(record)).unwrap_or_default(),
+                record.map(|record| trace_index.row_name(record)).unwrap_or_default(),
                 reason,
                 values,
                 message,
@@ -218,7 +224,7 @@ fn columns(fields: &[Field]) -> impl Iterator<Item = Column> {
 }
 
 fn text(text: String) -> TableCell {
-    TableCell { text: Some(shortened(&text, MOST_CHARACTERS)), was: None }
+    TableCell { text: Some(shortened(&text, MAX_CHARACTERS)), was: None }
 }
 
 fn cell(value: &Value) -> TableCell {
@@ -238,7 +244,7 @@ fn changed_cells(change: &RowChange) -> Vec<TableCell> {
             .filter(|&old| *old != change.row[column])
     };
     let changed = |(column, value)| TableCell {
-        was: was(column).map(|old| shortened(&wording::value(old), MOST_CHARACTERS)),
+        was: was(column).map(|old| shortened(&wording::value(old), MAX_CHARACTERS)),
         ..cell(value)
     };
     change.row.iter().enumerate().map(changed).collect()

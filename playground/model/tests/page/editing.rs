@@ -32,7 +32,7 @@ fn rows_move_come_and_go_in_every_format() {
         assert_eq!(page.rows(), text(&["00:01", "00:25", "00:03"]));
         page.act(Action::Run(Command::Add {
             side: Side::A,
-            scene: 0,
+            stage: 0,
             lane: Some(0),
             time: 7 * MINUTE,
         }));
@@ -125,7 +125,7 @@ fn a_slider_keeps_its_notches_while_it_is_slid_and_one_drag_is_one_undo() {
 }
 
 #[test]
-fn a_drag_keeps_the_spelling_that_the_time_had_before_it() {
+fn a_drag_keeps_the_format_that_the_time_had_before_it() {
     // Only the other row says that the month is first.
     let mut page = Page::new(TUMBLE, "k,ts\na,3/3/2026 9:40\na,3/14/2026 9:40\n");
     page.go(Navigation::Select(row(1))).act(Action::Grab);

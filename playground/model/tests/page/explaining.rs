@@ -107,7 +107,7 @@ fn a_row_its_window_and_its_result_lead_to_each_other() {
     let bar = page.figures("bar linked")[0].subject;
     let offset = page.rows().find("10:03").unwrap();
     assert_eq!(
-        linked(page.go(Navigation::Hover(Some(Subject::Place { input: 0, offset })))),
+        linked(page.go(Navigation::Hover(Some(Subject::TextOffset { input: 0, offset })))),
         of_row
     );
     assert_eq!(linked(page.go(Navigation::Hover(bar))), of_window);

@@ -35,7 +35,7 @@ fn typing_wins_over_an_edit_that_was_on_its_way() {
     page.state.apply(Action::Run(Command::Delete), 0.0);
     let request = page.state.next_request(0.0).unwrap();
     page.state.apply(Action::Type(Text::Input(0), "k,ts\nz,00:02".into()), 0.0);
-    assert!(page.state.next_request(0.0).is_none() && page.state.is_overtaken(2000.0));
+    assert!(page.state.next_request(0.0).is_none() && page.state.is_run_obsolete(2000.0));
 
     let reply = page.runner.answer(request);
     assert_eq!(page.act(Action::Replied(Box::new(reply))).rows(), "k,ts\nz,00:02");
@@ -43,7 +43,7 @@ fn typing_wins_over_an_edit_that_was_on_its_way() {
 }
 
 #[test]
-fn a_stopped_run_waits_for_an_edit_and_then_briefs_the_new_worker() {
+fn a_stopped_run_waits_for_an_edit_and_then_sends_the_new_worker_the_document() {
     let mut page = Page::new(TUMBLE, ROWS);
     page.runner = Runner::default();
     page.act(Action::Interrupted(Some("Stopped.".into()))).go(Navigation::Step(-1));

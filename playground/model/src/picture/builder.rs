@@ -1,15 +1,15 @@
-//! The page that a picture is drawn on, from top to bottom: titles, axes and notes.
+//! Builds a picture from top to bottom, in layers, and writes its titles, axes and notes.
 
 use tumblehop_windows::time::DAY;
 
-use super::context::Act;
+use super::context::StageContext;
 use super::figure::{Band, Figure, Focus, Heading, Picture};
 use super::scale::Scale;
-use crate::wording::{self, Dial};
+use crate::wording::{self, TimeStyle};
 
 const INDENT: f32 = 12.0;
 
-pub struct Sheet {
+pub struct PictureBuilder {
     pub picture: Picture,
     /// How far down the drawing has come.
     pub y: f32,
@@ -59,7 +59,7 @@ pub fn first_fitting(wordings: impl IntoIterator<Item = String>, room: f32) -> O
     wordings.into_iter().find(|text| text_width(text) <= room)
 }
 
-impl Sheet {
+impl PictureBuilder {
     pub fn new(width: f32) -> Self {
         let picture = Picture { width, ..Picture::default() };
         Self {
@@ -115,16 +115,16 @@ impl Sheet {
 
     /// Writes the axis's name and ticks, and says where the plot below them starts.
     /// `earliest` is the first time that the plot has anything at.
-    pub fn axis(&mut self, scale: Scale, dial: Dial, name: &str, earliest: i64) -> f32 {
-        let ticks = scale.ticks(dial);
+    pub fn axis(&mut self, scale: Scale, time_style: TimeStyle, name: &str, earliest: i64) -> f32 {
+        let ticks = scale.ticks(time_style);
         // The margin before the first window may reach into a day that has nothing to show.
         let first_tick = ticks.first().map_or(scale.to, |tick| tick.0);
         let from = earliest.max(scale.from).min(first_tick);
-        let caption = match dial {
-            Dial::Elapsed | Dial::Day(0) => name.to_owned(),
+        let caption = match time_style {
+            TimeStyle::Elapsed | TimeStyle::Day(0) => name.to_owned(),
             _ if scale.to - scale.from > 300 * DAY => format!("{name} (UTC)"),
-            Dial::Day(day) => format!("{name} (UTC), {}", wording::date(day * DAY)),
-            Dial::Calendar => format!("{name} (UTC), from {}", wording::date(from)),
+            TimeStyle::Day(day) => format!("{name} (UTC), {}", wording::date(day * DAY)),
+            TimeStyle::Calendar => format!("{name} (UTC), from {}", wording::date(from)),
         };
         if self.title_end + text_width(&caption) + 12.0 > scale.right {
             self.y += 16.0;
@@ -159,9 +159,9 @@ impl Sheet {
     }
 
     /// Rules the plot from `top` down to here.
-    pub fn grid(&mut self, scale: Scale, dial: Dial, top: f32) {
+    pub fn grid(&mut self, scale: Scale, time_style: TimeStyle, top: f32) {
         let lines = scale
-            .ticks(dial)
+            .ticks(time_style)
             .into_iter()
             .map(|(time, _)| format!("M{} {top}V{}", scale.x(time), self.y));
         let mut grid = Figure::new("grid");
@@ -170,9 +170,9 @@ impl Sheet {
     }
 
     /// Makes the stripe from `top` down to here a place for rows.
-    pub(super) fn band(&mut self, act: Act, lane: Option<usize>, top: f32) {
-        let (side, scene, axis) = (act.still.side, act.position, act.scene.axis());
-        self.picture.bands.push(Band { side, scene, lane, axis, top, bottom: self.y });
+    pub(super) fn band(&mut self, context: StageContext, lane: Option<usize>, top: f32) {
+        let (side, stage, axis) = (context.run.side, context.position, context.stage.axis());
+        self.picture.bands.push(Band { side, stage, lane, axis, top, bottom: self.y });
     }
 
     pub fn finish(self) -> Picture {

@@ -9,10 +9,11 @@ use tumblehop_windows::time::HOUR;
 use tumblehop_windows::window::Window;
 
 use crate::view::Axis;
-use crate::wording::{self, Dial, count, duration};
+use crate::wording::{self, TimeStyle, count, duration};
 
-pub struct Scene {
-    /// What tells it from the script's others. The only window of a nameless query has none.
+/// All that one stage held, over the whole run.
+pub struct StageHistory {
+    /// Distinguishes it from the script's other stages. The only window of a nameless query has none.
     pub name: Option<String>,
     pub rule: Rule,
     pub span: Span,
@@ -23,48 +24,51 @@ pub struct Scene {
     /// In order of arrival.
     pub marks: Vec<Mark>,
     pub bars: Vec<Bar>,
-    /// The first and last time that it ever draws.
+    /// The earliest and latest time that is drawn at any step.
     pub extent: Option<(i64, i64)>,
-    pub dial: Dial,
+    pub time_style: TimeStyle,
 }
 
+/// The rows and windows of one key.
 #[derive(Default)]
 pub struct Lane {
     pub key: Vec<Value>,
-    /// Those with a time, in order of it.
+    /// Positions of the marks that have a time, sorted by that time.
     pub marks: Vec<usize>,
-    /// In order of their start.
+    /// Positions of the bars, sorted by start.
     pub bars: Vec<usize>,
-    /// How high its windows, or its rows' stays, stack.
+    /// How high its windows, or its rows' lifetimes, stack.
     pub levels: usize,
 }
 
+/// A row of a stage, with the steps at which it was added and removed.
 pub struct Mark {
     pub lane: usize,
     pub time: Option<i64>,
-    pub born: usize,
-    pub gone: Option<(usize, Exit)>,
-    pub fate: Fate,
+    pub added_at: usize,
+    pub removed: Option<(usize, RemovalCause)>,
+    pub placement: Placement,
     /// False for a row that a query made.
     pub is_record: bool,
     pub replaces: Option<usize>,
-    /// Under a `KEEP`: how high its stay is drawn, and its batch if the window jumps.
+    /// Under a `KEEP`: how high its lifetime is drawn, and its batch if the window jumps.
     pub level: usize,
     pub batch: Option<usize>,
 }
 
+/// What the stage did with a row when it arrived.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Fate {
+pub enum Placement {
     Placed,
     /// Its time is NULL, or falls between windows.
     Windowless,
     Rejected(Reason),
-    /// An update that found no room.
+    /// An update that a `KEEP` dropped.
     LeftOut,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Exit {
+pub enum RemovalCause {
     Evicted,
     Deleted,
     Replaced,
@@ -74,8 +78,8 @@ pub enum Exit {
 pub struct Bar {
     pub lane: usize,
     pub window: Window,
-    pub born: usize,
-    pub gone: Option<usize>,
+    pub added_at: usize,
+    pub removed: Option<usize>,
     pub final_at: Option<usize>,
     /// The first bar of the session that it grew out of; otherwise its own position.
     pub identity: usize,
@@ -83,29 +87,31 @@ pub struct Bar {
 }
 
 impl Mark {
-    /// Whether it counts, once `done` steps have happened.
-    pub fn is_held(&self, done: usize) -> bool {
-        self.fate == Fate::Placed && self.born < done && self.exit(done).is_none()
+    /// Whether the stage holds it, once `steps_done` steps have happened.
+    pub fn is_held(&self, steps_done: usize) -> bool {
+        self.placement == Placement::Placed
+            && self.added_at < steps_done
+            && self.removal(steps_done).is_none()
     }
 
-    pub fn exit(&self, done: usize) -> Option<(usize, Exit)> {
-        self.gone.filter(|&(step, _)| step < done)
+    pub fn removal(&self, steps_done: usize) -> Option<(usize, RemovalCause)> {
+        self.removed.filter(|&(step, _)| step < steps_done)
     }
 }
 
 impl Bar {
-    pub fn exists(&self, done: usize) -> bool {
-        self.born < done && self.gone.is_none_or(|step| step >= done)
+    pub fn exists(&self, steps_done: usize) -> bool {
+        self.added_at < steps_done && self.removed.is_none_or(|step| step >= steps_done)
     }
 
-    pub fn is_final(&self, done: usize) -> bool {
-        self.final_at.is_some_and(|step| step < done)
+    pub fn is_final(&self, steps_done: usize) -> bool {
+        self.final_at.is_some_and(|step| step < steps_done)
     }
 
     /// Whether a mark of its lane was put in it. A window that is final takes no more.
     fn takes(&self, mark: &Mark) -> bool {
         mark.time.is_some_and(|time| self.window.contains(time))
-            && self.final_at.is_none_or(|step| mark.born <= step)
+            && self.final_at.is_none_or(|step| mark.added_at <= step)
     }
 }
 
@@ -115,7 +121,7 @@ impl Lane {
     }
 }
 
-impl Scene {
+impl StageHistory {
     pub fn axis(&self) -> Axis {
         if self.policy().is_some() { Axis::Clock } else { Axis::Event }
     }
@@ -131,11 +137,11 @@ impl Scene {
         Some(session.gap())
     }
 
-    /// The mark that the record of this step made, if it came so far.
-    pub fn mark_born(&self, step: usize) -> Option<usize> {
-        let first = self.marks.partition_point(|mark| mark.born < step);
-        let mut born = self.marks[first..].iter().take_while(|mark| mark.born == step);
-        born.position(|mark| mark.is_record).map(|offset| first + offset)
+    /// The mark that the record of this step made, if the record reached this stage.
+    pub fn mark_added_at(&self, step: usize) -> Option<usize> {
+        let first = self.marks.partition_point(|mark| mark.added_at < step);
+        let mut added_at = self.marks[first..].iter().take_while(|mark| mark.added_at == step);
+        added_at.position(|mark| mark.is_record).map(|offset| first + offset)
     }
 
     /// A lane's marks from `from` up to and including `to`.
@@ -147,27 +153,28 @@ impl Scene {
     }
 
     /// The marks in a window, or those that a batch holds or held at its end.
-    pub fn members(&self, position: usize, done: usize) -> impl Iterator<Item = usize> {
+    pub fn members(&self, position: usize, steps_done: usize) -> impl Iterator<Item = usize> {
         let bar = &self.bars[position];
         let near = self.marks_between(bar.lane, bar.window.start, bar.window.end);
         near.iter().copied().filter(move |&mark| {
             let mark = &self.marks[mark];
             match mark.batch {
                 Some(batch) => {
-                    batch == position && mark.is_held(done.min(bar.gone.unwrap_or(done)))
+                    batch == position
+                        && mark.is_held(steps_done.min(bar.removed.unwrap_or(steps_done)))
                 }
-                None => self.policy().is_none() && mark.is_held(done) && bar.takes(mark),
+                None => self.policy().is_none() && mark.is_held(steps_done) && bar.takes(mark),
             }
         })
     }
 
     /// The windows that hold a mark, or its batch.
-    pub fn bars_of(&self, mark: usize, done: usize) -> Vec<usize> {
+    pub fn bars_of(&self, mark: usize, steps_done: usize) -> Vec<usize> {
         let mark = &self.marks[mark];
-        if self.policy().is_some() || !mark.is_held(done) {
-            return mark.batch.filter(|_| mark.born < done).into_iter().collect();
+        if self.policy().is_some() || !mark.is_held(steps_done) {
+            return mark.batch.filter(|_| mark.added_at < steps_done).into_iter().collect();
         }
-        let holds = |&bar: &usize| self.bars[bar].exists(done) && self.bars[bar].takes(mark);
+        let holds = |&bar: &usize| self.bars[bar].exists(steps_done) && self.bars[bar].takes(mark);
         self.lanes[mark.lane].bars.iter().copied().filter(holds).collect()
     }
 
@@ -212,11 +219,11 @@ impl Scene {
     }
 }
 
-/// A clock that stays within an hour of zero is a stopwatch, not a time of day.
-pub(super) fn dial(axis: Axis, first: i64, last: i64) -> Dial {
+/// A clock that stays within an hour of zero is written as elapsed time, not as a time of day.
+pub(super) fn time_style(axis: Axis, first: i64, last: i64) -> TimeStyle {
     if axis == Axis::Clock && first > -HOUR && last < HOUR {
-        Dial::Elapsed
+        TimeStyle::Elapsed
     } else {
-        Dial::covering(first, last)
+        TimeStyle::covering(first, last)
     }
 }

@@ -5,10 +5,10 @@ use tumblehop_diagnostics::Span;
 use tumblehop_plan::{Plan, Relation};
 use tumblehop_runtime::trace::{Cause, Event, Step, Trace};
 
-use super::scene::{self, Mark, Scene};
+use super::stage::{self, Mark, StageHistory};
 use super::{build, names};
 use crate::view::{Axis, RecordId};
-use crate::wording::{self, Dial};
+use crate::wording::{self, TimeStyle};
 
 /// A point in a run that means the same for any script over the same rows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -25,7 +25,8 @@ pub enum Phase {
     Ended,
 }
 
-pub struct Story {
+/// A run's trace, indexed for look-up at any step.
+pub struct TraceIndex {
     pub plan: Plan,
     pub steps: Vec<Step>,
     /// One for each step.
@@ -34,14 +35,14 @@ pub struct Story {
     pub records: Vec<Vec<usize>>,
     /// For each input, the steps at which its watermark moved, and where to.
     pub watermarks: Vec<Vec<(usize, i64)>>,
-    pub scenes: Vec<Scene>,
+    pub stages: Vec<StageHistory>,
     /// Whether it matters when a window is final: there is a watermark, or `EMIT FINAL`.
     pub has_finality: bool,
 }
 
-impl Story {
+impl TraceIndex {
     pub fn new(plan: Plan, trace: Trace, script: &str) -> Self {
-        let Trace { stages, steps } = trace;
+        let Trace { stages: traced, steps } = trace;
         let mut records = vec![Vec::new(); plan.inputs.len()];
         let mut watermarks = vec![Vec::new(); plan.inputs.len()];
         let mut moments = Vec::with_capacity(steps.len());
@@ -66,14 +67,14 @@ impl Story {
         }
         let has_finality = plan.inputs.iter().any(|input| input.lateness.is_some())
             || plan.nodes.iter().any(|node| matches!(node.relation, Relation::Final { .. }));
-        let inputs: Vec<_> = stages.iter().map(|stage| inputs_of(&plan, stage.span)).collect();
-        let mut scenes = build::scenes(stages, inputs, &steps);
-        names::name_scenes(&mut scenes, &plan, script);
-        Self { plan, steps, moments, records, watermarks, scenes, has_finality }
+        let inputs: Vec<_> = traced.iter().map(|stage| inputs_of(&plan, stage.span)).collect();
+        let mut stages = build::stages(traced, inputs, &steps);
+        names::name_stages(&mut stages, &plan, script);
+        Self { plan, steps, moments, records, watermarks, stages, has_finality }
     }
 
     /// How many steps have happened by `moment`.
-    pub fn done_by(&self, moment: Moment) -> usize {
+    pub fn steps_done_by(&self, moment: Moment) -> usize {
         self.moments.partition_point(|&other| other <= moment)
     }
 
@@ -87,10 +88,10 @@ impl Story {
     }
 
     pub fn record_of(&self, mark: &Mark) -> Option<RecordId> {
-        self.record_at(mark.born).filter(|_| mark.is_record)
+        self.record_at(mark.added_at).filter(|_| mark.is_record)
     }
 
-    /// The record of this story that `record` is in another over the same rows.
+    /// Translates a record of `other`, which ran over the same rows, into a record of this trace.
     pub fn counterpart(&self, other: &Self, record: RecordId) -> Option<RecordId> {
         let name = &other.plan.inputs.get(record.input)?.name;
         let input =
@@ -106,24 +107,24 @@ impl Story {
         }
     }
 
-    /// Why the record of a step was turned away, if it was.
+    /// Why the record of a step was rejected, if it was.
     pub fn rejection(&self, step: usize) -> Option<(Reason, &str)> {
         build::rejection(&self.steps[step])
     }
 
-    pub fn watermark(&self, input: usize, done: usize) -> Option<i64> {
+    pub fn watermark(&self, input: usize, steps_done: usize) -> Option<i64> {
         let moves = &self.watermarks[input];
-        moves[..moves.partition_point(|&(step, _)| step < done)].last().map(|&(_, to)| to)
+        moves[..moves.partition_point(|&(step, _)| step < steps_done)].last().map(|&(_, to)| to)
     }
 
-    pub fn clock(&self, done: usize) -> Option<i64> {
-        self.steps[..done].iter().rev().find_map(|step| step.clock)
+    pub fn clock(&self, steps_done: usize) -> Option<i64> {
+        self.steps[..steps_done].iter().rev().find_map(|step| step.clock)
     }
 
     /// How to write the clock's times.
-    pub fn clock_dial(&self) -> Dial {
+    pub fn clock_time_style(&self) -> TimeStyle {
         let first = self.steps.iter().find_map(|step| step.clock).unwrap_or(0);
-        scene::dial(Axis::Clock, first, self.clock(self.steps.len()).unwrap_or(0))
+        stage::time_style(Axis::Clock, first, self.clock(self.steps.len()).unwrap_or(0))
     }
 
     /// "row 8", or "orders row 8" where there are several inputs.

@@ -6,34 +6,34 @@ use tumblehop_diagnostics::Diagnostic;
 
 use crate::document::Side;
 use crate::links::{Linked, Matches};
-use crate::picture::{self, Picture, Still};
+use crate::picture::{self, Picture, RunAtStep};
 use crate::run::Run;
-use crate::story::{Moment, Phase, Story};
+use crate::trace_index::{Moment, Phase, TraceIndex};
 use crate::view::{OutputId, RecordId, Subject, View};
 use crate::wording::number;
 
-pub struct Showing {
+pub struct LoadedRuns {
     /// By side.
     pub runs: Vec<Run>,
     pub stops: Vec<Moment>,
     pub stop: usize,
-    /// By side, for `stop`; empty until the first is gone to.
+    /// By side, for `stop`; empty until the first `go_to`.
     matches: Vec<Matches>,
 }
 
-impl Showing {
+impl LoadedRuns {
     pub fn new(runs: Vec<Run>) -> Self {
         let mut stops = vec![Moment { records: 0, phase: Phase::Arrived }];
-        for Run { story, places, .. } in &runs {
-            let is_stop = |&(step, moment): &(usize, &Moment)| match story.record_at(step) {
+        for Run { trace_index, locations, .. } in &runs {
+            let is_stop = |&(step, moment): &(usize, &Moment)| match trace_index.record_at(step) {
                 Some(RecordId { input, position }) => {
-                    (position + 1) % places.block_sizes[input] == 0
-                        || position + 1 == story.records[input].len()
+                    (position + 1) % locations.block_sizes[input] == 0
+                        || position + 1 == trace_index.records[input].len()
                 }
-                None => moment.phase != Phase::Ended || story.has_finality,
+                None => moment.phase != Phase::Ended || trace_index.has_finality,
             };
             stops.extend(
-                story.moments.iter().enumerate().filter(is_stop).map(|(_, &moment)| moment),
+                trace_index.moments.iter().enumerate().filter(is_stop).map(|(_, &moment)| moment),
             );
         }
         stops.sort_unstable();
@@ -46,13 +46,13 @@ impl Showing {
         if stop != self.stop || self.matches.is_empty() {
             self.matches.clear();
             for run in &mut self.runs {
-                run.player.go_to(&run.job, &self.stops, stop)?;
+                run.replayer.go_to(&run.job, &self.stops, stop)?;
             }
             self.stop = stop;
             self.matches = self
                 .runs
                 .iter()
-                .map(|run| Matches::new(run, self.latest(&run.story).end))
+                .map(|run| Matches::new(run, self.latest(&run.trace_index).end))
                 .collect();
         }
         Ok(())
@@ -70,21 +70,22 @@ impl Showing {
         self.runs[0].job.document.sides()
     }
 
-    /// The steps of a story that lead from the stop before to this one.
-    pub fn latest(&self, story: &Story) -> Range<usize> {
-        let before = self.stop.checked_sub(1).map_or(0, |stop| story.done_by(self.stops[stop]));
-        before..story.done_by(self.stops[self.stop])
+    /// The steps of a trace that lead from the stop before to this one.
+    pub fn latest(&self, trace_index: &TraceIndex) -> Range<usize> {
+        let before =
+            self.stop.checked_sub(1).map_or(0, |stop| trace_index.steps_done_by(self.stops[stop]));
+        before..trace_index.steps_done_by(self.stops[self.stop])
     }
 
     pub fn outputs(&self) -> Vec<(Side, usize)> {
         let of_side = |&side: &Side| {
-            (0..self.run(side).story.plan.outputs.len()).map(move |output| (side, output))
+            (0..self.run(side).trace_index.plan.outputs.len()).map(move |output| (side, output))
         };
         self.sides().iter().flat_map(of_side).collect()
     }
 
     pub fn output_id(&self, (side, output): (Side, usize)) -> OutputId {
-        OutputId { side, name: self.run(side).story.plan.outputs[output].name.clone() }
+        OutputId { side, name: self.run(side).trace_index.plan.outputs[output].name.clone() }
     }
 
     /// The output whose rows are shown.
@@ -95,18 +96,22 @@ impl Showing {
         chosen.or_else(|| last_of(view.output.as_ref()?.side)).or(last_of(Side::A)).copied()
     }
 
-    /// Finds the row at a place in the text, and lets go of what is no longer there.
+    /// Finds the row at a place in the text, and drops a subject that no longer exists.
     pub fn resolve(&self, subject: Option<Subject>) -> Option<Subject> {
-        let story = |side: Side| self.runs.get(side as usize).map(|run| &run.story);
+        let trace_index = |side: Side| self.runs.get(side as usize).map(|run| &run.trace_index);
         match subject? {
-            Subject::Place { input, offset } => {
-                Some(Subject::Row { side: Side::A, record: self.runs[0].places.at(input, offset)? })
-            }
-            Subject::Row { side, record } => story(side)?.step_of(record).and(subject),
-            Subject::Bar { side, scene, bar } => {
-                let (story, scene) = (story(side)?, story(side)?.scenes.get(scene)?);
-                let (bar, done) = (scene.bars.get(bar)?, self.latest(story).end);
-                subject.filter(|_| bar.exists(done) || scene.policy().is_some() && bar.born < done)
+            Subject::TextOffset { input, offset } => Some(Subject::Row {
+                side: Side::A,
+                record: self.runs[0].locations.at(input, offset)?,
+            }),
+            Subject::Row { side, record } => trace_index(side)?.step_of(record).and(subject),
+            Subject::Bar { side, stage, bar } => {
+                let (trace_index, stage) =
+                    (trace_index(side)?, trace_index(side)?.stages.get(stage)?);
+                let (bar, steps_done) = (stage.bars.get(bar)?, self.latest(trace_index).end);
+                subject.filter(|_| {
+                    bar.exists(steps_done) || stage.policy().is_some() && bar.added_at < steps_done
+                })
             }
             Subject::Result(_) => subject,
         }
@@ -120,19 +125,18 @@ impl Showing {
         };
         let (side, own) = match (subject, output) {
             (Some(Subject::Row { side, record }), _) => (side, of_record(side, record)),
-            (Some(Subject::Bar { side, scene, bar }), _) => {
-                (side, self.matches[side as usize].of_bar(self.run(side), shown(side), scene, bar))
+            (Some(Subject::Bar { side, stage, bar }), _) => {
+                (side, self.matches[side as usize].of_bar(self.run(side), shown(side), stage, bar))
             }
             (Some(Subject::Result(row)), Some((side, output))) => {
                 (side, self.matches[side as usize].of_result(self.run(side), output, row))
             }
             _ => (Side::A, Linked::default()),
         };
-        let Some(rival) = self.runs.get(side.other() as usize) else { return vec![own] };
-        let mut records = own
-            .records
-            .iter()
-            .filter_map(|&record| rival.story.counterpart(&self.run(side).story, record));
+        let Some(compared) = self.runs.get(side.other() as usize) else { return vec![own] };
+        let mut records = own.records.iter().filter_map(|&record| {
+            compared.trace_index.counterpart(&self.run(side).trace_index, record)
+        });
         let theirs = match subject {
             Some(Subject::Row { .. }) => {
                 records.next().map(|record| of_record(side.other(), record)).unwrap_or_default()
@@ -145,18 +149,19 @@ impl Showing {
     pub fn picture(&self, view: &View, linked: &[Linked]) -> Picture {
         let selected = self.resolve(view.selected);
         let selection = selected.map(|_| self.linked(selected, self.output(view)));
-        let still = |&side: &Side| {
-            let (story, labels) = (&self.run(side).story, &self.matches[side as usize].labels);
-            Still {
+        let run_at_step = |&side: &Side| {
+            let (trace_index, labels) =
+                (&self.run(side).trace_index, &self.matches[side as usize].labels);
+            RunAtStep {
                 side,
-                story,
-                latest: self.latest(story),
+                trace_index,
+                latest: self.latest(trace_index),
                 labels,
                 linked: &linked[side as usize],
                 selection: selection.as_ref().map(|selection| &selection[side as usize]),
             }
         };
-        picture::draw(&self.sides().iter().map(still).collect::<Vec<_>>(), view)
+        picture::draw(&self.sides().iter().map(run_at_step).collect::<Vec<_>>(), view)
     }
 
     pub fn stop_label(&self) -> String {
@@ -177,7 +182,7 @@ impl Showing {
             Moment { records: 0, phase: Phase::Arrived } => "start".into(),
             Moment { records, phase: Phase::Arrived } => format!("row {}", number(records)),
             Moment { phase: Phase::Expired(time), .. } => {
-                format!("clock {}", self.runs[0].story.clock_dial().read(time))
+                format!("clock {}", self.runs[0].trace_index.clock_time_style().format(time))
             }
             Moment { phase: Phase::Ended, .. } => "end of input".into(),
         }

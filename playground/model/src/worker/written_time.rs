@@ -25,7 +25,7 @@ pub fn order_of(text: &str, time: i64) -> Option<DateOrder> {
 
 impl WrittenTime {
     /// Another time in the same unit, or in the same format and zone.
-    pub fn respelt(&self, time: i64) -> String {
+    pub fn with_time(&self, time: i64) -> String {
         let Self { text, time: was, order } = self;
         if let Some(number) = parse::double(text) {
             let is_unit = |unit: &i64| (number * *unit as f64 - *was as f64).abs() < *unit as f64;
@@ -58,7 +58,7 @@ mod tests {
     use super::*;
 
     fn moved(text: &str, time: i64, order: DateOrder, by: i64) -> String {
-        WrittenTime { text: text.into(), time, order }.respelt(time + by)
+        WrittenTime { text: text.into(), time, order }.with_time(time + by)
     }
 
     #[test]

@@ -6,11 +6,11 @@ use tumblehop_driver::Description;
 use tumblehop_runtime::trace::Cause;
 
 use crate::document::Document;
-use crate::story::Story;
+use crate::trace_index::TraceIndex;
 use crate::view::RecordId;
 
 #[derive(Clone, Debug)]
-pub struct Place {
+pub struct RecordLocation {
     pub record: RecordId,
     /// A position in the document's inputs.
     pub input: usize,
@@ -22,9 +22,9 @@ pub struct Place {
 }
 
 /// A row that the script inserts has no place.
-pub struct Places {
+pub struct RecordLocations {
     /// For each of the document's inputs, in the order of its text.
-    pub in_text: Vec<Vec<Place>>,
+    pub in_text: Vec<Vec<RecordLocation>>,
     /// For each of the plan's inputs, how many rows make one step of playback.
     pub block_sizes: Vec<usize>,
 }
@@ -38,12 +38,16 @@ pub fn described_input(document: &Document, description: &Description) -> Option
         .or_else(|| document.inputs.iter().position(|input| base(&input.name) == base(file)))
 }
 
-impl Places {
-    pub fn new(document: &Document, descriptions: &[Description], story: &Story) -> Self {
+impl RecordLocations {
+    pub fn new(
+        document: &Document,
+        descriptions: &[Description],
+        trace_index: &TraceIndex,
+    ) -> Self {
         let mut in_text = vec![Vec::new(); document.inputs.len()];
-        let mut block_sizes = vec![1; story.plan.inputs.len()];
+        let mut block_sizes = vec![1; trace_index.plan.inputs.len()];
         for description in descriptions {
-            let planned = story
+            let planned = trace_index
                 .plan
                 .inputs
                 .iter()
@@ -60,11 +64,11 @@ impl Places {
                 byte = to.max(byte);
                 unit
             };
-            let mut places = Vec::new();
+            let mut locations = Vec::new();
             for (position, &step) in
-                story.records[planned].iter().enumerate().skip(description.inserted)
+                trace_index.records[planned].iter().enumerate().skip(description.inserted)
             {
-                let Cause::Record { index, .. } = story.steps[step].cause else { continue };
+                let Cause::Record { index, .. } = trace_index.steps[step].cause else { continue };
                 let span = index
                     .checked_sub(description.first_index)
                     .and_then(|nth| description.records.get(nth));
@@ -75,7 +79,7 @@ impl Places {
                 };
                 let bytes = span.start..span.start + whole.trim_end_matches('\n').len();
                 let units = units_at(bytes.start)..units_at(bytes.end);
-                places.push(Place {
+                locations.push(RecordLocation {
                     record: RecordId { input: planned, position },
                     input,
                     index,
@@ -83,23 +87,29 @@ impl Places {
                     units,
                 });
             }
-            in_text[input] = places;
+            in_text[input] = locations;
         }
         Self { in_text, block_sizes }
     }
 
-    pub fn of(&self, record: RecordId) -> Option<&Place> {
+    pub fn of(&self, record: RecordId) -> Option<&RecordLocation> {
         let key = |record: RecordId| (record.input, record.position);
-        self.in_text.iter().find_map(|places| {
-            places.get(places.binary_search_by_key(&key(record), |place| key(place.record)).ok()?)
+        self.in_text.iter().find_map(|locations| {
+            locations.get(
+                locations
+                    .binary_search_by_key(&key(record), |location| key(location.record))
+                    .ok()?,
+            )
         })
     }
 
     /// The record at an offset of the editor's, or at the end of whose line it is.
     pub fn at(&self, input: usize, offset: usize) -> Option<RecordId> {
-        let places = self.in_text.get(input)?;
-        let place = places[..places.partition_point(|place| place.units.start <= offset)].last()?;
-        let is_last = places.last().is_some_and(|last| last.record == place.record);
-        (offset <= place.units.end + usize::from(!is_last)).then_some(place.record)
+        let locations = self.in_text.get(input)?;
+        let location = locations
+            [..locations.partition_point(|location| location.units.start <= offset)]
+            .last()?;
+        let is_last = locations.last().is_some_and(|last| last.record == location.record);
+        (offset <= location.units.end + usize::from(!is_last)).then_some(location.record)
     }
 }

@@ -1,4 +1,4 @@
-//! Reads the trace's events into scenes, in one pass, and stacks what would overlap.
+//! Reads the trace's events into stages, in one pass, and stacks what would overlap.
 
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap};
@@ -8,11 +8,11 @@ use tumblehop_runtime::trace::{Event, Stage, StageEvent, Step};
 use tumblehop_windows::retention::Policy;
 use tumblehop_windows::window::Window;
 
-use super::scene::{Bar, Exit, Fate, Lane, Mark, Scene, dial};
-use crate::wording::Dial;
+use super::stage::{Bar, Lane, Mark, Placement, RemovalCause, StageHistory, time_style};
+use crate::wording::TimeStyle;
 
-pub fn scenes(stages: Vec<Stage>, inputs: Vec<Vec<usize>>, steps: &[Step]) -> Vec<Scene> {
-    let mut builders: Vec<_> = stages.into_iter().zip(inputs).map(Builder::new).collect();
+pub fn stages(traced: Vec<Stage>, inputs: Vec<Vec<usize>>, steps: &[Step]) -> Vec<StageHistory> {
+    let mut builders: Vec<_> = traced.into_iter().zip(inputs).map(Builder::new).collect();
     for (position, step) in steps.iter().enumerate() {
         for event in &step.events {
             if let Event::Stage { stage, event: what } = event {
@@ -25,7 +25,7 @@ pub fn scenes(stages: Vec<Stage>, inputs: Vec<Vec<usize>>, steps: &[Step]) -> Ve
 }
 
 struct Builder {
-    scene: Scene,
+    stage: StageHistory,
     /// The bar of each window that exists, by lane and bounds.
     windows: HashMap<(usize, Window), usize>,
     /// For each lane of a `KEEP`: the batch that is filling, and the levels that rows have left.
@@ -34,14 +34,14 @@ struct Builder {
 }
 
 impl Builder {
-    fn new((stage, inputs): (Stage, Vec<usize>)) -> Self {
-        let Stage { rule, span, outputs, lane_columns, lanes, rows } = stage;
+    fn new((traced, inputs): (Stage, Vec<usize>)) -> Self {
+        let Stage { rule, span, outputs, lane_columns, lanes, rows } = traced;
         let marks = rows.into_iter().map(|row| Mark {
             lane: row.lane,
             time: row.time,
-            born: row.origin.unwrap_or(0),
-            gone: None,
-            fate: Fate::Placed,
+            added_at: row.origin.unwrap_or(0),
+            removed: None,
+            placement: Placement::Placed,
             is_record: row.origin.is_some(),
             replaces: None,
             level: 0,
@@ -50,8 +50,9 @@ impl Builder {
         let (batches, free_levels) =
             (vec![None; lanes.len()], vec![BinaryHeap::new(); lanes.len()]);
         let lanes = lanes.into_iter().map(|key| Lane { key, ..Lane::default() }).collect();
-        let (marks, bars, extent, dial) = (marks.collect(), Vec::new(), None, Dial::Calendar);
-        let scene = Scene {
+        let (marks, bars, extent, time_style) =
+            (marks.collect(), Vec::new(), None, TimeStyle::Calendar);
+        let stage = StageHistory {
             name: None,
             rule,
             span,
@@ -62,27 +63,27 @@ impl Builder {
             marks,
             bars,
             extent,
-            dial,
+            time_style,
         };
-        Self { scene, windows: HashMap::new(), batches, free_levels }
+        Self { stage, windows: HashMap::new(), batches, free_levels }
     }
 
     fn read(&mut self, what: &StageEvent, now: usize, step: &Step) {
         match *what {
             StageEvent::Assigned { row, ref windows, ref missed, replaces } => {
-                let fate = match (windows.is_empty(), missed.is_empty()) {
-                    (true, true) => Fate::Windowless,
-                    (true, false) => Fate::Rejected(Reason::Late),
-                    (false, _) => Fate::Placed,
+                let placement = match (windows.is_empty(), missed.is_empty()) {
+                    (true, true) => Placement::Windowless,
+                    (true, false) => Placement::Rejected(Reason::Late),
+                    (false, _) => Placement::Placed,
                 };
-                self.arrive(row, now, fate, replaces);
+                self.arrive(row, now, placement, replaces);
             }
             StageEvent::Rejected { row } => {
                 let reason = rejection(step).map(|(reason, _)| reason);
-                self.pass_by(row, now, Fate::Rejected(reason.unwrap_or(Reason::Late)));
+                self.skip_row(row, now, Placement::Rejected(reason.unwrap_or(Reason::Late)));
             }
-            StageEvent::UpdateDropped { row, .. } => self.pass_by(row, now, Fate::LeftOut),
-            StageEvent::Removed { row } => self.leave(row, now, Exit::Deleted),
+            StageEvent::UpdateDropped { row, .. } => self.skip_row(row, now, Placement::LeftOut),
+            StageEvent::Removed { row } => self.remove_row(row, now, RemovalCause::Deleted),
             StageEvent::Opened { lane, window } => self.open(lane, window, now, None),
             StageEvent::Resized { lane, from, to } => self.reshape(lane, &[from], &[to], now),
             StageEvent::Merged { lane, from, to } => self.reshape(lane, &from, &[to], now),
@@ -90,51 +91,51 @@ impl Builder {
             StageEvent::Emptied { lane, window } => self.reshape(lane, &[window], &[], now),
             StageEvent::Final { lane, window } => {
                 if let Some(&bar) = self.windows.get(&(lane, window)) {
-                    self.scene.bars[bar].final_at.get_or_insert(now);
+                    self.stage.bars[bar].final_at.get_or_insert(now);
                 }
             }
             StageEvent::Kept { row, replaces, expiry, .. } => self.keep(row, now, replaces, expiry),
             StageEvent::DeleteIgnored { .. } => {}
             StageEvent::Evicted { lane, ref rows, .. } => {
-                rows.iter().for_each(|&row| self.leave(row, now, Exit::Evicted));
+                rows.iter().for_each(|&row| self.remove_row(row, now, RemovalCause::Evicted));
                 if let Some(batch) = self.batches[lane].take() {
-                    let batch = &mut self.scene.bars[batch];
-                    (batch.gone, batch.window.end) =
+                    let batch = &mut self.stage.bars[batch];
+                    (batch.removed, batch.window.end) =
                         (Some(now), step.clock.unwrap_or(batch.window.end));
                 }
             }
         }
     }
 
-    fn arrive(&mut self, row: usize, now: usize, fate: Fate, replaces: Option<usize>) {
-        let mark = &mut self.scene.marks[row];
-        (mark.born, mark.fate, mark.replaces) = (now, fate, replaces);
+    fn arrive(&mut self, row: usize, now: usize, placement: Placement, replaces: Option<usize>) {
+        let mark = &mut self.stage.marks[row];
+        (mark.added_at, mark.placement, mark.replaces) = (now, placement, replaces);
         if let Some(old) = replaces {
-            self.leave(old, now, Exit::Replaced);
+            self.remove_row(old, now, RemovalCause::Replaced);
         }
     }
 
-    /// A row that is not let in still needs a level for its dot.
-    fn pass_by(&mut self, row: usize, now: usize, fate: Fate) {
-        self.arrive(row, now, fate, None);
-        if self.scene.policy().is_some() {
+    /// Records a row that the stage does not hold. It still needs a level for its dot.
+    fn skip_row(&mut self, row: usize, now: usize, placement: Placement) {
+        self.arrive(row, now, placement, None);
+        if self.stage.policy().is_some() {
             let level = self.take_level(row, None);
-            self.free_levels[self.scene.marks[row].lane].push(Reverse(level));
+            self.free_levels[self.stage.marks[row].lane].push(Reverse(level));
         }
     }
 
-    fn leave(&mut self, row: usize, now: usize, exit: Exit) {
-        let is_kept = self.scene.policy().is_some();
-        let mark = &mut self.scene.marks[row];
-        if mark.gone.replace((now, exit)).is_none() && is_kept {
+    fn remove_row(&mut self, row: usize, now: usize, removal: RemovalCause) {
+        let is_kept = self.stage.policy().is_some();
+        let mark = &mut self.stage.marks[row];
+        if mark.removed.replace((now, removal)).is_none() && is_kept {
             self.free_levels[mark.lane].push(Reverse(mark.level));
         }
     }
 
     /// Gives a row the level that it prefers if that is free, and otherwise the lowest that is.
     fn take_level(&mut self, row: usize, preferred: Option<usize>) -> usize {
-        let mark = &mut self.scene.marks[row];
-        let (free, lane) = (&mut self.free_levels[mark.lane], &mut self.scene.lanes[mark.lane]);
+        let mark = &mut self.stage.marks[row];
+        let (free, lane) = (&mut self.free_levels[mark.lane], &mut self.stage.lanes[mark.lane]);
         let before = free.len();
         if let Some(preferred) = preferred {
             free.retain(|&Reverse(level)| level != preferred);
@@ -146,10 +147,10 @@ impl Builder {
     }
 
     fn keep(&mut self, row: usize, now: usize, replaces: Option<usize>, expiry: Option<i64>) {
-        self.arrive(row, now, Fate::Placed, replaces);
-        self.take_level(row, replaces.map(|old| self.scene.marks[old].level));
-        let (lane, time) = (self.scene.marks[row].lane, self.scene.marks[row].time.unwrap_or(0));
-        let window = match (self.scene.policy(), expiry) {
+        self.arrive(row, now, Placement::Placed, replaces);
+        self.take_level(row, replaces.map(|old| self.stage.marks[old].level));
+        let (lane, time) = (self.stage.marks[row].lane, self.stage.marks[row].time.unwrap_or(0));
+        let window = match (self.stage.policy(), expiry) {
             (Some(Policy::EveryTime { interval, .. }), Some(end)) => {
                 Window { start: end - interval, end }
             }
@@ -158,33 +159,33 @@ impl Builder {
         };
         // A batch that deletes have emptied is never evicted, but its interval ends all the same.
         let is_current =
-            |&batch: &usize| expiry.is_none() || self.scene.bars[batch].window == window;
+            |&batch: &usize| expiry.is_none() || self.stage.bars[batch].window == window;
         let batch = self.batches[lane]
             .filter(is_current)
             .unwrap_or_else(|| self.add_bar(lane, window, now, None));
-        self.scene.bars[batch].window.end = window.end;
-        (self.batches[lane], self.scene.marks[row].batch) = (Some(batch), Some(batch));
+        self.stage.bars[batch].window.end = window.end;
+        (self.batches[lane], self.stage.marks[row].batch) = (Some(batch), Some(batch));
     }
 
     fn add_bar(
         &mut self,
         lane: usize,
         window: Window,
-        born: usize,
+        added_at: usize,
         identity: Option<usize>,
     ) -> usize {
-        let position = self.scene.bars.len();
+        let position = self.stage.bars.len();
         let identity = identity.unwrap_or(position);
-        self.scene.bars.push(Bar {
+        self.stage.bars.push(Bar {
             lane,
             window,
-            born,
-            gone: None,
+            added_at,
+            removed: None,
             final_at: None,
             identity,
             level: 0,
         });
-        self.scene.lanes[lane].bars.push(position);
+        self.stage.lanes[lane].bars.push(position);
         position
     }
 
@@ -193,37 +194,38 @@ impl Builder {
         self.windows.insert((lane, window), bar);
     }
 
-    /// Some windows give way to others, of which the first carries on from the first.
+    /// Replaces the windows `from` with `to`. The first new one inherits the identity of the first old
+    /// one, so that the change can be animated.
     fn reshape(&mut self, lane: usize, from: &[Window], to: &[Window], now: usize) {
         let mut identity = None;
         for bar in from.iter().filter_map(|&window| self.windows.remove(&(lane, window))) {
-            self.scene.bars[bar].gone = Some(now);
-            identity.get_or_insert(self.scene.bars[bar].identity);
+            self.stage.bars[bar].removed = Some(now);
+            identity.get_or_insert(self.stage.bars[bar].identity);
         }
         to.iter().for_each(|&window| self.open(lane, window, now, identity.take()));
     }
 
-    fn finish(self, last_clock: Option<i64>) -> Scene {
-        let mut scene = self.scene;
+    fn finish(self, last_clock: Option<i64>) -> StageHistory {
+        let mut stage = self.stage;
         let timed =
-            scene.marks.iter().enumerate().filter_map(|(at, mark)| Some((mark.time?, 0, at)));
+            stage.marks.iter().enumerate().filter_map(|(at, mark)| Some((mark.time?, 0, at)));
         for mark in in_order(timed) {
-            scene.lanes[scene.marks[mark].lane].marks.push(mark);
+            stage.lanes[stage.marks[mark].lane].marks.push(mark);
         }
-        let is_keep = scene.policy().is_some();
+        let is_keep = stage.policy().is_some();
         if !is_keep {
-            let can_overlap = scene.gap().is_none();
-            scene.lanes.iter_mut().for_each(|lane| stack(lane, &mut scene.bars, can_overlap));
+            let can_overlap = stage.gap().is_none();
+            stage.lanes.iter_mut().for_each(|lane| stack(lane, &mut stage.bars, can_overlap));
         }
-        let edges = scene.bars.iter().flat_map(|bar| [bar.window.start, bar.window.end]);
-        let times = scene.marks.iter().filter_map(|mark| mark.time).chain(edges);
+        let edges = stage.bars.iter().flat_map(|bar| [bar.window.start, bar.window.end]);
+        let times = stage.marks.iter().filter_map(|mark| mark.time).chain(edges);
         let times = times.chain(last_clock.filter(|_| is_keep));
-        scene.extent = times.clone().min().zip(times.max());
-        // The rows decide it: a window may reach into a day that none of them is in.
-        let arrivals = scene.marks.iter().filter_map(|mark| mark.time);
+        stage.extent = times.clone().min().zip(times.max());
+        // The rows alone decide how times are written, since a window may reach into a day that none of them is in.
+        let arrivals = stage.marks.iter().filter_map(|mark| mark.time);
         let (first, last) = arrivals.clone().min().zip(arrivals.max()).unwrap_or_default();
-        scene.dial = dial(scene.axis(), first, last);
-        scene
+        stage.time_style = time_style(stage.axis(), first, last);
+        stage
     }
 }
 

@@ -9,7 +9,7 @@ use tumblehop_driver::{Pipeline, Replay};
 
 use super::job::Job;
 use crate::frame::Change;
-use crate::story::{Moment, Phase};
+use crate::trace_index::{Moment, Phase};
 
 /// The stops whose changes are listed. Those before are run in one go, which is much faster.
 const LOGGED_STOPS: usize = 200;
@@ -22,7 +22,7 @@ const COPIED_BYTES: usize = 768 << 20;
 type Row = Vec<Value>;
 
 #[derive(Default)]
-pub struct Player {
+pub struct Replayer {
     /// The replay, and the stop that it has reached.
     replay: Option<(Replay<'static>, usize)>,
     fed: usize,
@@ -55,7 +55,7 @@ pub struct Line {
     pub change: Option<usize>,
 }
 
-impl Player {
+impl Replayer {
     pub fn go_to(&mut self, job: &Job, stops: &[Moment], target: usize) -> Result<(), Diagnostic> {
         let (mut replay, next) = match self.replay.take() {
             Some((replay, at)) if at == target => {

@@ -1,0 +1,12 @@
+//! The trace, rearranged so that any moment of a run can be looked at without running it again.
+//!
+//! Each row and window records the steps at which it was added and removed. A query takes
+//! `steps_done`, the number of steps that have happened, and ignores all later ones.
+
+mod build;
+mod index;
+mod names;
+mod stage;
+
+pub use index::{Moment, Phase, TraceIndex};
+pub use stage::{Bar, Lane, Mark, Placement, RemovalCause, StageHistory};
