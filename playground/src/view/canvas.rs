@@ -5,7 +5,8 @@ use std::rc::Rc;
 use gloo_events::{EventListener, EventListenerOptions};
 use model::page::{Action, Navigation};
 use model::picture::{Figure, Picture, Scale, Shape};
-use model::protocol::{Axis, Command, Subject, Target};
+use model::protocol::{Command, Target};
+use model::view::{Axis, Subject};
 use wasm_bindgen::JsCast;
 use web_sys::Element;
 use yew::prelude::*;
@@ -78,9 +79,9 @@ impl Component for Canvas {
                 if let Some((band, scale)) =
                     props.picture.band_at(y).filter(|_| props.is_editable && !is_on_row)
                 {
-                    let (side, scene, lane, time) =
-                        (band.side, band.scene, band.lane, scale.snapped(x));
-                    props.dispatch.emit(Action::Run(Command::Add { side, scene, lane, time }));
+                    let (side, stage, lane, time) =
+                        (band.side, band.stage, band.lane, scale.snapped(x));
+                    props.dispatch.emit(Action::Run(Command::Add { side, stage, lane, time }));
                 }
             }
             Pointer::Wheel(event) => self.wheel(props, &event),
@@ -163,7 +164,7 @@ impl Canvas {
     }
 
     fn touch(&mut self, props: &Props, event: &PointerEvent) {
-        // The end of a touch goes unheard if its figure has been redrawn away.
+        // No event reports the end of a touch if a redraw has removed its figure.
         if event.is_primary() {
             self.touches.clear();
         }

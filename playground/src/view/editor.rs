@@ -6,7 +6,7 @@ use std::rc::Rc;
 use model::document::Text;
 use model::frame::{Problem, TextMark};
 use model::page::{Action, Navigation};
-use model::protocol::Subject;
+use model::view::Subject;
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
 use web_sys::Element;
@@ -131,7 +131,7 @@ fn listener(text: Text, content: Rc<RefCell<Rc<str>>>, dispatch: Callback<Action
     Closure::new(move |event: String, value: JsValue| {
         let place = match (text, value.as_f64()) {
             (Text::Input(input), Some(offset)) => {
-                Some(Subject::Place { input, offset: offset as usize })
+                Some(Subject::TextOffset { input, offset: offset as usize })
             }
             _ => None,
         };

@@ -4,9 +4,10 @@ use std::fmt::Write;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Scale, TimeSearch};
+use super::scale::Scale;
+use super::time_search::TimeSearch;
 use crate::document::Side;
-use crate::protocol::{Axis, Subject};
+use crate::view::{Axis, Subject};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Picture {
@@ -19,7 +20,7 @@ pub struct Picture {
     /// One for each [`Axis`] in use.
     pub scales: [Option<Scale>; 2],
     pub bands: Vec<Band>,
-    /// The most lanes that one of its scenes has.
+    /// The most lanes that one of its stages has.
     pub lanes: usize,
     /// The same, of those that match the search for a key.
     pub matching_lanes: usize,
@@ -88,7 +89,7 @@ pub enum Form {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Band {
     pub side: Side,
-    pub scene: usize,
+    pub stage: usize,
     pub lane: Option<usize>,
     pub axis: Axis,
     pub top: f32,
@@ -105,7 +106,7 @@ impl Picture {
     pub fn subjects(&self) -> Vec<Subject> {
         let order = |subject: &Subject| match *subject {
             Subject::Row { side, record } => (side as usize, 0, record.input, record.position),
-            Subject::Bar { side, scene, bar } => (side as usize, 1, scene, bar),
+            Subject::Bar { side, stage, bar } => (side as usize, 1, stage, bar),
             _ => (2, 0, 0, 0),
         };
         let mut subjects: Vec<_> =

@@ -1,0 +1,52 @@
+//! What the drawing functions draw from: a run at one step, and one of its stages with its scale.
+
+use std::collections::HashMap;
+
+use super::scale::Scale;
+use crate::document::Side;
+use crate::links::Linked;
+use crate::trace_index::{StageHistory, TraceIndex};
+
+/// The lanes of a stage that are drawn at once.
+pub const LANES: usize = 8;
+/// Lane colours repeat after this many.
+pub const COLOURS: usize = 6;
+
+/// One script's run at one moment.
+pub struct RunAtStep<'a> {
+    pub side: Side,
+    pub trace_index: &'a TraceIndex,
+    /// The steps that have just happened. Its end is the count of all that have.
+    pub latest: std::ops::Range<usize>,
+    /// What the result says of each window, by stage and bar.
+    pub labels: &'a HashMap<(usize, usize), String>,
+    /// What goes with the hovered thing, or else with the selected one.
+    pub linked: &'a Linked,
+    pub selection: Option<&'a Linked>,
+}
+
+/// One stage of a run, with the stage at the same position in the compared script.
+#[derive(Clone, Copy)]
+pub struct StageContext<'a> {
+    pub run: &'a RunAtStep<'a>,
+    pub position: usize,
+    pub stage: &'a StageHistory,
+    pub compared: Option<(&'a RunAtStep<'a>, &'a StageHistory)>,
+    pub scale: Scale,
+    pub steps_done: usize,
+}
+
+pub fn colour(lane: usize) -> String {
+    format!("colour{}", lane % COLOURS)
+}
+
+impl StageContext<'_> {
+    /// One lane's share of a number of figures, which keeps a stage quick to draw however many it has.
+    pub fn share(&self, figures: usize) -> usize {
+        figures / self.stage.lanes.len().clamp(2, LANES)
+    }
+
+    pub fn key(&self, kind: &str, number: usize) -> String {
+        format!("{}{}{kind}{number}", self.run.side.letter(), self.position)
+    }
+}
