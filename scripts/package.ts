@@ -1,6 +1,7 @@
 // Builds the npm package into dist/.
 import { build, type BuildOptions, type Plugin } from 'esbuild';
 import { copyFileSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { gzipSync } from 'node:zlib';
 import { writeDeclarations } from './declarations.js';
 import { bundledInto, linkedInto } from './licences/dependencies.js';
 import { noticesOf } from './licences/notices.js';
@@ -79,10 +80,8 @@ async function wrapGlue(folder: string): Promise<void> {
   });
   const type = `export type Glue = Pick<typeof import('./engine.js'), '${names.join("' | '")}'>;`;
   write('glue.d.ts', `${type}\nexport function createGlue(): Glue;\n`);
-  write(
-    'base64.js',
-    `export default '${readFileSync(fromRoot(folder, 'engine_bg.wasm'), 'base64')}';\n`,
-  );
+  const compressed = gzipSync(readFileSync(fromRoot(folder, 'engine_bg.wasm')), { level: 9 });
+  write('base64.js', `export default '${compressed.toString('base64')}';\n`);
   write('base64.d.ts', 'declare const base64: string;\nexport default base64;\n');
 }
 

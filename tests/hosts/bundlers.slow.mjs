@@ -27,13 +27,16 @@ function writePage(name, head) {
 
 const shown = page => titleOf(browser, site + page);
 
+/** A gzip header in base64, with which the inline wasm starts. */
+const INLINE_WASM = 'H4sIAAAAAAAC';
+
 /** Copies of the wasm under a folder, as files or inline. */
 function copiesOfWasm(folder) {
   const entries = readdirSync(join(project, folder), { recursive: true, withFileTypes: true });
   const files = entries
     .filter(entry => entry.isFile())
     .map(entry => join(entry.parentPath, entry.name));
-  const inline = file => readFileSync(file, 'latin1').split('AGFzbQE').length - 1;
+  const inline = file => readFileSync(file, 'latin1').split(INLINE_WASM).length - 1;
   return files.reduce((sum, file) => sum + (file.endsWith('.wasm') ? 1 : inline(file)), 0);
 }
 

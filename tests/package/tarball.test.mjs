@@ -59,6 +59,7 @@ test('no entry looks for the wasm by URL, and slim does not hold it', () => {
   for (const entry of ['index.js', 'slim.js', 'workerd.js']) {
     assert.doesNotMatch(installed(entry), /import\.meta|_bg\.wasm|node:|require\(/);
   }
-  assert.doesNotMatch(installed('slim.js'), /AGFzbQ/);
-  assert.equal(installed('index.js').split('AGFzbQE').length, 2);
+  // In base64, a wasm starts with the first, and a gzipped one with the second.
+  assert.doesNotMatch(installed('slim.js'), /AGFzbQ|H4sIAAAAAAAC/);
+  assert.equal(installed('index.js').split('H4sIAAAAAAAC').length, 2);
 });

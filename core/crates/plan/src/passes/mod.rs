@@ -2,7 +2,7 @@
 //!
 //! Each is a pure function that gives a result for each node, and none reads another's but through
 //! its arguments. [`lower`](crate::physical) applies them. To add a rewrite, add a pass here, read its
-//! result there, and give it a case in `core/tests/plans`.
+//! result there, and give it a case in `core/tests/plans.rs`.
 
 mod demand;
 mod join_conditions;
