@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 /// Scripts and the rows that they read. Clones share their text.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(rename = "PlaygroundDocument", optional_fields))]
 pub struct Document {
     pub script: Rc<str>,
     /// A second script, to run over the same rows.
@@ -15,21 +16,25 @@ pub struct Document {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Input {
+    /// A name with a dot, such as `Trades.xml`, is a file for adapters.
     pub name: String,
     pub text: Rc<str>,
 }
 
 /// Which of two compared scripts. A lone script is `A`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub enum Side {
     #[default]
     A,
     B,
 }
 
-/// One of a document's texts.
+/// One of a document's texts. An input is given by its position.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(rename = "DocumentText"))]
 pub enum Text {
     Script(Side),
     Input(usize),

@@ -41,13 +41,17 @@ pub struct Choice {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Problem {
+    /// The text that `line` counts in.
     pub text: Text,
+    #[cfg_attr(test, ts(type = r#""error" | "warning" | "note""#))]
     pub severity: String,
     pub code: String,
     pub message: String,
     pub hint: Option<String>,
     /// In UTF-16 units.
+    #[cfg_attr(test, ts(skip))]
     pub range: Option<(usize, usize)>,
     pub line: Option<usize>,
 }

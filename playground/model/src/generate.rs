@@ -63,7 +63,7 @@ pub fn generate(recipe: &Recipe, columns: &[Field], key: &[usize]) -> String {
 fn times(recipe: &Recipe, random: &mut Rng) -> Vec<i64> {
     let mean = MINUTE as f64 / recipe.per_minute.clamp(0.001, 1e6);
     let quiet = f64::from(recipe.bursts.min(99)) / 100.0;
-    let snap_interval = if mean >= 5.0 * SECOND as f64 { SECOND } else { MILLISECOND };
+    let precision = if mean >= 5.0 * SECOND as f64 { SECOND } else { MILLISECOND };
     let mut now = 0.0;
     let mut rows: Vec<(i64, i64)> = Vec::new();
     for _ in 0..recipe.rows.min(MAX_ROWS) {
@@ -71,7 +71,7 @@ fn times(recipe: &Recipe, random: &mut Rng) -> Vec<i64> {
         now += mean * (1.0 - quiet + pause) * -(1.0 - random.f64()).ln();
         let delay = mean * (1.0 + 5.0 * random.f64());
         let arrival = if random.u32(..100) < recipe.disorder { now + delay } else { now };
-        rows.push((arrival as i64, START + now as i64 / snap_interval * snap_interval));
+        rows.push((arrival as i64, START + now as i64 / precision * precision));
     }
     rows.sort_unstable();
     rows.into_iter().map(|(_, time)| time).collect()

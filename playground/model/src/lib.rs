@@ -34,4 +34,6 @@ mod explain;
 mod links;
 mod run;
 mod trace_index;
+#[cfg(test)]
+mod typescript;
 mod wording;

@@ -8,14 +8,21 @@ use crate::view::{OutputId, Plot, Tab, View};
 /// What marks an output of the compared script.
 const SIDE_B: &str = "B: ";
 
-/// The `ViewState` of `www/src/document.ts`.
+/// What is on screen of a document. A field that is left out has its default.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 pub struct ViewState {
+    /// Where playback is: 0 is before the first row. By default, the end.
     pub step: Option<usize>,
+    /// Whether the clock runs on after the last row, which adds steps.
+    #[cfg_attr(test, ts(as = "Option<_>", optional))]
     pub run_clock_on: bool,
+    #[cfg_attr(test, ts(as = "Option<_>", optional))]
     pub view: Plot,
+    #[cfg_attr(test, ts(as = "Option<_>", optional))]
     pub tab: Tab,
+    /// An output's name, after `B: ` if it is the compared script's. By default, the script's last.
     pub output: Option<String>,
 }
 

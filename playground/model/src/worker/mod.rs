@@ -16,5 +16,7 @@ mod time_format;
 mod written_time;
 
 pub use crate::run::Host;
+#[cfg(test)]
+pub(crate) use printout::Rejection;
 pub use printout::{PrintOptions, Printout};
 pub use runner::Runner;

@@ -10,7 +10,9 @@ use crate::frame::{Problem, Sentence};
 use crate::view::{OutputId, View};
 
 #[derive(Clone, Debug, Default, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(rename = "StillOptions", optional_fields))]
 pub struct PrintOptions {
+    /// Of the picture, in pixels.
     pub width: u32,
     /// By default, the end.
     pub step: Option<usize>,
@@ -18,11 +20,12 @@ pub struct PrintOptions {
     pub output: Option<String>,
 }
 
-/// With an error, it has nothing but the problems.
+/// A run as plain values. With an error, it has nothing but the problems.
 #[derive(Debug, Default, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(rename = "Still"))]
 pub struct Printout {
     pub problems: Vec<Problem>,
-    /// Markup for a page that has `picture.css`; `None` if the script has no window.
+    /// Markup for a page that has `picture.css`, unless the script has no window.
     pub svg: Option<String>,
     pub sentences: Vec<String>,
     /// The number of the last step.
@@ -34,6 +37,7 @@ pub struct Printout {
 }
 
 #[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Rejection {
     pub input: String,
     pub index: usize,

@@ -1,0 +1,98 @@
+// Generated from playground/model. To update it:
+// UPDATE_TYPES=1 cargo test -p tumblehop-playground-model --lib
+
+/**
+ * Scripts and the rows that they read. Clones share their text.
+ */
+// prettier-ignore
+export type PlaygroundDocument = { script: string,
+/**
+ * A second script, to run over the same rows.
+ */
+compare?: string, inputs: Array<Input>, };
+
+// prettier-ignore
+export type Input = {
+/**
+ * A name with a dot, such as `Trades.xml`, is a file for adapters.
+ */
+name: string, text: string, };
+
+/**
+ * Which of two compared scripts. A lone script is `A`.
+ */
+// prettier-ignore
+export type Side = "A" | "B";
+
+/**
+ * One of a document's texts. An input is given by its position.
+ */
+// prettier-ignore
+export type DocumentText = { "Script": Side } | { "Input": number };
+
+/**
+ * What is on screen of a document. A field that is left out has its default.
+ */
+// prettier-ignore
+export type ViewState = {
+/**
+ * Where playback is: 0 is before the first row. By default, the end.
+ */
+step?: number,
+/**
+ * Whether the clock runs on after the last row, which adds steps.
+ */
+runClockOn?: boolean, view?: Plot, tab?: Tab,
+/**
+ * An output's name, after `B: ` if it is the compared script's. By default, the script's last.
+ */
+output?: string, };
+
+// prettier-ignore
+export type Plot = "timeline" | "arrival";
+
+// prettier-ignore
+export type Tab = "result" | "changes" | "rejected" | "chart" | "plan";
+
+// prettier-ignore
+export type StillOptions = {
+/**
+ * Of the picture, in pixels.
+ */
+width: number,
+/**
+ * By default, the end.
+ */
+step?: number,
+/**
+ * By default, the script's last.
+ */
+output?: string, };
+
+/**
+ * A run as plain values. With an error, it has nothing but the problems.
+ */
+// prettier-ignore
+export type Still = { problems: Array<Problem>,
+/**
+ * Markup for a page that has `picture.css`, unless the script has no window.
+ */
+svg: string | null, sentences: Array<string>,
+/**
+ * The number of the last step.
+ */
+steps: number, columns: Array<string>,
+/**
+ * As `CAST` to VARCHAR gives them.
+ */
+rows: Array<Array<string | null>>, rejected: Array<Rejection>, };
+
+// prettier-ignore
+export type Problem = {
+/**
+ * The text that `line` counts in.
+ */
+text: DocumentText, severity: "error" | "warning" | "note", code: string, message: string, hint: string | null, line: number | null, };
+
+// prettier-ignore
+export type Rejection = { input: string, index: number, reason: string, };
