@@ -47,7 +47,7 @@ impl Runner {
         Ok(encode(&self.0.answer(request)))
     }
 
-    /// Runs a document once, and gives the `RunAtStep` of `www/src/document.ts`.
+    /// Runs a document once, and gives the `Still` of `www/src/model-types.ts`.
     pub fn still(&self, document: JsValue, options: JsValue) -> Result<JsValue, JsValue> {
         let runner = worker::Runner::new(host());
         let printout = runner.print(from_value(document)?, &from_value(options)?);

@@ -95,7 +95,8 @@ fn draw_stairs(builder: &mut PictureBuilder, step_scale: StepScale) {
         for &(step, time) in
             trace_index.watermarks[input].iter().take_while(|&&(step, _)| step < context.steps_done)
         {
-            // A row is checked for lateness before it moves the watermark, so each stair is just below its row.
+            // A row is checked for lateness before it moves the watermark, so each stair is just
+            // below its row.
             let (x, y) = (
                 context.scale.clipped(time, time).0.round(),
                 (step_scale.y(step) + step_scale.pitch / 2.0).round(),

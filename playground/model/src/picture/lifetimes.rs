@@ -1,4 +1,5 @@
-//! One lane of a `KEEP`: each row's lifetime as a line from its dot, and a jumping window's batches behind them.
+//! One lane of a `KEEP`: each row's lifetime as a line from its dot, and a jumping window's batches
+//! behind them.
 
 use std::fmt::Write;
 

@@ -221,7 +221,8 @@ impl Builder {
         let times = stage.marks.iter().filter_map(|mark| mark.time).chain(edges);
         let times = times.chain(last_clock.filter(|_| is_keep));
         stage.extent = times.clone().min().zip(times.max());
-        // The rows alone decide how times are written, since a window may reach into a day that none of them is in.
+        // The rows alone decide how times are written, since a window may reach into a day that
+        // none of them is in.
         let arrivals = stage.marks.iter().filter_map(|mark| mark.time);
         let (first, last) = arrivals.clone().min().zip(arrivals.max()).unwrap_or_default();
         stage.time_style = time_style(stage.axis(), first, last);

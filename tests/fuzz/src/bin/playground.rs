@@ -78,8 +78,8 @@ fn any_action(state: &State, random: &mut Rng) -> Option<Action> {
         }
         14 => {
             let band = random.choice(&shown.picture.bands)?;
-            let (side, scene, lane) = (band.side, band.scene, band.lane);
-            Action::Run(Command::Add { side, scene, lane, time: random.i64(0..30_000 * DAY) })
+            let (side, stage, lane) = (band.side, band.stage, band.lane);
+            Action::Run(Command::Add { side, stage, lane, time: random.i64(0..30_000 * DAY) })
         }
         15 => go(Navigation::Sort(random.usize(..4))),
         16 | 17 => {
