@@ -87,28 +87,28 @@ fn describe_displacement(
     row: usize,
     evicted: &[usize],
 ) -> String {
-    let (lane, describe_eviction) =
+    let (lane, eviction) =
         (context.lane(context.stage.marks[row].lane), describe_eviction(context, evicted));
     match policy {
         Policy::EveryRows { count } => {
             let nth = ordinal(count as usize + 1);
             format!(
-                "would be the {nth} {lane}row of a batch of {count}, so the window jumps: {describe_eviction}, and it starts the next batch"
+                "would be the {nth} {lane}row of a batch of {count}, so the window jumps: {eviction}, and it starts the next batch"
             )
         }
         Policy::Rows { count, slack } if slack > 1 => {
             let total = count.saturating_add(slack);
             format!(
-                "makes {total} {lane}rows, which uses up the slack of {slack}, so the oldest go together: {describe_eviction}"
+                "makes {total} {lane}rows, which uses up the slack of {slack}, so the oldest go together: {eviction}"
             )
         }
         Policy::Rows { count, .. } => {
             format!(
-                "would be the {} {lane}row where only {count} may stay, so the oldest goes: {describe_eviction}",
+                "would be the {} {lane}row where only {count} may stay, so the oldest goes: {eviction}",
                 ordinal(count as usize + 1)
             )
         }
-        _ => format!("is kept, and {describe_eviction}"),
+        _ => format!("is kept, and {eviction}"),
     }
 }
 
@@ -136,18 +136,18 @@ fn describe_update(
 }
 
 fn describe_expiry(context: &StepContext, policy: Policy, evicted: &[usize]) -> String {
-    let describe_eviction = describe_eviction(context, evicted);
+    let eviction = describe_eviction(context, evicted);
     match policy {
         Policy::EveryTime { interval, .. } => {
             format!(
-                ", the end of an interval of {}, so the window jumps with no new row needed: {describe_eviction}",
+                ", the end of an interval of {}, so the window jumps with no new row needed: {eviction}",
                 duration(interval)
             )
         }
         Policy::Time { age } => {
-            format!(", so {describe_eviction}, at the age of {}", duration(age))
+            format!(", so {eviction}, at the age of {}", duration(age))
         }
-        _ => format!(", and {describe_eviction}"),
+        _ => format!(", and {eviction}"),
     }
 }
 
