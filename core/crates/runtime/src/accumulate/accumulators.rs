@@ -23,7 +23,12 @@ fn accumulator(call: &AccumulatorSpec, retracts: bool, seed: u64) -> Option<Box<
         Aggregate::First | Aggregate::Last if !retracts => {
             Box::new(extremum::First::new(extremum::TupleOrder::of(call, argument)))
         }
-        Aggregate::Min | Aggregate::Max | Aggregate::First | Aggregate::Last | Aggregate::Median | Aggregate::StringAgg { .. } => Box::new(sorted_values::SortedValues::new(call, argument)),
+        Aggregate::Min
+        | Aggregate::Max
+        | Aggregate::First
+        | Aggregate::Last
+        | Aggregate::Median
+        | Aggregate::StringAgg { .. } => Box::new(sorted_values::SortedValues::new(call, argument)),
     };
     Some(if call.distinct {
         Box::new(distinct::Distinct::new(argument, inner, seed))
