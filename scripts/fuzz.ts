@@ -21,7 +21,14 @@ function build(): void {
   // Only nightly Rust has sanitizers, and code without `unsafe` has no need of them.
   // Tracing comparisons would halve the speed, and the mutator knows the words already.
   const flags = ['--release', '--sanitizer=none', '--no-trace-compares', '--codegen-units=16'];
-  run('cargo', ['fuzz', 'build', '--fuzz-dir=tests/fuzz', ...flags, '--target-dir', join(FOLDER, 'build')]);
+  run('cargo', [
+    'fuzz',
+    'build',
+    '--fuzz-dir=tests/fuzz',
+    ...flags,
+    '--target-dir',
+    join(FOLDER, 'build'),
+  ]);
 }
 
 function commandFor(target: string, seconds: number, findings: string, inputs: string[]): string[] {

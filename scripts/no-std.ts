@@ -15,7 +15,18 @@ export function checkWithoutStd(): void {
     filter: path => WITHOUT_STD.test(basename(path)),
   });
   const where = ['--target', WASM_TARGET, '--target-dir', 'target/no-std'];
-  run('cargo', ['check', '--quiet', '--package=tumblehop', '--package=tumblehop-driver', '--all-features', ...where], {
-    env: { ...process.env, CARGO_ENCODED_RUSTFLAGS: `--sysroot=${sysroot}` },
-  });
+  run(
+    'cargo',
+    [
+      'check',
+      '--quiet',
+      '--package=tumblehop',
+      '--package=tumblehop-driver',
+      '--all-features',
+      ...where,
+    ],
+    {
+      env: { ...process.env, CARGO_ENCODED_RUSTFLAGS: `--sysroot=${sysroot}` },
+    },
+  );
 }

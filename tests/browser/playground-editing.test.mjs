@@ -75,13 +75,20 @@ scenario('rows that the query does not fit are offered one that does', start, as
   assert.deepEqual(await visit.texts('.problems'), []);
 });
 
-scenario('a file that is not Unicode is read as Windows-1252, with a notice', start, async (visit, page) => {
-  const [chooser] = await Promise.all([page.waitForEvent('filechooser'), visit.click('Open file')]);
-  const buffer = Buffer.from('ts,k\n11:00,\x80\xfc\n', 'latin1');
-  await chooser.setFiles({ name: 'old.csv', mimeType: 'text/csv', buffer });
-  await page.locator('.lane .name:text-is("€ü")').waitFor();
-  await page.getByText('old.csv was read as Windows-1252').waitFor();
-});
+scenario(
+  'a file that is not Unicode is read as Windows-1252, with a notice',
+  start,
+  async (visit, page) => {
+    const [chooser] = await Promise.all([
+      page.waitForEvent('filechooser'),
+      visit.click('Open file'),
+    ]);
+    const buffer = Buffer.from('ts,k\n11:00,\x80\xfc\n', 'latin1');
+    await chooser.setFiles({ name: 'old.csv', mimeType: 'text/csv', buffer });
+    await page.locator('.lane .name:text-is("€ü")').waitFor();
+    await page.getByText('old.csv was read as Windows-1252').waitFor();
+  },
+);
 
 scenario('files are opened and dropped, as inputs and for adapters', start, async (visit, page) => {
   const [chooser] = await Promise.all([page.waitForEvent('filechooser'), visit.click('Open file')]);

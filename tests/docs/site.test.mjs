@@ -36,7 +36,10 @@ test('a link to a missing page, heading or image is broken', async () => {
 test('every diagnostic code and reason for rejection has an entry', () => {
   const named = (text, pattern) => Array.from(text.matchAll(pattern), ([, name]) => name);
   const [ofReason] = read('core/crates/data/src/records.rs').match(/^impl Reason [^]*?^}/m);
-  const codes = named(read('core/crates/diagnostics/src/diagnostic.rs'), /^ {4}\w+ = "([\w-]+)",$/gm);
+  const codes = named(
+    read('core/crates/diagnostics/src/diagnostic.rs'),
+    /^ {4}\w+ = "([\w-]+)",$/gm,
+  );
   const reasons = named(ofReason, /Self::\w+ => "([\w-]+)",/g);
   const entries = named(read('docs/diagnostics.md'), /^### (.+)$/gm);
   assert.deepEqual(entries.sort(), [...new Set([...codes, ...reasons])].sort());

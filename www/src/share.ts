@@ -23,8 +23,7 @@ export function readViewState(fields: { [Name in keyof ViewState]?: unknown }): 
   if (typeof step === 'number' && step >= 0 && step < 2 ** 31) state.step = Math.floor(step);
   if (runClockOn === true) state.runClockOn = true;
   if (view === 'arrival') state.view = view;
-  if (tab === 'changes' || tab === 'rejected' || tab === 'chart' || tab === 'plan')
-    state.tab = tab;
+  if (tab === 'changes' || tab === 'rejected' || tab === 'chart' || tab === 'plan') state.tab = tab;
   if (typeof output === 'string' && output !== '') state.output = output;
   return state;
 }
