@@ -1,4 +1,5 @@
 // Runs the tests. Under tests/, a file's ending says which kind it has, as in `bundlers.slow.mjs`.
+import { availableParallelism } from 'node:os';
 import { setUpBrowser } from './browser.js';
 import { sourceFiles } from './support/files.mjs';
 import { installPackages } from './support/npm.mjs';
@@ -28,5 +29,7 @@ export function runTests(what: string, files: string[], variables = {}): void {
   setUpBrowser();
   say(`Running the ${what}`);
   const env = { ...process.env, ...variables };
-  run(process.execPath, ['--test', '--test-reporter=spec', ...files], { stdio: 'inherit', env });
+  // Node leaves one core idle by default, which on two halves the speed.
+  const flags = ['--test', '--test-reporter=spec', `--test-concurrency=${availableParallelism()}`];
+  run(process.execPath, [...flags, ...files], { stdio: 'inherit', env });
 }
