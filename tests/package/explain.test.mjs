@@ -73,3 +73,9 @@ test('--explain exits with 1 for a wrong script, and with 2 for a wrong call', (
   assert.equal(run(['-e', DECLARED, '--to', 'flink']).status, 2);
   assert.equal(run(['-e', DECLARED, '--format', 'json']).status, 2);
 });
+
+test('stored results grow in a live pipeline, but are what a query is for', () => {
+  const script = 'CREATE TABLE t (n BIGINT); CREATE VIEW v AS SELECT n FROM t';
+  assert.match(explain(script), /grows: .*store: false/);
+  assert.doesNotMatch(explain(script, {}, { output: 'v' }), /grows:/);
+});

@@ -66,7 +66,11 @@ pub fn steps(logical: &Plan, physical: &PhysicalPlan, settings: SettingNames) ->
         own.rename(&properties.visible, &sink.columns);
         let mut step =
             Step::new(format!("Output {name}"), &[properties.node], properties, &own, sink.span);
-        (step.state, step.growth) = (sink_state(sink).into(), sink_growth(sink, settings));
+        step.state = sink_state(sink).into();
+        // A one-shot query reports no changes, and its rows are the result that was asked for.
+        if sink.reports_changes {
+            step.growth = sink_growth(sink, settings);
+        }
         steps.push(step);
     }
     steps
