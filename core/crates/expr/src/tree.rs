@@ -121,16 +121,22 @@ impl Expr {
     /// The same expression over a relation whose columns are in other positions.
     #[must_use]
     pub fn remap(&self, position: &dyn Fn(usize) -> usize) -> Self {
+        let ExprKind::Call(function, args) = &self.kind else { return self.remap_leaf(position) };
+        let mut moved = Vec::with_capacity(args.len());
+        for arg in args {
+            moved.push(arg.remap(position));
+        }
+        let kind = ExprKind::Call(function, moved);
+        Self { kind, ..*self }
+    }
+
+    /// Inlined, it would enlarge the stack frame that `remap` takes for each level of the tree.
+    #[inline(never)]
+    fn remap_leaf(&self, position: &dyn Fn(usize) -> usize) -> Self {
         let kind = match &self.kind {
             ExprKind::Column(old) => ExprKind::Column(position(*old)),
             ExprKind::Literal(value) => ExprKind::Literal(value.clone()),
-            ExprKind::Call(function, args) => {
-                let mut moved = Vec::with_capacity(args.len());
-                for arg in args {
-                    moved.push(arg.remap(position));
-                }
-                ExprKind::Call(function, moved)
-            }
+            ExprKind::Call(..) => return self.remap(position),
         };
         Self { kind, ..*self }
     }
