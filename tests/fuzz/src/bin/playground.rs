@@ -84,7 +84,8 @@ fn any_action(state: &State, random: &mut Rng) -> Option<Action> {
         15 => go(Navigation::Sort(random.usize(..4))),
         16 | 17 => {
             let column = &random.choice(&shown.table.columns)?.name;
-            let cell = random.choice(&random.choice(&shown.table.rows)?.cells)?.text.clone()?;
+            let row = random.choice(&shown.table.rows)?;
+            let cell = random.choice(&row.cells)?.text.clone()?;
             let text = if random.bool() { cell } else { format!("{column} >= {cell}") };
             Action::Search(random.choice([Search::Key, Search::Time, Search::Filter])?(text))
         }
