@@ -121,22 +121,33 @@ impl Expr {
     /// The same expression over a relation whose columns are in other positions.
     #[must_use]
     pub fn remap(&self, position: &dyn Fn(usize) -> usize) -> Self {
-        let ExprKind::Call(function, args) = &self.kind else { return self.remap_leaf(position) };
-        let mut moved = Vec::with_capacity(args.len());
-        for arg in args {
-            moved.push(arg.remap(position));
+        // A chain such as `a + b + c` is as tall as it is long, so first arguments take a loop.
+        let (mut calls, mut leftmost) = (Vec::new(), self);
+        while let ExprKind::Call(function, args) = &leftmost.kind
+            && let Some((first, rest)) = args.split_first()
+        {
+            calls.push((leftmost, *function, rest));
+            leftmost = first;
         }
-        let kind = ExprKind::Call(function, moved);
-        Self { kind, ..*self }
+        let mut remapped = leftmost.remap_leaf(position);
+        while let Some((call, function, rest)) = calls.pop() {
+            let mut args = Vec::with_capacity(1 + rest.len());
+            args.push(remapped);
+            for arg in rest {
+                args.push(arg.remap(position));
+            }
+            remapped = Self { kind: ExprKind::Call(function, args), ..*call };
+        }
+        remapped
     }
 
-    /// Inlined, it would enlarge the stack frame that `remap` takes for each level of the tree.
+    /// For an expression without arguments. Inlined, it would enlarge the stack frame of `remap`.
     #[inline(never)]
     fn remap_leaf(&self, position: &dyn Fn(usize) -> usize) -> Self {
         let kind = match &self.kind {
             ExprKind::Column(old) => ExprKind::Column(position(*old)),
             ExprKind::Literal(value) => ExprKind::Literal(value.clone()),
-            ExprKind::Call(..) => return self.remap(position),
+            ExprKind::Call(function, _) => ExprKind::Call(function, Vec::new()),
         };
         Self { kind, ..*self }
     }

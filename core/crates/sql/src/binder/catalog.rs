@@ -72,6 +72,7 @@ impl Binder<'_> {
     }
 
     /// Reports a name that one of the tables from position `first` on has already.
+    #[inline(never)]
     pub(super) fn check_new_name(&mut self, name: &Name, first: usize) {
         self.charge(self.tables.len() - first, name.span);
         let is_it = |&at: &usize| at >= first && self.tables[at].name == name.text;

@@ -11,6 +11,7 @@ use super::wording::suggestion_hint;
 use crate::syntax::tree::{self, Element, ExprKind, Name};
 
 impl Binder<'_> {
+    #[inline(never)]
     pub(super) fn scope(&mut self, relation: BoundRelation, name: &str, span: Span) -> Scope {
         let fits = self.charge(self.columns(relation.node).len() * ALLOCATION_COST, span);
         Scope::new(

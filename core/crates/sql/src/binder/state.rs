@@ -169,6 +169,7 @@ impl<'a> Binder<'a> {
     }
 
     /// Adds a node that has the columns of the one that it reads.
+    #[inline(never)]
     pub(super) fn add_with_same_columns(
         &mut self,
         from: NodeId,
@@ -230,6 +231,7 @@ impl<'a> Binder<'a> {
     }
 
     /// The placeholder for a table that had an error. Every column name resolves in it.
+    #[inline(never)]
     pub(super) fn error_relation(&mut self, span: Span) -> BoundRelation {
         self.error_count += 1;
         BoundRelation {
