@@ -3,8 +3,12 @@
 //! `CASES=5000 cargo test --test laws` runs more of them. A failure prints its seed and script.
 
 mod accounting;
+mod aggregates;
+mod charts;
 mod finality;
+mod frames;
 mod harness;
+mod joins;
 mod model;
 mod pipelines;
 mod scripts;

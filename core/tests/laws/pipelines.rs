@@ -17,7 +17,7 @@ use crate::scripts::{self, Script};
 const MAX_ROWS: usize = 150;
 
 fn is_final(plan: &Plan, output: usize) -> bool {
-    matches!(plan.nodes[plan.outputs[output].node].relation, Relation::Final { .. })
+    matches!(plan.nodes[plan.outputs[output].node].relation, Relation::Emit { .. })
 }
 
 /// Splits the actions into transactions of random lengths.

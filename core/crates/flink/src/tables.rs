@@ -65,7 +65,7 @@ impl Writer<'_> {
             columns,
             filters: is_data.into_iter().collect(),
             time_attribute,
-            has_lateness: input.lateness.is_some(),
+            has_lateness: input.watermark.is_some(),
             ..Select::default()
         };
         // The input's name goes to a view, so that it has the script's columns in either case.
@@ -162,7 +162,7 @@ impl Writer<'_> {
     ) -> Result<Option<(Sql, String)>> {
         let (usage, columns) = (&self.usage[self.node], &self.plan.nodes[self.node].columns);
         let wanted = usage.time.filter(|&time| columns[time].ty == Type::Timestamp);
-        let Some(time) = input.lateness.map(|lateness| lateness.column).or(wanted) else {
+        let Some(time) = input.watermark.as_ref().map(|strategy| strategy.column).or(wanted) else {
             return Ok(None);
         };
         let (column, value) = (&mut schema.columns[time], &schema.inlined_columns[time].sql);
@@ -187,14 +187,14 @@ impl Writer<'_> {
         } else {
             schema.compute("event_time", &time_attribute)
         };
-        let watermark = match input.lateness {
-            Some(lateness) => {
-                sql::whole_millis(lateness.interval, input.span)?;
+        let watermark = match &input.watermark {
+            Some(strategy) => {
+                sql::whole_millis(strategy.delay, input.span)?;
                 if !self.plan.flink {
                     self.note(&differences::LATE_RULE, input.span);
                 }
                 self.note_once(&differences::LATE_TIMING, input.span);
-                time_attribute.shifted(-lateness.interval).text
+                time_attribute.shifted(-strategy.delay).text
             }
             None => {
                 self.note(&differences::NO_WATERMARK, input.span);

@@ -49,7 +49,7 @@ fn usage_of_sources(plan: &Plan, node: NodeId, own: &Usage) -> Usage {
         Relation::Filter { .. }
         | Relation::Union(_)
         | Relation::Stream { .. }
-        | Relation::Final { .. } => own.clone(),
+        | Relation::Emit { .. } => own.clone(),
         Relation::Sort { limit: None, .. } => own.clone(),
         Relation::Window { time, .. } => by_time(Some(*time)),
         Relation::Over { order, .. } => match &order[..] {

@@ -15,7 +15,10 @@ pub fn derive_key(plan: &Plan, id: NodeId, relation: &Relation) -> Option<Key> {
         }
         Relation::Aggregate { keys, .. } => Some(Key::declared(id, (0..keys.len()).collect())),
         Relation::Retain { key: Some(columns), .. } => Some(Key::declared(id, columns.clone())),
-        Relation::Values(_) | Relation::Union(_) | Relation::Stream { .. } => None,
+        Relation::Values(_)
+        | Relation::Series(_)
+        | Relation::Union(_)
+        | Relation::Stream { .. } => None,
         Relation::Project { from, exprs } => projected_key(&plan.nodes[*from], exprs),
         Relation::Window { from, windowing, .. } => windowed_key(&plan.nodes[*from], *windowing),
         Relation::Join { left, right, kind, condition } => {
@@ -27,7 +30,8 @@ pub fn derive_key(plan: &Plan, id: NodeId, relation: &Relation) -> Option<Key> {
         | Relation::Over { from, .. }
         | Relation::Sort { from, .. }
         | Relation::Retain { from, key: None, .. }
-        | Relation::Final { from } => plan.nodes[*from].key.clone(),
+        | Relation::Fill { from, .. }
+        | Relation::Emit { from, .. } => plan.nodes[*from].key.clone(),
     }
 }
 

@@ -10,7 +10,11 @@ use crate::logical::{Aggregate, NodeId, Plan, Relation};
 pub fn derive_timecol(plan: &Plan, relation: &Relation) -> Option<usize> {
     let timecol = |node: NodeId| plan.nodes[node].timecol;
     match relation {
-        Relation::Input(_) | Relation::Values(_) | Relation::Aggregate { .. } => None,
+        Relation::Input(_)
+        | Relation::Values(_)
+        | Relation::Series(_)
+        | Relation::Fill { .. }
+        | Relation::Aggregate { .. } => None,
         Relation::Window { time, .. } => Some(*time),
         Relation::Project { from, exprs } => {
             let time = timecol(*from)?;
@@ -29,7 +33,7 @@ pub fn derive_timecol(plan: &Plan, relation: &Relation) -> Option<usize> {
         | Relation::Sort { from, .. }
         | Relation::Retain { from, .. }
         | Relation::Stream { from }
-        | Relation::Final { from } => timecol(*from),
+        | Relation::Emit { from, .. } => timecol(*from),
     }
 }
 

@@ -129,7 +129,9 @@ impl Reader {
             | Relation::Values(_)
             | Relation::Union(_)
             | Relation::Stream { .. }
-            | Relation::Final { .. } => {}
+            | Relation::Series(_)
+            | Relation::Fill { .. }
+            | Relation::Emit { .. } => {}
         }
     }
 
@@ -146,7 +148,7 @@ impl Reader {
             };
             self.expr(argument, usage);
         }
-        call.filter.iter().for_each(|filter| self.expr(filter, ColumnUsage::READ));
+        call.expressions().for_each(|expr| self.expr(expr, ColumnUsage::READ));
         self.order(&call.order);
     }
 

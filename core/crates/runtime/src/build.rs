@@ -3,41 +3,29 @@
 use tumblehop_data::{Batch, Op};
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_expr::{Evaluator, Expr};
-use tumblehop_plan::Windowing;
 use tumblehop_plan::physical::{
-    self, JoinSide, PhysicalNode, PhysicalPlan, RetainSpec, StoreSpec, WindowAggregateSpec,
-    WindowSpec,
+    self, HeldWatermark, PhysicalNode, PhysicalPlan, RetainSpec, StoreSpec, WatermarkId,
 };
-use tumblehop_windows::window::{Fixed, Session};
 
 use crate::accumulate::Accumulators;
 use crate::context::Context;
 use crate::graph::{Graph, Node};
-use crate::operators::Operator;
 use crate::operators::aggregate::Aggregate;
-use crate::operators::assign::Assign;
 use crate::operators::consolidate::Consolidate;
-use crate::operators::emit_final::EmitFinal;
+use crate::operators::emit::Emit;
 use crate::operators::filter::Filter;
-use crate::operators::fixed_aggregate::FixedAggregate;
-use crate::operators::join::{Join, Side};
-use crate::operators::over::Over;
 use crate::operators::project::Project;
-use crate::operators::results::EmittedResults;
 use crate::operators::retain::Retain;
 use crate::operators::retain_append_only::AppendOnlyRetain;
-use crate::operators::session_aggregate::SessionAggregate;
-use crate::operators::session_rows::SessionRows;
-use crate::operators::sessions::Sessions;
 use crate::operators::stream::Stream;
 use crate::operators::union::Union;
 use crate::operators::values::Values;
-use crate::operators::watermark_buffer::WatermarkBuffer;
-use crate::operators::window_assigner::WindowAssigner;
-use crate::operators::window_watermarks::WindowWatermarkTracker;
+use crate::operators::{Operator, as_of_join, fill, join, over, series, top_n};
 use crate::sink::Sink;
 use crate::source::Source;
 use crate::state::KeyedRows;
+use crate::trace::EmitRecorder;
+use crate::watermarks::HeldWatermarks;
 
 /// Returns the graph, and a source for each input.
 pub fn build(plan: &PhysicalPlan, cx: &mut Context) -> Result<(Graph, Vec<Source>)> {
@@ -46,15 +34,20 @@ pub fn build(plan: &PhysicalPlan, cx: &mut Context) -> Result<(Graph, Vec<Source
     for node in &plan.nodes {
         nodes.push(Node::new(node, builder.operator(node)?));
     }
+    for (id, watermark) in plan.watermarks.iter().enumerate() {
+        if plan.is_watermark_read[id] {
+            nodes[watermark.node].watermarks.add(WatermarkId(id), &watermark.rule, builder.cx);
+        }
+    }
     let sinks = plan.sinks.iter().map(|spec| Sink::new(spec, builder.seed)).collect();
     Ok((Graph::new(plan, nodes, sinks), builder.sources))
 }
 
-struct Builder<'a> {
-    plan: &'a PhysicalPlan,
-    cx: &'a mut Context,
+pub struct Builder<'a> {
+    pub plan: &'a PhysicalPlan,
+    pub cx: &'a mut Context,
     /// Of every hash table.
-    seed: u64,
+    pub seed: u64,
     sources: Vec<Source>,
 }
 
@@ -64,7 +57,7 @@ impl Builder<'_> {
         let (seed, width) = (self.seed, node.properties.width());
         Ok(Some(match &node.operator {
             physical::Operator::Source(spec) => {
-                self.sources.push(Source::new(spec, self.cx));
+                self.sources.push(Source::new(self.sources.len(), spec, self.cx));
                 return Ok(None);
             }
             physical::Operator::Values(rows) => Box::new(Values(self.constants(rows, width))),
@@ -74,12 +67,8 @@ impl Builder<'_> {
             physical::Operator::Filter(condition) => {
                 Box::new(Filter::new(self.evaluator(condition)))
             }
-            physical::Operator::Window(spec) => match spec.windowing {
-                Windowing::Fixed(fixed) => Box::new(Assign::new(self.fixed_windows(spec, fixed))),
-                Windowing::Session(session) => {
-                    Box::new(SessionRows::new(self.sessions(spec, session)))
-                }
-            },
+            physical::Operator::Series(spec) => series::build(spec, node, self)?,
+            physical::Operator::Window(spec) => self.window(spec),
             physical::Operator::WindowAggregate(window, spec) => {
                 self.window_aggregate(node, window, spec)
             }
@@ -87,24 +76,12 @@ impl Builder<'_> {
                 let accumulators = Accumulators::new(&spec.accumulators, spec.input_retracts, seed);
                 Box::new(Aggregate::new(spec.keys.clone(), accumulators, spec.eviction, seed))
             }
-            physical::Operator::Join(spec) => {
-                let residual = spec.residual.as_ref().map(|residual| self.evaluator(residual));
-                let eviction = spec.eviction.map(|by| (by.column, by.watermark));
-                let side = |side: &JoinSide| {
-                    Side::new(
-                        side.store.width,
-                        side.keys.clone(),
-                        side.is_outer,
-                        self.store(&side.store),
-                    )
-                };
-                Box::new(Join::new(spec.sides.each_ref().map(side), residual, eviction, seed))
-            }
+            physical::Operator::Fill(spec) => fill::build(spec, node, self)?,
+            physical::Operator::Join(spec) => join::build(spec, node, self)?,
+            physical::Operator::AsOfJoin(spec) => as_of_join::build(spec, node, self)?,
             physical::Operator::Union => Box::new(Union),
-            physical::Operator::Over { spec, accumulators, lookup } => {
-                let accumulators = Accumulators::new(accumulators, true, seed);
-                Box::new(Over::new((**spec).clone(), lookup.clone(), accumulators, seed))
-            }
+            physical::Operator::Over(spec) => over::build(spec, node, self)?,
+            physical::Operator::TopN(spec) => top_n::build(spec, node, self)?,
             physical::Operator::Consolidate { key, order } => {
                 Box::new(Consolidate::for_operator(width, key.clone(), order.clone()))
             }
@@ -112,18 +89,23 @@ impl Builder<'_> {
                 self.retain(spec, self.plan.nodes[node.inputs[0]].properties.width())?
             }
             physical::Operator::Stream => Box::<Stream>::default(),
-            physical::Operator::EmitFinal { store, emit_when } => {
-                Box::new(EmitFinal(WatermarkBuffer::new(self.store(store), emit_when)))
+            physical::Operator::Emit(spec) => {
+                let recorder = EmitRecorder::new(spec, node, self.plan, self.cx);
+                Box::new(Emit::new(spec, recorder, self))
             }
         }))
     }
 
-    fn evaluator(&mut self, expr: &Expr) -> Evaluator {
+    pub fn evaluator(&mut self, expr: &Expr) -> Evaluator {
         self.cx.values.calls += expr.calls();
         Evaluator::new(expr, self.cx.pool_mut())
     }
 
-    fn store(&self, spec: &StoreSpec) -> KeyedRows {
+    pub fn held_watermarks(&self, all: &[HeldWatermark]) -> HeldWatermarks {
+        HeldWatermarks::new(all, &self.plan.is_watermark_read)
+    }
+
+    pub fn store(&self, spec: &StoreSpec) -> KeyedRows {
         KeyedRows::new(spec.width, spec.lookup.clone(), self.seed)
     }
 
@@ -144,54 +126,6 @@ impl Builder<'_> {
         batch
     }
 
-    fn fixed_windows(&mut self, spec: &WindowSpec, fixed: Fixed) -> WindowAssigner {
-        WindowAssigner::new(
-            fixed,
-            spec.time,
-            spec.watermarks.map(WindowWatermarkTracker::new),
-            self.cx.recorder.add_window(spec),
-        )
-    }
-
-    fn sessions(&mut self, spec: &WindowSpec, session: Session) -> Sessions {
-        let rows = spec.session_rows.as_ref().map(|store| self.store(store));
-        let (watermarks, probe) =
-            (spec.watermarks.map(WindowWatermarkTracker::new), self.cx.recorder.add_window(spec));
-        Sessions::new(session, spec.time, spec.keys.clone(), rows, watermarks, probe, self.seed)
-    }
-
-    fn window_aggregate(
-        &mut self,
-        node: &PhysicalNode,
-        window: &WindowSpec,
-        spec: &WindowAggregateSpec,
-    ) -> Box<dyn Operator> {
-        let accumulators = Accumulators::new(&spec.accumulators, spec.input_retracts, self.seed);
-        match window.windowing {
-            Windowing::Fixed(fixed) => Box::new(FixedAggregate::new(
-                self.fixed_windows(window, fixed),
-                window.keys.clone(),
-                accumulators,
-                self.seed,
-            )),
-            Windowing::Session(session) => {
-                let window_end = window.watermarks.map(|_| window.keys.len() + 1);
-                let results = EmittedResults::new(
-                    node.properties.width(),
-                    node.properties.identity(),
-                    window_end,
-                    self.seed,
-                );
-                Box::new(SessionAggregate::new(
-                    self.sessions(window, session),
-                    spec.filter,
-                    accumulators,
-                    results,
-                ))
-            }
-        }
-    }
-
     /// `width` is that of its input.
     fn retain(&mut self, spec: &RetainSpec, width: usize) -> Result<Box<dyn Operator>> {
         if spec.is_queue {
@@ -202,13 +136,13 @@ impl Builder<'_> {
                 self.seed,
             )));
         }
-        let probe = self.cx.recorder.add_keep(spec);
+        let trace_stage = self.cx.recorder.add_keep(spec);
         Ok(Box::new(Retain::new(
             spec.policy,
             spec.per.clone(),
             spec.identity.clone(),
             width,
-            probe,
+            trace_stage,
             self.seed,
         )?))
     }

@@ -21,8 +21,10 @@ pub struct LateRow {
 
 pub struct Context {
     pub values: expr::Context,
-    /// By [`WatermarkId`]. Sources, window operators, joins and unions set them.
+    /// By [`WatermarkId`].
     pub watermarks: Vec<i64>,
+    /// For the expressions that watermarks go through, so that those draw no warning.
+    pub watermark_values: expr::Context,
     pub clock: i64,
     /// Nothing comes after this step, so no operator needs to remember what it emits.
     pub is_ending: bool,
@@ -46,6 +48,7 @@ impl Context {
         Self {
             values,
             watermarks: vec![UNSET; watermarks],
+            watermark_values: expr::Context::new(Pool::default(), config.zones),
             clock: UNSET,
             is_ending: false,
             record: 0,
@@ -75,6 +78,12 @@ impl Context {
     #[inline]
     pub fn watermark(&self, id: WatermarkId) -> i64 {
         self.watermarks[id.0]
+    }
+
+    /// Moves a watermark to `time`, unless it is past that.
+    #[inline]
+    pub fn raise_watermark(&mut self, id: WatermarkId, time: i64) {
+        self.watermarks[id.0] = self.watermarks[id.0].max(time);
     }
 
     /// The value of its column before which rows are final. Without a watermark, none are.

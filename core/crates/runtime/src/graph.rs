@@ -5,24 +5,29 @@
 
 use tumblehop_data::Batch;
 use tumblehop_diagnostics::prelude::*;
-use tumblehop_plan::physical::{PhysicalNode, PhysicalPlan, WatermarkId};
+use tumblehop_plan::physical::{PhysicalNode, PhysicalPlan};
 
-use super::context::{Context, UNSET};
+use super::context::Context;
 use super::operators::Operator;
 use super::sink::Sink;
 use super::state::{StateVisitor, debug_assert_valid};
+use super::watermarks::{DerivedWatermarks, Promises};
 
 pub struct Node {
     /// `None` for a source, whose batch the engine fills.
     operator: Option<Box<dyn Operator>>,
     inputs: Vec<usize>,
     pub is_per_record: bool,
-    least_watermarks: Vec<(WatermarkId, Vec<WatermarkId>)>,
+    is_constant: bool,
+    pub watermarks: DerivedWatermarks,
+    promises: Promises,
     span: Span,
 }
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Pass {
+    /// Before any record: the nodes that read no input emit all their rows.
+    Start,
     /// Every node takes what the sources' batches hold.
     Rows,
     /// Only the per-record nodes do. What they emit for the others is deferred.
@@ -145,13 +150,14 @@ impl Graph {
 
 impl Node {
     pub fn new(node: &PhysicalNode, operator: Option<Box<dyn Operator>>) -> Self {
-        let PhysicalNode { inputs, least_watermarks, is_per_record, span, .. } = node;
         Self {
             operator,
-            inputs: inputs.clone(),
-            is_per_record: *is_per_record,
-            least_watermarks: least_watermarks.clone(),
-            span: *span,
+            inputs: node.inputs.clone(),
+            is_per_record: node.is_per_record,
+            is_constant: node.properties.is_constant,
+            watermarks: DerivedWatermarks::default(),
+            promises: Promises::new(&node.properties),
+            span: node.span,
         }
     }
 
@@ -164,7 +170,15 @@ impl Node {
         pass: Pass,
         cx: &mut Context,
     ) -> Result<bool> {
-        let Some(operator) = &mut self.operator else { return Ok(false) };
+        let must_finish = (self.is_per_record && pass != Pass::Behind)
+            || (self.is_constant && pass == Pass::Start);
+        let flushes = must_finish || pass == Pass::Flush;
+        let Some(operator) = &mut self.operator else {
+            if flushes {
+                self.watermarks.update(cx);
+            }
+            return Ok(false);
+        };
         if pass == Pass::Expiry {
             operator.expire(out, cx);
         }
@@ -173,18 +187,17 @@ impl Node {
                 operator.process(side, &batches[input], out, cx)?;
             }
         }
-        if pass == Pass::Flush || (self.is_per_record && pass != Pass::Behind) {
+        if flushes {
             while operator.process_backlog(out, cx)? {
-                if !self.is_per_record {
+                if !must_finish {
+                    self.promises.check(out, false, cx);
                     return cx.check_text().map(|()| true);
                 }
             }
-            for (least, of) in &self.least_watermarks {
-                cx.watermarks[least.0] =
-                    of.iter().map(|&id| cx.watermark(id)).min().unwrap_or(UNSET);
-            }
+            self.watermarks.update(cx);
             operator.flush(out, cx)?;
         }
+        self.promises.check(out, flushes, cx);
         cx.check_text().map(|()| false)
     }
 }

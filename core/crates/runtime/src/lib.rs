@@ -29,7 +29,8 @@ pub mod trace;
 #[cfg(not(feature = "trace"))]
 #[expect(dead_code, unused_imports)]
 mod trace;
+mod watermarks;
 
 pub use config::Config;
 pub use pipeline::Engine;
-pub use report::{InputStats, Shape, Stats};
+pub use report::{InputStats, PartitionStats, Shape, Stats};

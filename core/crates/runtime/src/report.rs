@@ -1,6 +1,6 @@
 //! What the engine tells its host, beside rows.
 
-use tumblehop_data::{Field, Reason, Type};
+use tumblehop_data::{Field, Reason, Type, Value};
 use tumblehop_diagnostics::prelude::*;
 
 /// The columns of an output's changes: its own, then those of its key, which may not be selected.
@@ -32,4 +32,23 @@ pub struct InputStats {
     pub has_watermark: bool,
     /// `None` until its first row.
     pub watermark: Option<i64>,
+    /// Whether it has had no row for its `IDLE`.
+    pub is_idle: bool,
+    /// The columns of its `PER`.
+    pub partition_columns: Vec<Field>,
+    /// Those that have had a row, in order of their first.
+    pub partitions: Vec<PartitionStats>,
+    /// How many more must have a row, by its `PARTITIONS`, before it has a watermark.
+    pub awaited_partitions: u64,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct PartitionStats {
+    /// Its values in the columns of `PER`.
+    pub key: Vec<Value>,
+    /// `None` until it has had a row with a time.
+    pub watermark: Option<i64>,
+    pub is_idle: bool,
+    /// Whether no active partition has an earlier watermark, so that it holds the input's back.
+    pub is_slowest: bool,
 }

@@ -2,11 +2,9 @@
 
 use tumblehop_data::{Batch, Op, OrderKey, Pool};
 use tumblehop_diagnostics::prelude::*;
-use tumblehop_plan::physical::{
-    EvictionWatermark, PlanProperties, ResultRetention, SinkSpec, StoreSpec,
-};
+use tumblehop_plan::physical::{PlanProperties, SinkSpec, StoreSpec};
 
-use super::context::{Context, UNSET};
+use super::context::Context;
 use super::operators::consolidate::Consolidate;
 use super::operators::watermark_buffer::WatermarkBuffer;
 use super::report::Shape;
@@ -16,7 +14,7 @@ use super::state::{KeyedRows, StateVisitor, sorted};
 struct Store {
     listed: Batch,
     indexed: WatermarkBuffer,
-    retention: Option<ResultRetention>,
+    has_retention: bool,
 }
 
 pub struct Sink {
@@ -42,11 +40,10 @@ impl Sink {
     pub fn new(spec: &SinkSpec, seed: u64) -> Self {
         let PlanProperties { node, visible, order, key, .. } = &spec.properties;
         let StoreSpec { width, lookup } = spec.properties.store();
-        let evict_by = spec.retention.as_ref().map_or(&[][..], |retention| &retention.columns);
         let store = spec.stores_rows.then(|| Store {
             listed: Batch::new(width),
-            indexed: WatermarkBuffer::new(KeyedRows::new(width, lookup, seed), evict_by),
-            retention: spec.retention.clone(),
+            indexed: WatermarkBuffer::new(KeyedRows::new(width, lookup, seed), &spec.retention),
+            has_retention: !spec.retention.is_empty(),
         });
         let reported: Vec<usize> = visible.iter().chain(key.iter().flatten()).copied().collect();
         Self {
@@ -82,8 +79,8 @@ impl Sink {
         if let Some(net) = &mut self.net {
             net.pending.append(batch);
         }
-        if let Some(Store { listed, indexed, retention }) = &mut self.store {
-            if retention.is_some() || indexed.rows.capacity() > 0 || !batch.only_inserts() {
+        if let Some(Store { listed, indexed, has_retention }) = &mut self.store {
+            if *has_retention || indexed.rows.capacity() > 0 || !batch.only_inserts() {
                 if !listed.is_empty() {
                     indexed.apply(&core::mem::replace(listed, Batch::new(batch.columns.len())));
                 }
@@ -105,13 +102,11 @@ impl Sink {
     }
 
     pub fn commit(&mut self, cx: &Context) {
-        if let Some(Store { listed, indexed, retention: Some(retention) }) = &mut self.store {
-            let reached =
-                retention.inputs.iter().map(|&id| cx.watermark(id)).min().unwrap_or(UNSET);
-            let limit = |position: usize, by: EvictionWatermark| {
-                reached.saturating_sub(retention.delays[position]).min(cx.watermark(by.watermark))
-            };
-            indexed.drain_before(&limit, Op::Delete, listed);
+        if let Some(Store { listed, indexed, has_retention: true }) = &mut self.store {
+            while let Some(slot) = indexed.next_due(cx) {
+                listed.push(Op::Delete, indexed.rows.cells(slot));
+                indexed.remove(slot);
+            }
             // Only now, since a delete in the same commit would cancel the change that brought a row.
             indexed.schedule_added();
             self.has_changed |= !listed.is_empty();

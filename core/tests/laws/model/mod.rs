@@ -1,17 +1,22 @@
 //! A slow, obvious reference model of a plan. After every step, each relation is recomputed in full
 //! from its sources. Only inputs and `KEEP` have state.
 
+mod aggregates;
+mod joins;
 mod keep;
+mod over;
 mod relations;
 mod row;
+mod values;
+mod windows;
 
 use tumblehop_data::{Operation, Reason, Value};
 use tumblehop_plan::{Plan, Relation};
 
 use crate::harness::{Action, Values};
 use keep::RetainedRows;
-pub use relations::{fixed_windows, session_window};
 use row::Row;
+pub use windows::{fixed_windows, session_window};
 
 #[derive(Default)]
 struct Input {
@@ -58,8 +63,9 @@ impl<'a> Model<'a> {
                 }
                 self.clock = time;
             }
-            Action::Watermark { input, time } if self.plan.inputs[input].lateness.is_some() => {
+            Action::Watermark { input, time } if self.plan.inputs[input].watermark.is_some() => {
                 self.inputs[input].watermark = self.inputs[input].watermark.max(Some(time));
+                self.step();
             }
             Action::Watermark { .. } => {}
             Action::Record { input, operation, ref values } => {
@@ -119,15 +125,14 @@ impl<'a> Model<'a> {
             _ => {}
         }
         let new = (!matches!(operation, Delete | SafeDelete)).then_some(row);
-        if let Some(lateness) = declared.lateness {
-            let time = |row: &Row| relations::time(&row.values[lateness.column]);
+        if let Some(lateness) = &declared.watermark {
+            let time = |row: &Row| values::time(&row.values[lateness.column]);
             let mut times = new.iter().chain(stored.map(|at| &input.rows[at])).filter_map(time);
             if times.any(|time| Some(time) < input.watermark) {
                 return Err(Reason::Late);
             }
-            input.watermark = input
-                .watermark
-                .max(new.as_ref().and_then(time).map(|time| time - lateness.interval));
+            input.watermark =
+                input.watermark.max(new.as_ref().and_then(time).map(|time| time - lateness.delay));
         }
         stored.map(|at| input.rows.remove(at));
         input.rows.extend(new);
@@ -153,7 +158,10 @@ impl<'a> Model<'a> {
                     );
                     self.retained[id].rows().collect()
                 }
-                relation => relations::compute(self.plan, relation, &self.relations),
+                relation => {
+                    let watermarks: Vec<_> = self.inputs.iter().map(|it| it.watermark).collect();
+                    relations::compute(self.plan, relation, &self.relations, &watermarks)
+                }
             };
             self.relations.push(rows);
         }

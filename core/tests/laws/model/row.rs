@@ -10,3 +10,8 @@ pub struct Row {
     /// Differs after an update, even one that changes no selected column.
     pub version: Values,
 }
+
+/// A row that no `KEEP` will read, so its identity does not matter.
+pub fn anonymous_row(values: Values) -> Row {
+    Row { values, id: Vec::new(), version: Vec::new() }
+}

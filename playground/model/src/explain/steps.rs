@@ -74,7 +74,8 @@ fn rejection(
     let (reason, message) = trace_index.rejection(position)?;
     let Cause::Record { input, operation, .. } = step.cause else { return None };
     let lateness = trace_index.plan.inputs[input]
-        .lateness
+        .watermark
+        .as_ref()
         .filter(|_| reason == Reason::Late && operation == Operation::Insert);
     let (Some(lateness), Some(watermark)) = (lateness, trace_index.watermark(input, position))
     else {
@@ -87,13 +88,13 @@ fn rejection(
     let lane_and_time =
         mark.map_or_else(String::new, |(context, mark)| context.lane_and_time(mark));
     let (at, newest) =
-        (time_style.format(watermark), time_style.format(watermark + lateness.interval));
+        (time_style.format(watermark), time_style.format(watermark + lateness.delay));
     let consequence = if trace_index.plan.flink {
         "every window that it could be in is final"
     } else {
         "rows before that are rejected"
     };
-    let lag = duration(lateness.interval);
+    let lag = duration(lateness.delay);
     Some(format!(
         "{lane_and_time} is late: the watermark is at {at}, {lag} behind the newest time so far ({newest}), and {consequence}."
     ))

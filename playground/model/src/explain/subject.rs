@@ -111,7 +111,7 @@ pub fn bar(
         None if stage
             .inputs
             .iter()
-            .all(|&input| trace_index.plan.inputs[input].lateness.is_none()) =>
+            .all(|&input| trace_index.plan.inputs[input].watermark.is_none()) =>
         {
             " With no watermark, it stays open until the input ends.".into()
         }

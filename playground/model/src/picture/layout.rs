@@ -176,7 +176,7 @@ fn draw_cursors(builder: &mut PictureBuilder, context: StageContext, top: f32) {
         .stage
         .inputs
         .iter()
-        .filter(|&&input| trace_index.plan.inputs[input].lateness.is_some());
+        .filter(|&&input| trace_index.plan.inputs[input].watermark.is_some());
     let cursors: Vec<_> = match context.stage.axis() {
         Axis::Clock => vec![("clock", "clock".to_owned(), trace_index.clock(context.steps_done))],
         Axis::Event => watermarked

@@ -42,7 +42,7 @@ pub struct TraceIndex {
 
 impl TraceIndex {
     pub fn new(plan: Plan, trace: Trace, script: &str) -> Self {
-        let Trace { stages: traced, steps } = trace;
+        let Trace { stages: traced, steps, .. } = trace;
         let mut records = vec![Vec::new(); plan.inputs.len()];
         let mut watermarks = vec![Vec::new(); plan.inputs.len()];
         let mut moments = Vec::with_capacity(steps.len());
@@ -65,8 +65,8 @@ impl TraceIndex {
                 }
             }
         }
-        let has_finality = plan.inputs.iter().any(|input| input.lateness.is_some())
-            || plan.nodes.iter().any(|node| matches!(node.relation, Relation::Final { .. }));
+        let has_finality = plan.inputs.iter().any(|input| input.watermark.is_some())
+            || plan.nodes.iter().any(|node| matches!(node.relation, Relation::Emit { .. }));
         let inputs: Vec<_> = traced.iter().map(|stage| inputs_of(&plan, stage.span)).collect();
         let mut stages = build::stages(traced, inputs, &steps);
         names::name_stages(&mut stages, &plan, script);

@@ -163,7 +163,7 @@ impl Pipeline {
     pub fn advance_watermark(&mut self, input: usize, time: i64, now: i64) -> Result<()> {
         self.ensure_open()?;
         let (time, declared) = (check_time_range(time)?, &self.plan.inputs[input]);
-        if declared.lateness.is_none() {
+        if declared.watermark.is_none() {
             let error = Diagnostic::error(
                 Code::Argument,
                 format!("The input {} has no watermark to advance.", declared.name),

@@ -42,7 +42,14 @@ impl Writer<'_> {
             Relation::Union(ref sides) => Ok(self.union(sides)),
             Relation::Retain { from, ref keep, ref key } => self.retain(from, keep, key.as_deref()),
             Relation::Stream { from } => self.stream(from),
-            Relation::Final { from } => {
+            Relation::Series(_) => {
+                unsupported(self.span(), "Flink has no GENERATE_SERIES.", "Use VALUES, or a table.")
+            }
+            Relation::Fill { .. } => {
+                let hint = "Remove FILL, and add the empty windows where the results are read.";
+                unsupported(self.span(), "Flink has no FILL: an empty window has no row.", hint)
+            }
+            Relation::Emit { from, .. } => {
                 let select = self.source(from);
                 if select.updates {
                     self.note(&NOT_FINAL, self.span());

@@ -5,11 +5,13 @@
 //! result there, and give it a case in `core/tests/plans.rs`.
 
 mod demand;
+mod final_readers;
 mod join_conditions;
 mod rank_limits;
 mod window_groupings;
 
 pub use demand::dependent_outputs;
+pub use final_readers::read_only_when_final;
 pub use join_conditions::{JoinConditions, join_conditions};
 pub use rank_limits::{RankLimit, rank_limits};
 pub use window_groupings::{Dependence, WindowGrouping, window_groupings};

@@ -79,7 +79,7 @@ fn pass_on(relation: &Relation, mut own: Bounds) -> Bounds {
             own
         }
         Relation::Union(_)
-        | Relation::Final { .. }
+        | Relation::Emit { .. }
         | Relation::Sort { offset: 0, limit: None, .. } => own,
         // A stream's order is that of every change that has reached it.
         Relation::Stream { .. } => {

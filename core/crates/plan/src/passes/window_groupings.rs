@@ -94,11 +94,8 @@ fn grouping(
     if !keys.iter().any(|key| matches!(key, Dependence::Bound(_))) {
         return None;
     }
-    let calls_ignore_window = calls.iter().all(|call| {
-        let order = call.order.iter().map(|key| &key.expr);
-        let mut exprs = call.argument.iter().chain(&call.filter).chain(order);
-        exprs.all(|expr| Dependence::of(expr, &columns).is_row())
-    });
+    let mut arguments = calls.iter().flat_map(AggregateCall::expressions);
+    let calls_ignore_window = arguments.all(|expr| Dependence::of(expr, &columns).is_row());
     let is_fused = filters_ignore_window
         && calls_ignore_window
         && is_one_window(*windowing, session_keys, &keys)

@@ -3,7 +3,7 @@
 //!
 //! ```text
 //! logical plan ─ passes ─ lower ─ schedule ─ physical plan ─┬─ operators
-//!                                                           └─ state ─ explain
+//!                                                           └─ explain
 //! ```
 
 mod explain;
@@ -12,15 +12,16 @@ mod nodes;
 mod properties;
 mod schedule;
 mod specs;
-mod state;
+mod watermark_demand;
 
 use tumblehop_diagnostics::prelude::*;
 
-pub use explain::{Step, steps, to_text};
+pub use explain::{Step, steps, to_text, unbounded_state};
 pub use nodes::{Operator, PhysicalId, PhysicalNode, PhysicalPlan, PlanOptions, SinkSpec};
-pub use properties::{ColumnProperties, ColumnWatermark, PlanProperties, WindowBound};
+pub use properties::{
+    ColumnProperties, ColumnWatermark, PlanProperties, WatermarkLoss, WatermarkRole, WindowBound,
+};
 pub use specs::*;
-pub use state::unbounded_state;
 
 use crate::logical::Plan;
 
@@ -28,9 +29,11 @@ use crate::logical::Plan;
 ///
 /// # Errors
 ///
-/// `limit`, if hidden columns or the branches of unions add up to too many.
+/// `limit`, if hidden columns or the branches of unions add up to too many, and `argument` for
+/// `EMIT ON TIME` over rows that no watermark passes.
 pub fn plan(logical: &Plan, options: &PlanOptions) -> Result<PhysicalPlan> {
     let mut physical = lower::lower(logical, options)?;
     schedule::schedule(&mut physical, options.trace);
+    physical.is_watermark_read = watermark_demand::read_watermarks(&physical);
     Ok(physical)
 }

@@ -32,8 +32,11 @@ pub struct PhysicalPlan {
     /// A node reads only nodes before it. The first are the sources, one for each input in its order.
     pub nodes: Vec<PhysicalNode>,
     pub sinks: Vec<SinkSpec>,
-    /// How many watermarks its nodes set.
-    pub watermarks: usize,
+    pub watermarks: Vec<Watermark>,
+    /// By watermark, whether anything reads it. No work is spent on the others.
+    pub is_watermark_read: Vec<bool>,
+    /// For each union and join on time, the inputs that meet there. One that is idle follows the rest.
+    pub idle_groups: Vec<Vec<Origin>>,
     /// For each input, how many records go through the operators together.
     pub batch_sizes: Vec<usize>,
 }
@@ -44,8 +47,6 @@ pub struct PhysicalNode {
     pub inputs: Vec<PhysicalId>,
     /// Of the changes that it emits.
     pub properties: PlanProperties,
-    /// The watermarks that it sets, each to the least of some others.
-    pub least_watermarks: Vec<(WatermarkId, Vec<WatermarkId>)>,
     /// Whether it emits after every record, and not only at the end of a transaction.
     pub is_per_record: bool,
     /// The step of the script that it belongs to. A source has none.
@@ -58,6 +59,7 @@ pub enum Operator {
     Source(Box<SourceSpec>),
     /// Constant rows, each with its arrival number last.
     Values(Vec<Vec<Expr>>),
+    Series(SeriesSpec),
     Project(Vec<Expr>),
     Filter(Expr),
     /// Each row once for each of its windows, with the bounds.
@@ -65,14 +67,15 @@ pub enum Operator {
     /// A table function and the `GROUP BY` over it. It emits the keys, the three bounds and the calls.
     WindowAggregate(Box<WindowSpec>, WindowAggregateSpec),
     Aggregate(AggregateSpec),
+    Fill(Box<FillSpec>),
+    /// Both kinds of join emit the left columns and then the right ones.
     Join(Box<JoinSpec>),
+    AsOfJoin(Box<AsOfJoinSpec>),
     Union,
-    /// Functions with `OVER`, a top-N or a `LIMIT`.
-    Over {
-        spec: Box<OverSpec>,
-        accumulators: Vec<AccumulatorSpec>,
-        lookup: Option<Vec<usize>>,
-    },
+    /// Functions with `OVER`.
+    Over(Box<OverSpec>),
+    /// The first rows of each partition: a filter on a rank, or a `LIMIT`.
+    TopN(Box<TopNSpec>),
     /// Emits each record's net change by `key`, for a reader that depends on the history of changes.
     Consolidate {
         key: Vec<usize>,
@@ -82,11 +85,8 @@ pub enum Operator {
     Retain(Box<RetainSpec>),
     /// Turns updates into inserts and drops deletes, as a CCL stream does.
     Stream,
-    /// Holds each row until the first of these columns that is not NULL in it is behind its watermark.
-    EmitFinal {
-        store: StoreSpec,
-        emit_when: Vec<EvictionWatermark>,
-    },
+    /// Holds changes back until they are due.
+    Emit(Box<EmitSpec>),
 }
 
 /// An output.
@@ -103,7 +103,8 @@ pub struct SinkSpec {
     /// Whether it keeps its rows: to be read, or for `retention` to delete them.
     pub stores_rows: bool,
     pub reports_changes: bool,
-    pub retention: Option<ResultRetention>,
+    /// It deletes a row once one of these columns is behind its watermark.
+    pub retention: Vec<EvictionWatermark>,
     pub span: Span,
 }
 
@@ -116,9 +117,15 @@ impl SinkSpec {
 }
 
 impl PhysicalPlan {
-    /// Whether the clock evicts rows.
-    pub fn has_time_retention(&self) -> bool {
-        let by_clock = |node: &PhysicalNode| matches!(&node.operator, Operator::Retain(spec) if spec.policy.uses_clock());
-        self.nodes.iter().any(by_clock)
+    /// Whether anything in the script depends on the clock.
+    pub fn uses_clock(&self) -> bool {
+        self.nodes.iter().any(|node| match &node.operator {
+            Operator::Source(spec) => {
+                spec.input.watermark.as_ref().is_some_and(|watermark| watermark.idle.is_some())
+            }
+            Operator::Retain(spec) => spec.policy.uses_clock(),
+            Operator::Emit(spec) => spec.policy.every.is_some(),
+            _ => false,
+        })
     }
 }

@@ -1,8 +1,9 @@
 //! What is known about the changes that a node emits.
 
+use alloc::collections::BTreeMap;
+
 use tumblehop_data::{OrderKey, Type};
 use tumblehop_diagnostics::prelude::*;
-use tumblehop_windows::time::MILLISECOND;
 
 use super::specs::{EvictionWatermark, StoreSpec, WatermarkId};
 
@@ -11,23 +12,12 @@ use super::specs::{EvictionWatermark, StoreSpec, WatermarkId};
 pub enum WindowBound {
     End,
     Time,
-    Start { size: i64 },
+    Start,
 }
 
 impl WindowBound {
     /// In the order of the columns that a table function adds.
-    pub fn all(size: i64) -> [Self; 3] {
-        [Self::Start { size }, Self::End, Self::Time]
-    }
-
-    /// How far after it the window ends.
-    pub fn to_end(self) -> i64 {
-        match self {
-            Self::End => 0,
-            Self::Time => MILLISECOND,
-            Self::Start { size } => size,
-        }
-    }
+    pub const ALL: [Self; 3] = [Self::Start, Self::End, Self::Time];
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -35,8 +25,31 @@ pub struct ColumnWatermark {
     pub id: WatermarkId,
     /// Whether no row is ever behind it. Under Flink's rule some may be, until a window aggregate.
     pub is_strict: bool,
-    /// The node that sets it. The bounds of the same windows share that, and become final together.
-    pub set_by: usize,
+    pub role: WatermarkRole,
+}
+
+/// Whether a row that is behind a watermark counts as final. It always does if the relation has no
+/// column left with the other watermark that is named here.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum WatermarkRole {
+    Decides,
+    /// The row is then behind that one too, so only that need be watched.
+    Implies(WatermarkId),
+    /// The row waits for that one, as the rows of a table function wait for their window.
+    WaitsFor(WatermarkId),
+}
+
+/// What took a column's watermark away. The `unbounded` note names it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum WatermarkLoss {
+    Expression,
+    Keep,
+    Union,
+    Join,
+    Aggregate,
+    Over,
+    TableFunction,
+    Emit,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -44,6 +57,8 @@ pub struct ColumnProperties {
     pub ty: Type,
     pub window_bound: Option<WindowBound>,
     pub watermark: Option<ColumnWatermark>,
+    /// Set if it has no watermark, but comes from a column that had one.
+    pub lost_watermark: Option<WatermarkLoss>,
     /// The input, and the column there, that it is a copy of.
     pub input_column: Option<(usize, usize)>,
 }
@@ -51,7 +66,19 @@ pub struct ColumnProperties {
 impl ColumnProperties {
     /// A column of which only the type is known.
     pub fn of(ty: Type) -> Self {
-        Self { ty, window_bound: None, watermark: None, input_column: None }
+        Self { ty, window_bound: None, watermark: None, lost_watermark: None, input_column: None }
+    }
+
+    /// A value that is computed from `sources`, in a way that keeps none of their watermarks.
+    pub fn computed(ty: Type, sources: impl Iterator<Item = Self>, loss: WatermarkLoss) -> Self {
+        let mut losses = sources.filter_map(|source| source.without_watermark(loss).lost_watermark);
+        Self { lost_watermark: losses.next(), ..Self::of(ty) }
+    }
+
+    #[must_use]
+    pub fn without_watermark(self, loss: WatermarkLoss) -> Self {
+        let lost_watermark = self.watermark.map(|_| loss).or(self.lost_watermark);
+        Self { watermark: None, lost_watermark, ..self }
     }
 
     pub fn strict_watermark(self) -> Option<WatermarkId> {
@@ -74,6 +101,9 @@ pub struct PlanProperties {
     /// The arrival number of the record behind a row. It is carried only for the trace.
     pub arrival: Option<usize>,
     pub retracts: bool,
+    /// If set, a row with NULL in this column is never retracted. It lasts through projections and
+    /// filters, and must be one of the `order`.
+    pub retractable_if: Option<usize>,
     /// Each record's changes come on their own and in order, however records are batched.
     pub keeps_record_boundaries: bool,
     /// The order starts with the arrival number.
@@ -82,26 +112,23 @@ pub struct PlanProperties {
     pub is_windowed: bool,
     /// It never has more than some number of rows.
     pub is_bounded: bool,
+    /// It reads no input, so all its rows are emitted before any record arrives.
+    pub is_constant: bool,
     /// How many branches of `UNION ALL` lead to it, with views expanded.
     pub branches: usize,
-    /// The watermarks of the inputs that it depends on.
-    pub input_watermarks: Vec<WatermarkId>,
+    /// Whether some input that it depends on has a watermark.
+    pub reads_watermarked_input: bool,
 }
 
 impl PlanProperties {
     /// What holds of an operator that combines the rows of these. It has no columns yet.
     pub fn combining(all: &[Self]) -> Self {
-        let mut input_watermarks = Vec::new();
-        for watermark in all.iter().flat_map(|input| &input.input_watermarks) {
-            if !input_watermarks.contains(watermark) {
-                input_watermarks.push(*watermark);
-            }
-        }
         Self {
             retracts: all.iter().any(|input| input.retracts),
             is_windowed: all.iter().any(|input| input.is_windowed),
             is_bounded: all.iter().all(|input| input.is_bounded),
-            input_watermarks,
+            is_constant: all.iter().all(|input| input.is_constant),
+            reads_watermarked_input: all.iter().any(|input| input.reads_watermarked_input),
             ..Self::default()
         }
     }
@@ -136,40 +163,55 @@ impl PlanProperties {
         !self.retracts && self.keeps_record_boundaries && self.is_ordered_by_arrival
     }
 
-    /// The columns that show soonest that a row is final.
+    /// A row is final as soon as one of these columns is behind its watermark.
     pub fn finality(&self) -> Vec<EvictionWatermark> {
         self.finality_among(&mut (0..self.width()))
     }
 
-    /// The best column of `key` for that, by its position in `key`.
+    /// The column of `key` that shows soonest that a key is final, by its position in `key`.
     pub fn eviction_by(&self, key: &[usize]) -> Option<EvictionWatermark> {
         let best = *self.finality_among(&mut key.iter().copied()).first()?;
         let column = key.iter().position(|&column| column == best.column)?;
         Some(EvictionWatermark { column, ..best })
     }
 
-    fn finality_among(&self, columns: &mut dyn Iterator<Item = usize>) -> Vec<EvictionWatermark> {
-        let mut found: Vec<EvictionWatermark> = Vec::new();
+    /// The same as [`finality`](Self::finality), if the relation had only `columns`.
+    pub fn finality_among(
+        &self,
+        columns: &mut dyn Iterator<Item = usize>,
+    ) -> Vec<EvictionWatermark> {
+        // The first column with each watermark. Any other is a copy of it.
+        let mut first_columns = BTreeMap::new();
         for column in columns {
             if let Some(watermark) = self.columns[column].strict_watermark() {
-                found.push(EvictionWatermark { column, watermark });
+                first_columns.entry(watermark).or_insert(column);
             }
         }
+        let mut found: Vec<EvictionWatermark> = Vec::new();
         // Any bound of a window comes before a plain time.
-        let rank = |found: &EvictionWatermark| {
-            let bound = self.columns[found.column].window_bound;
-            (bound.is_none(), bound)
-        };
-        let best = found.iter().map(rank).min();
-        found.retain(|found| Some(rank(found)) == best);
+        let [start, end, time] = WindowBound::ALL.map(Some);
+        for bound in [end, time, start, None] {
+            for (&watermark, &column) in &first_columns {
+                let properties = self.columns[column];
+                let is_needed = match properties.watermark.map(|watermark| watermark.role) {
+                    Some(WatermarkRole::Implies(other) | WatermarkRole::WaitsFor(other)) => {
+                        !first_columns.contains_key(&other)
+                    }
+                    _ => true,
+                };
+                if is_needed && properties.window_bound == bound {
+                    found.push(EvictionWatermark { column, watermark });
+                }
+            }
+        }
         found
     }
 
     /// Drops the watermarks of all columns but `kept`.
-    pub fn keep_watermarks(&mut self, kept: &[usize]) {
+    pub fn keep_watermarks(&mut self, kept: &[usize], loss: WatermarkLoss) {
         for (position, column) in self.columns.iter_mut().enumerate() {
             if !kept.contains(&position) {
-                column.watermark = None;
+                *column = column.without_watermark(loss);
             }
         }
     }

@@ -11,6 +11,8 @@ use crate::logical::Windowing;
 
 /// This many records keep their columns in the processor's cache.
 const BATCH_SIZE: usize = 4096;
+/// An operator that multiplies rows is fed so few at a time that it emits about this many.
+const MOST_ROWS_EMITTED: usize = 4 * BATCH_SIZE;
 /// Where each record is a step of its own, a batch is small, so that a host can yield between two.
 const PER_RECORD_BATCH_SIZE: usize = 64;
 /// A join can emit a great many rows for one.
@@ -20,13 +22,16 @@ const CELLS_IN_ALL: usize = 1 << 24;
 
 pub fn schedule(plan: &mut PhysicalPlan, is_traced: bool) {
     let columns: usize = plan.nodes.iter().map(|node| node.properties.width()).sum();
-    let largest = if is_traced { 1 } else { BATCH_SIZE.min(1 + CELLS_IN_ALL / (1 + 2 * columns)) };
+    // An update is two rows.
+    let cells_per_record = 2 * columns.max(1);
+    let largest = if is_traced { 1 } else { BATCH_SIZE.min(1 + CELLS_IN_ALL / cells_per_record) };
     let mut batch_sizes = vec![largest; plan.nodes.len()];
     for id in (0..plan.nodes.len()).rev() {
         let (earlier, rest) = plan.nodes.split_at_mut(id);
         let node = &mut rest[0];
         node.is_per_record |= needs_single_records(&node.operator);
-        let mut batch_size = batch_sizes[id].min((4 * BATCH_SIZE / fan_out(&node.operator)).max(1));
+        let mut batch_size =
+            batch_sizes[id].min((MOST_ROWS_EMITTED / fan_out(&node.operator)).max(1));
         if node.is_per_record {
             batch_size = batch_size.min(PER_RECORD_BATCH_SIZE);
         }
@@ -49,10 +54,12 @@ fn window_of(operator: &Operator) -> Option<&WindowSpec> {
     }
 }
 
-/// An operator that drops late rows must see each record with the watermark from just before it.
+/// An operator that drops late rows must see each record with the watermark from just before it,
+/// and the trace shows each emitted row in the step that made it due.
 fn needs_single_records(operator: &Operator) -> bool {
     let watermarks = window_of(operator).and_then(|window| window.watermarks);
     matches!(operator, Operator::Consolidate { .. })
+        || matches!(operator, Operator::Emit(spec) if spec.traced_outputs.is_some())
         || watermarks.is_some_and(|watermarks| watermarks.drops_late_rows)
 }
 
@@ -60,6 +67,9 @@ fn needs_single_records(operator: &Operator) -> bool {
 fn is_traced_operator(operator: &Operator) -> bool {
     match operator {
         Operator::Retain(retain) => retain.trace.is_some(),
+        Operator::Over(over) => over.is_traced(),
+        Operator::Join(join) => join.is_traced(),
+        Operator::AsOfJoin(join) => join.is_traced(),
         _ => window_of(operator).is_some_and(|window| window.trace.is_some()),
     }
 }

@@ -4,7 +4,7 @@
 //!   a flush after each.
 //! - **Output:** at once, each row with the three bounds of each of its open windows. An update
 //!   becomes deletes and inserts. A row whose time is NULL or in a gap yields nothing, and one
-//!   whose windows are all final is reported late. A flush advances the watermarks of the bounds.
+//!   whose windows are all final is reported late.
 //! - **State:** only the number of the first open window.
 
 use tumblehop_data::{Batch, Op};

@@ -12,8 +12,7 @@
 //!   overlap, every call must be combinable. If it drops late rows (Flink's rule), it needs one
 //!   record per step and a flush after each.
 //! - **Output:** the keys, the three bounds, then the calls. At each flush, one change for each
-//!   open window whose result has changed, deletes first. The flush then advances the watermarks of
-//!   the bounds.
+//!   open window whose result has changed, deletes first.
 //! - **State:** the accumulators of each key's slices, and the last emitted row of each open
 //!   window. A slice is evicted when it is empty or its last window is final, a result when its
 //!   window is final, and a key with its last slice. Without a watermark no window is ever final.

@@ -17,9 +17,11 @@
 //! - *Scratch space* means nothing between two method calls, and is kept only to reuse its memory.
 
 pub mod aggregate;
+pub mod as_of_join;
 pub mod assign;
 pub mod consolidate;
-pub mod emit_final;
+pub mod emit;
+pub mod fill;
 pub mod filter;
 pub mod fixed_aggregate;
 pub mod join;
@@ -28,11 +30,13 @@ pub mod project;
 pub mod results;
 pub mod retain;
 pub mod retain_append_only;
+pub mod series;
 pub mod session_aggregate;
 pub mod session_rows;
 pub mod sessions;
 mod slices;
 pub mod stream;
+pub mod top_n;
 mod two_stacks;
 pub mod union;
 pub mod values;
@@ -40,6 +44,7 @@ pub mod watermark_buffer;
 pub mod window_assigner;
 mod window_rows;
 pub mod window_watermarks;
+pub mod windows;
 
 use tumblehop_data::Batch;
 use tumblehop_diagnostics::prelude::*;

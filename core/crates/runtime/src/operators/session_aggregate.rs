@@ -5,8 +5,7 @@
 //!   rule), it needs one record per step and a flush after each.
 //! - **Output:** the keys, the three bounds, then the calls. At each flush, the changes to the
 //!   sessions that were touched, deletes first. A session whose bounds moved is deleted and
-//!   inserted anew, unless its output key is unchanged. The flush then advances the watermarks of
-//!   the bounds.
+//!   inserted anew, unless its output key is unchanged.
 //! - **State:** each open session's bounds, accumulators and last emitted row. Its rows are stored
 //!   only if they can be retracted, since a split must divide them. A session is evicted at the
 //!   flush after it empties or the watermark reaches its end.
@@ -205,8 +204,9 @@ impl Operator for SessionAggregate {
         }
         self.results.emit_changes(out, cx);
         if !cx.is_ending {
-            let final_before =
-                self.sessions.finish_flush(cx, &mut |slot| self.accumulators.clear(slot));
+            let final_before = self
+                .sessions
+                .finish_flush(cx, &mut |_, _| {}, &mut |slot| self.accumulators.clear(slot));
             self.results.evict_before(final_before, &mut |_| {});
         }
         Ok(())

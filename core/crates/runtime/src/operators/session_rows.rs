@@ -3,8 +3,8 @@
 //! - **Input:** any changes. If it drops late rows (Flink's rule), it needs one record per step and
 //!   a flush after each.
 //! - **Output:** each row with its three bounds. A retraction is emitted at once. At the flush, new
-//!   rows are inserted, every row of a session whose bounds moved is updated, and the watermarks of
-//!   the bounds advance. A row whose time is NULL yields nothing.
+//!   rows are inserted, and every row of a session whose bounds moved is updated. If only final rows
+//!   are read, each is instead emitted once, with its session. A NULL time yields nothing.
 //! - **State:** every row of every open session. A session is evicted, with its rows, at the flush
 //!   after it empties or the watermark reaches its end.
 
@@ -18,6 +18,9 @@ use crate::context::Context;
 use crate::state::StateVisitor;
 
 pub struct SessionRows {
+    // Parameters.
+    emits_when_final: bool,
+
     // Lasting state.
     /// Stores each row as it was last emitted, with NULL bounds until it first is.
     sessions: Sessions,
@@ -32,9 +35,9 @@ pub struct SessionRows {
 }
 
 impl SessionRows {
-    pub fn new(sessions: Sessions) -> Self {
+    pub fn new(sessions: Sessions, emits_when_final: bool) -> Self {
         debug_assert!(sessions.members.is_some(), "rows must be stored to be emitted again");
-        Self { sessions, new_rows: Vec::new(), keys: Vec::new() }
+        Self { emits_when_final, sessions, new_rows: Vec::new(), keys: Vec::new() }
     }
 
     fn was_emitted(&self, member: u32) -> bool {
@@ -56,6 +59,19 @@ impl SessionRows {
             row[first_bound..].copy_from_slice(&bounds);
             out.push(if was_emitted { Op::After } else { Op::Insert }, row.iter().copied());
         }
+    }
+}
+
+/// Emits every row of the session `slot`, none of which has been emitted before.
+fn emit_session(sessions: &Sessions, slot: u32, out: &mut Batch) {
+    let (Some(members), bounds) = (&sessions.members, bounds(sessions.window(slot))) else {
+        return;
+    };
+    for member in sessions.members_of(slot) {
+        out.push(
+            Op::Insert,
+            members.cells(member).take(members.width() - bounds.len()).chain(bounds),
+        );
     }
 }
 
@@ -87,6 +103,19 @@ impl Operator for SessionRows {
 
     fn flush(&mut self, out: &mut Batch, cx: &mut Context) -> Result<()> {
         cx.check_room(out, self.new_rows.len() as u64)?;
+        if self.emits_when_final {
+            self.new_rows.clear();
+            self.sessions.finish_flush(
+                cx,
+                &mut |all, slot| emit_session(all, slot, out),
+                &mut |_| {},
+            );
+            if cx.is_ending {
+                let open = (0..).zip(&self.sessions.entries).filter(|(_, entry)| entry.is_open);
+                open.for_each(|(slot, _)| emit_session(&self.sessions, slot, out));
+            }
+            return Ok(());
+        }
         for position in 0..self.sessions.dirty.len() {
             let slot = self.sessions.dirty[position];
             let entry = self.sessions.entries[slot as usize];
@@ -109,7 +138,7 @@ impl Operator for SessionRows {
                 self.emit_row(member, session, out);
             }
         }
-        self.sessions.finish_flush(cx, &mut |_| {});
+        self.sessions.finish_flush(cx, &mut |_, _| {}, &mut |_| {});
         Ok(())
     }
 

@@ -396,9 +396,15 @@ impl Sessions {
         self.mark_dirty(slot);
     }
 
-    /// Ends a flush: evicts closed and final sessions, passing each slot to `on_evict`, and
-    /// advances the watermarks of the bounds. Sessions that end before the returned time are final.
-    pub fn finish_flush(&mut self, cx: &mut Context, on_evict: &mut dyn FnMut(u32)) -> i64 {
+    /// Ends a flush: passes each session that has become final to `on_final`, and evicts those and
+    /// the closed ones, passing each slot to `on_evict`. Sessions that end before the returned time
+    /// are final.
+    pub fn finish_flush(
+        &mut self,
+        cx: &mut Context,
+        on_final: &mut dyn FnMut(&Self, u32),
+        on_evict: &mut dyn FnMut(u32),
+    ) -> i64 {
         self.clear_dirty(on_evict);
         let mut final_before = UNSET;
         if let Some(watermarks) = &mut self.watermarks {
@@ -409,6 +415,7 @@ impl Sessions {
         {
             final_before = until + 1;
             while let Some(slot) = self.by_end.pop_before(final_before) {
+                on_final(self, slot);
                 let (key, first) =
                     (self.entries[slot as usize].key, self.first_times[slot as usize]);
                 for member in self.members_of(slot) {
@@ -419,8 +426,7 @@ impl Sessions {
                 self.close(slot, self.position(key, first) - 1);
             }
             self.clear_dirty(on_evict);
-            let start = self.by_start.earliest().map_or(until, |start| start.min(until));
-            watermarks.publish(Window { start, end: final_before }, cx);
+            watermarks.publish_session_start(self.by_start.earliest(), cx);
         }
         for key in self.maybe_empty_keys.drain(..) {
             if self.by_key[key as usize].root == NONE && self.keys.contains(key) {

@@ -1,5 +1,5 @@
-//! Stores a relation's rows until a watermark passes them. `EMIT FINAL` then emits them, and an
-//! output with `retain` deletes them.
+//! Stores rows until a watermark passes them. `EMIT` then emits them, and an output with `retain`
+//! deletes them.
 
 use alloc::collections::BTreeSet;
 
@@ -7,51 +7,48 @@ use tumblehop_data::{Batch, Op};
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_plan::physical::EvictionWatermark;
 
+use crate::context::Context;
 use crate::state::{KeyedRows, StateVisitor, TimerQueue};
 
-/// A row's timer is set by the first of the watermarked columns that is not NULL in it. There may
-/// be several, because an outer join pads one side's with NULL.
+/// A row is due as soon as any of its watermarked columns is behind its watermark. There may be
+/// several, as when an outer join pads one side's with NULL.
 pub struct WatermarkBuffer {
     pub rows: KeyedRows,
     timer_queues: Vec<(EvictionWatermark, TimerQueue)>,
-    /// The rows added since the last `schedule_added`. They have no timer yet, so no watermark
-    /// removes them.
+    /// The rows added since the last `schedule_added`. They have no timer yet, so they are not due.
     added: BTreeSet<u32>,
 }
 
 impl WatermarkBuffer {
-    pub fn new(rows: KeyedRows, evictions: &[EvictionWatermark]) -> Self {
-        let timer_queues =
-            evictions.iter().map(|&eviction| (eviction, TimerQueue::default())).collect();
+    pub fn new(rows: KeyedRows, columns: &[EvictionWatermark]) -> Self {
+        let timer_queues = columns.iter().map(|&column| (column, TimerQueue::default())).collect();
         Self { rows, timer_queues, added: BTreeSet::new() }
     }
 
-    fn update_timer(&mut self, slot: u32, adds: bool) {
-        let row = self.rows.get(slot);
-        if let Some((eviction, timers)) =
-            self.timer_queues.iter_mut().find(|(eviction, _)| !row[eviction.column].is_null())
-        {
-            if adds {
-                timers.add(row[eviction.column], slot)
-            } else {
-                timers.remove(row[eviction.column], slot)
+    pub fn add(&mut self, batch: &Batch, row: usize) -> u32 {
+        let slot = self.rows.add(batch.row(row));
+        if !self.timer_queues.is_empty() {
+            self.added.insert(slot);
+        }
+        slot
+    }
+
+    pub fn remove(&mut self, slot: u32) {
+        if !self.added.remove(&slot) {
+            for (by, timers) in &mut self.timer_queues {
+                timers.remove(self.rows.get(slot)[by.column], slot);
             }
         }
+        self.rows.remove(slot);
     }
 
     /// Applies inserts and retractions to the stored rows.
     pub fn apply(&mut self, batch: &Batch) {
         for (row, op) in batch.ops.iter().enumerate() {
             if op.adds() {
-                let slot = self.rows.add(batch.row(row));
-                if !self.timer_queues.is_empty() {
-                    self.added.insert(slot);
-                }
+                self.add(batch, row);
             } else if let Some(slot) = self.rows.find_row(batch, row) {
-                if !self.added.remove(&slot) {
-                    self.update_timer(slot, false);
-                }
-                self.rows.remove(slot);
+                self.remove(slot);
             }
         }
     }
@@ -59,25 +56,17 @@ impl WatermarkBuffer {
     /// Sets the timers of the rows that have been added.
     pub fn schedule_added(&mut self) {
         while let Some(slot) = self.added.pop_first() {
-            self.update_timer(slot, true);
+            for (by, timers) in &mut self.timer_queues {
+                timers.add(self.rows.get(slot)[by.column], slot);
+            }
         }
     }
 
-    /// Moves to `out` the rows whose time is before `limit`, which is called for each watermarked
-    /// column with its position in the list.
-    pub fn drain_before(
-        &mut self,
-        limit: &dyn Fn(usize, EvictionWatermark) -> i64,
-        op: Op,
-        out: &mut Batch,
-    ) {
-        for (position, (eviction, timers)) in self.timer_queues.iter_mut().enumerate() {
-            let limit = limit(position, *eviction);
-            while let Some(slot) = timers.pop_before(limit) {
-                out.push(op, self.rows.cells(slot));
-                self.rows.remove(slot);
-            }
-        }
+    /// A row that is due. It stays so until it is removed.
+    pub fn next_due(&self, cx: &Context) -> Option<u32> {
+        self.timer_queues.iter().find_map(|(by, timers)| {
+            timers.first().filter(|_| timers.earliest() < Some(cx.watermark(by.watermark)))
+        })
     }
 
     /// Appends every stored row to `out`, as an insert.

@@ -57,13 +57,12 @@ impl WindowAssigner {
         }
     }
 
-    /// Advances the watermarks of the bounds, and returns whether any window became final.
+    /// Catches up with the watermark, and returns whether any window became final.
     pub fn advance(&mut self, cx: &mut Context) -> bool {
         let Some(watermarks) = &mut self.watermarks else { return false };
         let Some(until) = watermarks.advance(cx) else { return false };
         let before = core::mem::replace(&mut self.first_open, self.fixed.first_ending_after(until));
         debug_assert!(before <= self.first_open, "a final window has reopened");
-        watermarks.publish(self.fixed.window(self.first_open), cx);
         before != self.first_open
     }
 }

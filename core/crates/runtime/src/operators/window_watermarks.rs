@@ -1,4 +1,4 @@
-//! How a watermark on a time column becomes watermarks on the bounds of its windows.
+//! Which windows the watermark on their time column has made final.
 
 use tumblehop_data::Cell;
 use tumblehop_plan::physical::WindowWatermarks;
@@ -54,10 +54,12 @@ impl WindowWatermarkTracker {
         cx.drop_late_row(self.seen);
     }
 
-    /// Tells those downstream that no window will change that starts or ends before `earliest` does.
-    pub fn publish(&self, earliest: Window, cx: &mut Context) {
-        for (id, bound) in self.spec.bounds.into_iter().zip(bounds(earliest)) {
-            cx.watermarks[id.0] = cx.watermarks[id.0].max(bound.0);
+    /// Tells those downstream that no session will change that starts before `earliest_open` and
+    /// before the input's watermark.
+    pub fn publish_session_start(&self, earliest_open: Option<i64>, cx: &mut Context) {
+        if let Some(id) = self.spec.session_start {
+            let watermark = cx.watermark(self.spec.source);
+            cx.raise_watermark(id, earliest_open.map_or(watermark, |start| start.min(watermark)));
         }
     }
 }

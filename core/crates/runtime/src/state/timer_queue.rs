@@ -25,6 +25,11 @@ impl TimerQueue {
         self.0.first().map(|&(time, _)| time)
     }
 
+    /// The slot with the earliest time.
+    pub fn first(&self) -> Option<u32> {
+        self.0.first().map(|&(_, slot)| slot)
+    }
+
     /// Removes and returns the earliest slot, if its time is before `watermark`.
     pub fn pop_before(&mut self, watermark: i64) -> Option<u32> {
         let &(time, slot) = self.0.first()?;

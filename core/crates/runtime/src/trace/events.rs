@@ -6,9 +6,14 @@ use tumblehop_plan::Windowing;
 use tumblehop_windows::retention::Policy;
 use tumblehop_windows::window::Window;
 
+use super::{EmitEvent, Emitter, FrameEvent, FrameStage, JoinEvent, JoinStage};
+
 #[derive(Clone, Debug, Default)]
 pub struct Trace {
     pub stages: Vec<Stage>,
+    pub emitters: Vec<Emitter>,
+    pub joins: Vec<JoinStage>,
+    pub frames: Vec<FrameStage>,
     pub steps: Vec<Step>,
 }
 
@@ -61,7 +66,7 @@ pub struct Step {
 pub enum Cause {
     /// A record arrived. `index` is its position in its data, and `values` are the input's columns.
     Record { input: usize, index: usize, operation: Operation, values: Vec<Value> },
-    /// The clock reached an expiry.
+    /// The clock reached the time at which a row expires, changes are due or an input is idle.
     Clock,
     /// The host moved a watermark, or an idle input's moved with the clock.
     Watermark { input: usize },
@@ -79,6 +84,39 @@ pub enum Event {
     Watermark { input: usize, to: i64 },
     /// Something happened in `Trace::stages[stage]`.
     Stage { stage: usize, event: StageEvent },
+    /// Something happened that bears on an input's watermark.
+    Input { input: usize, event: InputEvent },
+    /// Something happened in `Trace::emitters[emitter]`.
+    Emit { emitter: usize, event: EmitEvent },
+    /// Something happened in `Trace::joins[join]`.
+    Join { join: usize, event: JoinEvent },
+    /// Something happened in `Trace::frames[frame]`.
+    Frame { frame: usize, event: FrameEvent },
+}
+
+/// A `partition` is given by its values in the columns of `PER`, and `None` is the whole input.
+#[derive(Clone, Debug, PartialEq)]
+pub enum InputEvent {
+    PartitionWatermark {
+        partition: Vec<Value>,
+        to: i64,
+    },
+    /// It is now the active partition with the least watermark, and so holds the input's back.
+    Slowest {
+        partition: Vec<Value>,
+    },
+    /// It has had no row for the input's `IDLE`.
+    Idle {
+        partition: Option<Vec<Value>>,
+    },
+    /// It was idle, and a row has arrived.
+    Resumed {
+        partition: Option<Vec<Value>>,
+    },
+    /// The idle input's watermark has just moved, to keep up with that of the input `follows`.
+    Followed {
+        follows: usize,
+    },
 }
 
 /// A `row` is a position in the stage's `rows`, and a `lane` one in its `lanes`.

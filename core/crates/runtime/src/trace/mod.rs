@@ -1,8 +1,17 @@
 //! A record of what the operators did, step by step. The playground draws and explains a run from
 //! this alone.
 
+mod emissions;
 mod events;
+mod frames;
+mod joins;
 mod recorder;
+mod requirements;
 
-pub use events::{Cause, Event, Row, Rule, Stage, StageEvent, Step, Trace};
+pub(crate) use emissions::EmitRecorder;
+pub use emissions::{EmitEvent, Emitter, Timing};
+pub use events::{Cause, Event, InputEvent, Row, Rule, Stage, StageEvent, Step, Trace};
+pub use frames::*;
+pub use joins::*;
 pub(crate) use recorder::{Recorder, StageHandle};
+pub use requirements::Requirement;

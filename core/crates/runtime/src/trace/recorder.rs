@@ -135,6 +135,16 @@ impl Recorder {
         }
     }
 
+    /// The step of the record with this arrival number.
+    pub fn step_of(&self, arrival: Cell) -> Option<usize> {
+        self.arrivals.get(usize::try_from(arrival.0).ok()?).copied()
+    }
+
+    /// Counts memory that the trace takes beside its events.
+    pub fn count_bytes(&mut self, bytes: usize) {
+        self.bytes += bytes;
+    }
+
     pub fn event(&mut self, event: Event) {
         self.bytes += 2 * size_of::<Event>();
         if let Some(step) = self.trace.steps.last_mut() {
@@ -205,13 +215,9 @@ impl Recorder {
         time: i64,
         pool: &Pool,
     ) -> usize {
-        let arrival = self.stage_states[stage]
-            .columns
-            .spec
-            .arrival
-            .map(|column| batch.columns[column][row].0);
-        let origin =
-            arrival.and_then(|arrival| self.arrivals.get(usize::try_from(arrival).ok()?).copied());
+        let arrival =
+            self.stage_states[stage].columns.spec.arrival.map(|column| batch.columns[column][row]);
+        let origin = arrival.and_then(|arrival| self.step_of(arrival));
         let lane = self.lane(stage, batch, row, pool);
         self.add_row(stage, origin, lane, time)
     }

@@ -2,7 +2,7 @@
 //! keys.
 
 use tumblehop_diagnostics::prelude::*;
-use tumblehop_plan::{Keep, Key, Output, Relation};
+use tumblehop_plan::{EmitPolicy, Keep, Key, Output, Relation};
 use tumblehop_windows::retention::Policy;
 
 use super::scope::{BoundRelation, ExtraColumns, Scope};
@@ -72,7 +72,8 @@ impl Binder<'_> {
         });
         let mut node = relation.node;
         if definition.is_final {
-            node = self.add_with_same_columns(node, Relation::Final { from: node }, name.span);
+            let emit = Relation::Emit { from: node, policy: EmitPolicy::FINAL };
+            node = self.add_with_same_columns(node, emit, name.span);
         }
         let output = Output { name: name.text.clone(), node, reported: definition.is_output };
         self.add_output(output, name.span);

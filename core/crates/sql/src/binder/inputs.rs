@@ -1,17 +1,15 @@
 //! Inputs, declared or not: their columns, keys and watermarks.
 
-use tumblehop_data::{Field, Type, Value};
+use tumblehop_data::{Field, Type};
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_expr::Expr;
-use tumblehop_names::keywords::quoted;
-use tumblehop_names::{self as names};
-use tumblehop_plan::{Input, Key, Lateness, NodeId, Output, Relation};
+use tumblehop_plan::{Input, Key, NodeId, Output, Relation};
 
 use super::context::ExprContext;
 use super::scope::{BoundRelation, ExtraColumns, Scope};
 use super::state::{Binder, CatalogEntry};
-use crate::syntax::tree::{self, Column, Definition, Element, ExprKind, Name};
-use crate::{TunableKind, Undeclared};
+use crate::Undeclared;
+use crate::syntax::tree::{Column, Definition, Element};
 
 impl<'a> Binder<'a> {
     pub(super) fn declared_input(&mut self, definition: &'a Definition) {
@@ -31,7 +29,7 @@ impl<'a> Binder<'a> {
         let scope = self.scope(stored, &name.text, name.span);
         let keep = self.element_keep(definition, &scope);
         let key = self.input_key(definition, &scope);
-        let lateness = self.lateness(definition, declared, &scope);
+        let watermark = self.watermark_strategy(definition, declared, &scope);
         let is_date = |(_, column): &(usize, &Column)| column.is_ccl_date;
         self.date_columns[index] =
             declared.iter().enumerate().filter(is_date).map(|(at, _)| at).collect();
@@ -49,7 +47,8 @@ impl<'a> Binder<'a> {
         let is_stream = definition.element == Element::Stream;
         (self.tables[index].relation.node, self.tables[index].is_stream) = (node, is_stream);
         let input = &mut self.bound.plan.inputs[index];
-        (input.key, input.keep, input.lateness, input.is_stream) = (key, keep, lateness, is_stream);
+        (input.key, input.keep, input.watermark, input.is_stream) =
+            (key, keep, watermark, is_stream);
     }
 
     /// `named` are the columns that earlier rounds found the script to name, by input.
@@ -82,7 +81,7 @@ impl<'a> Binder<'a> {
             key: Vec::new(),
             is_stream: false,
             keep: None,
-            lateness: None,
+            watermark: None,
             span,
         });
         let relation =
@@ -133,82 +132,5 @@ impl<'a> Binder<'a> {
             );
         }
         self.key_columns(key, input)
-    }
-
-    fn lateness(
-        &mut self,
-        definition: &Definition,
-        declared: &[Column],
-        table: &Scope,
-    ) -> Option<Lateness> {
-        let mut written: Vec<(&Name, Option<&tree::Expr>)> = Vec::new();
-        for column in declared.iter().filter(|column| column.lateness.is_some()) {
-            written.push((&column.name, column.lateness.as_ref()));
-        }
-        for tree::Watermark { column, value } in &definition.watermarks {
-            let is_column = |expr: &tree::Expr| {
-                expr.as_name()
-                    .is_some_and(|name| names::same_ignoring_case(&name.text, &column.text))
-            };
-            match &*value.kind {
-                ExprKind::Operator("-", operands) if is_column(&operands[0]) => {
-                    written.push((column, operands.get(1)))
-                }
-                _ if is_column(value) => written.push((column, None)),
-                _ => {
-                    let hint = format!(
-                        "Write WATERMARK FOR {0} AS {0} - INTERVAL '5' SECOND.",
-                        quoted(&column.text)
-                    );
-                    self.unsupported(
-                        "A watermark other than its column minus an interval",
-                        &hint,
-                        value.span,
-                    );
-                }
-            }
-        }
-        if let Some((second, _)) = written.get(1) {
-            self.unsupported(
-                "A second watermark on one input",
-                "Keep the one that the windows use.",
-                second.span,
-            );
-        }
-        let &(name, delay) = written.first()?;
-        if let Some(Value::BigInt(_)) = delay.and_then(tree::Expr::as_literal)
-            && table.find(None, &name.text).is_ok_and(|column| column.ty == Type::BigInt)
-        {
-            self.unsupported(
-                "A watermark on a number",
-                "Declare the column as TIMESTAMP, and give an interval.",
-                name.span,
-            );
-            return None;
-        }
-        let interval =
-            delay.map_or(Some(0), |delay| self.delay(delay, table, definition.name.span));
-        let column = self.resolve_column(table, None, name)?;
-        if !matches!(column.ty, Type::Timestamp | Type::Null) {
-            let message =
-                format!("A watermark needs a TIMESTAMP, but `{}` is {}.", column.name, column.ty);
-            self.error(Code::Type, name.span, &message, "Declare the column as TIMESTAMP.");
-            return None;
-        }
-        Some(Lateness { column: column.position, interval: interval? })
-    }
-
-    fn delay(&mut self, delay: &tree::Expr, table: &Scope, owner: Span) -> Option<i64> {
-        let length = self.constant_interval(delay, table, "lateness")?;
-        self.record_tunable(TunableKind::Lateness, delay, owner);
-        if length < 0 {
-            self.error(
-                Code::Interval,
-                delay.span,
-                "The lateness can't be negative.",
-                "Use zero or more.",
-            );
-        }
-        Some(length)
     }
 }

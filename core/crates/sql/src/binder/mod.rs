@@ -40,6 +40,7 @@ mod state;
 mod table_function;
 mod unknown_names;
 mod wall_times;
+mod watermarks;
 mod windows;
 mod wording;
 

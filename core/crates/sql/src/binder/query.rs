@@ -1,4 +1,4 @@
-//! Binds whole queries: `WITH`, `VALUES`, `ORDER BY`, `LIMIT` and `EMIT FINAL`.
+//! Binds whole queries: `WITH`, `VALUES`, `ORDER BY`, `LIMIT` and `EMIT`.
 
 use tumblehop_data::{Field, Value};
 use tumblehop_diagnostics::prelude::*;
@@ -36,12 +36,8 @@ impl Binder<'_> {
             }
         };
         self.tables.truncate(outer);
-        if query.emit_final {
-            relation.node = self.add_with_same_columns(
-                relation.node,
-                Relation::Final { from: relation.node },
-                query.span,
-            );
+        if let Some(emit) = &query.emit {
+            relation.node = self.emit(relation.node, emit, query.span);
         }
         relation
     }

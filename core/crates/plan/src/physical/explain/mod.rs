@@ -1,20 +1,28 @@
 //! The physical plan in words that a user can act on. The wording is no stable format.
 
+mod aggregates;
+mod describe;
+mod emit;
+mod growth;
+mod joins;
 mod names;
-mod titles;
+mod over;
+mod simple;
+mod sources;
+mod windows;
 
 use core::fmt;
 
+use describe::{Names, describe, when_final};
+pub use growth::{missing_watermark, unbounded_state};
+use growth::{node_growth, sink_growth};
 use names::ColumnNames;
-use tumblehop_data::print::duration;
 use tumblehop_diagnostics::SettingNames;
 use tumblehop_diagnostics::prelude::*;
 
-use super::nodes::{Operator, PhysicalNode, PhysicalPlan, SinkSpec};
+use super::nodes::{Operator, PhysicalPlan, SinkSpec};
 use super::properties::PlanProperties;
-use super::specs::{EvictionWatermark, LateInserts, SourceSpec};
-use super::state::{node_growth, sink_growth};
-use crate::logical::{Plan, Windowing};
+use crate::logical::Plan;
 
 /// A node or an output. Steps are numbered from 1, in the order of [`steps`].
 #[derive(Clone, Debug, PartialEq)]
@@ -45,17 +53,15 @@ pub fn steps(logical: &Plan, physical: &PhysicalPlan, settings: SettingNames) ->
     let names = ColumnNames::of_all(logical, physical);
     let mut steps = Vec::new();
     for (node, own) in physical.nodes.iter().zip(&names) {
-        let input = node.inputs.first().map_or(own, |&input| &names[input]);
+        let around =
+            Names { inputs: node.inputs.iter().map(|&input| &names[input]).collect(), own };
+        let (title, state) = describe(&node.operator, |it| (it.title(&around), it.state(&around)));
         let mut step =
-            Step::new(titles::title(node, &names), &node.inputs, &node.properties, own, node.span);
-        step.state = state(node, input);
+            Step { state, ..Step::new(title, &node.inputs, &node.properties, own, node.span) };
         (step.growth, step.is_per_record) = (node_growth(physical, node), node.is_per_record);
         match &node.operator {
-            Operator::Source(spec) => step.watermark = source_watermark(spec),
-            Operator::EmitFinal { emit_when, .. } => {
-                step.finality =
-                    format!("{}; rows are held back until then", when_final(emit_when, own));
-            }
+            Operator::Source(spec) => step.watermark = emit::source_watermark(spec, own),
+            Operator::Emit(spec) => step.finality = emit::emit_finality(spec, own),
             _ => {}
         }
         steps.push(step);
@@ -139,65 +145,10 @@ impl fmt::Display for Step {
     }
 }
 
-fn when_final(by: &[EvictionWatermark], names: &ColumnNames) -> String {
-    match by.first() {
-        Some(by) => format!("when the watermark passes {}", names.get(by.column)),
-        None => "only when the input ends".into(),
-    }
-}
-
-fn source_watermark(spec: &SourceSpec) -> String {
-    let Some(lateness) = spec.input.lateness else {
-        return "none; declare one with LATENESS on the time column".into();
-    };
-    let (column, delay) = (&spec.input.columns[lateness.column].name, duration(lateness.interval));
-    let late = match spec.late_inserts {
-        LateInserts::Reject => "a row behind it is rejected as late",
-        LateInserts::Admit => "a row is late only if all its windows are final",
-    };
-    format!("on {column}, {delay} behind its latest value; {late}")
-}
-
-/// `input` names the columns of its first input.
-fn state(node: &PhysicalNode, input: &ColumnNames) -> String {
-    const UNTIL_FINAL: &str = ", freed when it is final";
-    let until = |eviction: Option<EvictionWatermark>, key: &[usize]| match eviction {
-        Some(by) => format!(", freed when the watermark passes {}", input.get(key[by.column])),
-        None => String::new(),
-    };
-    match &node.operator {
-        Operator::Source(spec) if spec.stores_rows => "the current row of each key".into(),
-        Operator::Window(window) | Operator::WindowAggregate(window, _) => {
-            let kept = match (window.windowing, &node.operator) {
-                (Windowing::Fixed(_), Operator::Window(_)) => return "none".into(),
-                (Windowing::Fixed(_), _) => "the aggregates of each window",
-                (Windowing::Session(_), _) if window.session_rows.is_some() => {
-                    "the rows of each session"
-                }
-                (Windowing::Session(_), _) => "the aggregates of each session",
-            };
-            format!("{kept}{}", if window.watermarks.is_some() { UNTIL_FINAL } else { "" })
-        }
-        Operator::Aggregate(spec) => {
-            format!("the aggregates of each group{}", until(spec.eviction, &spec.keys))
-        }
-        Operator::Join(spec) => {
-            format!("the rows of both sides{}", until(spec.eviction, &spec.sides[0].keys))
-        }
-        Operator::Over { spec, .. } => {
-            let rows = spec.most_rows.map_or("the rows".into(), |most| format!("the top {most}"));
-            format!("{rows} of each partition{}", until(spec.eviction, &spec.partition))
-        }
-        Operator::Retain(_) => "the rows in the window".into(),
-        Operator::EmitFinal { .. } => "the rows that are not final yet".into(),
-        _ => "none".into(),
-    }
-}
-
 fn sink_state(sink: &SinkSpec) -> &'static str {
-    match (sink.stores_rows, &sink.retention) {
-        (_, Some(_)) => "its rows, until their retention ends",
-        (true, None) => "its rows, to be read",
-        (false, None) => "none",
+    match sink.stores_rows {
+        _ if !sink.retention.is_empty() => "its rows, until their retention ends",
+        true => "its rows, to be read",
+        false => "none",
     }
 }

@@ -25,10 +25,13 @@ impl ColumnNames {
                 // Other projections only prepare the columns of the step that they belong to.
                 let is_preparation = matches!(
                     node.operator,
-                    Operator::Project(_) | Operator::Filter(_) | Operator::Window(_)
+                    Operator::Project(_)
+                        | Operator::Filter(_)
+                        | Operator::Window(_)
+                        | Operator::Emit(_)
                 ) && !matches!(
                     logical.relation,
-                    Relation::Project { .. } | Relation::Window { .. }
+                    Relation::Project { .. } | Relation::Window { .. } | Relation::Emit { .. }
                 );
                 if !is_preparation {
                     names.rename(&node.properties.visible, &logical.columns);
@@ -52,7 +55,9 @@ impl ColumnNames {
             Operator::Project(exprs) => exprs.iter().map(|expr| input.expression(expr)).collect(),
             Operator::WindowAggregate(window, _) => select(&window.keys),
             Operator::Aggregate(spec) => select(&spec.keys),
-            Operator::Join(_) => [input.0.as_slice(), &earlier[node.inputs[1]].0].concat(),
+            Operator::Join(_) | Operator::AsOfJoin(_) => {
+                [input.0.as_slice(), &earlier[node.inputs[1]].0].concat()
+            }
             _ => input.0.clone(),
         };
         if matches!(node.operator, Operator::Window(_) | Operator::WindowAggregate(..)) {

@@ -5,12 +5,13 @@ use tumblehop_diagnostics::prelude::*;
 use tumblehop_expr::Expr;
 
 use super::builder::Builder;
+use super::emit::defer;
 use super::expressions::{PendingColumns, resolve_calls};
 use super::windows::{self, TableFunction};
 use crate::logical::{AggregateCall, Relation, Windowing};
 use crate::passes::{Dependence, WindowGrouping};
 use crate::physical::nodes::Operator;
-use crate::physical::properties::{ColumnProperties, PlanProperties, WindowBound};
+use crate::physical::properties::{ColumnProperties, PlanProperties, WatermarkLoss, WindowBound};
 use crate::physical::specs::{AccumulatorSpec, AggregateSpec, WindowAggregateSpec};
 
 pub fn aggregate(
@@ -25,6 +26,10 @@ pub fn aggregate(
     let columns = builder.append_hidden(&mut input, &pending.0)?;
     resolve_calls(&mut accumulators, &columns, &input.order);
     let keys: Vec<usize> = keys.into_iter().map(|key| columns[key]).collect();
+    if calls.iter().any(|call| call.function.is_cheaper_in_bulk()) {
+        input.keep_watermarks(&keys, WatermarkLoss::Aggregate);
+        input = defer(builder, input, &keys)?;
+    }
 
     let mut result =
         grouped(&input, keys.iter().map(|&key| input.columns[key]).collect(), &accumulators);
@@ -32,7 +37,7 @@ pub fn aggregate(
     result.key = builder.declared_key(&result);
     // By window first, then by the other keys.
     let rank = |key: usize| match result.columns[key].window_bound {
-        Some(WindowBound::Start { .. }) => 0,
+        Some(WindowBound::Start) => 0,
         Some(_) => 1,
         None => 2,
     };
@@ -54,7 +59,9 @@ pub fn over_windows(
     keys: &[Expr],
     calls: &[AggregateCall],
 ) -> Result<PlanProperties> {
-    if grouping.is_fused {
+    let is_deferred = builder.is_read_only_when_final
+        && calls.iter().any(|call| call.function.is_cheaper_in_bulk());
+    if grouping.is_fused && !is_deferred {
         return fused(builder, input, grouping, keys, calls);
     }
     // It has its own copy of the table function, which may drop late rows for it.
@@ -96,7 +103,10 @@ fn fused(
         function.spec(builder, &input, &mut key_columns.iter().copied().zip(names), true);
     window.session_rows = (is_session && input.retracts).then(|| input.store());
 
-    let own_keys = key_columns.iter().map(|&key| ColumnProperties::of(input.columns[key].ty));
+    let own_keys = key_columns.iter().map(|&key| {
+        let key = input.columns[key];
+        ColumnProperties::computed(key.ty, [key].into_iter(), WatermarkLoss::TableFunction)
+    });
     let mut result = grouped(&input, own_keys.chain(bounds).collect(), &accumulators);
     let (start, end, mut next_row_key) = (row_keys.len(), row_keys.len() + 1, 0..);
     let key_position = |key: &Dependence| match key {
@@ -174,7 +184,10 @@ fn grouped(
     mut columns: Vec<ColumnProperties>,
     calls: &[AccumulatorSpec],
 ) -> PlanProperties {
-    columns.extend(calls.iter().map(|call| ColumnProperties::of(call.ty)));
+    columns.extend(calls.iter().map(|call| {
+        let argument = call.argument.map(|column| input.columns[column]);
+        ColumnProperties::computed(call.ty, argument.into_iter(), WatermarkLoss::Aggregate)
+    }));
     let visible = (0..columns.len()).collect();
     let combined = PlanProperties::combining(core::slice::from_ref(input));
     PlanProperties { node: input.node, columns, visible, retracts: true, ..combined }

@@ -6,8 +6,8 @@ use tumblehop_expr::Expr;
 
 use crate::logical::{Node, NodeId, Plan};
 use crate::physical::nodes::{Operator, PhysicalNode, PhysicalPlan, PlanOptions};
-use crate::physical::properties::{ColumnProperties, PlanProperties};
-use crate::physical::specs::{InputColumns, TraceSpec, WatermarkId};
+use crate::physical::properties::PlanProperties;
+use crate::physical::specs::{InputColumns, TraceSpec};
 
 /// Hidden columns add up through joins and unions, so even a short script can have too many.
 const MOST_COLUMNS: usize = 20_000;
@@ -21,6 +21,8 @@ pub struct Builder<'a> {
     pub current: Option<NodeId>,
     /// The outputs that depend on it.
     pub dependent_outputs: &'a [usize],
+    /// Whether only `EMIT FINAL` reads it, so that its work can wait until its input is final.
+    pub is_read_only_when_final: bool,
     /// Of all nodes so far, logical and physical.
     columns: usize,
 }
@@ -28,7 +30,15 @@ pub struct Builder<'a> {
 impl<'a> Builder<'a> {
     pub fn new(logical: &'a Plan, options: &'a PlanOptions<'a>) -> Self {
         let physical = PhysicalPlan::default();
-        Self { logical, options, physical, current: None, dependent_outputs: &[], columns: 0 }
+        Self {
+            logical,
+            options,
+            physical,
+            current: None,
+            dependent_outputs: &[],
+            is_read_only_when_final: false,
+            columns: 0,
+        }
     }
 
     /// The logical node that is being lowered.
@@ -50,11 +60,6 @@ impl<'a> Builder<'a> {
     /// The id that the next node will have.
     pub fn next_id(&self) -> usize {
         self.physical.nodes.len()
-    }
-
-    pub fn new_watermark(&mut self) -> WatermarkId {
-        self.physical.watermarks += 1;
-        WatermarkId(self.physical.watermarks - 1)
     }
 
     pub fn too_large(&self, message: &str, hint: &str) -> Diagnostic {
@@ -79,11 +84,13 @@ impl<'a> Builder<'a> {
     ) -> Result<PlanProperties> {
         self.count_columns(&properties)?;
         properties.node = self.next_id();
+        if !matches!(operator, Operator::Join(_) | Operator::Project(_) | Operator::Filter(_)) {
+            properties.retractable_if = None;
+        }
         self.physical.nodes.push(PhysicalNode {
             operator,
             inputs,
             properties: properties.clone(),
-            least_watermarks: Vec::new(),
             is_per_record: false,
             logical: self.current,
             span: self.span(),
@@ -186,16 +193,13 @@ impl<'a> Builder<'a> {
             }
         }
         let position = |column: usize| moved[column].unwrap_or_default();
-        let describe = |expr: &Expr| match expr.as_column() {
-            Some(column) => input.columns[column],
-            None => ColumnProperties::of(expr.ty),
-        };
         let projected = PlanProperties {
-            columns: exprs.iter().map(describe).collect(),
+            columns: exprs.iter().map(|expr| self.computed_column(&input, expr)).collect(),
             visible,
             order: input.order.iter().map(|key| key.at(position(key.column))).collect(),
             key: input.key.as_ref().map(|key| key.iter().map(|&column| position(column)).collect()),
             arrival: input.arrival.map(position),
+            retractable_if: input.retractable_if.map(position),
             ..input
         };
         self.add_unary(Operator::Project(exprs), projected)

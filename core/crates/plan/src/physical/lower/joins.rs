@@ -5,10 +5,9 @@ use tumblehop_diagnostics::prelude::*;
 use tumblehop_expr::Expr;
 
 use super::builder::Builder;
-use super::unions::LeastWatermarks;
 use crate::logical::JoinKind;
 use crate::physical::nodes::Operator;
-use crate::physical::properties::{ColumnProperties, PlanProperties};
+use crate::physical::properties::{ColumnProperties, PlanProperties, WatermarkLoss};
 use crate::physical::specs::{JoinSide, JoinSpec};
 
 /// Its changes have the left columns, the right ones, and one that says which sides are there.
@@ -36,7 +35,7 @@ pub fn join(
     result.retracts |= kind != JoinKind::Inner;
     for (side, shift) in sides.iter().zip([0, shift]) {
         result.columns.extend(
-            side.columns.iter().map(|&column| ColumnProperties { watermark: None, ..column }),
+            side.columns.iter().map(|&column| column.without_watermark(WatermarkLoss::Join)),
         );
         result.visible.extend(side.visible.iter().map(|column| column + shift));
         result.order.extend(side.order.iter().map(|key| key.at(key.column + shift)));
@@ -45,17 +44,21 @@ pub fn join(
     result.order.push(OrderKey::ascending(padding));
 
     let [left, right] = &sides;
-    let mut least = LeastWatermarks::default();
     for (&left_key, &right_key) in left_keys.iter().zip(&right_keys) {
-        let watermark = least.add(builder, &[left.columns[left_key], right.columns[right_key]]);
-        result.columns[left_key].watermark = watermark;
-        result.columns[right_key + shift].watermark = watermark;
+        let both = left.columns[left_key].watermark.zip(right.columns[right_key].watermark);
+        let Some((ours, theirs)) = both else { continue };
+        builder.follow_when_idle(&[ours, theirs]);
+        // Each has its own, since an outer join pads one of the two with NULL.
+        for column in [left_key, right_key + shift] {
+            result.columns[column].watermark =
+                Some(builder.least_watermark(&[(ours, 0), (theirs, 0)]));
+        }
     }
     // A column that is in two equalities keeps the last one's watermark, so both sides are checked.
     let eviction = result.eviction_by(&left_keys).filter(|eviction| {
         let right_key = right_keys[eviction.column];
         right.columns[right_key].strict_watermark().is_some()
-            && result.columns[right_key + shift].strict_watermark() == Some(eviction.watermark)
+            && left_keys.iter().filter(|&&key| key == left_keys[eviction.column]).count() == 1
     });
 
     let side = |input: &PlanProperties, keys, outer: JoinKind| JoinSide {
@@ -70,10 +73,7 @@ pub fn join(
             .map(|residual| residual.remap(&|column| result.visible[column])),
         eviction,
     };
-    let result =
-        builder.add(Operator::Join(Box::new(spec)), vec![left.node, right.node], result)?;
-    builder.physical.nodes[result.node].least_watermarks = least.0;
-    Ok(result)
+    builder.add(Operator::Join(Box::new(spec)), vec![left.node, right.node], result)
 }
 
 /// The two sides of `left = right`, if each reads one side of the join and their cells compare.

@@ -2,13 +2,18 @@
 
 mod aggregates;
 mod builder;
+mod emit;
 mod expressions;
+mod fill;
 mod joins;
 mod ordering;
-mod outputs;
 mod retention;
+mod series;
+mod sinks;
 mod sources;
 mod unions;
+mod watermark_copies;
+mod watermarks;
 mod windows;
 
 use builder::Builder;
@@ -22,6 +27,12 @@ use crate::passes::{self, JoinConditions, RankLimit, WindowGrouping};
 pub fn lower(logical: &Plan, options: &PlanOptions) -> Result<PhysicalPlan> {
     let groupings = passes::window_groupings(logical);
     let dependent_outputs = passes::dependent_outputs(logical, options.outputs, &groupings);
+    // A one-shot query flushes once anyway, and no one sees an output that is neither stored nor reported.
+    let is_seen = |&output: &usize| {
+        options.report_changes && (options.store || logical.outputs[output].reported)
+    };
+    let only_final =
+        passes::read_only_when_final(logical, options.outputs.iter().copied().filter(is_seen));
     let mut lowering = Lowering {
         builder: Builder::new(logical, options),
         groupings: &groupings,
@@ -36,6 +47,7 @@ pub fn lower(logical: &Plan, options: &PlanOptions) -> Result<PhysicalPlan> {
     }
     for (id, outputs) in dependent_outputs.iter().enumerate() {
         (lowering.builder.current, lowering.builder.dependent_outputs) = (Some(id), outputs);
+        lowering.builder.is_read_only_when_final = only_final[id];
         let mut properties = PlanProperties::default();
         if !outputs.is_empty() {
             properties = lowering.relation(id)?;
@@ -46,7 +58,7 @@ pub fn lower(logical: &Plan, options: &PlanOptions) -> Result<PhysicalPlan> {
     for &output in options.outputs {
         let id = logical.outputs[output].node;
         lowering.builder.current = Some(id);
-        outputs::sink(&mut lowering.builder, output, lowering.lowered[id].clone())?;
+        sinks::sink(&mut lowering.builder, output, lowering.lowered[id].clone())?;
     }
     Ok(lowering.builder.physical)
 }
@@ -74,6 +86,8 @@ impl Lowering<'_> {
                 self.next_constant += rows.len() as i64;
                 sources::values(builder, rows, self.next_constant - rows.len() as i64)
             }
+            Relation::Series(series) => series::series(builder, series),
+            Relation::Fill { from, fill } => fill::fill(builder, input(from), fill),
             Relation::Project { from, exprs } => builder.project(input(from), exprs),
             Relation::Filter { from, .. } if self.join_conditions.is_pushed_down[id] => {
                 Ok(input(from))
@@ -104,7 +118,7 @@ impl Lowering<'_> {
             }
             Relation::Retain { from, keep, .. } => retention::retain(builder, input(from), keep),
             Relation::Stream { from } => retention::stream(builder, input(from)),
-            Relation::Final { from } => outputs::emit_final(builder, input(from)),
+            Relation::Emit { from, policy } => emit::emit(builder, input(from), *policy),
         }
     }
 }

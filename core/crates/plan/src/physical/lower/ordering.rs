@@ -5,12 +5,13 @@ use tumblehop_diagnostics::prelude::*;
 use tumblehop_expr::Expr;
 
 use super::builder::Builder;
+use super::emit::defer;
 use super::expressions::{PendingColumns, resolve_calls};
 use crate::logical::{OverCall, SortKey};
 use crate::passes::RankLimit;
 use crate::physical::nodes::Operator;
-use crate::physical::properties::{ColumnProperties, PlanProperties};
-use crate::physical::specs::{AccumulatorSpec, OverFunction, OverSpec, TopN};
+use crate::physical::properties::{ColumnProperties, PlanProperties, WatermarkLoss};
+use crate::physical::specs::{OverFunction, OverSpec, TopN};
 
 pub fn over(
     builder: &mut Builder,
@@ -49,6 +50,10 @@ pub fn over(
         });
     }
     let columns = builder.append_hidden(&mut properties, &pending.0)?;
+    let partition: Vec<usize> = partition.into_iter().map(|key| columns[key]).collect();
+    if limit.is_none() && (keys.is_empty() || properties.eviction_by(&partition).is_some()) {
+        properties = defer(builder, properties, &partition)?;
+    }
     let order = with_tie_breakers(&keys, &columns, &properties);
     resolve_calls(&mut accumulators, &columns, &order);
     for function in &mut functions {
@@ -61,10 +66,12 @@ pub fn over(
     };
     let spec = OverSpec {
         width: properties.width(),
-        partition: partition.into_iter().map(|key| columns[key]).collect(),
+        partition,
         order,
         peer_keys: keys.len(),
         calls: functions,
+        accumulators,
+        lookup: None,
         top: limit.and_then(top_n),
         most_rows: None,
         eviction: None,
@@ -73,7 +80,7 @@ pub fn over(
         let column = properties.push(ColumnProperties::of(field.ty));
         properties.visible.push(column);
     }
-    add_over(builder, properties, spec, accumulators)
+    add_over(builder, properties, spec)
 }
 
 /// Without an offset or a limit this only changes the order, which takes no operator.
@@ -101,6 +108,8 @@ pub fn sort(
         order: properties.order.clone(),
         peer_keys: keys.len(),
         calls: Vec::new(),
+        accumulators: Vec::new(),
+        lookup: None,
         top: Some(TopN {
             call: None,
             range: first..first.saturating_add(limit.unwrap_or(u64::MAX)),
@@ -109,7 +118,7 @@ pub fn sort(
         eviction: None,
     };
     properties.is_bounded |= limit.is_some();
-    add_over(builder, properties, spec, Vec::new())
+    add_over(builder, properties, spec)
 }
 
 /// Fills in what `spec` may evict, and adds its operator.
@@ -117,7 +126,6 @@ fn add_over(
     builder: &mut Builder,
     mut properties: PlanProperties,
     mut spec: OverSpec,
-    accumulators: Vec<AccumulatorSpec>,
 ) -> Result<PlanProperties> {
     if let Some(top) = &spec.top {
         let is_by_position =
@@ -137,12 +145,11 @@ fn add_over(
     {
         with_watermark.push(first.column);
     }
-    properties.keep_watermarks(&with_watermark);
+    properties.keep_watermarks(&with_watermark, WatermarkLoss::Over);
 
-    let operator =
-        Operator::Over { spec: Box::new(spec), accumulators, lookup: properties.store().lookup };
+    spec.lookup = properties.store().lookup;
     builder.add_unary(
-        operator,
+        Operator::Over(Box::new(spec)),
         PlanProperties { retracts: true, keeps_record_boundaries: false, ..properties },
     )
 }

@@ -7,7 +7,7 @@ use tumblehop_windows::retention::Policy;
 use super::builder::Builder;
 use crate::logical::Keep;
 use crate::physical::nodes::Operator;
-use crate::physical::properties::{ColumnProperties, PlanProperties};
+use crate::physical::properties::{ColumnProperties, PlanProperties, WatermarkLoss};
 use crate::physical::specs::{RetainSpec, RowIdentity};
 
 pub fn input_with_own_keep(builder: &mut Builder, position: usize) -> Result<PlanProperties> {
@@ -76,9 +76,10 @@ fn add_retain(
 
     let mut properties = numbered(input);
     // An evicted row may be as old as any.
-    properties.keep_watermarks(&[]);
+    properties.keep_watermarks(&[], WatermarkLoss::Keep);
     (properties.retracts, properties.keeps_record_boundaries) = (true, false);
     properties.is_bounded |= evicts;
+    properties.is_constant = false;
     builder.add_unary(Operator::Retain(Box::new(spec)), properties)
 }
 

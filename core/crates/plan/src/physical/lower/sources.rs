@@ -8,8 +8,10 @@ use tumblehop_windows::retention::Policy;
 use super::builder::Builder;
 use crate::logical::Input;
 use crate::physical::nodes::Operator;
-use crate::physical::properties::{ColumnProperties, ColumnWatermark, PlanProperties};
-use crate::physical::specs::{LateInserts, SourceSpec};
+use crate::physical::properties::{
+    ColumnProperties, ColumnWatermark, PlanProperties, WatermarkRole,
+};
+use crate::physical::specs::{InputWatermarks, LateInserts, SourceSpec, WatermarkRule};
 
 /// Its changes have the input's columns, the computed ones, and the arrival number.
 pub fn source(builder: &mut Builder, position: usize) -> Result<PlanProperties> {
@@ -21,9 +23,19 @@ pub fn source(builder: &mut Builder, position: usize) -> Result<PlanProperties> 
         keep: declared.keep.clone().filter(|keep| keep.policy != Policy::All),
         name: declared.name.clone(),
         key: declared.key.clone(),
+        watermark: declared.watermark.clone(),
         ..*declared
     };
-    let watermark = input.lateness.map(|_| builder.new_watermark());
+    let watermarks = input.watermark.as_ref().map(|strategy| {
+        let mut watermark = |allowed_lateness| {
+            builder.derive_watermark(WatermarkRule::Input { input: position, allowed_lateness })
+        };
+        let (on_time, allowed) = (watermark(0), strategy.allowed_lateness);
+        InputWatermarks {
+            on_time,
+            promised: if allowed > 0 { watermark(allowed) } else { on_time },
+        }
+    });
     let late_inserts = if builder.logical.flink { LateInserts::Admit } else { LateInserts::Reject };
 
     let is_keyed = !input.key.is_empty() && !input.is_stream;
@@ -42,16 +54,19 @@ pub fn source(builder: &mut Builder, position: usize) -> Result<PlanProperties> 
         retracts: is_keyed,
         keeps_record_boundaries: true,
         is_ordered_by_arrival: true,
-        input_watermarks: watermark.into_iter().collect(),
+        reads_watermarked_input: watermarks.is_some(),
         ..PlanProperties::default()
     };
-    if let Some((lateness, id)) = input.lateness.zip(watermark) {
+    if let Some((strategy, watermarks)) = input.watermark.as_ref().zip(watermarks) {
         let is_strict = late_inserts == LateInserts::Reject;
-        properties.columns[lateness.column].watermark =
-            Some(ColumnWatermark { id, is_strict, set_by: position });
+        properties.columns[strategy.column].watermark = Some(ColumnWatermark {
+            id: watermarks.promised,
+            is_strict,
+            role: WatermarkRole::Decides,
+        });
     }
     let (stores_rows, max_ahead) = (is_keyed && input.keep.is_none(), builder.options.max_ahead);
-    let spec = SourceSpec { input, watermark, late_inserts, max_ahead, stores_rows };
+    let spec = SourceSpec { input, watermarks, late_inserts, max_ahead, stores_rows };
     let properties = builder.add(Operator::Source(Box::new(spec)), Vec::new(), properties)?;
     builder.physical.nodes[position].span = declared.span;
     Ok(properties)
@@ -66,6 +81,7 @@ pub fn values(
     let mut properties = PlanProperties {
         is_ordered_by_arrival: true,
         is_bounded: true,
+        is_constant: true,
         ..PlanProperties::default()
     };
     for field in &builder.node().columns {

@@ -6,31 +6,10 @@ use tumblehop_expr::Expr;
 
 use super::builder::Builder;
 use crate::physical::nodes::Operator;
-use crate::physical::properties::{ColumnProperties, ColumnWatermark, PlanProperties};
-use crate::physical::specs::WatermarkId;
+use crate::physical::properties::{ColumnProperties, PlanProperties, WatermarkLoss, WatermarkRole};
 
 /// Views that each unite the one before with itself double its rows every time.
 const MOST_BRANCHES: usize = 100_000;
-
-/// The watermarks that a union or a join sets, each to the least of some others.
-#[derive(Default)]
-pub struct LeastWatermarks(pub Vec<(WatermarkId, Vec<WatermarkId>)>);
-
-impl LeastWatermarks {
-    /// Adds the least of the watermarks of `columns`, if they all have one.
-    pub fn add(
-        &mut self,
-        builder: &mut Builder,
-        columns: &[ColumnProperties],
-    ) -> Option<ColumnWatermark> {
-        let all: Vec<ColumnWatermark> =
-            columns.iter().map(|column| column.watermark).collect::<Option<_>>()?;
-        let id = builder.new_watermark();
-        self.0.push((id, all.iter().map(|watermark| watermark.id).collect()));
-        let is_strict = all.iter().all(|watermark| watermark.is_strict);
-        Some(ColumnWatermark { id, is_strict, set_by: builder.next_id() })
-    }
-}
 
 /// Rows go by arrival where every branch does, and then by branch and each branch's own order.
 pub fn union(builder: &mut Builder, branches: &[PlanProperties]) -> Result<PlanProperties> {
@@ -42,21 +21,11 @@ pub fn union(builder: &mut Builder, branches: &[PlanProperties]) -> Result<PlanP
         return Err(builder.too_large(message, "Group the rows before the next UNION."));
     }
     result.is_ordered_by_arrival = branches.iter().all(|branch| branch.is_ordered_by_arrival);
-    let mut least = LeastWatermarks::default();
-    for (position, field) in builder.node().columns.iter().enumerate() {
-        let columns: Vec<ColumnProperties> =
-            branches.iter().map(|branch| branch.columns[branch.visible[position]]).collect();
-        let window_bound = columns[0]
-            .window_bound
-            .filter(|&bound| columns.iter().all(|column| column.window_bound == Some(bound)));
-        let watermark = least.add(builder, &columns);
-        let column = result.push(ColumnProperties {
-            window_bound,
-            watermark,
-            ..ColumnProperties::of(field.ty)
-        });
-        result.visible.push(column);
-    }
+    let merged = merged_columns(branches);
+    let width = branches.first().map_or(0, |branch| branch.visible.len());
+    let types = builder.node().columns.iter().map(|field| field.ty).chain([Type::Timestamp]);
+    result.columns.extend(types.take(merged.len()).map(ColumnProperties::of));
+    result.visible.extend(0..width);
     // The order starts with the arrival number, if all branches have one, and the branch's number.
     let arrival_keys = usize::from(result.is_ordered_by_arrival);
     for _ in 0..=arrival_keys {
@@ -72,21 +41,92 @@ pub fn union(builder: &mut Builder, branches: &[PlanProperties]) -> Result<PlanP
     let order_positions: Vec<_> = branches.iter().map(positions_of).collect();
 
     let mut inputs = Vec::new();
-    for ((branch, positions), number) in branches.iter().zip(order_positions).zip(0..) {
+    for (number, (branch, positions)) in branches.iter().zip(order_positions).enumerate() {
         let (arrival, order) = branch.order.split_at(arrival_keys);
-        let columns = branch.visible.iter().copied().chain(arrival.iter().map(|key| key.column));
+        let own = merged.iter().map(|positions| positions[number]);
+        let columns = own.clone().chain(arrival.iter().map(|key| key.column));
         let mut exprs: Vec<Expr> = columns.map(|column| builder.column(branch, column)).collect();
-        exprs.push(Expr::literal(Value::BigInt(number), Type::BigInt, builder.span()));
+        exprs.push(Expr::literal(Value::BigInt(number as i64), Type::BigInt, builder.span()));
         exprs.resize(result.width(), Expr::literal(Value::Null, Type::Null, builder.span()));
         for (key, position) in order.iter().zip(positions) {
             exprs[position] = builder.column(branch, key.column);
         }
-        let aligned = PlanProperties { node: branch.node, ..result.clone() };
+        let mut aligned =
+            PlanProperties { node: branch.node, is_constant: branch.is_constant, ..result.clone() };
+        for (column, position) in aligned.columns.iter_mut().zip(own) {
+            column.watermark = branch.columns[position].watermark;
+        }
         inputs.push(builder.add_unary(Operator::Project(exprs), aligned)?.node);
     }
-    let result = builder.add(Operator::Union, inputs, result)?;
-    builder.physical.nodes[result.node].least_watermarks = least.0;
-    Ok(result)
+    for (column, positions) in result.columns.iter_mut().zip(&merged) {
+        *column = merged_column(builder, branches, positions, column.ty);
+    }
+    wait_for_windows(&mut result, branches, &merged);
+    builder.add(Operator::Union, inputs, result)
+}
+
+/// For each column of the union, its position in each branch. After the visible ones comes the time
+/// by which each branch's rows are final, if all have one and it is not among those already.
+fn merged_columns(branches: &[PlanProperties]) -> Vec<Vec<usize>> {
+    let width = branches.first().map_or(0, |branch| branch.visible.len());
+    let mut merged: Vec<Vec<usize>> = (0..width)
+        .map(|column| branches.iter().map(|branch| branch.visible[column]).collect())
+        .collect();
+    let final_by = |branch: &PlanProperties| match branch.finality()[..] {
+        [only] if branch.columns[only.column].ty == Type::Timestamp => Some(only.column),
+        _ => None,
+    };
+    let can_wait = branches.iter().any(|branch| branch.retracts || branch.is_windowed);
+    let hidden: Option<Vec<usize>> = branches.iter().map(final_by).collect();
+    merged.extend(hidden.filter(|hidden| can_wait && !merged.contains(hidden)));
+    merged
+}
+
+/// It has the least of the branches' watermarks. Constant rows come first, so they hold none back.
+fn merged_column(
+    builder: &mut Builder,
+    branches: &[PlanProperties],
+    positions: &[usize],
+    ty: Type,
+) -> ColumnProperties {
+    let of_streams = branches.iter().zip(positions).filter(|(branch, _)| !branch.is_constant);
+    let columns: Vec<ColumnProperties> =
+        of_streams.map(|(branch, &position)| branch.columns[position]).collect();
+    let mut merged = ColumnProperties::computed(ty, columns.iter().copied(), WatermarkLoss::Union);
+    let Some(first) = columns.first() else { return merged };
+    merged.window_bound = first
+        .window_bound
+        .filter(|_| columns.iter().all(|it| it.window_bound == first.window_bound));
+    if let Some(all) = columns.iter().map(|column| column.watermark).collect::<Option<Vec<_>>>() {
+        builder.follow_when_idle(&all);
+        let unshifted: Vec<_> = all.into_iter().map(|watermark| (watermark, 0)).collect();
+        (merged.watermark, merged.lost_watermark) =
+            (Some(builder.least_watermark(&unshifted)), None);
+    }
+    merged
+}
+
+/// A column by which no branch's rows are final, such as the time of a table function's rows, does
+/// not make them final in the union either.
+fn wait_for_windows(
+    union: &mut PlanProperties,
+    branches: &[PlanProperties],
+    merged: &[Vec<usize>],
+) {
+    let waits = |positions: &Vec<usize>| {
+        branches.iter().zip(positions).any(|(branch, &position)| {
+            let role = branch.columns[position].watermark.map(|watermark| watermark.role);
+            matches!(role, Some(WatermarkRole::WaitsFor(_)))
+        })
+    };
+    let waiting: Vec<bool> = merged.iter().map(waits).collect();
+    let deciding = union.finality_among(&mut (0..merged.len()).filter(|&column| !waiting[column]));
+    let Some(deciding) = deciding.first() else { return };
+    for (column, waits) in union.columns.iter_mut().zip(waiting) {
+        if let Some(watermark) = column.watermark.as_mut().filter(|_| waits) {
+            watermark.role = WatermarkRole::WaitsFor(deciding.watermark);
+        }
+    }
 }
 
 /// The columns of `union` for a branch's `keys`, from position `at` in its order on. Branches share

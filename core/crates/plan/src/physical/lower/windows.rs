@@ -8,8 +8,10 @@ use super::builder::Builder;
 use crate::logical::{NodeId, Plan, Relation, Windowing};
 use crate::passes::{Dependence, WindowGrouping};
 use crate::physical::nodes::Operator;
-use crate::physical::properties::{ColumnProperties, ColumnWatermark, PlanProperties, WindowBound};
-use crate::physical::specs::{WindowSpec, WindowWatermarks};
+use crate::physical::properties::{
+    ColumnProperties, ColumnWatermark, PlanProperties, WatermarkLoss, WatermarkRole, WindowBound,
+};
+use crate::physical::specs::{WatermarkRule, WindowSpec, WindowWatermarks};
 
 /// A table function's arguments.
 #[derive(Clone, Copy)]
@@ -41,33 +43,16 @@ impl<'a> TableFunction<'a> {
     ) -> (WindowSpec, [ColumnProperties; 3]) {
         let Self { windowing, span, .. } = self;
         let time = input.visible[self.time];
-        // Where late rows still come, only an aggregate can drop them and so make its windows final.
-        let source = input.columns[time].watermark.filter(|source| source.is_strict || is_grouped);
-        let watermarks = source.map(|source| WindowWatermarks {
-            source: source.id,
-            bounds: [(); 3].map(|()| builder.new_watermark()),
-            final_before_end: if source.is_strict { 0 } else { MILLISECOND },
-            drops_late_rows: !source.is_strict,
-        });
-
-        let size = match windowing {
-            Windowing::Fixed(fixed) => fixed.size(),
-            Windowing::Session(session) => session.gap(),
-        };
-        let mut bounds = WindowBound::all(size).map(|bound| ColumnProperties {
+        let of_time = input.columns[time];
+        let mut bounds = WindowBound::ALL.map(|bound| ColumnProperties {
             window_bound: Some(bound),
+            lost_watermark: of_time.lost_watermark,
             ..ColumnProperties::of(Type::Timestamp)
         });
-        if let Some(watermarks) = watermarks {
-            for (column, id) in bounds.iter_mut().zip(watermarks.bounds) {
-                column.watermark =
-                    Some(ColumnWatermark { id, is_strict: true, set_by: builder.next_id() });
-            }
-            if watermarks.drops_late_rows && matches!(windowing, Windowing::Session(_)) {
-                // Late rows can stretch an open session back without limit.
-                bounds[0].watermark = None;
-            }
-        }
+        // Where late rows still come, only an aggregate can drop them and so make its windows final.
+        let source = of_time.watermark.filter(|source| source.is_strict || is_grouped);
+        let watermarks =
+            source.map(|source| bound_watermarks(builder, windowing, source, &mut bounds));
         let time_name = &builder.logical.nodes[self.from].columns[self.time].name;
         let trace = builder.trace(input, lanes, Some((time, time_name)));
         let spec = WindowSpec {
@@ -76,10 +61,55 @@ impl<'a> TableFunction<'a> {
             keys: Vec::new(),
             watermarks,
             session_rows: None,
+            emits_when_final: false,
             trace,
             span,
         };
         (spec, bounds)
+    }
+}
+
+/// Gives `bounds` the watermarks that follow from `source`, which is that of the time column.
+fn bound_watermarks(
+    builder: &mut Builder,
+    windowing: Windowing,
+    source: ColumnWatermark,
+    bounds: &mut [ColumnProperties; 3],
+) -> WindowWatermarks {
+    let margin = match windowing {
+        _ if !source.is_strict => MILLISECOND,
+        Windowing::Session(session) if session.is_inclusive() => -1,
+        _ => 0,
+    };
+    let of = source.id;
+    let end = builder.derive_watermark(match windowing {
+        Windowing::Fixed(fixed) => WatermarkRule::WindowEnd { of, fixed, margin },
+        Windowing::Session(_) => WatermarkRule::Least(vec![(of, margin + 1)]),
+    });
+    let start = match windowing {
+        Windowing::Fixed(fixed) => Some(WatermarkRule::WindowStart { of: end, fixed }),
+        // Late rows can stretch an open session back without limit.
+        Windowing::Session(_) if !source.is_strict => None,
+        Windowing::Session(session) => Some(WatermarkRule::SessionStart { of, gap: session.gap() }),
+    };
+    let start = start.map(|rule| builder.derive_watermark(rule));
+    let mut time = vec![(end, -MILLISECOND)];
+    if builder.logical.flink {
+        // Flink passes its input's watermark on unchanged, so later windows end when they do there.
+        time.push((of, margin.max(0)));
+    }
+    let time = builder.derive_watermark(WatermarkRule::Least(time));
+
+    for (column, id) in bounds.iter_mut().zip([start, Some(end), Some(time)]) {
+        let role =
+            if id == Some(end) { WatermarkRole::Decides } else { WatermarkRole::Implies(end) };
+        column.watermark = id.map(|id| ColumnWatermark { id, is_strict: true, role });
+    }
+    WindowWatermarks {
+        source: of,
+        final_before_end: margin,
+        drops_late_rows: !source.is_strict,
+        session_start: start.filter(|_| matches!(windowing, Windowing::Session(_))),
     }
 }
 
@@ -107,9 +137,24 @@ pub fn window(
     spec.keys = properties.positions(function.keys);
 
     let start = properties.width();
-    properties.keep_watermarks(&[spec.time]);
+    let is_session = matches!(function.windowing, Windowing::Session(_));
+    // Any row of an open session may be emitted again, so only its time keeps a watermark.
+    if is_session {
+        properties.keep_watermarks(&[], WatermarkLoss::TableFunction);
+        properties.columns[spec.time].watermark = bounds[0].watermark;
+    }
+    let end = bounds[1].watermark.map(|end| end.id);
     for column in &mut properties.columns {
         column.window_bound = None;
+        match (&mut column.watermark, end) {
+            (Some(watermark), Some(end)) if !is_session => {
+                watermark.role = WatermarkRole::WaitsFor(end)
+            }
+            (Some(_), Some(_)) => {}
+            // The windows are never final, so nothing else may make their rows count as final.
+            (Some(watermark), None) if !watermark.is_strict => {}
+            _ => *column = column.without_watermark(WatermarkLoss::TableFunction),
+        }
     }
     properties.columns.extend(bounds);
     properties.visible.extend(start..start + 3);
@@ -124,9 +169,9 @@ pub fn window(
         }
         Windowing::Session(_) => {
             spec.session_rows = Some(properties.store());
-            // Any row of an open session may be emitted again.
-            properties.columns[spec.time].watermark = bounds[0].watermark;
-            (properties.retracts, properties.keeps_record_boundaries) = (true, false);
+            spec.emits_when_final = builder.is_read_only_when_final && !properties.is_constant;
+            properties.retracts = !spec.emits_when_final;
+            properties.keeps_record_boundaries = false;
         }
     }
     builder.add_unary(Operator::Window(Box::new(spec)), properties)

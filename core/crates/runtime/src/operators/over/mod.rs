@@ -15,11 +15,12 @@ mod recompute;
 
 use tumblehop_data::Batch;
 use tumblehop_diagnostics::prelude::*;
-use tumblehop_plan::physical::{EvictionWatermark, OverSpec};
+use tumblehop_plan::physical::{EvictionWatermark, OverSpec, PhysicalNode};
 
 use self::partitions::{Partition, Partitions, Status};
 use super::Operator;
 use crate::accumulate::{Accumulators, Changes};
+use crate::build::Builder;
 use crate::context::Context;
 use crate::state::{NONE, StateVisitor, TimerQueue};
 
@@ -34,17 +35,14 @@ pub struct Over {
     key_slots: Vec<u32>,
 }
 
-impl Over {
-    /// `identity` has the columns by which a retracted row is found, if any row can be retracted.
-    pub fn new(
-        spec: OverSpec,
-        identity: Option<Vec<usize>>,
-        accumulators: Accumulators,
-        seed: u64,
-    ) -> Self {
-        let partitions = Partitions::new(spec, identity, accumulators, seed);
-        Self { partitions, timers: TimerQueue::default(), key_slots: Vec::new() }
-    }
+pub fn build(
+    spec: &OverSpec,
+    _: &PhysicalNode,
+    builder: &mut Builder,
+) -> Result<Box<dyn Operator>> {
+    let accumulators = Accumulators::new(&spec.accumulators, true, builder.seed);
+    let partitions = Partitions::new(spec.clone(), spec.lookup.clone(), accumulators, builder.seed);
+    Ok(Box::new(Over { partitions, timers: TimerQueue::default(), key_slots: Vec::new() }))
 }
 
 impl Operator for Over {

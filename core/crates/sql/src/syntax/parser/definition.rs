@@ -5,7 +5,7 @@ use tumblehop_diagnostics::prelude::*;
 
 use super::cursor::{Parser, unsupported};
 use crate::syntax::lexer::TokenKind;
-use crate::syntax::tree::{Column, Definition, Element, Key, Name, Schema, Statement, Watermark};
+use crate::syntax::tree::{Column, Definition, Element, Key, Name, Schema, Statement};
 
 /// What other engines can create.
 const OTHER_OBJECTS: &str = "AGGREGATE BINDING CATALOG CONNECTION DATABASE DEFAULT ERROR EXTENSION \
@@ -164,9 +164,7 @@ impl Parser<'_> {
                 let names = self.column_names()?;
                 self.primary_key(table, names, start)?;
             } else if self.eat("WATERMARK FOR") {
-                let column = self.name("a column's name")?;
-                self.expect("AS")?;
-                table.watermarks.push(Watermark { column, value: self.expression()? });
+                table.watermarks.push(self.watermark()?);
             } else if self.eat("FOREIGN KEY") {
                 self.skip_parentheses();
                 self.references(table, start)?;
@@ -191,6 +189,7 @@ impl Parser<'_> {
                 self.primary_key(table, vec![column.name.clone()], start)?;
             } else if self.eat("LATENESS") {
                 column.lateness = Some(self.expression()?);
+                self.reject_watermark_clauses(&column.name)?;
             } else if self.eat("AS") || self.eat("GENERATED ALWAYS AS") {
                 column.computed = Some(self.expression()?);
             } else if self.eat("FOREIGN KEY") || self.peek("REFERENCES") {

@@ -15,6 +15,7 @@ mod repair;
 mod source;
 mod statement;
 mod types;
+mod watermarks;
 
 use tumblehop_diagnostics::prelude::*;
 

@@ -6,7 +6,7 @@ use tumblehop_diagnostics::prelude::*;
 use super::cursor::{MAX_NESTING, Parser, unsupported};
 use crate::syntax::lexer::TokenKind;
 use crate::syntax::tree::{
-    Alias, Body, Combination, Expr, ExprKind, Grouping, Item, Query, Row, Select, SetOperator,
+    Alias, Body, Combination, Expr, ExprKind, Fill, Grouping, Item, Query, Row, Select, SetOperator,
 };
 
 impl Parser<'_> {
@@ -93,13 +93,10 @@ impl Parser<'_> {
                 break;
             }
         }
-        let emit_final = self.eat("EMIT FINAL") || self.eat("EMIT ON WINDOW CLOSE");
-        if !emit_final && self.eat("EMIT") && !self.eat("CHANGES") {
-            return Err(self.expected("CHANGES, FINAL or ON WINDOW CLOSE"));
-        }
+        let emit = self.emit()?;
         self.reject_unsupported(&[("FOR UPDATE", "", "")])?;
         let span = self.span_since(span);
-        Ok(Box::new(Query { with, body, order, offset, limit, emit_final, span }))
+        Ok(Box::new(Query { with, body, order, offset, limit, emit, span }))
     }
 
     /// A run of `INTERSECT`, or one of the looser `UNION` and `EXCEPT`.
@@ -250,6 +247,11 @@ impl Parser<'_> {
             let all = self.eat("ALL");
             select.group =
                 Some(if all { Grouping::All } else { Grouping::By(self.list(Self::group_key)?) });
+            let start = self.span();
+            if self.eat("FILL") {
+                let repeats_previous = self.eat("PREVIOUS");
+                select.fill = Some(Fill { repeats_previous, span: self.span_since(start) });
+            }
             self.reject_unsupported(&[
                 ("WITH ROLLUP", "", ""),
                 ("WITH CUBE", "", ""),

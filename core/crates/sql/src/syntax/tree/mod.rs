@@ -1,9 +1,15 @@
 //! The syntax tree. Chains of joins, set operations, `AND` and `OR` are lists, so that the tree is
 //! shallow enough to walk and drop by recursion.
 
+mod calls;
+mod sources;
+
 use tumblehop_data::{Type, Value};
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_names as names;
+
+pub use calls::*;
+pub use sources::*;
 
 #[derive(Debug, Default)]
 pub struct Script {
@@ -100,11 +106,15 @@ pub struct Key {
     pub span: Span,
 }
 
-/// `WATERMARK FOR column AS value`.
+/// `WATERMARK FOR column AS value`, and the clauses after that.
 #[derive(Debug)]
 pub struct Watermark {
     pub column: Name,
     pub value: Expr,
+    pub per: Vec<Name>,
+    pub partitions: Option<Expr>,
+    pub idle: Option<Expr>,
+    pub allowed_lateness: Option<Expr>,
 }
 
 #[derive(Debug)]
@@ -142,7 +152,16 @@ pub struct Query {
     pub order: Vec<Order>,
     pub offset: Option<Expr>,
     pub limit: Option<Expr>,
-    pub emit_final: bool,
+    /// `None` for `EMIT CHANGES`.
+    pub emit: Option<Box<Emit>>,
+    pub span: Span,
+}
+
+/// With neither `every` nor `on_time`, it is `EMIT FINAL`.
+#[derive(Debug)]
+pub struct Emit {
+    pub every: Option<Expr>,
+    pub on_time: bool,
     pub span: Span,
 }
 
@@ -185,6 +204,7 @@ pub struct Select {
     pub from: Option<Box<Source>>,
     pub filter: Option<Expr>,
     pub group: Option<Grouping>,
+    pub fill: Option<Fill>,
     pub having: Option<Expr>,
     pub windows: Vec<(Name, Over)>,
     pub qualify: Option<Expr>,
@@ -198,6 +218,13 @@ pub enum Grouping {
     By(Vec<Expr>),
 }
 
+/// `FILL` or `FILL PREVIOUS`, after `GROUP BY`.
+#[derive(Clone, Copy, Debug)]
+pub struct Fill {
+    pub repeats_previous: bool,
+    pub span: Span,
+}
+
 #[derive(Debug)]
 pub enum Item {
     Star { table: Option<Name>, except: Vec<Name>, span: Span },
@@ -209,65 +236,6 @@ pub struct Order {
     pub value: Expr,
     pub descending: bool,
     pub nulls_first: Option<bool>,
-}
-
-/// What stands in a `FROM`.
-#[derive(Debug)]
-pub struct Source {
-    pub kind: SourceKind,
-    pub alias: Option<Alias>,
-    pub keep: Option<Box<Keep>>,
-    pub span: Span,
-}
-
-#[derive(Debug)]
-pub enum SourceKind {
-    Named(Name),
-    Query(Box<Query>),
-    Function(Name, Vec<Argument>),
-    /// Applied from left to right.
-    Joined(Box<Source>, Vec<Join>),
-}
-
-#[derive(Debug)]
-pub struct Alias {
-    pub name: Name,
-    pub columns: Vec<Name>,
-    /// With a comma before it, it would parse as the next table in `FROM`.
-    pub may_be_table: bool,
-}
-
-#[derive(Debug)]
-pub struct Join {
-    /// Whether that side's rows are kept when they have no match, as in an outer join.
-    pub preserves_left: bool,
-    pub preserves_right: bool,
-    pub right: Box<Source>,
-    pub condition: JoinCondition,
-    pub span: Span,
-}
-
-#[derive(Debug)]
-pub enum JoinCondition {
-    None,
-    On(Expr),
-    Using(Vec<Name>),
-    Natural,
-}
-
-/// An argument of a table function.
-#[derive(Debug)]
-pub struct Argument {
-    pub name: Option<Name>,
-    pub value: ArgumentValue,
-    pub span: Span,
-}
-
-#[derive(Debug)]
-pub enum ArgumentValue {
-    Table { source: Box<Source>, partition: Vec<Expr> },
-    Descriptor(Vec<Expr>),
-    Value(Expr),
 }
 
 #[derive(Debug)]
@@ -306,31 +274,6 @@ pub enum ExprKind {
     Tuple(Vec<Expr>),
     /// It had an error.
     Invalid,
-}
-
-#[derive(Debug)]
-pub struct Call {
-    /// In capitals.
-    pub name: Name,
-    pub args: Vec<Expr>,
-    /// `COUNT(*)`.
-    pub star: bool,
-    pub distinct: bool,
-    pub ignore_nulls: bool,
-    /// Inside the parentheses, or `WITHIN GROUP`.
-    pub order: Vec<Order>,
-    pub filter: Option<Expr>,
-    pub over: Option<Over>,
-}
-
-#[derive(Debug, Default)]
-pub struct Over {
-    /// A name from the `WINDOW` clause.
-    pub base: Option<Name>,
-    pub partition: Vec<Expr>,
-    pub order: Vec<Order>,
-    /// The frame runs from the partition's first row to its last.
-    pub is_whole_partition: bool,
 }
 
 impl Expr {

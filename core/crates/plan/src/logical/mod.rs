@@ -1,11 +1,23 @@
 //! The logical plan: what a script means, as a graph of relations with all names resolved.
 
+mod aggregates;
+mod inputs;
+mod joins;
+mod over;
+mod watermarks;
+mod windows;
+
 use tumblehop_data::Field;
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_expr::Expr;
-use tumblehop_names::{Digest, mix};
 use tumblehop_windows::retention::Policy;
-use tumblehop_windows::window::{Fixed, Session};
+
+pub use aggregates::*;
+pub use inputs::*;
+pub use joins::*;
+pub use over::*;
+pub use watermarks::*;
+pub use windows::*;
 
 /// A position in [`Plan::nodes`]. A node reads only nodes before it, and may have many readers.
 pub type NodeId = usize;
@@ -18,30 +30,6 @@ pub struct Plan {
     pub outputs: Vec<Output>,
     /// `SET semantics = 'flink'`.
     pub flink: bool,
-}
-
-#[derive(Clone, Debug)]
-pub struct Input {
-    pub name: String,
-    pub columns: Vec<Field>,
-    /// Columns that the engine computes from `columns` as each row arrives. They follow those in
-    /// the input's node, and the positions below may be theirs.
-    pub computed: Vec<(String, Expr)>,
-    /// The primary key; empty for an input that only takes inserts.
-    pub key: Vec<usize>,
-    /// A CCL stream: an update is an insert, and a delete is dropped.
-    pub is_stream: bool,
-    /// The input's own `KEEP`. The engine applies it: the plan has no node for it.
-    pub keep: Option<Keep>,
-    pub lateness: Option<Lateness>,
-    pub span: Span,
-}
-
-/// A watermark that stays `interval` behind the largest value of `column`.
-#[derive(Clone, Copy, Debug)]
-pub struct Lateness {
-    pub column: usize,
-    pub interval: i64,
 }
 
 #[derive(Clone, Debug)]
@@ -108,6 +96,7 @@ pub enum Relation {
     Input(usize),
     /// Constant rows. A `SELECT` without `FROM` reads one row of no columns.
     Values(Vec<Vec<Expr>>),
+    Series(Series),
     Project {
         from: NodeId,
         exprs: Vec<Expr>,
@@ -129,6 +118,11 @@ pub enum Relation {
         from: NodeId,
         keys: Vec<Expr>,
         calls: Vec<AggregateCall>,
+    },
+    /// The rows of an aggregate over fixed windows, and one for each window that is empty.
+    Fill {
+        from: NodeId,
+        fill: Fill,
     },
     /// `left`'s columns, then `right`'s, which is also what the condition reads.
     Join {
@@ -163,25 +157,11 @@ pub enum Relation {
     Stream {
         from: NodeId,
     },
-    /// `EMIT FINAL`.
-    Final {
+    /// The same rows, with their changes held back as `EMIT` says.
+    Emit {
         from: NodeId,
+        policy: EmitPolicy,
     },
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Windowing {
-    Fixed(Fixed),
-    Session(Session),
-}
-
-/// A cross join is an inner one without a condition.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum JoinKind {
-    Inner,
-    Left,
-    Right,
-    Full,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -191,76 +171,11 @@ pub struct SortKey {
     pub nulls_first: bool,
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub struct AggregateCall {
-    pub function: Aggregate,
-    /// `None` for `COUNT(*)`.
-    pub argument: Option<Expr>,
-    pub distinct: bool,
-    pub filter: Option<Expr>,
-    /// For `First`, `Last` and `StringAgg`. Ties go by the order of the rows themselves.
-    pub order: Vec<SortKey>,
-}
-
-impl Digest for AggregateCall {
-    fn digest(&self) -> i64 {
-        self.argument.iter().chain(&self.filter).map(Expr::digest).fold(0, mix)
-    }
-}
-
-/// All but `First` and `Last` skip a NULL argument. The result's type is the node's column's.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Aggregate {
-    Count,
-    /// Of BIGINT, DOUBLE, DECIMAL or INTERVAL, giving the same type and scale.
-    Sum,
-    /// Of BIGINT, DOUBLE or DECIMAL, giving DOUBLE; or of INTERVAL, giving INTERVAL.
-    Avg,
-    Min,
-    Max,
-    /// Of DOUBLE. `root` makes it the standard deviation.
-    Variance {
-        sample: bool,
-        root: bool,
-    },
-    /// Of DOUBLE, TIMESTAMP or INTERVAL, giving the same type.
-    Median,
-    /// The argument of the first row in `order`. `ARG_MIN` and `ARG_MAX` are this too.
-    First,
-    Last,
-    /// Of VARCHAR.
-    StringAgg {
-        separator: String,
-    },
-}
-
-impl Aggregate {
-    /// Whether its state has a fixed size for any number of rows, so that slices can be merged.
-    pub fn has_fixed_size_state(&self, distinct: bool) -> bool {
-        !distinct && !matches!(self, Self::Median | Self::StringAgg { .. })
-    }
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum OverCall {
-    RowNumber,
-    Rank,
-    DenseRank,
-    /// `LEAD` for a positive `offset`, `LAG` for a negative one. Both expressions have one type.
-    LagOrLead {
-        value: Expr,
-        offset: i64,
-        default: Expr,
-    },
-    /// Over the default frame: up to the row and its peers, or without an order the whole partition.
-    Aggregate(AggregateCall),
-}
-
 impl Relation {
     /// The nodes that it reads.
     pub fn sources(&self) -> Vec<NodeId> {
         match *self {
-            Self::Input(_) | Self::Values(_) => Vec::new(),
+            Self::Input(_) | Self::Values(_) | Self::Series(_) => Vec::new(),
             Self::Join { left, right, .. } => vec![left, right],
             Self::Union(ref all) => all.clone(),
             Self::Project { from, .. }
@@ -271,7 +186,8 @@ impl Relation {
             | Self::Sort { from, .. }
             | Self::Retain { from, .. }
             | Self::Stream { from }
-            | Self::Final { from } => vec![from],
+            | Self::Fill { from, .. }
+            | Self::Emit { from, .. } => vec![from],
         }
     }
 }

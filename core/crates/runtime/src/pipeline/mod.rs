@@ -1,15 +1,17 @@
 //! The engine as its host sees it. Records, the clock and watermarks go in; a commit ends a transaction.
 
+mod time;
+
 use core::ops::Range;
 
 use tumblehop_data::{Batch, Cell, Pool, PoolMarks, Reason, Records, Rejected, Value};
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_plan::{Plan, physical};
-use tumblehop_windows::time::{MILLISECOND, SECOND};
 
+use self::time::Timers;
 use super::build::build;
 use super::config::Config;
-use super::context::{Context, LateRow, UNSET};
+use super::context::{Context, LateRow};
 use super::graph::{Graph, Pass};
 use super::report::{Shape, Stats};
 use super::sink::Sink;
@@ -35,8 +37,7 @@ pub struct Engine {
     cx: Context,
     /// For each input, how many records go through the graph together.
     batch_sizes: Vec<usize>,
-    uses_clock: bool,
-    idle: Option<i64>,
+    timers: Timers,
     unbounded: Vec<Diagnostic>,
     rejected: Vec<Rejected>,
     arrivals: i64,
@@ -51,18 +52,15 @@ pub struct Engine {
 impl Engine {
     pub fn new(plan: &Plan, pool: Pool, config: Config) -> Result<Self> {
         let plan = physical::plan(plan, &config.plan_options())?;
-        let mut cx = Context::new(pool, &config, plan.watermarks);
+        let mut cx = Context::new(pool, &config, plan.watermarks.len());
         let (graph, sources) = build(&plan, &mut cx)?;
         let unbounded = physical::unbounded_state(&plan, config.limits.setting_names);
         Ok(Self {
             graph,
             sources,
             cx,
-            uses_clock: plan.has_time_retention()
-                || config.idle.is_some()
-                || config.max_ahead.is_some(),
+            timers: Timers::new(&plan, &config),
             batch_sizes: plan.batch_sizes,
-            idle: config.idle,
             unbounded,
             rejected: Vec::new(),
             arrivals: 0,
@@ -83,11 +81,15 @@ impl Engine {
 
     /// Whether anything depends on [`advance_clock`](Self::advance_clock).
     pub fn uses_clock(&self) -> bool {
-        self.uses_clock
+        self.timers.uses_clock
     }
 
     fn run(&mut self, pass: Pass) -> Result<()> {
         let pairs = self.cx.pairs;
+        self.timers.has_unflushed_changes = pass != Pass::Flush;
+        if pass != Pass::Flush {
+            self.follow_active_inputs();
+        }
         self.work += 1 + self.graph.run(pass, &mut self.cx)? as u64 + (self.cx.pairs - pairs);
         if self.cx.recorder.is_on() && self.graph.behind.is_none() {
             self.cx.recorder.record_final_windows(&self.cx.watermarks, self.cx.is_ending);
@@ -129,7 +131,7 @@ impl Engine {
             return Ok(());
         }
         self.cx.recorder.begin_step(self.cx.clock, || Cause::Start);
-        self.run(Pass::Rows)
+        self.run(Pass::Start)
     }
 
     /// Feeds some of `records` to an input. After an error the engine is of no more use.
@@ -181,7 +183,7 @@ impl Engine {
             let watermark = Value::Timestamp(watermark);
             let message =
                 format!("All of the row's windows were final: the watermark was at {watermark}.");
-            self.sources[input].stats.accepted -= 1;
+            self.sources[input].accepted -= 1;
             let index = records.indexes[record] as usize;
             let at = first + self.rejected[first..].partition_point(|other| other.index <= index);
             self.reject(input, records, record, (Reason::Late, message));
@@ -202,11 +204,8 @@ impl Engine {
             });
         }
         let out = &mut self.graph.batches[input];
-        let taken = source.take(records, row, arrival, out, &mut self.cx);
-        source.note_arrival(&self.cx);
-        match taken {
-            Ok(()) => self.note_watermark(input),
-            Err(rejection) => self.reject(input, records, row, rejection),
+        if let Err(rejection) = source.take(records, row, arrival, out, &mut self.cx) {
+            self.reject(input, records, row, rejection);
         }
     }
 
@@ -224,73 +223,6 @@ impl Engine {
             );
         }
         self.rejected.push(self.sources[input].reject(records, row, rejection, &self.cx));
-    }
-
-    #[inline]
-    fn note_watermark(&mut self, input: usize) {
-        let source = &mut self.sources[input];
-        let now = source.watermark.map(|name| self.cx.watermark(name)).filter(|&now| now != UNSET);
-        if core::mem::replace(&mut source.stats.watermark, now) != now && self.cx.recorder.is_on() {
-            now.inspect(|&to| self.cx.recorder.event(Event::Watermark { input, to }));
-        }
-    }
-
-    /// Moves the clock on, never back. Each expiry on the way is a step of its own.
-    pub fn advance_clock(&mut self, time: i64) -> Result<()> {
-        while let Some(expiry) = self.next_expiry().filter(|&expiry| expiry <= time) {
-            self.cx.clock = self.cx.clock.max(expiry);
-            self.cx.recorder.begin_step(self.cx.clock, || Cause::Clock);
-            self.run(Pass::Expiry)?;
-        }
-        self.cx.clock = self.cx.clock.max(time);
-        self.start()?;
-        let Some(idle) = self.idle else { return Ok(()) };
-        for input in 0..self.sources.len() {
-            let source = &mut self.sources[input];
-            let Some(lateness) = source.input.lateness else { continue };
-            if source.last_arrival.0 == UNSET {
-                source.last_arrival.0 = self.cx.clock;
-            }
-            let (heard, watermark) = source.last_arrival;
-            let quiet = self.cx.clock - heard;
-            if quiet >= idle {
-                // At the clock's pace, which suits rows whose times are not the clock's too.
-                let from = if watermark == UNSET { heard - lateness.interval } else { watermark };
-                self.advance_watermark(input, from + quiet)?;
-            }
-        }
-        Ok(())
-    }
-
-    fn next_expiry(&self) -> Option<i64> {
-        if self.uses_clock { self.graph.next_expiry() } else { None }
-    }
-
-    /// When [`advance_clock`](Self::advance_clock) may next change something.
-    pub fn next_wake(&self) -> Option<i64> {
-        let quiet =
-            self.sources.iter().filter(|source| source.watermark.is_some()).filter_map(|source| {
-                let idle =
-                    self.idle.filter(|_| !self.cx.is_ending && source.last_arrival.0 != UNSET)?;
-                let (begins, tick) =
-                    (source.last_arrival.0 + idle, idle.clamp(10 * MILLISECOND, SECOND));
-                Some(if begins > self.cx.clock { begins } else { self.cx.clock + tick })
-            });
-        quiet.chain(self.next_expiry()).min()
-    }
-
-    /// Sets an input's watermark, unless it has none or is past `time` already.
-    pub fn advance_watermark(&mut self, input: usize, time: i64) -> Result<()> {
-        self.start()?;
-        let Some(name) =
-            self.sources[input].watermark.filter(|&name| self.cx.watermark(name) < time)
-        else {
-            return Ok(());
-        };
-        self.cx.watermarks[name.0] = time;
-        self.cx.recorder.begin_step(self.cx.clock, || Cause::Watermark { input });
-        self.note_watermark(input);
-        self.run(Pass::Rows)
     }
 
     /// Ends a transaction: brings every output up to date and nets its changes.
@@ -375,7 +307,9 @@ impl Engine {
     /// Counts a row that was rejected before it reached the engine.
     pub fn count_rejected(&mut self, input: usize, reason: Reason) {
         self.sources[input].count_rejected(reason);
-        self.sources[input].note_arrival(&self.cx);
+        if let Some(watermark) = &mut self.sources[input].watermark {
+            watermark.record_arrival(&mut self.cx);
+        }
     }
 
     /// Notes on what will grow for as long as rows arrive.
@@ -401,7 +335,7 @@ impl Engine {
             working_rows: self.visit_state(&mut visitor),
             stored_rows: self.graph.sinks.iter().map(Sink::len).sum(),
             bytes: visitor.bytes,
-            inputs: self.sources.iter().map(|source| source.stats.clone()).collect(),
+            inputs: self.sources.iter().map(|source| source.stats(&self.cx)).collect(),
         }
     }
 

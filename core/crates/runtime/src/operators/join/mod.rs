@@ -19,9 +19,10 @@ use core::mem::take;
 use tumblehop_data::{Batch, Cell, Op};
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_expr::Evaluator;
-use tumblehop_plan::physical::WatermarkId;
+use tumblehop_plan::physical::{JoinSide, JoinSpec, PhysicalNode, WatermarkId};
 
 use super::Operator;
+use crate::build::Builder;
 use crate::context::Context;
 use crate::state::{KeyedRows, StateVisitor, TimerQueue, entry_or_default};
 
@@ -30,6 +31,19 @@ use crate::state::{KeyedRows, StateVisitor, TimerQueue, entry_or_default};
 const PAIRS_PER_CHANGE: i64 = 16;
 /// How many pairs of the backlog are compared at a time.
 const PAIRS_PER_CHUNK: i64 = 1 << 14;
+
+pub fn build(
+    spec: &JoinSpec,
+    _: &PhysicalNode,
+    builder: &mut Builder,
+) -> Result<Box<dyn Operator>> {
+    let residual = spec.residual.as_ref().map(|residual| builder.evaluator(residual));
+    let eviction = spec.eviction.map(|by| (by.column, by.watermark));
+    let side = |side: &JoinSide| {
+        Side::new(side.store.width, side.keys.clone(), side.is_outer, builder.store(&side.store))
+    };
+    Ok(Box::new(Join::new(spec.sides.each_ref().map(side), residual, eviction, builder.seed)))
+}
 
 #[derive(Clone, Copy, Default)]
 struct RowState {

@@ -7,48 +7,45 @@ use tumblehop_data::{Batch, Cell, Op, Operation, Reason, Records, Rejected, Type
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_expr::Evaluator;
 use tumblehop_plan::Input;
-use tumblehop_plan::physical::{LateInserts, SourceSpec, WatermarkId};
+use tumblehop_plan::physical::{LateInserts, SourceSpec};
 
 use super::InputStats;
 use super::context::{Context, UNSET};
 use super::state::{KeyedRows, StateVisitor};
+use super::watermarks::InputWatermark;
 
 /// Why a record is rejected, and the message.
 pub type Rejection = (Reason, String);
 
 pub struct Source {
     pub input: Input,
-    pub watermark: Option<WatermarkId>,
+    pub watermark: Option<InputWatermark>,
     late_inserts: LateInserts,
     max_ahead: Option<i64>,
     /// The current rows of a keyed input, unless it has a `KEEP`, which then holds them.
     rows: Option<KeyedRows>,
-    /// The clock and the watermark when a row last arrived, for when it goes quiet.
-    pub last_arrival: (i64, i64),
-    pub stats: InputStats,
+    pub accepted: u64,
+    rejected: Vec<(Reason, u64)>,
     key: Vec<Cell>,
     computed: Vec<Evaluator>,
 }
 
 impl Source {
-    pub fn new(spec: &SourceSpec, cx: &mut Context) -> Self {
+    /// `position` is that of the input in the plan.
+    pub fn new(position: usize, spec: &SourceSpec, cx: &mut Context) -> Self {
         let input = &spec.input;
         let rows =
             || KeyedRows::new(input.columns.len() + 1, Some(input.key.clone()), cx.pool().seed());
         Self {
             rows: spec.stores_rows.then(rows),
-            watermark: spec.watermark,
-            stats: InputStats {
-                name: input.name.clone(),
-                accepted: 0,
-                rejected: Vec::new(),
-                has_watermark: input.lateness.is_some(),
-                watermark: None,
-            },
+            watermark: spec
+                .watermarks
+                .and_then(|ids| InputWatermark::new(position, input, ids, cx.pool().seed())),
+            accepted: 0,
+            rejected: Vec::new(),
             input: input.clone(),
             late_inserts: spec.late_inserts,
             max_ahead: spec.max_ahead,
-            last_arrival: (UNSET, UNSET),
             key: Vec::new(),
             computed: input
                 .computed
@@ -100,7 +97,7 @@ impl Source {
         }
         out.columns[records.columns.len()]
             .extend((0..rows.len()).map(|row| Cell(arrival + row as i64)));
-        self.stats.accepted += rows.len() as u64;
+        self.accepted += rows.len() as u64;
         true
     }
 
@@ -116,32 +113,65 @@ impl Source {
         self.key.clear();
         self.key.extend(self.input.key.iter().map(|&column| cell(column)));
         let stored = self.rows.as_ref().and_then(|rows| rows.find(&self.key));
-        let Some(op) = self.op_for(records.operations[row], stored.is_some(), cx)? else {
-            self.stats.accepted += 1;
-            return Ok(());
-        };
-        if op.adds() {
-            self.check_not_ahead(&cell, cx)?;
+        let checked = self.check(records.operations[row], &cell, stored, cx);
+        if let Some(watermark) = &mut self.watermark {
+            let stored = stored.zip(self.rows.as_ref()).map(|(slot, rows)| rows.get(slot));
+            match (&checked, stored) {
+                // A delete needs only the key, so its partition is that of the stored row.
+                (Ok(Some(Op::Delete)), Some(stored)) => {
+                    watermark.record_row(|column| stored[column], Cell::NULL, cx);
+                }
+                (Ok(Some(op)), _) if op.adds() => {
+                    watermark.record_row(cell, cell(watermark.strategy.column), cx);
+                }
+                (Err((Reason::Late, _)), None) => {
+                    watermark.record_row(cell, cell(watermark.strategy.column), cx);
+                }
+                _ => watermark.record_invalid_row(cell, cx),
+            }
         }
-        if let Some((lateness, name)) = self.input.lateness.zip(self.watermark) {
-            let (time, watermark) = (cell(lateness.column), cx.watermark(name));
-            let old =
-                stored.zip(self.rows.as_ref()).map(|(slot, rows)| rows.get(slot)[lateness.column]);
+        if let Some(op) = checked? {
+            self.emit(op, (records, row), arrival, stored, out);
+        }
+        self.accepted += 1;
+        Ok(())
+    }
+
+    /// What a record comes to, if it is accepted. `stored` is the row that has its key.
+    #[inline]
+    fn check(
+        &self,
+        operation: Operation,
+        cell: &dyn Fn(usize) -> Cell,
+        stored: Option<u32>,
+        cx: &Context,
+    ) -> Result<Option<Op>, Rejection> {
+        let Some(op) = self.op_for(operation, stored.is_some(), cx)? else { return Ok(None) };
+        if op.adds() {
+            self.check_not_ahead(cell, cx)?;
+        }
+        if let Some(watermark) = &self.watermark {
+            let (column, promised) = (watermark.strategy.column, watermark.promised(cx));
+            let old = stored.zip(self.rows.as_ref()).map(|(slot, rows)| rows.get(slot)[column]);
             let may_be_late =
                 op == Op::After || (op == Op::Insert && self.late_inserts == LateInserts::Reject);
-            let mut times = old.into_iter().chain(may_be_late.then_some(time));
-            if let Some(late) = times.find(|time| !time.is_null() && time.0 < watermark) {
-                let (late, watermark) = (Value::Timestamp(late.0), Value::Timestamp(watermark));
-                return Err((
-                    Reason::Late,
-                    format!("The row's time, {late}, is behind the watermark, {watermark}."),
-                ));
-            }
-            if op.adds() && !time.is_null() {
-                cx.watermarks[name.0] = watermark.max(time.0 - lateness.interval);
+            let mut times = old.into_iter().chain(may_be_late.then(|| cell(column)));
+            if let Some(late) = times.find(|time| !time.is_null() && time.0 < promised) {
+                return Err((Reason::Late, watermark.late_message(late.0, cx)));
             }
         }
+        Ok(Some(op))
+    }
 
+    #[inline]
+    fn emit(
+        &mut self,
+        op: Op,
+        (records, row): (&Records, usize),
+        arrival: i64,
+        stored: Option<u32>,
+        out: &mut Batch,
+    ) {
         let cells = records.columns.iter().map(|column| column[row]).chain([Cell(arrival)]);
         match (&mut self.rows, stored) {
             (Some(rows), Some(slot)) if op == Op::Delete => {
@@ -159,8 +189,6 @@ impl Source {
             }
             (None, _) => out.push(op, cells),
         }
-        self.stats.accepted += 1;
-        Ok(())
     }
 
     /// What an operation comes to on this kind of input; `None` if to nothing.
@@ -215,8 +243,13 @@ impl Source {
     fn check_not_ahead(&self, cell: &dyn Fn(usize) -> Cell, cx: &Context) -> Result<(), Rejection> {
         let Some(most) = self.max_ahead.filter(|_| cx.clock != UNSET) else { return Ok(()) };
         let first_time = || self.input.columns.iter().position(|field| field.ty == Type::Timestamp);
-        let time =
-            self.input.lateness.map(|lateness| lateness.column).or_else(first_time).map(cell);
+        let time = self
+            .input
+            .watermark
+            .as_ref()
+            .map(|strategy| strategy.column)
+            .or_else(first_time)
+            .map(cell);
         let Some(time) = time.filter(|time| time.0 > cx.clock.saturating_add(most)) else {
             return Ok(());
         };
@@ -228,19 +261,10 @@ impl Source {
         ))
     }
 
-    /// Ends idleness. A rejected row does so too: were a late one not to, the watermark would run on
-    /// with the clock, and a feed that had stalled once would be late for ever.
-    #[inline]
-    pub fn note_arrival(&mut self, cx: &Context) {
-        if let Some(name) = self.watermark {
-            self.last_arrival = (cx.clock, cx.watermark(name));
-        }
-    }
-
     pub fn count_rejected(&mut self, reason: Reason) {
-        match self.stats.rejected.iter_mut().find(|(counted, _)| *counted == reason) {
+        match self.rejected.iter_mut().find(|(counted, _)| *counted == reason) {
             Some((_, count)) => *count += 1,
-            None => self.stats.rejected.push((reason, 1)),
+            None => self.rejected.push((reason, 1)),
         }
     }
 
@@ -268,11 +292,28 @@ impl Source {
         )
     }
 
+    pub fn stats(&self, cx: &Context) -> InputStats {
+        let watermark = self.watermark.as_ref();
+        let per = watermark.iter().flat_map(|watermark| &watermark.strategy.per);
+        InputStats {
+            name: self.input.name.clone(),
+            accepted: self.accepted,
+            rejected: self.rejected.clone(),
+            has_watermark: watermark.is_some(),
+            watermark: watermark.map(|it| it.value(cx)).filter(|&time| time != UNSET),
+            is_idle: watermark.is_some_and(|it| it.is_idle),
+            partition_columns: per.map(|&column| self.input.columns[column].clone()).collect(),
+            partitions: watermark.map(|it| it.partition_stats(cx)).unwrap_or_default(),
+            awaited_partitions: watermark.map_or(0, InputWatermark::awaited_partitions),
+        }
+    }
+
     pub fn forget_rows(&mut self) {
         self.rows = None;
     }
 
     pub fn visit_state(&self, visitor: &mut StateVisitor) {
         self.rows.iter().for_each(|rows| rows.visit_state(visitor));
+        self.watermark.iter().for_each(|watermark| watermark.visit_state(visitor));
     }
 }

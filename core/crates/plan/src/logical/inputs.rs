@@ -1,0 +1,24 @@
+//! The inputs of a script.
+
+use tumblehop_data::Field;
+use tumblehop_diagnostics::prelude::*;
+use tumblehop_expr::Expr;
+
+use super::{Keep, WatermarkStrategy};
+
+#[derive(Clone, Debug)]
+pub struct Input {
+    pub name: String,
+    pub columns: Vec<Field>,
+    /// Columns that the engine computes from `columns` as each row arrives. They follow those in
+    /// the input's node, and the positions below may be theirs.
+    pub computed: Vec<(String, Expr)>,
+    /// The primary key; empty for an input that only takes inserts.
+    pub key: Vec<usize>,
+    /// A CCL stream: an update is an insert, and a delete is dropped.
+    pub is_stream: bool,
+    /// The input's own `KEEP`. The engine applies it: the plan has no node for it.
+    pub keep: Option<Keep>,
+    pub watermark: Option<WatermarkStrategy>,
+    pub span: Span,
+}

@@ -1,0 +1,31 @@
+//! The parameters of `GROUP BY` and of aggregate calls.
+
+use tumblehop_data::{OrderKey, Type};
+use tumblehop_diagnostics::prelude::*;
+
+use super::EvictionWatermark;
+use crate::logical::Aggregate;
+
+/// An aggregate call whose expressions have become columns.
+#[derive(Clone, Debug)]
+pub struct AccumulatorSpec {
+    pub function: Aggregate,
+    /// NULL where the call's filter fails. `None` for `COUNT(*)`.
+    pub argument: Option<usize>,
+    pub argument_type: Type,
+    /// The filter of `First` and `Last`, which do not skip NULL.
+    pub when: Option<usize>,
+    pub distinct: bool,
+    pub order: Vec<OrderKey>,
+    pub ty: Type,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub struct AggregateSpec {
+    pub keys: Vec<usize>,
+    pub accumulators: Vec<AccumulatorSpec>,
+    pub input_retracts: bool,
+    /// Its column is a position in `keys`.
+    pub eviction: Option<EvictionWatermark>,
+}

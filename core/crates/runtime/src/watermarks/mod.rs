@@ -1,0 +1,13 @@
+//! Watermarks at run time. The plan has a rule for each, and [`Context`](crate::context::Context)
+//! has its value.
+
+mod derived;
+mod held;
+mod input;
+mod partitions;
+mod promises;
+
+pub use derived::{DerivedWatermarks, Mapping};
+pub use held::HeldWatermarks;
+pub use input::{InputWatermark, follow_active_inputs};
+pub use promises::Promises;

@@ -1,0 +1,63 @@
+//! What stands in a `FROM`.
+
+use tumblehop_diagnostics::prelude::*;
+
+use super::{Expr, Keep, Name, Query};
+
+#[derive(Debug)]
+pub struct Source {
+    pub kind: SourceKind,
+    pub alias: Option<Alias>,
+    pub keep: Option<Box<Keep>>,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub enum SourceKind {
+    Named(Name),
+    Query(Box<Query>),
+    Function(Name, Vec<Argument>),
+    /// Applied from left to right.
+    Joined(Box<Source>, Vec<Join>),
+}
+
+#[derive(Debug)]
+pub struct Alias {
+    pub name: Name,
+    pub columns: Vec<Name>,
+    /// With a comma before it, it would parse as the next table in `FROM`.
+    pub may_be_table: bool,
+}
+
+#[derive(Debug)]
+pub struct Join {
+    /// Whether that side's rows are kept when they have no match, as in an outer join.
+    pub preserves_left: bool,
+    pub preserves_right: bool,
+    pub right: Box<Source>,
+    pub condition: JoinCondition,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub enum JoinCondition {
+    None,
+    On(Expr),
+    Using(Vec<Name>),
+    Natural,
+}
+
+/// An argument of a table function.
+#[derive(Debug)]
+pub struct Argument {
+    pub name: Option<Name>,
+    pub value: ArgumentValue,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub enum ArgumentValue {
+    Table { source: Box<Source>, partition: Vec<Expr> },
+    Descriptor(Vec<Expr>),
+    Value(Expr),
+}

@@ -1,0 +1,1 @@
+//! Laws of joins on time.
