@@ -189,12 +189,14 @@ impl Writer<'_> {
         };
         let watermark = match &input.watermark {
             Some(strategy) => {
-                sql::whole_millis(strategy.delay, input.span)?;
+                // Flink SQL allows no lateness, so its watermark is ours less what is allowed.
+                let delay = strategy.delay + strategy.allowed_lateness;
+                sql::whole_millis(delay, input.span)?;
                 if !self.plan.flink {
                     self.note(&differences::LATE_RULE, input.span);
                 }
                 self.note_once(&differences::LATE_TIMING, input.span);
-                time_attribute.shifted(-strategy.delay).text
+                time_attribute.shifted(-delay).text
             }
             None => {
                 self.note(&differences::NO_WATERMARK, input.span);
