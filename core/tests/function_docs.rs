@@ -16,8 +16,9 @@ fn row(function: &Description) -> String {
         function.names.split(',').skip(1).map(|name| format!("`{name}`")).collect();
     let also =
         if aliases.is_empty() { String::new() } else { format!(" Also {}.", aliases.join(", ")) };
+    let mark = if function.keeps_watermark { " ↗" } else { "" };
     let cells = [
-        format!("`{signature}`"),
+        format!("`{signature}`{mark}"),
         format!("{summary}{also}"),
         format!("`{example}`"),
         result.to_string(),

@@ -13,6 +13,8 @@ pub struct Description {
     /// An expression, and its value as text.
     pub example: &'static str,
     pub result: &'static str,
+    /// Whether some call of it on a column with a watermark has one too.
+    pub keeps_watermark: bool,
 }
 
 pub(crate) const fn first_name(names: &str) -> &str {
@@ -29,15 +31,20 @@ pub(crate) const fn first_name(names: &str) -> &str {
 /// /// The summary.
 /// "NAME,ALIAS" as "NAME(how, written)", "NAME('an', 'example')" returns "its value" {
 ///     "VARCHAR, VARCHAR -> VARCHAR" => Strict(kernel), optional_rule;
+///     @monotonic(Argument(0)) "TIMESTAMP -> DATE" => Strict(kernel);
 /// }
 /// ```
+///
+/// `@monotonic` gives the [`Monotonicity`](crate::monotonic::Monotonicity) of a kernel that has one.
 macro_rules! table {
-    (@rule) => { None };
-    (@rule $rule:expr) => { Some($rule) };
+    (@optional) => { None };
+    (@optional $value:expr) => { Some($value) };
+    (@is_given) => { false };
+    (@is_given $value:expr) => { true };
     ($group:literal $(
         $(#[doc = $summary:literal])+
         $names:literal as $signature:literal, $example:literal returns $result:literal {
-            $($signatures:expr => $kernel:expr $(, $rule:expr)?;)+
+            $($(@monotonic($monotonic:expr))? $signatures:expr => $kernel:expr $(, $rule:expr)?;)+
         }
     )+) => {
         use $crate::table::{Description, first_name};
@@ -48,7 +55,8 @@ macro_rules! table {
             names: $names,
             signatures: $signatures,
             kernel: $kernel,
-            rule: table!(@rule $($rule)?),
+            rule: table!(@optional $($rule)?),
+            monotonicity: table!(@optional $($monotonic)?),
         },)+)+];
 
         pub(crate) static DESCRIPTIONS: &[Description] = &[$(Description {
@@ -59,6 +67,7 @@ macro_rules! table {
             summary: concat!($($summary),+),
             example: $example,
             result: $result,
+            keeps_watermark: $(table!(@is_given $($monotonic)?))|+,
         },)+];
     };
 }

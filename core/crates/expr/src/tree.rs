@@ -5,6 +5,7 @@ use tumblehop_diagnostics::prelude::*;
 use tumblehop_names::{self as names, Digest, mix};
 
 use super::kernel::Kernel;
+use super::monotonic::Monotonicity;
 
 #[derive(Debug)]
 pub struct Expr {
@@ -178,6 +179,14 @@ pub struct Function {
     pub(crate) signatures: &'static str,
     pub(crate) kernel: Kernel,
     pub(crate) rule: Option<Rule>,
+    pub(crate) monotonicity: Option<Monotonicity>,
+}
+
+impl Function {
+    /// One that is in no table, so that scripts can't name it.
+    pub(crate) const fn internal(name: &'static str, kernel: Kernel) -> Self {
+        Self { name, names: "", signatures: "", kernel, rule: None, monotonicity: None }
+    }
 }
 
 /// A step after a signature has matched: it checks or rewrites constant arguments, and refines the

@@ -4,6 +4,7 @@ use tumblehop_data::decimal::{self, MAX_DIGITS};
 use tumblehop_windows::calendar::add_months;
 
 use super::prelude::*;
+use crate::constant;
 use crate::types::{decimal_type, whole_digits};
 
 /// The places that a DECIMAL quotient has at least, and that it has if there is room.
@@ -17,10 +18,13 @@ table! { "Arithmetic"
     /// The sum. Adds an interval to a time, or days to a date. A month later than the 31st is
     /// that month's last day.
     "+" as "a + b", "DATE '2026-01-31' + INTERVAL '1' MONTH" returns "2026-02-28 00:00:00" {
+        @monotonic(EachArgument)
         INTEGERS => WithFastPath(|a, b| inline(a, b, i64::checked_add), add);
-        DECIMALS => Strict(add), sum_type;
+        @monotonic(EachArgument) DECIMALS => Strict(add), sum_type;
+        @monotonic(EachArgument)
         DOUBLES => WithFastPath(|a, b| finite(a.as_double() + b.as_double()),
             |call| double(call.double(0) + call.double(1)));
+        @monotonic(EachArgument)
         "TIMESTAMP, INTERVAL -> TIMESTAMP | INTERVAL, TIMESTAMP -> TIMESTAMP \
          | DATE, BIGINT -> DATE | BIGINT, DATE -> DATE \
          | INTERVAL, INTERVAL -> INTERVAL | MONTHS, MONTHS -> MONTHS" =>
@@ -35,10 +39,13 @@ table! { "Arithmetic"
     /// The difference. Between two times it is an interval, and between two dates a count of days.
     "-" as "a - b",
     "TIMESTAMP '2026-03-14 12:00' - TIMESTAMP '2026-03-13 10:30'" returns "1 day 01:30:00" {
+        @monotonic(Argument(0))
         INTEGERS => WithFastPath(|a, b| inline(a, b, i64::checked_sub), subtract);
-        DECIMALS => Strict(subtract), sum_type;
+        @monotonic(Argument(0)) DECIMALS => Strict(subtract), sum_type;
+        @monotonic(Argument(0))
         DOUBLES => WithFastPath(|a, b| finite(a.as_double() - b.as_double()),
             |call| double(call.double(0) - call.double(1)));
+        @monotonic(Argument(0))
         "TIMESTAMP, INTERVAL -> TIMESTAMP | TIMESTAMP, TIMESTAMP -> INTERVAL \
          | DATE, BIGINT -> DATE | DATE, DATE -> BIGINT \
          | INTERVAL, INTERVAL -> INTERVAL | MONTHS, MONTHS -> MONTHS" =>
@@ -49,8 +56,10 @@ table! { "Arithmetic"
     }
     /// The product. An interval can be multiplied by a number.
     "*" as "a * b", "1.5 * INTERVAL '1' HOUR" returns "01:30:00" {
+        @monotonic(BY_POSITIVE_FACTOR)
         INTEGERS => WithFastPath(|a, b| inline(a, b, i64::checked_mul), multiply);
-        DECIMALS => Strict(multiply), product_type;
+        @monotonic(BY_POSITIVE_FACTOR) DECIMALS => Strict(multiply), product_type;
+        @monotonic(BY_POSITIVE_FACTOR)
         DOUBLES => WithFastPath(|a, b| finite(a.as_double() * b.as_double()),
             |call| double(call.double(0) * call.double(1)));
         "INTERVAL, DECIMAL -> INTERVAL | DECIMAL, INTERVAL -> INTERVAL | MONTHS, BIGINT -> MONTHS \
@@ -65,9 +74,12 @@ table! { "Arithmetic"
     /// The quotient. That of two integers drops its fraction. An interval can be divided by a
     /// number or by an interval.
     "/" as "a / b", "-7 / 2" returns "-3" {
+        @monotonic(BY_POSITIVE_DIVISOR)
         INTEGERS => WithFastPath(|a, b| inline(a, b, i64::checked_div), divide_integers);
+        @monotonic(BY_POSITIVE_DIVISOR)
         "DECIMAL, DECIMAL -> DECIMAL | INTERVAL, DECIMAL -> INTERVAL" => Strict(divide),
             quotient_type;
+        @monotonic(BY_POSITIVE_DIVISOR)
         DOUBLES => WithFastPath(|a, b| finite(a.as_double() / b.as_double()),
             |call| double(call.double(0) / divisor(call)?.as_double()));
         "INTERVAL, DOUBLE -> INTERVAL" => Strict(|call| {
@@ -97,6 +109,19 @@ table! { "Arithmetic"
 
 const SIGNED: &str =
     "BIGINT -> BIGINT | DECIMAL -> DECIMAL | INTERVAL -> INTERVAL | MONTHS -> MONTHS";
+
+const BY_POSITIVE_FACTOR: Monotonicity = When(|args, rising, _| is_positive(&args[1 - rising]));
+const BY_POSITIVE_DIVISOR: Monotonicity = When(|args, _, _| is_positive(&args[1]));
+
+/// Whether it is a constant, finite number above zero.
+fn is_positive(expr: &Expr) -> bool {
+    match constant(expr, None) {
+        Some(Value::BigInt(number)) => number > 0,
+        Some(Value::Decimal { units, .. }) => units > 0,
+        Some(Value::Double(number)) => number > 0.0 && number.is_finite(),
+        _ => false,
+    }
+}
 
 /// The fast path for integers that are stored inline in their cells, and not in the pool.
 #[inline]

@@ -10,17 +10,16 @@ use super::prelude::*;
 table! { "Conversion"
     /// The value as another type. Also written `x::type`. Text is read as it is in data.
     "CAST" as "CAST(x AS type)", "CAST('2.345' AS DECIMAL(5, 2))" returns "2.35" {
-        "ANY -> ANY" => Strict(convert);
+        @monotonic(KEEPS_ORDER) "ANY -> ANY" => Strict(convert);
     }
     /// A `CAST` that gives NULL without a warning.
     "TRY_CAST" as "TRY_CAST(x AS type)", "TRY_CAST('n/a' AS BIGINT)" returns "NULL" {
-        "ANY -> ANY" => Strict(convert_quietly);
+        @monotonic(KEEPS_ORDER) "ANY -> ANY" => Strict(convert_quietly);
     }
 }
 
 /// The cast of a number that is given for a count. Unlike `CAST`, it does not round.
-pub static WHOLE: Function =
-    Function { name: "WHOLE", names: "", signatures: "", kernel: Strict(to_count), rule: None };
+pub static WHOLE: Function = Function::internal("WHOLE", Strict(to_count));
 
 /// The cast from BIGINT to DOUBLE, which mixed arithmetic is full of.
 pub static WIDEN: Function = Function {
@@ -29,8 +28,14 @@ pub static WIDEN: Function = Function {
         |a, _| if a.is_inline() { Cell::double(a.0 as f64) } else { Cell::NULL },
         convert,
     ),
+    monotonicity: Some(Argument(0)),
     ..WHOLE
 };
+
+const KEEPS_ORDER: Monotonicity = When(|args, _, to| {
+    let is_time = |ty| matches!(ty, Type::Date | Type::Timestamp);
+    (is_time(args[0].ty) && is_time(to)) || (args[0].ty.is_number() && to.is_number())
+});
 
 /// The kernel that turns one type into another, if any does.
 #[inline]

@@ -1,4 +1,4 @@
-//! Moving, truncating and building times, and time zones.
+//! Moving, truncating and building times.
 
 use chrono::Datelike;
 use tumblehop_windows::calendar::{self, Unit};
@@ -14,29 +14,29 @@ table! { "Dates and times"
     /// UTC instant at which it began there.
     "DATE_TRUNC,TIMESTAMP_TRUNC" as "DATE_TRUNC(unit, time [, zone])",
     "DATE_TRUNC('day', TIMESTAMP '2026-07-01 12:00', 'Europe/Berlin')" returns "2026-06-30 22:00:00" {
-        "UNIT, TIMESTAMP, ZONE? -> TIMESTAMP" => Strict(truncate);
-        TO_UNIT => Strict(floor);
+        @monotonic(Argument(1)) "UNIT, TIMESTAMP, ZONE? -> TIMESTAMP" => Strict(truncate);
+        @monotonic(Argument(0)) TO_UNIT => Strict(floor);
     }
     /// The start of the `size`-long interval that holds the time, counted from `origin` or 1970.
     "DATE_BIN" as "DATE_BIN(size, time [, origin])",
     "DATE_BIN(INTERVAL '15' MINUTE, TIMESTAMP '2026-03-14 09:20')" returns "2026-03-14 09:15:00" {
-        "INTERVAL, TIMESTAMP, TIMESTAMP? -> TIMESTAMP" => Strict(bin);
+        @monotonic(Argument(1)) "INTERVAL, TIMESTAMP, TIMESTAMP? -> TIMESTAMP" => Strict(bin);
     }
     /// The time, `count` units later.
     "TIMESTAMPADD,DATEADD" as "TIMESTAMPADD(unit, count, time)",
     "TIMESTAMPADD(WEEK, 2, TIMESTAMP '2026-03-14 09:00')" returns "2026-03-28 09:00:00" {
-        "UNIT, BIGINT, TIMESTAMP -> TIMESTAMP" => Strict(|call| {
+        @monotonic(BY_FIXED_UNIT) "UNIT, BIGINT, TIMESTAMP -> TIMESTAMP" => Strict(|call| {
             checked(call.unit(0).add(call.integer(2), call.integer(1)))
         });
     }
     /// How many whole units have passed from `start` to `end`.
     "TIMESTAMPDIFF,DATEDIFF" as "TIMESTAMPDIFF(unit, start, end)",
     "TIMESTAMPDIFF(HOUR, TIMESTAMP '2026-03-14 09:30', TIMESTAMP '2026-03-14 12:00')" returns "2" {
-        "UNIT, TIMESTAMP, TIMESTAMP -> BIGINT" => Strict(difference);
+        @monotonic(BY_FIXED_UNIT) "UNIT, TIMESTAMP, TIMESTAMP -> BIGINT" => Strict(difference);
     }
     /// The last day of the month.
     "LAST_DAY" as "LAST_DAY(time)", "LAST_DAY(DATE '2028-02-10')" returns "2028-02-29" {
-        "TIMESTAMP -> DATE" => Strict(last_day);
+        @monotonic(Argument(0)) "TIMESTAMP -> DATE" => Strict(last_day);
     }
     /// A date from its parts.
     "MAKE_DATE" as "MAKE_DATE(year, month, day)", "MAKE_DATE(2026, 3, 14)" returns "2026-03-14" {
@@ -49,29 +49,11 @@ table! { "Dates and times"
     "MAKE_TIMESTAMP(2026, 3, 14, 9, 5, 1.5)" returns "2026-03-14 09:05:01.5" {
         "BIGINT, BIGINT, BIGINT, BIGINT, BIGINT, DOUBLE -> TIMESTAMP" => Strict(make_timestamp);
     }
-    /// What a zone's clocks show at a UTC instant.
-    "AT TIME ZONE" as "time AT TIME ZONE zone",
-    "TIMESTAMP '2026-07-01 12:00' AT TIME ZONE 'Europe/Berlin'" returns "2026-07-01 14:00:00" {
-        "TIMESTAMP, ZONE -> TIMESTAMP" => Strict(|call| wall_time(call, call.integer(0), 1));
-    }
-    /// `AT TIME ZONE` as a function.
-    "TIMEZONE" as "TIMEZONE(zone, time)",
-    "TIMEZONE('+05:30', TIMESTAMP '2026-07-01 12:00')" returns "2026-07-01 17:30:00" {
-        "ZONE, TIMESTAMP -> TIMESTAMP" => Strict(|call| wall_time(call, call.integer(1), 0));
-    }
-    /// One zone's wall time as another's. Of a time that repeats, it takes the later.
-    "CONVERT_TZ" as "CONVERT_TZ(time, from, to)",
-    "CONVERT_TZ(TIMESTAMP '2026-01-10 09:00', 'America/New_York', 'UTC')"
-    returns "2026-01-10 14:00:00" {
-        "TIMESTAMP, ZONE, ZONE -> TIMESTAMP" => Strict(|call| convert_zone(call, 0, 1));
-    }
-    /// `CONVERT_TZ` with the time last.
-    "CONVERT_TIMEZONE" as "CONVERT_TIMEZONE(from, to, time)",
-    "CONVERT_TIMEZONE('UTC', 'Asia/Tokyo', TIMESTAMP '2026-01-10 09:00')"
-    returns "2026-01-10 18:00:00" {
-        "ZONE, ZONE, TIMESTAMP -> TIMESTAMP" => Strict(|call| convert_zone(call, 2, 0));
-    }
 }
+
+/// Not by months: a month after both 30 January 23:00 and 31 January 01:00 is on the same day.
+const BY_FIXED_UNIT: Monotonicity =
+    When(|args, rising, _| rising == 2 && args[0].ty == Type::Interval);
 
 const NO_SUCH_TIME: KernelError = "there is no such date or time";
 
@@ -135,15 +117,4 @@ fn make_timestamp(call: &mut Call) -> KernelResult {
         (0..24).contains(&hour) && (0..60).contains(&minute) && (0.0..=60.0).contains(&second);
     let days = make_date(call).filter(|_| is_valid).ok_or(NO_SUCH_TIME)?;
     exact(days * DAY + hour * HOUR + minute * MINUTE + libm::rint(second * SECOND as f64) as i64)
-}
-
-fn wall_time(call: &mut Call, instant: i64, zone: usize) -> KernelResult {
-    exact(call.zone(zone)?.wall_time(instant))
-}
-
-/// The zone to convert to is the argument after `from`.
-fn convert_zone(call: &mut Call, time: usize, from: usize) -> KernelResult {
-    let wall = call.integer(time);
-    let instant = call.zone(from)?.instant(wall);
-    wall_time(call, instant, from + 1)
 }

@@ -14,6 +14,7 @@ table! { "Dates and times"
     /// `SECOND`, `MILLISECOND` and `EPOCH` are DOUBLEs with a fraction; the rest are BIGINTs.
     "EXTRACT,DATE_PART,DATEPART" as "EXTRACT(field FROM x)",
     "EXTRACT(EPOCH FROM INTERVAL '1:30' MINUTE TO SECOND)" returns "90" {
+        @monotonic(NEVER_WRAPS)
         "VARCHAR, TIMESTAMP -> BIGINT | VARCHAR, INTERVAL -> BIGINT | VARCHAR, MONTHS -> BIGINT" =>
             Strict(extract),
             written_field;
@@ -21,6 +22,7 @@ table! { "Dates and times"
     /// The field of that name, as a whole number. For `DAYOFWEEK`, Sunday is 1.
     "YEAR,QUARTER,MONTH,WEEK,DAY,DAYOFMONTH,DAYOFYEAR,DAYOFWEEK,HOUR,MINUTE,SECOND" as "YEAR(x)",
     "HOUR(TIMESTAMP '2026-03-14 09:05')" returns "9" {
+        @monotonic(NEVER_WRAPS)
         "TIMESTAMP -> BIGINT | INTERVAL -> BIGINT | MONTHS -> BIGINT" => Strict(extract),
             named_field;
     }
@@ -57,6 +59,13 @@ const FIELDS: [(&str, Field); 19] = [
     ("DOY,DAYOFYEAR", Date(|date| date.ordinal() as i32, None)),
     ("EPOCH", Epoch),
 ];
+
+/// Most fields start again from time to time, as hours do each day.
+const NEVER_WRAPS: Monotonicity = When(|args, _, _| {
+    let Some(&Value::BigInt(field)) = args[0].as_literal() else { return false };
+    let name = FIELDS[field as usize].0;
+    matches!(name, "EPOCH" | "YEAR" | "ISOYEAR" | "DECADE" | "CENTURY" | "MILLENNIUM")
+});
 
 /// The first argument is a position in [`FIELDS`].
 fn extract(call: &mut Call) -> KernelResult {

@@ -17,13 +17,15 @@ table! { "Times as text and numbers"
         "VARCHAR -> TIMESTAMP" => Strict(from_text);
         "VARCHAR, VARCHAR -> TIMESTAMP" => Strict(|call| read(call, 0, 1)),
             |call| check(&call.args[1], None);
+        @monotonic(Argument(0))
         "DECIMAL -> TIMESTAMP | DOUBLE -> TIMESTAMP" => Strict(|call| from_epoch(call, 0));
-        "TIMESTAMP -> TIMESTAMP" => Strict(|call| exact(call.integer(0)));
+        @monotonic(Argument(0)) "TIMESTAMP -> TIMESTAMP" => Strict(|call| exact(call.integer(0)));
     }
     /// A time from a count since 1970: of seconds with `digits` 0, of milliseconds with 3 or none,
     /// and so on to 9.
     "TO_TIMESTAMP_LTZ" as "TO_TIMESTAMP_LTZ(count [, digits])",
     "TO_TIMESTAMP_LTZ(86400500, 3)" returns "1970-01-02 00:00:00.5" {
+        @monotonic(Argument(0))
         "DECIMAL, BIGINT? -> TIMESTAMP | DOUBLE, BIGINT? -> TIMESTAMP" => Strict(|call| {
             from_epoch(call, call.integer_or(1, 3))
         });
@@ -34,6 +36,7 @@ table! { "Times as text and numbers"
         "VARCHAR -> DATE" => Strict(from_text);
         "VARCHAR, VARCHAR -> DATE" => Strict(|call| read(call, 0, 1)),
             |call| check(&call.args[1], None);
+        @monotonic(Argument(0))
         "TIMESTAMP -> DATE" => Strict(|call| time_or_date(call, call.integer(0)));
     }
     /// `TO_TIMESTAMP` with the pattern first.
@@ -45,6 +48,7 @@ table! { "Times as text and numbers"
     /// Whole seconds since 1970.
     "UNIX_TIMESTAMP,UNIX_SECONDS" as "UNIX_TIMESTAMP(time)",
     "UNIX_TIMESTAMP(TIMESTAMP '1970-01-02 00:00')" returns "86400" {
+        @monotonic(Argument(0))
         "TIMESTAMP -> BIGINT" => Strict(|call| exact(call.integer(0).div_euclid(SECOND)));
     }
     /// Seconds since 1970 as text, by a Java pattern if there is one.

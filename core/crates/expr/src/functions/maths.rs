@@ -31,16 +31,18 @@ table! { "Maths"
     }
     /// Rounds down: a number to a whole one, or a time to a unit.
     "FLOOR" as "FLOOR(x [TO unit])", "FLOOR(-2.5)" returns "-3" {
+        @monotonic(Argument(0))
         EXACT => Strict(|call| round_exact(call, |rest, _| rest < 0)), rounded_type;
-        UNARY => Strict(|call| double(libm::floor(call.double(0))));
-        dates::TO_UNIT => Strict(dates::floor);
+        @monotonic(Argument(0)) UNARY => Strict(|call| double(libm::floor(call.double(0))));
+        @monotonic(Argument(0)) dates::TO_UNIT => Strict(dates::floor);
     }
     /// Rounds up: a number to a whole one, or a time to a unit.
     "CEIL,CEILING" as "CEIL(x [TO unit])",
     "CEIL(TIMESTAMP '2026-03-14 09:05' TO HOUR)" returns "2026-03-14 10:00:00" {
+        @monotonic(Argument(0))
         EXACT => Strict(|call| round_exact(call, |rest, _| rest > 0)), rounded_type;
-        UNARY => Strict(|call| double(libm::ceil(call.double(0))));
-        dates::TO_UNIT => Strict(dates::ceil);
+        @monotonic(Argument(0)) UNARY => Strict(|call| double(libm::ceil(call.double(0))));
+        @monotonic(Argument(0)) dates::TO_UNIT => Strict(dates::ceil);
     }
     /// -1, 0 or 1.
     "SIGN" as "SIGN(x)", "SIGN(-8)" returns "-1" {

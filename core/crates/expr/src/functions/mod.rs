@@ -10,6 +10,7 @@ mod logic;
 mod maths;
 mod prelude;
 mod text;
+mod zones;
 
 use super::{Description, Function};
 pub(crate) use conversion::{WHOLE, WIDEN, conversion};
@@ -21,4 +22,4 @@ macro_rules! topics {
     };
 }
 
-topics!(logic, conversion, arithmetic, maths, text, like, dates, fields, formats);
+topics!(logic, conversion, arithmetic, maths, text, like, dates, zones, fields, formats);
