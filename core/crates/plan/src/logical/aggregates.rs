@@ -18,9 +18,19 @@ pub struct AggregateCall {
 }
 
 impl AggregateCall {
+    /// A plain call, over every row.
+    pub fn new(function: Aggregate, argument: Option<Expr>) -> Self {
+        Self { function, argument, distinct: false, filter: None, order: Vec::new() }
+    }
+
     /// Every expression that it evaluates for a row.
     pub fn expressions(&self) -> impl Iterator<Item = &Expr> {
         self.argument.iter().chain(&self.filter).chain(self.order.iter().map(|key| &key.expr))
+    }
+
+    pub fn expressions_mut(&mut self) -> impl Iterator<Item = &mut Expr> {
+        let order = self.order.iter_mut().map(|key| &mut key.expr);
+        self.argument.iter_mut().chain(&mut self.filter).chain(order)
     }
 }
 

@@ -83,8 +83,7 @@ impl PendingColumns {
 /// Puts real `columns` in calls that [`PendingColumns`] made, and breaks their ties by `order`.
 pub fn resolve_calls(calls: &mut [AccumulatorSpec], columns: &[usize], order: &[OrderKey]) {
     for call in calls {
-        let keys = call.order.iter_mut().map(|key| &mut key.column);
-        for column in call.argument.iter_mut().chain(&mut call.when).chain(keys) {
+        for column in call.columns_mut() {
             *column = columns[*column];
         }
         let is_ordered = matches!(

@@ -21,6 +21,14 @@ pub struct AccumulatorSpec {
     pub span: Span,
 }
 
+impl AccumulatorSpec {
+    /// Every column that it reads.
+    pub fn columns_mut(&mut self) -> impl Iterator<Item = &mut usize> {
+        let keys = self.order.iter_mut().map(|key| &mut key.column);
+        self.argument.iter_mut().chain(&mut self.when).chain(keys)
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct AggregateSpec {
     pub keys: Vec<usize>,
