@@ -210,3 +210,15 @@ pub fn sorted_lines(rows: &[Values]) -> Vec<String> {
     lines.sort();
     lines
 }
+
+/// Splits the actions into transactions of random lengths.
+pub fn split_into_transactions<'a>(rng: &mut Rng, mut actions: &'a [Action]) -> Vec<&'a [Action]> {
+    let (max_length, mut transactions) = ([1, 3, 20][rng.usize(..3)], Vec::new());
+    while let Some(transaction) = actions
+        .split_off(..rng.usize(1..=max_length).min(actions.len()))
+        .filter(|transaction| !transaction.is_empty())
+    {
+        transactions.push(transaction);
+    }
+    transactions
+}

@@ -4,10 +4,13 @@
 
 mod accounting;
 mod aggregates;
+mod chains;
 mod charts;
+mod emit_policies;
 mod finality;
 mod frames;
 mod harness;
+mod input_watermarks;
 mod joins;
 mod model;
 mod pipelines;
@@ -15,3 +18,4 @@ mod scripts;
 mod standalone;
 mod state;
 mod trace;
+mod watermarks;

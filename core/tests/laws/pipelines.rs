@@ -1,13 +1,12 @@
 //! Properties of live pipelines that must hold for every random script.
 
-use fastrand::Rng;
 use tumblehop_data::{Op, Operation, Value};
 use tumblehop_plan::{Plan, Relation};
 use tumblehop_runtime::Config;
 
 use crate::harness::{
     Action, Coverage, Run, Values, each_seed, each_seed_with_coverage, insert, lines, plan,
-    sorted_lines,
+    sorted_lines, split_into_transactions,
 };
 use crate::model::Model;
 use crate::scripts::{self, Script};
@@ -18,18 +17,6 @@ const MAX_ROWS: usize = 150;
 
 fn is_final(plan: &Plan, output: usize) -> bool {
     matches!(plan.nodes[plan.outputs[output].node].relation, Relation::Emit { .. })
-}
-
-/// Splits the actions into transactions of random lengths.
-fn split_into_transactions<'a>(rng: &mut Rng, mut actions: &'a [Action]) -> Vec<&'a [Action]> {
-    let (max_length, mut transactions) = (scripts::pick(rng, &[1, 3, 20]), Vec::new());
-    while let Some(transaction) = actions
-        .split_off(..rng.usize(1..=max_length).min(actions.len()))
-        .filter(|transaction| !transaction.is_empty())
-    {
-        transactions.push(transaction);
-    }
-    transactions
 }
 
 #[test]

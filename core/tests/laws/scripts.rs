@@ -26,7 +26,7 @@ pub fn pick<T: Clone>(rng: &mut Rng, choices: &[T]) -> T {
     choices[rng.usize(..choices.len())].clone()
 }
 
-fn minutes(count: i64) -> String {
+pub fn minutes(count: i64) -> String {
     format!("INTERVAL '{count}' MINUTE")
 }
 
