@@ -29,6 +29,7 @@ mod sql;
 mod tables;
 mod target;
 mod usage;
+mod watermarks;
 mod writer;
 
 use tumblehop_diagnostics::{Diagnostic, Result};

@@ -29,6 +29,7 @@ impl Writer<'_> {
                 continue;
             }
             self.node = node;
+            self.note_watermark_clauses();
             let mut select = self.relation(embeds_rows)?;
             // The plan names the result of an OVER by its whole text, and only later nodes read it.
             let names: Vec<String> = match written.relation {
@@ -62,6 +63,9 @@ impl Writer<'_> {
             "SET 'execution.runtime-mode' = 'streaming';\nSET 'table.local-time-zone' = 'UTC';"
                 .to_string(),
         ];
+        if let Some(setting) = self.idle_setting() {
+            blocks[0] += &format!("\n{setting}");
+        }
         blocks.extend(self.tables.iter().cloned());
         blocks.extend(load_section(&self.loads));
 

@@ -13,7 +13,7 @@ use tumblehop_diagnostics::Result;
 use tumblehop_expr::Expr;
 use tumblehop_plan::{NodeId, Relation, SortKey, Windowing};
 
-use crate::differences::{NOT_FINAL, UNORDERED, unsupported};
+use crate::differences::{UNORDERED, unsupported};
 use crate::select::{Clause, Column, Select};
 use crate::sql::{self, Precedence, Sql};
 use crate::writer::Writer;
@@ -49,13 +49,7 @@ impl Writer<'_> {
                 let hint = "Remove FILL, and add the empty windows where the results are read.";
                 unsupported(self.span(), "Flink has no FILL: an empty window has no row.", hint)
             }
-            Relation::Emit { from, .. } => {
-                let select = self.source(from);
-                if select.updates {
-                    self.note(&NOT_FINAL, self.span());
-                }
-                Ok(Select { has_early_results: false, ..select })
-            }
+            Relation::Emit { from, policy } => Ok(self.emit(from, policy)),
         }
     }
 
