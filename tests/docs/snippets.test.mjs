@@ -12,7 +12,9 @@ import {
   statesOutcome,
 } from '../support/snippets.mjs';
 
-for (const path of ['README', 'docs/getting-started', 'docs/api', 'docs/recipes', 'docs/flink']) {
+const PAGES = ['getting-started', 'api', 'recipes', 'watermarks', 'flink'];
+
+for (const path of ['README', ...PAGES.map(page => `docs/${page}`)]) {
   const page = basename(path);
   const markdown = readFileSync(join(root, `${path}.md`), 'utf8');
   const snippets = snippetsIn(markdown).map((code, at) => [`${page}-${at + 1}.tsx`, code]);

@@ -1,9 +1,9 @@
 //! Diagnostics, rejected rows and statistics. They are small, so serde converts them.
 
 use serde::Serialize;
-use tumblehop_data::{Type, Value};
+use tumblehop_data::{Field, Pool, Type, Value};
 use tumblehop_driver as run;
-use tumblehop_runtime::{self as engine, InputStats};
+use tumblehop_runtime::{self as engine, InputStats, PartitionStats};
 use wasm_bindgen::prelude::*;
 
 use crate::encoding::{CellEncoder, new_pool};
@@ -67,8 +67,7 @@ struct Rejected<'a> {
     index: usize,
     reason: &'a str,
     message: &'a str,
-    /// Each column's name, type and value.
-    row: Vec<(&'a str, EncodedType, f64)>,
+    row: Vec<EncodedField<'a>>,
 }
 
 #[derive(Serialize)]
@@ -81,20 +80,40 @@ pub struct Report<'a> {
 
 impl<'a> From<&'a run::Report> for Report<'a> {
     fn from(report: &'a run::Report) -> Self {
-        let (mut pool, mut encoder) = (new_pool(), CellEncoder::default());
-        let mut encode = |(name, value): &'a (String, Value)| {
-            let (cell, ty) = (pool.cell(value), type_of(value));
-            (name.as_str(), encode_type(ty), encoder.encode(cell, ty, &pool))
-        };
+        let mut encoder = FieldEncoder::new();
         let rejected = report.rejected.iter().map(|rejected| Rejected {
             input: &rejected.input,
             index: rejected.index,
             reason: rejected.reason.as_str(),
             message: &rejected.message,
-            row: rejected.row.iter().map(&mut encode).collect(),
+            row: rejected.row.iter().map(|(name, value)| encoder.encode(name, value)).collect(),
         });
         let rejected = rejected.collect();
-        Self { rejected, texts: encoder.take_texts(), warnings: diagnostics(&report.warnings) }
+        Self {
+            rejected,
+            texts: encoder.cells.take_texts(),
+            warnings: diagnostics(&report.warnings),
+        }
+    }
+}
+
+/// A column's name, type and value.
+type EncodedField<'a> = (&'a str, EncodedType, f64);
+
+/// Encodes single values as the columns of results are, with one dictionary for all their texts.
+struct FieldEncoder {
+    pool: Pool,
+    cells: CellEncoder,
+}
+
+impl FieldEncoder {
+    fn new() -> Self {
+        Self { pool: new_pool(), cells: CellEncoder::default() }
+    }
+
+    fn encode<'a>(&mut self, name: &'a str, value: &Value) -> EncodedField<'a> {
+        let (cell, ty) = (self.pool.cell(value), type_of(value));
+        (name, encode_type(ty), self.cells.encode(cell, ty, &self.pool))
     }
 }
 
@@ -120,6 +139,8 @@ pub struct Stats<'a> {
     stored_rows: usize,
     bytes: usize,
     inputs: Vec<Input<'a>>,
+    /// The dictionary of the partitions' keys.
+    texts: String,
 }
 
 #[derive(Serialize)]
@@ -130,18 +151,51 @@ struct Input<'a> {
     rejected: Vec<(&'a str, f64)>,
     has_watermark: bool,
     watermark: Option<f64>,
+    /// `None` without `IDLE`.
+    idle: Option<bool>,
+    /// `None` without `PER`.
+    partitions: Option<Vec<Partition<'a>>>,
+    awaited_partitions: f64,
+}
+
+#[derive(Serialize)]
+struct Partition<'a> {
+    key: Vec<EncodedField<'a>>,
+    watermark: Option<f64>,
+    idle: bool,
+    slowest: bool,
+}
+
+impl<'a> Partition<'a> {
+    fn new(partition: &PartitionStats, columns: &'a [Field], encoder: &mut FieldEncoder) -> Self {
+        let key = columns.iter().zip(&partition.key);
+        Self {
+            key: key.map(|(column, value)| encoder.encode(&column.name, value)).collect(),
+            watermark: partition.watermark.map(crate::time::millis),
+            idle: partition.is_idle,
+            slowest: partition.is_slowest,
+        }
+    }
 }
 
 impl<'a> From<&'a engine::Stats> for Stats<'a> {
     fn from(stats: &'a engine::Stats) -> Self {
+        let mut encoder = FieldEncoder::new();
         let input = |input: &'a InputStats| Input {
             name: &input.name,
             accepted: input.accepted as f64,
             rejected: input.rejected.iter().map(|&(why, n)| (why.as_str(), n as f64)).collect(),
             has_watermark: input.has_watermark,
             watermark: input.watermark.map(crate::time::millis),
+            idle: input.is_idle,
+            partitions: (!input.partition_columns.is_empty()).then(|| {
+                let encode = |it| Partition::new(it, &input.partition_columns, &mut encoder);
+                input.partitions.iter().map(encode).collect()
+            }),
+            awaited_partitions: input.awaited_partitions as f64,
         };
         let engine::Stats { working_rows, stored_rows, bytes, .. } = *stats;
-        Self { working_rows, stored_rows, bytes, inputs: stats.inputs.iter().map(input).collect() }
+        let inputs = stats.inputs.iter().map(input).collect();
+        Self { working_rows, stored_rows, bytes, inputs, texts: encoder.cells.take_texts() }
     }
 }

@@ -3,22 +3,12 @@ import type { LivePipeline } from '../../generated/engine.js';
 import type { Verb } from '../../generated/enums.js';
 import { expectString, argumentError } from '../create-error.js';
 import { ResultTable } from '../output/table.js';
-import { presentTime } from '../output/values.js';
 import type { Table, TimestampForm } from '../types.js';
 import { WakeTimer } from './wake-timer.js';
 import type { Connection } from './connection.js';
 import { Listeners } from './listeners.js';
+import { toStats, type RawStats } from './stats.js';
 import type { Stats, Step } from './types.js';
-
-interface RawStats extends Omit<Stats, 'inputs'> {
-  inputs: {
-    name: string;
-    accepted: number;
-    rejected: [reason: string, count: number][];
-    hasWatermark: boolean;
-    watermark: number | undefined;
-  }[];
-}
 
 /** An unreachable pipeline has its memory freed by the glue, and its timer stopped by this. */
 let timerFinalizer: FinalizationRegistry<WeakRef<WakeTimer>> | undefined;
@@ -113,14 +103,7 @@ export class RunningPipeline {
 
   stats(): Stats {
     const raw: RawStats = this.#connection.call(live => live.stats());
-    const inputs = raw.inputs.map(({ rejected, hasWatermark, watermark, ...counts }) => ({
-      ...counts,
-      rejected: Object.fromEntries(rejected),
-      ...(hasWatermark && {
-        watermark: watermark === undefined ? null : presentTime(this.#timestamps, watermark),
-      }),
-    }));
-    return { ...raw, inputs };
+    return toStats(raw, this.#timestamps);
   }
 
   close(): void {

@@ -9,7 +9,7 @@ import type { Data, Diagnostic, Duration, Options, Rejected, Row, Table, Time } 
  */
 export interface OpenOptions extends Options {
   /**
-   * What time retention runs on: real time (the default), only `advanceClock` from 0, or the
+   * What time retention, `IDLE` and `EMIT EVERY` run on: real time (the default), only `advanceClock` from 0, or the
    * rows' own arrival times as in `query`.
    */
   clock?: 'wall' | 'manual' | 'data' | undefined;
@@ -69,6 +69,19 @@ export interface Stats {
     rejected: Record<string, number>;
     /** Absent if the input has none. While it is `null`, it holds back whatever reads the input. */
     watermark?: Time | null;
+    /** With `IDLE`: whether it has had no row for that long. */
+    idle?: boolean;
+    /** With `PER`: the partitions that have had a row, in order of their first. */
+    partitions?: {
+      /** Its values in the columns of `PER`. */
+      key: Row;
+      watermark: Time | null;
+      idle: boolean;
+      /** Whether it is the one that holds the input's watermark back, or one of several. */
+      slowest: boolean;
+    }[];
+    /** With `PER`: how many more of its `PARTITIONS` must have a row before it has a watermark. */
+    awaitedPartitions?: number;
   }[];
 }
 
@@ -93,7 +106,7 @@ export interface Pipeline<R = Row> {
   delete(input: string, data: Data): Step<R>;
   /** Does what each row says in its `_op` or `ESP_OPS`. */
   apply(input: string, data: Data): Step<R>;
-  /** Moves the clock, which expires time retention. It is an error on the wall clock. */
+  /** Moves the clock, for time retention, `IDLE` and `EMIT EVERY`. It is an error on the wall clock. */
   advanceClock(time: Time): Step<R>;
   /** Sets an input's watermark, which never goes back. */
   advanceWatermark(input: string, time: Time): Step<R>;

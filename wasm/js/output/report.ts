@@ -2,7 +2,7 @@
 import { TumblehopError } from '../error.js';
 import { isObject } from '../inspect.js';
 import { unpack } from '../packed-strings.js';
-import type { Diagnostic, Rejected, TimestampForm } from '../types.js';
+import type { Diagnostic, Rejected, Row, TimestampForm } from '../types.js';
 import { ValueDecoder, type EncodedType } from './values.js';
 
 export interface RawDiagnostic extends Omit<Diagnostic, 'span'> {
@@ -10,8 +10,10 @@ export interface RawDiagnostic extends Omit<Diagnostic, 'span'> {
   rendered: string;
 }
 
+export type RawRow = [name: string, type: EncodedType, value: number][];
+
 export interface RawReport {
-  rejected: (Omit<Rejected, 'row'> & { row: [name: string, type: EncodedType, value: number][] })[];
+  rejected: (Omit<Rejected, 'row'> & { row: RawRow })[];
   texts: string;
   warnings: RawDiagnostic[];
 }
@@ -39,13 +41,16 @@ export function toDiagnostic(raw: RawDiagnostic): Diagnostic {
 export const toError = (raw: RawDiagnostic) =>
   new TumblehopError(toDiagnostic(raw), { message: raw.rendered });
 
-export function toReport(raw: RawReport, timestamps: TimestampForm): Report {
-  const texts = unpack(raw.texts);
+/** Reads single rows, whose texts are in the dictionary `packedTexts`. */
+export function rowDecoder(packedTexts: string, timestamps: TimestampForm): (row: RawRow) => Row {
+  const texts = unpack(packedTexts);
   const read = (type: EncodedType, value: number) =>
     new ValueDecoder(type, timestamps).read(value, texts);
-  const rejected = raw.rejected.map(({ row, ...details }) => ({
-    ...details,
-    row: Object.fromEntries(row.map(([name, type, value]) => [name, read(type, value)])),
-  }));
+  return row => Object.fromEntries(row.map(([name, type, value]) => [name, read(type, value)]));
+}
+
+export function toReport(raw: RawReport, timestamps: TimestampForm): Report {
+  const decode = rowDecoder(raw.texts, timestamps);
+  const rejected = raw.rejected.map(({ row, ...details }) => ({ ...details, row: decode(row) }));
   return { rejected, warnings: raw.warnings.map(toDiagnostic) };
 }

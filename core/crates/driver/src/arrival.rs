@@ -53,9 +53,9 @@ impl ArrivalAssigner {
         self.basis.is_some()
     }
 
-    /// A note that tells the user where arrival times come from, if the script has time retention.
+    /// A note that tells the user where arrival times come from, if rows depend on them.
     pub fn note(&self, plan: &Plan, input: &Input) -> Option<Diagnostic> {
-        let span = time_retention(plan)?;
+        let (feature, span) = clock_dependence(plan)?;
         let when = match self.basis.unwrap_or(Self::without_field(input)) {
             ArrivalBasis::Field => "at their _arrival".to_string(),
             ArrivalBasis::Column(column) => {
@@ -66,7 +66,7 @@ impl ArrivalAssigner {
             }
         };
         let message = format!(
-            "Time retention runs on arrival time, and the rows of {} arrive {when}.",
+            "{feature} runs on arrival time, and the rows of {} arrive {when}.",
             input.name
         );
         let note = Diagnostic::note(Code::Clock, message).at(span);
@@ -75,14 +75,18 @@ impl ArrivalAssigner {
     }
 }
 
-/// The span of the first `KEEP` that evicts by time.
-fn time_retention(plan: &Plan) -> Option<Span> {
+/// The first thing in the script whose rows depend on the clock, and its place.
+fn clock_dependence(plan: &Plan) -> Option<(&'static str, Span)> {
     let of_nodes = plan.nodes.iter().filter_map(|node| match &node.relation {
         Relation::Retain { keep, .. } => Some(keep),
         _ => None,
     });
     let mut keeps = plan.inputs.iter().filter_map(|input| input.keep.as_ref()).chain(of_nodes);
-    keeps.find(|keep| keep.policy.uses_clock()).map(|keep| keep.span)
+    if let Some(keep) = keeps.find(|keep| keep.policy.uses_clock()) {
+        return Some(("Time retention", keep.span));
+    }
+    let can_idle = |input: &&Input| input.watermark.as_ref().is_some_and(|it| it.idle.is_some());
+    plan.inputs.iter().find(can_idle).map(|input| ("IDLE", input.span))
 }
 
 /// Whether any node reads two different inputs, so that their relative order of arrival matters.

@@ -32,8 +32,8 @@ pub struct InputStats {
     pub has_watermark: bool,
     /// `None` until its first row.
     pub watermark: Option<i64>,
-    /// Whether it has had no row for its `IDLE`.
-    pub is_idle: bool,
+    /// Whether it has had no row for its `IDLE`, if it has that.
+    pub is_idle: Option<bool>,
     /// The columns of its `PER`.
     pub partition_columns: Vec<Field>,
     /// Those that have had a row, in order of their first.

@@ -301,7 +301,7 @@ impl Source {
             rejected: self.rejected.clone(),
             has_watermark: watermark.is_some(),
             watermark: watermark.map(|it| it.value(cx)).filter(|&time| time != UNSET),
-            is_idle: watermark.is_some_and(|it| it.is_idle),
+            is_idle: watermark.and_then(|it| it.strategy.idle.map(|_| it.is_idle)),
             partition_columns: per.map(|&column| self.input.columns[column].clone()).collect(),
             partitions: watermark.map(|it| it.partition_stats(cx)).unwrap_or_default(),
             awaited_partitions: watermark.map_or(0, InputWatermark::awaited_partitions),
