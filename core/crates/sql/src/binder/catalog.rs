@@ -39,7 +39,7 @@ impl Binder<'_> {
             }
             Found::None if self.is_unparsed_name(name) => return None,
             Found::None if is_among(&mut self.derived_names.iter().copied()) => {
-                "A view or window can be read only by the statements after it."
+                "A view or window can be read only by the statements after it, and a sink after its last INSERT."
             }
             Found::None
                 if is_among(&mut self.schemas.iter().map(|(name, _)| name.text.as_str())) =>

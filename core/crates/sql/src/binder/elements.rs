@@ -113,7 +113,7 @@ impl Binder<'_> {
     }
 
     /// The key by which the element must replace rows, or `None` if its rows have that key already.
-    fn replacement_key(
+    pub(super) fn replacement_key(
         &mut self,
         definition: &Definition,
         scope: &Scope,

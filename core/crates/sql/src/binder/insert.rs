@@ -65,16 +65,22 @@ impl Binder<'_> {
         }
         let (scope, errors_before) =
             (Scope::new(node, stored, "", extra_columns), self.error_count);
-        let mut targets = Vec::new();
+        let targets = self.distinct_columns(&scope, names);
+        (self.error_count == errors_before).then_some(targets)
+    }
+
+    /// The positions of the columns that an `INSERT` names.
+    pub(super) fn distinct_columns(&mut self, table: &Scope, names: &[Name]) -> Vec<usize> {
+        let mut positions = Vec::new();
         for name in names {
-            let Some(column) = self.resolve_column(&scope, None, name) else { continue };
-            if targets.contains(&column.position) {
+            let Some(column) = self.resolve_column(table, None, name) else { continue };
+            if positions.contains(&column.position) {
                 let message = format!("`{}` is named twice.", name.text);
                 self.error(Code::DuplicateName, name.span, &message, "Name each column once.");
             }
-            targets.push(column.position);
+            positions.push(column.position);
         }
-        (self.error_count == errors_before).then_some(targets)
+        positions
     }
 
     fn inserted_value(

@@ -35,6 +35,7 @@ mod select;
 mod set_operations;
 mod settings;
 mod signature;
+mod sinks;
 mod sources;
 mod state;
 mod table_function;
@@ -47,9 +48,10 @@ mod wording;
 use tumblehop_diagnostics::prelude::*;
 
 use crate::syntax::Script;
-use crate::syntax::tree::{Element, Statement};
+use crate::syntax::tree::{Element, InsertQuery, Statement};
 use crate::{BoundScript, Environment};
 use settings::Settings;
+use sinks::Sinks;
 use state::{Binder, WORK_BUDGET};
 
 /// Checks a script, whose text is `text`, and plans it. The tree may be one with syntax errors.
@@ -70,8 +72,9 @@ pub fn bind(script: &Script, text: &str, environment: &Environment) -> BoundScri
 
 /// The names of the inputs that the script declares, in order.
 pub fn declared_inputs(script: &Script) -> Vec<String> {
+    let sinks = Sinks::of(script);
     let names = script.statements.iter().filter_map(|statement| match statement {
-        Statement::Input(definition) => Some(&definition.name),
+        Statement::Input(definition) if !sinks.is_declared_by(definition) => Some(&definition.name),
         Statement::Unparsed { names, is_input: true } => names.first(),
         _ => None,
     });
@@ -93,8 +96,12 @@ impl<'a> Binder<'a> {
                 _ => {}
             }
         }
+        let mut sinks = Sinks::of(script);
+        self.derived_names.extend(sinks.names());
         for statement in &script.statements {
-            if let Statement::Input(definition) = statement {
+            if let Statement::Input(definition) = statement
+                && !sinks.is_declared_by(definition)
+            {
                 self.declared_input(definition);
             }
         }
@@ -108,6 +115,14 @@ impl<'a> Binder<'a> {
                 _ if self.budget == 0 => return,
                 Statement::Derived(definition, query) => self.derived_element(definition, query),
                 Statement::Query(query) => self.bare_query(query, &mut results),
+                Statement::InsertQuery(InsertQuery { sink, columns, query }) => {
+                    let rows = self.query(query);
+                    self.insert_into_sink(&mut sinks, sink, columns, rows, query.span);
+                }
+                Statement::Insert { table, columns, rows, span } if sinks.find(table).is_some() => {
+                    let rows = self.values(rows);
+                    self.insert_into_sink(&mut sinks, table, columns, rows, *span);
+                }
                 Statement::Insert { table, columns, rows, span } => {
                     self.insert(table, columns, rows, *span);
                 }

@@ -145,7 +145,7 @@ impl Binder<'_> {
     }
 
     #[inline(never)]
-    fn values(&mut self, rows: &[Row]) -> BoundRelation {
+    pub(super) fn values(&mut self, rows: &[Row]) -> BoundRelation {
         let (width, span) = (rows[0].values.len(), rows[0].span.to(rows[rows.len() - 1].span));
         let scope = Scope::default();
         let mut all = Vec::new();

@@ -59,13 +59,7 @@ impl Binder<'_> {
     fn filter_by_sides(&mut self, from: NodeId, last_side: i64, span: Span) -> NodeId {
         let mut items = self.identity_projection(from, span);
         let argument = items.pop().map(|(_, side)| side);
-        let call = |function| AggregateCall {
-            function,
-            argument: argument.clone(),
-            distinct: false,
-            filter: None,
-            order: Vec::new(),
-        };
+        let call = |function| AggregateCall::new(function, argument.clone());
         let calls = vec![call(Aggregate::Min), call(Aggregate::Max)];
         let keys = items.iter().map(|(_, key)| key.clone()).collect();
         let mut columns = self.columns(from).to_vec();

@@ -47,6 +47,7 @@ impl Binder<'_> {
             return None;
         }
         (strategy.column, strategy.delay) = (column.position, delay?);
+        strategy.idle = strategy.idle.or(self.settings.idle);
         Some(strategy)
     }
 

@@ -23,6 +23,10 @@ pub struct Parser<'a> {
     pub unfinished: usize,
     /// The name that the current statement defines, and whether it is an input's.
     pub defines: Option<(Name, bool)>,
+    /// The start of the statement set that is still open.
+    pub statement_set: Option<Span>,
+    /// The first thing so far that only a script for Flink would have.
+    pub sign_of_flink: Option<Span>,
     pub errors: Vec<Diagnostic>,
     /// How many more bytes may be parsed to try out repairs. It is 0 in such a trial.
     pub trial_bytes: usize,
@@ -31,7 +35,18 @@ pub struct Parser<'a> {
 impl<'a> Parser<'a> {
     pub(super) fn new(script: &'a str, trial_bytes: usize) -> Self {
         let (tokens, errors) = (lexer::tokens(script), Vec::new());
-        Self { script, tokens, at: 0, depth: 0, unfinished: 0, defines: None, errors, trial_bytes }
+        Self {
+            script,
+            tokens,
+            at: 0,
+            depth: 0,
+            unfinished: 0,
+            defines: None,
+            statement_set: None,
+            sign_of_flink: None,
+            errors,
+            trial_bytes,
+        }
     }
 
     #[inline]
@@ -67,6 +82,22 @@ impl<'a> Parser<'a> {
         let text = self.text(0);
         self.at = (self.at + 1).min(self.tokens.len() - 1);
         text
+    }
+
+    pub(super) fn at_statement_end(&self) -> bool {
+        self.kind(0) == TokenKind::End || self.peek_any(0, "; CREATE") || self.peek_attach()
+    }
+
+    fn peek_attach(&self) -> bool {
+        self.peek("ATTACH") && self.peek_any(1, "INPUT OUTPUT ADAPTER")
+    }
+
+    /// Reads the name, and remembers it in case the rest can't be read.
+    pub(super) fn defined_name(&mut self, is_input: bool) -> Result<Name> {
+        self.eat("IF NOT EXISTS");
+        let name = self.table_name()?;
+        self.defines = Some((name.clone(), is_input));
+        Ok(name)
     }
 
     /// Whether these keywords and symbols, separated by spaces, come next.

@@ -48,14 +48,6 @@ impl Parser<'_> {
         self.element(definition, is_input)
     }
 
-    /// Reads the name, and remembers it in case the rest can't be read.
-    pub(super) fn defined_name(&mut self, is_input: bool) -> Result<Name> {
-        self.eat("IF NOT EXISTS");
-        let name = self.table_name()?;
-        self.defines = Some((name.clone(), is_input));
-        Ok(name)
-    }
-
     fn definition(&mut self, element: Element, is_input: bool) -> Result<Box<Definition>> {
         Ok(Box::new(Definition {
             element,
@@ -125,7 +117,11 @@ impl Parser<'_> {
             } else if self.peek("WITH (") || self.peek("PARTITIONED BY (") {
                 self.advance();
                 self.eat("BY");
+                let first_option = self.at;
                 self.skip_parentheses();
+                let mut options = self.tokens[first_option..self.at].iter().map(|token| token.span);
+                let connector = options.find(|&span| self.source_text(span) == "'connector'");
+                self.sign_of_flink = self.sign_of_flink.or(connector);
                 if self.source_text(self.tokens[self.at - 1].span) != ")" {
                     return Err(self.expected("`)`"));
                 }

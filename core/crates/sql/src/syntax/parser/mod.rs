@@ -12,6 +12,7 @@ mod expression;
 mod leaf;
 mod query;
 mod repair;
+mod settings;
 mod source;
 mod statement;
 mod types;
@@ -34,5 +35,5 @@ pub fn parse(script: &str) -> (Script, Vec<Diagnostic>) {
     }
     let mut parser = Parser::new(script, repair::TRIAL_BYTES);
     let statements = parser.statements();
-    (Script { statements }, parser.errors)
+    (Script { statements, sign_of_flink: parser.sign_of_flink }, parser.errors)
 }

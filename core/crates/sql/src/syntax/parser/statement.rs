@@ -6,7 +6,7 @@ use tumblehop_diagnostics::prelude::*;
 
 use super::cursor::{MAX_DIAGNOSTICS, Parser, unsupported};
 use crate::syntax::lexer::TokenKind;
-use crate::syntax::tree::Statement;
+use crate::syntax::tree::{InsertQuery, Statement};
 
 /// Words that start a statement in some engine, but none here.
 const OTHER_STATEMENTS: &str = "ADAPTER ADD ALTER ANALYZE BEGIN CALL COMMENT COMMIT COPY DECLARE \
@@ -21,8 +21,14 @@ impl Parser<'_> {
         let mut statements = Vec::new();
         loop {
             // RisingWave's FLUSH waits until inserted rows show, which here they do at once.
-            while self.eat(";") || self.eat("FLUSH ;") {}
+            while self.eat(";") || self.eat("FLUSH ;") || self.statement_set_boundary() {}
             if self.kind(0) == TokenKind::End {
+                if let Some(start) = self.statement_set {
+                    let error = Diagnostic::error(Code::Syntax, "This statement set has no end.");
+                    self.record_error(
+                        error.with_hint("Write END; after its last INSERT.").at(start),
+                    );
+                }
                 return statements;
             }
             let (start, earlier_errors) = (self.at, self.errors.len());
@@ -36,6 +42,21 @@ impl Parser<'_> {
                 }
             }
         }
+    }
+
+    /// Takes the start or the end of a statement set, which only groups its statements.
+    fn statement_set_boundary(&mut self) -> bool {
+        let start = self.span();
+        if self.statement_set.is_some() {
+            let has_ended = self.eat("END");
+            self.statement_set.take_if(|_| has_ended);
+            return has_ended;
+        }
+        if self.eat("EXECUTE STATEMENT SET BEGIN") || self.eat("BEGIN STATEMENT SET") {
+            self.statement_set = Some(self.span_since(start));
+            self.sign_of_flink = self.sign_of_flink.or(self.statement_set);
+        }
+        self.statement_set.is_some()
     }
 
     fn statement(&mut self) -> Result<Statement> {
@@ -63,14 +84,6 @@ impl Parser<'_> {
             )])?;
             Err(self.expected("a statement, such as SELECT or CREATE"))
         }
-    }
-
-    pub(super) fn at_statement_end(&self) -> bool {
-        self.kind(0) == TokenKind::End || self.peek_any(0, "; CREATE") || self.peek_attach()
-    }
-
-    fn peek_attach(&self) -> bool {
-        self.peek("ATTACH") && self.peek_any(1, "INPUT OUTPUT ADAPTER")
     }
 
     fn end_statement(&mut self) -> Result<()> {
@@ -129,27 +142,6 @@ impl Parser<'_> {
         Statement::Unparsed { names, is_input }
     }
 
-    fn setting(&mut self) -> Result<Statement> {
-        if !matches!(self.kind(0), TokenKind::Word | TokenKind::Quoted | TokenKind::Text) {
-            return Err(self.expected("a setting's name"));
-        }
-        let name = self.take_name();
-        if name.text.contains('.') || self.peek_any(0, ". - ZONE") {
-            let feature = format!("Another engine's setting, such as `{}`,", name.text);
-            return Err(unsupported(&feature, "Remove this statement.", name.span));
-        }
-        if !self.eat("TO") {
-            self.expect("=")?;
-        }
-        if !matches!(
-            self.kind(0),
-            TokenKind::Word | TokenKind::Quoted | TokenKind::Text | TokenKind::Number
-        ) {
-            return Err(self.expected("the setting's value"));
-        }
-        Ok(Statement::Set { name, value: self.take_name() })
-    }
-
     fn insert(&mut self) -> Result<Statement> {
         let start = self.span();
         self.reject_unsupported(&[
@@ -161,8 +153,13 @@ impl Parser<'_> {
         let has_columns = self.peek("(") && !self.peek_query();
         let columns = if has_columns { self.column_names()? } else { Vec::new() };
         if self.peek_any(0, "SELECT WITH TABLE (") {
-            let hint = "Write the query alone, or give it a name with CREATE VIEW.";
-            return Err(unsupported("INSERT INTO … SELECT", hint, self.span()));
+            // If the query has an error, what reads the sink reports none of its own.
+            self.defines = Some((table.clone(), false));
+            return Ok(Statement::InsertQuery(InsertQuery {
+                sink: table,
+                columns,
+                query: self.query()?,
+            }));
         }
         let rows = self.values()?;
         self.reject_unsupported(&[("ON CONFLICT", "", ""), ("RETURNING", "", "")])?;

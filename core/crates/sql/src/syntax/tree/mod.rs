@@ -14,6 +14,8 @@ pub use sources::*;
 #[derive(Debug, Default)]
 pub struct Script {
     pub statements: Vec<Statement>,
+    /// The first thing in it that only a script for Flink would have.
+    pub sign_of_flink: Option<Span>,
 }
 
 /// Without its quotes, if it had any.
@@ -27,6 +29,11 @@ pub struct Name {
 pub enum Statement {
     /// The value is the text of a literal or word.
     Set {
+        name: Name,
+        value: Name,
+    },
+    /// A setting of another engine, whose name has dots or dashes, or is that of the time zone.
+    ForeignSetting {
         name: Name,
         value: Name,
     },
@@ -45,6 +52,7 @@ pub enum Statement {
         rows: Vec<Row>,
         span: Span,
     },
+    InsertQuery(InsertQuery),
     Adapter(Adapter),
     /// A statement with a syntax error. Uses of the names that it may have defined are not
     /// reported.
@@ -52,6 +60,14 @@ pub enum Statement {
         names: Vec<Name>,
         is_input: bool,
     },
+}
+
+/// `INSERT INTO sink [(columns)] query`.
+#[derive(Debug)]
+pub struct InsertQuery {
+    pub sink: Name,
+    pub columns: Vec<Name>,
+    pub query: Box<Query>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
