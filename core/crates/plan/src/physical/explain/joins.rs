@@ -2,9 +2,12 @@
 
 use tumblehop_diagnostics::prelude::*;
 
-use super::describe::{Describe, Growth, Names, clause, until};
+use super::describe::{Describe, Growth, Names, clause};
+use super::growth::missing_watermark;
 use crate::physical::properties::PlanProperties;
 use crate::physical::specs::{AsOfJoinSpec, JoinSpec};
+
+const SIDES: [&str; 2] = ["left", "right"];
 
 impl Describe for JoinSpec {
     fn title(&self, names: &Names) -> String {
@@ -15,29 +18,62 @@ impl Describe for JoinSpec {
             (false, true) => "Right",
             (true, true) => "Full",
         };
-        let equality = |(&left, &right)| {
-            format!("{} = {}", names.inputs[0].get(left), names.inputs[1].get(right))
-        };
-        let keys: Vec<String> = left.keys.iter().zip(&right.keys).map(equality).collect();
-        let keys = if keys.is_empty() {
-            "of every pair of rows".into()
-        } else {
-            format!("on {}", keys.join(", "))
+        let keys = equalities([&left.keys, &right.keys], names);
+        let (sort, keys) = match (left.index.is_some(), keys.is_empty()) {
+            (true, _) => (" interval", clause(" on", keys)),
+            (false, true) => ("", " of every pair of rows".into()),
+            (false, false) => ("", clause(" on", keys)),
         };
         let residual = self.residual.as_ref().map(|residual| names.own.expression(residual));
-        format!("{kind} join {keys}{}", clause(", where", residual.unwrap_or_default()))
+        format!("{kind}{sort} join{keys}{}", clause(", where", residual.unwrap_or_default()))
     }
 
     fn state(&self, names: &Names) -> String {
-        let until = until(self.eviction, &self.sides[0].keys, names.inputs[0]);
-        format!("the rows of both sides{until}")
+        if let Some(side) = self.constant_side {
+            return format!("the constant rows of the {} side", SIDES[side]);
+        }
+        let until = [0, 1].map(|side| {
+            let mut closing = self.bounds.iter().filter(|bound| bound.earlier != side);
+            let Some(bound) = self.sides[side]
+                .eviction
+                .first()
+                .and_then(|by| closing.find(|bound| bound.columns[side] == by.column))
+            else {
+                return String::new();
+            };
+            let time = names.inputs[side].get(bound.columns[side]);
+            match bound.is_equality && bound.gap == 0 {
+                true => format!(", freed when the watermark passes {time}"),
+                false => ", each freed when the other side's watermark passes its interval".into(),
+            }
+        });
+        match until {
+            [left, right] if left == right => format!("the rows of both sides{left}"),
+            [left, right] => format!("the left rows{left}; the right rows{right}"),
+        }
     }
 
-    fn growth(&self, _: &[&PlanProperties]) -> Option<Growth> {
-        let hint = "Join on the bounds of windows whose time columns have a watermark, or limit both sides with KEEP.";
-        self.eviction
-            .is_none()
-            .then(|| Growth::new("This join keeps every row of both sides.", hint))
+    fn growth(&self, inputs: &[&PlanProperties]) -> Option<Growth> {
+        let grows = [0, 1].map(|side| {
+            self.constant_side.is_none()
+                && self.sides[side].eviction.is_empty()
+                && !inputs[side].is_bounded
+        });
+        let (side, message) = growing_side(grows)?;
+        let closing = self.bounds.iter().filter(|bound| bound.earlier != side);
+        let times: Vec<usize> = closing.map(|bound| bound.columns[1 - side]).collect();
+        let hint = if self.bounds.is_empty() {
+            "Nothing limits how far apart in time two rows can match. Join on equal windows or with BETWEEN, over times that have a watermark, or limit the rows with KEEP.".into()
+        } else if times.is_empty() {
+            format!(
+                "A {} row can match {} rows of any later time. Bound the time at both ends, as BETWEEN does.",
+                SIDES[side],
+                SIDES[1 - side]
+            )
+        } else {
+            without_watermark(inputs, 1 - side, &times)
+        };
+        Some(Growth::new(message, hint))
     }
 }
 
@@ -45,4 +81,27 @@ impl Describe for AsOfJoinSpec {
     fn title(&self, _: &Names) -> String {
         match *self {}
     }
+}
+
+fn equalities([left, right]: [&[usize]; 2], names: &Names) -> String {
+    let equality =
+        |(&left, &right)| format!("{} = {}", names.inputs[0].get(left), names.inputs[1].get(right));
+    left.iter().zip(right).map(equality).collect::<Vec<_>>().join(", ")
+}
+
+/// The first side that grows, and the message that names all that do.
+fn growing_side(grows: [bool; 2]) -> Option<(usize, String)> {
+    let side = grows.iter().position(|&grows| grows)?;
+    let which =
+        if grows == [true; 2] { "both sides".into() } else { format!("its {} side", SIDES[side]) };
+    Some((side, format!("This join keeps every row of {which}.")))
+}
+
+/// Why none of the `times` on `side` has the watermark that would free rows.
+fn without_watermark(inputs: &[&PlanProperties], side: usize, times: &[usize]) -> String {
+    let cause = match inputs[side].reads_watermarked_input {
+        true => missing_watermark(inputs[side], times),
+        false => "Give that time a watermark with LATENESS, or limit the rows with KEEP.",
+    };
+    format!("A row of any time may still come on the {} side. {cause}", SIDES[side])
 }
