@@ -4,46 +4,37 @@
 use tumblehop_diagnostics::prelude::*;
 
 use super::nodes::{Operator, PhysicalPlan};
-use super::specs::EvictionWatermark;
+use super::specs::WatermarkRule;
 
 /// By watermark.
 pub fn read_watermarks(plan: &PhysicalPlan) -> Vec<bool> {
     let mut is_read = vec![false; plan.watermarks.len()];
-    let mut read = |columns: &[EvictionWatermark]| {
-        columns.iter().for_each(|column| is_read[column.watermark.0] = true);
-    };
-    plan.sinks.iter().for_each(|sink| read(&sink.retention));
+    for column in plan.sinks.iter().flat_map(|sink| &sink.retention) {
+        is_read[column.watermark.0] = true;
+    }
     for node in &plan.nodes {
-        match &node.operator {
-            Operator::Emit(spec) => {
-                read(&spec.emit_when);
-                read(&spec.final_when);
-            }
-            Operator::Project(_) | Operator::Filter(_) | Operator::Union => {}
-            // Any other operator may evict by any watermark of its inputs.
-            _ => {
-                for &input in &node.inputs {
-                    for (column, properties) in
-                        plan.nodes[input].properties.columns.iter().enumerate()
-                    {
-                        if let Some(watermark) = properties.watermark {
-                            read(&[EvictionWatermark { column, watermark: watermark.id }]);
-                        }
-                    }
-                }
+        if let Operator::Emit(spec) = &node.operator {
+            spec.emit_when.iter().for_each(|column| is_read[column.watermark.0] = true);
+        } else if may_evict(&node.operator) {
+            let columns =
+                node.inputs.iter().flat_map(|&input| &plan.nodes[input].properties.columns);
+            for watermark in columns.filter_map(|column| column.watermark) {
+                is_read[watermark.id.0] = true;
             }
         }
     }
+    // A rule reads only watermarks before its own.
     for (id, watermark) in plan.watermarks.iter().enumerate().rev() {
-        // Only the held ones are costly, and an operator may read any other that it sets itself.
-        is_read[id] |= !matches!(watermark.rule, super::WatermarkRule::Held { .. })
-            && !matches!(
-                plan.nodes[watermark.node].operator,
-                Operator::Project(_) | Operator::Union
-            );
+        let is_held = matches!(watermark.rule, WatermarkRule::Held { .. });
+        is_read[id] |= !is_held && may_evict(&plan.nodes[watermark.node].operator);
         if is_read[id] {
             watermark.rule.sources().iter().for_each(|(source, _)| is_read[source.0] = true);
         }
     }
     is_read
+}
+
+/// Whether it may evict by any watermark of its inputs, or by one that it derives from those.
+fn may_evict(operator: &Operator) -> bool {
+    !matches!(operator, Operator::Project(_) | Operator::Filter(_) | Operator::Union)
 }

@@ -2,11 +2,13 @@
 
 use alloc::collections::BTreeMap;
 
+use tumblehop_data::Cell;
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_expr as expr;
 use tumblehop_plan::physical::{Watermark, WatermarkId, WatermarkRule};
 use tumblehop_windows::time::{EARLIEST, LATEST, LONGEST};
 
+use crate::context::UNSET;
 use crate::watermarks::Mapping;
 
 /// An input's watermark must be at `watermark` or after it.
@@ -51,7 +53,7 @@ impl Requirements {
                 require(&mut inputs, input, least.saturating_add(allowed_lateness));
             }
             if let Some(mapping) = mapping {
-                least = least_reaching(least, |watermark| mapping.apply(watermark, values));
+                least = least_reaching(least, mapping, values);
             }
             for (source, shift) in rule.sources() {
                 require(&mut pending, source, least.saturating_sub(shift));
@@ -70,11 +72,19 @@ fn require<K: Ord>(all: &mut BTreeMap<K, i64>, key: K, least: i64) {
 }
 
 /// The least watermark that `mapping`, which never falls, maps to `target` or more.
-fn least_reaching(target: i64, mut mapping: impl FnMut(i64) -> i64) -> i64 {
-    let (mut low, mut high) = (EARLIEST, LATEST + LONGEST);
+fn least_reaching(target: i64, mapping: &mut Mapping, values: &mut expr::Context) -> i64 {
+    let (mut low, mut high) = match mapping {
+        Mapping::Expression(..) => (Cell::FIRST_INLINE, i64::MAX),
+        _ => (EARLIEST, LATEST + LONGEST),
+    };
     while low < high {
-        let middle = low + (high - low) / 2;
-        if mapping(middle) >= target { high = middle } else { low = middle + 1 }
+        let middle = low.saturating_add_unsigned(high.abs_diff(low) / 2);
+        let reaches = match mapping.apply(middle, values) {
+            // The result is out of range, at one end or the other.
+            UNSET => middle > 0,
+            result => result >= target,
+        };
+        if reaches { high = middle } else { low = middle + 1 }
     }
     low
 }

@@ -126,12 +126,11 @@ impl InputWatermark {
     fn record_in_partition(&mut self, slot: u32, watermark: i64, cx: &mut Context) {
         let Some(partitions) = &mut self.partitions else { return };
         let (before, slowest) = (partitions.get(slot), partitions.slowest());
-        let is_new = slot as usize + 1 == partitions.keys.len() && before.watermark == UNSET;
         partitions.record_row(slot, watermark, self.strategy.idle.map_or(UNSET, |_| cx.clock));
         if self.strategy.partitions.is_some_and(|count| partitions.keys.len() as u64 >= count) {
             self.awaits_partitions = false;
         }
-        if before.is_idle && !is_new {
+        if before.is_idle {
             self.trace(cx, |key| InputEvent::Resumed { partition: Some(key(slot)) });
         }
         if watermark > before.watermark {

@@ -17,7 +17,7 @@ pub struct Partition {
 
 impl Default for Partition {
     fn default() -> Self {
-        Self { watermark: UNSET, last_arrival: UNSET, is_idle: true }
+        Self { watermark: UNSET, last_arrival: UNSET, is_idle: false }
     }
 }
 
@@ -47,8 +47,9 @@ impl Partitions {
     /// Makes a partition active, and raises its watermark. `arrival` is the clock, or [`UNSET`] if
     /// partitions never become idle.
     pub fn record_row(&mut self, slot: u32, watermark: i64, arrival: i64) {
+        let is_new = slot as usize >= self.states.len();
         let state = entry_or_default(&mut self.states, slot);
-        if state.is_idle || watermark > state.watermark {
+        if is_new || state.is_idle || watermark > state.watermark {
             self.by_watermark.remove(queued(state.watermark), slot);
             (state.watermark, state.is_idle) = (state.watermark.max(watermark), false);
             self.by_watermark.add(queued(state.watermark), slot);
