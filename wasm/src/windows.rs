@@ -9,9 +9,10 @@ use std::ops::Range;
 use js_sys::{Array, Float64Array};
 use tumblehop_diagnostics::{Code, Diagnostic, Limits};
 use tumblehop_windows::calendar::Unit;
+use tumblehop_windows::grid::{Grid, GridKind, WindowFinder};
 use tumblehop_windows::retention::{Policy, Retainer};
 use tumblehop_windows::window::{Fixed, Session, Window};
-use tumblehop_windows::zone::Zone;
+use tumblehop_windows::zone::ZoneId;
 use wasm_bindgen::prelude::*;
 
 use crate::report::Result;
@@ -69,103 +70,38 @@ fn assigned_runs(assignments: &[f64], keys: &[u32]) -> impl Iterator<Item = Wind
     assignments.as_chunks::<3>().0.iter().map(|&[row, _, end]| single_run(keys[row as usize], end))
 }
 
-/// Days, weeks or months in a time zone's calendar.
-struct Calendar {
-    unit: Unit,
-    zone: Zone,
-    offset: i64,
-}
-
-impl Calendar {
-    fn window(&mut self, time: i64) -> Result<Window> {
-        let period = self.zone.period(self.unit, self.offset, time).ok_or_else(|| {
-            Diagnostic::error(Code::Interval, "A window would reach past the end of the calendar.")
-        })?;
-        Ok(Window { start: period.start, end: period.end })
-    }
-
-    fn assign(
-        &mut self,
-        times: &[f64],
-        keys: &[u32],
-        key_count: u32,
-        filled: &[Window],
-    ) -> Result<Vec<f64>> {
-        let mut assignments = Vec::new();
-        let mut window = Window { start: 0, end: 0 };
-        for (row, time) in non_null(times) {
-            if !window.contains(time) {
-                window = self.window(time)?;
-            }
-            assignments.extend(assignment(row, window));
-        }
-        let filled_runs = (0..key_count)
-            .flat_map(|key| filled.iter().map(move |window| single_run(key, millis(window.end))));
-        check_window_count(assigned_runs(&assignments, keys).chain(filled_runs))?;
-        Ok(assignments)
-    }
-}
-
-enum Layout {
-    Fixed(Fixed),
-    Calendar(Calendar),
-}
-
-impl Layout {
-    /// The windows that overlap `range`, in order, but no more than `max_count`.
-    fn overlapping(&mut self, range: Range<i64>, max_count: usize) -> Result<Vec<Window>> {
-        let mut windows = Vec::new();
-        if range.is_empty() {
-            return Ok(windows);
-        }
-        let mut time = range.start;
-        while windows.len() < max_count {
-            let window = match self {
-                Self::Fixed(fixed) => fixed.window(fixed.first_ending_after(time)),
-                Self::Calendar(calendar) => calendar.window(time)?,
-            };
-            // Test the start: windows that end after the range may still overlap it.
-            if window.start >= range.end {
-                break;
-            }
-            windows.push(window);
-            time = window.end;
-        }
-        Ok(windows)
+/// `[milliseconds, months]`, of which one is 0.
+fn length(parts: &[f64]) -> Unit {
+    match *parts {
+        [_, months] if months != 0.0 => Unit::Months(months as i64),
+        _ => Unit::Fixed(micros(parts.first().copied().unwrap_or(0.0))),
     }
 }
 
 /// Assigns rows to aligned windows, whose bounds do not depend on the data.
 #[wasm_bindgen]
-pub struct WindowAssigner(Layout);
+pub struct WindowAssigner(WindowFinder);
 
 #[wasm_bindgen]
 impl WindowAssigner {
-    fn fixed(fixed: Fixed, offset: f64) -> Result<Self> {
+    fn new(kind: GridKind, size: &[f64], offset: f64, zone: Option<String>) -> Result<Self> {
+        let zone = zone.map(|name| ZoneId::new(&name, Some(zone_offset))).transpose()?;
+        let grid = Grid::new(kind, length(size), micros(offset), zone)?;
         let limit = Limits::default().windows_per_row;
-        check_limit(fixed.most_windows() as u64, limit, "windows a row", ASSIGNMENTS_HINT)?;
-        Ok(Self(Layout::Fixed(fixed.offset(micros(offset)))))
+        check_limit(grid.most_windows() as u64, limit, "windows a row", ASSIGNMENTS_HINT)?;
+        Ok(Self(WindowFinder::new(grid)))
     }
 
-    pub fn tumble(size: f64, offset: f64) -> Result<Self> {
-        Self::fixed(Fixed::tumble(micros(size))?, offset)
+    pub fn tumble(size: &[f64], offset: f64, zone: Option<String>) -> Result<Self> {
+        Self::new(GridKind::Tumble, size, offset, zone)
     }
 
-    pub fn hop(slide: f64, size: f64, offset: f64) -> Result<Self> {
-        Self::fixed(Fixed::hop(micros(slide), micros(size))?, offset)
+    pub fn hop(slide: &[f64], size: &[f64], offset: f64, zone: Option<String>) -> Result<Self> {
+        Self::new(GridKind::Hop { slide: length(slide) }, size, offset, zone)
     }
 
-    pub fn cumulate(step: f64, size: f64, offset: f64) -> Result<Self> {
-        Self::fixed(Fixed::cumulate(micros(step), micros(size))?, offset)
-    }
-
-    /// One of `size` and `months` is 0.
-    pub fn calendar(size: f64, months: i32, offset: f64, zone: &str) -> Result<Self> {
-        let (size, months) = (micros(size), i64::from(months));
-        Fixed::tumble(size + months)?;
-        let unit = if months == 0 { Unit::Fixed(size) } else { Unit::Months(months) };
-        let zone = Zone::new(zone, Some(zone_offset))?;
-        Ok(Self(Layout::Calendar(Calendar { unit, zone, offset: micros(offset) })))
+    pub fn cumulate(step: &[f64], size: &[f64], offset: f64, zone: Option<String>) -> Result<Self> {
+        Self::new(GridKind::Cumulate { step: length(step) }, size, offset, zone)
     }
 
     /// Returns `[assignments, filled]`. If `fill` is a range `from, to` and not empty, `filled` has
@@ -180,14 +116,17 @@ impl WindowAssigner {
     ) -> Result<Array> {
         let mut filled = Vec::new();
         if let [from, to] = *fill {
-            let range = micros(from)..micros(to) + i64::from(includes_to);
+            let (from, to) = (micros(from), micros(to) + i64::from(includes_to));
             // Any more would be refused too, so there is no need to list them.
             let enough_to_refuse = MAX_WINDOWS as usize / key_count.max(1) as usize + 1;
-            filled = self.0.overlapping(range, enough_to_refuse)?;
+            // Test the start: windows that end after the range may still overlap it.
+            let overlaps = |window: &Window| from < to && window.start < to;
+            let later = self.0.ending_in(from + 1..i64::MAX);
+            filled = later.take_while(overlaps).take(enough_to_refuse).collect();
         }
-        let assignments = match &mut self.0 {
-            Layout::Fixed(fixed) => assign_fixed(*fixed, times, keys, key_count, &filled)?,
-            Layout::Calendar(calendar) => calendar.assign(times, keys, key_count, &filled)?,
+        let assignments = match *self.0.grid() {
+            Grid::Absolute(fixed) => assign_fixed(fixed, times, keys, key_count, &filled)?,
+            Grid::Local(_) => assign_local(&mut self.0, times, keys, key_count, &filled)?,
         };
         let bounds = filled.iter().flat_map(|window| [millis(window.start), millis(window.end)]);
         let bounds: Vec<f64> = bounds.collect();
@@ -218,9 +157,41 @@ fn assign_fixed(
     Ok(assignments)
 }
 
+/// A calendar's windows have no numbers, so they are counted after they are listed.
+fn assign_local(
+    finder: &mut WindowFinder,
+    times: &[f64],
+    keys: &[u32],
+    key_count: u32,
+    filled: &[Window],
+) -> Result<Vec<f64>> {
+    let grid = *finder.grid();
+    let slices = non_null(times).map(|(_, time)| finder.slice(time));
+    let count = slices.map(|slice| grid.count(slice.first.end, slice.last_end)).sum();
+    check_limit(count, Limits::default().result_rows, "rows in all the windows", ASSIGNMENTS_HINT)?;
+    let mut assignments = Vec::new();
+    for (row, time) in non_null(times) {
+        let slice = finder.slice(time);
+        let windows = finder.windows_from(slice.first, slice.last_end);
+        assignments.extend(windows.flat_map(|window| assignment(row, window)));
+    }
+    let filled_runs = (0..key_count)
+        .flat_map(|key| filled.iter().map(move |window| single_run(key, millis(window.end))));
+    check_window_count(assigned_runs(&assignments, keys).chain(filled_runs))?;
+    Ok(assignments)
+}
+
 #[wasm_bindgen]
-pub fn sessions(times: &[f64], keys: &[u32], gap: f64) -> Result<Vec<f64>> {
-    let session = Session::new(micros(gap))?;
+pub fn sessions(
+    times: &[f64],
+    keys: &[u32],
+    gap: f64,
+    max_duration: Option<f64>,
+) -> Result<Vec<f64>> {
+    let mut session = Session::new(micros(gap))?;
+    if let Some(length) = max_duration {
+        session = session.with_max_duration(micros(length))?;
+    }
     let key_count = keys.iter().max().map_or(0, |&last| last as usize + 1);
     let mut times_by_key = vec![Vec::new(); key_count];
     for (row, time) in non_null(times) {

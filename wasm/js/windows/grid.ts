@@ -2,13 +2,12 @@
 import type { WindowAssigner } from '../../generated/engine.js';
 import type { Glue } from '../../generated/glue.js';
 import { withOneShotEngine } from '../engine.js';
-import { expectString } from '../create-error.js';
 import { readOptions, type Read } from '../option-readers.js';
 import { presentTime } from '../output/values.js';
 import { readInterval } from '../time.js';
 import type { Duration, TimestampForm } from '../types.js';
 import { WindowCollector } from './collector.js';
-import { fixed, GRID, KEYED, readFill, readFixed, required, type Fill } from './options.js';
+import { GRID, gridLength, KEYED, readFill, required, type Fill } from './options.js';
 import { readRows } from './rows.js';
 import type { BoundIn, KeyBy, FillOptions, GridOptions, Windows } from './types.js';
 
@@ -22,20 +21,19 @@ import type { BoundIn, KeyBy, FillOptions, GridOptions, Windows } from './types.
  */
 export function tumble<T, By extends KeyBy<T> = KeyBy<T>, F extends TimestampForm = 'date'>(
   rows: Iterable<T>,
-  options: GridOptions<T, By, F> & FillOptions & { timeZone?: string | undefined },
+  options: GridOptions<T, By, F> & FillOptions,
 ): Windows<T, By, BoundIn<F>> {
-  const readers = { ...GRID, size: readInterval, fill: readFill, timeZone: expectString };
+  const readers = { ...GRID, fill: readFill };
   const { size, offset = 0, timeZone, ...rest } = readOptions('options', options, readers);
-  const length = required('size', size);
+  const length = gridLength('size', size, timeZone);
   return assignWindows(rows, rest, options, ({ WindowAssigner }) =>
-    timeZone === undefined
-      ? WindowAssigner.tumble(fixed('options.size', length), offset)
-      : WindowAssigner.calendar(length.ms, length.months, offset, timeZone),
+    WindowAssigner.tumble(length, offset, timeZone),
   );
 }
 
 /**
  * Windows of one size, a new one every `slide`. A row is in each window that holds its time.
+ * With a `timeZone`, both lengths are a day or more, and follow that zone's calendar.
  * @example
  * const windows = hop([{ at: 7000 }], { time: 'at', size: '5s', slide: '2s', timestamps: 'epochMs' });
  * windows.map(window => window.start); // [4000, 6000]
@@ -44,15 +42,20 @@ export function hop<T, By extends KeyBy<T> = KeyBy<T>, F extends TimestampForm =
   rows: Iterable<T>,
   options: GridOptions<T, By, F> & FillOptions & { slide: Duration },
 ): Windows<T, By, BoundIn<F>> {
-  const readers = { ...GRID, slide: readFixed, fill: readFill };
-  const { slide, size, offset = 0, ...rest } = readOptions('options', options, readers);
+  const readers = { ...GRID, slide: readInterval, fill: readFill };
+  const { slide, size, offset = 0, timeZone, ...rest } = readOptions('options', options, readers);
+  const lengths = [
+    gridLength('slide', slide, timeZone),
+    gridLength('size', size, timeZone),
+  ] as const;
   return assignWindows(rows, rest, options, ({ WindowAssigner }) =>
-    WindowAssigner.hop(required('slide', slide), required('size', size), offset),
+    WindowAssigner.hop(...lengths, offset, timeZone),
   );
 }
 
 /**
  * Windows that share a start and grow by `step`, until they reach `size` and start again.
+ * With a `timeZone`, both lengths are a day or more, and follow that zone's calendar.
  * @example
  * const sofar = cumulate([{ at: 0 }, { at: 1500 }], { time: 'at', step: '1s', size: '3s' });
  * sofar.map(window => window.rows.length); // [1, 2, 2]
@@ -61,10 +64,11 @@ export function cumulate<T, By extends KeyBy<T> = KeyBy<T>, F extends TimestampF
   rows: Iterable<T>,
   options: GridOptions<T, By, F> & { step: Duration },
 ): Windows<T, By, BoundIn<F>> {
-  const readers = { ...GRID, step: readFixed };
-  const { step, size, offset = 0, ...rest } = readOptions('options', options, readers);
+  const readers = { ...GRID, step: readInterval };
+  const { step, size, offset = 0, timeZone, ...rest } = readOptions('options', options, readers);
+  const lengths = [gridLength('step', step, timeZone), gridLength('size', size, timeZone)] as const;
   return assignWindows(rows, rest, options, ({ WindowAssigner }) =>
-    WindowAssigner.cumulate(required('step', step), required('size', size), offset),
+    WindowAssigner.cumulate(...lengths, offset, timeZone),
   );
 }
 

@@ -1,5 +1,5 @@
 // The options of the functions that need no SQL.
-import { createError, argumentError } from '../create-error.js';
+import { createError, argumentError, expectString } from '../create-error.js';
 import { isObject } from '../inspect.js';
 import { oneOf, readOptions, readTimestampForm } from '../option-readers.js';
 import { readInterval, readTime, type EpochUnit, type Interval } from '../time.js';
@@ -10,14 +10,21 @@ export function required<T>(name: string, value: T | undefined): T {
   return value;
 }
 
-export function fixed(name: string, { ms, months }: Interval): number {
+function fixed(name: string, { ms, months }: Interval): number {
   if (!months) return ms;
   throw createError('interval', `${name} is in months, which have no fixed length.`, {
-    hint: "Give days, or use tumble with a timeZone such as 'UTC' for calendar months.",
+    hint: "Give days, or use tumble, hop or cumulate with a timeZone such as 'UTC' for calendar months.",
   });
 }
 
 export const readFixed = (name: string, value: unknown) => fixed(name, readInterval(name, value));
+
+/** A size, slide or step as the wasm takes it. It may be in months only with a `timeZone`. */
+export function gridLength(name: string, given: Interval | undefined, timeZone?: string) {
+  const length = required(name, given);
+  const ms = timeZone === undefined ? fixed(`options.${name}`, length) : length.ms;
+  return Float64Array.of(ms, length.months);
+}
 
 /** The range to fill, once the unit of its numbers is known. */
 export type Fill = (epochUnit: EpochUnit | undefined) => { from?: number; to?: number };
@@ -39,4 +46,4 @@ export const TIMED = {
   epochUnit: oneOf('s', 'ms', 'us', 'ns'),
 };
 export const KEYED = { ...TIMED, key: readAccessor };
-export const GRID = { ...KEYED, size: readFixed, offset: readFixed };
+export const GRID = { ...KEYED, size: readInterval, offset: readFixed, timeZone: expectString };

@@ -10,7 +10,8 @@ import type { BoundIn, KeyBy, KeyedOptions, Windows } from './types.js';
 
 /**
  * A key's rows that are less than `gap` apart share a session, which runs from its first row to
- * `gap` after its last. The rows may come in any order.
+ * `gap` after its last. A row that is `maxDuration` or more after the first starts a new one.
+ * The rows may come in any order.
  * @example
  * const clicks = ['10:00', '10:15', '11:00'].map(time => ({ user: 'ann', at: `2026-03-04 ${time}` }));
  * const visits = session(clicks, { time: 'at', key: 'user', gap: '20 minutes' });
@@ -18,19 +19,20 @@ import type { BoundIn, KeyBy, KeyedOptions, Windows } from './types.js';
  */
 export function session<T, By extends KeyBy<T> = KeyBy<T>, F extends TimestampForm = 'date'>(
   rows: Iterable<T>,
-  options: KeyedOptions<T, By, F> & { gap: Duration },
+  options: KeyedOptions<T, By, F> & { gap: Duration; maxDuration?: Duration | undefined },
 ): Windows<T, By, BoundIn<F>> {
-  const readers = { ...KEYED, gap: readFixed };
+  const readers = { ...KEYED, gap: readFixed, maxDuration: readFixed };
   const {
     time,
     key,
     gap,
+    maxDuration,
     epochUnit,
     timestamps = 'date',
   } = readOptions('options', options, readers);
   const all = readRows(rows, { time: required('time', time), key, epochUnit }, options);
   const assignments = withOneShotEngine(wasm =>
-    wasm.sessions(all.times, all.keys, required('gap', gap)),
+    wasm.sessions(all.times, all.keys, required('gap', gap), maxDuration),
   );
   const collector = new WindowCollector(all).add(assignments);
   return collector.finish(bound => presentTime(timestamps, bound)) as never[];

@@ -52,6 +52,8 @@ export interface GridOptions<T, By, F> extends KeyedOptions<T, By, F> {
   size: Duration;
   /** Moves the windows, which otherwise count from 1970-01-01. */
   offset?: Duration | undefined;
+  /** An IANA name or an offset. Days, weeks (from Monday) and months then follow its calendar. */
+  timeZone?: string | undefined;
 }
 
 export interface FillOptions {

@@ -66,6 +66,14 @@ pub fn add_months(time: i64, months: i64) -> Option<i64> {
 }
 
 impl Unit {
+    /// The fewest and the most microseconds that it can be on a wall clock.
+    pub fn length_range(self) -> [i64; 2] {
+        match self {
+            Self::Fixed(length) => [length; 2],
+            Self::Months(months) => [28, 31].map(|days| months.saturating_mul(days * DAY)),
+        }
+    }
+
     /// The start of the period that holds `time`. Weeks start on Monday, and months count from
     /// a January, so that three make a quarter. The unit must be positive.
     pub fn floor(self, time: i64) -> Option<i64> {

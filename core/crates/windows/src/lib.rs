@@ -2,6 +2,7 @@
 //! or of columns.
 //!
 //! - [`window`] maps a time to the TUMBLE, HOP, CUMULATE or SESSION windows that contain it.
+//! - [`grid`] adds a time zone's calendar to the first three.
 //! - [`retention`] decides which rows a `KEEP` policy evicts.
 //! - [`time`], [`calendar`] and [`zone`] compute with microseconds from 1970, and [`timestamp`]
 //!   parses text to them.
@@ -16,6 +17,7 @@ extern crate alloc;
 extern crate std;
 
 pub mod calendar;
+pub mod grid;
 #[deny(missing_docs)]
 pub mod retention;
 mod scanner;

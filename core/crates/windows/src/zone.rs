@@ -2,6 +2,7 @@
 //!
 //! The host supplies the offsets. Calling it is slow, so each day's are cached.
 
+use core::fmt;
 use core::ops::Range;
 
 use tumblehop_diagnostics::prelude::*;
@@ -41,12 +42,22 @@ fn zones_for_icu_id(name: &str) -> Option<&'static str> {
     find(ICU_IDS, name).or_else(|| find(ICU_PREFIXES, name.get(.."SystemV/A".len())?))
 }
 
-/// A time zone. Times given to it must be within the range of time, or near it.
-pub struct Zone {
-    name: String,
+/// IANA's longest name has 32 bytes.
+const MAX_NAME_BYTES: usize = 39;
+
+/// A time zone that is known to exist. It holds its name inline, so that plans can copy it.
+#[derive(Clone, Copy)]
+pub struct ZoneId {
+    name: [u8; MAX_NAME_BYTES],
+    name_length: u8,
     /// `None` for a zone that is always `fixed` ahead of UTC.
     host: Option<ZoneOffsets>,
     fixed: i64,
+}
+
+/// A time zone. Times given to it must be within the range of time, or near it.
+pub struct Zone {
+    id: ZoneId,
     /// The cached days, in order.
     days: Vec<Day>,
 }
@@ -60,7 +71,7 @@ struct Day {
     after: i64,
 }
 
-impl Zone {
+impl ZoneId {
     /// `UTC` and offsets such as `+05:30` need no host.
     pub fn new(name: &str, host: Option<ZoneOffsets>) -> Result<Self> {
         if let Some(zones) = zones_for_icu_id(name) {
@@ -72,7 +83,8 @@ impl Zone {
         // Not `UTC+1`, which is ahead of UTC to most people and behind it to PostgreSQL.
         let may_be_fixed = name.starts_with(['+', '-']) || name.eq_ignore_ascii_case("UTC");
         let is_fixed = may_be_fixed && parts.zone(&mut scanner).is_some() && scanner.is_done();
-        if !is_fixed && host.and_then(|offsets| offsets(name, 0)).is_none() {
+        let exists = is_fixed || host.and_then(|offsets| offsets(name, 0)).is_some();
+        if !exists || name.len() > MAX_NAME_BYTES {
             let hint = match host {
                 Some(_) => {
                     "Use a name such as 'Europe/Berlin', 'UTC', or an offset such as '+05:30'."
@@ -85,11 +97,44 @@ impl Zone {
             return Err(Diagnostic::error(Code::Argument, message).with_hint(hint));
         }
         let (host, fixed) = (host.filter(|_| !is_fixed), parts.offset.unwrap_or(0));
-        Ok(Self { name: name.to_string(), host, fixed, days: Vec::new() })
+        let mut id = Self { name: [0; MAX_NAME_BYTES], name_length: name.len() as u8, host, fixed };
+        id.name[..name.len()].copy_from_slice(name.as_bytes());
+        Ok(id)
     }
 
     pub fn name(&self) -> &str {
-        &self.name
+        str::from_utf8(&self.name[..self.name_length.into()]).unwrap_or_default()
+    }
+}
+
+impl PartialEq for ZoneId {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
+    }
+}
+
+impl Eq for ZoneId {}
+
+impl fmt::Debug for ZoneId {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(self.name())
+    }
+}
+
+impl From<ZoneId> for Zone {
+    fn from(id: ZoneId) -> Self {
+        Self { id, days: Vec::new() }
+    }
+}
+
+impl Zone {
+    /// See [`ZoneId::new`].
+    pub fn new(name: &str, host: Option<ZoneOffsets>) -> Result<Self> {
+        ZoneId::new(name, host).map(Self::from)
+    }
+
+    pub fn name(&self) -> &str {
+        self.id.name()
     }
 
     /// What the zone's clocks show at an instant.
@@ -121,8 +166,15 @@ impl Zone {
         Some(if instant < end { start..end } else { end..self.first_reaching(bound(2)?) })
     }
 
+    /// The latest time that the clocks have shown by `instant`. Unlike the wall time, it stands
+    /// still while an hour repeats.
+    pub(crate) fn latest_shown(&mut self, instant: i64) -> i64 {
+        let before_change = self.change_in(instant - DAY, instant).map_or(instant, |at| at - 1);
+        self.wall_time(instant).max(self.wall_time(before_change))
+    }
+
     /// The first instant at which the clocks show `wall` or later.
-    fn first_reaching(&mut self, wall: i64) -> i64 {
+    pub(crate) fn first_reaching(&mut self, wall: i64) -> i64 {
         let before = self.offset(wall - DAY);
         match self.change_in(wall - DAY, wall - before) {
             Some(change) => change.max(wall - self.offset(change)),
@@ -144,14 +196,14 @@ impl Zone {
     }
 
     fn day(&mut self, start: i64) -> Day {
-        let Some(host) = self.host else {
-            return Day { start, before: self.fixed, change: start, after: self.fixed };
+        let Some(host) = self.id.host else {
+            return Day { start, before: self.id.fixed, change: start, after: self.id.fixed };
         };
         let at = match self.days.binary_search_by_key(&start, |day| day.start) {
             Ok(known) => return self.days[known],
             Err(at) => at,
         };
-        let ask = |instant| i64::from(host(&self.name, instant).unwrap_or(0)) * SECOND;
+        let ask = |instant| i64::from(host(self.id.name(), instant).unwrap_or(0)) * SECOND;
         let (mut unchanged, mut change) = (start, start + DAY);
         let (before, after) = (ask(unchanged), ask(change));
         while before != after && change - unchanged > SECOND {
@@ -168,13 +220,12 @@ impl Zone {
 }
 
 #[cfg(test)]
-mod tests {
-
+pub(crate) mod tests {
     use super::*;
     use crate::time::{MINUTE, WEEK};
 
     /// Real changes of the clocks: a name, the instant, and minutes ahead before and after.
-    const CHANGES: [(&str, &str, i32, i32); 9] = [
+    pub const CHANGES: [(&str, &str, i32, i32); 9] = [
         ("Berlin, spring", "2026-03-29 01:00", 60, 120),
         ("Berlin, autumn", "2026-10-25 01:00", 120, 60),
         ("Lord Howe, spring", "2026-10-03 15:30", 630, 660),
@@ -186,16 +237,20 @@ mod tests {
         ("Apia", "2011-12-30 10:00", -600, 840),
     ];
 
-    fn at(text: &str) -> i64 {
+    pub fn at(text: &str) -> i64 {
         crate::timestamp::timestamp(text, None).unwrap()
     }
 
-    fn zone(name: &str) -> Result<Zone> {
+    pub fn zone_id(name: &str) -> Result<ZoneId> {
         let offsets = |name: &str, instant| {
             let &(_, change, before, after) = CHANGES.iter().find(|zone| zone.0 == name)?;
             Some(60 * if instant < at(change) { before } else { after })
         };
-        Zone::new(name, Some(offsets))
+        ZoneId::new(name, Some(offsets))
+    }
+
+    fn zone(name: &str) -> Result<Zone> {
+        zone_id(name).map(Zone::from)
     }
 
     #[test]

@@ -76,7 +76,9 @@ fn rejection(
     let lateness = trace_index.plan.inputs[input]
         .watermark
         .as_ref()
-        .filter(|_| reason == Reason::Late && operation == Operation::Insert);
+        .filter(|_| reason == Reason::Late && operation == Operation::Insert)
+        // With these the watermark that counts is not simply behind the newest time.
+        .filter(|it| it.per.is_empty() && it.idle.is_none() && it.allowed_lateness == 0);
     let (Some(lateness), Some(watermark)) = (lateness, trace_index.watermark(input, position))
     else {
         return Some(format!(" is rejected as {}. {message}", reason.as_str()));

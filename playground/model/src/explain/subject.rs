@@ -92,8 +92,15 @@ pub fn bar(
         };
         return Some(sentence(about, &format!("The {lane}batch from {start}"), rest));
     }
-    let (noun, bounds) = match stage.gap() {
-        Some(gap) => {
+    let (noun, bounds) = match (stage.gap(), stage.reached_max_duration(bar.window)) {
+        (_, Some(longest)) => (
+            "session",
+            format!(
+                "it starts at its first row, {start}, and ends at its maximum duration, {} later",
+                duration(longest)
+            ),
+        ),
+        (Some(gap), _) => {
             let last = time_style.format(bar.window.end - gap);
             (
                 "session",
@@ -103,7 +110,7 @@ pub fn bar(
                 ),
             )
         }
-        None => ("window", format!("a row at {start} is in it, and one at {end} is not")),
+        (None, _) => ("window", format!("a row at {start} is in it, and one at {end} is not")),
     };
     let state = match bar.final_at.filter(|&step| step < steps_done) {
         _ if !trace_index.has_finality => String::new(),
@@ -116,7 +123,11 @@ pub fn bar(
             " With no watermark, it stays open until the input ends.".into()
         }
         None => {
-            let closing = bar.window.end - if trace_index.plan.flink { MILLISECOND } else { 0 };
+            let inputs = stage.inputs.iter().map(|&input| &trace_index.plan.inputs[input]);
+            let strategies = inputs.filter_map(|input| input.watermark.as_ref());
+            let allowed = strategies.map(|strategy| strategy.allowed_lateness).max().unwrap_or(0);
+            let margin = if trace_index.plan.flink { MILLISECOND } else { 0 };
+            let closing = bar.window.end + allowed - margin;
             format!(" It stays open until the watermark reaches {}.", time_style.format(closing))
         }
     };

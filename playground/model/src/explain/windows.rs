@@ -1,8 +1,9 @@
 //! What a step did to a table function's windows.
 
-use tumblehop_plan::Windowing;
+use tumblehop_plan::{Windowing, describe_length};
 use tumblehop_runtime::trace::{Cause, Event, Rule, StageEvent};
-use tumblehop_windows::window::{Fixed, Session, Window};
+use tumblehop_windows::grid::Grid;
+use tumblehop_windows::window::{Session, Window};
 
 use super::context::StepContext;
 use crate::wording::{count, duration, list};
@@ -55,6 +56,7 @@ pub(super) fn describe(context: &StepContext) -> String {
             .and_then(|(row, ..)| describe_flink_lateness(context, row)),
     );
     clauses.extend(finality(context, clauses.is_empty()));
+    clauses.extend(filled(context, clauses.is_empty()));
     clauses.join("; ")
 }
 
@@ -84,7 +86,7 @@ fn describe_assignment(
                 named(windows)
             )
         }
-        Windowing::Fixed(fixed) => in_fixed(context, row, time, fixed, windows, &named(windows)),
+        Windowing::Fixed(grid) => in_fixed(context, row, time, &grid, windows, &named(windows)),
     }
 }
 
@@ -92,22 +94,25 @@ fn in_fixed(
     context: &StepContext,
     row: usize,
     time: i64,
-    fixed: Fixed,
+    grid: &Grid,
     windows: &[Window],
     named: &str,
 ) -> String {
-    let (size, step, many) =
-        (duration(fixed.size()), duration(fixed.step()), count(windows.len(), "window"));
+    let (size, step, many) = (
+        describe_length(grid.size()),
+        describe_length(grid.step()),
+        count(windows.len(), "window"),
+    );
     match *windows {
         [] => format!(
             "falls between windows and is in none: each lasts {size}, but one starts only every {step}"
         ),
-        _ if fixed.is_cumulative() => {
+        _ if grid.is_cumulative() => {
             format!(
                 "is in {many}, {named}: they share a start and grow by {step}, and it counts in each that ends after it"
             )
         }
-        [only] if fixed.step() >= fixed.size() => {
+        [only] if !grid.overlaps() => {
             let steps_done = context.step + 1;
             let bar = context.stage.bars_of(row, steps_done).pop();
             let held = bar.map_or(1, |bar| context.stage.members(bar, steps_done).count());
@@ -163,7 +168,40 @@ fn in_session(
     let assigned =
         context.events.iter().position(|what| matches!(what, StageEvent::Assigned { .. }));
     let latest = assigned.and_then(|at| context.events[..at].last());
+    let longest = duration(session.max_duration().unwrap_or(0));
     match (latest, distance, before.zip(after)) {
+        (Some(StageEvent::Recut { from, to, .. }), ..) => {
+            format!("joins the session {window}, and {}", describe_recut(context, from, to))
+        }
+        (Some(StageEvent::Resized { from, to, .. }), ..)
+            if to.end - to.start == from.end - from.start =>
+        {
+            format!(
+                "is the new first row of a session that lasts at most {longest}, so that moves to {window}"
+            )
+        }
+        (Some(StageEvent::Resized { to, .. }), Some((_, distance)), _)
+            if stage.reached_max_duration(*to).is_some() =>
+        {
+            format!(
+                "is {distance}, {within} the gap of {gap}, so the session grows to {window}, its maximum of {longest}"
+            )
+        }
+        (Some(StageEvent::Opened { .. }), Some((length, distance)), _)
+            if session.max_duration().is_some() && session.joins(0, length) =>
+        {
+            format!(
+                "is {distance}, but that session can take no row there, so it starts a new one, {window}, of at most {longest}"
+            )
+        }
+        (Some(StageEvent::Opened { window: opened, .. }), None, _)
+            if stage.reached_max_duration(*opened).is_some() =>
+        {
+            format!(
+                "is the first {}row, so it starts the session {window}, which lasts at most {longest}",
+                context.lane(lane)
+            )
+        }
         (Some(StageEvent::Merged { .. }), _, Some((before, after))) => {
             let (before, after) = (time_style.format(before), time_style.format(after));
             format!(
@@ -192,10 +230,35 @@ fn in_session(
             format!("is {why}, so it starts a new session, {window}")
         }
         _ if windows.is_empty() => "is too late: its session is already final".into(),
+        _ if stage.reached_max_duration(windows[0]).is_some() => {
+            format!("joins the session {window}, which is at its maximum of {longest} already")
+        }
         _ => {
             format!("falls between the rows of the session {window}, whose bounds stay as they are")
         }
     }
+}
+
+fn describe_recut(context: &StepContext, from: &[Window], to: &[Window]) -> String {
+    let named = |all: &[Window]| list(all.iter().map(|&it| context.stage.time_style.window(it)));
+    format!("the maximum duration now cuts {} as {}", named(from), named(to))
+}
+
+/// The empty windows that `FILL` has given a row.
+fn filled(context: &StepContext, is_first_clause: bool) -> Option<String> {
+    let named: Vec<String> = context
+        .events
+        .iter()
+        .filter_map(|what| match **what {
+            StageEvent::Filled { lane, window } => {
+                Some(format!("{}{}", context.lane(lane), context.stage.time_style.window(window)))
+            }
+            _ => None,
+        })
+        .collect();
+    let start = if is_first_clause { ", and " } else { "" };
+    let what = format!("{start}FILL adds {}", count(named.len(), "empty window"));
+    (!named.is_empty()).then(|| format!("{what}, {}", list(named.into_iter())))
 }
 
 /// Why a row that the standard rules would reject is accepted.
@@ -222,8 +285,10 @@ fn describe_removal(context: &StepContext) -> String {
                 window(second)
             )),
             StageEvent::Resized { from, to, .. } => {
-                Some(format!("{} shrinks to {}", window(from), window(to)))
+                let verb = if to.end > from.end { "moves" } else { "shrinks" };
+                Some(format!("{} {verb} to {}", window(from), window(to)))
             }
+            StageEvent::Recut { ref from, ref to, .. } => Some(describe_recut(context, from, to)),
             StageEvent::Emptied { window: emptied, .. } => {
                 Some(format!("{} is empty and goes", window(emptied)))
             }

@@ -117,10 +117,10 @@ fn figure(context: StageContext, position: usize, y: f32, height: f32) -> Figure
     figure
         .path("ground", outline.clone())
         .path(if context.stage.gap().is_some() { "fill gap" } else { "fill" }, outline);
-    if let Some(gap) = context.stage.gap() {
+    if let Some(last) = context.stage.last_row_time(position, context.steps_done) {
         figure.rect(
             "fill",
-            (left, scale.clipped(bar.window.start, bar.window.end - gap).1.min(shoulder)),
+            (left, scale.clipped(bar.window.start, last).1.min(shoulder)),
             y,
             height,
         );

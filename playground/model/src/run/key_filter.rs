@@ -124,6 +124,9 @@ fn renumber(what: &mut StageEvent, lanes: &[Option<usize>], rows: &[Option<usize
         | StageEvent::Resized { lane, .. }
         | StageEvent::Merged { lane, .. }
         | StageEvent::Split { lane, .. }
+        | StageEvent::Recut { lane, .. }
+        | StageEvent::Filled { lane, .. }
+        | StageEvent::Unfilled { lane, .. }
         | StageEvent::Emptied { lane, .. }
         | StageEvent::Final { lane, .. }
         | StageEvent::DeleteIgnored { lane } => *lane = lanes[*lane]?,

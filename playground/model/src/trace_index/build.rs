@@ -88,6 +88,9 @@ impl Builder {
             StageEvent::Resized { lane, from, to } => self.reshape(lane, &[from], &[to], now),
             StageEvent::Merged { lane, from, to } => self.reshape(lane, &from, &[to], now),
             StageEvent::Split { lane, from, to } => self.reshape(lane, &[from], &to, now),
+            StageEvent::Recut { lane, ref from, ref to } => self.reshape(lane, from, to, now),
+            // A bar is a window with rows.
+            StageEvent::Filled { .. } | StageEvent::Unfilled { .. } => {}
             StageEvent::Emptied { lane, window } => self.reshape(lane, &[window], &[], now),
             StageEvent::Final { lane, window } => {
                 if let Some(&bar) = self.windows.get(&(lane, window)) {

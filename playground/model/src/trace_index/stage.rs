@@ -4,12 +4,14 @@ use tumblehop_data::{Reason, Value};
 use tumblehop_diagnostics::Span;
 use tumblehop_plan::Windowing;
 use tumblehop_runtime::trace::Rule;
+use tumblehop_windows::grid::GridKind;
 use tumblehop_windows::retention::Policy;
 use tumblehop_windows::time::HOUR;
-use tumblehop_windows::window::Window;
+use tumblehop_windows::window::{Session, Window};
 
 use crate::view::Axis;
 use crate::wording::{self, TimeStyle, count, duration};
+use tumblehop_plan::describe_length as length;
 
 /// All that one stage held, over the whole run.
 pub struct StageHistory {
@@ -130,11 +132,29 @@ impl StageHistory {
         if let Rule::Keep(policy) = self.rule { Some(policy) } else { None }
     }
 
-    pub fn gap(&self) -> Option<i64> {
+    pub fn session(&self) -> Option<Session> {
         let Rule::Window { windowing: Windowing::Session(session), .. } = self.rule else {
             return None;
         };
-        Some(session.gap())
+        Some(session)
+    }
+
+    pub fn gap(&self) -> Option<i64> {
+        self.session().map(Session::gap)
+    }
+
+    /// The maximum duration of its sessions, if `window` is one that lasts so long.
+    pub fn reached_max_duration(&self, window: Window) -> Option<i64> {
+        self.session()?.max_duration().filter(|&length| window.end - window.start == length)
+    }
+
+    /// When the last row of a session is.
+    pub fn last_row_time(&self, position: usize, steps_done: usize) -> Option<i64> {
+        let window = self.bars[position].window;
+        match self.reached_max_duration(window) {
+            Some(_) => self.marks[self.members(position, steps_done).last()?].time,
+            None => Some(window.end - self.gap()?),
+        }
     }
 
     /// The mark that the record of this step made, if the record reached this stage.
@@ -189,17 +209,18 @@ impl StageHistory {
         };
         match self.rule {
             Rule::Window { windowing: Windowing::Session(session), .. } => {
-                format!("SESSION{}, gap {}", per(" per ", ""), duration(session.gap()))
+                let longest = unless_zero(", at most", session.max_duration().unwrap_or(0));
+                format!("SESSION{}, gap {}{longest}", per(" per ", ""), duration(session.gap()))
             }
-            Rule::Window { windowing: Windowing::Fixed(fixed), .. } => {
-                let (name, step) = match fixed.step() {
-                    step if fixed.is_cumulative() => ("CUMULATE", unless_zero(", step", step)),
-                    step if step != fixed.size() => ("HOP", unless_zero(", slide", step)),
-                    _ => ("TUMBLE", String::new()),
+            Rule::Window { windowing: Windowing::Fixed(grid), .. } => {
+                let (name, step) = match grid.kind() {
+                    GridKind::Cumulate { step } => ("CUMULATE", format!(", step {}", length(step))),
+                    GridKind::Hop { slide } => ("HOP", format!(", slide {}", length(slide))),
+                    GridKind::Tumble => ("TUMBLE", String::new()),
                 };
-                let (size, offset) =
-                    (duration(fixed.size()), unless_zero(", offset", fixed.alignment()));
-                format!("{name}{}{step}, size {size}{offset}", per(" per ", ""))
+                let (size, offset) = (length(grid.size()), unless_zero(", offset", grid.offset()));
+                let zone = grid.zone().map_or_else(String::new, |zone| format!(", in {zone}"));
+                format!("{name}{}{step}, size {size}{offset}{zone}", per(" per ", ""))
             }
             Rule::Keep(policy) => {
                 let rows = |rows: u64| count(rows as usize, "row");

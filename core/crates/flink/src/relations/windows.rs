@@ -2,6 +2,7 @@
 
 use tumblehop_diagnostics::Result;
 use tumblehop_plan::{NodeId, Windowing};
+use tumblehop_windows::grid::Grid;
 use tumblehop_windows::time::MILLISECOND;
 use tumblehop_windows::window::Fixed;
 
@@ -22,7 +23,18 @@ impl Writer<'_> {
         keys: &[usize],
     ) -> Result<Select> {
         let lengths = match windowing {
-            Windowing::Fixed(fixed) => [fixed.step(), fixed.size(), fixed.alignment()],
+            Windowing::Fixed(Grid::Absolute(fixed)) => {
+                [fixed.step(), fixed.size(), fixed.alignment()]
+            }
+            Windowing::Fixed(Grid::Local(_)) => {
+                let reason = "Flink's table functions have no TIME_ZONE, and no windows of months.";
+                let hint = "Remove TIME_ZONE, and align the windows with an offset.";
+                return unsupported(self.span(), reason, hint);
+            }
+            Windowing::Session(session) if session.max_duration().is_some() => {
+                let reason = "Flink's sessions have no MAX_DURATION.";
+                return unsupported(self.span(), reason, "Remove MAX_DURATION.");
+            }
             Windowing::Session(session) => [session.gap(); 3],
         };
         for length in lengths {
@@ -34,16 +46,16 @@ impl Writer<'_> {
         let attribute_offset = data.columns[time]
             .attribute_offset
             .filter(|_| data.time_attribute.is_some() && !data.updates);
-        match (attribute_offset, windowing) {
-            (Some(after), Windowing::Fixed(fixed)) if fits_native_windows(fixed) => {
+        match (attribute_offset, absolute(windowing)) {
+            (Some(after), Some(fixed)) if fits_native_windows(fixed) => {
                 let shift = if is_in_same_windows(&data, after, fixed) { 0 } else { after };
                 Ok(self.table_function(data, from, time, windowing, keys, shift))
             }
-            (Some(after), Windowing::Session(_)) => {
+            (Some(after), None) => {
                 Ok(self.table_function(data, from, time, windowing, keys, after))
             }
-            (_, Windowing::Fixed(fixed)) => self.by_arithmetic(data, from, time, fixed),
-            (None, Windowing::Session(_)) => unsupported(
+            (_, Some(fixed)) => self.by_arithmetic(data, from, time, fixed),
+            (None, None) => unsupported(
                 self.span(),
                 "Flink forms sessions only of inserted rows, by a time that has a watermark.",
                 "Put SESSION straight over an input's time column, or over a window aggregate's bounds.",
@@ -82,7 +94,8 @@ impl Writer<'_> {
         let [start, end, window_time] = BOUNDS.map(Sql::atom);
         let (mut is_native, mut start_attribute_offset) = (shift == 0, None);
         let (function, lengths) = match windowing {
-            Windowing::Fixed(fixed) => {
+            Windowing::Fixed(Grid::Local(_)) => unreachable!("a calendar is refused first"),
+            Windowing::Fixed(Grid::Absolute(fixed)) => {
                 let (slide, offset) =
                     (flink_slide(fixed), fixed.offset(fixed.alignment() - shift).alignment());
                 if slide != fixed.step() {
@@ -218,6 +231,10 @@ impl Writer<'_> {
     }
 }
 
+fn absolute(windowing: Windowing) -> Option<Fixed> {
+    if let Windowing::Fixed(Grid::Absolute(fixed)) = windowing { Some(fixed) } else { None }
+}
+
 /// The longest slide that divides the size and has these windows among its own.
 fn flink_slide(fixed: Fixed) -> i64 {
     let (mut divisor, mut rest) = (fixed.size(), fixed.step());
@@ -234,7 +251,9 @@ fn fits_native_windows(fixed: Fixed) -> bool {
 /// Whether the time is the start of a tumbling window that no `outer` window cuts through, so that
 /// it is in the same ones as the time attribute.
 fn is_in_same_windows(data: &Select, attribute_offset: i64, outer: Fixed) -> bool {
-    let Some(Windows { windowing: Windowing::Fixed(inner), is_native: true, .. }) = data.windows
+    let Some(Windows {
+        windowing: Windowing::Fixed(Grid::Absolute(inner)), is_native: true, ..
+    }) = data.windows
     else {
         return false;
     };

@@ -1,17 +1,52 @@
-//! Table functions.
+//! Table functions, and `FILL`.
 
-use tumblehop_windows::window::{Fixed, Session};
+use tumblehop_data::Value;
+use tumblehop_data::print::duration;
+use tumblehop_diagnostics::prelude::*;
+use tumblehop_windows::calendar::Unit;
+use tumblehop_windows::grid::Grid;
+use tumblehop_windows::window::Session;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Windowing {
-    Fixed(Fixed),
+    Fixed(Grid),
     Session(Session),
 }
 
-/// `GROUP BY … FILL`.
+/// `GROUP BY … FILL`. It reads the aggregate directly.
 #[derive(Clone, Debug)]
-pub enum Fill {}
+pub struct Fill {
+    pub grid: Grid,
+    /// For each column of the aggregate.
+    pub columns: Vec<FilledColumn>,
+}
 
-/// `GENERATE_SERIES`.
-#[derive(Clone, Debug)]
-pub enum Series {}
+/// What an empty window has in a column.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FilledColumn {
+    /// A key of the `GROUP BY` that is no bound.
+    Key,
+    /// `window_start`, `window_end` or `window_time`, as 0, 1 and 2.
+    Bound(usize),
+    Zero,
+    Null,
+    /// The value in the key's window before.
+    Previous,
+}
+
+/// `GENERATE_SERIES`: `count` values, each a `step` after the one before. They are in the units of
+/// the node's one column, which is BIGINT, DECIMAL or TIMESTAMP.
+#[derive(Clone, Copy, Debug)]
+pub struct Series {
+    pub first: i64,
+    pub step: Unit,
+    pub count: u64,
+}
+
+/// A size, slide or step in words.
+pub fn describe_length(length: Unit) -> String {
+    match length {
+        Unit::Fixed(length) => duration(length),
+        Unit::Months(months) => Value::Months(months).to_string(),
+    }
+}

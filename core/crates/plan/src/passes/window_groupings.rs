@@ -51,11 +51,17 @@ pub struct WindowGrouping {
 
 /// For each node that is an aggregate by some bound of a window, how it groups.
 pub fn window_groupings(plan: &Plan) -> Vec<Option<WindowGrouping>> {
-    let grouping_of = |relation: &Relation| match relation {
-        Relation::Aggregate { from, keys, calls } => grouping(plan, *from, keys, calls),
-        _ => None,
-    };
-    plan.nodes.iter().map(|node| grouping_of(&node.relation)).collect()
+    (0..plan.nodes.len()).map(|id| WindowGrouping::of(plan, id)).collect()
+}
+
+impl WindowGrouping {
+    /// `None` unless the node is an aggregate by some bound of a window.
+    pub fn of(plan: &Plan, id: NodeId) -> Option<Self> {
+        match &plan.nodes[id].relation {
+            Relation::Aggregate { from, keys, calls } => grouping(plan, *from, keys, calls),
+            _ => None,
+        }
+    }
 }
 
 fn grouping(

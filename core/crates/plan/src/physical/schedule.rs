@@ -55,11 +55,12 @@ fn window_of(operator: &Operator) -> Option<&WindowSpec> {
 }
 
 /// An operator that drops late rows must see each record with the watermark from just before it,
-/// and the trace shows each emitted row in the step that made it due.
+/// and the trace shows each emitted or filled row in the step that made it due.
 fn needs_single_records(operator: &Operator) -> bool {
     let watermarks = window_of(operator).and_then(|window| window.watermarks);
     matches!(operator, Operator::Consolidate { .. })
         || matches!(operator, Operator::Emit(spec) if spec.traced_outputs.is_some())
+        || matches!(operator, Operator::Fill(spec) if spec.traced_window.is_some())
         || watermarks.is_some_and(|watermarks| watermarks.drops_late_rows)
 }
 

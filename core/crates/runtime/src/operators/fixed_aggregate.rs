@@ -17,10 +17,9 @@
 //!   window. A slice is evicted when it is empty or its last window is final, a result when its
 //!   window is final, and a key with its last slice. Without a watermark no window is ever final.
 
-use core::ops::Range;
-
 use tumblehop_data::{Batch, Cell, OrderKey};
 use tumblehop_diagnostics::prelude::*;
+use tumblehop_windows::grid::Slice;
 use tumblehop_windows::window::Window;
 
 use super::Operator;
@@ -38,13 +37,14 @@ const EMPTY_WINDOW: Window = Window { start: 0, end: 0 };
 /// Windows are read in chunks of about this many, which keeps the scratch slots in the CPU cache.
 const WINDOWS_PER_CHUNK: usize = 1024;
 
-/// A slice that has changed since the last flush, and the numbers of its open windows.
+/// A slice that has changed since the last flush, and the first and last of its open windows.
 #[derive(Clone)]
 struct DirtySlice {
     slot: u32,
     key: u32,
     start: i64,
-    windows: Range<i64>,
+    first: Window,
+    last_end: i64,
 }
 
 pub struct FixedAggregate {
@@ -57,7 +57,7 @@ pub struct FixedAggregate {
     slices: Slices,
     /// One slot for each slice. During a flush, further slots hold combinations of slices.
     accumulators: Accumulators,
-    /// Slices by the number of their last window.
+    /// Slices by the end of their last window.
     timers: TimerQueue,
     results: EmittedResults,
 
@@ -69,8 +69,8 @@ pub struct FixedAggregate {
     // Caches.
     /// For each key, the slice of its last row and that slice's slot, while the slice is dirty.
     recent: Vec<(Window, u32)>,
-    /// The slice last computed for any key, and its open windows. It saves slow divisions.
-    last_slice: (Window, Range<i64>),
+    /// The slice last computed for any key, with its open windows. It saves slow divisions.
+    last_slice: Slice,
 
     // Scratch space.
     two_stacks: TwoStacks,
@@ -99,7 +99,7 @@ impl FixedAggregate {
             windows,
             accumulators,
             recent: Vec::new(),
-            last_slice: (EMPTY_WINDOW, 0..0),
+            last_slice: Slice { bounds: EMPTY_WINDOW, first: EMPTY_WINDOW, last_end: 0 },
             timers: TimerQueue::default(),
             dirty: Vec::new(),
             is_dirty: Vec::new(),
@@ -114,25 +114,24 @@ impl FixedAggregate {
     /// has no open window.
     #[inline(never)]
     fn find_slice(&mut self, key: u32, time: Cell, cx: &mut Context) -> u32 {
-        if !self.last_slice.0.contains(time.0) {
-            let open = self.windows.open_windows(time, cx);
-            if open.is_empty() {
+        if !self.last_slice.bounds.contains(time.0) {
+            let Some(slice) = self.windows.open_slice(time, cx) else {
                 self.maybe_empty_keys.push(key);
                 return NONE;
-            }
-            self.last_slice = (self.windows.fixed.slice(time.0), open);
+            };
+            self.last_slice = slice;
         }
-        let (slice, windows) = self.last_slice.clone();
+        let Slice { bounds: slice, first, last_end } = self.last_slice;
         let slot = self.slices.find(key, slice.start).unwrap_or_else(|| {
             let slot = self.slices.add(key, slice.start);
             if self.windows.watermarks.is_some() {
-                self.timers.add(Cell(windows.end - 1), slot);
+                self.timers.add(Cell(last_end), slot);
             }
             slot
         });
         self.recent[key as usize] = (slice, slot);
         if !core::mem::replace(&mut self.is_dirty[slot as usize], true) {
-            self.dirty.push(DirtySlice { slot, key, start: slice.start, windows });
+            self.dirty.push(DirtySlice { slot, key, start: slice.start, first, last_end });
         }
         slot
     }
@@ -176,14 +175,15 @@ impl FixedAggregate {
     fn combine_slices(&mut self, cx: &mut Context) -> Result<()> {
         self.sort_dirty(cx);
         self.two_stacks.next_slot = self.slices.capacity() as u32;
-        let (fixed, dirty) = (self.windows.fixed, core::mem::take(&mut self.dirty));
+        let dirty = core::mem::take(&mut self.dirty);
         let (mut starts, mut slots) = (Vec::new(), Vec::new());
         for of_key in dirty.chunk_by(|a, b| a.key == b.key) {
             let key = of_key[0].key;
             // A run is a sequence of dirty slices whose ranges of windows overlap.
-            for run in of_key.chunk_by(|a, b| b.windows.start < a.windows.end) {
-                let windows = run[0].windows.start..run[run.len() - 1].windows.end;
-                cx.check_room(&self.results.current, (windows.end - windows.start) as u64)?;
+            for run in of_key.chunk_by(|a, b| b.first.end <= a.last_end) {
+                let (first, last_end) = (run[0].first, run[run.len() - 1].last_end);
+                let finder = &mut self.windows.finder;
+                cx.check_room(&self.results.current, finder.grid().count(first.end, last_end + 1))?;
                 starts.clear();
                 slots.clear();
                 if of_key.len() == self.slices.count(key) {
@@ -191,17 +191,15 @@ impl FixedAggregate {
                     starts.extend(run.iter().map(|dirty| dirty.start));
                     slots.extend(run.iter().map(|dirty| dirty.slot));
                 } else {
-                    for start in fixed.slice_starts(windows.clone()) {
-                        if let Some(slot) = self.slices.find(key, start) {
-                            starts.push(start);
-                            slots.push(slot);
-                        }
-                    }
+                    finder.slice_starts(first, last_end, &mut starts);
+                    starts.retain(|&start| {
+                        self.slices.find(key, start).map(|slot| slots.push(slot)).is_some()
+                    });
                 }
 
                 self.two_stacks.restart();
                 let mut inside = 0..0;
-                for window in windows.map(|number| fixed.window(number)) {
+                for window in finder.windows_from(first, last_end) {
                     let is_before =
                         |at: usize, time| starts.get(at).is_some_and(|&start| start < time);
                     while is_before(inside.start, window.start) {
@@ -251,16 +249,12 @@ impl Operator for FixedAggregate {
 
     fn flush(&mut self, out: &mut Batch, cx: &mut Context) -> Result<()> {
         debug_assert!(self.maybe_empty_keys.is_empty() && self.row_builder.len() == 0);
-        if self.windows.fixed.overlaps() {
+        if self.windows.finder.grid().overlaps() {
             self.combine_slices(cx)?;
         } else {
             cx.check_room(&self.results.current, self.dirty.len() as u64)?;
             for dirty in &self.dirty {
-                self.row_builder.push(
-                    dirty.key,
-                    self.windows.fixed.window(dirty.windows.start),
-                    dirty.slot,
-                );
+                self.row_builder.push(dirty.key, dirty.first, dirty.slot);
             }
         }
         self.read_windows(cx);
@@ -269,26 +263,26 @@ impl Operator for FixedAggregate {
             return Ok(());
         }
 
-        while let Some(DirtySlice { slot, key, windows, .. }) = self.dirty.pop() {
+        while let Some(DirtySlice { slot, key, last_end, .. }) = self.dirty.pop() {
             self.is_dirty[slot as usize] = false;
             self.recent[key as usize].0 = EMPTY_WINDOW;
             if self.accumulators.is_empty(slot) {
-                self.timers.remove(Cell(windows.end - 1), slot);
+                self.timers.remove(Cell(last_end), slot);
                 self.evict_slice(slot);
             }
         }
         if self.windows.advance(cx) {
-            self.last_slice.0 = EMPTY_WINDOW;
-            while let Some(slot) = self.timers.pop_before(self.windows.first_open) {
+            self.last_slice.bounds = EMPTY_WINDOW;
+            while let Some(slot) = self.timers.pop_before(self.windows.first_open.end) {
                 self.evict_slice(slot);
             }
-            let first_open = self.windows.fixed.window(self.windows.first_open);
-            self.results.evict_before(first_open.end, &mut |_| {});
+            self.results.evict_before(self.windows.first_open.end, &mut |_| {});
         }
         Ok(())
     }
 
     fn visit_state(&self, visitor: &mut StateVisitor) {
+        self.windows.visit_state(visitor);
         self.keys.visit_state(visitor);
         self.slices.visit_state(visitor);
         self.accumulators.visit_state(visitor);

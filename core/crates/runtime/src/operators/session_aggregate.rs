@@ -7,8 +7,8 @@
 //!   sessions that were touched, deletes first. A session whose bounds moved is deleted and
 //!   inserted anew, unless its output key is unchanged.
 //! - **State:** each open session's bounds, accumulators and last emitted row. Its rows are stored
-//!   only if they can be retracted, since a split must divide them. A session is evicted at the
-//!   flush after it empties or the watermark reaches its end.
+//!   only if they can be retracted or there is a maximum duration, since a split must divide them.
+//!   A session is evicted at the flush after it empties or the watermark reaches its end.
 //!
 //! Without a watermark, rows that are earlier than their key's latest session are buffered, and
 //! then added in order of key and time. Added one by one, each would search memory that is no
@@ -19,7 +19,7 @@ use tumblehop_diagnostics::prelude::*;
 
 use super::Operator;
 use super::results::EmittedResults;
-use super::sessions::{SessionChange, Sessions};
+use super::sessions::{Move, SessionChange, Sessions};
 use super::window_rows::WindowRowBuilder;
 use super::window_watermarks::bounds;
 use crate::accumulate::{Accumulators, Changes};
@@ -88,17 +88,13 @@ impl SessionAggregate {
         };
         self.slots[row] =
             change.map_or(NONE, |change| self.slot_unless_filtered(change.slot, batch, row));
-        let Some(SessionChange { slot, member, other }) = change else { return };
+        let Some(SessionChange { member, .. }) = change else { return };
         if !adds && let Some(members) = &mut self.sessions.members {
             members.remove(member);
         }
-        if other != NONE {
+        if !self.sessions.moves.is_empty() {
             self.accumulate_until(batch, row + 1, cx);
-            if adds {
-                self.accumulators.merge(slot, other, cx.pool());
-            } else {
-                self.split(slot, other, batch.columns.len(), cx);
-            }
+            self.apply_moves(cx);
         }
     }
 
@@ -147,15 +143,22 @@ impl SessionAggregate {
         self.accumulators.update(changes, cx.pool());
     }
 
-    /// After the session `other` is split off `slot`, retracts its rows from the accumulators of
-    /// `slot` and adds them to its own.
-    fn split(&mut self, slot: u32, other: u32, width: usize, cx: &Context) {
-        let Some(members) = &self.sessions.members else { return };
-        let mut moved = Batch::new(width);
-        for member in self.sessions.members_of(other) {
-            moved.push(Op::Delete, members.cells(member));
+    /// Makes the accumulators follow the rows that have moved between sessions.
+    fn apply_moves(&mut self, cx: &Context) {
+        self.accumulators.resize(self.sessions.entries.len());
+        for moved in core::mem::take(&mut self.sessions.moves) {
+            match moved {
+                Move::Merged { from, to } => self.accumulators.merge(to, from, cx.pool()),
+                Move::Split { from, to, members } => self.move_rows(&members, from, to, cx),
+            }
         }
-        for (op, session) in [(Op::Delete, slot), (Op::Insert, other)] {
+    }
+
+    fn move_rows(&mut self, members: &[u32], from: u32, to: u32, cx: &Context) {
+        let Some(stored) = &self.sessions.members else { return };
+        let mut moved = Batch::new(stored.width());
+        members.iter().for_each(|&member| moved.push(Op::Delete, stored.cells(member)));
+        for (op, session) in [(Op::Delete, from), (Op::Insert, to)] {
             moved.ops.fill(op);
             let slots: Vec<_> = (0..moved.len())
                 .map(|row| self.slot_unless_filtered(session, &moved, row))
@@ -180,6 +183,8 @@ impl Operator for SessionAggregate {
     fn flush(&mut self, out: &mut Batch, cx: &mut Context) -> Result<()> {
         self.process_deferred(cx);
         debug_assert!(self.deferred.is_empty());
+        self.sessions.settle_cuts(cx.pool());
+        self.apply_moves(cx);
         cx.check_room(&self.results.current, self.sessions.dirty.len() as u64)?;
         for &slot in &self.sessions.dirty {
             let entry = &self.sessions.entries[slot as usize];
@@ -203,7 +208,9 @@ impl Operator for SessionAggregate {
             }
         }
         self.results.emit_changes(out, cx);
-        if !cx.is_ending {
+        if cx.is_ending {
+            self.sessions.finish_last_flush(cx);
+        } else {
             let final_before = self
                 .sessions
                 .finish_flush(cx, &mut |_, _| {}, &mut |slot| self.accumulators.clear(slot));

@@ -98,10 +98,14 @@ impl Operator for SessionRows {
                 members.remove(removed.member);
             }
         }
+        // A row's session is looked up when it is emitted.
+        self.sessions.moves.clear();
         Ok(())
     }
 
     fn flush(&mut self, out: &mut Batch, cx: &mut Context) -> Result<()> {
+        self.sessions.settle_cuts(cx.pool());
+        self.sessions.moves.clear();
         cx.check_room(out, self.new_rows.len() as u64)?;
         if self.emits_when_final {
             self.new_rows.clear();

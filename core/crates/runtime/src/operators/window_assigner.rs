@@ -1,57 +1,64 @@
 //! Assigns times to fixed windows (TUMBLE, HOP and CUMULATE), and tracks which are still open.
 
-use core::ops::Range;
-
 use tumblehop_data::{Batch, Cell};
-use tumblehop_windows::window::Fixed;
+use tumblehop_windows::grid::{Grid, Slice, WindowFinder};
+use tumblehop_windows::window::Window;
 
 use super::window_watermarks::WindowWatermarkTracker;
-use crate::context::Context;
+use crate::context::{Context, UNSET};
+use crate::state::StateVisitor;
 use crate::trace::StageHandle;
 
 /// Fixed windows over a time column, and which of them are still open.
 pub struct WindowAssigner {
-    pub fixed: Fixed,
+    pub finder: WindowFinder,
     /// The time column.
     pub time: usize,
     pub watermarks: Option<WindowWatermarkTracker>,
-    /// The number of the first window that was not final at the last flush.
-    pub first_open: i64,
+    /// The first window that was not final at the last flush.
+    pub first_open: Window,
     trace_stage: StageHandle,
 }
 
 impl WindowAssigner {
     pub fn new(
-        fixed: Fixed,
+        grid: Grid,
         time: usize,
         watermarks: Option<WindowWatermarkTracker>,
         trace_stage: StageHandle,
     ) -> Self {
-        Self { fixed, time, watermarks, first_open: i64::MIN, trace_stage }
+        let first_open = Window { start: UNSET, end: UNSET };
+        Self { finder: WindowFinder::new(grid), time, watermarks, first_open, trace_stage }
     }
 
-    /// The numbers of the open windows that contain `time`. If it is only in final windows, the row
-    /// is reported late.
+    /// The slice around `time` with only its open windows, if it has any. If it is only in final
+    /// windows, the row is reported late.
     #[inline]
-    pub fn open_windows(&self, time: Cell, cx: &mut Context) -> Range<i64> {
-        let all = if time.is_null() { 0..0 } else { self.fixed.numbers(time.0) };
-        let open = all.start.max(self.first_open)..all.end;
-        if open.is_empty()
-            && !all.is_empty()
-            && let Some(watermarks) = &self.watermarks
-        {
-            watermarks.reject(cx);
+    pub fn open_slice(&mut self, time: Cell, cx: &mut Context) -> Option<Slice> {
+        if time.is_null() {
+            return None;
         }
-        open
+        let mut slice = self.finder.slice(time.0);
+        if slice.ends().is_empty() {
+            return None;
+        }
+        if slice.last_end < self.first_open.end {
+            self.watermarks.iter().for_each(|watermarks| watermarks.reject(cx));
+            return None;
+        }
+        if slice.first.end < self.first_open.end {
+            slice.first = self.first_open;
+        }
+        Some(slice)
     }
 
-    pub fn trace(&self, batch: &Batch, cx: &mut Context) {
+    pub fn trace(&mut self, batch: &Batch, cx: &mut Context) {
         if let Some(stage) = self.trace_stage.stage() {
             cx.recorder.record_fixed_assignment(
                 stage,
                 batch,
-                self.fixed,
-                self.first_open,
+                &mut self.finder,
+                self.first_open.end,
                 &cx.values.pool,
             );
         }
@@ -59,10 +66,13 @@ impl WindowAssigner {
 
     /// Catches up with the watermark, and returns whether any window became final.
     pub fn advance(&mut self, cx: &mut Context) -> bool {
-        let Some(watermarks) = &mut self.watermarks else { return false };
-        let Some(until) = watermarks.advance(cx) else { return false };
-        let before = core::mem::replace(&mut self.first_open, self.fixed.first_ending_after(until));
-        debug_assert!(before <= self.first_open, "a final window has reopened");
-        before != self.first_open
+        let until = self.watermarks.as_mut().and_then(|watermarks| watermarks.advance(cx));
+        let Some(until) = until.filter(|&until| self.first_open.end <= until) else { return false };
+        self.first_open = self.finder.first_ending_after(until);
+        true
+    }
+
+    pub fn visit_state(&self, visitor: &mut StateVisitor) {
+        visitor.allocation(self.finder.bytes());
     }
 }

@@ -50,6 +50,11 @@ impl WindowWatermarkTracker {
         self.drops_late_rows() && self.final_until_at(self.seen).is_some_and(|until| end <= until)
     }
 
+    /// Whether, since the last flush, no row can come before `time`.
+    pub fn has_reached(&self, time: i64) -> bool {
+        !self.drops_late_rows() && time <= self.seen
+    }
+
     pub fn reject(&self, cx: &mut Context) {
         cx.drop_late_row(self.seen);
     }

@@ -3,7 +3,8 @@
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_plan::Windowing;
 use tumblehop_plan::physical::{PhysicalNode, WindowAggregateSpec, WindowSpec};
-use tumblehop_windows::window::{Fixed, Session};
+use tumblehop_windows::grid::Grid;
+use tumblehop_windows::window::Session;
 
 use super::Operator;
 use super::assign::Assign;
@@ -20,16 +21,16 @@ use crate::build::Builder;
 impl Builder<'_> {
     pub fn window(&mut self, spec: &WindowSpec) -> Box<dyn Operator> {
         match spec.windowing {
-            Windowing::Fixed(fixed) => Box::new(Assign::new(self.fixed_windows(spec, fixed))),
+            Windowing::Fixed(grid) => Box::new(Assign::new(self.fixed_windows(spec, grid))),
             Windowing::Session(session) => {
                 Box::new(SessionRows::new(self.sessions(spec, session), spec.emits_when_final))
             }
         }
     }
 
-    fn fixed_windows(&mut self, spec: &WindowSpec, fixed: Fixed) -> WindowAssigner {
+    fn fixed_windows(&mut self, spec: &WindowSpec, grid: Grid) -> WindowAssigner {
         WindowAssigner::new(
-            fixed,
+            grid,
             spec.time,
             spec.watermarks.map(WindowWatermarkTracker::new),
             self.cx.recorder.add_window(spec),
@@ -40,15 +41,7 @@ impl Builder<'_> {
         let rows = spec.session_rows.as_ref().map(|store| self.store(store));
         let (watermarks, trace_stage) =
             (spec.watermarks.map(WindowWatermarkTracker::new), self.cx.recorder.add_window(spec));
-        Sessions::new(
-            session,
-            spec.time,
-            spec.keys.clone(),
-            rows,
-            watermarks,
-            trace_stage,
-            self.seed,
-        )
+        Sessions::new(session, spec, rows, watermarks, trace_stage, self.seed)
     }
 
     pub fn window_aggregate(
@@ -57,10 +50,10 @@ impl Builder<'_> {
         window: &WindowSpec,
         spec: &WindowAggregateSpec,
     ) -> Box<dyn Operator> {
-        let accumulators = Accumulators::new(&spec.accumulators, spec.input_retracts, self.seed);
+        let accumulators = Accumulators::new(&spec.accumulators, spec.retracts, self.seed);
         match window.windowing {
-            Windowing::Fixed(fixed) => Box::new(FixedAggregate::new(
-                self.fixed_windows(window, fixed),
+            Windowing::Fixed(grid) => Box::new(FixedAggregate::new(
+                self.fixed_windows(window, grid),
                 window.keys.clone(),
                 accumulators,
                 self.seed,

@@ -139,6 +139,13 @@ pub enum StageEvent {
     Merged { lane: usize, from: [Window; 2], to: Window },
     /// Removing a row split a session in two.
     Split { lane: usize, from: Window, to: [Window; 2] },
+    /// A row that came or went moved the cuts that a maximum duration makes, so the sessions `from`
+    /// became `to`. Both are ascending.
+    Recut { lane: usize, from: Vec<Window>, to: Vec<Window> },
+    /// `FILL` added a result row for a window in which no row counts.
+    Filled { lane: usize, window: Window },
+    /// That row is gone: a row counts in the window now, or it is outside the range that is filled.
+    Unfilled { lane: usize, window: Window },
     /// A window lost its last row.
     Emptied { lane: usize, window: Window },
     /// No later row can change this window.

@@ -6,7 +6,8 @@ use alloc::collections::BTreeMap;
 use tumblehop_data::{Batch, Cell, Op, Pool, Records};
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_plan::physical::{RetainSpec, TraceSpec, WindowSpec};
-use tumblehop_windows::window::{Fixed, Window};
+use tumblehop_windows::grid::WindowFinder;
+use tumblehop_windows::window::Window;
 
 use super::events::{Cause, Event, Row, Rule, Stage, StageEvent, Step, Trace};
 
@@ -154,11 +155,11 @@ impl Recorder {
 
     pub fn record(&mut self, stage: usize, event: StageEvent) {
         let (lane, removed, added): (_, &[Window], &[Window]) = match &event {
-            StageEvent::Resized { from, to, .. } if from == to => return,
             StageEvent::Opened { lane, window } => (*lane, &[], &[*window]),
             StageEvent::Resized { lane, from, to } => (*lane, &[*from], &[*to]),
             StageEvent::Merged { lane, from, to } => (*lane, from, &[*to]),
             StageEvent::Split { lane, from, to } => (*lane, &[*from], to),
+            StageEvent::Recut { lane, from, to } => (*lane, from, to),
             StageEvent::Emptied { lane, window } | StageEvent::Final { lane, window } => {
                 (*lane, &[*window], &[])
             }
@@ -307,22 +308,22 @@ impl Recorder {
         }
     }
 
-    /// Records the assignment of a batch to fixed windows. Those numbered below `first_open` are
-    /// final.
+    /// Records the assignment of a batch to fixed windows. Those that end before `first_open_end`
+    /// are final.
     pub fn record_fixed_assignment(
         &mut self,
         stage: usize,
         batch: &Batch,
-        fixed: Fixed,
-        first_open: i64,
+        finder: &mut WindowFinder,
+        first_open_end: i64,
         pool: &Pool,
     ) {
         for (row, op) in batch.ops.iter().enumerate() {
             let (lane, time) = (self.lane(stage, batch, row, pool), self.time(stage, batch, row));
-            let numbers = if time.is_null() { 0..0 } else { fixed.numbers(time.0) };
-            let all: Vec<Window> = numbers.clone().map(|number| fixed.window(number)).collect();
+            let ends = if time.is_null() { 0..0 } else { finder.slice(time.0).ends() };
+            let all: Vec<Window> = finder.ending_in(ends).collect();
             let (missed, windows) =
-                all.split_at(numbers.filter(|&number| number < first_open).count());
+                all.split_at(all.partition_point(|window| window.end < first_open_end));
             if !op.adds() {
                 self.record_removed(stage, batch, row);
             }
@@ -341,6 +342,28 @@ impl Recorder {
                 self.record_assigned(stage, batch, row, windows, missed, pool);
             }
         }
+    }
+
+    /// The newest stage of the table function at `span`, for the `FILL` over its aggregate.
+    pub fn last_stage_at(&self, span: Option<Span>) -> StageHandle {
+        StageHandle(self.trace.stages.iter().rposition(|stage| Some(stage.span) == span))
+    }
+
+    /// Records that `FILL` has added the row of an empty window, or has taken it back.
+    pub fn record_fill(
+        &mut self,
+        stage: usize,
+        key: Vec<Cell>,
+        window: Window,
+        is_filled: bool,
+        pool: &Pool,
+    ) {
+        let lane = self.lane_of(stage, key, pool);
+        let event = match is_filled {
+            true => StageEvent::Filled { lane, window },
+            false => StageEvent::Unfilled { lane, window },
+        };
+        self.record(stage, event);
     }
 
     /// Records each open window that its watermark, or the end of input, has made final.

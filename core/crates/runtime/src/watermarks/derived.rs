@@ -4,8 +4,8 @@ use tumblehop_data::{Batch, Cell, Op, Type};
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_expr::{self as expr, Evaluator};
 use tumblehop_plan::physical::{WatermarkId, WatermarkRule};
+use tumblehop_windows::grid::WindowFinder;
 use tumblehop_windows::time::{EARLIEST, LATEST};
-use tumblehop_windows::window::Fixed;
 
 use crate::context::{Context, UNSET};
 
@@ -14,10 +14,10 @@ pub enum Mapping {
     /// With the type of the column that it reads.
     Expression(Evaluator, Type),
     WindowEnd {
-        fixed: Fixed,
+        windows: Box<WindowFinder>,
         margin: i64,
     },
-    WindowStart(Fixed),
+    WindowStart(Box<WindowFinder>),
 }
 
 impl Mapping {
@@ -27,10 +27,12 @@ impl Mapping {
             WatermarkRule::Expression { of, ty, ref expr } => {
                 (of, Self::Expression(Evaluator::new(expr, &mut values.pool), ty))
             }
-            WatermarkRule::WindowEnd { of, fixed, margin } => {
-                (of, Self::WindowEnd { fixed, margin })
+            WatermarkRule::WindowEnd { of, grid, margin } => {
+                (of, Self::WindowEnd { windows: WindowFinder::new(grid).into(), margin })
             }
-            WatermarkRule::WindowStart { of, fixed } => (of, Self::WindowStart(fixed)),
+            WatermarkRule::WindowStart { of, grid } => {
+                (of, Self::WindowStart(WindowFinder::new(grid).into()))
+            }
             _ => return None,
         })
     }
@@ -49,10 +51,10 @@ impl Mapping {
                 evaluator.evaluate(&row, &mut result, values);
                 result.first().filter(|cell| cell.is_inline()).map_or(UNSET, |cell| cell.0)
             }
-            Self::WindowEnd { fixed, margin } => {
-                fixed.window(fixed.first_ending_after(watermark + *margin)).end
+            Self::WindowEnd { windows, margin } => {
+                windows.first_ending_after(watermark + *margin).end
             }
-            Self::WindowStart(fixed) => fixed.window(fixed.first_ending_after(watermark - 1)).start,
+            Self::WindowStart(windows) => windows.first_ending_after(watermark - 1).start,
         }
     }
 

@@ -3,7 +3,8 @@
 use tumblehop_data::{Value, parse};
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_expr::Expr;
-use tumblehop_windows::time::{LONGEST, MILLISECOND};
+use tumblehop_windows::calendar::Unit;
+use tumblehop_windows::time::{LONGEST, LONGEST_IN_MONTHS, MILLISECOND};
 
 use super::context::ExprContext;
 use super::scope::Scope;
@@ -32,6 +33,34 @@ impl Binder<'_> {
         scope: &Scope,
         what: &str,
     ) -> Option<i64> {
+        let length = self.constant_length(expr, scope, what)?;
+        let hint = "Use days or weeks, or group by DATE_TRUNC('month', …) for calendar months.";
+        self.without_months(length, expr.span, what, hint)
+    }
+
+    pub(super) fn without_months(
+        &mut self,
+        length: Unit,
+        span: Span,
+        what: &str,
+        hint: &str,
+    ) -> Option<i64> {
+        if let Unit::Fixed(length) = length {
+            return Some(length);
+        }
+        let message =
+            format!("The {what} can't be in months, quarters or years, whose lengths vary.");
+        self.error(Code::Interval, span, &message, hint);
+        None
+    }
+
+    /// Like [`constant_interval`](Self::constant_interval), but it may be in months.
+    pub(super) fn constant_length(
+        &mut self,
+        expr: &tree::Expr,
+        scope: &Scope,
+        what: &str,
+    ) -> Option<Unit> {
         let bound = self.scalar_without_errors(expr, scope, "an interval")?;
         let is_parameter = matches!(*expr.kind, ExprKind::Parameter(_));
         let value = match self.constant(&bound) {
@@ -51,15 +80,14 @@ impl Binder<'_> {
         let example = "Write an interval such as INTERVAL '5' MINUTE.";
         let (problem, hint) = match value {
             Some(Value::Interval(length)) if (-LONGEST..=LONGEST).contains(&length) => {
-                return Some(length);
+                return Some(Unit::Fixed(length));
             }
-            Some(Value::Interval(_)) => (
+            Some(Value::Months(months)) if months.abs() <= LONGEST_IN_MONTHS => {
+                return Some(Unit::Months(months));
+            }
+            Some(Value::Interval(_) | Value::Months(_)) => (
                 "is longer than the range of time",
                 "Use a shorter one: times run from year 1 to 9999.",
-            ),
-            Some(Value::Months(_)) => (
-                "can't be in months, quarters or years, whose lengths vary",
-                "Use days or weeks, or group by DATE_TRUNC('month', …) for calendar months.",
             ),
             Some(Value::Null) => ("is NULL, or too long to compute", example),
             Some(_) => ("must be an interval", example),

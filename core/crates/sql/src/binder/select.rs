@@ -1,7 +1,7 @@
 //! One `SELECT`, as a chain of nodes in the order that its clauses apply:
 //!
 //! ```text
-//! FROM → WHERE → GROUP BY → HAVING → OVER → QUALIFY → the list → DISTINCT → ORDER BY and LIMIT
+//! FROM → WHERE → GROUP BY → FILL → HAVING → OVER → QUALIFY → the list → DISTINCT → ORDER BY and LIMIT
 //! ```
 
 use tumblehop_data::{Field, Type, Value};
@@ -79,6 +79,9 @@ impl Binder<'_> {
                 return self.error_relation(span);
             }
             node = self.add_aggregate(node, context, span);
+            if let Some(fill) = select.fill {
+                node = self.add_fill(node, fill);
+            }
         }
         node = self.filter(node, having);
         let (node, positions) = self.add_overs(node, &overs);

@@ -8,6 +8,8 @@ use super::wording::suggestion_hint;
 use crate::TunableKind;
 use crate::syntax::tree::{Argument, ArgumentValue, ExprKind, Name};
 
+const OPTIONAL: &str = "KEY OFFSET TIME_ZONE MAX_DURATION";
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum WindowKind {
     Tumble,
@@ -29,10 +31,18 @@ impl WindowKind {
 
     fn signature(self) -> &'static str {
         match self {
-            Self::Tumble => "TUMBLE(data, DESCRIPTOR(timecol), size [, offset])",
-            Self::Hop => "HOP(data, DESCRIPTOR(timecol), slide, size [, offset])",
-            Self::Cumulate => "CUMULATE(data, DESCRIPTOR(timecol), step, size [, offset])",
-            Self::Session => "SESSION(data, DESCRIPTOR(timecol) [, DESCRIPTOR(key)], size)",
+            Self::Tumble => {
+                "TUMBLE(data, DESCRIPTOR(timecol), size [, offset] [, TIME_ZONE => zone])"
+            }
+            Self::Hop => {
+                "HOP(data, DESCRIPTOR(timecol), slide, size [, offset] [, TIME_ZONE => zone])"
+            }
+            Self::Cumulate => {
+                "CUMULATE(data, DESCRIPTOR(timecol), step, size [, offset] [, TIME_ZONE => zone])"
+            }
+            Self::Session => {
+                "SESSION(data, DESCRIPTOR(timecol) [, DESCRIPTOR(key)], size [, MAX_DURATION => length])"
+            }
         }
     }
 
@@ -62,12 +72,13 @@ impl WindowKind {
         }
     }
 
+    /// The last can only be given by name.
     fn parameters(self) -> &'static [&'static str] {
         match self {
-            Self::Tumble => &["DATA", "TIMECOL", "SIZE", "OFFSET"],
-            Self::Hop => &["DATA", "TIMECOL", "SLIDE", "SIZE", "OFFSET"],
-            Self::Cumulate => &["DATA", "TIMECOL", "STEP", "SIZE", "OFFSET"],
-            Self::Session => &["DATA", "TIMECOL", "KEY", "SIZE"],
+            Self::Tumble => &["DATA", "TIMECOL", "SIZE", "OFFSET", "TIME_ZONE"],
+            Self::Hop => &["DATA", "TIMECOL", "SLIDE", "SIZE", "OFFSET", "TIME_ZONE"],
+            Self::Cumulate => &["DATA", "TIMECOL", "STEP", "SIZE", "OFFSET", "TIME_ZONE"],
+            Self::Session => &["DATA", "TIMECOL", "KEY", "SIZE", "MAX_DURATION"],
         }
     }
 
@@ -77,7 +88,7 @@ impl WindowKind {
             .with_hint(format!("Write {}.", self.signature()))
     }
 
-    /// For each of its parameters, the argument. Only `KEY` and `OFFSET` may have none.
+    /// For each of its parameters, the argument. Only the [`OPTIONAL`] ones may have none.
     #[inline(never)]
     pub fn match_arguments(
         self,
@@ -103,22 +114,21 @@ impl WindowKind {
                 {
                     3
                 }
-                (None, Some(slot)) => slot,
+                (None, Some(slot)) if slot + 1 < parameters.len() => slot,
+                (None, Some(_)) => {
+                    return argument_error(format!("{function} has too many arguments."));
+                }
             };
             next = argument.name.is_none().then_some(slot + 1);
-            match slots.get_mut(slot).map(|slot| slot.replace(argument)) {
-                None => return argument_error(format!("{function} has too many arguments.")),
-                Some(Some(_)) => {
-                    return argument_error(format!("{} is given twice.", parameters[slot]));
-                }
-                Some(None) if slot == 0 && position > 0 => {
-                    return argument_error("DATA must be the first argument.".into());
-                }
-                Some(None) => {}
+            if slots[slot].replace(argument).is_some() {
+                return argument_error(format!("{} is given twice.", parameters[slot]));
+            }
+            if slot == 0 && position > 0 {
+                return argument_error("DATA must be the first argument.".into());
             }
         }
         let is_missing =
-            |&(name, slot): &(&&str, &Option<_>)| slot.is_none() && !is_among(name, "KEY OFFSET");
+            |&(name, slot): &(&&str, &Option<_>)| slot.is_none() && !is_among(name, OPTIONAL);
         match parameters.iter().zip(&slots).find(is_missing) {
             Some((name, _)) => {
                 Err(self

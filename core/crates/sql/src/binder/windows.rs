@@ -1,12 +1,14 @@
 //! Checks a window's time column and intervals, and adds its node. Table functions in `FROM` and
 //! windows in `GROUP BY` both use this.
 
-use tumblehop_data::print::duration;
-use tumblehop_data::{Field, Type};
+use tumblehop_data::{Field, Type, Value};
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_expr::Expr;
-use tumblehop_plan::{NodeId, Relation, Windowing};
-use tumblehop_windows::window::{Fixed, Session, positive};
+use tumblehop_plan::{NodeId, Relation, Windowing, describe_length};
+use tumblehop_windows::calendar::Unit;
+use tumblehop_windows::grid::{Grid, GridKind};
+use tumblehop_windows::window::{Session, positive};
+use tumblehop_windows::zone::ZoneId;
 
 use super::scope::Scope;
 use super::signature::WindowKind;
@@ -59,56 +61,102 @@ impl Binder<'_> {
         &mut self,
         kind: WindowKind,
         written: &[&tree::Expr],
+        has_zone: bool,
         scope: &Scope,
         owner: Span,
-    ) -> Vec<Option<i64>> {
+    ) -> Vec<Option<Unit>> {
         let lengths = written.iter().zip(kind.lengths()).map(|(expr, &(name, role))| {
-            let length = self.constant_interval(expr, scope, name)?;
-            self.record_tunable(role, expr, owner);
-            if role == TunableKind::Offset {
-                return Some(length);
+            let length = self.constant_length(expr, scope, name)?;
+            let is_offset = role == TunableKind::Offset;
+            if is_offset || !has_zone {
+                let hint = match is_offset || kind == WindowKind::Session {
+                    true => "Use days or weeks.",
+                    false => "For calendar months, give the table function a zone, as in TIME_ZONE => 'UTC'. Or use days or weeks.",
+                };
+                self.without_months(length, expr.span, name, hint)?;
             }
-            positive(name, length).map_err(|error| self.report(error.at(expr.span))).ok()
+            self.record_tunable(role, expr, owner);
+            if !is_offset {
+                let checked = positive(name, length.length_range()[0]);
+                checked.map_err(|error| self.report(error.at(expr.span))).ok()?;
+            }
+            Some(length)
         });
         lengths.collect()
     }
 
+    /// `named` is the argument `TIME_ZONE`, or for a session `MAX_DURATION`.
     pub(super) fn windowing(
         &mut self,
         kind: WindowKind,
         written: &[&tree::Expr],
-        lengths: &[Option<i64>],
-        span: Span,
+        lengths: &[Option<Unit>],
+        named: Option<&tree::Expr>,
+        scope: &Scope,
     ) -> Option<Windowing> {
-        let lengths: Vec<i64> = lengths.iter().copied().collect::<Option<_>>()?;
-        let (fixed, offset) = match (kind, &lengths[..]) {
-            (WindowKind::Tumble, [size, offset @ ..]) => (Fixed::tumble(*size), offset),
-            (WindowKind::Hop, [slide, size, offset @ ..]) => (Fixed::hop(*slide, *size), offset),
+        let lengths: Vec<Unit> = lengths.iter().copied().collect::<Option<_>>()?;
+        let (kind, size, offset) = match (kind, &lengths[..]) {
+            (WindowKind::Tumble, [size, offset @ ..]) => (GridKind::Tumble, size, offset),
+            (WindowKind::Hop, [slide, size, offset @ ..]) => {
+                (GridKind::Hop { slide: *slide }, size, offset)
+            }
             (WindowKind::Cumulate, [step, size, offset @ ..]) => {
-                (Fixed::cumulate(*step, *size), offset)
+                (GridKind::Cumulate { step: *step }, size, offset)
             }
-            (WindowKind::Tumble | WindowKind::Hop | WindowKind::Cumulate, _) => return None,
-            (WindowKind::Session, lengths) => {
-                let session = Session::new(*lengths.first()?).ok()?;
-                return Some(Windowing::Session(if self.settings.flink {
-                    session.inclusive()
-                } else {
-                    session
-                }));
-            }
+            (WindowKind::Session, [Unit::Fixed(gap)]) => return self.session(*gap, named, scope),
+            _ => return None,
         };
-        let place = written.get(1).map_or(span, |size| written[0].span.to(size.span));
-        let fixed = fixed.map_err(|error| self.report(error.at(place))).ok()?;
+        let offset = if let [Unit::Fixed(offset)] = offset { *offset } else { 0 };
+        let zone = match named {
+            Some(name) => Some(self.time_zone(name, scope)?),
+            None => None,
+        };
+        let place = written[0].span.to(written[1.min(written.len() - 1)].span);
+        let grid = Grid::new(kind, *size, offset, zone);
+        let grid = grid.map_err(|error| self.report(error.at(place))).ok()?;
+        self.check_grid(&grid, place);
+        Some(Windowing::Fixed(grid))
+    }
+
+    fn session(
+        &mut self,
+        gap: i64,
+        max_duration: Option<&tree::Expr>,
+        scope: &Scope,
+    ) -> Option<Windowing> {
+        let mut session = Session::new(gap).ok()?;
+        if let Some(expr) = max_duration {
+            let length = self.constant_length(expr, scope, "maximum duration")?;
+            let length =
+                self.without_months(length, expr.span, "maximum duration", "Use days or weeks.")?;
+            let capped = session.with_max_duration(length);
+            session = capped.map_err(|error| self.report(error.at(expr.span))).ok()?;
+        }
+        Some(Windowing::Session(if self.settings.flink { session.inclusive() } else { session }))
+    }
+
+    fn time_zone(&mut self, name: &tree::Expr, scope: &Scope) -> Option<ZoneId> {
+        let bound = self.scalar_without_errors(name, scope, "TIME_ZONE")?;
+        let Some(Value::Varchar(text)) = self.constant(&bound) else {
+            let hint = "Write TIME_ZONE => 'Europe/Berlin', or a parameter.";
+            self.error(Code::Argument, name.span, "The time zone must be constant text.", hint);
+            return None;
+        };
+        let zone = ZoneId::new(&text, self.environment.zones);
+        zone.map_err(|error| self.report(error.at(name.span))).ok()
+    }
+
+    fn check_grid(&mut self, grid: &Grid, place: Span) {
         let (most, limit) =
-            (fixed.most_windows().unsigned_abs(), self.environment.limits.windows_per_row);
+            (grid.most_windows().unsigned_abs(), self.environment.limits.windows_per_row);
         if most > limit {
             let message = format!("Each row would be in {most} windows, and the limit is {limit}.");
             let advice = "Let the windows start less often";
             self.report(
                 self.environment.limits.exceeded(Setting::WindowsPerRow, message, advice).at(place),
             );
-        } else if fixed.step() > fixed.size() {
-            let (slide, size) = (duration(fixed.step()), duration(fixed.size()));
+        } else if grid.has_gaps() {
+            let [slide, size] = [grid.step(), grid.size()].map(describe_length);
             let message = format!(
                 "The slide ({slide}) is longer than the size ({size}), so rows that fall between windows are left out."
             );
@@ -117,7 +165,6 @@ impl Binder<'_> {
                 warning.with_hint("The slide comes first, then the size. Were they swapped?"),
             );
         }
-        Some(Windowing::Fixed(fixed.offset(offset.first().copied().unwrap_or(0))))
     }
 
     /// After an error the node still has its columns, so that the rest can be checked.

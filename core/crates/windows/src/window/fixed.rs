@@ -155,9 +155,8 @@ impl Fixed {
         }
     }
 
-    /// Where each [`slice`](Self::slice) of some consecutive windows starts, ascending.
-    pub fn slice_starts(self, numbers: Range<i64>) -> impl Iterator<Item = i64> {
-        let (start, end) = (self.window(numbers.start).start, self.window(numbers.end - 1).end);
+    /// Where each [`slice`](Self::slice) starts, ascending, from one window's start to another's end.
+    pub fn slice_starts(self, Range { start, end }: Range<i64>) -> impl Iterator<Item = i64> {
         // A size that is no multiple of the step cuts each step in two.
         let cut = self.size % self.step;
         let next = move |&(at, length): &(i64, i64)| {

@@ -1,12 +1,13 @@
-//! Describes table functions.
+//! Describes table functions, and `FILL`.
 
 use tumblehop_data::print::duration;
 use tumblehop_diagnostics::prelude::*;
+use tumblehop_windows::grid::GridKind;
 
 use super::describe::{Describe, Growth, Names, clause};
 use super::growth::missing_watermark;
 use super::names::ColumnNames;
-use crate::logical::Windowing;
+use crate::logical::{FilledColumn, Windowing, describe_length as length};
 use crate::physical::properties::PlanProperties;
 use crate::physical::specs::{FillSpec, SeriesSpec, WindowSpec};
 
@@ -53,30 +54,48 @@ impl Describe for TableFunction<'_> {
 
 fn table_function(window: &WindowSpec, input: &ColumnNames) -> String {
     let time = input.get(window.time);
-    let fixed = match window.windowing {
+    let grid = match &window.windowing {
         Windowing::Session(session) => {
-            return format!("SESSION({time}, gap {})", duration(session.gap()));
+            let longest =
+                clause(", at most", session.max_duration().map(duration).unwrap_or_default());
+            return format!("SESSION({time}, gap {}{longest})", duration(session.gap()));
         }
-        Windowing::Fixed(fixed) => fixed,
+        Windowing::Fixed(grid) => grid,
     };
-    let (step, size) = (duration(fixed.step()), duration(fixed.size()));
-    if fixed.is_cumulative() {
-        format!("CUMULATE({time}, step {step}, size {size})")
-    } else if step == size {
-        format!("TUMBLE({time}, size {size})")
-    } else {
-        format!("HOP({time}, slide {step}, size {size})")
-    }
+    let (name, step) = match grid.kind() {
+        GridKind::Tumble => ("TUMBLE", String::new()),
+        GridKind::Hop { slide } => ("HOP", clause(", slide", length(slide))),
+        GridKind::Cumulate { step } => ("CUMULATE", clause(", step", length(step))),
+    };
+    let zone = clause(", in", grid.zone().unwrap_or_default().into());
+    format!("{name}({time}{step}, size {}{zone})", length(grid.size()))
 }
 
 impl Describe for FillSpec {
-    fn title(&self, _: &Names) -> String {
-        match *self {}
+    fn title(&self, names: &Names) -> String {
+        let repeats = self.columns.contains(&FilledColumn::Previous);
+        let how = if repeats { " from the one before" } else { "" };
+        format!("Fill empty windows{how}{}", clause(" for each", names.inputs[0].list(&self.keys)))
+    }
+
+    fn state(&self, _: &Names) -> String {
+        match self.first_open_end {
+            Some(_) => "the results of open windows, and of each key's last final one".into(),
+            None => "the result of each window that has rows".into(),
+        }
+    }
+
+    fn growth(&self, _: &[&PlanProperties]) -> Option<Growth> {
+        // Without a watermark the aggregate's own note has the cause.
+        self.first_open_end.filter(|_| !self.keys.is_empty())?;
+        let message =
+            "FILL keeps every key that has had a row, and gives it a row in each later window.";
+        Some(Growth::new(message, "Use it with a fixed set of keys, or with none."))
     }
 }
 
 impl Describe for SeriesSpec {
     fn title(&self, _: &Names) -> String {
-        match *self {}
+        format!("Generate a series of length {}", self.count)
     }
 }

@@ -101,7 +101,11 @@ fn fused(
     let names = row_keys.iter().map(|&key| fields[key].name.as_str());
     let (mut window, bounds) =
         function.spec(builder, &input, &mut key_columns.iter().copied().zip(names), true);
-    window.session_rows = (is_session && input.retracts).then(|| input.store());
+    // A row that comes out of order can move the cuts of a maximum duration, and rows with them.
+    let moves_rows = matches!(function.windowing, Windowing::Session(session) if session.max_duration().is_some());
+    let retracts = input.retracts || moves_rows;
+    window.session_rows = (is_session && retracts).then(|| input.store());
+    window.keeps_rows_only_to_cut = moves_rows && !input.retracts;
 
     let own_keys = key_columns.iter().map(|&key| {
         let key = input.columns[key];
@@ -122,7 +126,7 @@ fn fused(
 
     window.keys = key_columns;
     let filter = filter.map(|filter| columns[filter]);
-    let spec = WindowAggregateSpec { accumulators, input_retracts: input.retracts, filter };
+    let spec = WindowAggregateSpec { accumulators, retracts, filter };
     builder.add_unary(Operator::WindowAggregate(Box::new(window), spec), result)
 }
 

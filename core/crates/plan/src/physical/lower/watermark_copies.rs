@@ -62,14 +62,14 @@ impl Builder<'_> {
             (rule, _) if rule.sources().iter().all(|(of, _)| copies[of] == *of) => return id,
             (Least(all), _) => Least(all.iter().map(|(of, shift)| (copies[of], *shift)).collect()),
             (Expression { of, ty, expr }, _) => Expression { of: copies[&of], ty, expr },
-            (WindowEnd { of, fixed, margin }, Basis::OnTime) => {
-                WindowEnd { of: copies[&of], fixed, margin }
+            (WindowEnd { of, grid, margin }, Basis::OnTime) => {
+                WindowEnd { of: copies[&of], grid, margin }
             }
             // A delay counts from the window's very end.
-            (WindowEnd { of, fixed, .. }, Basis::Delayed(_)) => {
-                WindowEnd { of: copies[&of], fixed, margin: 0 }
+            (WindowEnd { of, grid, .. }, Basis::Delayed(_)) => {
+                WindowEnd { of: copies[&of], grid, margin: 0 }
             }
-            (WindowStart { of, fixed }, _) => WindowStart { of: copies[&of], fixed },
+            (WindowStart { of, grid }, _) => WindowStart { of: copies[&of], grid },
             // What an operator holds is known only on the real basis.
             (Held { .. } | SessionStart { .. }, Basis::OnTime) => {
                 Least(vec![(id, self.least_allowed_lateness(id))])

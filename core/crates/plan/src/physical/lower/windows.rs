@@ -61,6 +61,7 @@ impl<'a> TableFunction<'a> {
             keys: Vec::new(),
             watermarks,
             session_rows: None,
+            keeps_rows_only_to_cut: false,
             emits_when_final: false,
             trace,
             span,
@@ -83,11 +84,11 @@ fn bound_watermarks(
     };
     let of = source.id;
     let end = builder.derive_watermark(match windowing {
-        Windowing::Fixed(fixed) => WatermarkRule::WindowEnd { of, fixed, margin },
+        Windowing::Fixed(grid) => WatermarkRule::WindowEnd { of, grid, margin },
         Windowing::Session(_) => WatermarkRule::Least(vec![(of, margin + 1)]),
     });
     let start = match windowing {
-        Windowing::Fixed(fixed) => Some(WatermarkRule::WindowStart { of: end, fixed }),
+        Windowing::Fixed(grid) => Some(WatermarkRule::WindowStart { of: end, grid }),
         // Late rows can stretch an open session back without limit.
         Windowing::Session(_) if !source.is_strict => None,
         Windowing::Session(session) => Some(WatermarkRule::SessionStart { of, gap: session.gap() }),

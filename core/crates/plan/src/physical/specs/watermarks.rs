@@ -6,7 +6,7 @@
 use tumblehop_data::Type;
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_expr::Expr;
-use tumblehop_windows::window::Fixed;
+use tumblehop_windows::grid::Grid;
 
 /// A position in the plan's list of watermarks. A rule reads only watermarks before its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -31,9 +31,9 @@ pub enum WatermarkRule {
     /// An expression that never falls as its one column, which is of type `ty`, rises.
     Expression { of: WatermarkId, ty: Type, expr: Expr },
     /// The end of the first window that is still open, if a window is final `margin` before its end.
-    WindowEnd { of: WatermarkId, fixed: Fixed, margin: i64 },
+    WindowEnd { of: WatermarkId, grid: Grid, margin: i64 },
     /// The start of the window whose end is `of`.
-    WindowStart { of: WatermarkId, fixed: Fixed },
+    WindowStart { of: WatermarkId, grid: Grid },
     /// `of`, or the start of an open session if that is earlier. The operator sets it.
     SessionStart { of: WatermarkId, gap: i64 },
     /// `of`, or the value in a row that the operator holds if that is earlier. The operator sets it.

@@ -3,6 +3,8 @@
 //! A `SELECT`'s expressions are first bound over its `FROM`, with placeholders for the values that
 //! later nodes will compute. Once all are known, the nodes are added and the placeholders replaced.
 
+mod fill;
+
 use tumblehop_data::{Field, Type};
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_expr::{Expr, ExprKind};
@@ -52,8 +54,9 @@ impl Binder<'_> {
                     window.time = self.scalar(time, context);
                     self.check_time(context.scope.node, &window.time);
                     let lengths: Vec<_> = lengths.iter().collect();
-                    window.lengths = self.window_lengths(kind, &lengths, context.scope, span);
-                    window.windowing = self.windowing(kind, &lengths, &window.lengths, span);
+                    let values = self.window_lengths(kind, &lengths, false, context.scope, span);
+                    window.windowing = self.windowing(kind, &lengths, &values, None, context.scope);
+                    window.lengths = values.iter().map(|&it| Some(it?.length_range()[0])).collect();
                 }
                 _ => {
                     let message = format!(
@@ -147,14 +150,7 @@ impl Binder<'_> {
             return;
         };
         if self.element != Element::Table {
-            let (function, order) = (Aggregate::Last, Vec::new());
-            let call = AggregateCall {
-                function,
-                argument: Some(own),
-                distinct: false,
-                filter: None,
-                order,
-            };
+            let call = AggregateCall::new(Aggregate::Last, Some(own));
             *column = context.register_aggregate(
                 BoundAggregate { call, column: field, is_type_pending: false },
                 span,
@@ -189,10 +185,7 @@ impl Binder<'_> {
             let start = self.columns(from).len() - BOUND_NAMES.len();
             let placed =
                 |at: usize| at.checked_sub(BOUND_PLACEHOLDERS).map_or(at, |bound| start + bound);
-            let in_calls = calls.iter_mut().flat_map(|call| {
-                let order = call.order.iter_mut().map(|key| &mut key.expr);
-                call.argument.iter_mut().chain(&mut call.filter).chain(order)
-            });
+            let in_calls = calls.iter_mut().flat_map(AggregateCall::expressions_mut);
             keys.iter_mut().chain(in_calls).for_each(|expr| *expr = expr.remap(&placed));
         } else {
             self.note_shared_sessions(from, &keys);

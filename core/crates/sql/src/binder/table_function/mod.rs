@@ -1,8 +1,11 @@
 //! Binds the table functions TUMBLE, HOP, CUMULATE and SESSION in a `FROM`.
 
+mod series;
+
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_expr::Expr;
 use tumblehop_names::keywords::is_among;
+use tumblehop_plan::Windowing;
 
 use super::scope::{BoundRelation, Scope, Visibility};
 use super::signature::{WindowKind, names_columns};
@@ -11,7 +14,7 @@ use super::windows::BOUND_NAMES;
 use crate::syntax::tree::{self, Argument, ArgumentValue, ExprKind, Name};
 
 /// Table functions of other engines.
-const OTHER_FUNCTIONS: &str = "EXPLODE FLATTEN GENERATE_SERIES JSON_TABLE JSONB_ARRAY_ELEMENTS \
+const OTHER_FUNCTIONS: &str = "EXPLODE FLATTEN JSON_TABLE JSONB_ARRAY_ELEMENTS \
     ML_PREDICT RANGE READ_CSV READ_CSV_AUTO READ_JSON READ_PARQUET UNNEST VECTOR_SEARCH";
 
 impl Binder<'_> {
@@ -22,6 +25,9 @@ impl Binder<'_> {
         arguments: &[Argument],
         span: Span,
     ) -> Scope {
+        if series::is_series(name) {
+            return self.generate_series(arguments, span);
+        }
         let Some(kind) = WindowKind::named(&name.text) else {
             return self.unknown_table_function(name);
         };
@@ -65,7 +71,7 @@ impl Binder<'_> {
                 Code::UnknownFunction,
                 "table function",
                 name,
-                &WindowKind::ALL.map(WindowKind::name),
+                &[&WindowKind::ALL.map(WindowKind::name)[..], &[series::NAME]].concat(),
                 "",
             );
         }
@@ -96,25 +102,42 @@ impl Binder<'_> {
         }
         let keys = key.map_or(partition, |key| self.descriptor_columns(kind, key));
         let keys = self.named_columns(data, keys);
-        let mut written = Vec::new();
-        for argument in lengths.iter().flatten() {
-            match &argument.value {
-                ArgumentValue::Value(length) => written.push(length),
-                _ => self.report(
-                    kind.argument_error(argument.span, "This argument must be an interval.".into()),
-                ),
-            }
-        }
-        let mut windowing = None;
-        if written.len() == lengths.iter().flatten().count() {
-            let lengths = self.window_lengths(kind, &written, data, span);
-            windowing = self.windowing(kind, &written, &lengths, span);
-        }
+        let windowing = self.table_windowing(kind, lengths, data, span);
 
         let node = self.add_window(relation.node, time, windowing, keys, span);
         let mut scope = self.scope(BoundRelation { node, ..relation }, table, span);
         self.set_bound_visibility(&mut scope, data, span);
         scope
+    }
+
+    /// `slots` are those of the lengths, and last that of `TIME_ZONE` or `MAX_DURATION`.
+    fn table_windowing(
+        &mut self,
+        kind: WindowKind,
+        slots: &[Option<&Argument>],
+        data: &Scope,
+        span: Span,
+    ) -> Option<Windowing> {
+        let mut written = Vec::new();
+        for (position, argument) in slots.iter().enumerate() {
+            let Some(argument) = argument else { continue };
+            if let ArgumentValue::Value(value) = &argument.value {
+                written.push(value);
+                continue;
+            }
+            let is_zone = position + 1 == slots.len() && kind != WindowKind::Session;
+            let wanted = if is_zone { "the name of a time zone" } else { "an interval" };
+            self.report(
+                kind.argument_error(argument.span, format!("This argument must be {wanted}.")),
+            );
+        }
+        if written.len() < slots.iter().flatten().count() {
+            return None;
+        }
+        let named = written.pop_if(|_| slots.last().is_some_and(Option::is_some));
+        let has_zone = named.is_some() && kind != WindowKind::Session;
+        let lengths = self.window_lengths(kind, &written, has_zone, data, span);
+        self.windowing(kind, &written, &lengths, named, data)
     }
 
     /// Decides which of the three new columns can be named, given those that `data` has already.
