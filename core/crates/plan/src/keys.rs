@@ -85,6 +85,7 @@ fn join_key(
         key.as_ref().is_some_and(|key| key.iter().all(|&column| is_equated[column]))
     };
     match kind {
+        JoinKind::AsOf(_) => left_key,
         JoinKind::Inner | JoinKind::Left if is_looked_up(&right_key) => left_key,
         JoinKind::Inner | JoinKind::Right if is_looked_up(&left_key) => right_key,
         _ => Some([left_key?, right_key?].concat()),

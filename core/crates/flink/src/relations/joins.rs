@@ -4,7 +4,7 @@ use tumblehop_diagnostics::Result;
 use tumblehop_expr::Expr;
 use tumblehop_plan::{JoinKind, NodeId, Windowing};
 
-use crate::differences::DROPS_LATE;
+use crate::differences::{DROPS_LATE, unsupported};
 use crate::select::{Clause, Column, Select, WindowRole, Windows};
 use crate::sql::{self, Precedence, Sql};
 use crate::writer::Writer;
@@ -27,6 +27,10 @@ impl Writer<'_> {
             JoinKind::Left => "LEFT JOIN",
             JoinKind::Right => "RIGHT JOIN",
             JoinKind::Full => "FULL JOIN",
+            JoinKind::AsOf(_) => {
+                let hint = "Read a view of the latest row of each key FOR SYSTEM_TIME AS OF the left time.";
+                return unsupported(self.span(), "Flink has no ASOF JOIN.", hint);
+            }
         };
         let mut select = pair(&left, keyword, &right);
         select.updates |= kind != JoinKind::Inner;

@@ -17,6 +17,9 @@ pub struct Input {
     pub key: Vec<usize>,
     /// A CCL stream: an update is an insert, and a delete is dropped.
     pub is_stream: bool,
+    /// Whether `FOR SYSTEM_TIME AS OF` reads it. Each upsert then adds a version, at the time in the
+    /// watermark's column, and the input's rows are the newest version of each key.
+    pub is_history: bool,
     /// The input's own `KEEP`. The engine applies it: the plan has no node for it.
     pub keep: Option<Keep>,
     pub watermark: Option<WatermarkStrategy>,

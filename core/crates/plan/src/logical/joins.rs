@@ -7,4 +7,31 @@ pub enum JoinKind {
     Left,
     Right,
     Full,
+    AsOf(AsOf),
+}
+
+/// Each left row picks at most one right row: the nearest in time, and of several there the last.
+///
+/// The conjuncts of its condition are, in this order: one inequality; `keys` equalities; and any
+/// others, which the picked row must meet to be a match. Each of those comparisons has the left
+/// side's operand first, and both operands have one type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct AsOf {
+    /// Whether a left row without a match is in the result too.
+    pub is_outer: bool,
+    pub keys: usize,
+    pub candidates: Candidates,
+}
+
+/// What an as-of join picks from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Candidates {
+    /// `ASOF JOIN`: the rows of the right side.
+    Rows,
+    /// `FOR SYSTEM_TIME AS OF` a view of the latest row of each key. The right side has the rows
+    /// that the view chooses from.
+    ViewVersions,
+    /// `FOR SYSTEM_TIME AS OF` a keyed table: all versions that it has had. The right side is the
+    /// node of this input, whose own rows are only the newest.
+    InputVersions(usize),
 }

@@ -1,8 +1,11 @@
 //! An input: checks each record, turns it into a change, and moves the watermark.
 //! Adds a column that numbers arrivals across all inputs.
 
+mod history;
+
 use core::ops::Range;
 
+use history::History;
 use tumblehop_data::{Batch, Cell, Op, Operation, Reason, Records, Rejected, Type, Value, print};
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_expr::Evaluator;
@@ -24,6 +27,8 @@ pub struct Source {
     max_ahead: Option<i64>,
     /// The current rows of a keyed input, unless it has a `KEEP`, which then holds them.
     rows: Option<KeyedRows>,
+    /// Set if those are the newest of their versions.
+    history: Option<History>,
     pub accepted: u64,
     rejected: Vec<(Reason, u64)>,
     key: Vec<Cell>,
@@ -34,10 +39,12 @@ impl Source {
     /// `position` is that of the input in the plan.
     pub fn new(position: usize, spec: &SourceSpec, cx: &mut Context) -> Self {
         let input = &spec.input;
-        let rows =
-            || KeyedRows::new(input.columns.len() + 1, Some(input.key.clone()), cx.pool().seed());
+        let width = input.columns.len() + 1 + usize::from(input.is_history);
+        let rows = || KeyedRows::new(width, Some(input.key.clone()), cx.pool().seed());
+        let versioned_by = input.watermark.as_ref().filter(|_| input.is_history);
         Self {
             rows: spec.stores_rows.then(rows),
+            history: versioned_by.map(|strategy| History::new(strategy.column)),
             watermark: spec
                 .watermarks
                 .and_then(|ids| InputWatermark::new(position, input, ids, cx.pool().seed())),
@@ -112,14 +119,19 @@ impl Source {
         let cell = |column: usize| records.columns[column][row];
         self.key.clear();
         self.key.extend(self.input.key.iter().map(|&column| cell(column)));
-        let stored = self.rows.as_ref().and_then(|rows| rows.find(&self.key));
+        let newest = self.rows.as_ref().and_then(|rows| rows.find(&self.key));
+        let stored = newest.filter(|&slot| {
+            let versions = self.rows.as_ref().filter(|_| self.history.is_some());
+            !versions.is_some_and(|rows| history::is_deletion(rows.get(slot)))
+        });
         let checked = self.check(records.operations[row], &cell, stored, cx);
         if let Some(watermark) = &mut self.watermark {
             let stored = stored.zip(self.rows.as_ref()).map(|(slot, rows)| rows.get(slot));
             match (&checked, stored) {
                 // A delete needs only the key, so its partition is that of the stored row.
                 (Ok(Some(Op::Delete)), Some(stored)) => {
-                    watermark.record_row(|column| stored[column], Cell::NULL, cx);
+                    let time = self.history.as_ref().map(|_| cell(watermark.strategy.column));
+                    watermark.record_row(|column| stored[column], time.unwrap_or(Cell::NULL), cx);
                 }
                 (Ok(Some(op)), _) if op.adds() => {
                     watermark.record_row(cell, cell(watermark.strategy.column), cx);
@@ -130,8 +142,14 @@ impl Source {
                 _ => watermark.record_invalid_row(cell, cx),
             }
         }
-        if let Some(op) = checked? {
-            self.emit(op, (records, row), arrival, stored, out);
+        match (checked?, &mut self.history, self.rows.as_mut().zip(self.watermark.as_ref())) {
+            (Some(op), Some(history), Some((rows, watermark))) => {
+                let mut cells = (0..records.columns.len()).map(cell).chain([Cell(arrival)]);
+                history.add(op, &mut cells, (rows, newest), watermark.value(cx), out);
+                history.evict(rows, watermark.promised(cx));
+            }
+            (Some(op), ..) => self.emit(op, (records, row), arrival, stored, out),
+            (None, ..) => {}
         }
         self.accepted += 1;
         Ok(())
@@ -147,14 +165,19 @@ impl Source {
         cx: &Context,
     ) -> Result<Option<Op>, Rejection> {
         let Some(op) = self.op_for(operation, stored.is_some(), cx)? else { return Ok(None) };
-        if op.adds() {
+        // A deletion in a history is a version too, and the one that it follows is of no account.
+        let is_version = self.history.is_some();
+        if op.adds() || is_version {
             self.check_not_ahead(cell, cx)?;
         }
         if let Some(watermark) = &self.watermark {
             let (column, promised) = (watermark.strategy.column, watermark.promised(cx));
-            let old = stored.zip(self.rows.as_ref()).map(|(slot, rows)| rows.get(slot)[column]);
-            let may_be_late =
-                op == Op::After || (op == Op::Insert && self.late_inserts == LateInserts::Reject);
+            let old = stored.filter(|_| !is_version).zip(self.rows.as_ref());
+            let old = old.map(|(slot, rows)| rows.get(slot)[column]);
+            let may_be_late = match op {
+                Op::Insert => self.late_inserts == LateInserts::Reject,
+                _ => op.adds() || is_version,
+            };
             let mut times = old.into_iter().chain(may_be_late.then(|| cell(column)));
             if let Some(late) = times.find(|time| !time.is_null() && time.0 < promised) {
                 return Err((Reason::Late, watermark.late_message(late.0, cx)));
@@ -223,10 +246,9 @@ impl Source {
                 return Err((Reason::AppendOnly, message));
             }
             Insert => {
-                return Err((
-                    Reason::DuplicateKey,
-                    format!("{name} already has a row with {}.", key_text()),
-                ));
+                let advice = if self.input.is_history { " An upsert adds a version." } else { "" };
+                let message = format!("{name} already has a row with {}.{advice}", key_text());
+                return Err((Reason::DuplicateKey, message));
             }
             SafeDelete if !is_present && self.rows.is_some() => return Ok(None),
             Update | Delete if !is_present && self.rows.is_some() => {
@@ -314,6 +336,7 @@ impl Source {
 
     pub fn visit_state(&self, visitor: &mut StateVisitor) {
         self.rows.iter().for_each(|rows| rows.visit_state(visitor));
+        self.history.iter().for_each(|history| history.visit_state(visitor));
         self.watermark.iter().for_each(|watermark| watermark.visit_state(visitor));
     }
 }

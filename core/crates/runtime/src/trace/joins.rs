@@ -134,6 +134,7 @@ impl JoinRecorder {
             Operator::Join(join) => {
                 (JoinRule::Interval, join.sides.each_ref().map(|it| it.is_outer))
             }
+            Operator::AsOfJoin(join) => (JoinRule::AsOf, [join.is_outer, false]),
             _ => return Self(None),
         };
         let time_column = |side: usize| {
@@ -201,6 +202,20 @@ impl JoinRecorder {
                 true => JoinEvent::Matched { left, right },
                 false => JoinEvent::Unmatched { left, right },
             })
+        });
+    }
+
+    #[inline]
+    pub fn record_pick(
+        &mut self,
+        left: &[Cell],
+        right: Option<&[Cell]>,
+        is_match: bool,
+        cx: &mut Context,
+    ) {
+        self.record(cx, |traced, _| {
+            let right = right.and_then(|right| traced.find(1, right));
+            Some(JoinEvent::Picked { left: traced.find(0, left)?, right, is_match })
         });
     }
 

@@ -80,6 +80,7 @@ impl<'a> Binder<'a> {
             computed,
             key: Vec::new(),
             is_stream: false,
+            is_history: false,
             keep: None,
             watermark: None,
             span,

@@ -8,6 +8,15 @@ use crate::syntax::tree::{Name, Source, SourceKind};
 
 impl Binder<'_> {
     pub(super) fn source(&mut self, source: &Source) -> Scope {
+        if let Some(time) = &source.system_time {
+            let hint = "Put it after the right side of a JOIN, with a time of the left side.";
+            self.unsupported("FOR SYSTEM_TIME AS OF outside a temporal join", hint, time.span);
+        }
+        self.current_source(source)
+    }
+
+    /// Leaves a `FOR SYSTEM_TIME AS OF` to the caller.
+    fn current_source(&mut self, source: &Source) -> Scope {
         let mut is_stream = false;
         let mut scope = match &source.kind {
             SourceKind::Named(name) => self.named_source(name, &mut is_stream),
@@ -22,7 +31,7 @@ impl Binder<'_> {
                 let mut scope = self.source(first);
                 for join in joins {
                     if self.budget > 0 {
-                        let right = self.source(&join.right);
+                        let right = self.current_source(&join.right);
                         self.join(&mut scope, right, join);
                     }
                 }

@@ -78,8 +78,42 @@ impl Describe for JoinSpec {
 }
 
 impl Describe for AsOfJoinSpec {
-    fn title(&self, _: &Names) -> String {
-        match *self {}
+    fn title(&self, names: &Names) -> String {
+        let [left, right] = &self.sides;
+        let residual = self.residual.as_ref().map(|residual| names.own.expression(residual));
+        format!(
+            "{} as-of join{}, to the nearest row with {} {}{} {}{}",
+            if self.is_outer { "Left" } else { "Inner" },
+            clause(" on", equalities([&left.keys, &right.keys], names)),
+            names.inputs[0].get(left.time),
+            if self.is_forward { "<" } else { ">" },
+            if self.is_strict { "" } else { "=" },
+            names.inputs[1].get(right.time),
+            clause(", if", residual.unwrap_or_default()),
+        )
+    }
+
+    fn state(&self, _: &Names) -> String {
+        match self.sides.each_ref().map(|side| side.eviction.is_some()) {
+            _ if self.is_right_constant => "the constant rows of the right side",
+            [false, _] => "the rows of both sides",
+            [true, false] => "the left rows whose pick can still change, and all right rows",
+            [true, true] => {
+                "the left rows whose pick can still change, and the right rows that can still be picked"
+            }
+        }
+        .into()
+    }
+
+    fn growth(&self, inputs: &[&PlanProperties]) -> Option<Growth> {
+        let grows = [0, 1].map(|side| {
+            !self.is_right_constant
+                && self.sides[side].eviction.is_none()
+                && !inputs[side].is_bounded
+        });
+        let (_, message) = growing_side(grows)?;
+        let lacking = usize::from(self.sides[0].eviction.is_none());
+        Some(Growth::new(message, without_watermark(inputs, lacking, &[self.sides[lacking].time])))
     }
 }
 

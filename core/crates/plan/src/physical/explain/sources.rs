@@ -8,7 +8,8 @@ use crate::physical::specs::SourceSpec;
 
 impl Describe for SourceSpec {
     fn title(&self, _: &Names) -> String {
-        format!("Input {}", self.input.name)
+        let kind = if self.input.is_history { ", as a history of versions" } else { "" };
+        format!("Input {}{kind}", self.input.name)
     }
 
     fn state(&self, _: &Names) -> String {
@@ -20,9 +21,13 @@ impl Describe for SourceSpec {
             return None;
         }
         let name = &self.input.name;
+        let hint = match self.input.is_history {
+            true => "Delete the keys that are no longer in use.",
+            false => "Declare it as an input window with its own KEEP, or without a key.",
+        };
         Some(Growth::new(
             format!("{name} remembers each of its keys until that key is deleted."),
-            "Declare it as an input window with its own KEEP, or without a key.",
+            hint,
         ))
     }
 }

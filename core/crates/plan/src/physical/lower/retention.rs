@@ -5,13 +5,14 @@ use tumblehop_diagnostics::prelude::*;
 use tumblehop_windows::retention::Policy;
 
 use super::builder::Builder;
+use super::sources::current_rows;
 use crate::logical::Keep;
 use crate::physical::nodes::Operator;
 use crate::physical::properties::{ColumnProperties, PlanProperties, WatermarkLoss};
 use crate::physical::specs::{RetainSpec, RowIdentity};
 
 pub fn input_with_own_keep(builder: &mut Builder, position: usize) -> Result<PlanProperties> {
-    let source = builder.physical.nodes[position].properties.clone();
+    let source = current_rows(builder, position)?;
     let keep = builder.logical.inputs[position].keep.as_ref();
     let Some(keep) = keep.filter(|keep| keep.policy != Policy::All) else { return Ok(source) };
     let identity = match source.key.clone() {

@@ -9,11 +9,12 @@ use super::builder::Builder;
 use crate::logical::Input;
 use crate::physical::nodes::Operator;
 use crate::physical::properties::{
-    ColumnProperties, ColumnWatermark, PlanProperties, WatermarkRole,
+    ColumnProperties, ColumnWatermark, PlanProperties, WatermarkLoss, WatermarkRole,
 };
 use crate::physical::specs::{InputWatermarks, LateInserts, SourceSpec, WatermarkRule};
 
-/// Its changes have the input's columns, the computed ones, and the arrival number.
+/// Its changes have the input's columns, the computed ones, and the arrival number. A history's
+/// have one more, which tells its [`versions`] from the changes to its [`current_rows`].
 pub fn source(builder: &mut Builder, position: usize) -> Result<PlanProperties> {
     let declared = &builder.logical.inputs[position];
     let computed = declared.computed.iter().map(|(name, expr)| Field::new(name, expr.ty));
@@ -57,19 +58,61 @@ pub fn source(builder: &mut Builder, position: usize) -> Result<PlanProperties> 
         reads_watermarked_input: watermarks.is_some(),
         ..PlanProperties::default()
     };
-    if let Some((strategy, watermarks)) = input.watermark.as_ref().zip(watermarks) {
-        let is_strict = late_inserts == LateInserts::Reject;
-        properties.columns[strategy.column].watermark = Some(ColumnWatermark {
-            id: watermarks.promised,
-            is_strict,
-            role: WatermarkRole::Decides,
-        });
-    }
     let (stores_rows, max_ahead) = (is_keyed && input.keep.is_none(), builder.options.max_ahead);
     let spec = SourceSpec { input, watermarks, late_inserts, max_ahead, stores_rows };
+    if let Some((column, watermark)) = promise(&spec) {
+        let time = &mut properties.columns[column];
+        time.watermark = Some(watermark);
+        if spec.input.is_history {
+            // The row that a new version replaces may be of any age.
+            *time = time.without_watermark(WatermarkLoss::Join);
+            properties.push(ColumnProperties::of(Type::Boolean));
+        }
+    }
     let properties = builder.add(Operator::Source(Box::new(spec)), Vec::new(), properties)?;
     builder.physical.nodes[position].span = declared.span;
     Ok(properties)
+}
+
+/// The column with the input's watermark, and that.
+fn promise(spec: &SourceSpec) -> Option<(usize, ColumnWatermark)> {
+    let watermark = ColumnWatermark {
+        id: spec.watermarks?.promised,
+        is_strict: spec.late_inserts == LateInserts::Reject,
+        role: WatermarkRole::Decides,
+    };
+    Some((spec.input.watermark.as_ref()?.column, watermark))
+}
+
+/// The changes to an input's rows. Those of a history are the newest version of each key.
+pub fn current_rows(builder: &mut Builder, position: usize) -> Result<PlanProperties> {
+    let source = builder.physical.nodes[position].properties.clone();
+    if !builder.logical.inputs[position].is_history {
+        return Ok(source);
+    }
+    let is_current = is_change_to_current_rows(builder, &source)?;
+    builder.add_unary(Operator::Filter(is_current), source)
+}
+
+/// Every version that a history has had. One more visible column is TRUE where that is a deletion.
+pub fn versions(builder: &mut Builder, position: usize) -> Result<PlanProperties> {
+    let source = &builder.physical.nodes[position];
+    let mut properties = PlanProperties { key: None, retracts: false, ..source.properties.clone() };
+    if let Operator::Source(spec) = &source.operator
+        && let Some((column, watermark)) = promise(spec)
+    {
+        let time = &mut properties.columns[column];
+        (time.watermark, time.lost_watermark) = (Some(watermark), None);
+    }
+    properties.visible.push(properties.width() - 1);
+    let is_current = is_change_to_current_rows(builder, &properties)?;
+    let is_version = tumblehop_expr::call("NOT", vec![is_current], builder.span())?;
+    builder.add_unary(Operator::Filter(is_version), properties)
+}
+
+fn is_change_to_current_rows(builder: &Builder, history: &PlanProperties) -> Result<Expr> {
+    let tag = builder.column(history, history.width() - 1);
+    tumblehop_expr::call("IS NULL", vec![tag], builder.span())
 }
 
 /// The rows are numbered from `first_arrival`.

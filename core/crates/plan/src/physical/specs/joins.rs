@@ -1,9 +1,10 @@
 //! The parameters of joins. Whatever comes in a pair is the left side's and then the right side's.
 
+use tumblehop_data::OrderKey;
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_expr::Expr;
 
-use super::{EvictionWatermark, HeldWatermark, StoreSpec};
+use super::{EvictionWatermark, HeldWatermark, StoreSpec, WatermarkId};
 
 #[derive(Clone, Debug)]
 pub struct JoinSpec {
@@ -71,11 +72,43 @@ impl JoinSpec {
 }
 
 #[derive(Clone, Debug)]
-pub enum AsOfJoinSpec {}
+pub struct AsOfJoinSpec {
+    pub sides: [AsOfSide; 2],
+    /// Whether the right time must be after the left one, and not before it.
+    pub is_forward: bool,
+    /// Whether the two times must differ.
+    pub is_strict: bool,
+    /// Whether a left row without a match is in the result too.
+    pub is_outer: bool,
+    /// What the picked row must meet to be a match. It reads the left columns and then the right.
+    pub residual: Option<Expr>,
+    /// A column that is TRUE in a right row that only ends the version before it.
+    pub is_deletion: Option<usize>,
+    /// Whether the right side has all its rows before any record, so that no pick ever changes.
+    pub is_right_constant: bool,
+    /// Whether a left row picks only once, when that can no longer change, as only `EMIT FINAL` reads it.
+    pub emits_when_final: bool,
+    /// Of left columns.
+    pub held: Vec<HeldWatermark>,
+    pub trace: Option<JoinTraceSpec>,
+}
+
+#[derive(Clone, Debug)]
+pub struct AsOfSide {
+    pub width: usize,
+    pub keys: Vec<usize>,
+    pub time: usize,
+    /// Sorts the rows of a key so that a left row picks the last right row that it reaches: by the
+    /// time, descending in a forward join, and then by the input's order.
+    pub order: Vec<OrderKey>,
+    /// On the left, a row's pick can't change once the later of their two times is behind this. On
+    /// the right, no left row behind it is stored or still to come.
+    pub eviction: Option<WatermarkId>,
+}
 
 impl AsOfJoinSpec {
     /// Whether the trace shows what each record does to it.
     pub fn is_traced(&self) -> bool {
-        false
+        self.trace.is_some()
     }
 }

@@ -14,7 +14,8 @@ mod backlog;
 pub mod keys;
 pub mod output;
 mod side;
-pub mod sorted_index;
+mod sorted_index;
+pub mod sorted_side;
 
 use core::mem::take;
 

@@ -2,7 +2,7 @@
 
 use tumblehop_diagnostics::prelude::*;
 
-use super::cursor::Parser;
+use super::cursor::{Parser, unsupported};
 use crate::syntax::lexer::TokenKind;
 use crate::syntax::tree::{
     Alias, Argument, ArgumentValue, Expr, Join, JoinCondition, Source, SourceKind,
@@ -10,6 +10,16 @@ use crate::syntax::tree::{
 
 const JOIN_WORDS: &str = "JOIN INNER LEFT RIGHT FULL CROSS NATURAL ASOF SEMI ANTI OUTER";
 const WINDOW_FUNCTIONS: &str = "TUMBLE HOP CUMULATE SESSION";
+
+/// What stands before the right side of a join.
+struct JoinWords {
+    natural: bool,
+    cross: bool,
+    preserves_left: bool,
+    preserves_right: bool,
+    is_as_of: bool,
+    span: Span,
+}
 
 impl Parser<'_> {
     /// A comma binds looser than `JOIN`.
@@ -22,7 +32,9 @@ impl Parser<'_> {
             joins.push(Join {
                 preserves_left: false,
                 preserves_right: false,
+                is_as_of: false,
                 right,
+                match_condition: None,
                 condition,
                 span,
             });
@@ -50,46 +62,91 @@ impl Parser<'_> {
 
     #[inline(never)]
     fn plain_source(&self, kind: SourceKind, start: Span) -> Box<Source> {
-        Box::new(Source { kind, alias: None, keep: None, span: self.span_since(start) })
+        Box::new(Source {
+            kind,
+            alias: None,
+            keep: None,
+            system_time: None,
+            span: self.span_since(start),
+        })
     }
 
     #[inline(never)]
     fn join(&mut self) -> Result<Join> {
+        let JoinWords { natural, cross, preserves_left, preserves_right, is_as_of, span } =
+            self.join_words()?;
+        let (right, match_condition) = if is_as_of {
+            self.as_of_source()?
+        } else if natural || cross {
+            (self.source()?, None)
+        } else {
+            // In `a JOIN b JOIN c ON … ON …`, the second join is the right side of the first.
+            (self.joined(true)?, None)
+        };
+        let condition = if natural {
+            JoinCondition::Natural
+        } else if !cross && self.eat("ON") {
+            JoinCondition::On(self.expression()?)
+        } else if !cross && self.eat("USING") {
+            JoinCondition::Using(self.column_names()?)
+        } else if cross || match_condition.is_some() {
+            JoinCondition::None
+        } else {
+            let hint = match is_as_of {
+                true => "Say which rows match, as in ON a.k = b.k AND a.ts >= b.ts.",
+                false => "Say which rows match, or write CROSS JOIN for all pairs.",
+            };
+            return Err(self.expected("`ON` or `USING`").with_hint(hint));
+        };
+        Ok(Join {
+            preserves_left,
+            preserves_right,
+            is_as_of,
+            right,
+            match_condition,
+            condition,
+            span,
+        })
+    }
+
+    /// DuckDB puts `ASOF` before `LEFT`, and Feldera after it.
+    #[inline(never)]
+    fn join_words(&mut self) -> Result<JoinWords> {
         let start = self.span();
-        let (natural, cross) = (self.eat("NATURAL"), self.peek("CROSS"));
+        let (natural, mut is_as_of) = (self.eat("NATURAL"), self.eat("ASOF"));
+        let cross = self.peek("CROSS");
         let (preserves_left, preserves_right) =
             (self.peek_any(0, "LEFT FULL"), self.peek_any(0, "RIGHT FULL"));
         self.reject_unsupported(&[("OUTER APPLY", "", ""), ("CROSS APPLY", "", "")])?;
         if self.eat_any("INNER LEFT RIGHT FULL CROSS") && (preserves_left || preserves_right) {
             self.eat("OUTER");
         }
+        is_as_of = is_as_of || self.eat("ASOF");
         self.reject_unsupported(&[
-            ("ASOF", "ASOF JOIN", ""),
             ("SEMI", "SEMI JOIN", "Join with a SELECT DISTINCT of the other side's keys."),
             ("ANTI", "ANTI JOIN", "Use LEFT JOIN, and keep the rows where the other side IS NULL."),
         ])?;
         self.expect("JOIN")?;
         let span = self.span_since(start);
-        // In `a JOIN b JOIN c ON … ON …`, the second join is the right side of the first.
-        let right = if natural || cross { self.source()? } else { self.joined(true)? };
-        let condition = if natural {
-            JoinCondition::Natural
-        } else if cross {
-            JoinCondition::None
-        } else if self.eat("ON") {
-            JoinCondition::On(self.expression()?)
-        } else if self.eat("USING") {
-            JoinCondition::Using(self.column_names()?)
-        } else {
-            let hint = "Say which rows match, or write CROSS JOIN for all pairs.";
-            return Err(self.expected("`ON` or `USING`").with_hint(hint));
-        };
-        Ok(Join { preserves_left, preserves_right, right, condition, span })
+        if is_as_of && (natural || cross || preserves_right) {
+            let hint = "Use ASOF JOIN or ASOF LEFT JOIN, where each left row picks a right row.";
+            return Err(unsupported("A RIGHT, FULL, CROSS or NATURAL ASOF JOIN", hint, span));
+        }
+        Ok(JoinWords { natural, cross, preserves_left, preserves_right, is_as_of, span })
+    }
+
+    /// The right side of an as-of join, and the `MATCH_CONDITION` after it.
+    #[inline(never)]
+    fn as_of_source(&mut self) -> Result<(Box<Source>, Option<Box<Expr>>)> {
+        let mut source = self.unnamed_source()?;
+        self.after_source(&mut source, |it| it.peek_bare_alias() && !it.peek("MATCH_CONDITION"))?;
+        let condition = if self.eat("MATCH_CONDITION") { Some(self.expression()?) } else { None };
+        Ok((source, condition.map(Box::new)))
     }
 
     fn source(&mut self) -> Result<Box<Source>> {
         let mut source = self.unnamed_source()?;
-        self.after_source(&mut source, true)?;
+        self.after_source(&mut source, |parser| parser.peek_bare_alias())?;
         Ok(source)
     }
 
@@ -109,7 +166,7 @@ impl Parser<'_> {
         } else if self.eat("(") {
             let inner = self.nested(Self::sources)?;
             self.expect(")")?;
-            if inner.alias.is_none() && inner.keep.is_none() {
+            if inner.alias.is_none() && inner.keep.is_none() && inner.system_time.is_none() {
                 return Ok(inner);
             }
             SourceKind::Joined(inner, Vec::new())
@@ -121,26 +178,33 @@ impl Parser<'_> {
         Ok(self.plain_source(kind, start))
     }
 
-    /// An alias and a `KEEP`, in either order.
+    /// An alias, a `KEEP` and a `FOR SYSTEM_TIME`, in any order.
     #[inline(never)]
-    fn after_source(&mut self, source: &mut Source, allows_bare_alias: bool) -> Result<()> {
+    fn after_source(
+        &mut self,
+        source: &mut Source,
+        peek_bare_alias: fn(&Self) -> bool,
+    ) -> Result<()> {
         loop {
             self.reject_unsupported(&[
                 ("MATCH_RECOGNIZE", "", ""),
-                ("FOR SYSTEM_TIME", "A temporal join (FOR SYSTEM_TIME AS OF)", "Use a plain join."),
                 ("TABLESAMPLE", "", ""),
                 ("PIVOT", "", "Use aggregates with FILTER."),
                 ("UNPIVOT", "", "Use UNION ALL."),
                 ("WITH ORDINALITY", "", ""),
             ])?;
-            let is_bare = allows_bare_alias && self.peek_bare_alias();
+            let is_bare = peek_bare_alias(self);
             if source.alias.is_none() && (is_bare || self.eat("AS")) {
                 let alias = self.alias()?;
-                let may_be_table =
-                    is_bare && alias.columns.is_empty() && !self.peek_any(0, "ON USING");
+                let may_be_table = is_bare
+                    && alias.columns.is_empty()
+                    && !self.peek_any(0, "ON USING MATCH_CONDITION");
                 source.alias = Some(Alias { may_be_table, ..alias });
             } else if source.keep.is_none() && self.peek("KEEP") {
                 source.keep = Some(Box::new(self.keep()?));
+            } else if source.system_time.is_none() && self.eat("FOR SYSTEM_TIME") {
+                self.expect("AS OF")?;
+                source.system_time = Some(Box::new(self.expression()?));
             } else {
                 return Ok(());
             }
@@ -195,7 +259,7 @@ impl Parser<'_> {
         }
         self.eat("TABLE");
         let mut source = self.unnamed_source()?;
-        self.after_source(&mut source, false)?;
+        self.after_source(&mut source, |_| false)?;
         let partition = if self.eat("PARTITION BY") { self.columns()? } else { Vec::new() };
         self.reject_unsupported(&[(
             "ORDER BY",

@@ -9,6 +9,8 @@ pub struct Source {
     pub kind: SourceKind,
     pub alias: Option<Alias>,
     pub keep: Option<Box<Keep>>,
+    /// The time after `FOR SYSTEM_TIME AS OF`.
+    pub system_time: Option<Box<Expr>>,
     pub span: Span,
 }
 
@@ -34,7 +36,10 @@ pub struct Join {
     /// Whether that side's rows are kept when they have no match, as in an outer join.
     pub preserves_left: bool,
     pub preserves_right: bool,
+    pub is_as_of: bool,
     pub right: Box<Source>,
+    /// An as-of join's inequality, if that is written apart from its keys.
+    pub match_condition: Option<Box<Expr>>,
     pub condition: JoinCondition,
     pub span: Span,
 }

@@ -1,5 +1,6 @@
 //! Joins: which equalities are hashed, which times are indexed, and what the result is like.
 
+mod as_of;
 mod condition;
 mod watermarks;
 
@@ -22,6 +23,9 @@ pub fn join(
     kind: JoinKind,
     conjuncts: &[&Expr],
 ) -> Result<PlanProperties> {
+    if let JoinKind::AsOf(as_of) = kind {
+        return as_of::join(builder, [left, right], as_of, conjuncts);
+    }
     let mut inputs = [builder.prune_columns(left)?, builder.prune_columns(right)?];
     let Condition { keys, bounds, residual } = Condition::new(builder, &mut inputs, conjuncts)?;
     let constant_side = inputs.iter().rposition(|input| input.is_constant);

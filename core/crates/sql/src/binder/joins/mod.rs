@@ -1,9 +1,14 @@
 //! Binds joins, and merges the pairs of columns that `USING` or `NATURAL` equates.
 
+mod as_of;
+mod temporal;
+mod versions;
+
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_expr::Expr;
 use tumblehop_plan::{JoinKind, Relation};
 
+use self::as_of::Sides;
 use super::context::ExprContext;
 use super::scope::{Column, Scope, Visibility};
 use super::state::Binder;
@@ -13,13 +18,14 @@ impl Binder<'_> {
     /// Joins `right` to `scope`, which becomes the scope of the result.
     #[inline(never)]
     pub(super) fn join(&mut self, scope: &mut Scope, mut right: Scope, join: &Join) {
-        let (left_node, span) = (scope.node, join.span);
+        let (left_node, span, errors_before) = (scope.node, join.span, self.error_count);
         let kind = match (join.preserves_left, join.preserves_right) {
             (false, false) => JoinKind::Inner,
             (true, false) => JoinKind::Left,
             (false, true) => JoinKind::Right,
             (true, true) => JoinKind::Full,
         };
+        let temporal = self.temporal_join(scope, &mut right, join);
         for column in right.columns.iter_mut() {
             column.position += self.columns(left_node).len();
         }
@@ -31,9 +37,11 @@ impl Binder<'_> {
         scope.tables.append(&mut right.tables);
 
         let mut equalities: Vec<Expr> = Vec::new();
-        for (left, right, span) in &pairs {
+        for (position, (left, right, span)) in pairs.iter().enumerate() {
+            let is_time =
+                join.is_as_of && join.match_condition.is_none() && position + 1 == pairs.len();
             equalities.push(self.call_function(
-                "=",
+                if is_time { ">=" } else { "=" },
                 vec![left.expr(*span), right.expr(*span)],
                 *span,
             ));
@@ -42,15 +50,31 @@ impl Binder<'_> {
             JoinCondition::On(condition) => {
                 Some(self.condition(condition, &mut ExprContext::new(scope, "ON")))
             }
-            _ if equalities.len() > 1 => Some(self.call_function("AND", equalities, span)),
-            _ => equalities.pop(),
+            _ => self.conjunction(equalities, span),
         };
+        let match_condition = join.match_condition.as_ref().map(|condition| {
+            self.condition(condition, &mut ExprContext::new(scope, "MATCH_CONDITION"))
+        });
+        let sides = Sides { left_width: self.columns(left_node).len() };
+        let terms = || condition.iter().chain(&match_condition).flat_map(Expr::conjuncts).collect();
+        let picking = match temporal {
+            _ if self.error_count > errors_before => None,
+            Some(temporal) => self.temporal_condition(temporal, sides, terms(), join),
+            None if join.is_as_of => self.as_of_condition(sides, terms(), join),
+            None => None,
+        };
+        let (planned_kind, condition) = picking.unwrap_or((kind, condition));
         let columns = [self.columns(left_node), self.columns(right.node)].concat();
-        let relation = Relation::Join { left: left_node, right: right.node, kind, condition };
+        let relation =
+            Relation::Join { left: left_node, right: right.node, kind: planned_kind, condition };
         scope.node = self.add_node(relation, columns, span);
         if !pairs.is_empty() {
             self.merge_using_columns(scope, pairs, kind, span);
         }
+    }
+
+    fn conjunction(&mut self, mut terms: Vec<Expr>, span: Span) -> Option<Expr> {
+        if terms.len() > 1 { Some(self.call_function("AND", terms, span)) } else { terms.pop() }
     }
 
     /// The pairs of columns that `USING` or `NATURAL` equates.
@@ -105,7 +129,7 @@ impl Binder<'_> {
                 column.visibility = Visibility::QualifiedOnly;
             }
             let (position, ty) = match kind {
-                JoinKind::Inner | JoinKind::Left => (left.position, left.ty),
+                JoinKind::Inner | JoinKind::Left | JoinKind::AsOf(_) => (left.position, left.ty),
                 JoinKind::Right => (right.position, right.ty),
                 // Types that don't go together had an error in the condition.
                 JoinKind::Full if tumblehop_expr::common_type(left.ty, right.ty).is_none() => {
