@@ -29,6 +29,15 @@ export function aggregate(world, columns, over) {
     'VARIANCE',
   ]);
   const by = of(number);
+  // Eighths are exact as doubles, so both engines land on the same value.
+  const fraction = random.integer(0, 8) / 8;
+  const statistic = random.pick([
+    'CORR',
+    'COVAR_POP',
+    'COVAR_SAMP',
+    'REGR_SLOPE',
+    'REGR_INTERCEPT',
+  ]);
   const forms = [
     () => ['BIGINT', call('COUNT', '*')],
     () => ['BIGINT', call('COUNT', sql`${distinct}${of(any)}`)],
@@ -38,7 +47,27 @@ export function aggregate(world, columns, over) {
     () => [INEXACT, call('AVG', sql`${distinct}${of(number)}`)],
     () => [INEXACT, call(spread, sql`${distinct}${of(number)}`)],
     () => [INEXACT, call('MEDIAN', sql`${distinct}${theirCast(of(number), 'DOUBLE')}`)],
+    () => [INEXACT, call('QUANTILE_CONT', sql`${distinct}${theirCast(by, 'DOUBLE')}, ${fraction}`)],
+    () => [any, call('QUANTILE_DISC', sql`${distinct}${of(any)}, ${fraction}`)],
+    // Where a statistic is not defined, DuckDB gives NaN and PostgreSQL gives NULL.
+    () => {
+      const value = call(statistic, [of('BIGINT'), of('DOUBLE')]);
+      return [INEXACT, differ(value, sql`NULLIF(${value}, 'NaN'::DOUBLE)`)];
+    },
+    // DuckDB's mode is the first of the most frequent values to arrive.
+    () => {
+      const value = of(any);
+      return [any, differ(call('MODE', value), sql`LIST_MODE(LIST_SORT(${call('LIST', value)}))`)];
+    },
     // The value follows from what it is picked by, so ties do not matter.
+    () => {
+      const [ours, theirs] = random.pick([
+        ['FIRST', 'ARG_MIN'],
+        ['LAST', 'ARG_MAX'],
+      ]);
+      const time = of('TIMESTAMP');
+      return ['BIGINT', call(differ(ours, theirs), sql`EXTRACT(MINUTE FROM ${time}), ${time}`)];
+    },
     () => [
       'VARCHAR',
       call(random.pick(['ARG_MIN', 'ARG_MAX']), sql`CAST(CAST(${by} AS BIGINT) AS VARCHAR), ${by}`),
@@ -46,6 +75,10 @@ export function aggregate(world, columns, over) {
   ];
   if (!over) {
     const name = differ(random.pick(['STRING_AGG', 'LISTAGG']), 'STRING_AGG');
+    const ordered = (name, value) =>
+      sql`${name}(${fraction}) WITHIN GROUP (ORDER BY ${value} ${random.pick(['', 'DESC'])})${filter}`;
+    forms.push(() => [INEXACT, ordered('PERCENTILE_CONT', theirCast(by, 'DOUBLE'))]);
+    forms.push(() => [any, ordered('PERCENTILE_DISC', of(any))]);
     forms.push(() => [
       'VARCHAR',
       call(name, sql`${of('VARCHAR')}, '/' ORDER BY ${sortKeys(random, columns)}`),

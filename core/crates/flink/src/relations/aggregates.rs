@@ -3,7 +3,7 @@
 use tumblehop_data::Type;
 use tumblehop_diagnostics::Result;
 use tumblehop_expr::Expr;
-use tumblehop_plan::{Aggregate, AggregateCall, NodeId, Windowing};
+use tumblehop_plan::{Aggregate, AggregateCall, BivariateStatistic, NodeId, Windowing};
 
 use crate::differences::{self, unsupported};
 use crate::select::{Clause, Column, Select, WindowRole};
@@ -139,8 +139,30 @@ impl Writer<'_> {
                 self.note_once(&differences::VARIANCE, span);
                 apply(&function.join("_"), &value)
             }
-            Aggregate::Median if ty != Type::Timestamp && !call.distinct && over.is_empty() => {
-                in_type(apply("PERCENTILE", &Sql::atom(format!("{double}, 0.5"))))
+            Aggregate::Percentile { fraction, is_continuous: true, descending }
+                if ty != Type::Timestamp && !call.distinct && over.is_empty() =>
+            {
+                let fraction = if descending { 1.0 - fraction } else { fraction };
+                in_type(apply("PERCENTILE", &Sql::atom(format!("{double}, {fraction}"))))
+            }
+            Aggregate::Percentile { is_continuous: false, .. } => {
+                let reason = "Flink has no PERCENTILE_DISC, which picks one of the values.";
+                return unsupported(span, reason, "PERCENTILE_CONT can be exported.");
+            }
+            Aggregate::Mode { .. } => {
+                let hint = "Count each value with GROUP BY, and keep row 1 by ROW_NUMBER().";
+                return unsupported(span, "Flink has no MODE.", hint);
+            }
+            Aggregate::Bivariate(statistic) => {
+                let name = match statistic {
+                    BivariateStatistic::Covariance { sample: true } => "COVAR_SAMP",
+                    BivariateStatistic::Covariance { sample: false } => "COVAR_POP",
+                    BivariateStatistic::Correlation => "CORR",
+                    BivariateStatistic::Slope => "REGR_SLOPE",
+                    BivariateStatistic::Intercept => "REGR_INTERCEPT",
+                };
+                let hint = "Compute it from the SUMs of the two values and of their products.";
+                return unsupported(span, &format!("Flink has no {name}."), hint);
             }
             Aggregate::StringAgg { ref separator } if call.order.is_empty() && over.is_empty() => {
                 self.note(&differences::LIST_ORDER, span);

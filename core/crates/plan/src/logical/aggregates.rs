@@ -11,6 +11,8 @@ pub struct AggregateCall {
     pub function: Aggregate,
     /// `None` for `COUNT(*)`.
     pub argument: Option<Expr>,
+    /// The `x` of [`Aggregate::Bivariate`], whose `argument` is `y`.
+    pub second_argument: Option<Expr>,
     pub distinct: bool,
     pub filter: Option<Expr>,
     /// For `First`, `Last` and `StringAgg`. Ties go by the order of the rows themselves.
@@ -20,23 +22,26 @@ pub struct AggregateCall {
 impl AggregateCall {
     /// A plain call, over every row.
     pub fn new(function: Aggregate, argument: Option<Expr>) -> Self {
-        Self { function, argument, distinct: false, filter: None, order: Vec::new() }
+        let order = Vec::new();
+        Self { function, argument, second_argument: None, distinct: false, filter: None, order }
     }
 
     /// Every expression that it evaluates for a row.
     pub fn expressions(&self) -> impl Iterator<Item = &Expr> {
-        self.argument.iter().chain(&self.filter).chain(self.order.iter().map(|key| &key.expr))
+        let order = self.order.iter().map(|key| &key.expr);
+        self.argument.iter().chain(&self.second_argument).chain(&self.filter).chain(order)
     }
 
     pub fn expressions_mut(&mut self) -> impl Iterator<Item = &mut Expr> {
         let order = self.order.iter_mut().map(|key| &mut key.expr);
-        self.argument.iter_mut().chain(&mut self.filter).chain(order)
+        let arguments = self.argument.iter_mut().chain(&mut self.second_argument);
+        arguments.chain(&mut self.filter).chain(order)
     }
 }
 
 impl Digest for AggregateCall {
     fn digest(&self) -> i64 {
-        self.argument.iter().chain(&self.filter).map(Expr::digest).fold(0, mix)
+        self.expressions().map(Expr::digest).fold(0, mix)
     }
 }
 
@@ -55,8 +60,19 @@ pub enum Aggregate {
         sample: bool,
         root: bool,
     },
-    /// Of DOUBLE, TIMESTAMP or INTERVAL, giving the same type.
-    Median,
+    /// Of two DOUBLEs. It skips a row in which either is NULL.
+    Bivariate(BivariateStatistic),
+    /// The value `fraction` of the way through the sorted values, in the argument's type. If
+    /// `is_continuous` it interpolates, and takes only DOUBLE, TIMESTAMP or INTERVAL.
+    Percentile {
+        fraction: f64,
+        is_continuous: bool,
+        descending: bool,
+    },
+    /// The most frequent value. Of several it is the least, or if `descending` the greatest.
+    Mode {
+        descending: bool,
+    },
     /// The argument of the first row in `order`. `ARG_MIN` and `ARG_MAX` are this too.
     First,
     Last,
@@ -66,14 +82,23 @@ pub enum Aggregate {
     },
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BivariateStatistic {
+    Covariance { sample: bool },
+    Correlation,
+    Slope,
+    Intercept,
+}
+
 impl Aggregate {
     /// Whether its state has a fixed size for any number of rows, so that slices can be merged.
     pub fn has_fixed_size_state(&self, distinct: bool) -> bool {
-        !distinct && !matches!(self, Self::Median | Self::StringAgg { .. })
+        !distinct
+            && !matches!(self, Self::Percentile { .. } | Self::Mode { .. } | Self::StringAgg { .. })
     }
 
     /// Whether it is much cheaper to compute once over all its rows than after each of them.
     pub fn is_cheaper_in_bulk(&self) -> bool {
-        matches!(self, Self::Median | Self::StringAgg { .. })
+        matches!(self, Self::Percentile { .. } | Self::StringAgg { .. })
     }
 }

@@ -6,7 +6,7 @@ use tumblehop_plan::Aggregate;
 use tumblehop_plan::physical::AccumulatorSpec;
 
 use super::accumulator::{Accumulator, Changes, sign};
-use super::{distinct, extremum, sorted_values, sums};
+use super::{bivariate, distinct, extremum, most_frequent, percentile, sorted_values, sums};
 use crate::context::Context;
 use crate::state::StateVisitor;
 
@@ -16,6 +16,17 @@ fn accumulator(call: &AccumulatorSpec, retracts: bool, seed: u64) -> Option<Box<
     let inner: Box<dyn Accumulator> = match call.function {
         Aggregate::Count | Aggregate::Sum | Aggregate::Avg | Aggregate::Variance { .. } => {
             sums::accumulator(call, argument)
+        }
+        Aggregate::Bivariate(statistic) => {
+            let columns = [argument, call.second_argument?];
+            Box::new(bivariate::Bivariate::new(statistic, columns, call.span))
+        }
+        Aggregate::Percentile { fraction, is_continuous, descending } => {
+            let position = percentile::Position { fraction, is_continuous, descending };
+            Box::new(percentile::Percentile::new(position, call, argument))
+        }
+        Aggregate::Mode { descending } => {
+            Box::new(most_frequent::MostFrequent::new(argument, descending))
         }
         Aggregate::Min | Aggregate::Max if !retracts => {
             Box::new(extremum::Extremum::new(argument, call.function == Aggregate::Max))
@@ -27,7 +38,6 @@ fn accumulator(call: &AccumulatorSpec, retracts: bool, seed: u64) -> Option<Box<
         | Aggregate::Max
         | Aggregate::First
         | Aggregate::Last
-        | Aggregate::Median
         | Aggregate::StringAgg { .. } => Box::new(sorted_values::SortedValues::new(call, argument)),
     };
     Some(if call.distinct {

@@ -81,6 +81,20 @@ impl ExactSum {
     }
 }
 
+/// a·b − c·d, of the [`parts`](ExactSum::parts) of four sums. In floating point it would cancel
+/// badly, so it is rounded only once.
+pub fn difference_of_products(added: [[f64; 3]; 2], subtracted: [[f64; 3]; 2]) -> f64 {
+    let mut difference = ExactSum::default();
+    for ([left, right], sign) in [(added, 1.0), (subtracted, -1.0)] {
+        for a in left.into_iter().filter(|&part| part != 0.0) {
+            for b in right.into_iter().filter(|&part| part != 0.0) {
+                difference.add_product(sign * a, b, 1);
+            }
+        }
+    }
+    difference.value()
+}
+
 const DIGITS: usize = 68;
 
 #[derive(Clone)]

@@ -6,9 +6,12 @@
 
 mod accumulator;
 mod accumulators;
+mod bivariate;
 mod distinct;
 mod exact_sum;
 mod extremum;
+mod most_frequent;
+mod percentile;
 mod sorted_values;
 mod sums;
 

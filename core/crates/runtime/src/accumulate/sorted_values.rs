@@ -1,8 +1,8 @@
-//! Keeps every value of a group, sorted. MEDIAN and STRING_AGG need them all. So do MIN, MAX,
-//! FIRST_VALUE and the like over retractions, to find the next value when the current one is
+//! Keeps every value of a group, sorted. Percentiles and STRING_AGG need them all. So do MIN,
+//! MAX, FIRST_VALUE and the like over retractions, to find the next value when the current one is
 //! retracted.
 
-use tumblehop_data::{Cell, Pool, Type};
+use tumblehop_data::{Cell, Pool};
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_plan::Aggregate;
 use tumblehop_plan::physical::AccumulatorSpec;
@@ -59,20 +59,20 @@ impl SortedValues {
         }
     }
 
-    fn value(&self, root: u32, position: usize) -> Cell {
-        self.forest
-            .get(root, position)
-            .map_or(Cell::NULL, |tuple_slot| self.tuples.get(tuple_slot)[0])
+    /// For a call that has no sort keys.
+    pub fn add_value(&mut self, slot: u32, value: Cell, pool: &Pool) {
+        let tuple_slot = self.tuples.add([value]);
+        self.insert_sorted(slot, tuple_slot, pool);
     }
 
-    fn median(&self, root: u32) -> Cell {
-        let len = self.forest.len(root);
-        let (low, high) = (self.value(root, (len - 1) / 2), self.value(root, len / 2));
-        if self.call.ty == Type::Double {
-            Cell::double(low.as_double().midpoint(high.as_double()))
-        } else {
-            Cell(low.0 + (high.0 - low.0) / 2)
-        }
+    pub fn len(&self, slot: u32) -> usize {
+        self.forest.len(self.roots[slot as usize])
+    }
+
+    pub fn value(&self, slot: u32, position: usize) -> Cell {
+        self.forest
+            .get(self.roots[slot as usize], position)
+            .map_or(Cell::NULL, |tuple_slot| self.tuples.get(tuple_slot)[0])
     }
 
     fn concatenate(&self, root: u32, separator: &str, cx: &mut Context) -> Cell {
@@ -143,9 +143,8 @@ impl Accumulator for SortedValues {
         out.extend(slots.iter().map(|&slot| {
             match (self.roots[slot as usize], &self.call.function) {
                 (NONE, _) => Cell::NULL,
-                (root, Aggregate::Median) => self.median(root),
                 (root, Aggregate::StringAgg { separator }) => self.concatenate(root, separator, cx),
-                (root, _) => self.value(root, 0),
+                _ => self.value(slot, 0),
             }
         }));
     }

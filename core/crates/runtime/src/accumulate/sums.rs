@@ -7,7 +7,7 @@ use tumblehop_plan::physical::AccumulatorSpec;
 use tumblehop_windows::time;
 
 use super::accumulator::{Accumulator, Changes, sign};
-use super::exact_sum::ExactSum;
+use super::exact_sum::{ExactSum, difference_of_products};
 use crate::context::Context;
 use crate::state::StateVisitor;
 
@@ -235,19 +235,14 @@ impl Total for Moments {
         Self { sum: self.sum.plus(&other.sum), squares: self.squares.plus(&other.squares) }
     }
 
-    /// n·Σx² − (Σx)² cancels badly in floating point, but not when it is computed exactly.
     fn result(&self, count: i64, call: &AccumulatorSpec, _: &mut Pool) -> Option<Cell> {
         let Aggregate::Variance { sample, root } = call.function else { return None };
         if sample && count == 1 {
             return Some(Cell::NULL);
         }
         let (count, sum) = (count as f64, self.sum.parts());
-        let mut spread = ExactSum::default();
-        for (squares, part) in self.squares.parts().into_iter().zip(sum) {
-            spread.add_product(count, squares, 1);
-            sum.iter().for_each(|&other| spread.add_product(-part, other, 1));
-        }
-        let variance = spread.value() / (count * (count - f64::from(u8::from(sample))));
+        let spread = difference_of_products([[count, 0.0, 0.0], self.squares.parts()], [sum, sum]);
+        let variance = spread / (count * (count - f64::from(u8::from(sample))));
         let variance = if variance < 0.0 { 0.0 } else { variance };
         let result = if root { libm::sqrt(variance) } else { variance };
         (result.is_finite() || !self.sum.has_finite_terms()).then(|| Cell::double(result))

@@ -50,23 +50,17 @@ impl PendingColumns {
         if argument.is_none() && filter.is_some() {
             argument = Some(Expr::literal(Value::BigInt(1), Type::BigInt, span));
         }
-        let can_warn = argument.as_ref().is_some_and(|argument| argument.as_column().is_none());
-        for condition in filter.iter().chain(guard.filter(|_| can_warn)) {
-            if let Some(value) = argument {
-                let otherwise = Expr::literal(Value::Null, value.ty, span);
-                argument = Some(tumblehop_expr::call(
-                    "CASE",
-                    vec![condition.clone(), value, otherwise],
-                    span,
-                )?);
-            }
-        }
+        let guarded = |value| null_unless(value, filter.as_ref(), guard, span);
+        let argument = argument.map(guarded).transpose()?;
+        let second_argument = call.second_argument.as_ref().map(|second| second.remap(position));
+        let second_argument = second_argument.map(guarded).transpose()?;
         let function = call.function.clone();
         let picks_a_row = matches!(function, Aggregate::First | Aggregate::Last);
         let distinct =
             call.distinct && !picks_a_row && !matches!(function, Aggregate::Min | Aggregate::Max);
         let argument_type = argument.as_ref().map_or(Type::Null, |argument| argument.ty);
         let argument = argument.map(|argument| self.add(argument));
+        let second_argument = second_argument.map(|second| self.add(second));
         let mut order = self.add_order(&call.order, position);
         if distinct {
             // Equal values are one, so only the value itself can order them.
@@ -76,8 +70,33 @@ impl PendingColumns {
             }
         }
         let when = filter.filter(|_| picks_a_row).map(|filter| self.add(filter));
-        Ok(AccumulatorSpec { function, argument, argument_type, when, distinct, order, ty, span })
+        Ok(AccumulatorSpec {
+            function,
+            argument,
+            argument_type,
+            second_argument,
+            when,
+            distinct,
+            order,
+            ty,
+            span,
+        })
     }
+}
+
+/// `value`, or NULL where `filter` is not true. If it can warn, also where `guard` is not.
+fn null_unless(
+    mut value: Expr,
+    filter: Option<&Expr>,
+    guard: Option<&Expr>,
+    span: Span,
+) -> Result<Expr> {
+    let can_warn = value.as_column().is_none();
+    for condition in filter.into_iter().chain(guard.filter(|_| can_warn)) {
+        let otherwise = Expr::literal(Value::Null, value.ty, span);
+        value = tumblehop_expr::call("CASE", vec![condition.clone(), value, otherwise], span)?;
+    }
+    Ok(value)
 }
 
 /// Puts real `columns` in calls that [`PendingColumns`] made, and breaks their ties by `order`.

@@ -13,6 +13,7 @@ pub struct AccumulatorSpec {
     /// NULL where the call's filter fails. `None` for `COUNT(*)`.
     pub argument: Option<usize>,
     pub argument_type: Type,
+    pub second_argument: Option<usize>,
     /// The filter of `First` and `Last`, which do not skip NULL.
     pub when: Option<usize>,
     pub distinct: bool,
@@ -25,7 +26,8 @@ impl AccumulatorSpec {
     /// Every column that it reads.
     pub fn columns_mut(&mut self) -> impl Iterator<Item = &mut usize> {
         let keys = self.order.iter_mut().map(|key| &mut key.column);
-        self.argument.iter_mut().chain(&mut self.when).chain(keys)
+        let arguments = self.argument.iter_mut().chain(&mut self.second_argument);
+        arguments.chain(&mut self.when).chain(keys)
     }
 }
 

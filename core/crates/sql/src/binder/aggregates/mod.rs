@@ -1,68 +1,21 @@
-//! Aggregate functions: their names, arguments and types.
+//! Binds calls of aggregate functions.
 
-use tumblehop_data::decimal::MAX_DIGITS;
+mod kinds;
+mod ordered_set;
+mod types;
+
 use tumblehop_data::{Field, Type, Value};
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_expr::Expr;
-use tumblehop_names::keywords::is_among;
 use tumblehop_plan::{Aggregate, AggregateCall, SortKey};
 
 use super::context::{BoundAggregate, ExprClass, ExprContext};
 use super::literals::{literal, null};
 use super::state::Binder;
 use crate::syntax::tree::Call;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum AggregateKind {
-    Count,
-    CountDistinct,
-    CountIf,
-    Sum,
-    Avg,
-    Min,
-    Max,
-    BoolAnd,
-    BoolOr,
-    Variance { sample: bool, root: bool },
-    Median,
-    First,
-    Last,
-    AnyValue,
-    ArgMin,
-    ArgMax,
-    StringAgg,
-}
-
-pub const AGGREGATE_NAMES: [(&str, AggregateKind); 20] = [
-    ("COUNT", AggregateKind::Count),
-    ("APPROX_COUNT_DISTINCT", AggregateKind::CountDistinct),
-    ("COUNT_IF COUNTIF", AggregateKind::CountIf),
-    ("SUM", AggregateKind::Sum),
-    ("AVG", AggregateKind::Avg),
-    ("MIN", AggregateKind::Min),
-    ("MAX", AggregateKind::Max),
-    ("BOOL_AND EVERY LOGICAL_AND", AggregateKind::BoolAnd),
-    ("BOOL_OR SOME LOGICAL_OR", AggregateKind::BoolOr),
-    ("STDDEV STDDEV_SAMP", AggregateKind::Variance { sample: true, root: true }),
-    ("STDDEV_POP", AggregateKind::Variance { sample: false, root: true }),
-    ("VARIANCE VAR VAR_SAMP", AggregateKind::Variance { sample: true, root: false }),
-    ("VAR_POP", AggregateKind::Variance { sample: false, root: false }),
-    ("MEDIAN", AggregateKind::Median),
-    ("FIRST_VALUE FIRST", AggregateKind::First),
-    ("LAST_VALUE LAST", AggregateKind::Last),
-    ("ANY_VALUE", AggregateKind::AnyValue),
-    ("ARG_MIN MIN_BY", AggregateKind::ArgMin),
-    ("ARG_MAX MAX_BY", AggregateKind::ArgMax),
-    ("STRING_AGG LISTAGG", AggregateKind::StringAgg),
-];
-
-fn kind(name: &str) -> Option<AggregateKind> {
-    AGGREGATE_NAMES.iter().find(|(names, _)| is_among(name, names)).map(|&(_, kind)| kind)
-}
-
-pub fn is_aggregate(name: &str) -> bool {
-    kind(name).is_some()
-}
+pub use kinds::{AGGREGATE_NAMES, is_aggregate};
+use kinds::{AggregateKind, kind};
+use types::CONTINUOUS;
 
 impl Binder<'_> {
     #[inline(never)]
@@ -112,7 +65,19 @@ impl Binder<'_> {
         let mut order = self.sort_keys(&call.order, context);
         let mut filters: Vec<Expr> =
             call.filter.iter().map(|filter| self.condition(filter, context)).collect();
+        let (mut descending, mut ignores_nulls) = (false, call.ignore_nulls);
         let (counts, takes) = match kind {
+            AggregateKind::Percentile { .. } | AggregateKind::Mode => {
+                descending = self.ordered_set_arguments(call, kind, &mut args, &mut order, span)?;
+                (1..=2, "")
+            }
+            AggregateKind::Bivariate(_) if call.distinct => {
+                let hint = "Compute it over a SELECT DISTINCT.";
+                self.unsupported(&format!("{name}(DISTINCT …)"), hint, span);
+                return None;
+            }
+            AggregateKind::Bivariate(_) => (2..=2, "two numbers, y and x"),
+            _ if matches!(name, "FIRST" | "LAST") => (1..=2, "a value, and perhaps its time"),
             AggregateKind::Count if call.distinct && args.len() > 1 => {
                 let hint = "Count the rows of a SELECT DISTINCT.";
                 self.unsupported("COUNT(DISTINCT …) of several values", hint, span);
@@ -134,7 +99,7 @@ impl Binder<'_> {
             self.error(Code::Argument, span, &format!("{name} takes {takes}."), hint);
             return None;
         }
-        let second = if args.len() == 2 { args.pop() } else { None };
+        let mut second = if args.len() == 2 { args.pop() } else { None };
         let function = match kind {
             AggregateKind::Count | AggregateKind::CountDistinct | AggregateKind::CountIf => {
                 Aggregate::Count
@@ -144,11 +109,33 @@ impl Binder<'_> {
             AggregateKind::Min | AggregateKind::BoolAnd => Aggregate::Min,
             AggregateKind::Max | AggregateKind::BoolOr => Aggregate::Max,
             AggregateKind::Variance { sample, root } => Aggregate::Variance { sample, root },
-            AggregateKind::Median => Aggregate::Median,
-            AggregateKind::First | AggregateKind::AnyValue => Aggregate::First,
-            AggregateKind::Last => Aggregate::Last,
+            AggregateKind::Bivariate(statistic) => {
+                second = Some(self.coerce_aggregate_argument(kind, name, second?)?.0);
+                Aggregate::Bivariate(statistic)
+            }
+            AggregateKind::Median => {
+                Aggregate::Percentile { fraction: 0.5, is_continuous: true, descending }
+            }
+            AggregateKind::Percentile { is_continuous } => {
+                let fraction = self.percentile_fraction(second.take()?)?;
+                Aggregate::Percentile { fraction, is_continuous, descending }
+            }
+            AggregateKind::Mode => Aggregate::Mode { descending },
+            AggregateKind::First | AggregateKind::Last | AggregateKind::AnyValue => {
+                let is_last = kind == AggregateKind::Last;
+                if let Some(expr) = second.take() {
+                    // In Spark a second argument says whether to ignore NULLs.
+                    if let Some(&Value::Boolean(ignores)) = expr.as_literal() {
+                        ignores_nulls |= ignores;
+                    } else {
+                        filters.push(self.is_not_null(&expr));
+                        order.insert(0, SortKey { expr, descending: false, nulls_first: is_last });
+                    }
+                }
+                if is_last { Aggregate::Last } else { Aggregate::First }
+            }
             AggregateKind::ArgMin | AggregateKind::ArgMax => {
-                let expr = second?;
+                let expr = second.take()?;
                 filters.push(self.is_not_null(&expr));
                 order.insert(
                     0,
@@ -156,11 +143,14 @@ impl Binder<'_> {
                 );
                 Aggregate::First
             }
-            AggregateKind::StringAgg => Aggregate::StringAgg { separator: self.separator(second)? },
+            AggregateKind::StringAgg => {
+                Aggregate::StringAgg { separator: self.separator(second.take())? }
+            }
         };
-        let is_type_pending =
-            matches!(kind, AggregateKind::Sum | AggregateKind::Avg | AggregateKind::Median)
-                && args[0].ty == Type::Null;
+        let is_type_pending = matches!(
+            kind,
+            AggregateKind::Sum | AggregateKind::Avg | AggregateKind::Median | CONTINUOUS
+        ) && args[0].ty == Type::Null;
         let (mut argument, ty) = match args.pop() {
             Some(argument) => self
                 .coerce_aggregate_argument(kind, name, argument)
@@ -170,7 +160,7 @@ impl Binder<'_> {
         let picks_a_row = matches!(function, Aggregate::First | Aggregate::Last);
         if kind == AggregateKind::CountIf {
             filters.extend(argument.take());
-        } else if kind == AggregateKind::AnyValue || (picks_a_row && call.ignore_nulls) {
+        } else if kind == AggregateKind::AnyValue || (picks_a_row && ignores_nulls) {
             filters.push(self.is_not_null(argument.as_ref()?));
         }
         if !picks_a_row && kind != AggregateKind::StringAgg {
@@ -188,72 +178,13 @@ impl Binder<'_> {
         let distinct = (call.distinct || kind == AggregateKind::CountDistinct)
             && counts_duplicates
             && argument.is_some();
-        let call = AggregateCall { function, argument, distinct, filter, order };
+        let call =
+            AggregateCall { function, argument, second_argument: second, distinct, filter, order };
         Some(BoundAggregate {
             call,
             column: Field::new(self.source_text(span), ty),
             is_type_pending,
         })
-    }
-
-    /// The argument in the type that the function reads, and the type of the result.
-    fn coerce_aggregate_argument(
-        &mut self,
-        kind: AggregateKind,
-        name: &str,
-        argument: Expr,
-    ) -> Option<(Expr, Type)> {
-        use Type::{BigInt, Boolean, Decimal, Double, Interval, Null, Timestamp, Varchar};
-        let (read, result) = match (kind, argument.ty) {
-            (AggregateKind::Count | AggregateKind::CountDistinct, ty) => (ty, BigInt),
-            (AggregateKind::CountIf, Boolean | Null) => (Boolean, BigInt),
-            (AggregateKind::BoolAnd | AggregateKind::BoolOr, Boolean | Null) => (Boolean, Boolean),
-            (AggregateKind::Sum, Null) => (BigInt, BigInt),
-            (AggregateKind::Sum, ty @ (BigInt | Double | Interval)) => (ty, ty),
-            (AggregateKind::Sum, ty @ Decimal { scale, .. }) => {
-                (ty, Decimal { precision: MAX_DIGITS, scale })
-            }
-            (AggregateKind::Avg, ty @ (BigInt | Decimal { .. })) => (ty, Double),
-            (AggregateKind::Avg | AggregateKind::Median, Interval) => (Interval, Interval),
-            (AggregateKind::Median, Timestamp | Type::Date) => (Timestamp, Timestamp),
-            (
-                AggregateKind::Avg | AggregateKind::Median | AggregateKind::Variance { .. },
-                Null | BigInt | Double | Decimal { .. },
-            ) => (Double, Double),
-            (AggregateKind::StringAgg, _) => (Varchar, Varchar),
-            (
-                AggregateKind::Min
-                | AggregateKind::Max
-                | AggregateKind::First
-                | AggregateKind::Last
-                | AggregateKind::AnyValue
-                | AggregateKind::ArgMin
-                | AggregateKind::ArgMax,
-                ty,
-            ) => (ty, ty),
-            (_, ty) => {
-                let is_logical = matches!(
-                    kind,
-                    AggregateKind::CountIf | AggregateKind::BoolAnd | AggregateKind::BoolOr
-                );
-                let (wanted, hint) = match ty {
-                    _ if is_logical => ("a condition", "Compare it with something, as in x > 0."),
-                    Varchar => (
-                        "numbers",
-                        "CAST it to DOUBLE, or look for a value in it that is not a number.",
-                    ),
-                    _ => ("numbers", "Compute a number from it first."),
-                };
-                self.error(
-                    Code::Type,
-                    argument.span,
-                    &format!("{name} takes {wanted}, but this is {ty}."),
-                    hint,
-                );
-                return None;
-            }
-        };
-        Some((self.cast(argument, read), result))
     }
 
     fn separator(&mut self, given: Option<Expr>) -> Option<String> {
