@@ -194,3 +194,33 @@ fn every_function_survives_the_edges_of_every_type() {
     }
     assert!(checked > 100_000, "{checked}");
 }
+
+#[test]
+fn functions_of_many_arguments_survive_the_edges_too() {
+    use Type::{BigInt, Double, Interval, Months, Timestamp, Varchar};
+    let extremes = extremes();
+    let decimal = extremes.iter().map(|(ty, _)| *ty).find(|ty| matches!(ty, Type::Decimal { .. }));
+    let decimal = decimal.unwrap();
+    for (name, types) in [
+        ("WIDTH_BUCKET", [Double, Double, Double, BigInt]),
+        ("WIDTH_BUCKET", [decimal, BigInt, decimal, BigInt]),
+        ("REGEXP_EXTRACT", [Varchar, Varchar, BigInt, Varchar]),
+        ("REGEXP_REPLACE", [Varchar; 4]),
+        ("TIME_BUCKET", [Interval, Timestamp, Timestamp, Interval]),
+        ("TIME_BUCKET", [Months, Timestamp, Timestamp, Interval]),
+    ] {
+        let values = types.map(|ty| &extremes.iter().find(|it| it.0 == ty).unwrap().1[..]);
+        let rows = combinations(&values);
+        let columns = types.iter().enumerate().map(|(at, ty)| Expr::column(at, *ty, NOWHERE));
+        let mut forms = vec![columns.collect::<Vec<_>>()];
+        if name == "TIME_BUCKET" {
+            forms.push(forms[0].clone());
+            forms[1].insert(2, text("+14:00"));
+        }
+        for args in forms {
+            let expr = expr::call(name, args, NOWHERE).unwrap();
+            let results = evaluate(&expr, &rows, rows.len(), &mut context());
+            assert!(results.iter().any(|value| *value != Value::Null), "{name}");
+        }
+    }
+}

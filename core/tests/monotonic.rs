@@ -66,6 +66,11 @@ const STEPS: &[fn(Expr, Expr) -> Expr] = &[
     |time, zone| call("DATE_TRUNC", [text("day"), time, zone]),
     |time, zone| call("DATE_TRUNC", [text("month"), time, zone]),
     |time, _| call("DATE_BIN", [interval("25 minutes"), time]),
+    |time, _| call("TIME_BUCKET", [interval("2 months"), time, interval("3 hours")]),
+    |time, zone| call("TIME_BUCKET", [interval("25 minutes"), time, zone]),
+    |time, zone| call("TIME_BUCKET", [interval("1 day"), time, zone]),
+    |time, zone| call("TIME_BUCKET", [interval("1 month"), time, zone]),
+    |time, _| call("TIMESTAMP_MILLIS", [call("EPOCH_MS", [time])]),
     |time, _| call("FLOOR", [time, text("week")]),
     |time, _| call("CEIL", [time, text("hour")]),
     |time, _| cast(cast(time, Type::Date), Type::Timestamp),
@@ -107,7 +112,7 @@ fn through_one_function_it_is_exactly_the_least_value_to_come() {
         let times: Vec<_> = (-288..288).map(|step| change + step * 10 * MINUTE).collect();
         for (number, step) in STEPS.iter().enumerate() {
             let (watermarks, least) = watermarks_and_least_values(&step(ts(), text(zone)), &times);
-            assert_eq!(watermarks, least, "{zone}, step {number}");
+            assert!(watermarks == least, "{zone}, step {number}");
         }
     }
 }

@@ -2,6 +2,7 @@
 //
 // DuckDB's side is spelt differently only where it departs from PostgreSQL or lacks the function.
 // Products are of remainders, so that nothing overflows however deep the query.
+import { randomRegex } from './regexes.mjs';
 import { literal, randomValue } from './rows.mjs';
 import { differ, sql, theirCast } from './sql.mjs';
 
@@ -61,6 +62,7 @@ const integers = ({ int, double, decimal, text, bool, time, pick }) => [
   () => sql`${pick('LENGTH', differ('OCTET_LENGTH', 'STRLEN'))}(${text()})`,
   () => sql`POSITION(${text()} IN ${text()})`,
   () => sql`EXTRACT(${pick(...FIELDS.split(' '))} FROM ${time()}) % 10000`,
+  () => sql`DATE_DIFF('${pick(...UNITS)}', ${time()}, ${time()}) % 10000`,
   () => sql`CAST(${time()} AS DATE) - CAST(${time()} AS DATE)`,
   () => {
     const unit = pick(...UNITS.slice(1));
@@ -98,6 +100,7 @@ const texts = ({ random, int, decimal, text, bool, time, pick }) => [
   () => sql`SUBSTRING(${text()} FROM ${random.integer(0, 4)} FOR ${random.integer(0, 3)})`,
   () => sql`${pick('LPAD', 'RPAD')}(${text()}, ${random.integer(0, 6)}, 'é-')`,
   () => sql`${pick('REPLACE', 'TRANSLATE')}(${text()}, ${text()}, ${text()})`,
+  () => sql`REGEXP_REPLACE(${text()}, '${randomRegex(random)}', '-', 'g')`,
   () => sql`SPLIT_PART(${text()}, ${pick("'a'", "' '")}, ${pick(1, 2, 3, -1, -2)})`,
   () => sql`CAST(${pick(int, decimal, bool, time)()} AS VARCHAR)`,
   () => sql`STRFTIME(${time()}, '%a %d %B %y %I:%M:%S.%f %p %j %G-%V')`,
@@ -115,6 +118,10 @@ const booleans = ({ random, of, int, double, decimal, text, bool, pick }) => {
     () => sql`${of(type)} ${not} IN (${random.list(1, 3, () => of(type))})`,
     () => sql`${of(type)} ${not} BETWEEN ${of(type)} AND ${of(type)}`,
     () => sql`${text()} ${not} ${pick('LIKE', 'ILIKE')} '${pick(...PATTERNS)}' ESCAPE '!'`,
+    () => {
+      const [value, pattern] = [text(), randomRegex(random)];
+      return differ(sql`${value} ~ '${pattern}'`, sql`REGEXP_MATCHES(${value}, '${pattern}')`);
+    },
     () => sql`${pick('STARTS_WITH', 'ENDS_WITH', 'CONTAINS')}(${text()}, ${text()})`,
   ];
 };
@@ -130,6 +137,7 @@ const times = ({ random, int, time, pick }) => {
     () => sql`CAST(${pick(sql`CAST(${value} AS DATE)`, sql`LAST_DAY(${value})`)} AS TIMESTAMP)`,
     () =>
       sql`${differ('DATE_BIN', 'TIME_BUCKET')}(INTERVAL '7 minutes', ${value}, TIMESTAMP '2001-01-01')`,
+    () => sql`TIME_BUCKET(INTERVAL '${random.integer(1, 7)}' ${unit}, ${value})`,
     () => sql`${differ(value, instant)} AT TIME ZONE '${zone}'`,
     () =>
       differ(

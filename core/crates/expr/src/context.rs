@@ -1,10 +1,12 @@
-//! What all of a pipeline's expressions share: the pool, the zones and the warnings.
+//! What all of a pipeline's expressions share: the pool, zones, patterns and warnings.
 
 use tumblehop_data::Pool;
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_windows::DateOrder;
 use tumblehop_windows::time::ZoneOffsets;
 use tumblehop_windows::zone::Zone;
+
+use crate::regex::Regexes;
 
 /// Warnings beyond this many places are not reported.
 const MAX_WARNINGS: usize = 100;
@@ -25,6 +27,7 @@ pub struct Context {
     pub calls: usize,
     /// Where a function writes its text.
     pub(crate) text: String,
+    pub(crate) regexes: Regexes,
     pub(crate) zones: Zones,
     warned: Vec<Span>,
 }
@@ -39,6 +42,7 @@ impl Context {
             is_exhausted: false,
             calls: 0,
             text: String::new(),
+            regexes: Regexes::default(),
             zones: Zones { host: zones, known: Vec::new(), last_error: None },
             warned: Vec::new(),
         }

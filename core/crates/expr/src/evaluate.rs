@@ -336,10 +336,19 @@ impl CallNode {
             } else {
                 cx.text.clear();
                 let (types, result) = (&self.types[..], self.result);
-                let Context { pool, zones, date_order, text, .. } = cx;
+                let Context { pool, regexes, zones, date_order, text, .. } = cx;
                 let date_order = *date_order;
-                let mut call =
-                    Call { cells, types, result, pool, out: text, patterns, zones, date_order };
+                let mut call = Call {
+                    cells,
+                    types,
+                    result,
+                    pool,
+                    out: text,
+                    patterns,
+                    regexes,
+                    zones,
+                    date_order,
+                };
                 let cell = match kernel(&mut call) {
                     Ok(KernelValue::Cell(cell)) => Ok(cell),
                     Ok(KernelValue::Exact(number)) if is_in_range(number, result) => {

@@ -10,6 +10,7 @@ use tumblehop_windows::zone::Zone;
 
 use super::context::Zones;
 use crate::Wildcards;
+use crate::regex::Regexes;
 
 /// How a function is computed.
 #[derive(Clone, Copy, Debug)]
@@ -74,6 +75,15 @@ pub fn double(value: f64) -> KernelResult {
     Ok(KernelValue::Double(value))
 }
 
+/// Appends to a result, unless that would make it too long.
+pub fn append(out: &mut String, text: &str) -> KernelResult {
+    if out.len() + text.len() > MAX_TEXT_BYTES {
+        return Err(TOO_LONG);
+    }
+    out.push_str(text);
+    Ok(KernelValue::Written)
+}
+
 /// The integer nearest to a double; of two, the even one.
 pub fn nearest_integer(value: f64) -> Result<i64, KernelError> {
     const LIMIT: f64 = -(i64::MIN as f64);
@@ -107,6 +117,7 @@ pub struct Call<'a> {
     /// Empty at first.
     pub out: &'a mut String,
     pub patterns: &'a mut PatternCache,
+    pub regexes: &'a mut Regexes,
     pub zones: &'a mut Zones,
     pub date_order: Option<DateOrder>,
 }
@@ -166,6 +177,11 @@ impl<'a> Call<'a> {
         self.exact(at) as i64
     }
 
+    /// A TIMESTAMP, or the midnight of a DATE.
+    pub fn time(&self, at: usize) -> i64 {
+        self.integer(at) * if self.types[at] == Type::Date { DAY } else { 1 }
+    }
+
     pub fn integer_or(&self, at: usize, default: i64) -> i64 {
         if self.has(at) { self.integer(at) } else { default }
     }
@@ -197,11 +213,7 @@ impl<'a> Call<'a> {
 
     /// Appends to the result.
     pub fn write(&mut self, text: &str) -> KernelResult {
-        if self.out.len() + text.len() > MAX_TEXT_BYTES {
-            return Err(TOO_LONG);
-        }
-        self.out.push_str(text);
-        Ok(KernelValue::Written)
+        append(self.out, text)
     }
 
     /// Appends an argument of any type to the result; nothing for NULL.

@@ -27,30 +27,35 @@ const UNSUPPORTED: [(&str, &str); 5] = [
         "RAND,RAND_INTEGER,RANDOM,UUID,GEN_RANDOM_UUID",
         "A result depends only on the rows. Put the random value in a column.",
     ),
-    (
-        "REGEXP,REGEXP_,RLIKE,SIMILAR TO",
-        "LIKE, POSITION, REPLACE and SPLIT_PART work on plain text.",
-    ),
-    ("TIME_BUCKET,DATE_ADD,DATE_SUB,DATE_DIFF,AGE", "Use DATE_BIN, TIMESTAMPADD or TIMESTAMPDIFF."),
+    ("REGEXP_", "Use REGEXP_LIKE, REGEXP_EXTRACT or REGEXP_REPLACE."),
+    ("DATE_ADD,DATE_SUB,AGE", "Use TIMESTAMPADD or TIMESTAMPDIFF."),
     (
         "JSON_,JSONB_,ARRAY,ARRAY_,MAP,MAP_,ROW,UNNEST,CARDINALITY,ELEMENT,SPLIT,STRING_TO_ARRAY,\
          MD5,SHA1,SHA256,ENCODE,DECODE,TO_BASE64,FROM_BASE64,TO_HEX,HEX,FORMAT,TO_NUMBER,\
-         PARSE_URL,WIDTH_BUCKET,GCD,LCM,COT,SINH,COSH,TANH",
+         PARSE_URL,GCD,LCM,COT,SINH,COSH,TANH",
         "Compute the value before you supply the rows.",
     ),
 ];
 
-/// The call of a function or operator, whose name is in capitals.
-pub fn call(name: &str, args: Vec<Expr>, span: Span) -> Result<Expr> {
-    call_with_date_order(name, args, span, None)
+/// The settings of a script that bear on what a call means.
+#[derive(Clone, Copy, Default)]
+pub struct ScriptSettings {
+    /// With one, a text literal such as `'3/4/2026'` can stand for a time.
+    pub date_order: Option<DateOrder>,
+    pub is_flink: bool,
 }
 
-/// A [`call`] in which a text literal such as `'3/4/2026'` can stand for a time.
-pub fn call_with_date_order(
+/// The call of a function or operator, whose name is in capitals.
+pub fn call(name: &str, args: Vec<Expr>, span: Span) -> Result<Expr> {
+    call_with_settings(name, args, span, ScriptSettings::default())
+}
+
+/// A [`call`] as it is written in a script.
+pub fn call_with_settings(
     name: &str,
     mut args: Vec<Expr>,
     span: Span,
-    date_order: Option<DateOrder>,
+    ScriptSettings { date_order, is_flink }: ScriptSettings,
 ) -> Result<Expr> {
     let signatures: Vec<Signature> =
         registry::overloads(name).flat_map(Signature::all_of).collect();
@@ -76,13 +81,13 @@ pub fn call_with_date_order(
         let given = mem::replace(arg, Expr::literal(Value::Null, Type::Null, span));
         *arg = coerce_argument(given, signature.parameter(at, count), common, date_order)?;
     }
-    let mut pending =
-        PendingCall { name, args, result: named_type(signature.result).unwrap_or(common) };
+    let result = named_type(signature.result).unwrap_or(common);
+    let mut pending = PendingCall { name, function: signature.function, args, result, is_flink };
     if let Some(rule) = signature.function.rule {
         rule(&mut pending)?;
     }
     let ty = if is_type_pending { Type::Null } else { pending.result };
-    Ok(Expr { kind: ExprKind::Call(signature.function, pending.args), ty, span })
+    Ok(Expr { kind: ExprKind::Call(pending.function, pending.args), ty, span })
 }
 
 /// Checks that the constant zones among one call's own arguments exist.
@@ -145,7 +150,7 @@ fn named_type(name: &str) -> Option<Type> {
         "DOUBLE" => Type::Double,
         // The function's rule works out the digits.
         "DECIMAL" => Type::Decimal { precision: MAX_DIGITS, scale: 0 },
-        "VARCHAR" | "ZONE" | "UNIT" => Type::Varchar,
+        "VARCHAR" | "TEXT" | "ZONE" | "UNIT" => Type::Varchar,
         "DATE" => Type::Date,
         "TIMESTAMP" => Type::Timestamp,
         "INTERVAL" => Type::Interval,
@@ -157,6 +162,7 @@ fn named_type(name: &str) -> Option<Type> {
 fn cost(arg: &Expr, parameter: &str, date_order: Option<DateOrder>) -> Option<usize> {
     let Some(wanted) = named_type(parameter) else { return Some(0) };
     Some(match (arg.ty, wanted) {
+        _ if parameter == "TEXT" && arg.as_literal().is_some() => return None,
         (Type::Null, _) | (Type::Decimal { .. }, Type::Decimal { .. }) => 0,
         (given, _) if given == wanted => 0,
         (Type::BigInt, Type::Decimal { .. }) | (Type::Date, Type::Timestamp) => 1,
@@ -242,7 +248,11 @@ fn mismatch_error(name: &str, signatures: &[Signature], args: &[Expr]) -> Diagno
         };
         hint += &format!(
             "{separator} ({})",
-            signature.parameters.replace("SAME", "ANY").replace("MONTHS", "INTERVAL in months")
+            signature
+                .parameters
+                .replace("SAME", "ANY")
+                .replace("TEXT", "VARCHAR")
+                .replace("MONTHS", "INTERVAL in months")
         );
     }
     let error = if signatures.iter().any(|signature| signature.takes(args.len())) {

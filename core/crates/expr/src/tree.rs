@@ -174,6 +174,7 @@ pub struct Function {
     ///
     /// - `ANY`: any type, as it is
     /// - `SAME`: the type that all the `SAME` arguments have in common
+    /// - `TEXT`: a VARCHAR other than a literal, which is left for a signature that reads it
     /// - `UNIT`: a constant such as `'hour'`, which the kernel gets as an interval
     /// - `ZONE`: the name of a time zone
     pub(crate) signatures: &'static str,
@@ -197,6 +198,9 @@ pub(crate) type Rule = fn(&mut PendingCall) -> Result<()>;
 pub(crate) struct PendingCall<'a> {
     /// The name that it was called by.
     pub name: &'a str,
+    /// A rule may put a function of the same name, with another kernel, in its place.
+    pub function: &'static Function,
     pub args: Vec<Expr>,
     pub result: Type,
+    pub is_flink: bool,
 }

@@ -85,13 +85,7 @@ pub fn from_text(call: &mut Call) -> KernelResult {
         }
         Type::Double => Ok(KernelValue::Cell(Cell::double(parse::double(text).ok_or(NO_NUMBER)?))),
         Type::Decimal { scale, .. } => exact(parse::decimal(text, scale).ok_or(NO_NUMBER)?),
-        Type::Date | Type::Timestamp => match parse::timestamp(text, call.date_order) {
-            Ok(time) => time_or_date(call, time),
-            Err(TimestampError::Unreadable) => Err("the text is not a date or time"),
-            Err(TimestampError::Ambiguous) => {
-                Err("day and month could be either way round, so SET date_order")
-            }
-        },
+        Type::Date | Type::Timestamp => time_or_date(call, read_time(call, 0)?),
         result => match (parse::interval(text), result) {
             (Ok(Value::Interval(n)), Type::Interval) | (Ok(Value::Months(n)), Type::Months) => {
                 exact(n)
@@ -99,6 +93,13 @@ pub fn from_text(call: &mut Call) -> KernelResult {
             _ => Err("the text is not an interval of this kind"),
         },
     }
+}
+
+pub fn read_time(call: &Call, at: usize) -> Result<i64, KernelError> {
+    parse::timestamp(call.text(at).trim(), call.date_order).map_err(|error| match error {
+        TimestampError::Unreadable => "the text is not a date or time",
+        TimestampError::Ambiguous => "day and month could be either way round, so SET date_order",
+    })
 }
 
 /// A time, or its date if that is the result's type.

@@ -2,7 +2,7 @@
 
 use chrono::Datelike;
 use tumblehop_windows::calendar::{self, Unit};
-use tumblehop_windows::time::{DAY, HOUR, MINUTE, SECOND};
+use tumblehop_windows::time::{DAY, HOUR, MINUTE, SECOND, WEEK};
 
 use super::conversion::time_or_date;
 use super::prelude::*;
@@ -34,6 +34,12 @@ table! { "Dates and times"
     "TIMESTAMPDIFF(HOUR, TIMESTAMP '2026-03-14 09:30', TIMESTAMP '2026-03-14 12:00')" returns "2" {
         @monotonic(BY_FIXED_UNIT) "UNIT, TIMESTAMP, TIMESTAMP -> BIGINT" => Strict(difference);
     }
+    /// How many starts of a unit lie after `start`, up to `end`, as in DuckDB. Weeks are whole
+    /// weeks between the two dates.
+    "DATE_DIFF" as "DATE_DIFF(unit, start, end)",
+    "DATE_DIFF('day', TIMESTAMP '2026-03-14 23:30', TIMESTAMP '2026-03-15 00:10')" returns "1" {
+        @monotonic(Argument(2)) "UNIT, TIMESTAMP, TIMESTAMP -> BIGINT" => Strict(bounds_crossed);
+    }
     /// The last day of the month.
     "LAST_DAY" as "LAST_DAY(time)", "LAST_DAY(DATE '2028-02-10')" returns "2028-02-29" {
         @monotonic(Argument(0)) "TIMESTAMP -> DATE" => Strict(last_day);
@@ -57,17 +63,13 @@ const BY_FIXED_UNIT: Monotonicity =
 
 const NO_SUCH_TIME: KernelError = "there is no such date or time";
 
-fn first_as_time(call: &Call) -> i64 {
-    call.integer(0) * if call.types[0] == Type::Date { DAY } else { 1 }
-}
-
 pub fn floor(call: &mut Call) -> KernelResult {
-    time_or_date(call, call.unit(1).floor(first_as_time(call)).ok_or(OUT_OF_RANGE)?)
+    time_or_date(call, call.unit(1).floor(call.time(0)).ok_or(OUT_OF_RANGE)?)
 }
 
 pub fn ceil(call: &mut Call) -> KernelResult {
     let unit = call.unit(1);
-    let next = unit.floor(first_as_time(call) - 1).and_then(|start| unit.add(start, 1));
+    let next = unit.floor(call.time(0) - 1).and_then(|start| unit.add(start, 1));
     time_or_date(call, next.ok_or(OUT_OF_RANGE)?)
 }
 
@@ -99,6 +101,15 @@ fn difference(call: &mut Call) -> KernelResult {
             exact((months - i64::from(falls_short)) / length * (end - start).signum())
         }
     }
+}
+
+fn bounds_crossed(call: &mut Call) -> KernelResult {
+    let crossed = |number: &dyn Fn(i64) -> i64| number(call.integer(2)) - number(call.integer(1));
+    exact(match call.unit(0) {
+        Unit::Fixed(WEEK) => crossed(&|time| time.div_euclid(DAY)) / 7,
+        Unit::Fixed(length) => crossed(&|time| time.div_euclid(length)),
+        Unit::Months(count) => crossed(&|time| calendar::month_number(time) / count),
+    })
 }
 
 fn last_day(call: &mut Call) -> KernelResult {

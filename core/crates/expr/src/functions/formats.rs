@@ -1,11 +1,11 @@
-//! Times to and from text and numbers.
+//! Times to and from text.
 
-use tumblehop_data::decimal;
 use tumblehop_data::pattern::Dialect::{self, Java, Postgres, Strftime};
 use tumblehop_data::pattern::Pattern;
 use tumblehop_windows::time::{SECOND, in_range};
 
 use super::conversion::{from_text, time_or_date};
+use super::epochs::from_epoch;
 use super::prelude::*;
 
 const WRITES: &str = "TIMESTAMP, VARCHAR -> VARCHAR";
@@ -21,15 +21,6 @@ table! { "Times as text and numbers"
         "DECIMAL -> TIMESTAMP | DOUBLE -> TIMESTAMP" => Strict(|call| from_epoch(call, 0));
         @monotonic(Argument(0)) "TIMESTAMP -> TIMESTAMP" => Strict(|call| exact(call.integer(0)));
     }
-    /// A time from a count since 1970: of seconds with `digits` 0, of milliseconds with 3 or none,
-    /// and so on to 9.
-    "TO_TIMESTAMP_LTZ" as "TO_TIMESTAMP_LTZ(count [, digits])",
-    "TO_TIMESTAMP_LTZ(86400500, 3)" returns "1970-01-02 00:00:00.5" {
-        @monotonic(Argument(0))
-        "DECIMAL, BIGINT? -> TIMESTAMP | DOUBLE, BIGINT? -> TIMESTAMP" => Strict(|call| {
-            from_epoch(call, call.integer_or(1, 3))
-        });
-    }
     /// The date of a time, or one from text.
     "TO_DATE,DATE" as "TO_DATE(x [, pattern])",
     "TO_DATE('20260314', 'yyyyMMdd')" returns "2026-03-14" {
@@ -44,12 +35,6 @@ table! { "Times as text and numbers"
     "PARSE_TIMESTAMP('%d %b %Y', '14 Mar 2026')" returns "2026-03-14 00:00:00" {
         "VARCHAR, VARCHAR -> TIMESTAMP" => Strict(|call| read(call, 1, 0)),
             |call| check(&call.args[0], None);
-    }
-    /// Whole seconds since 1970.
-    "UNIX_TIMESTAMP,UNIX_SECONDS" as "UNIX_TIMESTAMP(time)",
-    "UNIX_TIMESTAMP(TIMESTAMP '1970-01-02 00:00')" returns "86400" {
-        @monotonic(Argument(0))
-        "TIMESTAMP -> BIGINT" => Strict(|call| exact(call.integer(0).div_euclid(SECOND)));
     }
     /// Seconds since 1970 as text, by a Java pattern if there is one.
     "FROM_UNIXTIME" as "FROM_UNIXTIME(seconds [, pattern])",
@@ -138,24 +123,5 @@ fn write_epoch(call: &mut Call) -> KernelResult {
         write(call, time, 1, Java)
     } else {
         call.write(&Value::Timestamp(time).to_string())
-    }
-}
-
-/// The first argument counts 10<sup>−`digits`</sup> seconds.
-fn from_epoch(call: &Call, digits: i64) -> KernelResult {
-    let digits = u8::try_from(digits)
-        .ok()
-        .filter(|&digits| digits <= 9)
-        .ok_or("the number of fractional digits must be from 0 to 9")?;
-    let scale = call.scale(0) + digits;
-    if call.types[0] == Type::Double {
-        // The whole part apart, since the product would lose microseconds far from 1970.
-        let (count, micros) = (call.double(0), 1e6 / decimal::power(digits) as i64 as f64);
-        let units = libm::trunc(count);
-        let whole =
-            decimal::rescale(nearest_integer(units)?.into(), digits, 6).ok_or(OUT_OF_RANGE)?;
-        exact(whole + i128::from(nearest_integer((count - units) * micros)?))
-    } else {
-        checked(decimal::rescale(call.exact(0), scale, 6))
     }
 }

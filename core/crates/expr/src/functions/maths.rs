@@ -44,6 +44,13 @@ table! { "Maths"
         @monotonic(Argument(0)) UNARY => Strict(|call| double(libm::ceil(call.double(0))));
         @monotonic(Argument(0)) dates::TO_UNIT => Strict(dates::ceil);
     }
+    /// Which of `count` equal buckets from `start` to `end` holds `x`, from 1. Before `start` it is
+    /// 0, and from `end` on it is `count` + 1.
+    "WIDTH_BUCKET" as "WIDTH_BUCKET(x, start, end, count)",
+    "WIDTH_BUCKET(250, 0, 1000, 10)" returns "3" {
+        "DECIMAL, DECIMAL, DECIMAL, BIGINT -> BIGINT \
+         | DOUBLE, DOUBLE, DOUBLE, BIGINT -> BIGINT" => Strict(width_bucket);
+    }
     /// -1, 0 or 1.
     "SIGN" as "SIGN(x)", "SIGN(-8)" returns "-1" {
         "DECIMAL -> BIGINT" => Strict(|call| exact(call.exact(0).signum()));
@@ -168,6 +175,48 @@ fn round_double(call: &Call, slack: f64) -> KernelResult {
     let is_reached = |steps: &f64| unscale(steps - slack) <= size;
     let steps = [steps + 1.0, steps].into_iter().find(is_reached).unwrap_or(steps - 1.0);
     double(unscale(steps).copysign(number))
+}
+
+fn width_bucket(call: &mut Call) -> KernelResult {
+    let count = i128::from(call.integer(3));
+    if count <= 0 {
+        return Err("the count of buckets is not positive");
+    }
+    let whole_buckets = match exact_buckets_before(call, count) {
+        Some(whole_buckets) => whole_buckets,
+        None => {
+            let [value, start, end] = [0, 1, 2].map(|at| match call.types[at] {
+                Type::Double => call.double(at),
+                _ => decimal::to_double(call.exact(at), call.scale(at)),
+            });
+            if value.is_nan() || start == end || !(end - start).is_finite() {
+                return Err("the bounds must be finite and differ, and the value must be a number");
+            }
+            // Multiplying first is exact for whole numbers, where 29 / 100 × 100 is less than 29.
+            let scaled = (value - start) * count as f64;
+            let buckets = if scaled.is_finite() {
+                scaled / (end - start)
+            } else {
+                (value - start) / (end - start) * count as f64
+            };
+            let is_before_end = if start < end { value < end } else { value > end };
+            let whole_buckets = libm::floor(buckets) as i128;
+            if is_before_end { whole_buckets.min(count - 1) } else { count }
+        }
+    };
+    exact(whole_buckets.clamp(-1, count) + 1)
+}
+
+/// How many whole buckets lie between the start and the value. `None` if exact numbers can't say.
+fn exact_buckets_before(call: &Call, count: i128) -> Option<i128> {
+    if call.types[0] == Type::Double {
+        return None;
+    }
+    let scale = call.scale(0).max(call.scale(1)).max(call.scale(2));
+    let aligned = |at| decimal::rescale(call.exact(at), call.scale(at), scale);
+    let from_start = |at| aligned(at)?.checked_sub(aligned(1)?);
+    let width = from_start(2)?;
+    from_start(0)?.checked_mul(count * width.signum())?.checked_div_euclid(width.checked_abs()?)
 }
 
 fn logarithm(call: &mut Call) -> KernelResult {

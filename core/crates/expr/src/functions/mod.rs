@@ -1,18 +1,22 @@
 //! The functions and operators, a table for each topic, each with its kernels below it.
 
 mod arithmetic;
+mod buckets;
 mod conversion;
 mod dates;
+mod epochs;
 mod fields;
 mod formats;
 mod like;
 mod logic;
 mod maths;
 mod prelude;
+mod regexes;
 mod text;
 mod zones;
 
 use super::{Description, Function};
+pub use buckets::TIME_BUCKET_ORIGIN;
 pub(crate) use conversion::{WHOLE, WIDEN, conversion};
 
 macro_rules! topics {
@@ -22,4 +26,7 @@ macro_rules! topics {
     };
 }
 
-topics!(logic, conversion, arithmetic, maths, text, like, dates, zones, fields, formats);
+topics!(
+    logic, conversion, arithmetic, maths, text, like, regexes, dates, buckets, zones, fields,
+    formats, epochs
+);

@@ -1,8 +1,9 @@
 //! Wall times: what the clocks of a time zone show.
 
-use tumblehop_windows::time::DAY;
+use tumblehop_windows::time::{DAY, SECOND, in_range};
 use tumblehop_windows::zone::Zone;
 
+use super::conversion::read_time;
 use super::prelude::*;
 
 table! { "Dates and times"
@@ -18,12 +19,14 @@ table! { "Dates and times"
         @monotonic(BoundedBelow(1, &EARLIEST_TIMEZONE))
         "ZONE, TIMESTAMP -> TIMESTAMP" => Strict(|call| wall_time(call, call.integer(1), 0));
     }
-    /// One zone's wall time as another's. Of a time that repeats, it takes the later.
+    /// One zone's wall time as another's. Of a time that repeats, it takes the later. Given text
+    /// other than a literal, it gives text in whole seconds, as in Flink.
     "CONVERT_TZ" as "CONVERT_TZ(time, from, to)",
     "CONVERT_TZ(TIMESTAMP '2026-01-10 09:00', 'America/New_York', 'UTC')"
     returns "2026-01-10 14:00:00" {
         @monotonic(BoundedBelow(0, &EARLIEST_CONVERT_TZ))
         "TIMESTAMP, ZONE, ZONE -> TIMESTAMP" => Strict(|call| convert_zone(call, 0, 1));
+        "TEXT, ZONE, ZONE -> VARCHAR" => Strict(convert_text);
     }
     /// `CONVERT_TZ` with the time last.
     "CONVERT_TIMEZONE" as "CONVERT_TIMEZONE(from, to, time)",
@@ -54,6 +57,16 @@ fn convert_zone(call: &mut Call, time: usize, from: usize) -> KernelResult {
     let wall = call.integer(time);
     let instant = call.zone(from)?.instant(wall);
     wall_time(call, instant, from + 1)
+}
+
+fn convert_text(call: &mut Call) -> KernelResult {
+    let wall = read_time(call, 0)?;
+    let instant = call.zone(1)?.instant(wall - wall.rem_euclid(SECOND));
+    let converted = call.zone(2)?.wall_time(instant);
+    if !in_range(converted) {
+        return Err(OUT_OF_RANGE);
+    }
+    call.write(&Value::Timestamp(converted).to_string())
 }
 
 /// The earliest time that the zone's clocks show at `instant` or later.

@@ -3,6 +3,7 @@
 mod call;
 mod casts;
 mod functions;
+mod regexes;
 mod times;
 
 use tumblehop_data::{Type, Value};
@@ -74,6 +75,7 @@ impl Writer<'_> {
             "+" | "-" if call.args.iter().any(is_of_time) => self.time_arithmetic(call),
             "+" | "-" | "*" | "/" | "%" => self.arithmetic(call),
             "CAST" | "TRY_CAST" | "WHOLE" => self.cast(&call.args[0], call.whole.ty, call.columns),
+            "REGEXP_LIKE" | "REGEXP_EXTRACT" | "REGEXP_REPLACE" | "SIMILAR TO" => self.regex(call),
             "NOT" => self.negation(&call.args[0], call.columns),
             _ => match self.operator(call)? {
                 Some(sql) => Ok(sql),

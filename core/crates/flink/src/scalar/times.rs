@@ -6,11 +6,16 @@ use tumblehop_expr::{self as expr, Expr};
 use tumblehop_windows::time::{DAY, HOUR, MILLISECOND, MINUTE, SECOND, WEEK};
 
 use super::call::Call;
-use crate::differences::{BEFORE_1970, ZONE_NAME};
+use crate::differences::{BEFORE_1970, Difference, ZONE_NAME};
 use crate::sql::{self, Precedence, Sql};
 use crate::writer::Writer;
 
 const UTC: &str = "'UTC'";
+
+const TIME_AS_TEXT: Difference = Difference(
+    "Flink's CONVERT_TZ reads only text like '2026-03-14 09:30:00'.",
+    "CAST the text to TIMESTAMP first, if it may be spelt otherwise.",
+);
 
 /// The fields of a time that are whole numbers, and their spelling with `$` for the time.
 const FIELDS: [(&str, &str); 12] = [
@@ -99,6 +104,35 @@ impl Writer<'_> {
                 );
                 self.scalar(time, columns)?.binned_millis(period, offset).as_time()
             }
+            ("TIME_BUCKET", [size, time, rest @ ..]) => self.time_bucket(call, size, time, rest)?,
+            ("DATE_DIFF", [unit, start, end]) => {
+                let (start, end) = (self.scalar(start, columns)?, self.scalar(end, columns)?);
+                self.bounds_crossed(call, unit, &start, &end)?
+            }
+            ("EPOCH" | "EPOCH_MS" | "UNIX_MILLIS" | "EPOCH_US" | "EPOCH_NS", [value])
+                if !is_time =>
+            {
+                let sql = self.value(value, columns)?;
+                let millis = if value.ty == Type::Timestamp { sql.millis() } else { sql };
+                match call.name {
+                    "EPOCH" => millis.infix(Precedence::Product, "/", &Sql::atom("1000E0")),
+                    "EPOCH_US" => millis.infix(Precedence::Product, "*", &Sql::atom("1000")),
+                    "EPOCH_NS" => millis.infix(Precedence::Product, "*", &Sql::atom("1000000")),
+                    _ => millis,
+                }
+            }
+            ("TIMESTAMP_SECONDS", [count]) => self.time_from_count(call, count, 0)?,
+            ("TIMESTAMP_MILLIS" | "EPOCH_MS", [count]) => self.time_from_count(call, count, 3)?,
+            ("CONVERT_TZ", [time, from, to]) | ("CONVERT_TIMEZONE", [from, to, time]) => {
+                let (from, to) = (self.zone(call, from)?, self.zone(call, to)?);
+                let time = self.scalar(time, columns)?;
+                if is_time {
+                    converted(&time, &from, &to)
+                } else {
+                    self.note_once(&TIME_AS_TEXT, call.whole.span);
+                    Sql::atom(format!("CONVERT_TZ({time}, {from}, {to})"))
+                }
+            }
             ("TIMESTAMPADD", [unit, count, time]) => {
                 let (count, time) = (self.value(count, columns)?, self.scalar(time, columns)?);
                 let times = |length: i64| {
@@ -155,6 +189,45 @@ impl Writer<'_> {
             }
             _ => return Ok(None),
         }))
+    }
+
+    /// Only buckets of a fixed length, without a zone.
+    fn time_bucket(&mut self, call: &Call, size: &Expr, time: &Expr, rest: &[Expr]) -> Result<Sql> {
+        let Some(Value::Interval(size @ 1..)) = self.constant(size) else {
+            return call.unsupported();
+        };
+        let (mut origin, mut offset) = (expr::TIME_BUCKET_ORIGIN, 0);
+        for arg in rest {
+            match self.constant(arg) {
+                Some(Value::Timestamp(given)) => origin = given,
+                Some(Value::Date(days)) => origin = days * DAY,
+                Some(Value::Interval(given)) => offset = given,
+                _ => return call.unsupported(),
+            }
+        }
+        let period = sql::whole_millis(size, call.whole.span)?;
+        let offset = sql::whole_millis((origin + offset).rem_euclid(size), call.whole.span)?;
+        let start = self.cast(time, Type::Timestamp, call.columns)?.binned_millis(period, offset);
+        Ok(if time.ty == Type::Date { start.as_time().as_date() } else { start.as_time() })
+    }
+
+    fn bounds_crossed(&mut self, call: &Call, unit: &Expr, start: &Sql, end: &Sql) -> Result<Sql> {
+        let ([start, end], length) = match unit.as_literal() {
+            Some(&Value::Interval(length)) => {
+                let length = sql::whole_millis(length, unit.span)?;
+                // Weeks are counted between dates.
+                let period = length.min(DAY / MILLISECOND);
+                ([start, end].map(|time| time.binned_millis(period, 0)), length)
+            }
+            Some(&Value::Months(count)) => {
+                self.note_once(&BEFORE_1970, call.whole.span);
+                let number = |time| format!("((YEAR({time}) * 12 + MONTH({time}) - 1) / {count})");
+                ([start, end].map(|time| Sql::atom(number(time))), 1)
+            }
+            _ => return call.unsupported(),
+        };
+        let distance = end.infix(Precedence::Sum, "-", &start);
+        Ok(distance.infix(Precedence::Product, "/", &Sql::atom(length.to_string())))
     }
 
     fn field(&mut self, call: &Call, field: &Expr, value: &Expr) -> Result<Sql> {

@@ -16,7 +16,8 @@ impl Binder<'_> {
         let zones = self.environment.zones;
         let capital_m: Vec<_> = args.iter().filter_map(capital_m_text).collect();
         let date_order = self.settings.time_options.date_order;
-        let call = expr::call_with_date_order(name, args, span, date_order);
+        let settings = expr::ScriptSettings { date_order, is_flink: self.settings.flink };
+        let call = expr::call_with_settings(name, args, span, settings);
         let coerced = call.as_ref().ok().and_then(Expr::as_call).map_or(&[][..], |(_, args)| args);
         for (text, span) in capital_m.into_iter().take(MAX_DIAGNOSTICS) {
             if coerced.iter().any(|arg| arg.span == span && arg.ty == Type::Interval) {

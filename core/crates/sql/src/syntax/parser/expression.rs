@@ -111,11 +111,11 @@ impl Parser<'_> {
             Precedence::And
         } else if self.peek_any(0, "IS ISNULL NOTNULL <=>") {
             Precedence::Is
-        } else if self.peek_any(negated, "IN BETWEEN LIKE ILIKE") {
+        } else if self.peek_any(negated, "IN BETWEEN LIKE ILIKE") || self.peek_regex_operator() {
             Precedence::Membership
         } else if self.peek("::") {
             Precedence::Cast
-        } else if self.peek_any(negated, "SIMILAR RLIKE REGEXP OVERLAPS COLLATE XOR ~ & | -> [ #")
+        } else if self.peek_any(negated, "OVERLAPS COLLATE XOR & | -> [ #")
             && !self.peek_any(1, ", FROM")
         {
             let feature = format!("The operator {}", self.text(negated).to_ascii_uppercase());
@@ -124,6 +124,16 @@ impl Parser<'_> {
             return Ok(None);
         };
         Ok(Some((level, None)))
+    }
+
+    /// These words are not reserved, so at the end of a selected item one is an alias.
+    fn peek_regex_operator(&self) -> bool {
+        let negated = usize::from(self.peek("NOT"));
+        let has_operand = !self.peek_any(1, ", FROM ) ;") && self.kind(1) != TokenKind::End;
+        self.peek("~")
+            || self.peek("! ~")
+            || self.peek_at(negated, "SIMILAR TO")
+            || (self.peek_any(negated, "RLIKE REGEXP") && has_operand)
     }
 
     /// However long, a run of `AND` or of `OR` is one node.
@@ -161,7 +171,7 @@ impl Parser<'_> {
     #[inline(never)]
     fn membership(&mut self, value: Expr) -> Result<Expr> {
         let (start, mut args) = (value.span, vec![value]);
-        let negated = self.eat("NOT");
+        let negated = self.eat_any("NOT !");
         let name = if self.eat("IN") {
             if self.peek_query() {
                 return Ok(self.subquery("IN with a subquery", start));
@@ -181,8 +191,12 @@ impl Parser<'_> {
             self.expect("AND")?;
             args.push(self.expression_above(Precedence::Membership)?);
             "BETWEEN"
+        } else if self.peek_any(0, "~ RLIKE REGEXP") {
+            self.regex_operands(&mut args)?;
+            "REGEXP_LIKE"
         } else {
-            let name = if self.advance().eq_ignore_ascii_case("LIKE") { "LIKE" } else { "ILIKE" };
+            let name = ["LIKE", "ILIKE", "SIMILAR TO"].into_iter().find(|name| self.eat(name));
+            let Some(name) = name else { return Err(self.expected("LIKE")) };
             args.push(self.expression_above(Precedence::Membership)?);
             if self.eat("ESCAPE") {
                 args.push(self.expression_above(Precedence::Membership)?);
@@ -190,6 +204,20 @@ impl Parser<'_> {
             name
         };
         self.negated_if(negated, name, args, start)
+    }
+
+    /// Reads the operator and the pattern. `~*` adds the flag that ignores case.
+    #[inline(never)]
+    fn regex_operands(&mut self, args: &mut Vec<Expr>) -> Result<()> {
+        let (operator, ignores_case) = (self.span(), self.eat("~ *"));
+        if !ignores_case {
+            self.advance();
+        }
+        args.push(self.expression_above(Precedence::Membership)?);
+        if ignores_case {
+            args.push(self.leaf(ExprKind::Literal(Value::Varchar("i".into())), operator));
+        }
+        Ok(())
     }
 
     #[inline(never)]
