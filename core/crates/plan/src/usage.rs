@@ -111,12 +111,13 @@ impl Reader {
                 self.order(order);
                 for (call, &usage) in calls.iter().zip(own.iter().skip(passed)) {
                     match call {
-                        OverCall::Aggregate(call) => self.aggregate(call, usage),
+                        OverCall::Aggregate(call, _) => self.aggregate(call, usage),
                         OverCall::LagOrLead { value, default, .. } => {
                             self.expr(value, usage);
                             self.expr(default, usage);
                         }
-                        OverCall::RowNumber | OverCall::Rank | OverCall::DenseRank => {}
+                        OverCall::NthValue { value, .. } => self.expr(value, usage),
+                        _ => {}
                     }
                 }
             }

@@ -1,14 +1,16 @@
-//! Functions with `OVER`. On a stream Flink has top-N, and running values in one ascending order.
+//! Functions with `OVER`. On a stream Flink has top-N, and frames that end at the current row, in
+//! ascending order of time.
 
 use tumblehop_data::Value;
 use tumblehop_diagnostics::Result;
 use tumblehop_expr::Expr;
-use tumblehop_plan::{NodeId, OverCall, SortKey};
+use tumblehop_plan::{Frame, FrameOffset, FrameUnits, NodeId, OverCall, SortKey};
+use tumblehop_windows::time::MILLISECOND;
 
 use super::ranking::over;
 use crate::differences::{DROPS_LATE, unsupported};
 use crate::select::{Clause, Select, WindowRole};
-use crate::sql::Sql;
+use crate::sql::{self, Precedence, Sql};
 use crate::writer::Writer;
 
 const TOP_N: &str =
@@ -24,6 +26,9 @@ impl Writer<'_> {
     ) -> Result<Select> {
         let select = self.source_at(from, Clause::Rows);
         let limit = self.usage[self.node].rank_limit;
+        if let Some((reason, hint)) = calls.iter().find_map(missing_in_flink) {
+            return unsupported(self.span(), reason, hint);
+        }
         match order {
             [] => self.whole_partitions(select, from, partition, calls),
             _ if limit.is_some() && calls == [OverCall::RowNumber] => {
@@ -68,9 +73,20 @@ impl Writer<'_> {
         if is_one && !is_of_window {
             select = self.top_two(select, partition, order)?;
         }
-        select.add("row_number", self.ranks(&select, partition, order)?);
+        let number = select.add("row_number", self.ranks(&select, partition, order)?);
         select.drop_time_properties();
-        Ok(Select { last_clause: Clause::Over, updates: true, ..select })
+        let mut select = Select { last_clause: Clause::Over, updates: true, ..select };
+        let usage = &self.usage[self.node];
+        if let Some(limit) = usage.rank_limit.filter(|_| usage.is_rank_limit_hidden) {
+            select = self.nest(select, self.node);
+            let limit = Sql::atom(limit.max(1).to_string());
+            select.filters.push(select.columns[number].sql.infix(
+                Precedence::Comparison,
+                "<=",
+                &limit,
+            ));
+        }
+        Ok(select)
     }
 
     fn running(
@@ -83,26 +99,34 @@ impl Writer<'_> {
     ) -> Result<Select> {
         let time = key.expr.as_column().map(|at| &select.columns[at]);
         let time = time.filter(|time| time.attribute_offset.is_some() && !time.is_nullable_time);
-        let Some(time_attribute) = time.and(select.time_attribute.as_ref()) else {
+        if time.and(select.time_attribute.as_ref()).is_none() {
             let reason = "On a stream, Flink's OVER needs an order by a time that has a watermark and is never NULL.";
             return unsupported(
                 key.expr.span,
                 reason,
                 "Order by an input's time column, or by a window aggregate's bound.",
             );
-        };
+        }
         if select.has_lateness
             && select.windows.as_ref().is_none_or(|windows| !windows.is_aggregated)
         {
             self.note(&DROPS_LATE, self.span());
         }
-        let over = over(&self.partition_of(&select, partition)?, &time_attribute.text);
-        if calls.iter().any(|call| !matches!(call, OverCall::Aggregate(_))) {
+        if calls.iter().any(|call| call.frame().is_none_or(|it| it.units == FrameUnits::Rows)) {
             self.note_ties(from, partition.iter().chain([&key.expr]));
         }
-        for call in calls {
+        let frame_of = |call: &OverCall| call.frame().unwrap_or(Frame::DEFAULT);
+        for (position, call) in calls.iter().enumerate() {
+            // One `SELECT` can have only one frame.
+            if position > 0 && frame_of(call) != frame_of(&calls[position - 1]) {
+                select =
+                    self.nest(Select { last_clause: Clause::Over, windows: None, ..select }, from);
+            }
+            let time = select.time_attribute.as_ref().map_or("", |time| &time.text);
+            let order = format!("{time}{}", self.frame(frame_of(call))?);
+            let over = over(&self.partition_of(&select, partition)?, &order);
             let sql = match call {
-                OverCall::Aggregate(call) => self.aggregate_call(call, &select, &over)?,
+                OverCall::Aggregate(call, _) => self.aggregate_call(call, &select, &over)?,
                 // Beside other functions, whose frame is a range, Flink takes no ROW_NUMBER.
                 OverCall::RowNumber if calls.len() > 1 => {
                     return unsupported(
@@ -112,7 +136,7 @@ impl Writer<'_> {
                     );
                 }
                 OverCall::RowNumber => Sql::atom(format!("ROW_NUMBER(){over}")),
-                OverCall::LagOrLead { value, offset: offset @ ..0, default } => {
+                OverCall::LagOrLead { value, offset: offset @ ..0, default, .. } => {
                     let distance = offset.unsigned_abs();
                     let lag =
                         format!("LAG({}, {distance}){over}", self.value(value, &select.columns)?);
@@ -132,7 +156,7 @@ impl Writer<'_> {
                         "Use LAG from the later row.",
                     );
                 }
-                OverCall::Rank | OverCall::DenseRank => {
+                _ => {
                     return unsupported(
                         self.span(),
                         "On a stream, Flink has no RANK or DENSE_RANK that gets ties right.",
@@ -143,6 +167,26 @@ impl Writer<'_> {
             select.add("running", sql);
         }
         Ok(Select { last_clause: Clause::Over, windows: None, has_early_results: true, ..select })
+    }
+
+    /// The clause, with a space before it, or nothing for the default.
+    fn frame(&self, frame: Frame) -> Result<String> {
+        let distance = frame.start.map(|start| -start.clamped());
+        let start = match (frame.units, distance) {
+            (FrameUnits::Rows, None) => "ROWS BETWEEN UNBOUNDED".into(),
+            (FrameUnits::Rows, Some(rows)) if rows < i32::MAX.into() => {
+                format!("ROWS BETWEEN {rows}")
+            }
+            (_, None) => return Ok(String::new()),
+            (FrameUnits::Range, Some(length)) if length % MILLISECOND == 0 => {
+                format!("RANGE BETWEEN {}", sql::interval(length))
+            }
+            _ => {
+                let reason = "Flink's frames count whole milliseconds, or fewer than 2^31 rows.";
+                return unsupported(self.span(), reason, "Round the frame's offset.");
+            }
+        };
+        Ok(format!(" {start} PRECEDING AND CURRENT ROW"))
     }
 
     /// Without an order, an aggregate is over the whole partition, which in Flink takes a join.
@@ -160,7 +204,7 @@ impl Writer<'_> {
         let rows = self.as_table(select, from);
         let mut totals = Vec::new();
         for call in calls {
-            let OverCall::Aggregate(call) = call else {
+            let OverCall::Aggregate(call, Frame { units: FrameUnits::Range, .. }) = call else {
                 return unsupported(
                     self.span(),
                     "Flink needs an ORDER BY in this OVER.",
@@ -173,4 +217,27 @@ impl Writer<'_> {
         select.columns.drain(width..rows.columns.len());
         Ok(select)
     }
+}
+
+/// Why Flink cannot compute `call` under any order, and what to do about it.
+fn missing_in_flink(call: &OverCall) -> Option<(&'static str, &'static str)> {
+    const ELSEWHERE: &str = "Compute it from the rows where they are read.";
+    Some(match call {
+        OverCall::Ntile(_) => ("On a stream, Flink has no NTILE.", ELSEWHERE),
+        OverCall::PercentRank => ("On a stream, Flink has no PERCENT_RANK.", ELSEWHERE),
+        OverCall::CumeDist => ("On a stream, Flink has no CUME_DIST.", ELSEWHERE),
+        OverCall::NthValue { .. } => ("Flink has no NTH_VALUE.", "Use LAG."),
+        OverCall::LagOrLead { ignores_nulls: true, .. } => {
+            ("Flink's LAG and LEAD have no IGNORE NULLS.", "Leave those rows out with WHERE.")
+        }
+        OverCall::Aggregate(_, Frame::WHOLE) => return None,
+        OverCall::Aggregate(_, Frame { units: FrameUnits::Groups, .. }) => {
+            ("Flink has no GROUPS frame.", "Use ROWS or RANGE.")
+        }
+        OverCall::Aggregate(_, frame) if frame.end != Some(FrameOffset::ZERO) => (
+            "On a stream, Flink has no frame that ends at a PRECEDING or FOLLOWING row.",
+            "End the frame at CURRENT ROW.",
+        ),
+        _ => return None,
+    })
 }

@@ -130,6 +130,24 @@ impl Forest {
         })
     }
 
+    /// Appends `slots`, in constant time for each.
+    #[must_use]
+    pub fn extend(&mut self, root: u32, slots: &mut dyn Iterator<Item = u32>) -> u32 {
+        // The right edge of the new slots' tree, from its root down. Each has only its left subtree yet.
+        let mut edge: Vec<u32> = Vec::new();
+        loop {
+            let (slot, mut below) = (slots.next(), NONE);
+            while let Some(last) =
+                edge.pop_if(|last| slot.is_none_or(|slot| priority(*last) < priority(slot)))
+            {
+                below = self.attach(last, self.nodes[last as usize].left, below);
+            }
+            let Some(slot) = slot else { return self.concat(root, below) };
+            entry_or_default(&mut self.nodes, slot).left = below;
+            edge.push(slot);
+        }
+    }
+
     #[must_use]
     pub fn remove(&mut self, root: u32, position: usize) -> u32 {
         debug_assert!(position < self.len(root));

@@ -154,14 +154,7 @@ impl BoundOverCall {
     pub fn exprs(&mut self) -> Vec<&mut Expr> {
         let mut all: Vec<&mut Expr> = self.partition.iter_mut().collect();
         all.extend(self.order.iter_mut().map(|key| &mut key.expr));
-        match &mut self.call {
-            OverCall::LagOrLead { value, default, .. } => all.extend([value, default]),
-            OverCall::Aggregate(AggregateCall { argument, filter, order, .. }) => {
-                all.extend(argument.iter_mut().chain(filter));
-                all.extend(order.iter_mut().map(|key| &mut key.expr));
-            }
-            OverCall::RowNumber | OverCall::Rank | OverCall::DenseRank => {}
-        }
+        all.extend(self.call.expressions_mut());
         all
     }
 
@@ -174,8 +167,8 @@ impl Digest for BoundOverCall {
     fn digest(&self) -> i64 {
         match &self.call {
             OverCall::LagOrLead { value, offset, .. } => mix(value.digest(), *offset),
-            OverCall::Aggregate(call) => call.digest(),
-            OverCall::RowNumber | OverCall::Rank | OverCall::DenseRank => 0,
+            OverCall::Aggregate(call, _) => call.digest(),
+            call => call.value().map_or(0, Expr::digest),
         }
     }
 }

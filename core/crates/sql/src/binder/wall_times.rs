@@ -78,11 +78,11 @@ impl WallTimes<'_> {
                             others.push(default);
                             Some(value)
                         }
-                        OverCall::Aggregate(call) => {
+                        OverCall::Aggregate(call, _) => {
                             others.extend(&call.filter);
                             call.argument.as_ref()
                         }
-                        _ => None,
+                        call => call.value(),
                     });
                 }
             }

@@ -1,48 +1,135 @@
-//! `OVER (…)` and top-N. `LIMIT` is a top-N over a single partition.
+//! Functions with `OVER`: ranks, `LAG` and `LEAD`, and aggregates over frames.
 //!
-//! - **Input:** inserts, and retractions if it is given the rows' identity. If a partition column
-//!   has a watermark, no change may be behind it.
-//! - **Output:** each row with one added column for each call, and with a top-N only the rows in
-//!   its range. Deletes are emitted at once, and inserts and updates at the flush.
-//! - **State:** every row of every partition, in order, or only the first `most_rows` if the plan
-//!   sets that. A partition is evicted at the flush after it empties or the watermark passes its
-//!   key. Without a watermark, the state grows with the input.
+//! - **Input:** inserts, and retractions if it is given the rows' identity. No change may be behind
+//!   the watermark of a partition column, or of the time that the rows are ordered by.
+//! - **Output:** each row with one added column for each function. Deletes are emitted at once, and
+//!   inserts and updates at the flush. If the plan says so, a row is emitted only when it is final.
+//! - **State:** each partition's rows in order, with the frames' aggregates. Under an order by
+//!   time, a row is evicted once it is final and no other row can read it. A partition is evicted at
+//!   the flush after it empties or the watermark passes its key.
 //!
-//! A change only records its position. The flush recomputes just the range that it can affect.
+//! A flush sorts the changes since the last one, so a whole input is sorted once and then appended
+//! to its empty partitions. It has three parts:
+//!
+//! ```text
+//! changes     gives the new rows their places, and finds the ranges that the changes affect
+//! recompute   slides the frames over those ranges, and emits the rows that differ
+//! finality    follows the watermark, and evicts
+//! ```
 
+mod aggregates;
+mod changes;
+mod finality;
+mod index;
 mod partitions;
 mod recompute;
+mod view;
 
-use tumblehop_data::Batch;
+use tumblehop_data::{Batch, Cell};
 use tumblehop_diagnostics::prelude::*;
-use tumblehop_plan::physical::{EvictionWatermark, OverSpec, PhysicalNode};
+use tumblehop_plan::physical::{OverSpec, PhysicalNode};
 
-use self::partitions::{Partition, Partitions, Status};
+use self::aggregates::FrameAggregates;
+use self::changes::Pending;
+use self::index::Index;
+pub use self::partitions::Partitions;
+use self::recompute::Scratch;
 use super::Operator;
-use crate::accumulate::{Accumulators, Changes};
 use crate::build::Builder;
 use crate::context::Context;
-use crate::state::{NONE, StateVisitor, TimerQueue};
+use crate::state::{StateVisitor, TimerQueue, entry_or_default};
+use crate::trace::{FrameRecorder, FrameRule};
 
-pub struct Over {
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Status {
+    /// It has come since the last flush, and is at this position among the pending changes.
+    Pending(u32),
+    /// It has its place in its partition, but its functions have not been computed.
+    #[default]
+    New,
+    Emitted,
+}
+
+/// How far the watermark has come in one partition.
+#[derive(Clone, Copy, Default)]
+struct Progress {
+    /// How many of its rows have been evicted.
+    evicted: i64,
+    /// How many of the others are final.
+    final_rows: usize,
+    /// Its entry in the timers.
+    timer: Option<i64>,
+}
+
+struct Over {
+    // Parameters.
+    spec: OverSpec,
+
     // Lasting state.
     partitions: Partitions,
-    /// Partitions by the watermarked part of their key.
+    /// By slot of a row.
+    statuses: Vec<Status>,
+    indexes: Vec<Index>,
+    /// By frame.
+    aggregates: Vec<FrameAggregates>,
+    /// By key.
+    progress: Vec<Progress>,
+    /// Partitions by the time at which a row of theirs is next final or evicted.
     timers: TimerQueue,
+    recorder: FrameRecorder,
+
+    // Pending since the last flush.
+    pending: Pending,
 
     // Scratch space.
-    /// The partition of each row of the current batch.
-    key_slots: Vec<u32>,
+    scratch: Scratch,
 }
 
 pub fn build(
     spec: &OverSpec,
-    _: &PhysicalNode,
+    node: &PhysicalNode,
     builder: &mut Builder,
 ) -> Result<Box<dyn Operator>> {
-    let accumulators = Accumulators::new(&spec.accumulators, true, builder.seed);
-    let partitions = Partitions::new(spec.clone(), spec.lookup.clone(), accumulators, builder.seed);
-    Ok(Box::new(Over { partitions, timers: TimerQueue::default(), key_slots: Vec::new() }))
+    let (width, order) = (spec.partitions.store.width, &spec.partitions.order);
+    let rule = || FrameRule::Frames(spec.frames.iter().map(|frame| frame.written).collect());
+    let aggregates =
+        spec.frames.iter().map(|frame| FrameAggregates::new(frame, width, builder.seed));
+    Ok(Box::new(Over {
+        spec: spec.clone(),
+        partitions: Partitions::new(&spec.partitions, spec.functions.len(), builder),
+        statuses: Vec::new(),
+        indexes: spec.indexes.iter().map(|index| Index::new(index, order, width)).collect(),
+        aggregates: aggregates.collect(),
+        progress: Vec::new(),
+        timers: TimerQueue::default(),
+        recorder: FrameRecorder::new(&spec.partitions, spec.is_mirrored, rule, node, builder),
+        pending: Pending::new(width, order),
+        scratch: Scratch::default(),
+    }))
+}
+
+impl Over {
+    fn emits_only_final(&self) -> bool {
+        self.spec.time_order.as_ref().is_some_and(|order| order.emits_only_final)
+    }
+
+    /// Frees a partition without emitting anything.
+    fn evict_partition(&mut self, key: u32, cx: &mut Context) {
+        self.set_timer(key, None);
+        self.progress[key as usize] = Progress::default();
+        self.indexes.iter_mut().for_each(|index| index.evict(key, 0..usize::MAX));
+        self.aggregates.iter_mut().for_each(|aggregates| aggregates.clear(key));
+        self.recorder.evicted_all(&self.partitions.forest, self.partitions.roots[key as usize], cx);
+        self.partitions.evict(key);
+    }
+
+    fn set_timer(&mut self, key: u32, time: Option<i64>) {
+        let old = core::mem::replace(&mut self.progress[key as usize].timer, time);
+        if old != time {
+            self.timers.remove(old.map_or(Cell::NULL, Cell), key);
+            self.timers.add(time.map_or(Cell::NULL, Cell), key);
+        }
+    }
 }
 
 impl Operator for Over {
@@ -53,61 +140,39 @@ impl Operator for Over {
         out: &mut Batch,
         cx: &mut Context,
     ) -> Result<()> {
-        let partitions = &mut self.partitions;
-        partitions.keys.intern_all(batch, &partitions.spec.partition, &mut self.key_slots);
-        let key_count = partitions.keys.capacity();
-        partitions.by_key.resize(key_count, Partition { root: NONE, unchanged: None });
-        partitions.accumulators.resize(key_count);
+        self.partitions.find_keys(batch);
+        let keys = self.partitions.keys.capacity();
+        self.progress.resize(keys, Progress::default());
+        self.indexes.iter_mut().for_each(|index| index.resize(keys));
+        self.aggregates.iter_mut().for_each(|aggregates| aggregates.resize(keys));
         for (row, op) in batch.ops.iter().enumerate() {
-            let key = self.key_slots[row];
+            let key = self.partitions.batch_keys[row];
             if op.adds() {
-                let slot = partitions.rows.add(batch.row(row));
-                partitions.add(key, slot, out, cx.pool());
-            } else if let Some(slot) = partitions.rows.find_row(batch, row) {
-                if partitions.statuses[slot as usize] != Status::New {
-                    let retraction = Changes { batch, first_row: row, slots: &[key] };
-                    partitions.accumulators.update(retraction, cx.pool());
-                }
-                partitions.remove(key, partitions.position(key, slot, cx.pool()), out);
+                let slot = self.partitions.store(batch, row);
+                self.recorder.added(slot, self.partitions.rows.get(slot), cx);
+                *entry_or_default(&mut self.statuses, slot) = self.pending.add(key, slot);
+            } else if let Some(slot) = self.partitions.rows.find_row(batch, row) {
+                self.recorder.removed(slot, cx);
+                self.retract(key, slot, out, cx.pool());
             }
         }
         Ok(())
     }
 
     fn flush(&mut self, out: &mut Batch, cx: &mut Context) -> Result<()> {
-        let partitions = &mut self.partitions;
-        for position in 0..partitions.dirty.len() {
-            let key = partitions.dirty[position];
-            partitions.recompute(key, out, cx)?;
-            let is_empty = partitions.by_key[key as usize].root == NONE;
-            if let Some(eviction) = partitions.spec.eviction {
-                let time = partitions.keys.get(key)[eviction.column];
-                if is_empty { self.timers.remove(time, key) } else { self.timers.add(time, key) }
-            }
-            if is_empty {
-                partitions.evict(key);
-            }
-        }
-        partitions.dirty.clear();
-        if let Some(EvictionWatermark { watermark, .. }) = partitions.spec.eviction {
-            while let Some(key) = self.timers.pop_before(cx.watermark(watermark)) {
-                partitions.evict(key);
-            }
-        }
+        self.apply_changes(out, cx)?;
+        self.follow_watermarks(out, cx)?;
+        self.partitions.held.publish(cx);
         Ok(())
     }
 
     fn visit_state(&self, visitor: &mut StateVisitor) {
-        // No `..`, so that a new field cannot be left out unnoticed.
-        let Partitions { spec: _, rows, statuses, forest, keys, by_key, accumulators, dirty } =
-            &self.partitions;
-        rows.visit_state(visitor);
-        visitor.list(statuses);
-        forest.visit_state(visitor);
-        keys.visit_state(visitor);
-        visitor.list(by_key);
-        accumulators.visit_state(visitor);
-        visitor.list(dirty);
+        self.partitions.visit_state(visitor);
+        visitor.list(&self.statuses);
+        self.indexes.iter().for_each(|index| index.visit_state(visitor));
+        self.aggregates.iter().for_each(|aggregates| aggregates.visit_state(visitor));
+        visitor.list(&self.progress);
         self.timers.visit_state(visitor);
+        self.pending.visit_state(visitor);
     }
 }

@@ -1,123 +1,179 @@
-//! The state of `OVER`: each partition's rows in order, and where they have changed.
+//! What `OVER` and top-N share: each partition's rows in order, and its eviction.
 
-use tumblehop_data::{Batch, Op, Pool};
+use tumblehop_data::{Batch, Cell, Op, Pool};
 use tumblehop_diagnostics::prelude::*;
-use tumblehop_plan::physical::OverSpec;
+use tumblehop_plan::physical::{PartitionSpec, Ranking};
 
-use crate::accumulate::Accumulators;
-use crate::state::{Forest, KeyedRows, NONE, compare, entry_or_default};
+use crate::build::Builder;
+use crate::context::Context;
+use crate::state::{Forest, KeyedRows, NONE, StateVisitor, TimerQueue, compare, entry_or_default};
+use crate::watermarks::HeldWatermarks;
 
-#[derive(Clone, Copy, Default, PartialEq)]
-pub enum Status {
-    /// Its calls have not been computed yet.
-    #[default]
-    New,
-    /// Before the range of a top-N, as when `OFFSET` skips it.
-    BeforeTop,
-    Emitted,
-    /// After the range of a top-N. Its calls' values are stale.
-    AfterTop,
-}
-
-#[derive(Clone, Copy)]
-pub struct Partition {
-    pub root: u32,
-    /// How many rows at its start and at its end are unchanged since the last flush. `None` if all
-    /// are.
-    pub unchanged: Option<(usize, usize)>,
-}
-
+/// A partition is its slot in `keys`, called `key`.
 pub struct Partitions {
     // Parameters.
-    pub spec: OverSpec,
+    pub spec: PartitionSpec,
 
     // Lasting state.
-    /// Each input row, followed by its calls' values as last computed.
+    /// Each input row, followed by its functions' values as last computed.
     pub rows: KeyedRows,
-    /// By slot of `rows`.
-    pub statuses: Vec<Status>,
     pub forest: Forest,
     pub keys: KeyedRows,
-    /// By slot of `keys`.
-    pub by_key: Vec<Partition>,
-    /// One slot for each partition, over all its rows that are not `New`.
-    pub accumulators: Accumulators,
+    /// By key, its rows in `forest`.
+    pub roots: Vec<u32>,
+    /// Partitions by the watermarked part of their key.
+    timers: TimerQueue,
+    pub held: HeldWatermarks,
+    /// By slot of `rows`, whether it holds those watermarks back.
+    is_held: Vec<bool>,
 
-    // Pending since the last flush.
-    /// The partitions that have changed.
-    pub dirty: Vec<u32>,
+    // Scratch space.
+    /// The partition of each row of the current batch.
+    pub batch_keys: Vec<u32>,
 }
 
 impl Partitions {
-    pub fn new(
-        spec: OverSpec,
-        identity: Option<Vec<usize>>,
-        accumulators: Accumulators,
-        seed: u64,
-    ) -> Self {
+    pub fn new(spec: &PartitionSpec, added_columns: usize, builder: &Builder) -> Self {
+        let (store, seed) = (&spec.store, builder.seed);
         Self {
-            rows: KeyedRows::new(spec.width + spec.calls.len(), identity, seed),
-            keys: KeyedRows::keys(spec.partition.len(), seed),
-            spec,
-            accumulators,
-            statuses: Vec::new(),
+            spec: spec.clone(),
+            rows: KeyedRows::new(store.width + added_columns, store.lookup.clone(), seed),
             forest: Forest::default(),
-            by_key: Vec::new(),
-            dirty: Vec::new(),
+            keys: KeyedRows::keys(spec.keys.len(), seed),
+            roots: Vec::new(),
+            timers: TimerQueue::default(),
+            held: builder.held_watermarks(&spec.held),
+            is_held: Vec::new(),
+            batch_keys: Vec::new(),
         }
     }
 
-    pub fn position(&self, key: u32, slot: u32, pool: &Pool) -> usize {
-        let row = self.rows.get(slot);
+    /// Fills `batch_keys`.
+    pub fn find_keys(&mut self, batch: &Batch) {
+        self.keys.intern_all(batch, &self.spec.keys, &mut self.batch_keys);
+        self.roots.resize(self.keys.capacity(), NONE);
+    }
+
+    pub fn len(&self, key: u32) -> usize {
+        self.forest.len(self.roots[key as usize])
+    }
+
+    pub fn slot(&self, key: u32, position: usize) -> Option<u32> {
+        self.forest.get(self.roots[key as usize], position)
+    }
+
+    /// How many of a partition's rows sort before `row`.
+    pub fn position(&self, key: u32, row: &[Cell], pool: &Pool) -> usize {
         let is_before = |other| compare(&self.spec.order, self.rows.get(other), row, pool).is_lt();
-        self.forest.position(self.by_key[key as usize].root, &is_before)
+        self.forest.position(self.roots[key as usize], &is_before)
     }
 
-    /// Records a change that has `before` rows before it and `after` rows after it.
-    fn mark_dirty(&mut self, key: u32, before: usize, after: usize) {
-        let unchanged = &mut self.by_key[key as usize].unchanged;
-        if unchanged.is_none() {
-            self.dirty.push(key);
-        }
-        *unchanged = Some(
-            unchanged.map_or((before, after), |(head, tail)| (head.min(before), tail.min(after))),
-        );
+    /// Peers are rows that are equal in the `ORDER BY`.
+    pub fn are_peers(&self, a: &[Cell], b: &[Cell]) -> bool {
+        self.spec.order[..self.spec.peer_keys].iter().all(|key| a[key.column] == b[key.column])
     }
 
-    /// Links the stored row `slot` into its partition. If that is then over its limit, the last row
-    /// is dropped.
-    pub fn add(&mut self, key: u32, slot: u32, out: &mut Batch, pool: &Pool) {
-        let (root, position) = (self.by_key[key as usize].root, self.position(key, slot, pool));
-        let (len, max_rows) = (self.forest.len(root), self.spec.most_rows.unwrap_or(usize::MAX));
-        debug_assert!(len <= max_rows);
-        *entry_or_default(&mut self.statuses, slot) = Status::New;
-        self.mark_dirty(key, position, len - position);
-        if position >= max_rows {
-            return self.rows.remove(slot);
-        }
-        self.by_key[key as usize].root = self.forest.insert(root, position, slot);
-        if len == max_rows {
-            self.remove(key, len, out);
+    /// The rank of `row`, which has the `number`. The row before it has its own in `column`.
+    pub fn rank(
+        &self,
+        ranking: Ranking,
+        (row, number): (&[Cell], i64),
+        previous: Option<&[Cell]>,
+        column: usize,
+    ) -> Cell {
+        match (ranking, previous) {
+            (Ranking::RowNumber, _) | (_, None) => Cell(number),
+            (_, Some(previous)) if self.are_peers(previous, row) => previous[column],
+            (Ranking::Rank, _) => Cell(number),
+            (Ranking::DenseRank, Some(previous)) => Cell(previous[column].0 + 1),
         }
     }
 
-    pub fn remove(&mut self, key: u32, position: usize, out: &mut Batch) {
-        let root = self.by_key[key as usize].root;
-        let Some(slot) = self.forest.get(root, position) else { return };
-        self.mark_dirty(key, position, self.forest.len(root) - position - 1);
-        self.by_key[key as usize].root = self.forest.remove(root, position);
-        if self.statuses[slot as usize] == Status::Emitted {
-            out.push(Op::Delete, self.rows.cells(slot));
+    /// Stores a row of `batch`, without giving it a place in its partition yet.
+    #[inline]
+    pub fn store(&mut self, batch: &Batch, row: usize) -> u32 {
+        let slot = self.rows.add(batch.row(row));
+        self.held.hold(self.rows.get(slot));
+        *entry_or_default(&mut self.is_held, slot) = true;
+        slot
+    }
+
+    /// Lets the held watermarks pass a row, which will not change again.
+    pub fn release(&mut self, slot: u32) {
+        if core::mem::take(&mut self.is_held[slot as usize]) {
+            self.held.release(self.rows.get(slot));
         }
+    }
+
+    /// Frees a row that has no place in its partition.
+    pub fn free(&mut self, slot: u32) {
+        self.release(slot);
         self.rows.remove(slot);
     }
 
-    /// Evicts a partition without emitting anything.
+    pub fn link(&mut self, key: u32, position: usize, slot: u32) {
+        let root = &mut self.roots[key as usize];
+        *root = self.forest.insert(*root, position, slot);
+    }
+
+    pub fn unlink(&mut self, key: u32, position: usize) {
+        let root = &mut self.roots[key as usize];
+        *root = self.forest.remove(*root, position);
+    }
+
+    /// Stores a row's new values, and emits the change, if there is one.
+    pub fn update_row(
+        &mut self,
+        slot: u32,
+        values: &[Cell],
+        [was_emitted, is_emitted]: [bool; 2],
+        out: &mut Batch,
+    ) {
+        let row = self.rows.get_mut(slot);
+        if was_emitted && is_emitted && row.ends_with(values) {
+            return;
+        }
+        if was_emitted {
+            out.push(if is_emitted { Op::Before } else { Op::Delete }, row.iter().copied());
+        }
+        row[self.spec.store.width..].copy_from_slice(values);
+        if is_emitted {
+            out.push(if was_emitted { Op::After } else { Op::Insert }, row.iter().copied());
+        }
+    }
+
+    /// Makes sure that a partition which has changed is evicted once it is final.
+    pub fn schedule_eviction(&mut self, key: u32) {
+        if let Some(eviction) = self.spec.eviction {
+            self.timers.add(self.keys.get(key)[eviction.column], key);
+        }
+    }
+
+    /// A partition that the watermark has passed.
+    pub fn next_final(&mut self, cx: &Context) -> Option<u32> {
+        self.timers.pop_before(cx.final_before(self.spec.eviction))
+    }
+
+    /// Frees a partition without emitting anything.
     pub fn evict(&mut self, key: u32) {
-        debug_assert!(self.by_key[key as usize].unchanged.is_none(), "changes would be lost");
-        let root = core::mem::replace(&mut self.by_key[key as usize].root, NONE);
-        self.forest.all(root).into_iter().for_each(|slot| self.rows.remove(slot));
-        self.accumulators.clear(key);
+        if let Some(eviction) = self.spec.eviction {
+            self.timers.remove(self.keys.get(key)[eviction.column], key);
+        }
+        let root = core::mem::replace(&mut self.roots[key as usize], NONE);
+        self.forest.all(root).into_iter().for_each(|slot| self.free(slot));
         self.keys.remove(key);
+    }
+
+    pub fn visit_state(&self, visitor: &mut StateVisitor) {
+        // No `..`, so that a new field cannot be left out unnoticed.
+        let Self { spec: _, rows, forest, keys, roots, timers, held, is_held, batch_keys: _ } =
+            self;
+        rows.visit_state(visitor);
+        forest.visit_state(visitor);
+        keys.visit_state(visitor);
+        visitor.list(roots);
+        timers.visit_state(visitor);
+        held.visit_state(visitor);
+        visitor.list(is_held);
     }
 }

@@ -2,12 +2,13 @@
 
 use tumblehop_data::{Value, parse};
 use tumblehop_diagnostics::prelude::*;
+use tumblehop_plan::FrameUnits;
 use tumblehop_windows::time::DAY;
 
 use super::cursor::{Parser, unsupported};
 use super::expression::Precedence;
 use crate::syntax::lexer::TokenKind;
-use crate::syntax::tree::{Call, Expr, ExprKind, Over};
+use crate::syntax::tree::{Call, Expr, ExprKind, Frame, FrameBound, Over};
 
 impl Parser<'_> {
     #[inline(never)]
@@ -169,6 +170,10 @@ impl Parser<'_> {
 
     #[inline(never)]
     fn after_arguments(&mut self, call: &mut Call) -> Result<()> {
+        if call.name.text == "NTH_VALUE" && self.peek_any(2, "OVER IGNORE RESPECT") {
+            self.eat("FROM FIRST");
+            self.reject_unsupported(&[("FROM LAST", "", "Reverse the ORDER BY and the frame.")])?;
+        }
         self.null_treatment(call);
         self.reject_unsupported(&[("WITHIN DISTINCT", "", "")])?;
         if self.eat("WITHIN GROUP") {
@@ -210,24 +215,51 @@ impl Parser<'_> {
             "",
             "Use the SESSION table function in FROM.",
         )])?;
-        let start = self.span();
-        let by_peers = self.peek_any(0, "RANGE GROUPS");
-        if !self.eat_any("ROWS RANGE GROUPS") {
-            self.expect(")")?;
+        if self.peek_any(0, "ROWS RANGE GROUPS") {
+            over.frame = Some(self.frame()?);
+        }
+        if self.peek("EXCLUDE") && !self.eat("EXCLUDE NO OTHERS") {
+            let start = self.span();
+            self.at = end.max(self.at);
+            let hint = "To leave out the current row, end the frame at 1 PRECEDING, or subtract the row's value.";
+            self.record_error(unsupported("EXCLUDE in a frame", hint, self.span_since(start)));
             return Ok(over);
         }
-        over.is_whole_partition = self.eat("BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING )");
-        let is_default = !over.is_whole_partition
-            && by_peers
-            && (self.eat("BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW )")
-                || self.eat("UNBOUNDED PRECEDING )"));
-        if !over.is_whole_partition && !is_default {
-            self.at = end.max(self.at);
-            let hint =
-                "Without a frame, ORDER BY gives a running total. For a moving one, use HOP.";
-            let feature = "An explicit window frame (ROWS, RANGE or GROUPS)";
-            self.record_error(unsupported(feature, hint, self.span_since(start)));
-        }
+        self.expect(")")?;
         Ok(over)
+    }
+
+    #[inline(never)]
+    fn frame(&mut self) -> Result<Box<Frame>> {
+        let span = self.span();
+        let units = match self.advance().to_ascii_uppercase().as_str() {
+            "ROWS" => FrameUnits::Rows,
+            "RANGE" => FrameUnits::Range,
+            _ => FrameUnits::Groups,
+        };
+        let has_end = self.eat("BETWEEN");
+        let (start, mut end) = (self.frame_bound()?, FrameBound::CurrentRow);
+        if has_end {
+            self.expect("AND")?;
+            end = self.frame_bound()?;
+        }
+        Ok(Box::new(Frame { units, start, end, span: self.span_since(span) }))
+    }
+
+    fn frame_bound(&mut self) -> Result<FrameBound> {
+        if self.eat("CURRENT") {
+            return self.expect("ROW").map(|()| FrameBound::CurrentRow);
+        }
+        let offset = match self.eat("UNBOUNDED") {
+            true => None,
+            false => Some(self.expression_above(Precedence::Membership)?),
+        };
+        if self.eat("PRECEDING") {
+            Ok(offset.map_or(FrameBound::UnboundedPreceding, FrameBound::Preceding))
+        } else if self.eat("FOLLOWING") {
+            Ok(offset.map_or(FrameBound::UnboundedFollowing, FrameBound::Following))
+        } else {
+            Err(self.expected("PRECEDING or FOLLOWING"))
+        }
     }
 }

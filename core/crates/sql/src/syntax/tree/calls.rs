@@ -1,6 +1,7 @@
 //! Function calls, and their `OVER`.
 
 use tumblehop_diagnostics::prelude::*;
+use tumblehop_plan::FrameUnits;
 
 use super::{Expr, Name, Order};
 
@@ -25,6 +26,22 @@ pub struct Over {
     pub base: Option<Name>,
     pub partition: Vec<Expr>,
     pub order: Vec<Order>,
-    /// The frame runs from the partition's first row to its last.
-    pub is_whole_partition: bool,
+    pub frame: Option<Box<Frame>>,
+}
+
+#[derive(Debug)]
+pub struct Frame {
+    pub units: FrameUnits,
+    pub start: FrameBound,
+    pub end: FrameBound,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub enum FrameBound {
+    UnboundedPreceding,
+    Preceding(Expr),
+    CurrentRow,
+    Following(Expr),
+    UnboundedFollowing,
 }

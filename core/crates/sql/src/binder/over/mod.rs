@@ -1,10 +1,12 @@
-//! Binds functions with `OVER`: ranks, `LAG`, `LEAD` and running aggregates.
+//! Binds functions with `OVER`: ranks, `LAG`, `LEAD`, and aggregates over frames.
+
+mod frames;
 
 use tumblehop_data::{Field, Type};
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_expr::Expr;
 use tumblehop_names::{self as names};
-use tumblehop_plan::{Aggregate, NodeId, OverCall, Relation};
+use tumblehop_plan::{Aggregate, Frame, NodeId, OverCall, Relation};
 
 use super::aggregates::is_aggregate;
 use super::context::{BoundOverCall, ExprClass, ExprContext};
@@ -13,7 +15,8 @@ use super::state::{ALLOCATION_COST, Binder};
 use crate::syntax::tree::{Call, Over};
 
 /// The functions that require `OVER`.
-pub const OVER_NAMES: &str = "ROW_NUMBER RANK DENSE_RANK LAG LEAD";
+pub const OVER_NAMES: &str =
+    "ROW_NUMBER RANK DENSE_RANK PERCENT_RANK CUME_DIST NTILE LAG LEAD NTH_VALUE";
 
 impl Binder<'_> {
     #[inline(never)]
@@ -43,7 +46,7 @@ impl Binder<'_> {
         span: Span,
         context: &mut ExprContext,
     ) -> Option<BoundOverCall> {
-        let (mut partition, mut order, mut whole) = (Vec::new(), Vec::new(), false);
+        let (mut partition, mut order, mut frame) = (Vec::new(), Vec::new(), None);
         // A named window may build on one that is named before it.
         let (mut next, mut named) = (Some(over), context.named_windows);
         while let Some(over) = next.take() {
@@ -53,7 +56,7 @@ impl Binder<'_> {
             if order.is_empty() {
                 order = self.sort_keys(&over.order, context);
             }
-            whole |= over.is_whole_partition;
+            frame = frame.or(over.frame.as_deref());
             let Some(base) = &over.base else { break };
             let known: Vec<&str> = named.iter().map(|(name, _)| name.text.as_str()).collect();
             let Some(position) = names::find(&base.text, known.iter().copied()).position() else {
@@ -62,15 +65,17 @@ impl Binder<'_> {
                 return None;
             };
             // A named window is bound again for each use, so the budget is charged as for a copy.
-            let Over { partition, order, .. } = &named[position].1;
+            let Over { partition, order, frame, .. } = &named[position].1;
             let written = partition.iter().chain(order.iter().map(|key| &key.value));
-            let length: usize = written.map(|expr| expr.span.end - expr.span.start).sum();
+            let spans = written.map(|expr| expr.span).chain(frame.iter().map(|frame| frame.span));
+            let length: usize = spans.map(|span| span.end - span.start).sum();
             if !self.charge(known.len() + length * ALLOCATION_COST, span) {
                 return None;
             }
             (next, named) = (Some(&named[position].1), &named[..position]);
         }
         self.check_column_limit(partition.len().max(order.len()), span);
+        let frame = frame.map_or(Some(Frame::DEFAULT), |frame| self.frame(frame, &order))?;
         let (call, ty) = if is_aggregate(&call.name.text) {
             let mut aggregate = self.aggregate_call(call, span, context)?;
             let reads_order = matches!(
@@ -80,12 +85,12 @@ impl Binder<'_> {
             if reads_order && aggregate.call.order.is_empty() {
                 aggregate.call.order.clone_from(&order);
             }
-            if whole {
+            if frame == Frame::WHOLE {
                 order.clear();
             }
-            (OverCall::Aggregate(aggregate.call), aggregate.column.ty)
+            (OverCall::Aggregate(aggregate.call, frame), aggregate.column.ty)
         } else {
-            self.rank_or_offset_call(call, span, context)?
+            self.rank_or_offset_call(call, frame, span, context)?
         };
         Some(BoundOverCall {
             partition,
@@ -99,12 +104,14 @@ impl Binder<'_> {
     fn rank_or_offset_call(
         &mut self,
         call: &Call,
+        frame: Frame,
         span: Span,
         context: &mut ExprContext,
     ) -> Option<(OverCall, Type)> {
-        let name = call.name.text.as_str();
-        if call.ignore_nulls {
-            self.unsupported(&format!("IGNORE NULLS on {name}"), "", span);
+        let (name, ignores_nulls) = (call.name.text.as_str(), call.ignore_nulls);
+        if ignores_nulls && !matches!(name, "LAG" | "LEAD" | "NTH_VALUE") {
+            let hint = "Leave those rows out with WHERE.";
+            self.unsupported(&format!("IGNORE NULLS on {name}"), hint, span);
             return None;
         }
         let is_plain =
@@ -114,6 +121,19 @@ impl Binder<'_> {
             ("ROW_NUMBER", []) => return Some((OverCall::RowNumber, Type::BigInt)),
             ("RANK", []) => return Some((OverCall::Rank, Type::BigInt)),
             ("DENSE_RANK", []) => return Some((OverCall::DenseRank, Type::BigInt)),
+            ("PERCENT_RANK", []) => return Some((OverCall::PercentRank, Type::Double)),
+            ("CUME_DIST", []) => return Some((OverCall::CumeDist, Type::Double)),
+            ("NTILE", [buckets]) => {
+                let buckets =
+                    self.constant_count(buckets, 1, Code::Argument, "The number of buckets")?;
+                return Some((OverCall::Ntile(buckets), Type::BigInt));
+            }
+            ("NTH_VALUE", [value, n]) => {
+                let value = self.scalar(value, context);
+                let n = self.constant_count(n, 1, Code::Argument, "The position")? as i64;
+                let ty = value.ty;
+                return Some((OverCall::NthValue { value, n, ignores_nulls, frame }, ty));
+            }
             ("LAG" | "LEAD", [value, rest @ ..]) if rest.len() <= 2 => {
                 let mut value = self.scalar(value, context);
                 let mut default =
@@ -126,9 +146,11 @@ impl Binder<'_> {
                     None => 1,
                 };
                 let offset = distance as i64 * if name == "LAG" { -1 } else { 1 };
-                return Some((OverCall::LagOrLead { value, offset, default }, ty));
+                return Some((OverCall::LagOrLead { value, offset, default, ignores_nulls }, ty));
             }
             ("LAG" | "LEAD", _) => "a value, and optionally a distance and a default",
+            ("NTILE", _) => "a number of buckets",
+            ("NTH_VALUE", _) => "a value and a position",
             _ => "no arguments",
         };
         self.error(
