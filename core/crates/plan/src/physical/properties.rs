@@ -46,6 +46,7 @@ pub enum WatermarkLoss {
     Keep,
     Union,
     Join,
+    History,
     Aggregate,
     Over,
     TableFunction,

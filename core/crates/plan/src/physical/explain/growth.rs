@@ -81,6 +81,9 @@ fn loss(loss: WatermarkLoss) -> &'static str {
         WatermarkLoss::Join => {
             "The time loses its watermark in a join that does not bound it. Join on equal times or windows, or with BETWEEN, where both times have a watermark."
         }
+        WatermarkLoss::History => {
+            "The time loses its watermark because FOR SYSTEM_TIME AS OF reads the table as a history, where a new version can replace a row of any age. For windows over the versions, send them to a table without a key."
+        }
         WatermarkLoss::Aggregate => {
             "An aggregate of a time, such as MAX, has no watermark. Use a time that is grouped by, such as window_end."
         }

@@ -65,7 +65,7 @@ pub fn source(builder: &mut Builder, position: usize) -> Result<PlanProperties> 
         time.watermark = Some(watermark);
         if spec.input.is_history {
             // The row that a new version replaces may be of any age.
-            *time = time.without_watermark(WatermarkLoss::Join);
+            *time = time.without_watermark(WatermarkLoss::History);
             properties.push(ColumnProperties::of(Type::Boolean));
         }
     }
