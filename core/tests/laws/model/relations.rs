@@ -6,7 +6,7 @@ use tumblehop_data::Value;
 use tumblehop_plan::{Plan, Relation};
 
 use super::aggregates::aggregate;
-use super::row::Row;
+use super::row::{Row, anonymous_row};
 use super::values::{compare, evaluate_all, is_true, sorted};
 use super::{joins, over, windows};
 use crate::harness::Values;
@@ -25,6 +25,10 @@ pub fn compute(
         }
         Relation::Filter { condition, .. } => {
             rows.iter().filter(|row| is_true(Some(condition), &row.values)).cloned().collect()
+        }
+        Relation::Values(rows) => {
+            let nothing = anonymous_row(Vec::new());
+            rows.iter().map(|exprs| anonymous_row(evaluate_all(exprs, &nothing))).collect()
         }
         Relation::Emit { .. } => rows.to_vec(),
         Relation::Union(all) => all.iter().flat_map(|&from| built[from].clone()).collect(),

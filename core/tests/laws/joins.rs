@@ -1,1 +1,0 @@
-//! Laws of joins on time.
