@@ -44,13 +44,14 @@ impl Sample {
         let checks_key = input.key.iter().max().is_some_and(|&last| last < input.columns.len());
         checked.read(at, &mut |operation, row| {
             let key = || input.key.iter().map(|&column| &row[column]);
+            let has_key = !checks_key || key().all(|value| *value != Value::Null);
             let is_new = !checks_key
-                || (key().all(|value| *value != Value::Null)
-                    && keys.insert(key().map(Value::to_string).collect::<Vec<_>>()));
+                || (has_key && keys.insert(key().map(Value::to_string).collect::<Vec<_>>()));
             match operation {
                 Operation::Delete | Operation::SafeDelete if input.is_stream => return,
                 Operation::Update if input.is_stream => {}
                 Operation::Insert | Operation::Upsert if is_new => {}
+                Operation::Upsert if input.is_history && has_key => {}
                 _ => sample.has_changes = true,
             }
             sample.add(row, embeds_rows);

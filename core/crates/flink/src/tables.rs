@@ -89,6 +89,10 @@ impl Writer<'_> {
         if needs_view {
             select = self.define(select, &input.name, self.node, true);
         }
+        if input.is_history {
+            let time = input.watermark.as_ref().map(|strategy| strategy.column);
+            return self.latest_rows(select, &input.key, time);
+        }
         match &input.keep {
             Some(keep) => self.keep(select, self.node, keep),
             None => Ok(select),
@@ -138,7 +142,7 @@ impl Writer<'_> {
         for (_, difference) in types.iter().filter(|(ty, _)| has(*ty)) {
             self.note_once(difference, span);
         }
-        if !input.key.is_empty() {
+        if !input.key.is_empty() && !input.is_history {
             self.note(&differences::KEY, span);
         }
         let BoundScript { adapters, inserts, .. } = self.bound;

@@ -1,10 +1,12 @@
 //! Joins: the script's own, and those that pair each row with the totals of its group.
 
+mod temporal;
+
 use tumblehop_diagnostics::Result;
 use tumblehop_expr::Expr;
 use tumblehop_plan::{JoinKind, NodeId, Windowing};
 
-use crate::differences::{DROPS_LATE, unsupported};
+use crate::differences::DROPS_LATE;
 use crate::select::{Clause, Column, Select, WindowRole, Windows};
 use crate::sql::{self, Precedence, Sql};
 use crate::writer::Writer;
@@ -17,21 +19,18 @@ impl Writer<'_> {
         kind: JoinKind,
         condition: Option<&Expr>,
     ) -> Result<Select> {
-        let [left, right] = [left, right].map(|node| {
-            let side = self.source(node);
-            self.as_table(side, node)
-        });
         let keyword = match kind {
             JoinKind::Inner if condition.is_none() => "CROSS JOIN",
             JoinKind::Inner => "JOIN",
             JoinKind::Left => "LEFT JOIN",
             JoinKind::Right => "RIGHT JOIN",
             JoinKind::Full => "FULL JOIN",
-            JoinKind::AsOf(_) => {
-                let hint = "Read a view of the latest row of each key FOR SYSTEM_TIME AS OF the left time.";
-                return unsupported(self.span(), "Flink has no ASOF JOIN.", hint);
-            }
+            JoinKind::AsOf(as_of) => return self.temporal_join([left, right], as_of, condition),
         };
+        let [left, right] = [left, right].map(|node| {
+            let side = self.source(node);
+            self.as_table(side, node)
+        });
         let mut select = pair(&left, keyword, &right);
         select.updates |= kind != JoinKind::Inner;
 
