@@ -69,6 +69,8 @@ impl Binder<'_> {
                 let relation = self.select_star(scope, source.span);
                 let relation = self.rename_columns(relation, &alias.columns);
                 *scope = self.scope(relation, &alias.name.text, source.span);
+            } else {
+                Self::name_series_by_alias(scope, source);
             }
         }
         if let Some(keep) = &source.keep {

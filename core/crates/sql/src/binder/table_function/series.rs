@@ -44,7 +44,6 @@ impl Binder<'_> {
 
     /// As in PostgreSQL, an alias without a list of columns names the column too. DuckDB's name for
     /// it still works.
-    #[allow(dead_code)]
     pub(in crate::binder) fn name_series_by_alias(scope: &mut Scope, source: &Source) {
         if let (SourceKind::Function(function, _), Some(alias)) = (&source.kind, &source.alias)
             && is_series(function)
