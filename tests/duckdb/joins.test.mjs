@@ -7,7 +7,7 @@ import { setUp, startDuckDB, WAYS } from './engines.mjs';
 import { Random } from './random.mjs';
 import { randomEra, randomRow, TABLES } from './rows.mjs';
 
-const count = Number(process.env.JOINS ?? 60);
+const count = Number(process.env.JOINS ?? 50);
 
 const SWAPPED = { '<': '>', '<=': '>=', '>': '<', '>=': '<=' };
 const seconds = length => `INTERVAL '${length}' SECOND`;

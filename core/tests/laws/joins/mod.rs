@@ -2,6 +2,7 @@
 
 mod history;
 mod queries;
+mod trace;
 
 use fastrand::Rng;
 pub use queries::random_join;
