@@ -106,7 +106,7 @@ const FAILURES = [
   [2, /none\.csv.*no such file/, ['totals.sql', 'none.csv']],
   [2, /folder/, ['totals.sql', 'project']],
   [2, /no input shops.*sales/, ['totals.sql', 'shops=sales.csv']],
-  [2, /Both/, ['totals.sql', 'sales.csv', 'bad.csv']],
+  [2, /given twice/, ['totals.sql', 'sales.csv', 'sales.csv']],
   [2, /NAME=bad\.csv/, ['-e', 'SELECT * FROM a, b', 'bad.csv']],
 ];
 

@@ -55,19 +55,40 @@ export interface ArrowTable {
  * What `text` takes.
  * @example
  * const polish: TextOptions = { encoding: 'windows-1250' };
+ * const log: TextOptions = { format: 'lines' };
  */
 export interface TextOptions {
+  /**
+   * `'json'` is an array or JSON Lines, and `'table'` is one as Markdown or a SQL client prints it.
+   * `'lines'` gives one row a line, in the VARCHAR column `line`.
+   */
+  format?: 'csv' | 'json' | 'xml' | 'table' | 'lines' | undefined;
+  /** The ASCII character between the cells of CSV. */
+  delimiter?: string | undefined;
+  /**
+   * Whether CSV starts with its columns' names. If not, cells go to the declared columns by
+   * position, or else to `column1`, `column2` and so on.
+   */
+  header?: boolean | undefined;
   /** Any label that `TextDecoder` takes. Without one, bytes are UTF-8, UTF-16 or Windows-1252. */
   encoding?: string | undefined;
 }
 
 /**
- * An input's rows: objects, one object, columns, Arrow tables or batches, or the content of a file.
+ * An input's rows: objects, one object, columns, Arrow tables or batches, the content of a file
+ * or an array of several, or the lines of a log.
  * @example
  * const forms: Data[] = [[{ id: 1 }, { id: 2 }], { id: 1 }, 'id\n1\n2\n'];
  */
 export type Data =
-  Iterable<object> | object | Columns | ArrowTable | string | Uint8Array | ArrayBuffer;
+  | Iterable<object>
+  | Iterable<string>
+  | object
+  | Columns
+  | ArrowTable
+  | string
+  | Uint8Array
+  | ArrayBuffer;
 
 /**
  * Data by the name that the script calls it.

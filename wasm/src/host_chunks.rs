@@ -1,9 +1,10 @@
 //! Reads the bytes of a file from a JavaScript source.
 
 use tumblehop_diagnostics::{Diagnostic, Result};
-use tumblehop_formats::{Chunks, ReadStatus};
+use tumblehop_formats::{Chunks, Delimiter, Format, ReadStatus, TextOptions};
 
 use crate::memory::grow_ahead;
+use crate::packed_strings::unpack;
 use crate::protocol::SourceStatus;
 use crate::source::Source;
 
@@ -11,12 +12,23 @@ const CHUNK_BYTES: usize = 1 << 17;
 
 pub struct HostChunks {
     source: Source,
+    file_name: String,
+    options: TextOptions,
     warnings: Vec<Diagnostic>,
 }
 
 impl HostChunks {
     pub fn new(source: Source) -> Self {
-        Self { source, warnings: Vec::new() }
+        let packed = source.text_options();
+        let mut parts = unpack(&packed);
+        let [file_name, format, delimiter, header] =
+            [(); 4].map(|()| parts.next().unwrap_or_default());
+        let options = TextOptions {
+            format: Format::from_name(format),
+            delimiter: Delimiter::new(delimiter),
+            header: header.parse().ok(),
+        };
+        Self { source, file_name: file_name.into(), options, warnings: Vec::new() }
     }
 }
 
@@ -43,6 +55,14 @@ impl Chunks for HostChunks {
 
     fn rewind(&mut self) {
         self.source.rewind();
+    }
+
+    fn options(&self) -> TextOptions {
+        self.options
+    }
+
+    fn file_name(&self) -> Option<&str> {
+        Some(self.file_name.as_str()).filter(|name| !name.is_empty())
     }
 
     fn warnings(&self) -> &[Diagnostic] {

@@ -43,6 +43,9 @@ extern "C" {
     #[wasm_bindgen(method, js_name = copyTo)]
     pub fn copy_to(this: &Source, values: *mut f64, kinds: *mut u8);
 
+    /// The file's name, format, delimiter and header, packed. Each is empty if it is not given.
+    #[wasm_bindgen(method, js_name = textOptions)]
+    pub fn text_options(this: &Source) -> String;
     /// Returns the number of bytes that it wrote, or a `SourceStatus`.
     #[wasm_bindgen(method)]
     pub fn read(this: &Source, into: *mut u8, capacity: usize) -> i32;
@@ -56,7 +59,7 @@ impl Source {
         let packed = self.packed_record_errors();
         let mut parts = unpack(&packed);
         let error = |problem| {
-            let hint = "A row is an object with a property for each column.";
+            let hint = "A row is an object with a property for each column. Mark lines or files with text().";
             RecordError::new(Span::default(), problem).hint(hint)
         };
         iter::from_fn(|| Some((parts.next()?.parse().ok()?, error(parts.next()?)))).collect()

@@ -16,7 +16,11 @@ export type Input = {
 /**
  * A name with a dot, such as `Trades.xml`, is a file for adapters.
  */
-name: string, text: string, };
+name: string, text: string,
+/**
+ * These three are as in the package's `text`. What is left out, or is not known, is detected.
+ */
+format?: string, delimiter?: string, header?: boolean, };
 
 /**
  * Which of two compared scripts. A lone script is `A`.

@@ -1,13 +1,14 @@
 //! Data that comes in chunks. The fuzz targets use it too.
 
 use tumblehop_diagnostics::Diagnostic;
-use tumblehop_formats::{Chunks, Data, ReadStatus};
+use tumblehop_formats::{Chunks, Data, ReadStatus, TextOptions};
 
 /// Bytes in chunks of the given lengths, taken in turn.
 struct Chunked {
     bytes: Vec<u8>,
     lengths: Vec<usize>,
     at: usize,
+    options: TextOptions,
 }
 
 impl Chunks for Chunked {
@@ -25,8 +26,21 @@ impl Chunks for Chunked {
     fn rewind(&mut self) {
         self.at = 0;
     }
+
+    fn options(&self) -> TextOptions {
+        self.options
+    }
 }
 
 pub fn chunked(bytes: &[u8], lengths: &[usize]) -> Data<'static> {
-    Data::Chunks(Box::new(Chunked { bytes: bytes.to_vec(), lengths: lengths.to_vec(), at: 0 }))
+    chunked_with(bytes, lengths, TextOptions::default())
+}
+
+pub fn chunked_with(bytes: &[u8], lengths: &[usize], options: TextOptions) -> Data<'static> {
+    Data::Chunks(Box::new(Chunked {
+        bytes: bytes.to_vec(),
+        lengths: lengths.to_vec(),
+        at: 0,
+        options,
+    }))
 }

@@ -2,9 +2,11 @@
 
 mod chunked;
 mod live;
+mod named_formats;
 mod pasted;
 mod replay;
 mod round_trip;
+mod several_files;
 
 use std::collections::VecDeque;
 

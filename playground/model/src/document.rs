@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
+use tumblehop_formats::{Delimiter, Format, TextOptions};
 
 /// Scripts and the rows that they read. Clones share their text.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -15,12 +16,27 @@ pub struct Document {
     pub inputs: Vec<Input>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 pub struct Input {
     /// A name with a dot, such as `Trades.xml`, is a file for adapters.
     pub name: String,
     pub text: Rc<str>,
+    /// These three are as in the package's `text`. What is left out, or is not known, is detected.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub format: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub delimiter: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub header: Option<bool>,
+}
+
+/// A change to how an input's text is read. `None` leaves it to detection.
+#[derive(Clone, Debug, PartialEq)]
+pub enum FormatChoice {
+    Format(Option<&'static str>),
+    Delimiter(Option<String>),
+    Header(Option<bool>),
 }
 
 /// Which of two compared scripts. A lone script is `A`.
@@ -51,6 +67,34 @@ impl Side {
 }
 
 impl Input {
+    /// An input whose format is detected.
+    pub fn new(name: impl Into<String>, text: &str) -> Self {
+        Self { name: name.into(), text: text.into(), ..Self::default() }
+    }
+
+    pub fn text_options(&self) -> TextOptions {
+        TextOptions {
+            format: self.format.as_deref().and_then(Format::from_name),
+            delimiter: self.delimiter.as_deref().and_then(Delimiter::new),
+            header: self.header,
+        }
+    }
+
+    /// Whether its text is said to be CSV, and so takes a delimiter and a header.
+    pub fn is_csv(&self) -> bool {
+        self.text_options().named_format() == Some(Format::Csv)
+    }
+
+    pub fn choose(&mut self, choice: FormatChoice) {
+        match choice {
+            FormatChoice::Format(format) => {
+                (self.format, self.delimiter, self.header) = (format.map(String::from), None, None);
+            }
+            FormatChoice::Delimiter(delimiter) => self.delimiter = delimiter,
+            FormatChoice::Header(header) => self.header = header,
+        }
+    }
+
     /// A name with an extension, such as `Trades.xml`, is a file for adapters to find.
     pub fn is_file(&self) -> bool {
         self.name.contains('.')

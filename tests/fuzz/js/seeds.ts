@@ -97,6 +97,8 @@ const SEEDS: Record<string, (string | Buffer)[]> = {
   json: encoded([...starting(/^\s*[[{]/), ...records.map(rows => JSON.stringify(rows))]),
   xml: encoded([...starting(/^\s*</), ...records.map(rows => rows.map(element).join('\n'))]),
   pipe_table: encoded([...starting(/[|│]/), ...tables.map(markdown)]),
+  lines: encoded(data),
+  named_format: encoded([...data, ...starting(/^\s*[[{<]/).map(text => `Connected\n${text}`)]),
   times: [...literals, ...cells],
   run: whole,
   playground: whole,

@@ -3,9 +3,9 @@
 use tumblehop_data::{Field, Type};
 use tumblehop_diagnostics::Diagnostic;
 use tumblehop_driver::{self as driver, Description, Options, QueryResult, Replay, RunMode};
-use tumblehop_formats::{Data, write_csv};
+use tumblehop_formats::{Data, Text, TextOptions, write_csv};
 
-use crate::chunked::chunked;
+use crate::chunked::{chunked, chunked_with};
 use crate::{assert_helpful, assert_within, options, seeded_rng, values};
 
 const ALL: &str = "SELECT * FROM t";
@@ -23,21 +23,27 @@ const TYPES: [Type; 8] = [
 /// False if the bytes are in a format whose name has none of `formats` in it. Such an input is
 /// kept out of the corpus, so that each target stays with its own reader.
 pub fn check(bytes: &[u8], formats: &[&str]) -> bool {
+    let format = check_with(bytes, TextOptions::default());
+    format.is_empty() || formats.iter().any(|wanted| format.contains(wanted))
+}
+
+/// Returns the name of the format that the bytes were read in, which is empty if there was none.
+pub fn check_with(bytes: &[u8], options: TextOptions) -> &'static str {
     let mut random = seeded_rng(bytes);
     let (length, rejects) = (1 << random.u8(..8), random.bool());
     let Ok(text) = str::from_utf8(bytes) else {
         // Which error comes first may depend on the chunks.
         assert!(query(ALL, chunked(bytes, &[length]), true).is_err());
-        return true;
+        return "";
     };
     let same_in_chunks = |script: &str| {
-        let whole = query(script, Data::Text(text.into()), rejects);
-        let in_chunks = query(script, chunked(bytes, &[length]), rejects);
-        assert_eq!(outcome(&whole), outcome(&in_chunks), "{script}, in chunks of {length}");
-        whole.ok()
+        let at_once = query(script, whole(text, options), rejects);
+        let in_chunks = query(script, chunked_with(bytes, &[length], options), rejects);
+        assert_eq!(outcome(&at_once), outcome(&in_chunks), "{script}, in chunks of {length}");
+        at_once.ok()
     };
     let inferred = same_in_chunks(ALL);
-    let found = describe(text);
+    let found = describe_with(text, options);
     found.records.iter().for_each(|&span| assert_within(text, span));
     assert!(found.records.is_sorted_by(|a, b| a.end <= b.start), "records overlap");
 
@@ -50,11 +56,19 @@ pub fn check(bytes: &[u8], formats: &[&str]) -> bool {
         columns[changed].ty = TYPES[random.usize(..TYPES.len())];
         same_in_chunks(&declaring(&columns)).iter().for_each(assert_reads_back);
     }
-    found.format.is_empty() || formats.iter().any(|format| found.format.contains(format))
+    found.format
+}
+
+pub fn whole(text: &str, options: TextOptions) -> Data<'_> {
+    Data::Text(Text { content: text.into(), options })
 }
 
 pub fn describe(text: &str) -> Description {
-    let inputs = vec![("t".into(), Data::Text(text.into()))];
+    describe_with(text, TextOptions::default())
+}
+
+fn describe_with(text: &str, text_options: TextOptions) -> Description {
+    let inputs = vec![("t".into(), whole(text, text_options))];
     Replay::new(ALL, inputs, options(), RunMode::AllOutputs).describe().remove(0)
 }
 

@@ -1,8 +1,10 @@
 // Parses the command line.
 import { parseArgs } from 'node:util';
 import { joinWords } from '../inspect.js';
-import { readEncoding } from '../input/text.js';
+import { isDelimiter, readEncoding, TEXT_FORMATS } from '../input/text.js';
 import { LIMITS } from '../options.js';
+import { readDuration } from '../time.js';
+import type { TextOptions } from '../types.js';
 
 export const HELP = `Runs a windowing script over files or standard input.
 
@@ -10,6 +12,7 @@ Usage: tumblehop SCRIPT [[NAME=]FILE]... [options]
        tumblehop -e "SELECT ..." [[NAME=]FILE]... [options]
 
 A file feeds the input named like it, or the script's only input. - is standard input.
+Several files may feed one input, and any may be gzipped.
 
 Options:
   -e, --execute TEXT     The script itself, in place of a file
@@ -19,12 +22,22 @@ Options:
       --changes          Print each change as its row arrives. Its default format is jsonl
       --clock CLOCK      With --changes: wall (the default for a pipe) or data
   -p, --param NAME=VALUE A value for :NAME. May be repeated
-      --encoding LABEL   That of the data, such as windows-1250. By default UTF-8 or UTF-16
       --on-bad-row WHAT  throw (the default), or reject to list the row and go on
       --limit NAME=N     Set windowsPerRow, resultRows, joinPairs or memoryBytes. May be repeated
       --explain          Print the plan, in place of running it. Files then give types
   -h, --help             Print this
   -V, --version          Print the version
+
+How to read the data, where it is not to be detected:
+      --input-format FORMAT  csv, json, xml, table, or lines for a log: one row a line
+      --delimiter CHAR   What is between the cells of CSV. \\t is a tab
+      --header, --no-header  Whether CSV starts with the names of its columns
+      --encoding LABEL   Such as windows-1250. By default UTF-8 or UTF-16
+
+With --changes or --explain, each with a length of time such as 90s or '5 minutes':
+      --retain TIME      Delete the results of final windows this far behind the watermark
+      --idle TIME        After this long without a row, move the watermark with the clock
+      --max-ahead TIME   Reject a row that is this far ahead of the clock
 
 To print the script as Apache Flink SQL, in place of running it:
       --to flink         Files then give types. --format is that of Flink's rows, json or csv
@@ -48,6 +61,13 @@ const OPTIONS = {
   clock: { type: 'string' },
   param: { type: 'string', short: 'p', multiple: true },
   encoding: { type: 'string' },
+  'input-format': { type: 'string' },
+  delimiter: { type: 'string' },
+  header: { type: 'boolean' },
+  'no-header': { type: 'boolean' },
+  retain: { type: 'string' },
+  idle: { type: 'string' },
+  'max-ahead': { type: 'string' },
   'on-bad-row': { type: 'string' },
   limit: { type: 'string', multiple: true },
   explain: { type: 'boolean' },
@@ -63,6 +83,7 @@ const OPTIONS = {
 const NEEDS = { clock: 'changes', rows: 'to', path: 'to', kafka: 'to', topic: 'kafka' };
 const EXCLUDES = [
   ['changes', 'to'],
+  ['header', 'no-header'],
   ['raw', 'to'],
   ['limit', 'to'],
   ['explain', 'to'],
@@ -87,13 +108,23 @@ export function parseArguments(args: string[]) {
       throw new UsageError(`--${option} does not go with --${other}.`);
     }
   }
+  if (values.format === 'lines' || values.format === 'xml') {
+    throw new UsageError(
+      `--format is that of the output. For the data, use --input-format ${values.format}.`,
+    );
+  }
   return {
     ...values,
     paths: positionals,
     format: oneOf('--format', values.format, ['table', 'csv', 'json', 'jsonl']),
     to: oneOf('--to', values.to, ['flink']),
     clock: oneOf('--clock', values.clock, ['wall', 'data']),
-    encoding: values.encoding === undefined ? undefined : checkEncoding(values.encoding),
+    textOptions: readTextOptions(values),
+    durations: {
+      retain: readLiveDuration(values, 'retain'),
+      idle: readLiveDuration(values, 'idle'),
+      maxAhead: readLiveDuration(values, 'max-ahead'),
+    },
     onBadRow: oneOf('--on-bad-row', values['on-bad-row'], ['throw', 'reject']),
     limits: Object.fromEntries((values.limit ?? []).map(readLimit)),
     params: Object.fromEntries((values.param ?? []).map(readParam)),
@@ -113,9 +144,54 @@ function parse(args: string[]) {
   }
 }
 
-function oneOf<const T extends string>(option: string, value: string | undefined, words: T[]) {
+function oneOf<const T extends string>(
+  option: string,
+  value: string | undefined,
+  words: readonly T[],
+) {
   if (value === undefined || words.includes(value as T)) return value as T | undefined;
   throw new UsageError(`${option} takes ${joinWords(words)}, not ${value}.`);
+}
+
+type Values = ReturnType<typeof parse>['values'];
+
+function readTextOptions(values: Values): TextOptions {
+  const format = oneOf('--input-format', values['input-format'], TEXT_FORMATS);
+  const ofCSV = ['delimiter', 'header', 'no-header'].find(option => option in values);
+  if (ofCSV && format && format !== 'csv') {
+    throw new UsageError(`--${ofCSV} does not go with --input-format ${format}.`);
+  }
+  // A tab is hard to type in a shell.
+  const delimiter = values.delimiter?.replace(/^(\\t|tab)$/, '\t');
+  if (delimiter !== undefined && !isDelimiter(delimiter)) {
+    throw new UsageError(
+      `--delimiter takes one ASCII character that is no quote or line end, not ${delimiter}.`,
+    );
+  }
+  return {
+    format,
+    delimiter,
+    header: values['no-header'] ? false : values.header,
+    encoding: values.encoding === undefined ? undefined : checkEncoding(values.encoding),
+  };
+}
+
+/** In milliseconds. A number alone is refused, since at a shell it reads as seconds. */
+function readLiveDuration(values: Values, option: 'retain' | 'idle' | 'max-ahead') {
+  const text = values[option];
+  if (text === undefined) return undefined;
+  if (!values.changes && !values.explain) {
+    throw new UsageError(`--${option} goes only with --changes or --explain.`);
+  }
+  try {
+    if (!/^[\d.\s]*$/.test(text) || text === '0')
+      return readDuration(option, text === '0' ? 0 : text);
+  } catch {
+    // The usage error says what it takes.
+  }
+  throw new UsageError(
+    `--${option} takes a fixed length of time with its unit, such as 90s or '5 minutes', not ${text}.`,
+  );
 }
 
 function checkEncoding(label: string): string {

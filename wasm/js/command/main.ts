@@ -12,17 +12,10 @@ import { replay, type Job } from '../replay.js';
 import { HELP, parseArguments, UsageError, type Arguments } from './arguments.js';
 import { followChanges } from './changes.js';
 import { printPlan } from './explain.js';
-import {
-  diskRelativeTo,
-  isRegularFile,
-  synchronousSourceAt,
-  matchFiles,
-  readScript,
-  sourceAt,
-  type Script,
-} from './files.js';
+import { matchFiles, readingOf, readScript, type Script } from './files.js';
 import { printFlink } from './flink.js';
 import { ResultPrinter } from './formats.js';
+import { diskRelativeTo, isRegularFile, sourceAt, synchronousSourceAt } from './sources.js';
 import { printError, print, ProgressBar, showReport, escapeControls } from './terminal.js';
 
 export async function main(argv: string[]): Promise<number> {
@@ -53,8 +46,8 @@ function version(): string {
   return JSON.parse(readFileSync(new URL('../package.json', import.meta.url), 'utf8')).version;
 }
 
-/** Each input's path. With `--changes`, a script's only input needs no `-`, unless nothing is run. */
-function pathsOf(engine: Engine, script: Script, args: Arguments): Map<string, string> {
+/** Each input's paths. With `--changes`, a script's only input needs no `-`, unless nothing is run. */
+function pathsOf(engine: Engine, script: Script, args: Arguments): Map<string, string[]> {
   const inputs = engine.call(wasm => wasm.inputNames(script.text, false));
   const errorOf = (codes: RegExp) => {
     const all: RawDiagnostic[] = engine.call(wasm =>
@@ -87,20 +80,24 @@ async function run(args: Arguments): Promise<void> {
   try {
     const paths = pathsOf(engine, script, args);
     const openSource = args.explain ? synchronousSourceAt : sourceAt;
-    for (const [input, path] of paths) {
-      inputs.push([input, openSource(engine, input, path, args.encoding)]);
+    for (const [input, files] of paths) {
+      for (const path of files) {
+        inputs.push([input, openSource(engine, input, path, readingOf(args, path, files))]);
+      }
     }
     const { params, onBadRow, limits, output, raw = false } = args;
-    const clock = args.clock ?? ([...paths.values()].every(isRegularFile) ? 'data' : 'wall');
+    const clock = args.clock ?? ([...paths.values()].flat().every(isRegularFile) ? 'data' : 'wall');
+    // To report that old results are deleted, it must have kept them.
+    const store = !args.changes || args.durations.retain !== undefined;
     const options = readOptions(
       '--',
-      { params, onBadRow, limits, clock, store: !args.changes },
+      { params, onBadRow, limits, clock, store, ...args.durations },
       OPEN_OPTIONS,
     );
     const settings = {
       ...toSettings(engine, { ...options, output, timestamps: 'iso', onProgress: bar.show }),
       isCommand: true,
-      disk: diskRelativeTo(engine, script.path, args.encoding),
+      disk: diskRelativeTo(engine, script.path, args.textOptions.encoding),
     };
     const isTerminal = process.stdout.isTTY;
     const format = args.format ?? (isTerminal ? 'table' : args.changes ? 'jsonl' : 'csv');

@@ -3,8 +3,10 @@ import { SourceStatus } from '../../generated/enums.js';
 import type { Engine } from '../engine.js';
 import { createError } from '../create-error.js';
 import { tagOf } from '../inspect.js';
+import { pack } from '../packed-strings.js';
 import { ChunkDecoder, DecodingError, FALLBACK_ENCODING } from './decoding.js';
 import { Source } from './source.js';
+import type { Reading } from './text.js';
 
 export function asBytes(value: unknown): Uint8Array | undefined {
   const tag = tagOf(value);
@@ -30,7 +32,7 @@ export abstract class ByteSource extends Source {
   /** The highest position that any pass has reached. */
   furthest = 0;
   protected position = 0;
-  readonly #encoding: string | undefined;
+  protected readonly reading: Reading;
   #decoder: ChunkDecoder;
   #hasEnded = false;
   /** The decoded chunk, and how much of it wasm has read. */
@@ -39,10 +41,26 @@ export abstract class ByteSource extends Source {
   /** Half of a surrogate pair, whose other half is in the next chunk. */
   #halfPair = '';
 
-  constructor(engine: Engine, input: string, encoding: string | undefined) {
+  constructor(engine: Engine, input: string, reading: Reading) {
     super(engine, input);
-    this.#encoding = encoding;
-    this.#decoder = new ChunkDecoder(encoding);
+    this.reading = reading;
+    this.#decoder = new ChunkDecoder(reading.encoding);
+  }
+
+  textOptions(): string {
+    const { file = '', format = '', delimiter = '', header = '' } = this.reading;
+    return pack([file, format, delimiter, `${header}`]);
+  }
+
+  /** How messages name it, as the core's do. */
+  protected get origin(): string {
+    const { file } = this.reading;
+    return file ? `${file} (input ${this.input})` : `input ${this.input}`;
+  }
+
+  /** The position once this chunk has been read. */
+  protected positionAfter(chunk: Chunk): number {
+    return this.position + chunk.length;
   }
 
   /** The chunk at `position`. */
@@ -61,13 +79,14 @@ export abstract class ByteSource extends Source {
       this.#offset += read;
       return written;
     } catch (error) {
-      return this.fail(error instanceof DecodingError ? this.#decodingError(error) : error);
+      return this.fail(error);
     }
   }
 
   #accept(chunk: Chunk, isLast = false): void {
-    this.consumed += chunk.length;
-    this.furthest = Math.max(this.furthest, (this.position += chunk.length));
+    const position = this.positionAfter(chunk);
+    this.consumed += position - this.position;
+    this.furthest = Math.max(this.furthest, (this.position = position));
     this.#chunk = typeof chunk === 'string' ? this.#wholePairs(chunk) : this.#decode(chunk, isLast);
     this.#offset = 0;
   }
@@ -80,19 +99,20 @@ export abstract class ByteSource extends Source {
 
   #decode(bytes: Uint8Array, isLast: boolean): Chunk {
     const decoded = this.#decoder.decode(bytes, isLast);
-    if (this.#encoding === undefined && this.#decoder.encoding === FALLBACK_ENCODING) {
+    if (this.reading.encoding === undefined && this.#decoder.encoding === FALLBACK_ENCODING) {
       this.warn(
-        `The data of input ${this.input} is not UTF-8, and was read as Windows-1252.`,
+        `The data of ${this.origin} is not UTF-8, and was read as Windows-1252.`,
         `Name its encoding, as in text(data, { encoding: '${FALLBACK_ENCODING}' }) or --encoding ${FALLBACK_ENCODING}, or save it as UTF-8.`,
       );
     }
     return decoded;
   }
 
-  #decodingError({ message }: DecodingError) {
-    const { input } = this;
-    const hint = 'Save it as CSV or JSON in UTF-8, or name its encoding with the option encoding.';
-    return createError('data', `The data of input ${input} ${message}.`, { hint, input });
+  protected override fail(cause: unknown): SourceStatus.Error {
+    if (!(cause instanceof DecodingError)) return super.fail(cause);
+    const { code, message, hint } = cause;
+    const details = { hint, input: this.input };
+    return super.fail(createError(code, `The data of ${this.origin} ${message}.`, details));
   }
 
   #copy(into: Uint8Array): { read: number; written: number } {
@@ -120,8 +140,8 @@ export class InMemorySource extends ByteSource {
   readonly canRewind = true;
   readonly #content: Chunk;
 
-  constructor(engine: Engine, input: string, content: Chunk, encoding: string | undefined) {
-    super(engine, input, encoding);
+  constructor(engine: Engine, input: string, content: Chunk, reading: Reading) {
+    super(engine, input, reading);
     this.#content = content;
     this.size = content.length;
   }

@@ -8,9 +8,10 @@ import { isRecordBatch, toRecordBatch } from './record-batches.js';
 import { asBytes, InMemorySource } from './bytes.js';
 import { ChunkList } from './chunk-list.js';
 import { copyItem } from './copies.js';
+import { areLines } from './lines.js';
 import { RowSource, type Rows } from './rows.js';
 import type { Source } from './source.js';
-import { contentOf, isMarkedText } from './text.js';
+import { contentOf, filesIn, isMarkedText, text } from './text.js';
 
 /** Text up to this length is passed to wasm as one string, with no source. */
 const SHORT_TEXT = 1 << 16;
@@ -37,6 +38,16 @@ export function rowsOf(input: string, data: unknown): Rows | undefined {
 
 /** `items` are all rows, or all batches of rows. */
 function rowsIn(input: string, items: unknown[]): Rows {
+  if (isMarkedText(items[0])) {
+    throw createError(
+      'argument',
+      `The data for ${input} is a list of files, which can't be read here.`,
+      {
+        hint: 'Give a pipeline one file in each call. A query takes an array that holds only files.',
+        input,
+      },
+    );
+  }
   return isRecordBatch(items[0])
     ? new ChunkList(items.map(item => toRecordBatch(input, item)))
     : items;
@@ -68,12 +79,20 @@ function invalidDataError(input: string, data: unknown) {
 }
 
 export function fileToWasmInput(engine: Engine, input: string, data: unknown): WasmInput {
-  const { source, encoding } = contentOf(data);
-  if (typeof source === 'string' && source.length <= SHORT_TEXT) return source;
+  const { source, ...reading } = contentOf(data);
+  const isShort = typeof source === 'string' && source.length <= SHORT_TEXT;
+  if (isShort && !isMarkedText(data)) return source;
   const content = typeof source === 'string' ? source : asBytes(source);
   if (!content) throw invalidDataError(input, source);
-  return new InMemorySource(engine, input, content, encoding);
+  return new InMemorySource(engine, input, content, reading);
 }
+
+/**
+ * The same data as marked text, if its rows are lines. Where bad rows are rejected, a string stays
+ * such a row: one odd message must not change how a feed is read.
+ */
+export const asLines = (rows: Rows | undefined, settings: Settings) =>
+  !settings.rejectBadRows && areLines(rows) ? text(rows) : undefined;
 
 export function toWasmInput(
   engine: Engine,
@@ -82,14 +101,24 @@ export function toWasmInput(
   settings: Settings,
 ): WasmInput {
   const rows = rowsOf(input, data);
-  if (!rows) return fileToWasmInput(engine, input, data);
+  const lines = asLines(rows, settings);
+  if (!rows || lines) return fileToWasmInput(engine, input, lines ?? data);
   return new RowSource(engine, input, settings.rejectBadRows).use(rows);
 }
 
+/** Each input's name and data. An input with several files has an entry for each. */
 export function entriesOfInputs(inputs: unknown): [string, unknown][] {
-  if (!Array.isArray(inputs)) return inputs === undefined ? [] : entriesOf('inputs', inputs);
-  throw createError('argument', 'inputs must name each input, but it is an array.', {
-    hint: 'Pass the rows under the name that the script uses, as in { clicks: rows }.',
+  if (Array.isArray(inputs)) {
+    throw createError('argument', 'inputs must name each input, but it is an array.', {
+      hint: 'Pass the rows under the name that the script uses, as in { clicks: rows }.',
+    });
+  }
+  return (inputs === undefined ? [] : entriesOf('inputs', inputs)).flatMap(([input, data]) => {
+    try {
+      return (filesIn(data) ?? [data]).map((file): [string, unknown] => [input, file]);
+    } catch (cause) {
+      throw readError(input, cause, 'data', input);
+    }
   });
 }
 

@@ -5,6 +5,8 @@ const NOT_TEXT = {
   'PK\x03\x04': 'is an Excel workbook or a ZIP archive, not text',
   '\xd0\xcf\x11\xe0': 'is an Excel workbook, not text',
   '\x1f\x8b': 'is compressed with gzip',
+  '\x28\xb5\x2f\xfd': 'is compressed with Zstandard, not gzip',
+  '\xfd7zXZ': 'is compressed with xz, not gzip',
   'PAR1\x15': 'is a Parquet file, not text',
   '%PDF-': 'is a PDF document, not text',
   '\xff\xfe\0\0': 'is in UTF-32',
@@ -16,7 +18,18 @@ const SIGNATURE_BYTES = 5;
 export const FALLBACK_ENCODING = 'windows-1252';
 
 /** Its message is the rest of a sentence about the file. */
-export class DecodingError extends Error {}
+export class DecodingError extends Error {
+  constructor(
+    message: string,
+    readonly hint = 'Save it as CSV or JSON in UTF-8, or name its encoding with the option encoding.',
+    readonly code = 'data',
+  ) {
+    super(message);
+  }
+}
+
+const GZIP_HINT =
+  'queryAsync and the command unpack an input that is gzipped once. Elsewhere, unpack it first, as with DecompressionStream.';
 
 const NO_BYTES = new Uint8Array(0);
 const lenient = (bytes: Uint8Array, stream = false) =>
@@ -61,7 +74,8 @@ export class ChunkDecoder {
       if (bytes.length < SIGNATURE_BYTES && !isLast) return 0;
       const start = String.fromCharCode(...bytes.subarray(0, SIGNATURE_BYTES));
       const signature = Object.entries(NOT_TEXT).find(([first]) => start.startsWith(first));
-      if (signature) throw new DecodingError(signature[1]);
+      if (signature)
+        throw new DecodingError(signature[1], start[0] === '\x1f' ? GZIP_HINT : undefined);
       if (/^(\xff\xfe|.\0)/s.test(start)) this.encoding ??= 'utf-16le';
       else if (/^(\xfe\xff|\0.)/s.test(start)) this.encoding ??= 'utf-16be';
       this.#isAtStart = false;
@@ -80,7 +94,7 @@ export class ChunkDecoder {
   }
 }
 
-function joined(first: Uint8Array, second: Uint8Array): Uint8Array {
+export function joined(first: Uint8Array, second: Uint8Array): Uint8Array {
   const both = new Uint8Array(first.length + second.length);
   both.set(first);
   both.set(second, first.length);

@@ -4,6 +4,7 @@ import type { Engine } from '../engine.js';
 import { createError } from '../create-error.js';
 import { describe, isObject, tagOf } from '../inspect.js';
 import { asBytes, ByteSource, CHUNK_LENGTH, type Chunk } from './bytes.js';
+import type { Reading } from './text.js';
 
 /** A stream that has been quiet for this long has paused, and its types are inferred from the data so far. */
 const PAUSE_MS = 200;
@@ -11,13 +12,15 @@ const PAUSE_MS = 200;
 const FOLLOW_WAIT_BUDGET_MS = 1000;
 
 /** Asks for one chunk at a time, and holds it until wasm reads it. */
-abstract class AsyncSource extends ByteSource {
+export abstract class AsyncSource extends ByteSource {
   #arrived: (() => Chunk | SourceStatus) | undefined;
   #isFetching = false;
   #wake: (() => void) | undefined;
   #isPaused = false;
   #timer: ReturnType<typeof setTimeout> | undefined;
   #fetchStartedAt = 0;
+  /** Counts rewinds, since what was asked for before one must not arrive after it. */
+  #pass = 0;
   /** The waiting time that is left, after which every wait counts as a pause. */
   protected waitBudget = Infinity;
 
@@ -41,9 +44,10 @@ abstract class AsyncSource extends ByteSource {
     if (!this.canRewind && this.position > 0) {
       this.#timer = setTimeout(() => this.#pause(), Math.min(PAUSE_MS, this.waitBudget));
     }
+    const pass = this.#pass;
     this.fetch().then(
-      next => this.#arrive(() => next),
-      error => this.#arrive(() => this.fail(error)),
+      next => pass === this.#pass && this.#arrive(() => next),
+      error => pass === this.#pass && this.#arrive(() => this.fail(error)),
     );
   }
 
@@ -62,7 +66,8 @@ abstract class AsyncSource extends ByteSource {
 
   override rewind(): void {
     super.rewind();
-    this.#arrived = undefined;
+    [this.#arrived, this.#isFetching] = [undefined, false];
+    this.#pass++;
   }
 
   override close(): void {
@@ -84,20 +89,22 @@ function contentOf(blob: Blob): Promise<ArrayBuffer> {
   });
 }
 
+export const readSlice = async (blob: Blob, start: number, end: number) =>
+  new Uint8Array(await contentOf(blob.slice(start, end)));
+
 export class BlobSource extends AsyncSource {
   readonly canRewind = true;
   readonly #blob: Blob;
 
-  constructor(engine: Engine, input: string, blob: Blob, encoding: string | undefined) {
-    super(engine, input, encoding);
+  constructor(engine: Engine, input: string, blob: Blob, reading: Reading) {
+    super(engine, input, reading);
     this.#blob = blob;
     this.size = blob.size;
   }
 
   protected async fetch(): Promise<Chunk | SourceStatus.End> {
     if (this.position >= this.#blob.size) return SourceStatus.End;
-    const slice = this.#blob.slice(this.position, this.position + CHUNK_LENGTH);
-    return new Uint8Array(await contentOf(slice));
+    return readSlice(this.#blob, this.position, this.position + CHUNK_LENGTH);
   }
 }
 
@@ -142,9 +149,11 @@ export const asChunk = (value: unknown) => (typeof value === 'string' ? value : 
 export class StreamSource extends AsyncSource {
   readonly canRewind = false;
   readonly #stream: Stream;
+  /** How many strings it has given, for as long as none has had a line end. */
+  #unendedStrings = 0;
 
-  constructor(engine: Engine, input: string, stream: Stream, encoding: string | undefined) {
-    super(engine, input, encoding);
+  constructor(engine: Engine, input: string, stream: Stream, reading: Reading) {
+    super(engine, input, reading);
     this.#stream = stream;
   }
 
@@ -155,7 +164,16 @@ export class StreamSource extends AsyncSource {
 
   protected async fetch(): Promise<Chunk | SourceStatus.End> {
     const { done, value } = await this.#stream.next();
+    if (done && this.#unendedStrings > 1 && this.reading.format === 'lines') {
+      this.warn(
+        `The stream of ${this.origin} gave ${this.#unendedStrings} strings and no line end, so it is one line.`,
+        "A stream's strings are pieces of one text. End each line with \\n.",
+      );
+    }
     if (done) return SourceStatus.End;
+    const isUnended =
+      this.#unendedStrings >= 0 && typeof value === 'string' && !/[\r\n]/.test(value);
+    this.#unendedStrings = isUnended ? this.#unendedStrings + 1 : -1;
     const chunk = asChunk(value);
     if (chunk === undefined) {
       const { input } = this;

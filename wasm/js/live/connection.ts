@@ -3,7 +3,7 @@ import type { LivePipeline } from '../../generated/engine.js';
 import { ResponseField, ResponseFlag, type Verb } from '../../generated/enums.js';
 import { Engine, liveEngines } from '../engine.js';
 import { expectString, createError } from '../create-error.js';
-import { fileToWasmInput, rowsOf } from '../input/data.js';
+import { asLines, fileToWasmInput, rowsOf } from '../input/data.js';
 import { RowSource } from '../input/rows.js';
 import type { Settings } from '../options.js';
 import { ChangeDecoder, readChanges, type OutputSchema } from '../output/changes.js';
@@ -83,12 +83,19 @@ export class Connection {
     this.#enter(expectString("The input's name", input));
     try {
       const { position, source } = this.#inputs.get(input) ?? this.#attach(input);
-      const rows = rowsOf(input, data);
+      const given = rowsOf(input, data);
+      const lines = asLines(given, this.#settings);
+      const rows = lines ? undefined : given;
       const now = this.#needsNow ? this.clock.now() : 0;
       if (rows) source.use(rows);
       const response = rows
         ? this.#live.write(position, verb, now)
-        : this.#live.writeFile(position, verb, fileToWasmInput(this.#engine, input, data), now);
+        : this.#live.writeFile(
+            position,
+            verb,
+            fileToWasmInput(this.#engine, input, lines ?? data),
+            now,
+          );
       source.close();
       const step = this.#readResponse(response);
       this.#isBusy = false;

@@ -24,6 +24,16 @@ pub enum Setting {
     DataClock,
     /// The option that names a file's encoding.
     Encoding,
+    /// The option that names the format of an input's text.
+    TextFormat,
+    /// Reading text as one row for each line.
+    LinesFormat,
+    /// Reading text as JSON, whatever it starts with.
+    JsonFormat,
+    /// Saying that delimited text has a header.
+    Header,
+    /// Saying that delimited text has no header.
+    NoHeader,
     /// The option that holds the values of a script's parameters.
     Parameters,
     /// The call in which each row carries its own operation.
@@ -44,6 +54,11 @@ impl Setting {
             Self::ManualClock => "the manual clock",
             Self::DataClock => "the data clock",
             Self::Encoding => "the option for encodings",
+            Self::TextFormat => "the choice of format",
+            Self::LinesFormat => "the format Lines",
+            Self::JsonFormat => "the format JSON",
+            Self::Header => "the format CSV with a header",
+            Self::NoHeader => "the format CSV with no header",
             Self::Parameters => "the run's parameters",
             Self::ApplyCall => "the call that takes mixed changes",
             Self::ReadCall => "reading",

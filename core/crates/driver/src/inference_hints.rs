@@ -25,6 +25,13 @@ pub fn add(script: &str, bound: &mut BoundScript, input: usize, inference: &Sche
                 "{name} is nested in the JSON of {holder}. Supply flat objects, one for each row."
             );
             *error = error.clone().with_hint(hint);
+        } else if let Some(advice) = inference.format_advice() {
+            let known = error.hint().unwrap_or_default();
+            let hint = format!(
+                "{known} The first line of {} was taken for a header. {advice}",
+                inferred.name
+            );
+            *error = error.clone().with_hint(hint.trim_start());
         }
     }
     for (position, column) in inferred.columns.iter().enumerate() {

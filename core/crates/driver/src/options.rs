@@ -10,7 +10,7 @@ use tumblehop_windows::time::ZoneOffsets;
 
 use crate::files::Files;
 
-/// Data by the name of its input.
+/// Data by the name of its input. Several with one name feed that input in turn.
 pub type Inputs<'a> = Vec<(String, Data<'a>)>;
 
 /// The options of every kind of run.

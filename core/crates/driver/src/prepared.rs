@@ -38,8 +38,12 @@ impl<'a> PreparedScript<'a> {
         let declared = program.declared_inputs();
         let position =
             |name: &str| names::find(name, declared.iter().map(String::as_str)).position();
-        let undeclared = inputs.iter().filter(|(name, _)| position(name).is_none());
-        let undeclared: Vec<_> = undeclared.map(|(name, _)| open_input(name)).collect();
+        let mut undeclared: Vec<Undeclared> = Vec::new();
+        for (name, _) in &inputs {
+            if position(name).is_none() && undeclared.iter().all(|known| known.name != *name) {
+                undeclared.push(open_input(name));
+            }
+        }
         let bound = program.bind(&undeclared);
         let mut prepared = Self {
             program,
@@ -60,11 +64,14 @@ impl<'a> PreparedScript<'a> {
                 continue;
             };
             if prepared.is_unused(input) {
-                unused.push(name);
+                if !unused.contains(&name) {
+                    unused.push(name);
+                }
             } else {
                 let adapter =
                     prepared.bound.adapters.iter().find(|adapter| adapter.input == input).cloned();
-                prepared.add_source(input, supplied, None, data, adapter);
+                let file = data.file_name().map(String::from);
+                prepared.add_source(input, supplied, file, data, adapter);
             }
         }
         prepared.add_files();
@@ -203,8 +210,13 @@ impl<'a> PreparedScript<'a> {
     /// Runs schema inference on one batch, from the first source that has one ready. Returns `Done`
     /// when every source is finished.
     pub fn infer_next_batch(&mut self) -> Result<Progress> {
-        let mut progress = Progress::Done;
+        let (mut progress, mut waiting_input) = (Progress::Done, None);
         for source in self.sources.iter_mut().filter(|source| source.needs_inference()) {
+            // An input's files take turns, so that thousands of them are not open at once.
+            if waiting_input.replace(source.input) == Some(source.input) && source.data.can_rewind()
+            {
+                continue;
+            }
             match source.infer_next_batch(source.input < self.declared, &self.program.options)? {
                 Progress::Working => return Ok(Progress::Working),
                 waiting if progress == Progress::Done => progress = waiting,
@@ -226,11 +238,15 @@ impl<'a> PreparedScript<'a> {
         if self.undeclared.is_empty() {
             return;
         }
-        let inference = |position: usize| {
-            let source =
-                self.sources.iter().find(|source| source.input == self.declared + position)?;
-            source.finished_inference()
-        };
+        let mut inferences: Vec<Option<SchemaInference>> = vec![None; self.undeclared.len()];
+        for source in &self.sources {
+            if let Some(position) = source.input.checked_sub(self.declared)
+                && let Some(inference) = source.finished_inference()
+            {
+                inferences[position].get_or_insert_default().merge(inference);
+            }
+        }
+        let inference = |position: usize| inferences[position].as_ref();
         for (position, input) in self.undeclared.iter_mut().enumerate() {
             input.columns = inference(position).map(SchemaInference::columns).unwrap_or_default();
             input.open = input.columns.is_empty();

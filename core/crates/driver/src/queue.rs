@@ -117,10 +117,11 @@ impl InputQueue {
             }
             NextBatch::Ready => {
                 if batch.first_index == 0 {
-                    set_time_patterns(
-                        target.loader_and_pool(self.input).0,
-                        source.adapter.as_ref(),
-                    );
+                    let (loader, _) = target.loader_and_pool(self.input);
+                    set_time_patterns(loader, source.adapter.as_ref());
+                    if self.first_index > 0 && source.adapter.is_none() {
+                        loader.expect_same_fields();
+                    }
                 }
                 if is_unbounded {
                     target.resolve_schema_from_batch(self.input, &batch)?;
@@ -149,6 +150,10 @@ impl InputQueue {
         if next == NextBatch::End || is_unbounded {
             let (loader, _) = target.loader_and_pool(self.input);
             loader.commit(&batch, load_options, &mut self.loaded.warnings);
+        }
+        // This frees the reader's buffers, which would add up over many files.
+        if next == NextBatch::End && source.data.can_rewind() {
+            source.reader.rewind(&mut source.data);
         }
         Ok(Progress::Working)
     }

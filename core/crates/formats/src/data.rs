@@ -7,16 +7,43 @@ use tumblehop_diagnostics::prelude::*;
 use tumblehop_windows::EpochUnit;
 
 use crate::record_error::RecordError;
+use crate::text::TextOptions;
 
 /// One input's data: whole text, text in chunks, or rows that the host has already parsed.
 pub enum Data<'a> {
     /// A file's content, in any format that we read.
-    Text(Cow<'a, str>),
+    Text(Text<'a>),
     Chunks(Box<dyn Chunks + 'a>),
     Rows(Box<dyn Rows + 'a>),
 }
 
+/// The whole of a file's text. It converts from a string, with everything left to detection.
+#[derive(Clone, Debug)]
+pub struct Text<'a> {
+    pub content: Cow<'a, str>,
+    pub options: TextOptions,
+}
+
+impl<'a, T: Into<Cow<'a, str>>> From<T> for Text<'a> {
+    fn from(content: T) -> Self {
+        Self { content: content.into(), options: TextOptions::default() }
+    }
+}
+
 impl Data<'_> {
+    /// The name by which messages tell it from the other files of its input.
+    pub fn file_name(&self) -> Option<&str> {
+        if let Self::Chunks(chunks) = self { chunks.file_name() } else { None }
+    }
+
+    pub(crate) fn text_options(&self) -> TextOptions {
+        match self {
+            Self::Text(text) => text.options,
+            Self::Chunks(chunks) => chunks.options(),
+            Self::Rows(_) => TextOptions::default(),
+        }
+    }
+
     pub fn can_rewind(&self) -> bool {
         match self {
             Self::Chunks(chunks) => chunks.can_rewind(),
@@ -45,6 +72,15 @@ pub trait Chunks {
     fn can_rewind(&self) -> bool;
 
     fn rewind(&mut self);
+
+    fn options(&self) -> TextOptions {
+        TextOptions::default()
+    }
+
+    /// Set if it is one of several files that feed an input.
+    fn file_name(&self) -> Option<&str> {
+        None
+    }
 
     /// The host's warnings about the text so far. Each is reported once.
     fn warnings(&self) -> &[Diagnostic] {
@@ -139,35 +175,31 @@ pub enum Kinds<'a> {
 impl Kinds<'_> {
     #[inline]
     pub(crate) fn at(self, row: usize) -> Kind {
-        use Kind::*;
-        const BY_NUMBER: [Kind; 12] = [
-            Missing,
-            Null,
-            Number,
-            Text,
-            Date,
-            Boolean,
-            Digits,
-            Nested,
-            Invalid,
-            Integer,
-            Micros,
-            Unsupported,
-        ];
         match self {
             Self::All(kind) => kind,
             Self::Each(kinds) => *kinds
                 .get(row)
-                .and_then(|&kind| BY_NUMBER.get(usize::from(kind)))
-                .unwrap_or(&Missing),
+                .and_then(|&kind| Kind::BY_NUMBER.get(usize::from(kind)))
+                .unwrap_or(&Kind::Missing),
         }
     }
 }
 
-/// How to read the number that a host stores for a value.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[repr(u8)]
-pub enum Kind {
+/// Declares [`Kind`] and the table that decodes it from one list, so that they can't disagree.
+macro_rules! kinds {
+    ($($(#[$doc:meta])* $kind:ident,)*) => {
+        /// How to read the number that a host stores for a value.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[repr(u8)]
+        pub enum Kind { $($(#[$doc])* $kind),* }
+
+        impl Kind {
+            const BY_NUMBER: &[Self] = &[$(Self::$kind),*];
+        }
+    };
+}
+
+kinds! {
     /// The row lacks this field.
     Missing,
     Null,

@@ -1,7 +1,8 @@
 //! Reads input data into typed records, and writes results as CSV.
 //!
-//! In goes [`Data`]: text (CSV, printed tables, JSON, JSON Lines or XML), or a host's rows as
-//! columns. Out come [`LoadedBatch`] records for the engine. It knows nothing of SQL or plans.
+//! In goes [`Data`]: text (CSV, printed tables, JSON, JSON Lines, XML or plain lines), or a
+//! host's rows as columns. Out come [`LoadedBatch`] records for the engine.
+//! It knows nothing of SQL or plans.
 //!
 //! ```text
 //! text ─ detect ─ scan ─┐               ┌─ SchemaInference: column types, date order, decimal mark
@@ -33,14 +34,14 @@ mod text;
 mod typing;
 mod write;
 
-pub use data::{Chunks, Column, Data, HostType, Kind, Kinds, NextBatch, ReadStatus, Rows};
+pub use data::{Chunks, Column, Data, HostType, Kind, Kinds, NextBatch, ReadStatus, Rows, Text};
 pub use load::{LoadError, LoadOptions, LoadedBatch, Loader, WriteMode};
 pub use origin::Origin;
 pub use raw_batch::RawBatch;
 pub use raw_value::RawValue;
 pub use reader::Reader;
 pub use record_error::RecordError;
-pub use text::{BATCH_RECORDS, Dialect, Positional};
+pub use text::{BATCH_RECORDS, Delimiter, Dialect, Format, Positional, TextOptions};
 pub use typing::date_like::DateLikeNumber;
 pub use typing::inference::SchemaInference;
 pub use typing::times::{ParsedTimes, TimeReadError, read_times};

@@ -9,7 +9,7 @@ use tumblehop_diagnostics::prelude::*;
 #[derive(Clone, Debug, Default)]
 pub struct Origin {
     pub input: String,
-    /// Set for an adapter's file.
+    /// Set for an adapter's file, and for one of several that the host supplies.
     pub file: Option<String>,
     /// What the host that supplied the data calls its settings.
     pub setting_names: SettingNames,

@@ -153,6 +153,9 @@ impl<'p> RawBatch<'p> {
     /// The diagnostic for a malformed record, and its span in the text.
     pub fn record_diagnostic(&self, row: usize, error: &RecordError) -> (Diagnostic, Option<Span>) {
         let span = self.text().map(|reader| reader.in_window(error.span));
-        (error.error(&self.place(row, span)), span)
+        let is_first = self.first_index + row == 0;
+        let error =
+            error.clone().or_read_as(self.text().and_then(|text| text.alternative(is_first)));
+        (error.error(&self.place(row, span), self.origin.setting_names), span)
     }
 }

@@ -2,7 +2,7 @@
 
 use super::state::State;
 use super::undo::Gesture;
-use crate::document::{Document, Input, Text};
+use crate::document::{Document, FormatChoice, Input, Text};
 
 impl State {
     pub(super) fn load(&mut self, mut files: Vec<(String, String)>, now: f64) {
@@ -16,6 +16,8 @@ impl State {
                 } else {
                     shown = input_for_file(document, &name, is_alone.then_some(shown));
                     document.set(Text::Input(shown), content.into());
+                    // What was chosen for the text that it replaces says nothing about this one.
+                    document.inputs[shown].choose(FormatChoice::Format(None));
                 }
             }
         });
@@ -52,7 +54,7 @@ fn input_for_file(document: &mut Document, file: &str, shown: Option<usize>) -> 
             spare
         }
         (None, None) => {
-            document.inputs.push(Input { name, text: "".into() });
+            document.inputs.push(Input::new(name, ""));
             document.inputs.len() - 1
         }
     }

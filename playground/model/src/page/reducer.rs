@@ -7,7 +7,7 @@ use super::search::Search;
 use super::state::State;
 use super::undo::{Gesture, History};
 use super::view_state::ViewState;
-use crate::document::{Document, Input, Side, Text};
+use crate::document::{Document, FormatChoice, Input, Side, Text};
 use crate::frame::Choice;
 use crate::protocol::{Command, Reply};
 use crate::view::View;
@@ -27,6 +27,7 @@ pub enum Action {
     AcceptSuggestion(usize),
     AddInput,
     RenameInput(String),
+    ChooseFormat(FormatChoice),
     RemoveInput,
     ToggleCompare,
     Show(Text),
@@ -94,11 +95,12 @@ impl State {
             Action::Load(files) => self.load(files, now),
             Action::AcceptSuggestion(choice) => self.accept_suggestion(choice, now),
             Action::AddInput => {
-                let input = Input { name: self.document.free_name("rows"), text: "".into() };
+                let input = Input::new(self.document.free_name("rows"), "");
                 self.input = self.document.inputs.len();
                 self.edit(Gesture::Single, now, |document| document.inputs.push(input));
             }
             Action::RenameInput(name) => self.rename_input(name.trim(), now),
+            Action::ChooseFormat(choice) => self.choose_format(choice, now),
             Action::RemoveInput if self.input < self.document.inputs.len() => {
                 let position = self.input;
                 self.edit(Gesture::Single, now, |document| drop(document.inputs.remove(position)));
@@ -168,6 +170,15 @@ impl State {
             self.edit(Gesture::Single, now, |document| {
                 document.inputs[position].name = name.into()
             });
+        }
+    }
+
+    fn choose_format(&mut self, choice: FormatChoice, now: f64) {
+        let position = self.input;
+        if position < self.document.inputs.len() {
+            self.edit(Gesture::Single, now, |document| document.inputs[position].choose(choice));
+            self.reset_view_after_edit(Text::Input(position));
+            self.view.stop = None;
         }
     }
 

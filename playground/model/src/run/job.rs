@@ -1,16 +1,15 @@
 //! One script of a document, with the inputs and options that the driver needs to run it.
 
-use std::borrow::Cow;
 use std::rc::Rc;
 
 use tumblehop_diagnostics::{Diagnostic, Limits};
-use tumblehop_driver::{Clock, Inputs, LiveOptions, Options, Replay, RunMode};
+use tumblehop_driver::{Clock, File, Inputs, LiveOptions, Options, Replay, RunMode};
 use tumblehop_flink::Target;
-use tumblehop_formats::Data;
+use tumblehop_formats::{self as formats, Data};
 use tumblehop_plan::physical::Step;
 use tumblehop_windows::time::ZoneOffsets;
 
-use crate::document::{Document, Side, Text};
+use crate::document::{Document, Input, Side, Text};
 
 const RESULT_ROWS: u64 = 1_000_000;
 const MEMORY_BYTES: u64 = 768 << 20;
@@ -33,6 +32,13 @@ pub struct Job {
     pub host: Host,
 }
 
+impl File for Input {
+    fn open(&self) -> Data<'static> {
+        let content = self.text.to_string().into();
+        Data::Text(formats::Text { content, options: self.text_options() })
+    }
+}
+
 impl Job {
     pub fn script(&self) -> &str {
         self.document.get(Text::Script(self.side)).map_or("", |script| script)
@@ -40,14 +46,12 @@ impl Job {
 
     pub(super) fn inputs(&self) -> Inputs<'static> {
         let supplied = self.document.inputs.iter().filter(|input| !input.is_file());
-        supplied
-            .map(|input| (input.name.clone(), Data::Text(Cow::Owned(input.text.to_string()))))
-            .collect()
+        supplied.map(|input| (input.name.clone(), input.open())).collect()
     }
 
     pub(super) fn options(&self) -> Options {
         let files = self.document.inputs.iter().filter(|input| input.is_file());
-        let files: Vec<_> = files.map(|file| (file.name.clone(), file.text.to_string())).collect();
+        let files: Vec<_> = files.map(|file| (file.name.clone(), file.clone())).collect();
         let mut limits = Limits::default();
         (limits.result_rows, limits.memory_bytes) = (RESULT_ROWS, MEMORY_BYTES);
         Options {

@@ -104,13 +104,17 @@ fn javascript_heading(loaded: &LoadedRuns, run: &Run, output: usize, view: &View
 fn javascript(loaded: &LoadedRuns, run: &Run, output: usize, view: &View) -> String {
     let inputs = &run.job.document.inputs;
     // A computed key, since a plain one named __proto__ would set the prototype.
-    let entry =
-        |input: &Input| format!("  [{}]: {},\n", string(&input.name), template(&input.text));
+    let entry = |input: &Input| format!("  [{}]: {},\n", string(&input.name), data(input));
+    let imports = if inputs.iter().all(|input| text_options(input).is_empty()) {
+        "query"
+    } else {
+        "query, text"
+    };
     let entries = |files: bool| {
         inputs.iter().filter(|input| input.is_file() == files).map(entry).collect::<String>()
     };
     let mut code = format!(
-        "{}import {{ query }} from 'tumblehop';\n\nconst script = {};\n\n",
+        "{}import {{ {imports} }} from 'tumblehop';\n\nconst script = {};\n\n",
         javascript_heading(loaded, run, output, view),
         template(run.job.script())
     );
@@ -123,6 +127,27 @@ fn javascript(loaded: &LoadedRuns, run: &Run, output: usize, view: &View) -> Str
     code + &format!(
         "export const result = query(script, inputs, {{ {options} }});\nconsole.table(result.rows);\n"
     )
+}
+
+/// The expression for an input's data.
+fn data(input: &Input) -> String {
+    match text_options(input).join(", ").as_str() {
+        "" => template(&input.text),
+        options => format!("text({}, {{ {options} }})", template(&input.text)),
+    }
+}
+
+/// The options of the package's `text` that have an effect on this input.
+fn text_options(input: &Input) -> Vec<String> {
+    let (valid, is_csv) = (input.text_options(), input.is_csv());
+    let format = input.format.as_deref().filter(|_| valid.format.is_some());
+    let delimiter = input.delimiter.as_deref().filter(|_| is_csv && valid.delimiter.is_some());
+    let options = [
+        format.map(|format| format!("format: {}", string(format))),
+        delimiter.map(|delimiter| format!("delimiter: {}", string(delimiter))),
+        input.header.filter(|_| is_csv).map(|header| format!("header: {header}")),
+    ];
+    options.into_iter().flatten().collect()
 }
 
 /// A JSON string, which is a JavaScript one too. It can end neither a `<script>` nor a comment.

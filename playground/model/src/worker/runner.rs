@@ -152,7 +152,11 @@ impl Runner {
                 view.selected,
             ),
             Command::Generate { input, recipe } => {
-                let name = self.document.inputs.get(input).map_or("", |input| &input.name);
+                let target = self.document.inputs.get(input);
+                if target.is_some_and(|input| input.text_options() != Default::default()) {
+                    return Err("Generated rows are CSV. Set the format to Detect first.".into());
+                }
+                let name = target.map_or("", |input| &input.name);
                 let bound = sliders::bind(&self.job(Side::A), &[]);
                 let declared = bound
                     .plan

@@ -30,11 +30,7 @@ struct Page {
 }
 
 fn document(script: &str, rows: &str) -> Document {
-    Document {
-        script: script.into(),
-        compare: None,
-        inputs: vec![Input { name: "t".into(), text: rows.into() }],
-    }
+    Document { script: script.into(), compare: None, inputs: vec![Input::new("t", rows)] }
 }
 
 fn keeping(policy: &str) -> String {

@@ -20,7 +20,7 @@ fuzz_mutator!(|data: &mut [u8], size: usize, most: usize, seed: u32| {
 fuzz_target!(|bytes: &[u8]| {
     let (text, mut random) = (String::from_utf8_lossy(bytes), seeded_rng(bytes));
     let Sample { script, texts } = Sample::new(&text);
-    let input = |(name, text): (&str, &str)| Input { name: name.into(), text: text.into() };
+    let input = |(name, text): (&str, &str)| Input::new(name, text);
     let inputs = texts.into_iter().map(input).collect();
     let document = Document { script: script.into(), compare: None, inputs };
 

@@ -94,6 +94,11 @@ impl Loader {
         }
     }
 
+    /// Call it between two files of one input, to warn if the second lacks a column of the first.
+    pub fn expect_same_fields(&mut self) {
+        self.fields.expect_same_fields();
+    }
+
     pub fn columns(&self) -> &[Field] {
         &self.columns
     }

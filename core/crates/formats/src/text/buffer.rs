@@ -27,7 +27,7 @@ pub struct Buffer {
 
 impl Buffer {
     pub fn window<'t>(&'t self, data: &'t Data) -> &'t str {
-        if let Data::Text(text) = data { text } else { &self.text }
+        if let Data::Text(text) = data { &text.content } else { &self.text }
     }
 
     /// Whether the window reaches the end of the text.

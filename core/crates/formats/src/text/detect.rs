@@ -1,4 +1,4 @@
-//! Detects the format of text from its first lines.
+//! Detects the format of text from its first lines, as far as the host has not named it.
 
 use tumblehop_diagnostics::location::floor_boundary;
 use tumblehop_diagnostics::prelude::*;
@@ -9,6 +9,9 @@ use super::dialect::{Dialect, Positional};
 use super::header::{self, Candidates};
 use super::json::Json;
 use super::layout::{Layout, SAMPLE_LINES, Scanner};
+use super::misreading::{Alternative, starts_json};
+use super::named_format;
+use super::options::{Format, TextOptions};
 use super::pipe_table::{BOX_BAR, PipeTable, is_box_rule, is_rule};
 use super::xml::Xml;
 use crate::record_error::RecordError;
@@ -20,15 +23,27 @@ pub fn layout(
     is_complete: bool,
     is_idle: bool,
     dialect: Option<&Dialect>,
+    options: TextOptions,
 ) -> Result<Option<Layout>, RecordError> {
     let text = &window[..floor_boundary(window, MAX_RECORD_BYTES)];
     let at = text.len() - text.trim_start_matches('\u{feff}').len();
     let mut cursor = Cursor { text, at, is_last: is_complete || text.len() < window.len() };
     let first = cursor.skip_spaces(at);
-    let is_fenced = Cursor { at: first, ..cursor }.is_at_fence();
+    let format = options.named_format();
+    let is_fenced = format != Some(Format::Lines) && Cursor { at: first, ..cursor }.is_at_fence();
+    let no_dialect = Dialect::default();
+    let dialect = dialect.unwrap_or(&no_dialect);
     let found = if is_fenced { cursor.next_line(first) } else { Ok(at) }.and_then(|at| {
         cursor.at = at;
-        find(cursor, is_idle, dialect.unwrap_or(&Dialect::default()))
+        match format {
+            // A byte order mark may be still to come.
+            _ if at == text.len() && !cursor.is_last => Err(ScanError::Incomplete),
+            None => find(cursor, is_idle, dialect),
+            Some(Format::Csv | Format::Table) => find_table(cursor, is_idle, dialect, options),
+            Some(Format::Json) => named_format::json(cursor),
+            Some(Format::Xml) => named_format::xml(cursor, dialect),
+            Some(Format::Lines) => named_format::lines(cursor, dialect),
+        }
     });
     match found {
         Ok(layout) => Ok(Some(Layout { is_fenced, ..layout })),
@@ -67,20 +82,80 @@ fn find(cursor: Cursor, is_idle: bool, dialect: &Dialect) -> Result<Layout, Scan
         },
         _ => {}
     }
-    if let Some(positional) = &dialect.positional {
-        return by_position(cursor, positional, &dialect.columns);
+    find_table(cursor, is_idle, dialect, TextOptions::default())
+}
+
+/// Finds the layout of delimited text or of a printed table.
+fn find_table(
+    cursor: Cursor,
+    is_idle: bool,
+    dialect: &Dialect,
+    options: TextOptions,
+) -> Result<Layout, ScanError> {
+    let format = options.named_format();
+    if let Some(positional) = dialect.positional.as_ref().filter(|_| format != Some(Format::Table))
+    {
+        return by_position(cursor, positional, &dialect.columns, options);
     }
 
     let lines = first_lines(cursor);
     let line = |span: &Span| &cursor.text[span.start..span.end];
     let rows = lines.iter().filter(|span| !is_rule(line(span))).count();
-    if !(cursor.is_last || lines.len() == SAMPLE_LINES || (is_idle && rows >= 2)) {
+    let has_a_row = rows > usize::from(options.header != Some(false));
+    if !(cursor.is_last || lines.len() == SAMPLE_LINES || (is_idle && has_a_row)) {
         return Err(ScanError::Incomplete);
     }
     // Only whole lines count, so that the answer does not depend on where a chunk ends.
     let end = lines.last().map_or(cursor.at, |last| last.end);
     let sample = Cursor { text: &cursor.text[..end], is_last: true, ..cursor };
-    let candidates = Candidates::new(sample, &dialect.columns);
+    let candidates = Candidates::new(sample, &dialect.columns, options);
+    let delimited = candidates.best_layout();
+    if format != Some(Format::Csv) {
+        let has_delimiter =
+            format.is_none() && delimited.as_ref().is_ok_and(|layout| layout.names.len() > 1);
+        if let Some(layout) = find_printed_table(cursor, &lines, &candidates, has_delimiter)? {
+            return Ok(layout);
+        }
+    }
+    if let (Some(Format::Table), Some(&first)) = (format, lines.first()) {
+        let error = RecordError::new(first, "starts no table with a rule under its header");
+        return Err(error
+            .hint("Cells with only bars between them are CSV with the delimiter |.")
+            .into());
+    }
+    let found = match delimited {
+        // A quoted cell may go on past the sample.
+        Err(_) if !cursor.is_last && !is_idle => return Err(ScanError::Incomplete),
+        Err(_) if end < cursor.text.len() => {
+            Candidates::new(cursor, &dialect.columns, options).best_layout()
+        }
+        found => found,
+    };
+    let is_json =
+        |span: &&Span| starts_json(line(span)) && !candidates.is_inside_quoted_cell(span.start);
+    let is_guess = format.is_none() && !candidates.has_declared_name();
+    match (found, lines.iter().find(is_json).filter(|_| is_guess)) {
+        (found, None) => Ok(found?),
+        (Err(error), Some(_)) => Err(error.or_read_as(Some(Alternative::Json)).into()),
+        (Ok(mut layout), Some(&json)) => {
+            let problem = "looks like JSON, but is read as CSV because of the text above it";
+            layout.warnings.retain(|warning| warning.alternative.is_none());
+            layout
+                .warnings
+                .push(RecordError::new(json, problem).or_read_as(Some(Alternative::Json)));
+            Ok(layout)
+        }
+    }
+}
+
+/// The layout of a table with a rule under its header, if the first `lines` have one.
+fn find_printed_table(
+    cursor: Cursor,
+    lines: &[Span],
+    candidates: &Candidates,
+    has_delimiter: bool,
+) -> Result<Option<Layout>, ScanError> {
+    let line = |span: &Span| &cursor.text[span.start..span.end];
     // A cell of CSV may hold a whole printed table.
     let is_unquoted = |span: &Span| !candidates.is_inside_quoted_cell(span.start);
     // A prompt and the top of the frame may come before a box's header.
@@ -90,7 +165,7 @@ fn find(cursor: Cursor, is_idle: bool, dialect: &Dialect) -> Result<Layout, Scan
         // DuckDB puts the types under the names.
         let rule = lines[header + 1..].iter().take(2).find(|span| is_box_rule(line(span)));
         if let Some(rule) = rule.filter(|rule| !line(rule).contains('└') && is_unquoted(rule)) {
-            return Ok(pipe_table(cursor.text, lines[header], *rule, BOX_BAR)?);
+            return Ok(Some(pipe_table(cursor.text, lines[header], *rule, BOX_BAR)?));
         } else if header > 0 && line(&lines[header - 1]).contains("┌─") {
             if !cursor.is_last && lines.len() < header + 3 {
                 return Err(ScanError::Incomplete);
@@ -100,8 +175,6 @@ fn find(cursor: Cursor, is_idle: bool, dialect: &Dialect) -> Result<Layout, Scan
             return Err(error.hint("Print the table as CSV.").into());
         }
     }
-    let delimited = candidates.best_layout();
-    let has_delimiter = delimited.as_ref().is_ok_and(|layout| layout.names.len() > 1);
     for pair in lines.windows(2).take(16) {
         let (above, rule) = (line(&pair[0]), line(&pair[1]));
         let is_table = if rule.contains(['|', '+']) {
@@ -113,17 +186,10 @@ fn find(cursor: Cursor, is_idle: bool, dialect: &Dialect) -> Result<Layout, Scan
         let is_header =
             lines.iter().take_while(|span| **span != pair[0]).all(|span| !line(span).contains('|'));
         if is_table && is_header && is_rule(rule) && !is_rule(above) && is_unquoted(&pair[1]) {
-            return Ok(pipe_table(cursor.text, pair[0], pair[1], "|")?);
+            return Ok(Some(pipe_table(cursor.text, pair[0], pair[1], "|")?));
         }
     }
-    match delimited {
-        // A quoted cell may go on past the sample.
-        Err(_) if !cursor.is_last && !is_idle => Err(ScanError::Incomplete),
-        Err(_) if end < cursor.text.len() => {
-            Ok(Candidates::new(cursor, &dialect.columns).best_layout()?)
-        }
-        found => Ok(found?),
-    }
+    Ok(None)
 }
 
 /// The first whole lines that are not blank.
@@ -160,9 +226,11 @@ fn by_position(
     mut cursor: Cursor,
     positional: &Positional,
     columns: &[String],
+    options: TextOptions,
 ) -> Result<Layout, ScanError> {
     let Positional { delimiter, has_header, ref stream_name } = *positional;
-    let mut is_blank = has_header;
+    let delimiter = options.delimiter.map_or(delimiter, |given| given.0);
+    let mut is_blank = options.header.unwrap_or(has_header);
     while is_blank && (cursor.at < cursor.text.len() || !cursor.is_last) {
         let end = delimited::split(cursor, delimiter, |token| is_blank &= token.is_blank())?.end;
         cursor.at = (end + 1).min(cursor.text.len());

@@ -17,6 +17,8 @@ use tumblehop_names::{self as names, Found, Indexed};
 use super::cursor::{Cursor, ScanError};
 use super::delimited::{self, NO_DELIMITER, RowWidthCheck};
 use super::layout::{Layout, SAMPLE_LINES};
+use super::misreading::{Alternative, is_log_line};
+use super::options::TextOptions;
 use super::token::Token;
 use super::token_buffer::{MAX_FIELDS, too_many_fields};
 use crate::raw_value::RawValue;
@@ -55,20 +57,31 @@ struct Candidate {
 pub struct Candidates<'a> {
     text: &'a str,
     declared: Indexed<&'a str>,
+    options: TextOptions,
     candidates: Vec<Candidate>,
 }
 
 impl<'a> Candidates<'a> {
     /// `declared` has the names of the input's declared columns, if any.
-    pub fn new(sample: Cursor<'a>, declared: &'a [String]) -> Self {
+    pub fn new(sample: Cursor<'a>, declared: &'a [String], options: TextOptions) -> Self {
         let (declared, mut candidates) = (names::of(declared), Vec::new());
         // In order of preference: commas are the likeliest to be in the text by chance.
-        for delimiter in [b'\t', b';', b',', b'|', NO_DELIMITER] {
-            if delimiter == NO_DELIMITER || sample.text.as_bytes().contains(&delimiter) {
-                candidates.push(Candidate::new(sample, delimiter, &declared));
+        let usual = [b'\t', b';', b',', b'|', NO_DELIMITER];
+        let given = options.delimiter.map(|delimiter| [delimiter.0]);
+        for &delimiter in given.as_ref().map_or(&usual[..], |given| given) {
+            if given.is_some()
+                || delimiter == NO_DELIMITER
+                || sample.text.as_bytes().contains(&delimiter)
+            {
+                candidates.push(Candidate::new(sample, delimiter, &declared, options.header));
             }
         }
-        Self { text: sample.text, declared, candidates }
+        Self { text: sample.text, declared, options, candidates }
+    }
+
+    /// Whether some line names a declared column, which shows that the text is a table.
+    pub fn has_declared_name(&self) -> bool {
+        self.candidates.iter().flat_map(|candidate| &candidate.rows).any(|row| row.matches > 0)
     }
 
     /// Whether the line that starts at `line_start` continues a quoted cell under some delimiter.
@@ -94,8 +107,19 @@ impl<'a> Candidates<'a> {
                 best = Some((score, candidate));
             }
         }
-        match (best, failure) {
-            (Some((_, candidate)), _) => candidate.layout(self.text, &self.declared),
+        let is_given =
+            |only: &&Candidate| self.options.delimiter.is_some() && !only.rows.is_empty();
+        match (best.map(|best| best.1).or(self.candidates.first().filter(is_given)), failure) {
+            (Some(candidate), _) => {
+                let mut layout = match self.options.header {
+                    Some(false) => candidate.layout_without_header(&self.declared)?,
+                    header => candidate.layout(self.text, &self.declared, header.is_none())?,
+                };
+                if !matches!(candidate.delimiter, b'\t' | b';' | b',' | b'|' | NO_DELIMITER) {
+                    layout.format = "delimited text";
+                }
+                Ok(layout)
+            }
             (None, Some(error)) => Err(error),
             (None, None) => {
                 Ok(Layout::delimited(b',', RowWidthCheck::default(), None, self.text.len()))
@@ -112,7 +136,12 @@ fn is_value(text: &str) -> bool {
 }
 
 impl Candidate {
-    fn new(mut cursor: Cursor, delimiter: u8, declared: &Indexed<&str>) -> Self {
+    fn new(
+        mut cursor: Cursor,
+        delimiter: u8,
+        declared: &Indexed<&str>,
+        has_header: Option<bool>,
+    ) -> Self {
         let (mut unclosed_from, mut failure) = (None, None);
         let (text, mut rows, mut follows_blank) = (cursor.text, Vec::new(), false);
         let scratch = &mut String::new();
@@ -164,7 +193,17 @@ impl Candidate {
             });
             follows_blank = false;
         }
-        Self { delimiter, header: find_header(&rows), rows, unclosed_from, failure }
+        let header = match has_header {
+            None => find_header(&rows),
+            // Only a title of one cell may come before a header that the host vouches for.
+            Some(true) => rows
+                .iter()
+                .position(|row| row.cells.len() > 1 && row.extent > 1)
+                .filter(|&at| at <= find_header(&rows))
+                .unwrap_or(0),
+            Some(false) => 0,
+        };
+        Self { delimiter, header, rows, unclosed_from, failure }
     }
 
     /// How well the delimiter fits, or `None` if it does not. Scores compare by the declared names
@@ -199,38 +238,65 @@ impl Candidate {
         ))
     }
 
-    fn layout(&self, text: &str, declared: &[&str]) -> Result<Layout, RecordError> {
+    /// Cells go by position to the declared columns, or else to as many as the widest row has.
+    fn layout_without_header(&self, declared: &[&str]) -> Result<Layout, RecordError> {
+        let first = &self.rows[0];
+        let width = self.rows.iter().map(|row| row.extent).fold(first.cells.len(), usize::max);
+        let names = if !declared.is_empty() {
+            declared.iter().map(|name| name.to_string()).collect()
+        } else if width <= MAX_FIELDS {
+            (1..=width).map(|position| format!("column{position}")).collect()
+        } else {
+            return Err(too_many_fields(first.span));
+        };
+        let start = first.span.start;
+        Ok(Layout {
+            names,
+            ..Layout::delimited(self.delimiter, RowWidthCheck::default(), None, start)
+        })
+    }
+
+    /// `is_guess` says that the host has not vouched for there being a header.
+    fn layout(&self, text: &str, declared: &[&str], is_guess: bool) -> Result<Layout, RecordError> {
         let header = &self.rows[self.header];
         if let Some(error) = &header.error {
-            return Err(error.clone());
+            return Err(error.clone().or_read_as(is_guess.then_some(Alternative::Lines)));
         }
         // Delimiters at the end of every line make no column.
         let (above, below) = (&self.rows[..self.header], &self.rows[self.header + 1..]);
         let extents = below.iter().map(|row| row.extent);
         let width = extents.fold(header.extent, usize::max).min(header.cells.len());
-        let is_one_column = self.delimiter == NO_DELIMITER;
+        let is_one_column = header.cells.len() == 1;
         let mut layout =
             Layout::delimited(self.delimiter, RowWidthCheck::default(), None, header.span.end);
 
-        if header.matches == 0 && header.values > 0 {
+        let is_doubtful = is_guess && header.matches == 0;
+        let line = |row: &Row| text[row.span.start..row.span.end].trim();
+        if is_doubtful && header.values > 0 {
             let error =
                 RecordError::new(header.span, "is taken as the header, but looks like a row");
             let error = error.hint("Put a line with the names of the columns above the rows.");
+            let error = error.or_read_as(Some(Alternative::NoHeader));
             if !declared.is_empty() {
                 return Err(error);
             }
             layout.warnings.push(error);
-        }
-        if is_one_column && header.matches == 0 && is_space_separated(text, header, below) {
+        } else if is_one_column && is_doubtful && is_space_separated(text, header, below) {
             let error =
                 RecordError::new(header.span, "is read as one name, since spaces part no columns");
-            layout.warnings.push(error.hint(
-                "Put commas, tabs or bars between the columns, or quotes around the one name.",
-            ));
+            let hint =
+                "Put commas, tabs or bars between the columns, or quotes around the one name.";
+            layout.warnings.push(error.hint(hint).or_read_as(Some(Alternative::Lines)));
+        } else if is_doubtful
+            && !line(header).starts_with('"')
+            && is_log_line(line(header), below.first().map(line), is_one_column)
+        {
+            let problem = "is taken as the header, but looks like a line of a log";
+            let warning = RecordError::new(header.span, problem);
+            layout.warnings.push(warning.or_read_as(Some(Alternative::Lines)));
         }
         let first_row = below.iter().find(|row| !row.is_comment);
-        if header.is_comment && header.matches == 0 && first_row.is_some_and(|row| row.values == 0)
-        {
+        if header.is_comment && is_doubtful && first_row.is_some_and(|row| row.values == 0) {
             let error =
                 RecordError::new(header.span, "is taken as the header, but looks like a comment");
             layout

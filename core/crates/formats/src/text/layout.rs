@@ -5,6 +5,8 @@ use tumblehop_diagnostics::prelude::*;
 use super::cursor::{Cursor, ScanError};
 use super::delimited::{Delimited, RowWidthCheck};
 use super::json::Json;
+use super::lines::Lines;
+use super::misreading::Alternative;
 use super::pipe_table::PipeTable;
 use super::token_buffer::TokenBuffer;
 use super::xml::Xml;
@@ -30,6 +32,7 @@ pub enum Scanner {
     PipeTable(PipeTable),
     Json(Json),
     Xml(Xml),
+    Lines(Lines),
 }
 
 impl Scanner {
@@ -41,13 +44,14 @@ impl Scanner {
             Self::PipeTable(scanner) => scanner.record(cursor, tokens),
             Self::Json(scanner) => scanner.record(cursor, tokens),
             Self::Xml(scanner) => scanner.record(cursor, tokens),
+            Self::Lines(scanner) => scanner.record(cursor, tokens),
         }
     }
 
     /// Whether a line end that is not in quotes ends a record.
     pub fn is_line_based(&self) -> bool {
         match self {
-            Self::Delimited(_) | Self::PipeTable(_) => true,
+            Self::Delimited(_) | Self::PipeTable(_) | Self::Lines(_) => true,
             Self::Json(scanner) => !scanner.is_array,
             Self::Xml(_) => false,
         }
@@ -58,7 +62,7 @@ impl Scanner {
         match self {
             Self::Json(scanner) => scanner.finish(cursor),
             Self::Xml(scanner) => scanner.finish(cursor),
-            Self::Delimited(_) | Self::PipeTable(_) => Ok(cursor.at),
+            Self::Delimited(_) | Self::PipeTable(_) | Self::Lines(_) => Ok(cursor.at),
         }
     }
 }
@@ -90,6 +94,11 @@ impl Layout {
             is_fenced: false,
             warnings,
         }
+    }
+
+    /// How else the text may have been meant, if a warning says that the detection is doubtful.
+    pub fn alternative(&self) -> Option<Alternative> {
+        self.warnings.iter().find_map(|warning| warning.alternative)
     }
 
     pub fn delimited(

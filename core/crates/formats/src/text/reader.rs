@@ -8,6 +8,8 @@ use super::cursor::{Cursor, MAX_RECORD_BYTES, ScanError};
 use super::detect;
 use super::dialect::Dialect;
 use super::layout::{Layout, Scanner, Separators};
+use super::misreading::Alternative;
+use super::options::TextOptions;
 use super::token::{Form, Token};
 use super::token_buffer::TokenBuffer;
 use crate::data::{Data, NextBatch, ReadStatus};
@@ -17,6 +19,9 @@ use crate::record_error::RecordError;
 /// One pass over text, with the tokens of its current batch.
 pub struct TextReader {
     buffer: Buffer,
+    options: TextOptions,
+    /// Whether this pass has returned a record.
+    has_had_records: bool,
     /// The detected layout. It is kept across a rewind if the text is still buffered.
     layout: Option<Layout>,
     scanner: Option<Scanner>,
@@ -40,6 +45,8 @@ impl TextReader {
     pub fn new(data: &Data) -> Self {
         Self {
             buffer: Buffer::default(),
+            options: data.text_options(),
+            has_had_records: false,
             layout: None,
             scanner: None,
             tokens: TokenBuffer::default(),
@@ -61,7 +68,7 @@ impl TextReader {
             *self = Self::new(data);
         }
         (self.scanner, self.keeps_text, self.rescan_threshold) = (None, false, 0);
-        self.is_skipping_line = false;
+        (self.is_skipping_line, self.has_had_records) = (false, false);
         self.warnings.clear();
     }
 
@@ -82,7 +89,8 @@ impl TextReader {
             {
                 let is_idle = self.is_paused && !data.can_rewind();
                 let found = self.scan(data, dialect, is_idle, origin);
-                if found.map_err(|error| self.fatal(data, &error, origin))? {
+                if found.map_err(|error| self.fatal(data, error, origin))? {
+                    self.has_had_records = true;
                     self.rescan_threshold = 0;
                     return Ok(if self.rows() > 0 { NextBatch::Ready } else { NextBatch::End });
                 }
@@ -121,7 +129,7 @@ impl TextReader {
     ) -> Result<bool, RecordError> {
         let (window, is_complete) = (self.buffer.window(data), self.buffer.is_complete(data));
         if self.layout.is_none() {
-            self.layout = detect::layout(window, is_complete, is_idle, dialect)?;
+            self.layout = detect::layout(window, is_complete, is_idle, dialect, self.options)?;
         }
         let Some(layout) = &self.layout else { return Ok(false) };
         let scanner = self.scanner.get_or_insert_with(|| {
@@ -177,16 +185,24 @@ impl TextReader {
         warnings.extend(self.tokens.warnings.drain(..).map(|warning| warning.moved(self.base)));
         for warning in warnings {
             let place = format!("line {} of {origin}", self.line(window, warning.span.start));
-            let diagnostic = warning.warning(&place).in_input(&origin.input);
+            let diagnostic = warning.warning(&place, origin.setting_names).in_input(&origin.input);
             self.warnings.push(self.locate(window, diagnostic, warning.span));
         }
         Ok(is_at_end || self.rows() > 0)
     }
 
-    fn fatal(&self, data: &Data, error: &RecordError, origin: &Origin) -> Diagnostic {
+    fn fatal(&self, data: &Data, error: RecordError, origin: &Origin) -> Diagnostic {
         let (window, span) = (self.window(data), self.in_window(error.span));
         let place = format!("line {} of {origin}", self.line(window, span.start));
-        self.locate(window, error.error(&place), span)
+        let error = error.or_read_as(self.alternative(!self.has_had_records));
+        self.locate(window, error.error(&place, origin.setting_names), span)
+    }
+
+    /// How else the text may have been meant, if its format was detected and is in doubt.
+    /// `has_failed_at_once` says that its very first record can't be read, which is such a doubt.
+    pub(crate) fn alternative(&self, has_failed_at_once: bool) -> Option<Alternative> {
+        let layout = self.layout.as_ref().filter(|_| self.options.named_format().is_none())?;
+        layout.alternative().or(has_failed_at_once.then_some(Alternative::OtherThan(layout.format)))
     }
 
     /// The buffered text, which spans refer to.
@@ -249,6 +265,10 @@ impl TextReader {
 
     pub fn separators(&self) -> Separators {
         self.layout.as_ref().map_or(Separators::Point, |layout| layout.separators)
+    }
+
+    pub fn is_lines(&self) -> bool {
+        matches!(self.scanner, Some(Scanner::Lines(_)))
     }
 
     pub fn is_xml(&self) -> bool {

@@ -62,6 +62,14 @@ impl FieldMapping {
         self.names = None;
     }
 
+    /// Has the next data warned of if it lacks a column that the last had.
+    pub fn expect_same_fields(&mut self) {
+        for (sources, accounted) in self.sources.iter().zip(&mut self.accounted) {
+            *accounted &= sources.is_empty();
+        }
+        self.is_new = true;
+    }
+
     fn rematch(&mut self, names: &[String], columns: &[Field]) {
         names.clone_into(self.names.get_or_insert_default());
         self.sources.resize(columns.len(), Vec::new());

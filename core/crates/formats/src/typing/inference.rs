@@ -14,7 +14,7 @@ use super::numeral::{self, DecimalMarks, Numeral};
 use crate::data::{Kind, Kinds};
 use crate::raw_batch::{RawBatch, Values};
 use crate::raw_value::RawValue;
-use crate::text::Separators;
+use crate::text::{Separators, TextReader};
 
 /// The types that a value fits, as bits. VARCHAR fits all.
 type Fits = u8;
@@ -58,6 +58,8 @@ pub struct FieldStats {
 pub struct SchemaInference {
     fields: Indexed<FieldStats>,
     separators: Option<Separators>,
+    /// Says how else to read the text, if its detected format is in doubt.
+    format_advice: Option<String>,
     pub rows: usize,
 }
 
@@ -79,13 +81,16 @@ impl SchemaInference {
             (batch.separators(), &mut String::new(), &mut String::new());
         self.separators = Some(separators);
         self.rows += batch.rows;
+        if let Some(alternative) = batch.text().and_then(|text| text.alternative(false)) {
+            self.format_advice = Some(alternative.advice(batch.origin.setting_names));
+        }
+        let is_lines = batch.text().is_some_and(TextReader::is_lines);
         for (field, name) in batch.names.iter().enumerate() {
-            let position = self.position(field, name).unwrap_or_else(|| {
-                self.fields.push(FieldStats { name: name.clone(), ..FieldStats::default() });
-                self.fields.len() - 1
-            });
-            let stats = &mut self.fields[position];
-            if batch.rows == 0 {
+            let stats = self.stats_mut(field, name);
+            if is_lines {
+                stats.narrow(0);
+            }
+            if is_lines || batch.rows == 0 {
                 continue;
             }
             let values = batch.values(field);
@@ -108,6 +113,34 @@ impl SchemaInference {
             }
         }
         Ok(())
+    }
+
+    /// Adds what was inferred from another file of the same input. The result has the columns of
+    /// both, but not their decimal marks or date orders, which each file has for itself.
+    pub fn merge(&mut self, file: &Self) {
+        self.rows += file.rows;
+        self.format_advice = self.format_advice.take().or(file.format_advice.clone());
+        for (field, other) in file.fields.iter().enumerate() {
+            let stats = self.stats_mut(field, &other.name);
+            stats.merge(other);
+            // Whether `1,234` is whole depends on the file that it is in.
+            if file.type_of(other) == Type::Double {
+                stats.narrow(DOUBLE);
+            }
+        }
+    }
+
+    /// How else to read the text, if its detected format is in doubt.
+    pub fn format_advice(&self) -> Option<&str> {
+        self.format_advice.as_deref()
+    }
+
+    fn stats_mut(&mut self, guess: usize, name: &str) -> &mut FieldStats {
+        let position = self.position(guess, name).unwrap_or_else(|| {
+            self.fields.push(FieldStats { name: name.to_string(), ..FieldStats::default() });
+            self.fields.len() - 1
+        });
+        &mut self.fields[position]
     }
 
     fn position(&self, guess: usize, name: &str) -> Option<usize> {
@@ -209,6 +242,29 @@ impl SchemaInference {
 impl FieldStats {
     fn narrow(&mut self, fits: Fits) {
         self.fits = Some(self.fits.map_or(fits, |before| before & fits));
+    }
+
+    fn merge(&mut self, other: &Self) {
+        self.host_type = match (self.fits, other.fits) {
+            (None, _) => other.host_type,
+            (_, None) => self.host_type,
+            _ => self.host_type.zip(other.host_type).and_then(|(old, new)| wider(old, new)),
+        };
+        if let Some(fits) = other.fits {
+            self.narrow(fits);
+        }
+        if self.typed == 0 {
+            self.first_number = other.first_number;
+        }
+        self.has_time |= other.has_time;
+        self.has_small_number |= other.has_small_number;
+        self.has_code |= other.has_code;
+        self.has_unsupported |= other.has_unsupported;
+        self.typed += other.typed;
+        self.quoted += other.quoted;
+        self.words += other.words;
+        self.first_text = self.first_text.take().or(other.first_text.clone());
+        self.nested = self.nested.take().or(other.nested.clone());
     }
 
     /// Call it before the values are added.
