@@ -7,7 +7,7 @@ const FREE_BYTES = 32 * 2 ** 20;
 /** Past that, to this many times its packed size. Logs reach about 50, and gzip's most is 1,032. */
 const MAX_RATIO = 250;
 /** A decompressor unpacks all that it is given before any can be counted, so it is given little. */
-const PIECE_BYTES = 1 << 15;
+const PIECE_BYTES = 1 << 16;
 
 export const isGzip = (bytes: Uint8Array) => bytes[0] === 0x1f && bytes[1] === 0x8b;
 
@@ -43,6 +43,8 @@ export class Gunzip {
   #packed: Uint8Array = new Uint8Array(0);
   #unpacked: Uint8Array[] = [];
   #isWriting = false;
+  /** Set while a piece is unpacked. None of it is handed on, so a refusal comes before any parsing. */
+  #isUnpacking = false;
   #hasWrittenAll = false;
   #outcome: 'ended' | { error: unknown } | undefined;
   #wake: (() => void) | undefined;
@@ -57,7 +59,7 @@ export class Gunzip {
   async read(): Promise<Uint8Array | undefined> {
     for (;;) {
       if (typeof this.#outcome === 'object') throw this.#outcome.error;
-      if (this.#unpacked.length || this.#outcome) return this.#unpacked.shift();
+      if ((this.#unpacked.length && !this.#isUnpacking) || this.#outcome) return this.#unpacked.shift();
       if (!this.#isWriting && !this.#hasWrittenAll) void this.#writePiece();
       await new Promise<void>(resolve => (this.#wake = resolve));
     }
@@ -77,13 +79,14 @@ export class Gunzip {
       const piece = packed?.slice(0, PIECE_BYTES);
       if (packed) this.#packed = packed.subarray(PIECE_BYTES);
       this.packedBytes += piece?.length ?? 0;
+      this.#isUnpacking = true;
       await (piece ? this.#writer.write(piece) : this.#writer.close()).catch(() => {
         throw damagedError();
       });
     } catch (error) {
       this.#finish({ error });
     }
-    this.#isWriting = false;
+    [this.#isWriting, this.#isUnpacking] = [false, false];
     this.#wake?.();
   }
 

@@ -48,8 +48,8 @@ fn skip_banner(
     for _ in 0..SAMPLE_LINES {
         let end = cursor.line_end(start);
         let line = &cursor.text[start..*end.as_ref().unwrap_or(&cursor.text.len())];
-        // A large array may be all on one line, so a long start of the line is enough.
-        if (end.is_ok() || line.trim_end().len() > 1 << 10) && starts_data(line) {
+        // A large array may be all on one line, and two characters of it are enough.
+        if (end.is_ok() || line.trim_end().len() > 1) && starts_data(line) {
             let Some(&first) = skipped.first() else { return Ok((start, Vec::new())) };
             let problem = match skipped.len() - 1 {
                 0 => "is above the data, and is skipped".to_string(),
