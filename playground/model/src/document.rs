@@ -23,11 +23,11 @@ pub struct Input {
     pub name: String,
     pub text: Rc<str>,
     /// These three are as in the package's `text`. What is left out, or is not known, is detected.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(default)]
     pub format: Option<String>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(default)]
     pub delimiter: Option<String>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(default)]
     pub header: Option<bool>,
 }
 
