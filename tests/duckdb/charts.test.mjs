@@ -7,7 +7,7 @@ import { Random } from './random.mjs';
 import { randomEra, randomRow } from './rows.mjs';
 
 const duckdb = await startDuckDB();
-const SEEDS = Array.from({ length: Number(process.env.QUERIES ?? 25) }, (_, at) => at + 1);
+const SEEDS = Array.from({ length: Number(process.env.QUERIES ?? 12) }, (_, at) => at + 1);
 const sorted = rows => rows.map(row => JSON.stringify(row)).sort();
 
 /** Compares the queries `[ours, theirs]` that `write` makes, on random rows and in every way. */

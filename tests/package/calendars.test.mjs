@@ -17,7 +17,7 @@ const CHANGES = [
   ['America/Sao_Paulo', '2018-02-18'],
   ['America/Havana', '2023-11-05'],
   ['Antarctica/Troll', '2025-10-26'],
-  ['America/New_York', '1969-10-26'],
+  ['America/New_York', '1965-10-31'],
 ];
 
 const FUNCTIONS = { tumble, hop, cumulate };

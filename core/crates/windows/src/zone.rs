@@ -154,16 +154,17 @@ impl Zone {
     /// The hour that repeats is two hours. `unit` must be positive.
     pub fn period(&mut self, unit: Unit, shift: i64, instant: i64) -> Option<Range<i64>> {
         let offset = self.offset(instant);
-        let first = unit.floor(instant + offset - shift)?;
+        let is_short = matches!(unit, Unit::Fixed(length) if length <= HOUR);
+        // Clocks that go back across the bounds of longer periods do not reopen those before them.
+        let wall = if is_short { instant + offset } else { self.latest_shown(instant) };
+        let first = unit.floor(wall - shift)?;
         let bound = |count| Some(unit.add(first, count)? + shift);
-        if matches!(unit, Unit::Fixed(length) if length <= HOUR) {
+        if is_short {
             let (start, end) = (bound(0)? - offset, bound(1)? - offset);
             let start = self.change_in(start, instant).unwrap_or(start);
             return Some(start..self.change_in(instant, end).unwrap_or(end));
         }
-        let (start, end) = (self.first_reaching(bound(0)?), self.first_reaching(bound(1)?));
-        // Clocks that go back across a bound do not reopen the period before it.
-        Some(if instant < end { start..end } else { end..self.first_reaching(bound(2)?) })
+        Some(self.first_reaching(bound(0)?)..self.first_reaching(bound(1)?))
     }
 
     /// The latest time that the clocks have shown by `instant`. Unlike the wall time, it stands
@@ -225,7 +226,7 @@ pub(crate) mod tests {
     use crate::time::{MINUTE, WEEK};
 
     /// Real changes of the clocks: a name, the instant, and minutes ahead before and after.
-    pub const CHANGES: [(&str, &str, i32, i32); 9] = [
+    pub const CHANGES: [(&str, &str, i32, i32); 11] = [
         ("Berlin, spring", "2026-03-29 01:00", 60, 120),
         ("Berlin, autumn", "2026-10-25 01:00", 120, 60),
         ("Lord Howe, spring", "2026-10-03 15:30", 630, 660),
@@ -235,6 +236,8 @@ pub(crate) mod tests {
         ("Havana, autumn", "2026-11-01 05:00", -240, -300),
         ("St John's, autumn", "2010-11-07 02:31", -150, -210),
         ("Apia", "2011-12-30 10:00", -600, 840),
+        ("Troll, autumn", "2025-10-26 01:00", 120, 0),
+        ("Kwajalein", "1969-09-30 13:00", 660, -720),
     ];
 
     pub fn at(text: &str) -> i64 {

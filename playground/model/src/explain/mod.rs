@@ -2,6 +2,7 @@
 
 mod context;
 mod keep;
+mod sessions;
 mod steps;
 mod subject;
 mod windows;

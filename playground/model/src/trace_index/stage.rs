@@ -2,7 +2,7 @@
 
 use tumblehop_data::{Reason, Value};
 use tumblehop_diagnostics::Span;
-use tumblehop_plan::Windowing;
+use tumblehop_plan::{Windowing, describe_length as length};
 use tumblehop_runtime::trace::Rule;
 use tumblehop_windows::grid::GridKind;
 use tumblehop_windows::retention::Policy;
@@ -11,7 +11,6 @@ use tumblehop_windows::window::{Session, Window};
 
 use crate::view::Axis;
 use crate::wording::{self, TimeStyle, count, duration};
-use tumblehop_plan::describe_length as length;
 
 /// All that one stage held, over the whole run.
 pub struct StageHistory {

@@ -144,7 +144,8 @@ fn a_row_leads_through_a_cascade_to_the_outer_window() {
 
 #[test]
 fn a_maximum_duration_is_given_as_the_reason_for_a_cut() {
-    let script = "SELECT * FROM SESSION(t, ts, INTERVAL '10' MINUTE, MAX_DURATION => INTERVAL '15' MINUTE)";
+    let script =
+        "SELECT * FROM SESSION(t, ts, INTERVAL '10' MINUTE, MAX_DURATION => INTERVAL '15' MINUTE)";
     let mut page = Page::new(script, "ts\n10:05\n10:12\n10:18\n10:21\n10:00");
     says(&mut page, 2, &["grows to [10:05, 10:20)", "maximum of 15 minutes"]);
     says(&mut page, 3, &["joins the session [10:05, 10:20)", "at its maximum"]);
@@ -154,7 +155,8 @@ fn a_maximum_duration_is_given_as_the_reason_for_a_cut() {
 
 #[test]
 fn filled_windows_are_named() {
-    let script = "SELECT COUNT(*) FROM TUMBLE(t, ts, INTERVAL '10' MINUTE) GROUP BY window_end FILL";
+    let script =
+        "SELECT COUNT(*) FROM TUMBLE(t, ts, INTERVAL '10' MINUTE) GROUP BY window_end FILL";
     let mut page = Page::new(script, "ts\n10:05\n10:25");
     says(&mut page, 2, &["falls in [10:20, 10:30)", "FILL adds 1 empty window, [10:10, 10:20)"]);
 }

@@ -62,6 +62,7 @@ fn needs_single_records(operator: &Operator) -> bool {
         || matches!(operator, Operator::Emit(spec) if spec.traced_outputs.is_some())
         || matches!(operator, Operator::Join(spec) if spec.is_traced())
         || matches!(operator, Operator::AsOfJoin(spec) if spec.is_traced())
+        || matches!(operator, Operator::TopN(spec) if spec.is_traced())
         || matches!(operator, Operator::Fill(spec) if spec.traced_window.is_some())
         || watermarks.is_some_and(|watermarks| watermarks.drops_late_rows)
 }
@@ -70,7 +71,6 @@ fn needs_single_records(operator: &Operator) -> bool {
 fn is_traced_operator(operator: &Operator) -> bool {
     match operator {
         Operator::Retain(retain) => retain.trace.is_some(),
-        Operator::Over(over) => over.is_traced(),
         _ => window_of(operator).is_some_and(|window| window.trace.is_some()),
     }
 }

@@ -63,7 +63,8 @@ impl Binder<'_> {
         });
         let written: Vec<&tree::Expr> = positional.collect::<Option<_>>().unwrap_or_default();
         if !(2..=3).contains(&written.len()) {
-            let message = "GENERATE_SERIES takes a start, a stop and a step, without names.";
+            let message =
+                "GENERATE_SERIES takes a start, a stop and a step: constants, without names.";
             self.error(Code::Argument, span, message, HINT);
             return None;
         }

@@ -1,12 +1,14 @@
 //! Builds the trace from what operators report. Operators refer to rows by their cells or slots,
 //! and the recorder maps those to the trace's own row and lane numbers.
 
+mod keep;
+mod windows;
+
 use alloc::collections::BTreeMap;
 
-use tumblehop_data::{Batch, Cell, Op, Pool, Records};
+use tumblehop_data::{Batch, Cell, Pool, Records};
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_plan::physical::{RetainSpec, TraceSpec, WindowSpec};
-use tumblehop_windows::grid::WindowFinder;
 use tumblehop_windows::window::Window;
 
 use super::events::{Cause, Event, Row, Rule, Stage, StageEvent, Step, Trace};
@@ -251,184 +253,6 @@ impl Recorder {
                 self.add_row(stage, origin, lane, time)
             });
             self.record(stage, StageEvent::Rejected { row });
-        }
-    }
-}
-
-/// Table functions.
-impl Recorder {
-    fn identity(&self, stage: usize, batch: &Batch, row: usize) -> Vec<i64> {
-        map_key(
-            self.stage_states[stage]
-                .columns
-                .spec
-                .identity
-                .iter()
-                .map(|&column| batch.columns[column][row]),
-        )
-    }
-
-    fn time(&self, stage: usize, batch: &Batch, row: usize) -> Cell {
-        self.stage_states[stage]
-            .columns
-            .time
-            .map_or(Cell::NULL, |column| batch.columns[column][row])
-    }
-
-    pub fn record_assigned(
-        &mut self,
-        stage: usize,
-        batch: &Batch,
-        row: usize,
-        windows: &[Window],
-        missed: &[Window],
-        pool: &Pool,
-    ) {
-        let (identity, time) = (self.identity(stage, batch, row), self.time(stage, batch, row));
-        let row = self.add_arrived_row(stage, batch, row, time.0, pool);
-        self.stage_states[stage].rows.insert(identity, row);
-        self.bytes += size_of_val(windows) + size_of_val(missed);
-        let replaces = self.stage_states[stage].replaced.take();
-        self.record(
-            stage,
-            StageEvent::Assigned {
-                row,
-                windows: windows.to_vec(),
-                missed: missed.to_vec(),
-                replaces,
-            },
-        );
-    }
-
-    pub fn record_removed(&mut self, stage: usize, batch: &Batch, row: usize) {
-        let identity = self.identity(stage, batch, row);
-        if let Some(removed) = self.stage_states[stage].rows.remove(&identity) {
-            self.stage_states[stage].replaced = (batch.ops[row] == Op::Before).then_some(removed);
-            self.record(stage, StageEvent::Removed { row: removed });
-        }
-    }
-
-    /// Records the assignment of a batch to fixed windows. Those that end before `first_open_end`
-    /// are final.
-    pub fn record_fixed_assignment(
-        &mut self,
-        stage: usize,
-        batch: &Batch,
-        finder: &mut WindowFinder,
-        first_open_end: i64,
-        pool: &Pool,
-    ) {
-        for (row, op) in batch.ops.iter().enumerate() {
-            let (lane, time) = (self.lane(stage, batch, row, pool), self.time(stage, batch, row));
-            let ends = if time.is_null() { 0..0 } else { finder.slice(time.0).ends() };
-            let all: Vec<Window> = finder.ending_in(ends).collect();
-            let (missed, windows) =
-                all.split_at(all.partition_point(|window| window.end < first_open_end));
-            if !op.adds() {
-                self.record_removed(stage, batch, row);
-            }
-            for &window in windows {
-                let key = (window.end, window.start, lane);
-                if !self.stage_states[stage].open.contains_key(&key) {
-                    self.record(stage, StageEvent::Opened { lane, window });
-                }
-                let count = self.stage_states[stage].open.entry(key).or_default();
-                *count = if op.adds() { *count + 1 } else { count.saturating_sub(1) };
-                if *count == 0 {
-                    self.record(stage, StageEvent::Emptied { lane, window });
-                }
-            }
-            if op.adds() {
-                self.record_assigned(stage, batch, row, windows, missed, pool);
-            }
-        }
-    }
-
-    /// The newest stage of the table function at `span`, for the `FILL` over its aggregate.
-    pub fn last_stage_at(&self, span: Option<Span>) -> StageHandle {
-        StageHandle(self.trace.stages.iter().rposition(|stage| Some(stage.span) == span))
-    }
-
-    /// Records that `FILL` has added the row of an empty window, or has taken it back.
-    pub fn record_fill(
-        &mut self,
-        stage: usize,
-        key: Vec<Cell>,
-        window: Window,
-        is_filled: bool,
-        pool: &Pool,
-    ) {
-        let lane = self.lane_of(stage, key, pool);
-        let event = match is_filled {
-            true => StageEvent::Filled { lane, window },
-            false => StageEvent::Unfilled { lane, window },
-        };
-        self.record(stage, event);
-    }
-
-    /// Records each open window that its watermark, or the end of input, has made final.
-    pub fn record_final_windows(&mut self, watermarks: &[i64], is_ending: bool) {
-        for stage in 0..self.stage_states.len() {
-            let final_watermark = self.stage_states[stage].columns.final_watermark;
-            let until = final_watermark
-                .map_or(i64::MIN, |(id, margin)| watermarks[id].saturating_add(margin));
-            while let Some(&(end, start, lane)) = self.stage_states[stage].open.keys().next()
-                && (is_ending || end <= until)
-            {
-                self.record(stage, StageEvent::Final { lane, window: Window { start, end } });
-            }
-        }
-    }
-}
-
-/// `KEEP`, which identifies its rows by slot.
-impl Recorder {
-    fn take_slot(&mut self, stage: usize, slot: u32) -> Option<usize> {
-        self.stage_states[stage].rows.remove([slot.into()].as_slice())
-    }
-
-    /// Records that `row` was stored in `slot`, or was dropped if that is `None`. It replaces the
-    /// row in `old_slot`, if any.
-    pub fn record_kept(
-        &mut self,
-        stage: usize,
-        row: usize,
-        slot: Option<u32>,
-        old_slot: Option<u32>,
-        held: usize,
-        expiry: Option<i64>,
-    ) {
-        let replaces = old_slot.and_then(|slot| self.take_slot(stage, slot));
-        if let Some(row) = replaces {
-            self.record(stage, StageEvent::Removed { row });
-        }
-        let Some(slot) = slot else {
-            return self.record(stage, StageEvent::UpdateDropped { row, held });
-        };
-        self.stage_states[stage].rows.insert(vec![slot.into()], row);
-        self.record(stage, StageEvent::Kept { row, held, replaces, expiry });
-    }
-
-    pub fn record_deleted(&mut self, stage: usize, slot: u32) {
-        if let Some(row) = self.take_slot(stage, slot) {
-            self.record(stage, StageEvent::Removed { row });
-        }
-    }
-
-    pub fn record_ignored_delete(&mut self, stage: usize, batch: &Batch, row: usize, pool: &Pool) {
-        let lane = self.lane(stage, batch, row, pool);
-        self.record(stage, StageEvent::DeleteIgnored { lane });
-    }
-
-    pub fn record_evicted(&mut self, stage: usize, slots: &[u32], by: Option<usize>) {
-        let mut lanes: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
-        for &slot in slots {
-            if let Some(row) = self.take_slot(stage, slot) {
-                lanes.entry(self.trace.stages[stage].rows[row].lane).or_default().push(row);
-            }
-        }
-        for (lane, rows) in lanes {
-            self.record(stage, StageEvent::Evicted { lane, rows, by });
         }
     }
 }
