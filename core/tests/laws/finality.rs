@@ -1,11 +1,11 @@
 //! Checks when windows become final, and Flink's rule for late rows, against a plain list of open
 //! windows.
 
-use tumblehop_data::{Reason, Value};
+use tumblehop_data::{Operation, Reason, Value};
 use tumblehop_plan::{Relation, Windowing};
 use tumblehop_windows::time::{MILLISECOND, MINUTE};
 
-use crate::harness::{Action, Run, Values, each_seed, insert, plan, sorted_lines};
+use crate::harness::{Action, Run, Values, each_seed, insert, minute, plan, sorted_lines};
 use crate::model::fixed_windows;
 use crate::scripts;
 
@@ -129,4 +129,22 @@ fn a_window_over_session_rows_is_final_once_their_session_is() {
     assert!(run.result().is_empty());
     run.transact(&[Action::Watermark { input: 0, time: 5 * MINUTE }]);
     assert_eq!(run.result(), [vec![Value::Timestamp(0), Value::BigInt(1)]]);
+}
+
+#[test]
+fn in_flink_a_delete_at_the_watermark_can_still_make_a_session_end_there() {
+    let mut run = Run::new(&plan(
+        "SET semantics = 'flink';
+         CREATE TABLE t (id BIGINT PRIMARY KEY, ts TIMESTAMP LATENESS INTERVAL '0' MINUTE, k BIGINT);
+         CREATE VIEW s AS SELECT k, window_end AS until
+         FROM SESSION(t, ts, DESCRIPTOR(k), INTERVAL '5' MINUTE) GROUP BY k, window_end;
+         SELECT until, COUNT(*) FROM s GROUP BY until EMIT FINAL",
+    ));
+    let row = |id, time, key| vec![Value::BigInt(id), minute(time), Value::BigInt(key)];
+    run.transact(&[row(1, 0, 1), row(2, 0, 2), row(3, 5, 2)].map(insert));
+    let (input, operation) = (0, Operation::Delete);
+    run.transact(&[Action::Record { input, operation, values: row(3, 5, 2) }]);
+    assert!(run.result().is_empty() && run.rejected().is_empty());
+    run.transact(&[Action::Watermark { input, time: 5 * MINUTE + 1 }]);
+    assert_eq!(run.result(), [vec![minute(5), Value::BigInt(2)]]);
 }

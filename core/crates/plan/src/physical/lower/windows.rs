@@ -51,8 +51,9 @@ impl<'a> TableFunction<'a> {
         });
         // Where late rows still come, only an aggregate can drop them and so make its windows final.
         let source = of_time.watermark.filter(|source| source.is_strict || is_grouped);
-        let watermarks =
-            source.map(|source| bound_watermarks(builder, windowing, source, &mut bounds));
+        let watermarks = source.map(|source| {
+            bound_watermarks(builder, windowing, source, input.retracts, &mut bounds)
+        });
         let time_name = &builder.logical.nodes[self.from].columns[self.time].name;
         let trace = builder.trace(input, lanes, Some((time, time_name)));
         let spec = WindowSpec {
@@ -75,6 +76,7 @@ fn bound_watermarks(
     builder: &mut Builder,
     windowing: Windowing,
     source: ColumnWatermark,
+    input_retracts: bool,
     bounds: &mut [ColumnProperties; 3],
 ) -> WindowWatermarks {
     let margin = match windowing {
@@ -85,6 +87,11 @@ fn bound_watermarks(
     let of = source.id;
     let end = builder.derive_watermark(match windowing {
         Windowing::Fixed(grid) => WatermarkRule::WindowEnd { of, grid, margin },
+        // Under Flink's rule a row at the watermark may still be deleted. If the row before it is
+        // exactly one gap earlier, that leaves a new session that ends at the watermark.
+        Windowing::Session(_) if !source.is_strict && input_retracts => {
+            WatermarkRule::Least(vec![(of, 0)])
+        }
         Windowing::Session(_) => WatermarkRule::Least(vec![(of, margin + 1)]),
     });
     let start = match windowing {
