@@ -98,8 +98,15 @@ for (const [timeZone, day] of CHANGES) {
   });
 
   test(`short and shifted windows in ${timeZone} around ${day} are those of tumble`, () => {
-    const t = Array.from({ length: 300 }, (_, at) => ({ ts: Date.parse(day) + ((at - 150) * HOUR) / 5 }));
-    for (const [size, offset] of [['1 hour', '0s'], ['50 minutes', '0s'], ['90 minutes', '0s'], ['1 day', '150 minutes']]) {
+    const t = Array.from({ length: 300 }, (_, at) => ({
+      ts: Date.parse(day) + ((at - 150) * HOUR) / 5,
+    }));
+    for (const [size, offset] of [
+      ['1 hour', '0s'],
+      ['50 minutes', '0s'],
+      ['90 minutes', '0s'],
+      ['1 day', '150 minutes'],
+    ]) {
       const windows = tumble(t, { ...EPOCH_MS, time: 'ts', size, offset, timeZone, fill: true });
       const { rows } = query(
         `CREATE TABLE t (ts TIMESTAMP);
@@ -108,9 +115,18 @@ for (const [timeZone, day] of CHANGES) {
         { t },
         { ...EPOCH_MS, params: { size, shift: offset, timeZone } },
       );
-      assert.deepEqual(rows.map(Object.values), windows.map(it => [it.start, it.end, it.rows.length]));
-      assert.ok(windows.every((it, at) => at === 0 || windows[at - 1].end === it.start), size);
-      assert.ok(windows.every(it => it.rows.every(({ ts }) => it.start <= ts && ts < it.end)), size);
+      assert.deepEqual(
+        rows.map(Object.values),
+        windows.map(it => [it.start, it.end, it.rows.length]),
+      );
+      assert.ok(
+        windows.every((it, at) => at === 0 || windows[at - 1].end === it.start),
+        size,
+      );
+      assert.ok(
+        windows.every(it => it.rows.every(({ ts }) => it.start <= ts && ts < it.end)),
+        size,
+      );
     }
   });
 }
@@ -131,7 +147,11 @@ test('maxDuration cuts a session, and the next starts at its own first row', () 
   const sessions = session(rows, { ...EPOCH_MS, time: 'ts', gap: 10, maxDuration: 20 });
   assert.deepEqual(
     sessions.map(({ start, end, rows }) => [start, end, rows.map(row => row.ts)]),
-    [[0, 20, [8, 0, 16]], [23, 43, [35, 28, 23]], [43, 53, [43]]],
+    [
+      [0, 20, [8, 0, 16]],
+      [23, 43, [35, 28, 23]],
+      [43, 53, [43]],
+    ],
   );
 });
 

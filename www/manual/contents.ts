@@ -5,7 +5,19 @@ import type { Page } from './page.js';
 /** A page that is not listed here goes at the end of the last group. */
 const GROUPS = {
   Start: ['getting-started', 'choosing', 'playground', 'recipes'],
-  Windows: ['tumble', 'hop', 'cumulate', 'session', 'fill', 'jumping', 'sliding', 'frames', 'joins', 'clocks', 'watermarks'],
+  Windows: [
+    'tumble',
+    'hop',
+    'cumulate',
+    'session',
+    'fill',
+    'jumping',
+    'sliding',
+    'frames',
+    'joins',
+    'clocks',
+    'watermarks',
+  ],
   Reference: ['api', 'sql', 'functions', 'data', 'command', 'diagnostics', 'limits', 'stored'],
   Teach: ['embedding', 'teaching'],
   Beyond: ['engines', 'flink', 'performance', 'architecture', 'licences'],

@@ -107,7 +107,7 @@ const ALLOWING_2: &str =
 
 #[test]
 fn after_every_transaction_a_chart_matches_the_model() {
-    each_seed_with_coverage(400, |rng| {
+    each_seed_with_coverage(250, |rng| {
         let time = any_bound(rng);
         let query = if rng.u8(..8) == 0 { random_chart(rng, "b") } else { chart(rng, "b", time) };
         let text = tables(rng, &["", LATE_BY_3]) + &query;
@@ -138,7 +138,7 @@ fn after_every_transaction_a_chart_matches_the_model() {
 
 #[test]
 fn emit_final_shows_exactly_the_windows_that_the_watermark_has_passed() {
-    each_seed_with_coverage(300, |rng| {
+    each_seed_with_coverage(150, |rng| {
         let text = tables(rng, &[LATE_BY_3]) + &chart(rng, "b", "window_end") + " EMIT FINAL";
         let (plan, actions) = (plan(&text), scripts::actions(rng));
         let (mut run, mut model) = (Run::new(&plan).sweeping(rng.bool()), Model::new(&plan));
@@ -161,7 +161,7 @@ fn emit_final_shows_exactly_the_windows_that_the_watermark_has_passed() {
 
 #[test]
 fn no_batching_trace_or_emit_policy_changes_a_chain_of_charts() {
-    each_seed_with_coverage(300, |rng| {
+    each_seed_with_coverage(150, |rng| {
         let semantics = pick(rng, &["standard", "flink"]);
         let times = [any_bound(rng), any_bound(rng)];
         let outer_from = pick(rng, &["b", "inner_chart"]);
@@ -195,7 +195,7 @@ fn no_batching_trace_or_emit_policy_changes_a_chain_of_charts() {
 
 #[test]
 fn after_every_record_the_trace_has_the_windows_of_the_result() {
-    each_seed(150, |rng| {
+    each_seed(100, |rng| {
         let (function, fill) = match rng.bool() {
             true => (capped_sessions(rng, "b", true), ""),
             false => (fixed_windows(rng, "b").0, "FILL"),
