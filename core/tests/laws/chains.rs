@@ -5,7 +5,10 @@ use fastrand::Rng;
 use tumblehop_data::Value;
 use tumblehop_windows::time::{DAY, MILLISECOND, MINUTE};
 
+use crate::charts::random_chart;
+use crate::frames::random_frame;
 use crate::harness::Values;
+use crate::joins::random_join;
 use crate::scripts::{minutes, pick};
 
 /// The watermark of `ts` in each relation so far, and the rows of each.
@@ -18,8 +21,7 @@ type Rule = Box<dyn Fn(&Relations) -> Option<i64>>;
 
 pub struct View {
     query: String,
-    /// `None` where the laws do not know what the watermark should be.
-    pub watermark: Option<Rule>,
+    pub watermark: Rule,
     pub emit: &'static str,
 }
 
@@ -198,23 +200,49 @@ fn shape(rng: &mut Rng, from: usize, other: usize) -> (String, Rule) {
     }
 }
 
+const EMITS: [&str; 7] = [
+    "",
+    "",
+    "EMIT FINAL",
+    "EMIT FINAL",
+    "EMIT EVERY INTERVAL '2' SECOND",
+    "EMIT ON TIME",
+    "EMIT EVERY INTERVAL '3' SECOND, ON TIME",
+];
+/// How many of those need no watermark.
+const WITHOUT_WATERMARK: usize = 5;
+
 impl Chain {
     pub fn random(rng: &mut Rng) -> Self {
+        Self::of(rng, shape, &EMITS)
+    }
+
+    /// Also with frames, as-of joins and charts. Their own laws say what their watermarks are, so
+    /// here they claim none.
+    pub fn with_every_operator(rng: &mut Rng) -> Self {
+        let any_shape = |rng: &mut Rng, from, other| -> (String, Rule) {
+            let query = match rng.u8(..6) {
+                0 => random_frame(rng, &name(from)),
+                1 => random_join(rng, &name(from), &name(other)),
+                2 => random_chart(rng, &name(from)),
+                _ => return shape(rng, from, other),
+            };
+            (query, Box::new(|_| None))
+        };
+        Self::of(rng, any_shape, &EMITS[..WITHOUT_WATERMARK])
+    }
+
+    fn of(
+        rng: &mut Rng,
+        shape: fn(&mut Rng, usize, usize) -> (String, Rule),
+        emits: &[&'static str],
+    ) -> Self {
         let mut views: Vec<View> = Vec::new();
         for relations in 2..rng.usize(3..7) {
             let from = if rng.u8(..4) > 0 { relations - 1 } else { rng.usize(..relations) };
             let other = rng.usize(..relations);
             let (query, rule) = shape(rng, from, other);
-            let emits = [
-                "",
-                "",
-                "EMIT FINAL",
-                "EMIT FINAL",
-                "EMIT EVERY INTERVAL '2' SECOND",
-                "EMIT ON TIME",
-                "EMIT EVERY INTERVAL '3' SECOND, ON TIME",
-            ];
-            views.push(View { query, watermark: Some(rule), emit: pick(rng, &emits) });
+            views.push(View { query, watermark: rule, emit: pick(rng, emits) });
         }
         Self { views }
     }

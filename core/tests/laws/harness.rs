@@ -63,6 +63,10 @@ pub fn each_seed(cases: u64, mut case: impl FnMut(&mut Rng)) {
 }
 
 pub fn plan(script: &str) -> Plan {
+    // An assertion inside the engine does not know the script.
+    if std::env::var_os("SEED").is_some() {
+        println!("{script}\n");
+    }
     let (tree, mut problems) = syntax::parse(script);
     let bound = tumblehop_sql::bind(&tree, script, &Environment::default());
     problems.extend(bound.diagnostics);

@@ -5,7 +5,11 @@ use fastrand::Rng;
 use tumblehop_data::{Operation, Value};
 use tumblehop_windows::time::{MINUTE, SECOND};
 
+use crate::aggregates::random_aggregate;
+use crate::charts::random_chart;
+use crate::frames::random_frame;
 use crate::harness::{Action, minute};
+use crate::joins::random_join;
 
 pub struct Script {
     pub text: String,
@@ -55,7 +59,7 @@ pub fn table_function(rng: &mut Rng, from: &str) -> (String, &'static str) {
     (format!("TABLE({name}(TABLE {from}, DESCRIPTOR(ts), {arguments}))"), keys)
 }
 
-fn aggregate(rng: &mut Rng, is_ordered: bool) -> &'static str {
+fn aggregate(rng: &mut Rng, is_ordered: bool) -> String {
     let any_order = [
         "COUNT(*)",
         "COUNT(v)",
@@ -79,7 +83,11 @@ fn aggregate(rng: &mut Rng, is_ordered: bool) -> &'static str {
         "ARG_MIN(v, ts)",
         "POSITION('a' IN STRING_AGG(k, ','))",
     ];
-    if is_ordered && rng.u8(..4) == 0 { pick(rng, &by_order) } else { pick(rng, &any_order) }
+    match rng.u8(..8) {
+        0 | 1 if is_ordered => pick(rng, &by_order).into(),
+        2 | 3 => random_aggregate(rng),
+        _ => pick(rng, &any_order).into(),
+    }
 }
 
 fn keep(rng: &mut Rng) -> String {
@@ -148,7 +156,7 @@ fn query(rng: &mut Rng, (from, source): (&str, Source), other: &str) -> (String,
     let regrouped = Source { is_ordered: true, keeps_updates: true };
     let rewritten = Source { keeps_updates: false, ..source };
     let unordered = Source { is_ordered: false, keeps_updates: false };
-    match rng.u8(..13) {
+    match rng.u8(..16) {
         0 => (format!("SELECT ts, k, v + 1 AS v FROM {from} WHERE v % 3 <> 0"), source),
         1 => {
             let (function, _) = table_function(rng, from);
@@ -194,6 +202,9 @@ fn query(rng: &mut Rng, (from, source): (&str, Source), other: &str) -> (String,
         8..=10 if source.is_ordered && source.keeps_updates => {
             (format!("SELECT ts, k, v FROM {from} {}", keep(rng)), source)
         }
+        11 if source.is_ordered => (random_frame(rng, from), rewritten),
+        12 => (random_join(rng, from, other), unordered),
+        13 => (random_chart(rng, from), unordered),
         _ => (window_aggregate(rng, from, source.is_ordered), regrouped),
     }
 }

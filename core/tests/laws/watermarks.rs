@@ -5,6 +5,8 @@
 //! - **Prompt:** behind the watermark that the rules give a view, its rows are complete.
 //! - **Bounded:** state that the watermarks rule out using again is freed.
 
+use std::ops::RangeFrom;
+
 use fastrand::Rng;
 use tumblehop_data::{Op, Value};
 use tumblehop_plan::Plan;
@@ -36,6 +38,19 @@ fn watermark(rng: &mut Rng) -> String {
     )
 }
 
+fn patient_watermark(key: &str) -> String {
+    format!("{key}WATERMARK FOR ts AS ts - INTERVAL '9' DAY")
+}
+
+/// The records of `transaction` that `run` has not rejected. `arrivals` numbers them.
+fn accepted(transaction: &[Action], run: &mut Run, arrivals: &mut RangeFrom<usize>) -> Vec<Action> {
+    let rejected = run.rejected();
+    let records = transaction.iter().filter(|action| matches!(action, Action::Record { .. }));
+    let is_accepted =
+        |(_, arrival): &(_, usize)| rejected.iter().all(|(index, _)| index != arrival);
+    records.zip(arrivals).filter(is_accepted).map(|(record, _)| record.clone()).collect()
+}
+
 fn output(plan: &Plan, view: usize) -> usize {
     plan.outputs.iter().position(|output| output.name == format!("v{view}")).unwrap()
 }
@@ -61,7 +76,7 @@ fn every_chain_is_sound_and_prompt() {
         let (keys, is_local) = ([key(rng.bool()), key(rng.bool())], rng.bool());
         let text = chain.script(&keys.map(|key| format!("{key}{}", watermark(rng))), is_local);
         // The inputs' own watermarks have their own law, so the model is told of them.
-        let patient = keys.map(|key| format!("{key}WATERMARK FOR ts AS ts - INTERVAL '9' DAY"));
+        let patient = keys.map(patient_watermark);
         let model_text =
             chain.script(&patient, false) + "SELECT ts, k, v FROM a; SELECT ts, k, v FROM b";
         let (plan, model_plan) = (plan(&text), plan(&model_text));
@@ -82,13 +97,8 @@ fn every_chain_is_sound_and_prompt() {
             {
                 return Coverage::Abandoned;
             }
-            let rejected = run.rejected();
-            let records =
-                transaction.into_iter().flatten().filter(|it| matches!(it, Action::Record { .. }));
-            for (record, arrival) in records.zip(&mut arrivals) {
-                if rejected.iter().all(|&(index, _)| index != arrival) {
-                    model.apply(record);
-                }
+            for record in accepted(transaction.unwrap_or_default(), &mut run, &mut arrivals) {
+                model.apply(&record);
             }
             let mut watermarks = promises(&run, &plan);
             for (input, time) in watermarks.iter().enumerate() {
@@ -100,7 +110,7 @@ fn every_chain_is_sound_and_prompt() {
             };
             for (position, (view, shown)) in chain.views.iter().zip(&mut shown).enumerate() {
                 let relations = Relations { watermarks: &watermarks, rows: &rows };
-                let watermark = view.watermark.as_ref().and_then(|rule| rule(&relations));
+                let watermark = (view.watermark)(&relations);
                 watermarks.push(watermark);
                 if !run.outputs.contains(&output(&plan, position)) {
                     continue;
@@ -130,6 +140,34 @@ fn every_chain_is_sound_and_prompt() {
     });
 }
 
+/// The reference is the same chain with no `EMIT`, and a watermark so far behind that it evicts nothing.
+#[test]
+fn neither_watermarks_nor_emit_change_the_rows_of_any_operator() {
+    each_seed_with_coverage(300, |rng| {
+        let (mut chain, actions) = (Chain::with_every_operator(rng), scripts::actions(rng));
+        let keys = [key(rng.bool()), key(rng.bool())];
+        let text = chain.script(&keys.map(|key| format!("{key}{}", watermark(rng))), true);
+        let is_final = chain.views.last().is_some_and(|view| view.emit == "EMIT FINAL");
+        chain.views.iter_mut().for_each(|view| view.emit = "");
+        let mut reference = Run::new(&plan(&chain.script(&keys.map(patient_watermark), true)));
+        let config = Config { store: true, report_changes: true, ..Config::default() };
+        let mut run = Run::with(&plan(&text), config).sweeping(rng.bool());
+        let mut arrivals = 0..;
+        for transaction in split_into_transactions(rng, &actions) {
+            run.transact(transaction);
+            reference.transact(&accepted(transaction, &mut run, &mut arrivals));
+            if reference.engine.stats().working_rows > 30 * MAX_ROWS {
+                return Coverage::Abandoned;
+            }
+            let changes = run.changes(run.outputs[run.outputs.len() - 1]);
+            assert!(!is_final || changes.iter().all(|(op, _)| *op == Op::Insert), "{text}");
+        }
+        [&mut run, &mut reference].into_iter().for_each(|run| run.engine.end().unwrap());
+        assert_eq!(run.result(), reference.result(), "{text}");
+        Coverage::completed(!run.result().is_empty())
+    });
+}
+
 #[test]
 fn every_chain_frees_its_state_behind_the_watermark() {
     each_seed(200, |rng| {
@@ -140,9 +178,6 @@ fn every_chain_frees_its_state_behind_the_watermark() {
         actions
             .retain(|it| !matches!(it, Action::Record { values, .. } if values[1] == Value::Null));
         let mut run = Run::with(&plan(&text), Config { report_changes: true, ..Config::default() });
-        if chain.views.iter().any(|view| view.watermark.is_none()) {
-            return;
-        }
         assert_eq!(run.engine.unbounded(), [], "{text}");
         split_into_transactions(rng, &actions).into_iter().for_each(|it| run.transact(it));
         run.transact(&[0, 1].map(|input| Action::Watermark { input, time: 9 * DAY }));
@@ -155,7 +190,8 @@ fn every_chain_frees_its_state_behind_the_watermark() {
 #[test]
 fn batching_never_changes_a_chain_under_either_semantics() {
     each_seed_with_coverage(300, |rng| {
-        let (chain, actions) = (Chain::random(rng), scripts::actions(rng));
+        let chain = if rng.bool() { Chain::random(rng) } else { Chain::with_every_operator(rng) };
+        let actions = scripts::actions(rng);
         let mut text =
             chain.script(&[(); 2].map(|()| key(rng.bool()).to_string() + &watermark(rng)), false);
         if rng.bool() {
