@@ -256,6 +256,29 @@ fn the_first_row_of_a_key_is_final_once_its_time_has_passed() {
     }
 }
 
+#[test]
+fn a_window_over_ranked_or_framed_rows_is_final_once_they_are() {
+    let (day, by_day) = ("TUMBLE(t, ts, INTERVAL '1' DAY)", "PARTITION BY window_start ORDER BY v");
+    // With the minute that the watermark must reach for the window of the first five.
+    for (rows, final_at) in [
+        (format!("SELECT ts, RANK() OVER ({by_day}) FROM {day}"), 1440),
+        (format!("SELECT ts FROM {day} QUALIFY ROW_NUMBER() OVER ({by_day}) <= 2"), 1440),
+        (format!("SELECT ts, SUM(v) OVER (PARTITION BY window_start ORDER BY ts) FROM {day}"), 5),
+        (format!("SELECT ts, SUM(v) OVER (ORDER BY ts DESC RANGE {} PRECEDING) FROM t", minutes(3)), 8),
+    ] {
+        let mut run = Run::new(&plan(&format!(
+            "{TIMED}SELECT COUNT(*) FROM TUMBLE(({rows}), ts, {}) GROUP BY window_start EMIT FINAL",
+            minutes(5)
+        )));
+        let row = |at| insert(vec![Value::BigInt(at), minute(at), Value::Null, Value::BigInt(at)]);
+        run.transact(&[row(1), row(2)]);
+        for (time, expected) in [(final_at * MINUTE - 1, &[][..]), (final_at * MINUTE, &["2"])] {
+            run.transact(&[Action::Watermark { input: 0, time }]);
+            assert_eq!(lines(&run.result()), expected, "{rows}");
+        }
+    }
+}
+
 /// The operator works in chunks, which the other laws are too small to fill.
 #[test]
 fn a_long_input_at_once_gives_what_it_gives_in_pieces() {

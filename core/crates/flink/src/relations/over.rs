@@ -4,7 +4,7 @@
 use tumblehop_data::Value;
 use tumblehop_diagnostics::Result;
 use tumblehop_expr::Expr;
-use tumblehop_plan::{Frame, FrameOffset, FrameUnits, NodeId, OverCall, SortKey};
+use tumblehop_plan::{Aggregate, Frame, FrameOffset, FrameUnits, NodeId, OverCall, SortKey};
 use tumblehop_windows::time::MILLISECOND;
 
 use super::ranking::over;
@@ -231,6 +231,10 @@ fn missing_in_flink(call: &OverCall) -> Option<(&'static str, &'static str)> {
             ("Flink's LAG and LEAD have no IGNORE NULLS.", "Leave those rows out with WHERE.")
         }
         OverCall::Aggregate(_, Frame::WHOLE) => return None,
+        OverCall::Aggregate(call, _) if matches!(call.function, Aggregate::First | Aggregate::Last) => (
+            "Over a frame, Flink has no FIRST_VALUE, LAST_VALUE, ARG_MIN or ARG_MAX that keeps a NULL.",
+            "Use LAG, MIN or MAX.",
+        ),
         OverCall::Aggregate(_, Frame { units: FrameUnits::Groups, .. }) => {
             ("Flink has no GROUPS frame.", "Use ROWS or RANGE.")
         }

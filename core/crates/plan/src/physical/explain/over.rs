@@ -11,7 +11,6 @@ use crate::physical::specs::{
 };
 
 const ALL_ARE_KEPT: &str = "No partition of this OVER or ORDER BY is ever final, so all are kept.";
-const PARTITION_BY_TIME: &str = "That is bounded if the keys are. Otherwise partition by a window or a DATE_TRUNC of the time too";
 
 impl PartitionSpec {
     fn title(&self, what: &str, is_mirrored: bool, names: &Names) -> String {
@@ -59,7 +58,7 @@ impl Describe for OverSpec {
         (!keys.is_empty() && (counts_rows || time_order.retains_previous)).then(|| {
             Growth::new(
                 "This OVER keeps the last rows of every key for ever, since the next row may read them.",
-                format!("{PARTITION_BY_TIME}, or use a RANGE frame."),
+                "That is bounded if the keys are. Otherwise partition by a window or a DATE_TRUNC of the time too, or use a RANGE of fixed length.",
             )
         })
     }
