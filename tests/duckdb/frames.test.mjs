@@ -45,7 +45,9 @@ function randomQuery(random) {
   const calls = random.list(1, 4, at => {
     const units = random.pick(['ROWS', 'RANGE', 'GROUPS']);
     const hasNoTies = units === 'ROWS' || (units === 'GROUPS' && random.oneIn(3));
-    const call = random.pick(random.pick([AGGREGATES, hasNoTies ? BY_POSITION : BY_PEERS, AGGREGATES]));
+    const call = random.pick(
+      random.pick([AGGREGATES, hasNoTies ? BY_POSITION : BY_PEERS, AGGREGATES]),
+    );
     const bounds = frame(random, units, units === 'RANGE' ? DISTANCES[key] : String);
     return `${call} OVER (${partition} ORDER BY ${order}${hasNoTies ? ', id' : ''} ${bounds}) AS c${at}`;
   });
@@ -70,7 +72,11 @@ test(`${count} random frames agree with DuckDB`, async () => {
       const { rows, changed = rows } = run(query, tables, { seed, era });
       const actual = [rows, changed].map(comparable);
       const where = `Seed ${seed}, ${way}:\n${setUp(tables)}${query}`;
-      assert.deepEqual(actual, [expected, expected], `${where}\n${JSON.stringify([actual, expected])}`);
+      assert.deepEqual(
+        actual,
+        [expected, expected],
+        `${where}\n${JSON.stringify([actual, expected])}`,
+      );
     }
   }
 });

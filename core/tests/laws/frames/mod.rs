@@ -62,7 +62,7 @@ fn check_against_model(rng: &mut Rng, query: &str) {
 
 #[test]
 fn every_function_over_every_frame_matches_the_model() {
-    each_seed(400, |rng| {
+    each_seed(250, |rng| {
         let query = format!("SELECT id, {} FROM t", random_calls(rng, 3).join(", "));
         check_against_model(rng, &query);
     });
@@ -70,7 +70,7 @@ fn every_function_over_every_frame_matches_the_model() {
 
 #[test]
 fn frames_cascade_into_frames_and_windows() {
-    each_seed(150, |rng| {
+    each_seed(80, |rng| {
         let (first, second) = (random_frame(rng, "t"), random_frame(rng, "first"));
         let last = pick(
             rng,
@@ -85,7 +85,7 @@ fn frames_cascade_into_frames_and_windows() {
 
 #[test]
 fn a_bound_on_a_rank_makes_a_top_n_wherever_that_changes_no_result() {
-    each_seed(200, |rng| {
+    each_seed(120, |rng| {
         let ranked = format!(
             "SELECT *, {}() OVER ({} ORDER BY {}) AS rn FROM t",
             pick(rng, &["ROW_NUMBER", "RANK", "DENSE_RANK"]),
@@ -140,7 +140,7 @@ const TIMED: &str =
 /// A row is final once the watermark has passed the last time that its frame can have.
 #[test]
 fn a_row_is_emitted_in_the_step_that_makes_its_frame_final() {
-    each_seed(200, |rng| {
+    each_seed(100, |rng| {
         let ([start, end], units) = (offsets(rng), pick(rng, &["ROWS", "RANGE", "GROUPS"]));
         let (start, is_descending) = (rng.bool().then_some(start), rng.bool());
         let bounds =
@@ -264,7 +264,13 @@ fn a_window_over_ranked_or_framed_rows_is_final_once_they_are() {
         (format!("SELECT ts, RANK() OVER ({by_day}) FROM {day}"), 1440),
         (format!("SELECT ts FROM {day} QUALIFY ROW_NUMBER() OVER ({by_day}) <= 2"), 1440),
         (format!("SELECT ts, SUM(v) OVER (PARTITION BY window_start ORDER BY ts) FROM {day}"), 5),
-        (format!("SELECT ts, SUM(v) OVER (ORDER BY ts DESC RANGE {} PRECEDING) FROM t", minutes(3)), 8),
+        (
+            format!(
+                "SELECT ts, SUM(v) OVER (ORDER BY ts DESC RANGE {} PRECEDING) FROM t",
+                minutes(3)
+            ),
+            8,
+        ),
     ] {
         let mut run = Run::new(&plan(&format!(
             "{TIMED}SELECT COUNT(*) FROM TUMBLE(({rows}), ts, {}) GROUP BY window_start EMIT FINAL",

@@ -25,7 +25,7 @@ pub fn between(
 /// A start, and an end that is not before it.
 pub fn offsets(rng: &mut Rng) -> [i64; 2] {
     let start = rng.i64(-4..2);
-    [start, if start <= 0 && rng.bool() { 0 } else { start + rng.i64(0..5) }]
+    [start, if start <= 0 && rng.u8(..3) == 0 { 0 } else { start + rng.i64(0..5) }]
 }
 
 pub fn minutes(count: i64) -> String {

@@ -231,10 +231,14 @@ fn missing_in_flink(call: &OverCall) -> Option<(&'static str, &'static str)> {
             ("Flink's LAG and LEAD have no IGNORE NULLS.", "Leave those rows out with WHERE.")
         }
         OverCall::Aggregate(_, Frame::WHOLE) => return None,
-        OverCall::Aggregate(call, _) if matches!(call.function, Aggregate::First | Aggregate::Last) => (
-            "Over a frame, Flink has no FIRST_VALUE, LAST_VALUE, ARG_MIN or ARG_MAX that keeps a NULL.",
-            "Use LAG, MIN or MAX.",
-        ),
+        OverCall::Aggregate(call, _)
+            if matches!(call.function, Aggregate::First | Aggregate::Last) =>
+        {
+            (
+                "Over a frame, Flink has no FIRST_VALUE, LAST_VALUE, ARG_MIN or ARG_MAX that keeps a NULL.",
+                "Use LAG, MIN or MAX.",
+            )
+        }
         OverCall::Aggregate(_, Frame { units: FrameUnits::Groups, .. }) => {
             ("Flink has no GROUPS frame.", "Use ROWS or RANGE.")
         }

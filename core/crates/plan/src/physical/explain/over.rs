@@ -45,7 +45,7 @@ impl Describe for OverSpec {
             return Some(Growth::new(ALL_ARE_KEPT, self.why_no_row_is_final(inputs[0])));
         };
         let keeps_every_value = |frame: &FrameSpec| {
-            frame.start == Boundary::Unbounded && frame.aggregation != FrameAggregation::Prefixes
+            frame.start == Boundary::Unbounded && frame.aggregation != FrameAggregation::Partials
         };
         if self.frames.iter().any(keeps_every_value) {
             return Some(Growth::new(

@@ -80,11 +80,6 @@ pub struct OverSpec {
 }
 
 impl OverSpec {
-    /// Frames are traced as they are at each flush, which takes no single records.
-    pub fn is_traced(&self) -> bool {
-        false
-    }
-
     pub fn has_whole_frame(&self) -> bool {
         self.frames
             .iter()
@@ -174,9 +169,9 @@ pub struct FrameSpec {
 pub enum FrameAggregation {
     /// One state for each partition, which rows enter and, if it `retracts`, leave.
     Sliding { retracts: bool },
-    /// One state for each row, over the partition up to it. It is for running totals whose state has
-    /// a fixed size.
-    Prefixes,
+    /// One state for each row, of which two make up a frame. It takes no retractions, but needs states
+    /// of a fixed size and a frame with an end.
+    Partials,
 }
 
 /// Some of each partition's rows, in which an offset can be counted in logarithmic time.

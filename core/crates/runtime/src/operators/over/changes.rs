@@ -5,7 +5,7 @@ use core::ops::Range;
 
 use tumblehop_data::{Batch, Cell, Op, OrderKey, Pool};
 use tumblehop_diagnostics::prelude::*;
-use tumblehop_plan::physical::Boundary;
+use tumblehop_plan::physical::{Boundary, OverFunction, Ranking};
 
 use super::view::{Side, View};
 use super::{Over, Status};
@@ -125,7 +125,7 @@ impl Over {
         partitions.free(slot);
 
         let row = pending.removed.get(copy);
-        for aggregates in &mut self.aggregates {
+        for aggregates in self.aggregates.iter_mut().flatten() {
             aggregates.change(key, position, Op::Delete, row, pool);
         }
         for index in &mut self.indexes {
@@ -178,7 +178,7 @@ impl Over {
                     partitions.forest.extend(*root, &mut added.iter().map(|change| change.slot));
             } else if first.adds {
                 partitions.link(key, position, first.slot);
-                for aggregates in &mut self.aggregates {
+                for aggregates in self.aggregates.iter_mut().flatten() {
                     aggregates.change(
                         key,
                         position,
@@ -224,7 +224,16 @@ impl Over {
                     pool,
                 ));
             }
-            for &reach in self.spec.looks_back.iter().filter(is_read) {
+            // Dense ranks move only when a group of peers comes or goes.
+            let is_old_peer = |slot: u32| {
+                self.statuses[slot as usize] == Status::Emitted
+                    && self.partitions.are_peers(self.partitions.rows.get(slot), first)
+            };
+            let mut neighbours = [positions.start.wrapping_sub(1), positions.end].into_iter();
+            let is_local = self.spec.functions == [OverFunction::Ranking(Ranking::DenseRank)]
+                && self.partitions.are_peers(first, last)
+                && neighbours.any(|at| view.slot(at).is_some_and(is_old_peer));
+            for &reach in self.spec.looks_back.iter().filter(|it| !is_local && is_read(it)) {
                 end = end.max(view.seek_readers(reach, Side::End, (last, positions.end), pool));
             }
             while let Some(earlier) = ranges.pop_if(|earlier| earlier.end >= start) {

@@ -91,7 +91,7 @@ impl Over {
             return;
         }
         let view = View::new(&self.partitions, &self.indexes, key);
-        for aggregates in &mut self.aggregates {
+        for aggregates in self.aggregates.iter_mut().flatten() {
             aggregates.evict(&view, range.clone(), cx.pool());
         }
         let first_row =

@@ -71,7 +71,7 @@ struct Over {
     statuses: Vec<Status>,
     indexes: Vec<Index>,
     /// By frame.
-    aggregates: Vec<FrameAggregates>,
+    aggregates: Vec<Option<Box<dyn FrameAggregates>>>,
     /// By key.
     progress: Vec<Progress>,
     /// Partitions by the time at which a row of theirs is next final or evicted.
@@ -92,8 +92,7 @@ pub fn build(
 ) -> Result<Box<dyn Operator>> {
     let (width, order) = (spec.partitions.store.width, &spec.partitions.order);
     let rule = || FrameRule::Frames(spec.frames.iter().map(|frame| frame.written).collect());
-    let aggregates =
-        spec.frames.iter().map(|frame| FrameAggregates::new(frame, width, builder.seed));
+    let aggregates = spec.frames.iter().map(|frame| aggregates::build(frame, width, builder.seed));
     Ok(Box::new(Over {
         spec: spec.clone(),
         partitions: Partitions::new(&spec.partitions, spec.functions.len(), builder),
@@ -104,7 +103,7 @@ pub fn build(
         timers: TimerQueue::default(),
         recorder: FrameRecorder::new(&spec.partitions, spec.is_mirrored, rule, node, builder),
         pending: Pending::new(width, order),
-        scratch: Scratch::default(),
+        scratch: Scratch::new(spec),
     }))
 }
 
@@ -118,7 +117,7 @@ impl Over {
         self.set_timer(key, None);
         self.progress[key as usize] = Progress::default();
         self.indexes.iter_mut().for_each(|index| index.evict(key, 0..usize::MAX));
-        self.aggregates.iter_mut().for_each(|aggregates| aggregates.clear(key));
+        self.aggregates.iter_mut().flatten().for_each(|aggregates| aggregates.clear(key));
         self.recorder.evicted_all(&self.partitions.forest, self.partitions.roots[key as usize], cx);
         self.partitions.evict(key);
     }
@@ -144,7 +143,7 @@ impl Operator for Over {
         let keys = self.partitions.keys.capacity();
         self.progress.resize(keys, Progress::default());
         self.indexes.iter_mut().for_each(|index| index.resize(keys));
-        self.aggregates.iter_mut().for_each(|aggregates| aggregates.resize(keys));
+        self.aggregates.iter_mut().flatten().for_each(|aggregates| aggregates.resize(keys));
         for (row, op) in batch.ops.iter().enumerate() {
             let key = self.partitions.batch_keys[row];
             if op.adds() {
@@ -170,7 +169,7 @@ impl Operator for Over {
         self.partitions.visit_state(visitor);
         visitor.list(&self.statuses);
         self.indexes.iter().for_each(|index| index.visit_state(visitor));
-        self.aggregates.iter().for_each(|aggregates| aggregates.visit_state(visitor));
+        self.aggregates.iter().flatten().for_each(|aggregates| aggregates.visit_state(visitor));
         visitor.list(&self.progress);
         self.timers.visit_state(visitor);
         self.pending.visit_state(visitor);

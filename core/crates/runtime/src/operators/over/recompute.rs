@@ -4,7 +4,7 @@ use core::ops::Range;
 
 use tumblehop_data::{Batch, Cell, Pool};
 use tumblehop_diagnostics::prelude::*;
-use tumblehop_plan::physical::{Boundary, OverFunction};
+use tumblehop_plan::physical::{Boundary, OverFunction, OverSpec};
 
 use super::view::{Side, View};
 use super::{Over, Status};
@@ -13,11 +13,22 @@ use crate::context::Context;
 /// So many rows are computed at a time, so that their frames and results stay in the cache.
 const CHUNK: usize = 1024;
 
-#[derive(Default)]
 pub struct Scratch {
     /// By frame, its positions for each row of the current chunk.
     frames: Vec<Vec<Range<usize>>>,
+    /// By frame, a column for each of its aggregates, with a value for each of those rows.
+    results: Vec<Batch>,
     values: Vec<Cell>,
+}
+
+impl Scratch {
+    pub fn new(spec: &OverSpec) -> Self {
+        Self {
+            frames: vec![Vec::new(); spec.frames.len()],
+            results: spec.frames.iter().map(|frame| Batch::new(frame.accumulators.len())).collect(),
+            values: Vec::new(),
+        }
+    }
 }
 
 impl Over {
@@ -104,14 +115,16 @@ impl Over {
         cx: &mut Context,
     ) {
         let view = View { cached, ..View::new(&self.partitions, &self.indexes, key) };
-        self.scratch.frames.resize(self.spec.frames.len(), Vec::new());
         for (number, spec) in self.spec.frames.iter().enumerate() {
             let frames = &mut self.scratch.frames[number];
             frames.clear();
             for position in chunk.clone() {
                 frames.push(view.frame(spec, position, frames.last(), cx.pool()));
             }
-            self.aggregates[number].compute(&view, frames, cx);
+            if let Some(aggregates) = &mut self.aggregates[number] {
+                self.scratch.results[number].clear();
+                aggregates.compute(&view, frames, &mut self.scratch.results[number], cx);
+            }
             if !self.recorder.is_on() {
                 continue;
             }
@@ -181,7 +194,7 @@ impl Over {
                 entry.map_or(Cell::NULL, |entry| entry[value])
             }
             OverFunction::Aggregate { frame, accumulator } => {
-                self.aggregates[frame].results.columns[accumulator][step]
+                self.scratch.results[frame].columns[accumulator][step]
             }
             OverFunction::FinalAfter => view.final_after(&self.spec.looks_ahead, position, pool),
         }

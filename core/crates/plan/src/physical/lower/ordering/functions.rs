@@ -166,8 +166,8 @@ impl Functions {
         let [start, end] = [frame.start, frame.end].map(|bound| self.boundary(frame.units, bound));
         let is_running = start == Boundary::Unbounded && end != Boundary::Unbounded;
         let is_whole = start == Boundary::Unbounded && !is_running;
-        let aggregation = match is_running && has_fixed_size_state {
-            true => FrameAggregation::Prefixes,
+        let aggregation = match end != Boundary::Unbounded && has_fixed_size_state {
+            true => FrameAggregation::Partials,
             false => FrameAggregation::Sliding { retracts: !is_whole },
         };
         let is_same = |it: &FrameSpec| it.written == written && it.aggregation == aggregation;
@@ -175,11 +175,14 @@ impl Functions {
             return known;
         }
         self.reads_whole_partition |= is_whole;
-        if !is_whole && start.sign() != Some(Ordering::Greater) {
-            add_reach(&mut self.looks_back, start);
-        }
-        if !is_whole && end.sign() != Some(Ordering::Less) {
-            add_reach(&mut self.looks_ahead, end);
+        if !is_whole {
+            // Any RANGE of a NULL or an infinity has its peers, on both sides of it.
+            let nearest =
+                if frame.units == FrameUnits::Range { Boundary::PEERS } else { Boundary::Rows(0) };
+            let is_before = start.sign() != Some(Ordering::Greater);
+            add_reach(&mut self.looks_back, if is_before { start } else { nearest });
+            let is_after = end.sign() != Some(Ordering::Less);
+            add_reach(&mut self.looks_ahead, if is_after { end } else { nearest });
         }
         // A running total goes on from the row before the earliest end that a frame can still have.
         let earliest = if is_running { end } else { start };

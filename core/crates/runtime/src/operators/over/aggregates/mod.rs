@@ -1,0 +1,102 @@
+//! The aggregates over one frame, for all partitions.
+//!
+//! A partition's state *covers* a range of its rows, and stays where the last flush left it. The
+//! next frames are usually close by, so they take few steps, however wide they are.
+
+mod partials;
+mod sliding;
+
+use core::ops::Range;
+
+use tumblehop_data::{Batch, Cell, Op, Pool};
+use tumblehop_diagnostics::prelude::*;
+use tumblehop_plan::physical::{Boundary, FrameAggregation, FrameSpec};
+
+use self::partials::Partials;
+use self::sliding::Sliding;
+use super::view::View;
+use crate::accumulate::{Accumulators, Changes};
+use crate::context::Context;
+use crate::state::StateVisitor;
+
+/// So many rows are copied for the accumulators at a time.
+const CHUNK: usize = 1024;
+
+pub trait FrameAggregates {
+    /// Makes room for so many partitions.
+    fn resize(&mut self, keys: usize);
+
+    fn clear(&mut self, key: u32);
+
+    /// Takes note that `row` has been inserted at `position`, or deleted from there. Rows that are
+    /// appended to a partition need not be reported.
+    fn change(&mut self, key: u32, position: usize, op: Op, row: &[Cell], pool: &Pool);
+
+    /// Call it before the rows at `range` are evicted. They stay in a frame without a start.
+    fn evict(&mut self, view: &View, range: Range<usize>, pool: &Pool);
+
+    /// Appends the aggregates over `frames`, those of consecutive rows, to the columns of `results`.
+    fn compute(
+        &mut self,
+        view: &View,
+        frames: &[Range<usize>],
+        results: &mut Batch,
+        cx: &mut Context,
+    );
+
+    fn visit_state(&self, visitor: &mut StateVisitor);
+}
+
+/// `None` if the frame has no aggregate. `width` is that of the input.
+pub fn build(frame: &FrameSpec, width: usize, seed: u64) -> Option<Box<dyn FrameAggregates>> {
+    if frame.accumulators.is_empty() {
+        return None;
+    }
+    let retracts = frame.aggregation == FrameAggregation::Sliding { retracts: true };
+    let states = States {
+        accumulators: Accumulators::new(&frame.accumulators, retracts, seed),
+        rows: Batch::new(width),
+        slots: Vec::new(),
+    };
+    let is_running = frame.start == Boundary::Unbounded;
+    Some(match frame.aggregation {
+        FrameAggregation::Sliding { .. } => Box::new(Sliding::new(states, is_running)),
+        FrameAggregation::Partials => Box::new(Partials::new(states, is_running)),
+    })
+}
+
+/// Accumulators, which take columns, fed with single rows.
+struct States {
+    accumulators: Accumulators,
+    /// Scratch space: the rows that have been pushed, and their slots.
+    rows: Batch,
+    slots: Vec<u32>,
+}
+
+impl States {
+    #[inline]
+    fn push(&mut self, slot: u32, op: Op, row: &[Cell], pool: &Pool) {
+        self.rows.push(op, row.iter().copied());
+        self.slots.push(slot);
+        if self.slots.len() == CHUNK {
+            self.update(pool);
+        }
+    }
+
+    /// Hands the rows that have been pushed to the accumulators.
+    fn update(&mut self, pool: &Pool) {
+        self.accumulators.update(Changes::new(&self.rows, &self.slots), pool);
+        self.rows.clear();
+        self.slots.clear();
+    }
+}
+
+/// Where `position` is after a row before it has been added or retracted.
+fn after_change(position: usize, op: Op) -> usize {
+    if op.adds() { position + 1 } else { position - 1 }
+}
+
+/// Where `position` is after the rows at `evicted` have gone.
+fn after_eviction(position: usize, evicted: &Range<usize>) -> usize {
+    position - (position.clamp(evicted.start, evicted.end) - evicted.start)
+}

@@ -1,0 +1,184 @@
+//! A partial aggregate for each row, over the rows between it and a *pivot*. Any frame around the
+//! pivot is two of those combined, so `MIN` and `MAX` need no sorted values.
+//!
+//! ```text
+//!            start          pivot          end
+//!       ·  ·  [a   b   c   d  |  e   f   g]  ·        b holds b..d, and g holds e..g
+//! ```
+//!
+//! This is the two-stacks algorithm with the pivot in the middle of the frame and not at its end, so
+//! that a row which is a little out of order spoils only the few partials after it. They are all
+//! rebuilt once the frame has left the pivot, which takes half its width. The pivot of a running
+//! total stays at the partition's start.
+
+use core::ops::Range;
+
+use tumblehop_data::{Batch, Cell, Op, Pool};
+use tumblehop_diagnostics::prelude::*;
+
+use super::{FrameAggregates, States, View, after_change, after_eviction};
+use crate::context::Context;
+use crate::state::StateVisitor;
+
+/// The slot of the state over no rows. That of a row's partial is one more than the row's own.
+const EMPTY: u32 = 0;
+
+/// The rows from `start` to before `end` have their partials.
+#[derive(Clone, Copy, Default)]
+struct Covered {
+    start: usize,
+    pivot: usize,
+    end: usize,
+}
+
+pub struct Partials {
+    // Parameters.
+    is_running: bool,
+
+    // Lasting state.
+    states: States,
+    /// By key.
+    covered: Vec<Covered>,
+
+    // Scratch space.
+    steps: Vec<[u32; 3]>,
+    combined: Vec<u32>,
+}
+
+impl Partials {
+    pub(super) fn new(states: States, is_running: bool) -> Self {
+        Self { is_running, states, covered: Vec::new(), steps: Vec::new(), combined: Vec::new() }
+    }
+
+    /// Computes the partials that are missing in `range`, outwards from the pivot.
+    fn cover(&mut self, view: &View, range: Range<usize>, pool: &Pool) {
+        self.states.accumulators.resize(view.partitions.rows.capacity() + 1);
+        let covered = &mut self.covered[view.key as usize];
+        let Covered { start, pivot, end } = *covered;
+        (covered.start, covered.end) = (start.min(range.start), end.max(range.end));
+        self.extend(view, before_pivot(view, start, pivot), &mut (range.start..start).rev(), pool);
+        self.extend(view, after_pivot(view, pivot, end), &mut (end..range.end), pool);
+    }
+
+    fn extend(
+        &mut self,
+        view: &View,
+        mut previous: u32,
+        positions: &mut dyn Iterator<Item = usize>,
+        pool: &Pool,
+    ) {
+        let mut positions = positions.peekable();
+        while positions.peek().is_some() {
+            for row in positions.by_ref().take(super::CHUNK).filter_map(|at| view.slot(at)) {
+                let slot = row + 1;
+                self.states.accumulators.clear(slot);
+                self.states.push(slot, Op::Insert, view.partitions.rows.get(row), pool);
+                self.steps.push([slot, slot, core::mem::replace(&mut previous, slot)]);
+            }
+            self.states.update(pool);
+            self.states.accumulators.combine(&self.steps, pool);
+            self.steps.clear();
+        }
+    }
+
+    /// Appends the aggregates over `frames`, each of which is empty or around the pivot.
+    fn read(
+        &mut self,
+        view: &View,
+        frames: &[Range<usize>],
+        results: &mut Batch,
+        cx: &mut Context,
+    ) {
+        let pivot = self.covered[view.key as usize].pivot;
+        let filled = frames.iter().filter(|frame| !frame.is_empty());
+        let all = filled.fold(pivot..pivot, |all, it| all.start.min(it.start)..all.end.max(it.end));
+        self.cover(view, all, cx.pool());
+
+        let lasting = view.partitions.rows.capacity() + 1;
+        for (frame, slot) in frames.iter().zip(lasting as u32..) {
+            let Range { start, end } = if frame.is_empty() { pivot..pivot } else { frame.clone() };
+            self.steps.push([
+                slot,
+                before_pivot(view, start, pivot),
+                after_pivot(view, pivot, end),
+            ]);
+            self.combined.push(slot);
+        }
+        let accumulators = &mut self.states.accumulators;
+        accumulators.resize(lasting + frames.len());
+        accumulators.combine(&self.steps, cx.pool());
+        accumulators.read(&self.combined, results, cx);
+        accumulators.resize(lasting);
+        self.steps.clear();
+        self.combined.clear();
+    }
+}
+
+/// The slot of the state over the rows from `start` to the pivot.
+fn before_pivot(view: &View, start: usize, pivot: usize) -> u32 {
+    if start < pivot { view.slot(start).map_or(EMPTY, |row| row + 1) } else { EMPTY }
+}
+
+/// The slot of the state over the rows from the pivot to `end`.
+fn after_pivot(view: &View, pivot: usize, end: usize) -> u32 {
+    if pivot < end { view.slot(end - 1).map_or(EMPTY, |row| row + 1) } else { EMPTY }
+}
+
+impl FrameAggregates for Partials {
+    fn resize(&mut self, keys: usize) {
+        self.covered.resize(keys, Covered::default());
+    }
+
+    fn clear(&mut self, key: u32) {
+        self.covered[key as usize] = Covered::default();
+    }
+
+    /// The partials that are further from the pivot than the change are spoilt.
+    fn change(&mut self, key: u32, position: usize, op: Op, _: &[Cell], _: &Pool) {
+        let Covered { start, pivot, end } = &mut self.covered[key as usize];
+        if position >= *pivot {
+            *end = position.min(*end);
+        } else {
+            *start = after_change((position + usize::from(!op.adds())).max(*start), op);
+            (*pivot, *end) = (after_change(*pivot, op), after_change(*end, op));
+        }
+    }
+
+    fn evict(&mut self, view: &View, range: Range<usize>, pool: &Pool) {
+        let Covered { start, pivot, .. } = self.covered[view.key as usize];
+        if self.is_running {
+            self.cover(view, 0..view.len.min(range.end + 1), pool);
+        } else if range.start > start || range.end > pivot {
+            return self.clear(view.key);
+        }
+        let Covered { start, pivot, end } = &mut self.covered[view.key as usize];
+        for position in [start, pivot, end] {
+            *position = after_eviction(*position, &range);
+        }
+    }
+
+    fn compute(
+        &mut self,
+        view: &View,
+        frames: &[Range<usize>],
+        results: &mut Batch,
+        cx: &mut Context,
+    ) {
+        let mut unread = 0;
+        for (index, frame) in frames.iter().enumerate() {
+            let pivot = self.covered[view.key as usize].pivot;
+            if !frame.is_empty() && !(frame.start..=frame.end).contains(&pivot) {
+                self.read(view, &frames[unread..index], results, cx);
+                let pivot = frame.start + frame.len().div_ceil(2);
+                self.covered[view.key as usize] = Covered { start: pivot, pivot, end: pivot };
+                unread = index;
+            }
+        }
+        self.read(view, &frames[unread..], results, cx);
+    }
+
+    fn visit_state(&self, visitor: &mut StateVisitor) {
+        self.states.accumulators.visit_state(visitor);
+        visitor.list(&self.covered);
+    }
+}
