@@ -1,5 +1,6 @@
 // The <tumblehop-playground> element. Its children hold the example, and show until it comes into view.
 import type { PlaygroundDocument, ViewState } from '../src/document.js';
+import { readInputFormat } from '../src/input-format.js';
 import type { Playground } from '../src/mount.js';
 import { isSameDocument } from '../src/same-document.js';
 import { optionsFrom } from './attributes.js';
@@ -88,6 +89,11 @@ export function defineElement(load: Loader, store?: EditStore): void {
   customElements.define(NAME, Example);
 }
 
+const BOOLEANS = new Map<string | undefined, boolean>([
+  ['true', true],
+  ['false', false],
+]);
+
 function documentIn(element: HTMLElement): PlaygroundDocument {
   const [script, compare] = ['[data-script]', '[data-compare]'].map(part =>
     element.querySelector(part),
@@ -98,6 +104,7 @@ function documentIn(element: HTMLElement): PlaygroundDocument {
     inputs: Array.from(element.querySelectorAll<HTMLElement>('[data-input]'), input => ({
       name: input.dataset.input ?? '',
       text: textOf(input),
+      ...readInputFormat({ ...input.dataset, header: BOOLEANS.get(input.dataset.header) }),
     })),
   };
 }

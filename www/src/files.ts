@@ -1,5 +1,6 @@
 // Files in: chosen or dropped, and read as text.
 import { decodeFile, DecodingError, FALLBACK_ENCODING } from '../../wasm/js/input/decoding.js';
+import { Gunzip, isGzip } from '../../wasm/js/input/gzip.js';
 import { make } from './dom.js';
 
 /** Beyond this an editor is of no use, and the tab may run out of memory. */
@@ -27,8 +28,21 @@ export function acceptDrops(element: HTMLElement, listener: Listener): void {
   }
 }
 
+async function unpacked(packed: Uint8Array): Promise<Uint8Array> {
+  const waiting = [packed];
+  const gunzip = new Gunzip(async () => waiting.pop());
+  const pieces: BlobPart[] = [];
+  for (let bytes = 0, piece; (piece = await gunzip.read()); pieces.push(piece as BlobPart)) {
+    if ((bytes += piece.length) <= MOST_BYTES) continue;
+    gunzip.cancel();
+    throw new Error('It unpacks to over 64 MB. The tumblehop command reads files of any size.');
+  }
+  return new Uint8Array(await new Blob(pieces).arrayBuffer());
+}
+
 /**
- * Each file's name and text. Rejects, with a message that names the file, if one can't be read.
+ * Each file's name and text. One that is gzipped is unpacked, and loses its `.gz`.
+ * Rejects, with a message that names the file, if one can't be read.
  * `warn` hears of each file whose encoding had to be guessed.
  */
 export function readFiles(
@@ -40,11 +54,12 @@ export function readFiles(
       throw new Error(`${file.name} is over 64 MB. The tumblehop command reads files of any size.`);
     }
     try {
-      const { text, encoding } = decodeFile(new Uint8Array(await file.arrayBuffer()));
+      const bytes = new Uint8Array(await file.arrayBuffer());
+      const { text, encoding } = decodeFile(isGzip(bytes) ? await unpacked(bytes) : bytes);
       if (encoding === FALLBACK_ENCODING) {
         warn(`${file.name} was read as Windows-1252. If letters look wrong, save it as UTF-8.`);
       }
-      return [file.name, text];
+      return [isGzip(bytes) ? file.name.replace(/\.gz$/i, '') : file.name, text];
     } catch (cause) {
       const { message } = cause as Error;
       const reason = cause instanceof DecodingError ? `It ${message}.` : message;

@@ -1,13 +1,15 @@
-// Compares documents by their texts.
+// Compares documents by their texts, and by how those are read.
 import type { PlaygroundDocument } from './document.js';
+
+const INPUT_FIELDS = ['name', 'text', 'format', 'delimiter', 'header'] as const;
 
 export function isSameDocument(a: PlaygroundDocument, b: PlaygroundDocument): boolean {
   return (
     a.script === b.script &&
     a.compare === b.compare &&
     a.inputs.length === b.inputs.length &&
-    a.inputs.every(
-      ({ name, text }, at) => name === b.inputs[at]?.name && text === b.inputs[at].text,
+    a.inputs.every((input, at) =>
+      INPUT_FIELDS.every(field => input[field] === b.inputs[at]?.[field]),
     )
   );
 }

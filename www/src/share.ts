@@ -1,6 +1,7 @@
 // The stored forms of a document: a link's fragment, and a file. docs/stored.md describes them.
 import { decodeBase64 } from '../../wasm/js/base64.js';
 import type { PlaygroundDocument, ViewState } from './document.js';
+import { readInputFormat } from './input-format.js';
 
 const VERSION = 1;
 /** Chat programs and issue trackers cut longer addresses short. */
@@ -113,6 +114,7 @@ function validated(value: unknown): Shared {
       inputs: (inputs as Record<string, unknown>[]).map(it => ({
         name: text(it.name),
         text: text(it.text),
+        ...readInputFormat(it),
       })),
     },
     ...readViewState(view),

@@ -2,6 +2,7 @@
 
 mod canvas;
 mod editor;
+mod format;
 mod generator;
 mod keys;
 mod plan;

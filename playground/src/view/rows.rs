@@ -50,8 +50,11 @@ impl Ui<'_> {
             <div class="detected">
                 <p tabindex="0"><strong>{detected.summary}</strong>{for detected.columns.into_iter().map(column)}</p>
                 if self.is_editable() {
-                    <Name name={input.name.clone()} onrename={self.dispatch.reform(Action::RenameInput)} />
-                    {self.icon_button(BIN, "Remove this input", true, Action::RemoveInput)}
+                    <div class="settings">
+                        {self.format_menus(input)}
+                        <Name name={input.name.clone()} onrename={self.dispatch.reform(Action::RenameInput)} />
+                        {self.icon_button(BIN, "Remove this input", true, Action::RemoveInput)}
+                    </div>
                 }
             </div>
         }

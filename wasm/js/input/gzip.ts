@@ -59,7 +59,8 @@ export class Gunzip {
   async read(): Promise<Uint8Array | undefined> {
     for (;;) {
       if (typeof this.#outcome === 'object') throw this.#outcome.error;
-      if ((this.#unpacked.length && !this.#isUnpacking) || this.#outcome) return this.#unpacked.shift();
+      if ((this.#unpacked.length && !this.#isUnpacking) || this.#outcome)
+        return this.#unpacked.shift();
       if (!this.#isWriting && !this.#hasWrittenAll) void this.#writePiece();
       await new Promise<void>(resolve => (this.#wake = resolve));
     }

@@ -1,5 +1,6 @@
 // The HTML that Share offers for embedding. It must also survive being pasted into Markdown.
 import { viewAttributes } from '../../embed/attributes.js';
+import type { Input } from '../model-types.js';
 import type { Shared } from '../share.js';
 
 /** What a frame has until the script fits it to its content, and where scripts are not allowed. */
@@ -24,10 +25,17 @@ export function elementSnippet(shared: Shared, scriptUrl: string): string {
     `<tumblehop-playground${attributes.join('')}>`,
     pre('data-script', script),
     ...(compare === undefined ? [] : [pre('data-compare', compare)]),
-    ...inputs.map(({ name, text }) => pre(`data-input="${attributeValue(name)}"`, text)),
+    ...inputs.map(input => pre(inputAttributes(input), input.text)),
     '</tumblehop-playground>',
     '</div>',
   ].join('\n');
+}
+
+function inputAttributes({ name, format, delimiter, header }: Input): string {
+  return Object.entries({ input: name, format, delimiter, header })
+    .filter(([, value]) => value !== undefined)
+    .map(([field, value]) => `data-${field}="${attributeValue(`${value}`)}"`)
+    .join(' ');
 }
 
 function scriptTag(url: string): string {
@@ -45,7 +53,7 @@ function pre(attribute: string, text: string): string {
 }
 
 function attributeValue(text: string): string {
-  return text.replace(/[&<"\n{]/g, reference);
+  return text.replace(/[&<"\n\t{]/g, reference);
 }
 
 function reference(character: string): string {
