@@ -29,6 +29,23 @@ pub struct Options {
     pub seed: u64,
 }
 
+/// The [`Options`] that a pipeline keeps. The host's files are not among them, so that it is `Send`.
+#[derive(Default)]
+pub struct LastingOptions {
+    pub params: Vec<(String, Value)>,
+    pub reject_bad_rows: bool,
+    pub limits: Limits,
+    pub zones: Option<ZoneOffsets>,
+    pub seed: u64,
+}
+
+impl Options {
+    pub(crate) fn split(self) -> (LastingOptions, Option<Rc<dyn Files>>) {
+        let Self { params, files, reject_bad_rows, limits, zones, seed } = self;
+        (LastingOptions { params, reject_bad_rows, limits, zones, seed }, files)
+    }
+}
+
 /// The options that only a live pipeline takes.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct LiveOptions {

@@ -1,7 +1,7 @@
 //! Prepares a script to run: finds each input's sources, infers the schemas that are not declared,
 //! and binds the script to them.
 
-use alloc::rc::Rc;
+use alloc::sync::Arc;
 
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_formats::{Data, Dialect, Origin, Positional, Reader, SchemaInference};
@@ -17,7 +17,7 @@ use crate::{files, inference_hints};
 /// A script with the sources of its initial data. Create it, call `infer_next_batch` until that is
 /// done, and then call `bind`.
 pub struct PreparedScript<'a> {
-    pub program: Rc<Program>,
+    pub program: Arc<Program>,
     /// The sources of one input are in the order in which they are read.
     pub sources: Vec<Source<'a>>,
     pub undeclared: Vec<Undeclared>,
@@ -34,7 +34,8 @@ pub struct PreparedScript<'a> {
 
 impl<'a> PreparedScript<'a> {
     pub fn new(script: &str, inputs: Inputs<'a>, options: Options) -> Self {
-        let program = Rc::new(Program::new(script, options));
+        let (options, files) = options.split();
+        let program = Arc::new(Program::new(script, options));
         let declared = program.declared_inputs();
         let position =
             |name: &str| names::find(name, declared.iter().map(String::as_str)).position();
@@ -74,7 +75,7 @@ impl<'a> PreparedScript<'a> {
                 prepared.add_source(input, supplied, file, data, adapter);
             }
         }
-        prepared.add_files();
+        prepared.add_files(files.as_deref());
         for name in &unused {
             prepared.warn_of_unused_data(name);
         }
@@ -116,13 +117,13 @@ impl<'a> PreparedScript<'a> {
         }
     }
 
-    fn add_files(&mut self) {
+    fn add_files(&mut self, files: Option<&dyn files::Files>) {
         let supplied: Vec<usize> = self.sources.iter().map(|source| source.input).collect();
         for adapter in
             self.bound.adapters.clone().iter().filter(|adapter| !supplied.contains(&adapter.input))
         {
             let name = &self.bound.plan.inputs[adapter.input].name;
-            match files::open_all(adapter, name, self.program.options.files.as_deref()) {
+            match files::open_all(adapter, name, files) {
                 Ok(files) => {
                     for (file, data) in files {
                         self.add_source(

@@ -8,18 +8,18 @@ use tumblehop_plan::{self as plan, Plan};
 use tumblehop_sql::syntax::{self, Script};
 use tumblehop_sql::{BoundScript, Environment, Undeclared};
 
-use crate::options::Options;
+use crate::options::LastingOptions;
 
 /// A script's text and syntax tree, with the options of its run.
 pub struct Program {
     pub text: String,
-    pub options: Options,
+    pub options: LastingOptions,
     tree: Script,
     pub syntax_problems: Vec<Diagnostic>,
 }
 
 impl Program {
-    pub fn new(text: &str, options: Options) -> Self {
+    pub fn new(text: &str, options: LastingOptions) -> Self {
         let (tree, syntax_problems) = syntax::parse(text);
         Self { text: text.to_string(), options, tree, syntax_problems }
     }
@@ -30,7 +30,7 @@ impl Program {
 
     /// The diagnostics include the parser's, and are not yet located.
     pub fn bind(&self, undeclared: &[Undeclared]) -> BoundScript {
-        let Options { ref params, limits, zones, .. } = self.options;
+        let LastingOptions { ref params, limits, zones, .. } = self.options;
         let environment =
             Environment { undeclared: undeclared.to_vec(), params: params.clone(), limits, zones };
         let mut bound = tumblehop_sql::bind(&self.tree, &self.text, &environment);
@@ -123,12 +123,12 @@ pub fn find_output(plan: &Plan, name: Option<&str>) -> Result<usize> {
 
 /// The names of the inputs that a script declares, in order.
 pub fn declared_inputs(script: &str) -> Vec<String> {
-    Program::new(script, Options::default()).declared_inputs()
+    Program::new(script, LastingOptions::default()).declared_inputs()
 }
 
 /// The declared inputs, then the undeclared ones that the script reads.
 pub fn input_names(script: &str) -> Vec<String> {
-    let program = Program::new(script, Options::default());
+    let program = Program::new(script, LastingOptions::default());
     let mut inputs = program.declared_inputs();
     for name in program.bind(&[]).unknown_tables {
         if !inputs.iter().any(|known| names::same_ignoring_case(known, &name)) {

@@ -16,3 +16,8 @@ mod state;
 mod transactions;
 
 pub use state::{Pipeline, Report};
+
+const _: fn() = || {
+    fn is_send<T: Send>() {}
+    is_send::<Pipeline>();
+};

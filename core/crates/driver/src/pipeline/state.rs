@@ -1,6 +1,6 @@
 //! The state of a [`Pipeline`], its accessors, and the steps that all its operations share.
 
-use alloc::rc::Rc;
+use alloc::sync::Arc;
 
 use tumblehop_data::{Batch, Field, Pool, PoolMarks, Rejected, Type};
 use tumblehop_diagnostics::prelude::*;
@@ -45,7 +45,7 @@ pub struct InputState {
 
 /// A running script. It takes writes, and after each one reports every output's changes.
 pub struct Pipeline {
-    pub(super) program: Rc<Program>,
+    pub(super) program: Arc<Program>,
     pub(super) plan: Plan,
     pub(super) config: Config,
     pub(super) engine: Engine,

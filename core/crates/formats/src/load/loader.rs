@@ -1,6 +1,6 @@
 //! Converts the raw batches of one input to records for the engine.
 
-use alloc::rc::Rc;
+use alloc::sync::Arc;
 use core::mem::{Discriminant, discriminant};
 
 use tumblehop_data::pattern::{Dialect, Pattern};
@@ -89,7 +89,7 @@ impl Loader {
             let text = pattern(position, converter.ty)
                 .filter(|_| matches!(converter.ty, Type::Timestamp | Type::Date));
             converter.pattern = text.and_then(|text| {
-                Some(Rc::new((Pattern::new(text, Dialect::Strftime)?, text.into())))
+                Some(Arc::new((Pattern::new(text, Dialect::Strftime)?, text.into())))
             });
         }
     }

@@ -1,7 +1,7 @@
 //! Converts one raw value to a cell of its column's type. This is the general path, and defines
 //! what every value means.
 
-use alloc::rc::Rc;
+use alloc::sync::Arc;
 
 use tumblehop_data::parse::{self, TimestampError};
 use tumblehop_data::pattern::Pattern;
@@ -26,7 +26,7 @@ pub struct ColumnConverter {
     /// Set by the script, or by the first date that proves it.
     pub order: Option<DateOrder>,
     /// An adapter's time pattern, parsed and as written.
-    pub pattern: Option<Rc<(Pattern, String)>>,
+    pub pattern: Option<Arc<(Pattern, String)>>,
     /// Whether nothing reads the column, so that a value which no type holds may pass as NULL.
     pub is_unread: bool,
     /// Set for an inferred column of numbers that is used as a key.

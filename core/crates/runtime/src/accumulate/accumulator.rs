@@ -45,7 +45,7 @@ pub fn sign(op: Op) -> i64 {
 }
 
 /// The state of one aggregate call, for every group.
-pub trait Accumulator {
+pub trait Accumulator: Send {
     /// New slots are empty.
     fn resize(&mut self, slots: usize);
 

@@ -26,7 +26,7 @@ pub fn accumulator(call: &AccumulatorSpec, argument: usize) -> Box<dyn Accumulat
 }
 
 /// A running total of the non-NULL values of one group.
-trait Total: Clone + Default {
+trait Total: Send + Clone + Default {
     fn add(&mut self, cell: Cell, sign: i64, pool: &Pool);
 
     fn plus(&self, other: &Self) -> Self;

@@ -52,7 +52,7 @@ use tumblehop_diagnostics::prelude::*;
 use super::context::Context;
 use super::state::StateVisitor;
 
-pub trait Operator {
+pub trait Operator: Send {
     /// Processes changes from its input number `side`. It may emit their effect now or at the next
     /// flush.
     fn process(

@@ -136,7 +136,11 @@ impl EmitRecorder {
             *is_recorded = true;
             let columns = self.emit_when.iter().filter(|(by, _)| !Cell(row[by.column]).is_null());
             let until = columns.map(|(by, _)| {
-                self.requirements.to_pass(by.watermark, row[by.column], &mut cx.watermark_values)
+                self.requirements.for_passing(
+                    by.watermark,
+                    row[by.column],
+                    &mut cx.watermark_values,
+                )
             });
             let until = until.collect();
             self.record(&row, cx, |row| EmitEvent::Waiting { row, until, tick });

@@ -35,7 +35,7 @@ impl Requirements {
 
     /// All that must hold for the watermark `id` to be past `value`. Where an operator holds it
     /// behind its rows, that is not enough: those must go too.
-    pub fn to_pass(
+    pub fn for_passing(
         &mut self,
         id: WatermarkId,
         value: i64,

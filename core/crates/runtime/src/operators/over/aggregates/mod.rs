@@ -22,7 +22,7 @@ use crate::state::StateVisitor;
 /// So many rows are copied for the accumulators at a time.
 const CHUNK: usize = 1024;
 
-pub trait FrameAggregates {
+pub trait FrameAggregates: Send {
     /// Makes room for so many partitions.
     fn resize(&mut self, keys: usize);
 
