@@ -39,7 +39,7 @@ test('regular expressions', async () => {
     return [
       sql`${differ('REGEXP_LIKE', 'REGEXP_MATCHES')}(k, ${pattern}, '${flags}')`,
       differ(extract, sql`NULLIF(${extract}, '')`),
-      sql`REGEXP_REPLACE(k, ${pattern}, '<\1>', '${flags}${random.pick(['', 'g'])}')`,
+      sql`REGEXP_REPLACE(k, ${pattern}, '<\\1>', '${flags}${random.pick(['', 'g'])}')`,
     ];
   };
   for (let done = 0; done < Number(process.env.PATTERNS ?? 200); done += 20) {
