@@ -4,7 +4,7 @@ use tumblehop_diagnostics::prelude::*;
 use tumblehop_formats::{Data, NextBatch, Origin, Reader, SchemaInference};
 use tumblehop_sql::Adapter;
 
-use crate::options::Options;
+use crate::options::LastingOptions;
 
 /// The outcome of one bounded step of work.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,13 +46,21 @@ impl Source<'_> {
     }
 
     /// Adds one batch to the inference, and rewinds the data when the pass is over.
-    pub fn infer_next_batch(&mut self, is_declared: bool, options: &Options) -> Result<Progress> {
+    pub fn infer_next_batch(
+        &mut self,
+        is_declared: bool,
+        options: &LastingOptions,
+    ) -> Result<Progress> {
         // An error ends the pass, since the data after it is no reliable evidence of types.
         self.try_infer_next_batch(is_declared, options)
             .inspect_err(|_| self.has_finished_inference = true)
     }
 
-    fn try_infer_next_batch(&mut self, is_declared: bool, options: &Options) -> Result<Progress> {
+    fn try_infer_next_batch(
+        &mut self,
+        is_declared: bool,
+        options: &LastingOptions,
+    ) -> Result<Progress> {
         let next = self.reader.next(&mut self.data, &self.origin)?;
         let is_stream = !self.data.can_rewind();
         let most = if is_stream { INFERENCE_ROWS } else { usize::MAX };
