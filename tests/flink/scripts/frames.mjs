@@ -25,7 +25,7 @@ export const SCRIPTS = {
   'frames: moving averages of windows': punctual(`SELECT k, window_start,
     AVG(SUM(v)) OVER (PARTITION BY k ORDER BY window_start ROWS 2 PRECEDING),
     SUM(COUNT(*)) OVER (PARTITION BY k ORDER BY window_start RANGE INTERVAL '1' MINUTE PRECEDING)
-    FROM TUMBLE(t, ts, INTERVAL '30' SECOND) GROUP BY k, window_start, window_end`),
+    FROM TUMBLE(TABLE t, ts, INTERVAL '30' SECOND) GROUP BY k, window_start, window_end`),
   'frames: ranks in a list': punctual(`SELECT id, place FROM ${RANKED} WHERE place IN (1, 3)`),
   'frames: a rank bounded after a join': punctual(
     `SELECT r.id, u.id AS other FROM ${RANKED} r JOIN u ON r.k = u.k AND u.v = 3 WHERE place = 1`,
