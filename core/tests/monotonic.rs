@@ -68,6 +68,7 @@ const STEPS: &[fn(Expr, Expr) -> Expr] = &[
     |time, _| call("DATE_BIN", [interval("25 minutes"), time]),
     |time, _| call("TIME_BUCKET", [interval("2 months"), time, interval("3 hours")]),
     |time, zone| call("TIME_BUCKET", [interval("25 minutes"), time, zone]),
+    |time, zone| call("TIME_BUCKET", [interval("6 hours"), time, zone, interval("150 minutes")]),
     |time, zone| call("TIME_BUCKET", [interval("1 day"), time, zone]),
     |time, zone| call("TIME_BUCKET", [interval("1 month"), time, zone]),
     |time, _| call("TIMESTAMP_MILLIS", [call("EPOCH_MS", [time])]),

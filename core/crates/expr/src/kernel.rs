@@ -43,7 +43,7 @@ pub const MAX_TEXT_BYTES: usize = 16 << 20;
 
 /// Checks the length of a pattern or set of characters that is tried at every place in a text. The
 /// limit keeps the time linear in the text's length.
-pub fn short(pattern: &str) -> Result<&str, KernelError> {
+pub fn check_pattern_length(pattern: &str) -> Result<&str, KernelError> {
     if pattern.len() > 4096 { Err("the pattern is longer than 4,096 bytes") } else { Ok(pattern) }
 }
 

@@ -8,15 +8,15 @@ use super::conversion::{from_text, time_or_date};
 use super::epochs::from_epoch;
 use super::prelude::*;
 
-const WRITES: &str = "TIMESTAMP, VARCHAR -> VARCHAR";
+const FORMATS: &str = "TIMESTAMP, VARCHAR -> VARCHAR";
 
 table! { "Times as text and numbers"
     /// A time from seconds since 1970, or from text. The pattern may be in any of the three styles.
     "TO_TIMESTAMP,STRPTIME" as "TO_TIMESTAMP(x [, pattern])",
     "TO_TIMESTAMP('14/03/26 9:05', 'DD/MM/YY HH24:MI')" returns "2026-03-14 09:05:00" {
         "VARCHAR -> TIMESTAMP" => Strict(from_text);
-        "VARCHAR, VARCHAR -> TIMESTAMP" => Strict(|call| read(call, 0, 1)),
-            |call| check(&call.args[1], None);
+        "VARCHAR, VARCHAR -> TIMESTAMP" => Strict(|call| parse_time(call, 0, 1)),
+            |call| check_pattern(&call.args[1], None);
         @monotonic(Argument(0))
         "DECIMAL -> TIMESTAMP | DOUBLE -> TIMESTAMP" => Strict(|call| from_epoch(call, 0));
         @monotonic(Argument(0)) "TIMESTAMP -> TIMESTAMP" => Strict(|call| exact(call.integer(0)));
@@ -25,42 +25,43 @@ table! { "Times as text and numbers"
     "TO_DATE,DATE" as "TO_DATE(x [, pattern])",
     "TO_DATE('20260314', 'yyyyMMdd')" returns "2026-03-14" {
         "VARCHAR -> DATE" => Strict(from_text);
-        "VARCHAR, VARCHAR -> DATE" => Strict(|call| read(call, 0, 1)),
-            |call| check(&call.args[1], None);
+        "VARCHAR, VARCHAR -> DATE" => Strict(|call| parse_time(call, 0, 1)),
+            |call| check_pattern(&call.args[1], None);
         @monotonic(Argument(0))
         "TIMESTAMP -> DATE" => Strict(|call| time_or_date(call, call.integer(0)));
     }
     /// `TO_TIMESTAMP` with the pattern first.
     "PARSE_TIMESTAMP" as "PARSE_TIMESTAMP(pattern, text)",
     "PARSE_TIMESTAMP('%d %b %Y', '14 Mar 2026')" returns "2026-03-14 00:00:00" {
-        "VARCHAR, VARCHAR -> TIMESTAMP" => Strict(|call| read(call, 1, 0)),
-            |call| check(&call.args[0], None);
+        "VARCHAR, VARCHAR -> TIMESTAMP" => Strict(|call| parse_time(call, 1, 0)),
+            |call| check_pattern(&call.args[0], None);
     }
     /// Seconds since 1970 as text, by a Java pattern if there is one.
     "FROM_UNIXTIME" as "FROM_UNIXTIME(seconds [, pattern])",
     "FROM_UNIXTIME(44)" returns "1970-01-01 00:00:44" {
-        "BIGINT, VARCHAR? -> VARCHAR" => Strict(write_epoch),
-            |call| call.args.get(1).map_or(Ok(()), |arg| check(arg, Some(Java)));
+        "BIGINT, VARCHAR? -> VARCHAR" => Strict(format_epoch),
+            |call| call.args.get(1).map_or(Ok(()), |arg| check_pattern(arg, Some(Java)));
     }
     /// A time as text, by a PostgreSQL pattern.
     "TO_CHAR" as "TO_CHAR(time, pattern)",
     "TO_CHAR(TIMESTAMP '2026-03-14 13:05', 'Dy DD Mon, HH24:MI')" returns "Sat 14 Mar, 13:05" {
-        WRITES => Strict(|call| write(call, call.integer(0), 1, Postgres)),
-            |call| check(&call.args[1], Some(Postgres));
+        FORMATS => Strict(|call| format_time(call, call.integer(0), 1, Postgres)),
+            |call| check_pattern(&call.args[1], Some(Postgres));
     }
     /// A time as text, by a Java pattern.
     "DATE_FORMAT" as "DATE_FORMAT(time, pattern)",
     "DATE_FORMAT(TIMESTAMP '2026-03-14 13:05', 'MMM d, h:mm a')" returns "Mar 14, 1:05 PM" {
-        WRITES => Strict(|call| write(call, call.integer(0), 1, Java)),
-            |call| check(&call.args[1], Some(Java));
+        FORMATS => Strict(|call| format_time(call, call.integer(0), 1, Java)),
+            |call| check_pattern(&call.args[1], Some(Java));
     }
     /// A time as text, by a strftime pattern, which may also come first.
     "STRFTIME,FORMAT_TIMESTAMP,FORMAT_DATE" as "STRFTIME(time, pattern)",
     "STRFTIME(DATE '2026-03-14', '%G-W%V')" returns "2026-W11" {
-        WRITES => Strict(|call| write(call, call.integer(0), 1, Strftime)),
-            |call| check(&call.args[1], Some(Strftime));
-        "VARCHAR, TIMESTAMP -> VARCHAR" => Strict(|call| write(call, call.integer(1), 0, Strftime)),
-            |call| check(&call.args[0], Some(Strftime));
+        FORMATS => Strict(|call| format_time(call, call.integer(0), 1, Strftime)),
+            |call| check_pattern(&call.args[1], Some(Strftime));
+        "VARCHAR, TIMESTAMP -> VARCHAR" =>
+            Strict(|call| format_time(call, call.integer(1), 0, Strftime)),
+            |call| check_pattern(&call.args[0], Some(Strftime));
     }
 }
 
@@ -81,7 +82,7 @@ fn dialect_of(pattern: &str) -> Dialect {
 }
 
 /// A constant pattern that could never work is an error, not a column of NULLs.
-fn check(pattern: &Expr, dialect: Option<Dialect>) -> Result<()> {
+fn check_pattern(pattern: &Expr, dialect: Option<Dialect>) -> Result<()> {
     let Some(text) = pattern.as_text() else { return Ok(()) };
     let dialect = dialect.unwrap_or_else(|| dialect_of(text));
     Pattern::new(text, dialect).map(drop).ok_or_else(|| {
@@ -98,7 +99,7 @@ fn check(pattern: &Expr, dialect: Option<Dialect>) -> Result<()> {
     })
 }
 
-fn read(call: &mut Call, text: usize, at: usize) -> KernelResult {
+fn parse_time(call: &mut Call, text: usize, at: usize) -> KernelResult {
     let (text, source) = (call.text(text), call.text(at));
     let make = || Pattern::new(source, dialect_of(source));
     let pattern =
@@ -107,7 +108,7 @@ fn read(call: &mut Call, text: usize, at: usize) -> KernelResult {
     time_or_date(call, time)
 }
 
-fn write(call: &mut Call, time: i64, at: usize, dialect: Dialect) -> KernelResult {
+fn format_time(call: &mut Call, time: i64, at: usize, dialect: Dialect) -> KernelResult {
     let source = call.text(at);
     let make = || Pattern::new(source, dialect);
     let pattern =
@@ -116,11 +117,11 @@ fn write(call: &mut Call, time: i64, at: usize, dialect: Dialect) -> KernelResul
     call.write("")
 }
 
-fn write_epoch(call: &mut Call) -> KernelResult {
+fn format_epoch(call: &mut Call) -> KernelResult {
     let time =
         call.integer(0).checked_mul(SECOND).filter(|&time| in_range(time)).ok_or(OUT_OF_RANGE)?;
     if call.has(1) {
-        write(call, time, 1, Java)
+        format_time(call, time, 1, Java)
     } else {
         call.write(&Value::Timestamp(time).to_string())
     }

@@ -22,7 +22,8 @@ table! { "Text"
 fn like(call: &mut Call, ignores_case: bool) -> KernelResult {
     let (mut text, pattern, escape) = (call.text(0), call.text(1), call.text_or(2, "\\"));
     // Only a `_` makes the search start again.
-    short(pattern).or_else(|error| if pattern.contains('_') { Err(error) } else { Ok(pattern) })?;
+    check_pattern_length(pattern)
+        .or_else(|error| if pattern.contains('_') { Err(error) } else { Ok(pattern) })?;
     let fold = if ignores_case { lower } else { identity };
     if ignores_case {
         call.out.extend(text.chars().map(lower));
@@ -38,6 +39,6 @@ fn like(call: &mut Call, ignores_case: bool) -> KernelResult {
     )
 }
 
-fn lower(letter: char) -> char {
-    letter.to_lowercase().next().unwrap_or(letter)
+fn lower(character: char) -> char {
+    character.to_lowercase().next().unwrap_or(character)
 }

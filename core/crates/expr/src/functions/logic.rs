@@ -76,11 +76,11 @@ table! { "Comparison and logic"
     }
     /// The largest value. NULLs are skipped.
     "GREATEST" as "GREATEST(a, …)", "GREATEST(1, NULL, 3)" returns "3" {
-        "SAME... -> SAME" => NullAware(|call| extreme(call, Ordering::Greater));
+        "SAME... -> SAME" => NullAware(|call| extremum(call, Ordering::Greater));
     }
     /// The smallest value. NULLs are skipped.
     "LEAST" as "LEAST(a, …)", "LEAST(1, NULL, 3)" returns "1" {
-        "SAME... -> SAME" => NullAware(|call| extreme(call, Ordering::Less));
+        "SAME... -> SAME" => NullAware(|call| extremum(call, Ordering::Less));
     }
 }
 
@@ -98,7 +98,7 @@ fn null_if(call: &mut Call) -> KernelResult {
     if call.cells[0] == call.cells[1] { NULL } else { Ok(KernelValue::Cell(call.cells[0])) }
 }
 
-fn extreme(call: &Call, wanted: Ordering) -> KernelResult {
+fn extremum(call: &Call, wanted: Ordering) -> KernelResult {
     let values = call.cells.iter().copied().filter(|cell| !cell.is_null());
     let best = values.reduce(|a, b| if call.pool.compare(b, a) == wanted { b } else { a });
     Ok(KernelValue::Cell(best.unwrap_or(Cell::NULL)))

@@ -132,15 +132,15 @@ table! { "Maths"
     }
 }
 
-/// Rounds towards zero, and then a step away from it if `goes_away(rest, step)`.
-fn round_exact(call: &Call, goes_away: fn(i128, i128) -> bool) -> KernelResult {
+/// Rounds towards zero, and then a step away from it if `rounds_away(rest, step)`.
+fn round_exact(call: &Call, rounds_away: fn(i128, i128) -> bool) -> KernelResult {
     let dropped = i64::from(call.scale(0)).saturating_sub(call.integer_or(1, 0)).max(0);
     if dropped > MAX_DIGITS.into() {
         return exact(0);
     }
     let (units, step) = (call.exact(0), decimal::power(dropped as u8));
     let rest = units % step;
-    let rounded = units - rest + if goes_away(rest, step) { rest.signum() * step } else { 0 };
+    let rounded = units - rest + if rounds_away(rest, step) { rest.signum() * step } else { 0 };
     checked(decimal::rescale(rounded, call.scale(0), scale_of(call.result)))
 }
 

@@ -33,15 +33,15 @@ table! { "Text"
     }
     /// In capitals.
     "UPPER,UCASE" as "UPPER(text)", "UPPER('Café')" returns "CAFÉ" {
-        UNARY => Strict(|call| recase(call, |_| true));
+        UNARY => Strict(|call| change_case(call, |_| true));
     }
-    /// In small letters.
+    /// In small characters.
     "LOWER,LCASE" as "LOWER(text)", "LOWER('CAFÉ')" returns "café" {
-        UNARY => Strict(|call| recase(call, |_| false));
+        UNARY => Strict(|call| change_case(call, |_| false));
     }
-    /// Each word with a capital, and then small letters.
+    /// Each word with a capital, and then small characters.
     "INITCAP" as "INITCAP(text)", "INITCAP('new YORK')" returns "New York" {
-        UNARY => Strict(|call| recase(call, |before| !before.is_alphanumeric()));
+        UNARY => Strict(|call| change_case(call, |before| !before.is_alphanumeric()));
     }
     /// Without spaces, or any of `characters`, at either end. Also written
     /// `TRIM([BOTH | LEADING | TRAILING] characters FROM text)`.
@@ -65,13 +65,13 @@ table! { "Text"
     /// The first `count` characters, or if negative all but that many at the end.
     "LEFT" as "LEFT(text, count)", "LEFT('window', 3)" returns "win" {
         COUNTS => Strict(|call| {
-            call.write(cut(call.text(0), call.integer(1), call.integer(1) < 0).0)
+            call.write(split_at_count(call.text(0), call.integer(1), call.integer(1) < 0).0)
         });
     }
     /// The last `count` characters, or if negative all but that many at the start.
     "RIGHT" as "RIGHT(text, count)", "RIGHT('window', -4)" returns "ow" {
         COUNTS => Strict(|call| {
-            call.write(cut(call.text(0), call.integer(1), call.integer(1) >= 0).1)
+            call.write(split_at_count(call.text(0), call.integer(1), call.integer(1) >= 0).1)
         });
     }
     /// Where `part` first occurs, or 0.
@@ -123,7 +123,7 @@ table! { "Text"
     /// The text `count` times.
     "REPEAT" as "REPEAT(text, count)", "REPEAT('ab', 3)" returns "ababab" {
         COUNTS => Strict(|call| {
-            fill(call, call.text(0), length(call.text(0)).saturating_mul(call.integer(1)))
+            write_repeated(call, call.text(0), length(call.text(0)).saturating_mul(call.integer(1)))
         });
     }
     /// Filled at the start, with spaces or `filler`, or cut, to `length`.
@@ -149,7 +149,7 @@ fn length(text: &str) -> i64 {
 }
 
 /// Splits after `count` characters, or before the last `count`. The sign is ignored.
-fn cut(text: &str, count: i64, from_end: bool) -> (&str, &str) {
+fn split_at_count(text: &str, count: i64, from_end: bool) -> (&str, &str) {
     let size = count.saturating_abs();
     let skipped = if from_end { (length(text) - size).max(0) } else { size.min(text.len() as i64) };
     text.split_at(text.char_indices().nth(skipped as usize).map_or(text.len(), |(at, _)| at))
@@ -165,39 +165,39 @@ fn join(call: &mut Call, first: usize, separator: &str) -> KernelResult {
 }
 
 /// `is_capital` is given the character before each.
-fn recase(call: &mut Call, is_capital: fn(char) -> bool) -> KernelResult {
+fn change_case(call: &mut Call, is_capital: fn(char) -> bool) -> KernelResult {
     let mut before = ' ';
-    for letter in call.text(0).chars() {
-        if letter.is_ascii() {
+    for character in call.text(0).chars() {
+        if character.is_ascii() {
             call.out.push(if is_capital(before) {
-                letter.to_ascii_uppercase()
+                character.to_ascii_uppercase()
             } else {
-                letter.to_ascii_lowercase()
+                character.to_ascii_lowercase()
             });
         } else if is_capital(before) {
-            call.out.extend(letter.to_uppercase());
+            call.out.extend(character.to_uppercase());
         } else {
-            call.out.extend(letter.to_lowercase());
+            call.out.extend(character.to_lowercase());
         }
-        before = letter;
+        before = character;
     }
     call.write("")
 }
 
 fn trim(call: &mut Call, start: bool, end: bool) -> KernelResult {
-    let (text, characters) = (call.text(0), short(call.text_or(1, " "))?);
-    let text = text.trim_start_matches(|letter| start && characters.contains(letter));
-    call.write(text.trim_end_matches(|letter| end && characters.contains(letter)))
+    let (text, characters) = (call.text(0), check_pattern_length(call.text_or(1, " "))?);
+    let text = text.trim_start_matches(|character| start && characters.contains(character));
+    call.write(text.trim_end_matches(|character| end && characters.contains(character)))
 }
 
 fn substring(call: &mut Call) -> KernelResult {
     let skipped = call.integer(1).saturating_sub(1);
-    let rest = cut(call.text(0), skipped.max(0), false).1;
+    let rest = split_at_count(call.text(0), skipped.max(0), false).1;
     match call.has(2).then(|| call.integer(2)) {
         None => call.write(rest),
         Some(..0) => Err("the count is negative"),
         // Positions before the first use up part of the count.
-        Some(count) => call.write(cut(rest, (count + skipped.min(0)).max(0), false).0),
+        Some(count) => call.write(split_at_count(rest, (count + skipped.min(0)).max(0), false).0),
     }
 }
 
@@ -232,10 +232,10 @@ fn replace(call: &mut Call) -> KernelResult {
 }
 
 fn translate(call: &mut Call) -> KernelResult {
-    let (old, new) = (short(call.text(1))?, call.text(2));
-    for letter in call.text(0).chars() {
-        let at = old.chars().position(|old| old == letter);
-        call.out.extend(at.map_or(Some(letter), |at| new.chars().nth(at)));
+    let (old, new) = (check_pattern_length(call.text(1))?, call.text(2));
+    for character in call.text(0).chars() {
+        let at = old.chars().position(|old| old == character);
+        call.out.extend(at.map_or(Some(character), |at| new.chars().nth(at)));
     }
     call.write("")
 }
@@ -245,9 +245,11 @@ fn overlay(call: &mut Call) -> KernelResult {
     if kept < 0 {
         return Err("positions are counted from 1");
     }
-    call.write(cut(text, kept, false).0)?;
+    call.write(split_at_count(text, kept, false).0)?;
     call.write(new)?;
-    call.write(cut(text, kept.saturating_add(call.integer_or(3, length(new))).max(0), false).1)
+    call.write(
+        split_at_count(text, kept.saturating_add(call.integer_or(3, length(new))).max(0), false).1,
+    )
 }
 
 fn reverse(call: &mut Call) -> KernelResult {
@@ -256,7 +258,7 @@ fn reverse(call: &mut Call) -> KernelResult {
 }
 
 /// Writes `count` characters of `filler`, over and over.
-fn fill(call: &mut Call, filler: &str, count: i64) -> KernelResult {
+fn write_repeated(call: &mut Call, filler: &str, count: i64) -> KernelResult {
     if count <= 0 || filler.is_empty() {
         return Ok(KernelValue::Written);
     }
@@ -265,19 +267,19 @@ fn fill(call: &mut Call, filler: &str, count: i64) -> KernelResult {
         return Err(TOO_LONG);
     }
     call.out.push_str(&filler.repeat(times as usize));
-    call.write(cut(filler, rest, false).0)
+    call.write(split_at_count(filler, rest, false).0)
 }
 
 fn pad(call: &mut Call, at_start: bool) -> KernelResult {
     let wanted = call.integer(1).max(0);
-    let text = cut(call.text(0), wanted, false).0;
+    let text = split_at_count(call.text(0), wanted, false).0;
     call.write(if at_start { "" } else { text })?;
-    fill(call, call.text_or(2, " "), wanted - length(text))?;
+    write_repeated(call, call.text_or(2, " "), wanted - length(text))?;
     call.write(if at_start { text } else { "" })
 }
 
 fn character(call: &mut Call) -> KernelResult {
-    let letter = u32::try_from(call.integer(0)).ok().and_then(char::from_u32);
-    call.out.push(letter.ok_or("no character has this code point")?);
+    let character = u32::try_from(call.integer(0)).ok().and_then(char::from_u32);
+    call.out.push(character.ok_or("no character has this code point")?);
     Ok(KernelValue::Written)
 }

@@ -12,7 +12,7 @@ use tumblehop_diagnostics::prelude::{Vec, vec};
 use super::{Class, Node};
 
 /// A search takes time in proportion to the states, for each byte of text.
-const MAX_STATES: usize = 20_000;
+const MAX_STATES: usize = 50_000;
 /// It also keeps the position of every group for every state.
 const MAX_STATES_TIMES_GROUPS: usize = 200_000;
 

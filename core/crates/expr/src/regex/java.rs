@@ -6,7 +6,7 @@ use tumblehop_diagnostics::prelude::{String, format};
 use super::{Class, Node, RegexSource};
 
 impl RegexSource<'_> {
-    /// A pattern that matches the same in Java, with the same groups. `None` if this one is invalid.
+    /// A pattern that matches the same in Java, with the same groups. `None` if this is invalid.
     pub fn to_java(self) -> Option<String> {
         let mut pattern = String::new();
         write(&self.parse().ok()?, &mut pattern);
