@@ -162,7 +162,7 @@ impl Writer<'_> {
                     BivariateStatistic::Intercept => "REGR_INTERCEPT",
                 };
                 let hint = "Compute it from the SUMs of the two values and of their products.";
-                return unsupported(span, &format!("Flink has no {name}."), hint);
+                return unsupported(span, format!("Flink has no {name}."), hint);
             }
             Aggregate::StringAgg { ref separator } if call.order.is_empty() && over.is_empty() => {
                 self.note(&differences::LIST_ORDER, span);
