@@ -30,7 +30,7 @@ pub enum OverCall {
         ignores_nulls: bool,
         frame: Frame,
     },
-    Aggregate(AggregateCall, Frame),
+    Aggregate(Box<AggregateCall>, Frame),
 }
 
 impl OverCall {

@@ -88,7 +88,7 @@ impl Binder<'_> {
             if frame == Frame::WHOLE {
                 order.clear();
             }
-            (OverCall::Aggregate(aggregate.call, frame), aggregate.column.ty)
+            (OverCall::Aggregate(Box::new(aggregate.call), frame), aggregate.column.ty)
         } else {
             self.rank_or_offset_call(call, frame, span, context)?
         };
