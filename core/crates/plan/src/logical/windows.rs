@@ -50,3 +50,18 @@ pub fn describe_length(length: Unit) -> String {
         Unit::Months(months) => Value::Months(months).to_string(),
     }
 }
+
+/// When a window aggregate closes a window, and from then on drops the rows that come for it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum WindowClosing {
+    /// As the script's semantics say.
+    #[default]
+    BySemantics,
+    /// Spark's rule: when the watermark reaches its end. A row is dropped if the session that it
+    /// would make alone is closed, even if it touches an open one.
+    AtWatermark,
+    /// ksqlDB's rule: when the watermark is this far past its end, or for a session further.
+    AfterGrace(i64),
+    /// Not before the input ends.
+    Never,
+}

@@ -3,6 +3,7 @@
 //! A `SELECT`'s expressions are first bound over its `FROM`, with placeholders for the values that
 //! later nodes will compute. Once all are known, the nodes are added and the placeholders replaced.
 
+mod dialects;
 mod fill;
 
 use tumblehop_data::{Field, Type};
@@ -20,6 +21,13 @@ use super::signature::WindowKind;
 use super::state::Binder;
 use super::windows::BOUND_NAMES;
 use crate::syntax::tree::{self, Call, Element, Grouping};
+
+/// What a `SELECT` has collected about its `GROUP BY`, beside the keys.
+#[derive(Default)]
+pub struct GroupingContext {}
+
+/// The name of the column that holds the time of a ksqlDB record. `*` leaves it out.
+pub const RECORD_TIME: &str = "ROWTIME as TIMESTAMP";
 
 /// The expressions of a `GROUP BY`, with `(a, b)` taken as `a, b`.
 fn flattened(group: Option<&Grouping>) -> impl Iterator<Item = &tree::Expr> {
