@@ -80,3 +80,8 @@ test('a series has the values that it has in DuckDB', async () => {
     assert.deepEqual(ours, await duckdb(text, { a: [], b: [] }), text);
   }
 });
+
+test("an alias names a series' column as in PostgreSQL, and DuckDB's name still works", () => {
+  const { rows } = query('SELECT *, generate_series AS same FROM generate_series(1, 1) AS n');
+  assert.deepEqual(rows, [{ n: 1, same: 1 }]);
+});
