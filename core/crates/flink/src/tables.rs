@@ -86,12 +86,12 @@ impl Writer<'_> {
         if embeds_rows {
             self.loads.push(load(input, sample)?);
         }
-        if needs_view {
-            select = self.define(select, &input.name, self.node, true);
-        }
         if input.is_history {
             let time = input.watermark.as_ref().map(|strategy| strategy.column);
             return self.latest_rows(select, &input.key, time);
+        }
+        if needs_view {
+            select = self.define(select, &input.name, self.node, true);
         }
         match &input.keep {
             Some(keep) => self.keep(select, self.node, keep),

@@ -1,13 +1,13 @@
 //! Derives what the readers of each node need of it, from the outputs back to the inputs.
 
 use tumblehop_plan::passes::rank_limits;
-use tumblehop_plan::{NodeId, Plan, Relation};
+use tumblehop_plan::{JoinKind, NodeId, Plan, Relation};
 
 #[derive(Clone, Default)]
 pub struct Usage {
     /// How many nodes and outputs read it.
     pub readers: usize,
-    /// Whether a table function or `OVER` further on needs Flink's time attribute.
+    /// Whether a table function, `OVER` or temporal join further on needs Flink's time attribute.
     pub needs_time_attribute: bool,
     /// Whether an aggregate reads these very rows, and may need their window's bounds.
     pub is_grouped: bool,
@@ -59,6 +59,7 @@ fn usage_of_sources(plan: &Plan, node: NodeId, own: &Usage) -> Usage {
             [key] if own.rank_limit.is_none() && !key.descending => by_time(key.expr.as_column()),
             _ => Usage::default(),
         },
+        Relation::Join { kind: JoinKind::AsOf(_), .. } => by_time(None),
         Relation::Aggregate { .. } => Usage {
             needs_time_attribute: own.needs_time_attribute,
             is_grouped: true,

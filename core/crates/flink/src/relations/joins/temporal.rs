@@ -93,13 +93,19 @@ impl Writer<'_> {
         if rows.last_clause > Clause::Rows || rows.is_computed {
             rows = self.nest(rows, node);
         }
-        // A version without a time is never in force.
-        if let Some(time) = time.map(|time| &rows.columns[time]).filter(|it| it.is_nullable_time) {
-            rows.filters.push(Sql::atom(format!("({} IS NOT NULL)", time.sql)));
+        // A version without a time is never in force, and Flink would match a NULL key with another.
+        for column in keys.iter().chain(&time.filter(|&time| rows.columns[time].is_nullable_time)) {
+            rows.filters.push(Sql::atom(format!("({} IS NOT NULL)", rows.columns[*column].sql)));
         }
         let keys: Vec<Sql> = keys.iter().map(|&key| rows.columns[key].sql.clone()).collect();
         let newest_first = over(&keys, &format!("{} DESC", rows.columns[attribute].sql));
         let place = rows.add("place", Sql::atom(format!("ROW_NUMBER(){newest_first}")));
+        // Flink finds the version's time only if no other column is a time attribute too.
+        for (position, column) in rows.columns.iter_mut().enumerate() {
+            if position != attribute && column.attribute_offset == Some(0) {
+                column.sql = column.sql.cast("TIMESTAMP(6)");
+            }
+        }
         rows.drop_time_properties();
         let mut latest =
             self.nest(Select { last_clause: Clause::Over, updates: true, ..rows }, node);

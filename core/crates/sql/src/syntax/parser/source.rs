@@ -9,7 +9,7 @@ use crate::syntax::tree::{
 };
 
 const JOIN_WORDS: &str = "JOIN INNER LEFT RIGHT FULL CROSS NATURAL ASOF SEMI ANTI OUTER";
-const WINDOW_FUNCTIONS: &str = "TUMBLE HOP CUMULATE SESSION";
+const TABLE_FUNCTIONS: &str = "TUMBLE HOP CUMULATE SESSION GENERATE_SERIES";
 
 /// What stands before the right side of a join.
 struct JoinWords {
@@ -236,7 +236,7 @@ impl Parser<'_> {
         let value = if self.peek_any(0, "TABLE SELECT WITH")
             || self.peek_query()
             || self.peek_any(1, "PARTITION KEEP")
-            || (self.peek_any(0, WINDOW_FUNCTIONS) && self.peek_at(1, "("))
+            || (self.peek_any(0, TABLE_FUNCTIONS) && self.peek_at(1, "("))
         {
             self.table_argument()?
         } else if self.peek("DESCRIPTOR (") {
