@@ -1,4 +1,4 @@
-// Frames, and top-Ns whose bound Flink would not find by itself.
+// The frames that Flink has.
 
 // Times that are all different, since Flink does not say how ROWS breaks a tie.
 const apart = row => ({ ...row, ts: new Date(row.ts.getTime() + 3 * row.id) });
@@ -6,7 +6,6 @@ const punctual = script => ({ script, punctual: true });
 const framed = (frame, calls) =>
   `SELECT id, ${calls.map(call => `${call} OVER w`)} FROM t WINDOW w AS (PARTITION BY k ORDER BY ts ${frame})`;
 const CALLS = ['COUNT(*)', 'SUM(v)', 'AVG(v)', 'MIN(v)', 'MAX(cost)', 'COUNT(DISTINCT g)'];
-const RANKED = '(SELECT *, ROW_NUMBER() OVER (PARTITION BY k ORDER BY v DESC, id) AS place FROM t)';
 
 export const SCRIPTS = {
   'frames: the last rows': { ...punctual(framed('ROWS 3 PRECEDING', CALLS)), change: apart },
@@ -26,8 +25,4 @@ export const SCRIPTS = {
     AVG(SUM(v)) OVER (PARTITION BY k ORDER BY window_start ROWS 2 PRECEDING),
     SUM(COUNT(*)) OVER (PARTITION BY k ORDER BY window_start RANGE INTERVAL '1' MINUTE PRECEDING)
     FROM TUMBLE(TABLE t, ts, INTERVAL '30' SECOND) GROUP BY k, window_start, window_end`),
-  'frames: ranks in a list': punctual(`SELECT id, place FROM ${RANKED} WHERE place IN (1, 3)`),
-  'frames: a rank bounded after a join': punctual(
-    `SELECT r.id, u.id AS other FROM ${RANKED} r JOIN u ON r.k = u.k AND u.v = 3 WHERE place = 1`,
-  ),
 };

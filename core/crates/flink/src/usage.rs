@@ -15,16 +15,13 @@ pub struct Usage {
     pub time: Option<usize>,
     /// For a top-N, how many rows of each partition a later filter keeps.
     pub rank_limit: Option<u64>,
-    /// Whether Flink would not find that filter, so that the top-N needs one of its own.
-    pub is_rank_limit_hidden: bool,
 }
 
 pub fn derive_usage(plan: &Plan, outputs: &[usize]) -> Vec<Usage> {
     let mut all = vec![Usage::default(); plan.nodes.len()];
     outputs.iter().for_each(|&output| all[plan.outputs[output].node].readers += 1);
     for (usage, limit) in all.iter_mut().zip(rank_limits(plan, outputs)) {
-        usage.rank_limit = limit.and_then(|limit| limit.tightest.or(limit.loosest));
-        usage.is_rank_limit_hidden = limit.is_some_and(|limit| limit.tightest.is_none());
+        usage.rank_limit = limit.and_then(|limit| limit.tightest);
     }
     for node in (0..plan.nodes.len()).rev() {
         if all[node].readers == 0 {

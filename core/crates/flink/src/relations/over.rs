@@ -10,7 +10,7 @@ use tumblehop_windows::time::MILLISECOND;
 use super::ranking::over;
 use crate::differences::{DROPS_LATE, unsupported};
 use crate::select::{Clause, Select, WindowRole};
-use crate::sql::{self, Precedence, Sql};
+use crate::sql::{self, Sql};
 use crate::writer::Writer;
 
 const TOP_N: &str =
@@ -73,20 +73,9 @@ impl Writer<'_> {
         if is_one && !is_of_window {
             select = self.top_two(select, partition, order)?;
         }
-        let number = select.add("row_number", self.ranks(&select, partition, order)?);
+        select.add("row_number", self.ranks(&select, partition, order)?);
         select.drop_time_properties();
-        let mut select = Select { last_clause: Clause::Over, updates: true, ..select };
-        let usage = &self.usage[self.node];
-        if let Some(limit) = usage.rank_limit.filter(|_| usage.is_rank_limit_hidden) {
-            select = self.nest(select, self.node);
-            let limit = Sql::atom(limit.max(1).to_string());
-            select.filters.push(select.columns[number].sql.infix(
-                Precedence::Comparison,
-                "<=",
-                &limit,
-            ));
-        }
-        Ok(select)
+        Ok(Select { last_clause: Clause::Over, updates: true, ..select })
     }
 
     fn running(
