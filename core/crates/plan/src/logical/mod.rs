@@ -30,6 +30,8 @@ pub struct Plan {
     pub outputs: Vec<Output>,
     /// `SET semantics = 'flink'`.
     pub flink: bool,
+    /// The table functions that follow another engine's rule for late rows.
+    pub window_closings: Vec<(NodeId, WindowClosing)>,
 }
 
 #[derive(Clone, Debug)]

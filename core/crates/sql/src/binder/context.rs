@@ -31,6 +31,7 @@ pub struct ExprContext<'s> {
     /// The rows have been grouped, so an alias wins over a column that is not among the keys.
     pub is_after_grouping: bool,
     pub group_window: Option<GroupWindow>,
+    pub grouping: super::grouping::GroupingContext,
     pub named_windows: &'s [(Name, tree::Over)],
     pub aggregates: Indexed<BoundAggregate>,
     pub overs: Indexed<BoundOverCall>,
@@ -68,6 +69,7 @@ impl<'s> ExprContext<'s> {
             keys: Indexed::default(),
             is_after_grouping: false,
             group_window: None,
+            grouping: Default::default(),
             named_windows: &[],
             aggregates: Indexed::default(),
             overs: Indexed::default(),

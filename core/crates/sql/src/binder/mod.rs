@@ -38,6 +38,7 @@ mod signature;
 mod sinks;
 mod sources;
 mod state;
+mod subqueries;
 mod table_function;
 mod unknown_names;
 mod wall_times;

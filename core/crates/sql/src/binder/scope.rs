@@ -73,7 +73,10 @@ impl Scope {
             name: field.name.clone(),
             position,
             ty: field.ty,
-            visibility: Visibility::Visible,
+            visibility: match field.name == super::grouping::RECORD_TIME {
+                true => Visibility::HiddenFromStar,
+                false => Visibility::Visible,
+            },
         });
         Self { node, columns: columns.collect(), tables: vec![(name.to_string(), extra_columns)] }
     }

@@ -66,3 +66,22 @@ pub enum ArgumentValue {
     Descriptor(Vec<Expr>),
     Value(Expr),
 }
+
+/// A query in an expression.
+#[derive(Debug)]
+pub struct Subquery {
+    pub kind: SubqueryKind,
+    /// The value or row that an `ANY` compares.
+    pub operand: Option<Expr>,
+    pub query: Box<Query>,
+    /// That of the tallest expression in it, with an allowance for the frames of the query itself.
+    pub height: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SubqueryKind {
+    Scalar,
+    Exists,
+    /// With its comparison. `IN` is `= ANY`, and `ALL` is `NOT` of the opposite `ANY`.
+    Any(&'static str),
+}
