@@ -64,6 +64,7 @@ impl<'a> TableFunction<'a> {
             session_rows: None,
             keeps_rows_only_to_cut: false,
             emits_when_final: false,
+            judges_rows_alone: false,
             trace,
             span,
         };

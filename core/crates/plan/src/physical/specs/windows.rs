@@ -20,6 +20,9 @@ pub struct WindowSpec {
     pub keeps_rows_only_to_cut: bool,
     /// Whether the rows of a session are emitted once, when it is final, and not at each change.
     pub emits_when_final: bool,
+    /// Spark's rule for late rows: one is dropped if the session that it would make alone is final,
+    /// even if it touches an open one.
+    pub judges_rows_alone: bool,
     pub trace: Option<TraceSpec>,
     /// Of the table function's call.
     pub span: Span,

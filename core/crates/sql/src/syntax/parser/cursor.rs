@@ -21,6 +21,8 @@ pub struct Parser<'a> {
     /// How many levels of nesting, and how many unfinished expressions, enclose the current token.
     pub depth: usize,
     pub unfinished: usize,
+    /// The height of the tallest expression so far in the current subquery.
+    pub tallest: usize,
     /// The name that the current statement defines, and whether it is an input's.
     pub defines: Option<(Name, bool)>,
     /// The start of the statement set that is still open.
@@ -41,6 +43,7 @@ impl<'a> Parser<'a> {
             at: 0,
             depth: 0,
             unfinished: 0,
+            tallest: 0,
             defines: None,
             statement_set: None,
             sign_of_flink: None,
