@@ -16,6 +16,20 @@ pub struct WatermarkStrategy {
     pub idle: Option<i64>,
     /// Rows are late, and results final, this far behind the watermark.
     pub allowed_lateness: i64,
+    /// Rows behind the watermark are let in, for window aggregates to judge, as in Spark and ksqlDB.
+    pub admits_late_rows: bool,
+}
+
+/// A time that is not in a row, but read as the row passes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CurrentTime {
+    /// `PROCTIME()`: the clock when the row came. The row keeps it until it is retracted.
+    Arrival,
+    /// `CURRENT_WATERMARK`: the watermark of this column just before the row came.
+    Watermark(usize),
+    /// The clock as it moves. Its one reader is a filter, whose rows then come and go, and the
+    /// projection after that drops it.
+    Clock,
 }
 
 /// When a query's changes are passed on. Under every policy, a final row is at once.

@@ -37,7 +37,9 @@ pub fn source(builder: &mut Builder, position: usize) -> Result<PlanProperties> 
             promised: if allowed > 0 { watermark(allowed) } else { on_time },
         }
     });
-    let late_inserts = if builder.logical.flink { LateInserts::Admit } else { LateInserts::Reject };
+    let admits_late_rows =
+        builder.logical.flink || input.watermark.as_ref().is_some_and(|it| it.admits_late_rows);
+    let late_inserts = if admits_late_rows { LateInserts::Admit } else { LateInserts::Reject };
 
     let is_keyed = !input.key.is_empty() && !input.is_stream;
     let arrival = input.columns.len();

@@ -71,9 +71,11 @@ impl Builder<'_> {
             }
             (WindowStart { of, grid }, _) => WindowStart { of: copies[&of], grid },
             // What an operator holds is known only on the real basis.
-            (Held { .. } | SessionStart { .. }, Basis::OnTime) => {
-                Least(vec![(id, self.least_allowed_lateness(id))])
+            (Held { of }, Basis::OnTime) => {
+                Least(vec![(id, self.least_allowed_lateness(id)), (copies[&of], 0)])
             }
+            // An open session's start plus the allowed lateness would be on time too soon.
+            (SessionStart { .. }, Basis::OnTime) => return id,
             (Held { of }, Basis::Delayed(_)) => Least(vec![(id, 0), (copies[&of], 0)]),
             (SessionStart { of, gap }, Basis::Delayed(_)) => {
                 Least(vec![(id, 0), (copies[&of], 1 - gap)])
