@@ -18,14 +18,14 @@ function fromConda(name: string, program: string, packages: string[], need: stri
     createWithConda(
       folder,
       packages,
-      `Testing on Flink needs ${need}. Install that or micromamba.`,
+      `This test needs ${need}. Install that or micromamba.`,
     );
   }
   return join(folder, program);
 }
 
 /** A JDK, since the program that drives Flink is run from its source. */
-function setUpJava(): string {
+export function setUpJava(): string {
   const isUsable = (program: string) =>
     JAVAS.includes(outputOf(program, ['--version'])?.match(/\d+/)?.[0] ?? '');
   if (isUsable('java') && isUsable('javac')) return 'java';
@@ -33,7 +33,7 @@ function setUpJava(): string {
   return fromConda('java', program, [`openjdk=${JAVAS[0]}`], `JDK ${JAVAS.join(' or ')}`);
 }
 
-function setUpPython(): string {
+export function setUpPython(): string {
   const found = ['python3', 'python'].find(python => outputOf(python, ['-m', 'pip', '--version']));
   const program = isWindows ? 'python' : 'bin/python';
   return found ?? fromConda('python', program, ['python=3.11', 'pip'], 'Python with pip');

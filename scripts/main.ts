@@ -11,6 +11,7 @@ import { buildPackage } from './package.js';
 import { release } from './release.js';
 import { serveSite } from './serve.js';
 import { benchPlayground, buildSite } from './site.js';
+import { testOnSpark } from './spark.js';
 import { Failure } from './support/shell.mjs';
 import { testJavaScript, testRust } from './test.js';
 
@@ -31,6 +32,7 @@ const TASKS: Record<string, (() => void | Promise<void>)[]> = {
   test: [npmPackage, site, testRust, () => testJavaScript('test')],
   'test-full': [npmPackage, site, setUpFirefox, setUpWebKit, () => testJavaScript('slow')],
   'test-flink': [npmPackage, () => testOnFlink(values.only)],
+  'test-spark': [npmPackage, testOnSpark],
   'bench-playground': [site, benchPlayground],
   'test-runtimes': [npmPackage, () => testJavaScript('runtimes')],
   // The type checker reads the glue that the builds generate.

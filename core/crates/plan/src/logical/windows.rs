@@ -7,6 +7,8 @@ use tumblehop_windows::calendar::Unit;
 use tumblehop_windows::grid::Grid;
 use tumblehop_windows::window::Session;
 
+use super::{NodeId, Plan};
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Windowing {
     Fixed(Grid),
@@ -64,4 +66,11 @@ pub enum WindowClosing {
     AfterGrace(i64),
     /// Not before the input ends.
     Never,
+}
+
+impl WindowClosing {
+    pub fn of(plan: &Plan, window: NodeId) -> Self {
+        let own = plan.window_closings.iter().find(|(node, _)| *node == window);
+        own.map_or(Self::BySemantics, |&(_, closing)| closing)
+    }
 }

@@ -5,6 +5,7 @@ use tumblehop_diagnostics::prelude::*;
 use tumblehop_plan::{EmitPolicy, Keep, Key, Output, Relation};
 use tumblehop_windows::retention::Policy;
 
+use super::grouping::is_carried_column;
 use super::scope::{BoundRelation, ExtraColumns, Scope};
 use super::state::{Binder, CatalogEntry};
 use super::wording::pluralised;
@@ -70,7 +71,9 @@ impl Binder<'_> {
             input: None,
             is_stream,
         });
-        let mut node = relation.node;
+        let mut shown = self.identity_projection(relation.node, name.span);
+        shown.retain(|(name, _)| !is_carried_column(name));
+        let mut node = self.project(relation.node, shown, name.span);
         if definition.is_final {
             let emit = Relation::Emit { from: node, policy: EmitPolicy::FINAL };
             node = self.add_with_same_columns(node, emit, name.span);

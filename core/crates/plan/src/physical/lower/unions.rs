@@ -5,6 +5,7 @@ use tumblehop_diagnostics::prelude::*;
 use tumblehop_expr::Expr;
 
 use super::builder::Builder;
+use crate::logical::Relation;
 use crate::physical::nodes::Operator;
 use crate::physical::properties::{ColumnProperties, PlanProperties, WatermarkLoss, WatermarkRole};
 
@@ -58,10 +59,17 @@ pub fn union(builder: &mut Builder, branches: &[PlanProperties]) -> Result<PlanP
         }
         inputs.push(builder.add_unary(Operator::Project(exprs), aligned)?.node);
     }
-    for (column, positions) in result.columns.iter_mut().zip(&merged) {
-        *column = merged_column(builder, branches, positions, column.ty);
+    for (at, (column, positions)) in result.columns.iter_mut().zip(&merged).enumerate() {
+        *column = merged_column(builder, branches, at, positions, column.ty);
     }
     wait_for_windows(&mut result, branches, &merged);
+    // Only the union of grouping sets has a key. Like any groups, its rows go by window first.
+    result.key = builder.declared_key(&result);
+    if result.key.is_some() {
+        let bounds = (0..merged.len()).filter(|&at| result.columns[at].window_bound.is_some());
+        let by_window: Vec<_> = bounds.map(OrderKey::ascending).collect();
+        result.order = [by_window, result.order].concat();
+    }
     builder.add(Operator::Union, inputs, result)
 }
 
@@ -82,16 +90,23 @@ fn merged_columns(branches: &[PlanProperties]) -> Vec<Vec<usize>> {
     merged
 }
 
-/// It has the least of the branches' watermarks. Constant rows come first, so they hold none back.
+/// It has the least of the branches' watermarks. Constant rows come first and a NULL is outside the
+/// promise, so neither holds it back. `column` is its position in the union.
 fn merged_column(
     builder: &mut Builder,
     branches: &[PlanProperties],
+    column: usize,
     positions: &[usize],
     ty: Type,
 ) -> ColumnProperties {
-    let of_streams = branches.iter().zip(positions).filter(|(branch, _)| !branch.is_constant);
-    let columns: Vec<ColumnProperties> =
-        of_streams.map(|(branch, &position)| branch.columns[position]).collect();
+    let mut columns = Vec::new();
+    for (number, node) in builder.node().relation.sources().into_iter().enumerate() {
+        let is_null = matches!(&builder.logical.nodes[node].relation, Relation::Project { exprs, .. }
+            if exprs.get(column).and_then(Expr::as_literal) == Some(&Value::Null));
+        if !is_null && !branches[number].is_constant {
+            columns.push(branches[number].columns[positions[number]]);
+        }
+    }
     let mut merged = ColumnProperties::computed(ty, columns.iter().copied(), WatermarkLoss::Union);
     let Some(first) = columns.first() else { return merged };
     merged.window_bound = first

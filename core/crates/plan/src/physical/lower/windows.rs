@@ -5,7 +5,7 @@ use tumblehop_diagnostics::prelude::*;
 use tumblehop_windows::time::MILLISECOND;
 
 use super::builder::Builder;
-use crate::logical::{NodeId, Plan, Relation, Windowing};
+use crate::logical::{NodeId, Plan, Relation, WindowClosing, Windowing};
 use crate::passes::{Dependence, WindowGrouping};
 use crate::physical::nodes::Operator;
 use crate::physical::properties::{
@@ -20,6 +20,7 @@ pub struct TableFunction<'a> {
     time: usize,
     pub windowing: Windowing,
     keys: &'a [usize],
+    closing: WindowClosing,
     span: Span,
 }
 
@@ -29,7 +30,7 @@ impl<'a> TableFunction<'a> {
         let Relation::Window { from, time, windowing, ref keys } = node.relation else {
             return Err(Diagnostic::error(Code::Internal, "A table function was expected."));
         };
-        Ok(Self { from, time, windowing, keys, span: node.span })
+        Ok(Self { from, time, windowing, keys, closing: WindowClosing::of(plan, id), span: node.span })
     }
 
     /// What its operator needs, fused or not, but for `keys` and `session_rows`; and the three
@@ -50,9 +51,10 @@ impl<'a> TableFunction<'a> {
             ..ColumnProperties::of(Type::Timestamp)
         });
         // Where late rows still come, only an aggregate can drop them and so make its windows final.
-        let source = of_time.watermark.filter(|source| source.is_strict || is_grouped);
+        let drops_late_rows = is_grouped && self.closing != WindowClosing::Never;
+        let source = of_time.watermark.filter(|source| source.is_strict || drops_late_rows);
         let watermarks = source.map(|source| {
-            bound_watermarks(builder, windowing, source, input.retracts, &mut bounds)
+            bound_watermarks(builder, self, source, input.retracts, &mut bounds)
         });
         let time_name = &builder.logical.nodes[self.from].columns[self.time].name;
         let trace = builder.trace(input, lanes, Some((time, time_name)));
@@ -64,7 +66,7 @@ impl<'a> TableFunction<'a> {
             session_rows: None,
             keeps_rows_only_to_cut: false,
             emits_when_final: false,
-            judges_rows_alone: false,
+            judges_rows_alone: self.closing == WindowClosing::AtWatermark,
             trace,
             span,
         };
@@ -75,14 +77,16 @@ impl<'a> TableFunction<'a> {
 /// Gives `bounds` the watermarks that follow from `source`, which is that of the time column.
 fn bound_watermarks(
     builder: &mut Builder,
-    windowing: Windowing,
+    TableFunction { windowing, closing, .. }: TableFunction,
     source: ColumnWatermark,
     input_retracts: bool,
     bounds: &mut [ColumnProperties; 3],
 ) -> WindowWatermarks {
-    let margin = match windowing {
-        _ if !source.is_strict => MILLISECOND,
-        Windowing::Session(session) if session.is_inclusive() => -1,
+    let is_joined_at_end = matches!(windowing, Windowing::Session(it) if it.is_inclusive());
+    let margin = match closing {
+        WindowClosing::AfterGrace(grace) => -grace - i64::from(is_joined_at_end),
+        _ if source.is_strict => -i64::from(is_joined_at_end),
+        WindowClosing::BySemantics if builder.logical.flink => MILLISECOND,
         _ => 0,
     };
     let of = source.id;
@@ -103,15 +107,20 @@ fn bound_watermarks(
     };
     let start = start.map(|rule| builder.derive_watermark(rule));
     let mut time = vec![(end, -MILLISECOND)];
-    if builder.logical.flink {
+    if builder.logical.flink && closing == WindowClosing::BySemantics {
         // Flink passes its input's watermark on unchanged, so later windows end when they do there.
         time.push((of, margin.max(0)));
     }
     let time = builder.derive_watermark(WatermarkRule::Least(time));
 
     for (column, id) in bounds.iter_mut().zip([start, Some(end), Some(time)]) {
-        let role =
-            if id == Some(end) { WatermarkRole::Decides } else { WatermarkRole::Implies(end) };
+        let role = match windowing {
+            _ if id == Some(end) => WatermarkRole::Decides,
+            // A retracted session that EMIT EVERY still holds can start before every open one, and
+            // yet end after the watermark.
+            Windowing::Session(_) if id == start => WatermarkRole::WaitsFor(end),
+            _ => WatermarkRole::Implies(end),
+        };
         column.watermark = id.map(|id| ColumnWatermark { id, is_strict: true, role });
     }
     WindowWatermarks {

@@ -13,6 +13,9 @@ impl Binder<'_> {
     /// Adds the node that fills the empty windows of `aggregate`.
     #[inline(never)]
     pub(in crate::binder) fn add_fill(&mut self, aggregate: NodeId, written: tree::Fill) -> NodeId {
+        if let Some(filled) = self.fill_grouping_sets(aggregate, written) {
+            return filled;
+        }
         let grouping = WindowGrouping::of(&self.bound.plan, aggregate);
         // After an error the window may be missing, and that is not this clause's fault.
         if grouping.is_none() && self.error_count > 0 {
@@ -27,6 +30,24 @@ impl Binder<'_> {
                 self.report(error);
                 aggregate
             }
+        }
+    }
+
+    /// Fills each set that has a window. `None` if `node` is not of grouping sets, or none has.
+    fn fill_grouping_sets(&mut self, node: NodeId, written: tree::Fill) -> Option<NodeId> {
+        match self.bound.plan.nodes[node].relation.clone() {
+            Relation::Project { from, exprs } => {
+                WindowGrouping::of(&self.bound.plan, from)?;
+                let from = self.add_fill(from, written);
+                Some(self.add_with_same_columns(node, Relation::Project { from, exprs }, written.span))
+            }
+            Relation::Union(sets) => {
+                let key_count = self.bound.plan.nodes[node].key.as_ref()?.columns.len() - 1;
+                let filled = sets.iter().map(|&set| self.fill_grouping_sets(set, written).unwrap_or(set));
+                let filled: Vec<NodeId> = filled.collect();
+                (filled != sets).then(|| self.unite_grouping_sets(filled, key_count, written.span))
+            }
+            _ => None,
         }
     }
 }

@@ -1,108 +1,88 @@
-//! Binds `GROUP BY`, and its older window syntax, `GROUP BY TUMBLE(ts, size)`.
+//! Binds `GROUP BY`.
 //!
 //! A `SELECT`'s expressions are first bound over its `FROM`, with placeholders for the values that
 //! later nodes will compute. Once all are known, the nodes are added and the placeholders replaced.
 
 mod dialects;
 mod fill;
+mod ksqldb;
+mod sets;
+mod windows;
 
-use tumblehop_data::{Field, Type};
+use tumblehop_data::Field;
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_expr::{Expr, ExprKind};
 use tumblehop_names::keywords::quoted;
-use tumblehop_plan::{Aggregate, AggregateCall, NodeId, Relation, Windowing};
+use tumblehop_plan::{Aggregate, AggregateCall, NodeId, Relation, WindowClosing, Windowing};
 
 use super::context::{
     AGGREGATE_PLACEHOLDERS, BOUND_PLACEHOLDERS, BoundAggregate, ExprClass, ExprContext,
-    GroupWindow, OVER_PLACEHOLDERS,
+    OVER_PLACEHOLDERS,
 };
 use super::literals::null;
-use super::signature::WindowKind;
 use super::state::Binder;
 use super::windows::BOUND_NAMES;
-use crate::syntax::tree::{self, Call, Element, Grouping};
+pub use crate::syntax::tree::RECORD_TIME;
+use crate::syntax::tree::{self, Element, Grouping};
+pub use ksqldb::is_carried_column;
+use windows::{WindowSyntax, bound_placeholder, is_window};
 
 /// What a `SELECT` has collected about its `GROUP BY`, beside the keys.
 #[derive(Default)]
-pub struct GroupingContext {}
-
-/// The name of the column that holds the time of a ksqlDB record. `*` leaves it out.
-pub const RECORD_TIME: &str = "ROWTIME as TIMESTAMP";
-
-/// The expressions of a `GROUP BY`, with `(a, b)` taken as `a, b`.
-fn flattened(group: Option<&Grouping>) -> impl Iterator<Item = &tree::Expr> {
-    let keys = if let Some(Grouping::By(keys)) = group { &keys[..] } else { &[] };
-    keys.iter().flat_map(|key| match &*key.kind {
-        tree::ExprKind::Tuple(keys) => keys,
-        _ => core::slice::from_ref(key),
-    })
+pub struct GroupingContext {
+    has_group_by: bool,
+    window_syntax: WindowSyntax,
+    window_closing: WindowClosing,
+    /// For each grouping set, the positions of the keys that it leaves out. Empty for a plain
+    /// `GROUP BY`.
+    omitted_keys: Vec<Vec<usize>>,
+    /// The keys in the order in which they are written, with a window as its start.
+    written_keys: Vec<usize>,
+    /// The arguments of each call of `GROUPING`.
+    grouping_calls: Vec<Vec<Expr>>,
 }
 
-fn as_window(key: &tree::Expr) -> Option<(WindowKind, &Call)> {
-    let tree::ExprKind::Call(call) = &*key.kind else { return None };
-    Some((WindowKind::named(&call.name.text)?, call))
+/// Where the placeholders for calls of `GROUPING` start, among those for aggregates.
+const GROUPING_PLACEHOLDERS: usize = AGGREGATE_PLACEHOLDERS + (1 << 27);
+
+/// The expressions of a `GROUP BY`.
+fn written_keys(group: Option<&Grouping>) -> &[tree::Expr] {
+    match group {
+        Some(Grouping::By(keys) | Grouping::Sets { keys, .. }) => keys,
+        Some(Grouping::Windowed(_, keys)) => written_keys(Some(keys)),
+        Some(Grouping::All) | None => &[],
+    }
+}
+
+/// `(a, b)` as `a, b`.
+fn flattened(key: &tree::Expr) -> &[tree::Expr] {
+    match &*key.kind {
+        tree::ExprKind::Tuple(keys) => keys,
+        _ => core::slice::from_ref(key),
+    }
 }
 
 impl Binder<'_> {
-    /// Binds the window in `GROUP BY`. This runs before the select list, which may use its bounds.
-    pub(super) fn group_window(&mut self, group: Option<&Grouping>, context: &mut ExprContext) {
-        context.enter(("GROUP BY", ExprClass::Scalar));
-        for key in flattened(group) {
-            let Some((kind, call)) = as_window(key) else { continue };
-            let span = key.span;
-            if context.group_window.is_some() {
-                let hint = "Group by the first window in a subquery.";
-                self.error(Code::Argument, span, "A GROUP BY has one window at most.", hint);
-                continue;
-            }
-            let mut window =
-                GroupWindow { kind, time: null(span), lengths: Vec::new(), windowing: None, span };
-            match &call.args[..] {
-                [time, lengths @ ..] if kind.takes(lengths.len()) => {
-                    window.time = self.scalar(time, context);
-                    self.check_time(context.scope.node, &window.time);
-                    let lengths: Vec<_> = lengths.iter().collect();
-                    let values = self.window_lengths(kind, &lengths, false, context.scope, span);
-                    window.windowing = self.windowing(kind, &lengths, &values, None, context.scope);
-                    window.lengths = values.iter().map(|&it| Some(it?.length_range()[0])).collect();
-                }
-                _ => {
-                    let message = format!(
-                        "In GROUP BY, {} takes a time and then {}.",
-                        kind.name(),
-                        kind.lengths_in_words()
-                    );
-                    self.error(
-                        Code::Argument,
-                        span,
-                        &message,
-                        "An example is TUMBLE(ts, INTERVAL '1' MINUTE).",
-                    );
-                }
-            }
-            context.group_window = Some(window);
-            for bound in [BOUND_PLACEHOLDERS, BOUND_PLACEHOLDERS + 1] {
-                context.add_key(Expr::column(bound, Type::Timestamp, span));
-            }
-        }
-    }
-
     pub(super) fn group_keys(
         &mut self,
-        group: Option<&Grouping>,
+        mut group: Option<&Grouping>,
         items: &[(String, Expr)],
         context: &mut ExprContext,
     ) {
+        if let Some(Grouping::Windowed(_, keys)) = group {
+            group = Some(keys);
+        }
         context.enter(("GROUP BY", ExprClass::Scalar));
-        for key in flattened(group).filter(|key| as_window(key).is_none()) {
-            let key = self
-                .item_by_position(key, items, context)
-                .unwrap_or_else(|| self.scalar(key, context));
-            if self.check_column_limit(context.keys.len(), key.span)
-                && self.charge(context.keys.len(), key.span)
-            {
-                context.add_key(key);
+        let mut positions = Vec::new();
+        for written in written_keys(group) {
+            let mut own = Vec::new();
+            for key in flattened(written) {
+                own.append(&mut self.group_key(key, items, context));
             }
+            positions.push(own);
+        }
+        if let Some(Grouping::Sets { sets, is_distinct, .. }) = group {
+            self.grouping_sets(sets, *is_distinct, &positions, context);
         }
         if matches!(group, Some(Grouping::All)) {
             let plain = items.iter().filter(|(_, expr)| ExprClass::of(expr) == ExprClass::Scalar);
@@ -110,6 +90,32 @@ impl Binder<'_> {
                 .filter(|(_, expr)| expr.reads(&|_| true))
                 .for_each(|(_, expr)| context.add_key(expr.clone()));
         }
+    }
+
+    /// Adds one key, and returns its position. A window has one for each bound.
+    fn group_key(
+        &mut self,
+        key: &tree::Expr,
+        items: &[(String, Expr)],
+        context: &mut ExprContext,
+    ) -> Vec<usize> {
+        let mut positions = Vec::new();
+        if is_window(key) {
+            let bounds = (0..BOUND_NAMES.len()).map(|bound| bound_placeholder(bound, key.span));
+            positions.extend(bounds.filter_map(|bound| context.keys.position(&bound)));
+        } else {
+            let key = self
+                .item_by_position(key, items, context)
+                .unwrap_or_else(|| self.scalar(key, context));
+            if self.check_column_limit(context.keys.len(), key.span)
+                && self.charge(context.keys.len(), key.span)
+            {
+                positions.push(context.keys.intern(key, Expr::eq));
+            }
+        }
+        let written = &mut context.grouping.written_keys;
+        written.extend(positions.first().filter(|key| !written.contains(key)));
+        positions
     }
 
     /// Rewrites an expression over the `FROM` as one over the aggregate's output. Without
@@ -137,8 +143,12 @@ impl Binder<'_> {
             ExprKind::Column(position) if *position < AGGREGATE_PLACEHOLDERS => {
                 self.handle_ungrouped_column(expr, is_error_free, context)
             }
+            ExprKind::Column(position) if *position < GROUPING_PLACEHOLDERS => {
+                let first = context.keys.len() + context.grouping.grouping_calls.len();
+                *position = *position - AGGREGATE_PLACEHOLDERS + first
+            }
             ExprKind::Column(position) if *position < OVER_PLACEHOLDERS => {
-                *position = *position - AGGREGATE_PLACEHOLDERS + context.keys.len()
+                *position = *position - GROUPING_PLACEHOLDERS + context.keys.len()
             }
             _ => {}
         }
@@ -175,21 +185,36 @@ impl Binder<'_> {
         }
     }
 
-    /// Adds the node that groups the rows of `from`.
+    /// Adds the nodes that group the rows of `from`. The last has the keys, then the calls of
+    /// `GROUPING`, then the aggregates.
     pub(super) fn add_aggregate(
         &mut self,
-        mut from: NodeId,
+        from: NodeId,
         context: &mut ExprContext,
         span: Span,
     ) -> NodeId {
-        let mut keys = context.keys.take();
-        let (mut calls, mut results) = (Vec::new(), Vec::new());
-        for BoundAggregate { call, column, .. } in context.aggregates.take() {
-            calls.push(call);
-            results.push(column);
+        if context.group_window.is_some() {
+            self.reject_bounds_in_where(from);
         }
-        if let Some(window) = context.group_window.take() {
-            from = self.add_group_window(from, window, &keys);
+        let grouping = &context.grouping;
+        if grouping.omitted_keys.is_empty() && grouping.grouping_calls.is_empty() {
+            let keys = context.keys.take();
+            return self.add_grouping_set(from, keys, context, span);
+        }
+        self.add_grouping_sets(from, context, span)
+    }
+
+    /// Adds the aggregate by `keys`, and under it any window of the `GROUP BY`.
+    fn add_grouping_set(
+        &mut self,
+        mut from: NodeId,
+        mut keys: Vec<Expr>,
+        context: &ExprContext,
+        span: Span,
+    ) -> NodeId {
+        let mut calls: Vec<_> = context.aggregates.iter().map(|it| it.call.clone()).collect();
+        if let Some(window) = &context.group_window {
+            from = self.add_group_window(from, window, context.grouping.window_closing, &keys);
             let start = self.columns(from).len() - BOUND_NAMES.len();
             let placed =
                 |at: usize| at.checked_sub(BOUND_PLACEHOLDERS).map_or(at, |bound| start + bound);
@@ -198,32 +223,18 @@ impl Binder<'_> {
         } else {
             self.note_shared_sessions(from, &keys);
         }
-        let name = |key: &Expr| {
-            key.as_column().map_or(self.source_text(key.span), |at| &self.columns(from)[at].name)
-        };
-        let mut columns: Vec<Field> =
-            keys.iter().map(|key| Field::new(name(key), key.ty)).collect();
-        columns.append(&mut results);
+        let field = |key: &Expr| Field::new(self.key_name(from, key), key.ty);
+        let mut columns: Vec<Field> = keys.iter().map(field).collect();
+        columns.extend(context.aggregates.iter().map(|it| it.column.clone()));
         self.add_node(Relation::Aggregate { from, keys, calls }, columns, span)
     }
 
-    /// Adds the node for a window in `GROUP BY`, after a projection of any of its arguments that is
-    /// not a plain column. A session is partitioned by the other group keys.
-    fn add_group_window(&mut self, from: NodeId, window: GroupWindow, keys: &[Expr]) -> NodeId {
-        let mut items = self.identity_projection(from, window.span);
-        let mut position = |expr: &Expr| {
-            expr.as_column().unwrap_or_else(|| {
-                items.push((self.source_text(expr.span).to_string(), expr.clone()));
-                items.len() - 1
-            })
-        };
-        let time = position(&window.time);
-        let is_session_key = |key: &&Expr| {
-            window.kind == WindowKind::Session && !key.reads(&|at| at >= BOUND_PLACEHOLDERS)
-        };
-        let keys = keys.iter().filter(is_session_key).map(position).collect();
-        let from = self.project(from, items, window.span);
-        self.add_window(from, Some(time), window.windowing, keys, window.span)
+    fn key_name(&self, from: NodeId, key: &Expr) -> &str {
+        match key.as_column() {
+            Some(at) if at >= BOUND_PLACEHOLDERS => BOUND_NAMES[at - BOUND_PLACEHOLDERS],
+            Some(at) => &self.columns(from)[at].name,
+            None => self.source_text(key.span),
+        }
     }
 
     fn note_shared_sessions(&mut self, from: NodeId, keys: &[Expr]) {

@@ -26,7 +26,7 @@ impl Parser<'_> {
     fn schema_columns(&mut self) -> Result<Vec<Column>> {
         self.expect("(")?;
         let columns = self.list(|parser| {
-            let name = parser.name("a column's name")?;
+            let name = parser.defined_column_name()?;
             let is_ccl_date = parser.eat_any("date seconddate");
             let ty = if is_ccl_date { Type::Timestamp } else { parser.data_type()? };
             let lateness = if parser.eat("LATENESS") { Some(parser.expression()?) } else { None };

@@ -29,6 +29,8 @@ pub struct Parser<'a> {
     pub statement_set: Option<Span>,
     /// The first thing so far that only a script for Flink would have.
     pub sign_of_flink: Option<Span>,
+    /// Whether a stream so far was declared in ksqlDB's way.
+    pub has_ksqldb_stream: bool,
     pub errors: Vec<Diagnostic>,
     /// How many more bytes may be parsed to try out repairs. It is 0 in such a trial.
     pub trial_bytes: usize,
@@ -47,6 +49,7 @@ impl<'a> Parser<'a> {
             defines: None,
             statement_set: None,
             sign_of_flink: None,
+            has_ksqldb_stream: false,
             errors,
             trial_bytes,
         }
@@ -163,10 +166,27 @@ impl<'a> Parser<'a> {
             TokenKind::Word => {
                 let starts_clause =
                     self.peek_any(ahead, "GROUP ORDER PARTITION") && self.peek_at(ahead + 1, "BY");
-                !starts_clause && !self.peek_any(ahead, RESERVED)
+                !starts_clause && (!self.peek_any(ahead, RESERVED) || self.is_operand(ahead))
             }
             _ => false,
         }
+    }
+
+    /// Whether the word is one for an infix operator, but has no left operand, and so is a name.
+    /// Before a literal or a parenthesis it is likelier that the left operand was forgotten.
+    fn is_operand(&self, ahead: usize) -> bool {
+        let Some(before) = (self.at + ahead).checked_sub(1) else { return false };
+        if !self.peek_any(ahead, "BETWEEN IN IS LIKE") {
+            return false;
+        }
+        let (kind, text) = (self.tokens[before].kind, self.source_text(self.tokens[before].span));
+        let awaits_operand = match kind {
+            TokenKind::Symbol => !is_among(text, ") ]"),
+            _ => is_among(text, RESERVED) && !is_among(text, "NULL TRUE FALSE") || is_among(text, "BY FOR"),
+        };
+        awaits_operand
+            && !matches!(self.kind(ahead + 1), TokenKind::Number | TokenKind::Text)
+            && !self.peek_any(ahead + 1, "( NULL")
     }
 
     /// Whether an alias without `AS` comes next.
@@ -221,7 +241,10 @@ impl<'a> Parser<'a> {
     /// `(a, b, …)`.
     pub(super) fn column_names(&mut self) -> Result<Vec<Name>> {
         self.expect("(")?;
-        let names = self.list(|parser| parser.name("a column's name"))?;
+        let names = self.list(|parser| {
+            let is_whole_item = parser.kind(0) == TokenKind::Word && parser.peek_any(1, ", )");
+            if is_whole_item { Ok(parser.take_name()) } else { parser.name("a column's name") }
+        })?;
         self.close_list()?;
         Ok(names)
     }

@@ -23,6 +23,9 @@ impl Parser<'_> {
             (self.peek("INPUT"), self.peek("OUTPUT"), self.peek("LOCAL"));
         self.eat_any("INPUT OUTPUT LOCAL");
         self.eat("MATERIALIZED");
+        if self.peek("SOURCE") && self.peek_any(1, "STREAM TABLE") && self.peek_at(3, "(") {
+            self.at += usize::from(!self.peek_any(2, "AS WITH"));
+        }
         let element = if self.eat("SCHEMA") {
             return self.named_schema();
         } else if self.eat_any("TABLE SOURCE") {
@@ -32,6 +35,9 @@ impl Parser<'_> {
         } else if self.eat("WINDOW") {
             Element::Window
         } else if self.eat("STREAM") {
+            if !(is_input || is_output || is_local) && self.peek_ksqldb_stream() {
+                return self.ksqldb_stream();
+            }
             Element::Stream
         } else if self.eat("DELTA STREAM") {
             Element::DeltaStream
@@ -48,7 +54,7 @@ impl Parser<'_> {
         self.element(definition, is_input)
     }
 
-    fn definition(&mut self, element: Element, is_input: bool) -> Result<Box<Definition>> {
+    pub(super) fn definition(&mut self, element: Element, is_input: bool) -> Result<Box<Definition>> {
         Ok(Box::new(Definition {
             element,
             name: self.defined_name(is_input)?,
@@ -89,7 +95,9 @@ impl Parser<'_> {
         if !self.eat("AS") {
             return Err(self.expected("the table's columns in parentheses"));
         }
-        Ok(Statement::Derived(table, self.query()?))
+        let mut query = self.query()?;
+        self.carry_window_bounds(&mut query);
+        Ok(Statement::Derived(table, query))
     }
 
     fn view(&mut self, is_output: bool) -> Result<Statement> {
@@ -143,7 +151,7 @@ impl Parser<'_> {
         }
     }
 
-    fn table_columns(&mut self, table: &mut Definition) -> Result<()> {
+    pub(super) fn table_columns(&mut self, table: &mut Definition) -> Result<()> {
         self.expect("(")?;
         let mut columns = Vec::new();
         loop {
@@ -153,8 +161,10 @@ impl Parser<'_> {
             self.reject_unsupported(&[
                 ("UNIQUE (", "UNIQUE", ""),
                 ("CHECK (", "CHECK", ""),
-                ("LIKE", "", ""),
             ])?;
+            if !self.peek_column_definition() {
+                self.reject_unsupported(&[("LIKE", "", "")])?;
+            }
             let start = self.span();
             if self.eat("PRIMARY KEY") {
                 let names = self.column_names()?;
@@ -175,8 +185,22 @@ impl Parser<'_> {
         self.close_list()
     }
 
+    /// Any word before a type is a column's name, even a reserved one.
+    fn peek_column_definition(&mut self) -> bool {
+        let start = self.at;
+        let is_word = self.kind(0) == TokenKind::Word;
+        self.advance();
+        let has_type = self.peek_type();
+        self.at = start;
+        is_word && has_type
+    }
+
+    pub(super) fn defined_column_name(&mut self) -> Result<Name> {
+        if self.peek_column_definition() { Ok(self.take_name()) } else { self.name("a column's name") }
+    }
+
     fn table_column(&mut self, table: &mut Definition) -> Result<Column> {
-        let name = self.name("a column's name")?;
+        let name = self.defined_column_name()?;
         let ty = if self.peek("AS") { Type::Null } else { self.data_type()? };
         let mut column = Column { name, ty, is_ccl_date: false, computed: None, lateness: None };
         loop {
@@ -196,7 +220,8 @@ impl Parser<'_> {
                 }
                 self.advance();
             } else if !(self.eat("NOT NULL")
-                || self.eat_any("NULL METADATA VIRTUAL STORED INTERNED"))
+                || self.eat_any("NULL METADATA VIRTUAL STORED INTERNED")
+                || (self.has_ksqldb_stream && self.eat_any("KEY HEADERS")))
             {
                 break;
             }

@@ -9,6 +9,8 @@ mod ccl;
 mod cursor;
 mod definition;
 mod expression;
+mod grouping;
+mod ksqldb;
 mod leaf;
 mod query;
 mod repair;

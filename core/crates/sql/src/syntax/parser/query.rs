@@ -93,7 +93,12 @@ impl Parser<'_> {
                 break;
             }
         }
+        let has_emit = self.peek("EMIT");
         let emit = self.emit()?;
+        // ksqlDB puts it last.
+        if has_emit && limit.is_none() && self.eat("LIMIT") {
+            limit = Some(self.expression()?);
+        }
         self.reject_unsupported(&[("FOR UPDATE", "", "")])?;
         let span = self.span_since(span);
         Ok(Box::new(Query { with, body, order, offset, limit, emit, span }))
@@ -236,6 +241,7 @@ impl Parser<'_> {
     #[inline(never)]
     fn select_clauses(&mut self, select: &mut Select) -> Result<()> {
         self.reject_unsupported(&[("MATCHING", "", "")])?;
+        let window = self.window_clause()?;
         select.filter = self.clause("WHERE")?;
         self.reject_unsupported(&[
             ("GROUP FILTER", "", "Use KEEP n ROWS PER (…) in FROM."),
@@ -243,30 +249,32 @@ impl Parser<'_> {
         ])?;
         if self.eat("GROUP") {
             self.expect("BY")?;
-            self.eat("DISTINCT");
-            let all = self.eat("ALL");
-            select.group =
-                Some(if all { Grouping::All } else { Grouping::By(self.list(Self::group_key)?) });
+            let keys = self.grouping()?;
+            select.group = Some(match window {
+                Some(window) => Grouping::Windowed(window, Box::new(keys)),
+                None => keys,
+            });
             let start = self.span();
             if self.eat("FILL") {
                 let repeats_previous = self.eat("PREVIOUS");
                 select.fill = Some(Fill { repeats_previous, span: self.span_since(start) });
             }
             self.reject_unsupported(&[
-                ("WITH ROLLUP", "", ""),
-                ("WITH CUBE", "", ""),
                 ("GROUP FILTER", "", "Use KEEP n ROWS PER (…) in FROM."),
                 ("GROUP ORDER BY", "", ""),
             ])?;
+        } else if let Some(window) = window {
+            let error = Diagnostic::error(Code::Grouping, "A WINDOW clause needs a GROUP BY.");
+            return Err(error.with_hint("For no keys, write GROUP BY ().").at(window.span));
+        } else if self.has_ksqldb_stream && self.eat("PARTITION BY") {
+            // It chooses the key of the Kafka records, and leaves the rows as they are.
+            self.expressions()?;
         }
         select.having = self.clause("HAVING")?;
         select.qualify = self.clause("QUALIFY")?;
-        if self.peek("WINDOW")
-            && self.peek_any(1, "TUMBLING HOPPING SESSION")
-            && self.peek_at(2, "(")
-        {
-            let hint = "Use TUMBLE, HOP or SESSION in FROM.";
-            return Err(unsupported("ksqlDB's WINDOW clause", hint, self.span()));
+        if let Some(misplaced) = self.window_clause()? {
+            let error = Diagnostic::error(Code::Syntax, "This WINDOW clause comes too late.");
+            return Err(error.with_hint("Put it before WHERE and GROUP BY.").at(misplaced.span));
         }
         if self.eat("WINDOW") {
             select.windows = self.list(|parser| {
@@ -284,20 +292,5 @@ impl Parser<'_> {
 
     fn clause(&mut self, keyword: &str) -> Result<Option<Expr>> {
         if self.eat(keyword) { self.expression().map(Some) } else { Ok(None) }
-    }
-
-    fn group_key(&mut self) -> Result<Expr> {
-        let start = self.span();
-        let hint = "Write one query for each grouping, with UNION ALL between them.";
-        let features = [
-            ("GROUPING SETS (", "GROUPING SETS", hint),
-            ("ROLLUP (", "ROLLUP", hint),
-            ("CUBE (", "CUBE", hint),
-        ];
-        let Err(error) = self.reject_unsupported(&features) else { return self.expression() };
-        self.advance();
-        self.eat("SETS");
-        self.skip_parentheses();
-        Ok(self.invalid(error, start))
     }
 }

@@ -233,7 +233,34 @@ pub enum Grouping {
     /// `GROUP BY ALL`.
     All,
     By(Vec<Expr>),
+    /// With `ROLLUP`, `CUBE` and `GROUPING SETS` expanded. Each set has positions in `keys`.
+    Sets {
+        keys: Vec<Expr>,
+        sets: Vec<Vec<usize>>,
+        /// `GROUP BY DISTINCT`: a set that is repeated counts once.
+        is_distinct: bool,
+    },
+    /// With ksqlDB's `WINDOW` clause.
+    Windowed(Box<WindowClause>, Box<Grouping>),
 }
+
+/// ksqlDB's `WINDOW TUMBLING (…)`, `HOPPING (…)` or `SESSION (…)`.
+#[derive(Debug)]
+pub struct WindowClause {
+    pub is_session: bool,
+    /// Of a session, the gap.
+    pub size: Expr,
+    pub advance: Option<Expr>,
+    pub retention: Option<Expr>,
+    pub grace: Option<Expr>,
+    pub span: Span,
+}
+
+/// The columns in which ksqlDB's streams and tables carry `ROWTIME`, `WINDOWSTART` and `WINDOWEND`.
+/// `*` and the outputs leave them out. The first is also the function that makes a record's time
+/// of the column that `WITH (TIMESTAMP = …)` names.
+pub const RECORD_TIME: &str = "ROWTIME as TIMESTAMP";
+pub const CARRIED_BOUNDS: [&str; 2] = ["WINDOWSTART as BIGINT", "WINDOWEND as BIGINT"];
 
 /// `FILL` or `FILL PREVIOUS`, after `GROUP BY`.
 #[derive(Clone, Copy, Debug)]
