@@ -30,7 +30,14 @@ impl<'a> TableFunction<'a> {
         let Relation::Window { from, time, windowing, ref keys } = node.relation else {
             return Err(Diagnostic::error(Code::Internal, "A table function was expected."));
         };
-        Ok(Self { from, time, windowing, keys, closing: WindowClosing::of(plan, id), span: node.span })
+        Ok(Self {
+            from,
+            time,
+            windowing,
+            keys,
+            closing: WindowClosing::of(plan, id),
+            span: node.span,
+        })
     }
 
     /// What its operator needs, fused or not, but for `keys` and `session_rows`; and the three
@@ -53,9 +60,8 @@ impl<'a> TableFunction<'a> {
         // Where late rows still come, only an aggregate can drop them and so make its windows final.
         let drops_late_rows = is_grouped && self.closing != WindowClosing::Never;
         let source = of_time.watermark.filter(|source| source.is_strict || drops_late_rows);
-        let watermarks = source.map(|source| {
-            bound_watermarks(builder, self, source, input.retracts, &mut bounds)
-        });
+        let watermarks = source
+            .map(|source| bound_watermarks(builder, self, source, input.retracts, &mut bounds));
         let time_name = &builder.logical.nodes[self.from].columns[self.time].name;
         let trace = builder.trace(input, lanes, Some((time, time_name)));
         let spec = WindowSpec {

@@ -39,11 +39,16 @@ impl Binder<'_> {
             Relation::Project { from, exprs } => {
                 WindowGrouping::of(&self.bound.plan, from)?;
                 let from = self.add_fill(from, written);
-                Some(self.add_with_same_columns(node, Relation::Project { from, exprs }, written.span))
+                Some(self.add_with_same_columns(
+                    node,
+                    Relation::Project { from, exprs },
+                    written.span,
+                ))
             }
             Relation::Union(sets) => {
                 let key_count = self.bound.plan.nodes[node].key.as_ref()?.columns.len() - 1;
-                let filled = sets.iter().map(|&set| self.fill_grouping_sets(set, written).unwrap_or(set));
+                let filled =
+                    sets.iter().map(|&set| self.fill_grouping_sets(set, written).unwrap_or(set));
                 let filled: Vec<NodeId> = filled.collect();
                 (filled != sets).then(|| self.unite_grouping_sets(filled, key_count, written.span))
             }

@@ -24,7 +24,13 @@ fn carried<'s>(scope: &'s Scope, table: Option<&Name>, name: &str) -> Vec<&'s Co
         let own = column.table.map_or("", |table| &scope.tables[table].0);
         table.is_none_or(|table| table.text.eq_ignore_ascii_case(own))
     };
-    scope.columns.like(&name).map(|at| &scope.columns[at]).filter(|it| it.name == name).filter(is_of_table).collect()
+    scope
+        .columns
+        .like(&name)
+        .map(|at| &scope.columns[at])
+        .filter(|it| it.name == name)
+        .filter(is_of_table)
+        .collect()
 }
 
 impl Binder<'_> {
@@ -45,7 +51,8 @@ impl Binder<'_> {
                 self.error(Code::Interval, written.span, message, "Use zero or more.");
             }
         }
-        context.grouping.window_closing = grace.map_or(WindowClosing::Never, WindowClosing::AfterGrace);
+        context.grouping.window_closing =
+            grace.map_or(WindowClosing::Never, WindowClosing::AfterGrace);
         let size = context.group_window.as_ref().and_then(|window| *window.lengths.last()?);
         if let Some(written) = &clause.retention
             && let Some(retention) = self.constant_interval(written, scope, "retention")
@@ -80,7 +87,11 @@ impl Binder<'_> {
         let columns = carried(scope, table, RECORD_TIME).into_iter();
         let known = columns.filter(|it| it.ty == Type::Timestamp);
         let mut times: Vec<Expr> = known.map(|column| column.expr(span)).collect();
-        if times.len() > 1 { Some(self.call_function("GREATEST", times, span)) } else { times.pop() }
+        if times.len() > 1 {
+            Some(self.call_function("GREATEST", times, span))
+        } else {
+            times.pop()
+        }
     }
 
     /// The call that the parser makes for the time of a stream's records: of the column that
@@ -95,11 +106,14 @@ impl Binder<'_> {
         match args.first().map(|column| column.ty) {
             None => self.record_time(context.scope, None, span).unwrap_or_else(|| null(span)),
             Some(Type::Timestamp | Type::Null) => args.swap_remove(0),
-            Some(Type::BigInt) => self.call_function("TIMESTAMP_MILLIS", vec![args.swap_remove(0)], span),
+            Some(Type::BigInt) => {
+                self.call_function("TIMESTAMP_MILLIS", vec![args.swap_remove(0)], span)
+            }
             Some(Type::Varchar) => self.call_function("TO_TIMESTAMP", args, span),
             Some(ty) => {
                 let message = format!("The time of a record can't be read from {ty}.");
-                let hint = "Name a TIMESTAMP, a BIGINT of milliseconds, or text with a TIMESTAMP_FORMAT.";
+                let hint =
+                    "Name a TIMESTAMP, a BIGINT of milliseconds, or text with a TIMESTAMP_FORMAT.";
                 self.error(Code::Type, span, &message, hint);
                 null(span)
             }
@@ -131,9 +145,13 @@ impl Binder<'_> {
                 }
                 _ => bound_placeholder(bound, span),
             },
-            _ if context.scope.find(table.map(|it| it.text.as_str()), &name.text).is_ok() => return None,
+            _ if context.scope.find(table.map(|it| it.text.as_str()), &name.text).is_ok() => {
+                return None;
+            }
             (Some(bound), _) => {
-                let [only] = carried(context.scope, table, CARRIED_BOUNDS[bound])[..] else { return None };
+                let [only] = carried(context.scope, table, CARRIED_BOUNDS[bound])[..] else {
+                    return None;
+                };
                 return Some(only.expr(span));
             }
             (None, Some(window)) if has_window && table.is_none() => window.time.clone(),

@@ -60,7 +60,11 @@ impl Binder<'_> {
         let mut args = Vec::new();
         for arg in &call.args {
             let is_window = arg.as_name().is_some_and(|name| context.is_spark_window(name));
-            args.push(if is_window { bound_placeholder(0, arg.span) } else { self.scalar(arg, context) });
+            args.push(if is_window {
+                bound_placeholder(0, arg.span)
+            } else {
+                self.scalar(arg, context)
+            });
         }
         context.enter(outside);
         let calls = &mut context.grouping.grouping_calls;
@@ -75,7 +79,12 @@ impl Binder<'_> {
     }
 
     /// The positions of a call's arguments among the keys. As in Spark, none stands for all.
-    fn grouping_arguments(&mut self, args: &[Expr], context: &ExprContext, span: Span) -> Vec<usize> {
+    fn grouping_arguments(
+        &mut self,
+        args: &[Expr],
+        context: &ExprContext,
+        span: Span,
+    ) -> Vec<usize> {
         let mut keys = if args.is_empty() { context.grouping.written_keys.clone() } else { vec![] };
         for arg in args {
             let Some(key) = context.keys.position(arg) else {
@@ -111,7 +120,8 @@ impl Binder<'_> {
         let costs = all_keys.iter().chain(in_calls).map(|expr| cost_and_height(expr).0);
         let cost_of_set = costs.fold(0, usize::saturating_add);
         let plain = [Vec::new()];
-        let sets = if grouping.omitted_keys.is_empty() { &plain } else { &grouping.omitted_keys[..] };
+        let sets =
+            if grouping.omitted_keys.is_empty() { &plain } else { &grouping.omitted_keys[..] };
 
         let mut branches = Vec::new();
         for (number, omitted) in sets.iter().enumerate() {

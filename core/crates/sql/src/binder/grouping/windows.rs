@@ -184,7 +184,8 @@ impl Binder<'_> {
             let Relation::Input(input) = self.bound.plan.nodes[node].relation else { continue };
             let input = &mut self.bound.plan.inputs[input];
             if has_grace && input.watermark.is_none() && input.key.is_empty() {
-                let stream_time = WatermarkStrategy { column, admits_late_rows: true, ..Default::default() };
+                let stream_time =
+                    WatermarkStrategy { column, admits_late_rows: true, ..Default::default() };
                 input.watermark = Some(stream_time);
             }
             if let Some(watermark) = input.watermark.as_mut().filter(|it| it.column == column) {

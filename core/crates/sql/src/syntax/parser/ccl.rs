@@ -30,7 +30,7 @@ impl Parser<'_> {
             let is_ccl_date = parser.eat_any("date seconddate");
             let ty = if is_ccl_date { Type::Timestamp } else { parser.data_type()? };
             let lateness = if parser.eat("LATENESS") { Some(parser.expression()?) } else { None };
-            Ok(Column { name, ty, is_ccl_date, computed: None, lateness })
+            Ok(Column { is_ccl_date, lateness, ..Column::new(name, ty) })
         })?;
         self.close_list()?;
         Ok(columns)

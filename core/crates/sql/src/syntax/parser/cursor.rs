@@ -182,7 +182,10 @@ impl<'a> Parser<'a> {
         let (kind, text) = (self.tokens[before].kind, self.source_text(self.tokens[before].span));
         let awaits_operand = match kind {
             TokenKind::Symbol => !is_among(text, ") ]"),
-            _ => is_among(text, RESERVED) && !is_among(text, "NULL TRUE FALSE") || is_among(text, "BY FOR"),
+            _ => {
+                is_among(text, RESERVED) && !is_among(text, "NULL TRUE FALSE")
+                    || is_among(text, "BY FOR")
+            }
         };
         awaits_operand
             && !matches!(self.kind(ahead + 1), TokenKind::Number | TokenKind::Text)

@@ -4,6 +4,7 @@ use tumblehop_data::Type;
 use tumblehop_diagnostics::prelude::*;
 
 use super::cursor::{Parser, unsupported};
+use super::expression::Precedence;
 use crate::syntax::lexer::TokenKind;
 use crate::syntax::tree::{Column, Definition, Element, Key, Name, Schema, Statement};
 
@@ -54,7 +55,11 @@ impl Parser<'_> {
         self.element(definition, is_input)
     }
 
-    pub(super) fn definition(&mut self, element: Element, is_input: bool) -> Result<Box<Definition>> {
+    pub(super) fn definition(
+        &mut self,
+        element: Element,
+        is_input: bool,
+    ) -> Result<Box<Definition>> {
         Ok(Box::new(Definition {
             element,
             name: self.defined_name(is_input)?,
@@ -158,10 +163,7 @@ impl Parser<'_> {
             if self.peek("CONSTRAINT") && self.peek_any(2, "PRIMARY FOREIGN UNIQUE CHECK") {
                 self.at += 2;
             }
-            self.reject_unsupported(&[
-                ("UNIQUE (", "UNIQUE", ""),
-                ("CHECK (", "CHECK", ""),
-            ])?;
+            self.reject_unsupported(&[("UNIQUE (", "UNIQUE", ""), ("CHECK (", "CHECK", "")])?;
             if !self.peek_column_definition() {
                 self.reject_unsupported(&[("LIKE", "", "")])?;
             }
@@ -196,13 +198,17 @@ impl Parser<'_> {
     }
 
     pub(super) fn defined_column_name(&mut self) -> Result<Name> {
-        if self.peek_column_definition() { Ok(self.take_name()) } else { self.name("a column's name") }
+        if self.peek_column_definition() {
+            Ok(self.take_name())
+        } else {
+            self.name("a column's name")
+        }
     }
 
     fn table_column(&mut self, table: &mut Definition) -> Result<Column> {
         let name = self.defined_column_name()?;
         let ty = if self.peek("AS") { Type::Null } else { self.data_type()? };
-        let mut column = Column { name, ty, is_ccl_date: false, computed: None, lateness: None };
+        let mut column = Column::new(name, ty);
         loop {
             let start = self.span();
             if self.eat("PRIMARY KEY") {
@@ -210,6 +216,8 @@ impl Parser<'_> {
             } else if self.eat("LATENESS") {
                 column.lateness = Some(self.expression()?);
                 self.reject_watermark_clauses(&column.name)?;
+            } else if self.eat("DEFAULT") {
+                column.default = Some(self.expression_above(Precedence::Is)?);
             } else if self.eat("AS") || self.eat("GENERATED ALWAYS AS") {
                 column.computed = Some(self.expression()?);
             } else if self.eat("FOREIGN KEY") || self.peek("REFERENCES") {
@@ -235,7 +243,6 @@ impl Parser<'_> {
             )])?;
         }
         self.reject_unsupported(&[
-            ("DEFAULT", "A column's DEFAULT", "Use COALESCE in the query."),
             ("UNIQUE", "", ""),
             ("CHECK", "", ""),
             ("COLLATE", "", ""),

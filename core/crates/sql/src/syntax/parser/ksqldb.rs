@@ -36,8 +36,7 @@ impl Parser<'_> {
         let name = Name { text: RECORD_TIME.into(), span: stream.name.span };
         if let Some(Schema::Columns(columns)) = &mut stream.schema {
             let time = time.unwrap_or_else(|| self.implied_call("PROCTIME", Vec::new(), name.span));
-            let (ty, computed) = (Type::Null, Some(time));
-            columns.push(Column { name, ty, is_ccl_date: false, computed, lateness: None });
+            columns.push(Column { computed: Some(time), ..Column::new(name, Type::Null) });
             return Ok(Statement::Input(stream));
         }
         if self.at_statement_end() {

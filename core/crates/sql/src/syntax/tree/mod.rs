@@ -114,6 +114,13 @@ pub struct Column {
     pub is_ccl_date: bool,
     pub computed: Option<Expr>,
     pub lateness: Option<Expr>,
+    pub default: Option<Expr>,
+}
+
+impl Column {
+    pub fn new(name: Name, ty: Type) -> Self {
+        Self { name, ty, is_ccl_date: false, computed: None, lateness: None, default: None }
+    }
 }
 
 #[derive(Debug)]
