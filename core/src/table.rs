@@ -1,14 +1,11 @@
-//! Runs SQL from Rust: takes a script and text, and returns a table of values.
+//! The rows of one output.
 
-use core::hash::BuildHasher;
-
-use foldhash::quality::RandomState;
-use tumblehop_data::{Field, Rejected, Value};
+use tumblehop_data::{Batch, Field, Pool, Rejected, Value};
 use tumblehop_diagnostics::prelude::*;
-use tumblehop_driver::{self as driver, Inputs, Options, QueryResult};
-use tumblehop_formats::{Data, write_csv};
+use tumblehop_driver::{QueryResult, Report};
+use tumblehop_formats::write_csv;
 
-/// The result of a [`query`].
+/// The result of a [`query`](crate::query), or an output that was [read](crate::Pipeline::read).
 ///
 /// ```
 /// let table = tumblehop::query("SELECT k, n + 1 AS n FROM t", &[("t", "k,n\n=a,1")])?;
@@ -22,6 +19,21 @@ use tumblehop_formats::{Data, write_csv};
 pub struct Table(QueryResult);
 
 impl Table {
+    pub(crate) fn from_result(result: QueryResult) -> Self {
+        Self(result)
+    }
+
+    /// `rows` refer to `source`, which a pipeline goes on changing.
+    pub(crate) fn copied(columns: Vec<Field>, mut rows: Batch, source: &Pool) -> Self {
+        let mut pool = Pool::new(source.seed());
+        for (cells, column) in rows.columns.iter_mut().zip(&columns) {
+            for cell in cells.iter_mut().filter(|cell| cell.entry().is_some()) {
+                *cell = pool.cell(&source.value(*cell, column.ty));
+            }
+        }
+        Self(QueryResult { name: String::new(), columns, rows, pool, report: Report::default() })
+    }
+
     /// The columns' names and types.
     pub fn columns(&self) -> &[Field] {
         &self.0.columns
@@ -60,50 +72,4 @@ impl core::fmt::Debug for Table {
     fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
         f.write_str(&self.to_raw_csv())
     }
-}
-
-/// foldhash seeds itself from addresses, the only source of randomness without `std`.
-fn options() -> Options {
-    Options { seed: RandomState::default().hash_one(0), ..Options::default() }
-}
-
-fn texts<'a>(inputs: &[(&str, &'a str)]) -> Inputs<'a> {
-    inputs.iter().map(|&(name, text)| (name.to_string(), Data::Text(text.into()))).collect()
-}
-
-/// Runs a script over its inputs, and returns its last output.
-///
-/// Each input is a name and a text: CSV, a printed table, JSON, JSON Lines or XML.
-///
-/// ```
-/// use tumblehop::Value;
-///
-/// let script = "SELECT window_start, COUNT(*) AS n
-///               FROM TABLE(TUMBLE(TABLE clicks, DESCRIPTOR(at), INTERVAL '1' MINUTE))
-///               GROUP BY window_start";
-/// let clicks = "at\n2026-03-04 10:00:05\n2026-03-04 10:00:40\n2026-03-04 10:01:00\n";
-/// let table = tumblehop::query(script, &[("clicks", clicks)])?;
-///
-/// let counts: Vec<Value> = table.rows().map(|row| row[1].clone()).collect();
-/// assert_eq!(counts, [Value::BigInt(2), Value::BigInt(1)]);
-/// # Ok::<(), tumblehop::Diagnostic>(())
-/// ```
-///
-/// # Errors
-///
-/// The first error in the script, the first value that can't be read, or a limit that was exceeded.
-pub fn query(script: &str, inputs: &[(&str, &str)]) -> Result<Table, Diagnostic> {
-    driver::query(script, texts(inputs), options(), None).map(Table)
-}
-
-/// Lists the problems in a script and its inputs, without running it.
-///
-/// ```
-/// let problems = tumblehop::check("SELECT amont FROM t", &[("t", "amount\n3\n")]);
-///
-/// assert_eq!(problems[0].code(), tumblehop::Code::UnknownColumn);
-/// assert_eq!(problems[0].location().map(|place| place.column), Some(8));
-/// ```
-pub fn check(script: &str, inputs: &[(&str, &str)]) -> Vec<Diagnostic> {
-    driver::check(script, texts(inputs), options())
 }
