@@ -102,6 +102,8 @@ codes! {
     Unbounded = "unbounded",
     /// A place where Flink may answer an exported script otherwise.
     Differs = "differs",
+    /// A snapshot that can't be made or restored.
+    Snapshot = "snapshot",
     /// A fault in tumblehop itself.
     Internal = "internal",
 }

@@ -93,6 +93,11 @@ impl Builder<'_> {
                 let recorder = EmitRecorder::new(spec, node, self.plan, self.cx);
                 Box::new(Emit::new(spec, recorder, self))
             }
+            #[allow(unreachable_patterns)]
+            _ => {
+                let code = tumblehop_diagnostics::Code::Internal;
+                return Err(Diagnostic::error(code, "This operator can't be built."));
+            }
         }))
     }
 

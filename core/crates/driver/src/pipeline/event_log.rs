@@ -3,7 +3,7 @@
 
 use core::ops::Range;
 
-use tumblehop_data::{PoolMarks, Reason, Records};
+use tumblehop_data::{Cell, PoolMarks, Reason, Records};
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_runtime::Engine;
 
@@ -67,6 +67,19 @@ impl EventLog {
             indexes: from.indexes[rows].to_vec(),
         };
         self.events.push(Event::Rows { input, records: Box::new(records) });
+    }
+
+    /// Gives an input's records the columns that a new binding adds, as NULLs.
+    #[allow(dead_code)]
+    pub fn widen(&mut self, widened: usize, width: usize) {
+        for event in &mut self.events {
+            if let Event::Rows { input, records } = event
+                && *input == widened
+            {
+                let rows = records.len();
+                records.columns.resize(width, vec![Cell::NULL; rows]);
+            }
+        }
     }
 
     pub fn commit(&mut self) {

@@ -101,6 +101,12 @@ impl Sessions {
     ) -> Option<SessionChange> {
         let time = Some(batch.columns[self.time][row]).filter(|time| !time.is_null())?.0;
         let (before, after, is_last) = self.joined_sessions(key, time);
+        if let Some(watermarks) = self.watermarks.as_ref().filter(|_| self.judges_rows_alone)
+            && watermarks.has_closed(self.rule.window(time, time).end)
+        {
+            watermarks.reject(cx);
+            return None;
+        }
         // A row is late only if it starts a session, and that would be final already.
         if let (None, Some(watermarks)) = (before, &self.watermarks) {
             let last = after.map_or(time, |after| self.entries[after as usize].last);

@@ -75,6 +75,7 @@ pub struct Sessions {
     pub time: usize,
     key_columns: Vec<usize>,
     keeps_rows_only_to_cut: bool,
+    judges_rows_alone: bool,
     trace_stage: StageHandle,
 
     // Lasting state.
@@ -123,6 +124,7 @@ impl Sessions {
             time: spec.time,
             key_columns: spec.keys.clone(),
             keeps_rows_only_to_cut: spec.keeps_rows_only_to_cut,
+            judges_rows_alone: spec.judges_rows_alone,
             watermarks,
             trace_stage,
             members,
