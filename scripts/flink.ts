@@ -15,11 +15,7 @@ const isWindows = process.platform === 'win32';
 function fromConda(name: string, program: string, packages: string[], need: string): string {
   const folder = join(cacheFolder, name);
   if (!outputOf(join(folder, program), ['--version'])) {
-    createWithConda(
-      folder,
-      packages,
-      `This test needs ${need}. Install that or micromamba.`,
-    );
+    createWithConda(folder, packages, `This test needs ${need}. Install that or micromamba.`);
   }
   return join(folder, program);
 }

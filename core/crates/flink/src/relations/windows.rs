@@ -1,18 +1,25 @@
 //! The table functions: as Flink's own where it has a watermark for the time, else by arithmetic.
 
 use tumblehop_diagnostics::Result;
-use tumblehop_plan::{NodeId, Windowing};
+use tumblehop_plan::{NodeId, WindowClosing, Windowing};
 use tumblehop_windows::grid::Grid;
 use tumblehop_windows::time::MILLISECOND;
 use tumblehop_windows::window::Fixed;
 
-use crate::differences::{DROPS_LATE, KEEPS_LATE, ONLY_FINAL, SESSION_GAP, unsupported};
+use crate::differences::{
+    DROPS_LATE, Difference, KEEPS_LATE, ONLY_FINAL, SESSION_GAP, unsupported,
+};
 use crate::select::{Clause, Column, Select, WindowRole, Windows};
 use crate::sql::{self, BOUNDS, Precedence, Sql};
 use crate::writer::Writer;
 
 /// A rewrite that puts each row in more windows than this would be too slow to be of use.
 const MAX_WINDOWS_PER_ROW: i64 = 1_000;
+
+const SPARK_LATE_RULE: Difference = Difference(
+    "Flink closes a window a millisecond before Spark does, and lets a late row join an open session.",
+    "Allow enough lateness that no row is late.",
+);
 
 impl Writer<'_> {
     pub(super) fn window(
@@ -39,6 +46,15 @@ impl Writer<'_> {
         };
         for length in lengths {
             sql::whole_millis(length, self.span())?;
+        }
+        match WindowClosing::of(self.plan, self.node) {
+            WindowClosing::AfterGrace(_) => {
+                let reason = "Flink has no GRACE PERIOD for one query.";
+                let hint = "Remove it, and declare the input with a WATERMARK FOR of that delay.";
+                return unsupported(self.span(), reason, hint);
+            }
+            WindowClosing::AtWatermark => self.note_once(&SPARK_LATE_RULE, self.span()),
+            WindowClosing::BySemantics | WindowClosing::Never => {}
         }
         let mut data = self.source_at(from, Clause::Over);
         data.columns.iter_mut().for_each(|column| column.role = None);
@@ -118,7 +134,7 @@ impl Writer<'_> {
             }
             Windowing::Session(session) => {
                 table += &self.partition(&mut select, keys);
-                if !self.plan.flink {
+                if !session.is_inclusive() {
                     self.note(&SESSION_GAP, self.span());
                 }
                 if select.has_lateness && !self.usage[self.node].is_grouped {

@@ -107,9 +107,9 @@ impl<'a> Binder<'a> {
     }
 
     pub(super) fn warn_of_ignored(&mut self, definition: &Definition) {
-        for &(span, message) in &definition.ignored {
+        for &tree::Ignored { span, message, hint } in &definition.ignored {
             let warning = Diagnostic::warning(Code::Unsupported, message).at(span);
-            self.report(warning.with_hint("Rows come only from the inputs that you supply."));
+            self.report(warning.with_hint(hint));
         }
     }
 

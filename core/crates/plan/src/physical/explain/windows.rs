@@ -7,7 +7,7 @@ use tumblehop_windows::grid::GridKind;
 use super::describe::{Describe, Growth, Names, clause};
 use super::growth::missing_watermark;
 use super::names::ColumnNames;
-use crate::logical::{FilledColumn, Windowing, describe_length as length};
+use crate::logical::{FilledColumn, WindowClosing, Windowing, describe_length as length};
 use crate::physical::properties::PlanProperties;
 use crate::physical::specs::{FillSpec, SeriesSpec, WindowSpec};
 
@@ -22,7 +22,11 @@ impl Describe for TableFunction<'_> {
         let input = names.inputs[0];
         let aggregate = if self.is_aggregated { "Aggregate " } else { "" };
         let keys = clause(" for each", input.list(&self.spec.keys));
-        format!("{aggregate}{}{keys}", table_function(self.spec, input))
+        let grace = match self.spec.closing {
+            WindowClosing::AfterGrace(grace) => clause(", with a grace period of", duration(grace)),
+            _ => String::new(),
+        };
+        format!("{aggregate}{}{keys}{grace}", table_function(self.spec, input))
     }
 
     fn state(&self, _: &Names) -> String {
@@ -47,7 +51,10 @@ impl Describe for TableFunction<'_> {
                 ("No session is ever final, so all are kept.", Some(self.spec.span))
             }
         };
-        let hint = missing_watermark(inputs[0], &[self.spec.time]);
+        let hint = match self.spec.closing {
+            WindowClosing::Never => "Give the WINDOW clause a GRACE PERIOD.".into(),
+            _ => missing_watermark(inputs[0], &[self.spec.time]),
+        };
         Some(Growth { span, ..Growth::new(message, hint) })
     }
 }

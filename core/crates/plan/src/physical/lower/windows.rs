@@ -69,6 +69,7 @@ impl<'a> TableFunction<'a> {
             time,
             keys: Vec::new(),
             watermarks,
+            closing: self.closing,
             session_rows: None,
             keeps_rows_only_to_cut: false,
             emits_when_final: false,

@@ -4,7 +4,7 @@ use tumblehop_diagnostics::prelude::*;
 use tumblehop_windows::grid::Grid;
 
 use super::{AccumulatorSpec, StoreSpec, TraceSpec, WatermarkId, WindowWatermarks};
-use crate::logical::{FilledColumn, Series, Windowing};
+use crate::logical::{FilledColumn, Series, WindowClosing, Windowing};
 
 #[derive(Clone, Debug)]
 pub struct WindowSpec {
@@ -13,6 +13,8 @@ pub struct WindowSpec {
     /// Those of a session, or of a fused `GROUP BY` beside the bounds.
     pub keys: Vec<usize>,
     pub watermarks: Option<WindowWatermarks>,
+    /// Only for describing it: the other fields have what follows from this.
+    pub closing: WindowClosing,
     /// Set for sessions that must keep their rows: to emit them, or to split and cut them.
     pub session_rows: Option<StoreSpec>,
     /// Whether they are kept only for the cuts of a maximum duration, so that a row is not once the

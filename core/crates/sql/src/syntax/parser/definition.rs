@@ -6,7 +6,7 @@ use tumblehop_diagnostics::prelude::*;
 use super::cursor::{Parser, unsupported};
 use super::expression::Precedence;
 use crate::syntax::lexer::TokenKind;
-use crate::syntax::tree::{Column, Definition, Element, Key, Name, Schema, Statement};
+use crate::syntax::tree::{Column, Definition, Element, Ignored, Key, Name, Schema, Statement};
 
 /// What other engines can create.
 const OTHER_OBJECTS: &str = "AGGREGATE BINDING CATALOG CONNECTION DATABASE DEFAULT ERROR EXTENSION \
@@ -111,10 +111,12 @@ impl Parser<'_> {
         if self.peek("(") {
             view.renames = self.column_names()?;
         }
-        view.is_final = self.eat("WITH ( 'emit_final' =");
-        if view.is_final {
-            self.advance();
-            self.expect(")")?;
+        if self.peek("WITH (") {
+            let options = 2..self.token(1).after_close - self.at;
+            view.is_final = options.clone().any(|ahead| self.peek_at(ahead, "'emit_final' ="));
+            if view.is_final && self.peek_at(5, ")") {
+                self.at += options.end;
+            }
         }
         self.options(&mut view)?;
         self.expect("AS")?;
@@ -138,14 +140,20 @@ impl Parser<'_> {
                 if self.source_text(self.tokens[self.at - 1].span) != ")" {
                     return Err(self.expected("`)`"));
                 }
-                definition.ignored.push((self.span_since(start), "These options are ignored."));
+                let message = match definition.is_final {
+                    true => "These options are ignored, except emit_final.",
+                    false => "These options are ignored.",
+                };
+                definition.ignored.push(Ignored::about_source(self.span_since(start), message));
             } else if self.eat_any("FORMAT ENCODE") || self.eat("ROW FORMAT") {
                 self.name("a format's name")?;
                 if self.eat("ENCODE") {
                     self.name("a format's name")?;
                 }
                 self.skip_parentheses();
-                definition.ignored.push((self.span_since(start), "This format is ignored."));
+                definition
+                    .ignored
+                    .push(Ignored::about_source(self.span_since(start), "This format is ignored."));
             } else if !self.eat("APPEND ONLY") {
                 return self.reject_unsupported(&[
                     ("DISTRIBUTED", "", "Remove the clause."),
@@ -216,6 +224,13 @@ impl Parser<'_> {
             } else if self.eat("LATENESS") {
                 column.lateness = Some(self.expression()?);
                 self.reject_watermark_clauses(&column.name)?;
+            } else if !self.peek("WATERMARK FOR") && self.eat("WATERMARK") {
+                self.expression()?;
+                table.ignored.push(Ignored {
+                    span: self.span_since(start),
+                    message: "Feldera's WATERMARK, which only delays rows, is ignored.",
+                    hint: "To hold results back until they are final, use LATENESS and EMIT FINAL.",
+                });
             } else if self.eat("DEFAULT") {
                 column.default = Some(self.expression_above(Precedence::Is)?);
             } else if self.eat("AS") || self.eat("GENERATED ALWAYS AS") {
@@ -233,14 +248,6 @@ impl Parser<'_> {
             {
                 break;
             }
-        }
-        // WATERMARK FOR is the next item of the list, and only lacks its comma.
-        if !self.peek("WATERMARK FOR") {
-            self.reject_unsupported(&[(
-                "WATERMARK",
-                "WATERMARK after a column's type",
-                "Use LATENESS.",
-            )])?;
         }
         self.reject_unsupported(&[
             ("UNIQUE", "", ""),
@@ -271,7 +278,9 @@ impl Parser<'_> {
         self.expect("REFERENCES")?;
         self.table_name()?;
         self.skip_parentheses();
-        table.ignored.push((self.span_since(start), "This foreign key is ignored."));
+        table
+            .ignored
+            .push(Ignored::about_source(self.span_since(start), "This foreign key is ignored."));
         Ok(())
     }
 }

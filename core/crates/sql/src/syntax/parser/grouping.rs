@@ -16,7 +16,11 @@ impl Parser<'_> {
     pub(super) fn grouping(&mut self) -> Result<Grouping> {
         let start = self.span();
         let is_distinct = self.eat("DISTINCT");
-        if self.eat("ALL") && !self.peek_sets() {
+        // Before keys, ALL is only the opposite of DISTINCT.
+        if self.eat("ALL")
+            && (!self.peek_bare_alias() || self.peek_any(0, "FILL END"))
+            && !self.peek("(")
+        {
             return Ok(Grouping::All);
         }
         let (mut keys, mut sets, mut has_sets) = (Vec::new(), vec![Vec::new()], false);

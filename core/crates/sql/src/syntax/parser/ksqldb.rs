@@ -9,8 +9,8 @@ use tumblehop_diagnostics::prelude::*;
 use super::cursor::{Parser, unsupported};
 use crate::syntax::lexer::TokenKind;
 use crate::syntax::tree::{
-    Body, CARRIED_BOUNDS, Call, Column, Definition, Element, Expr, ExprKind, Grouping, Item, Name,
-    Query, RECORD_TIME, Schema, Statement, WindowClause,
+    Body, CARRIED_BOUNDS, Call, Column, Definition, Element, Expr, ExprKind, Grouping, Ignored,
+    Item, Name, Query, RECORD_TIME, Schema, Statement, WindowClause,
 };
 
 impl Parser<'_> {
@@ -81,7 +81,7 @@ impl Parser<'_> {
         }
         if has_others {
             let message = "These options are ignored, except TIMESTAMP and TIMESTAMP_FORMAT.";
-            stream.ignored.push((self.span_since(start), message));
+            stream.ignored.push(Ignored::about_source(self.span_since(start), message));
         }
         let Some(Name { text, span }) = column else { return Ok(None) };
         let name = Name { text: text.trim_matches('`').into(), span };

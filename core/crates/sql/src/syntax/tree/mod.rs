@@ -95,8 +95,22 @@ pub struct Definition {
     pub key: Option<Key>,
     pub keep: Option<Keep>,
     pub watermarks: Vec<Watermark>,
-    /// Clauses that have no effect in this engine, each with the text of its warning.
-    pub ignored: Vec<(Span, &'static str)>,
+    pub ignored: Vec<Ignored>,
+}
+
+/// A clause that has no effect in this engine, and its warning.
+#[derive(Debug)]
+pub struct Ignored {
+    pub span: Span,
+    pub message: &'static str,
+    pub hint: &'static str,
+}
+
+impl Ignored {
+    /// One that tells another engine where the rows come from.
+    pub fn about_source(span: Span, message: &'static str) -> Self {
+        Self { span, message, hint: "Rows come only from the inputs that you supply." }
+    }
 }
 
 #[derive(Debug)]

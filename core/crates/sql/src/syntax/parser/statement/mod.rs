@@ -1,5 +1,7 @@
 //! Parses statements by their first words, and recovers at the next one after an error.
 
+mod annotations;
+
 use core::ops::Range;
 
 use tumblehop_diagnostics::prelude::*;
@@ -10,7 +12,7 @@ use crate::syntax::tree::{InsertQuery, Statement};
 
 /// Words that start a statement in some engine, but none here.
 const OTHER_STATEMENTS: &str = "ADAPTER ADD ALTER ANALYZE BEGIN CALL COMMENT COMMIT COPY DECLARE \
-    DELETE DESC DESCRIBE DROP END EXECUTE EXPLAIN FLUSH GRANT IMPORT LATENESS LOAD MERGE PRAGMA \
+    DELETE DESC DESCRIBE DROP END EXECUTE EXPLAIN FLUSH GRANT IMPORT LOAD MERGE PRAGMA \
     REMOVE RESET REVOKE ROLLBACK SHOW TRUNCATE UNLOAD UPDATE UPSERT USE";
 
 const NO_REPAIR: &str =
@@ -33,8 +35,12 @@ impl Parser<'_> {
             }
             let (start, earlier_errors) = (self.at, self.errors.len());
             self.defines = None;
-            match self.statement().and_then(|statement| self.end_statement().map(|()| statement)) {
-                Ok(statement) => statements.push(statement),
+            let parsed = match self.peek_annotation() {
+                true => self.annotation(&mut statements).map(|()| None),
+                false => self.statement().map(Some),
+            };
+            match parsed.and_then(|statement| self.end_statement().map(|()| statement)) {
+                Ok(statement) => statements.extend(statement),
                 Err(error) => {
                     let failed_at = self.at;
                     statements.push(self.skip_statement(start, error.code()));
