@@ -252,7 +252,9 @@ impl Engine {
     /// Does a bounded part of [`end`](Self::end), and says whether that was the last.
     pub fn end_some(&mut self) -> Result<bool> {
         self.start()?;
-        if !core::mem::replace(&mut self.cx.is_ending, true) {
+        if !self.cx.is_ending {
+            self.flush_before_end()?;
+            self.cx.is_ending = true;
             self.cx.recorder.begin_step(self.cx.clock, || Cause::End);
         }
         if !self.commit_some()? {

@@ -19,6 +19,8 @@ pub struct Timers {
     idle_groups: Vec<Vec<Origin>>,
     /// The intervals of `EMIT EVERY`.
     emit_intervals: Vec<i64>,
+    /// Whether a `FILL` adds windows up to a watermark.
+    fills_to_watermark: bool,
     /// Whether operators may hold changes that have not reached an `EMIT` yet.
     pub has_unflushed_changes: bool,
 }
@@ -29,11 +31,15 @@ impl Timers {
             Operator::Emit(spec) => spec.policy.every,
             _ => None,
         });
+        let fills_to_watermark = (plan.nodes.iter()).any(
+            |node| matches!(&node.operator, Operator::Fill(spec) if spec.first_open_end.is_some()),
+        );
         Self {
             uses_clock: plan.uses_clock() || config.idle.is_some() || config.max_ahead.is_some(),
             idle: config.idle,
             idle_groups: plan.idle_groups.clone(),
             emit_intervals: intervals.collect(),
+            fills_to_watermark,
             has_unflushed_changes: false,
         }
     }
@@ -73,6 +79,15 @@ impl Engine {
         self.run(Pass::Flush)?;
         while self.graph.behind.is_some() {
             self.run(Pass::Flush)?;
+        }
+        Ok(())
+    }
+
+    /// At the end operators skip the eviction that moves their held watermarks. Only `FILL` can tell,
+    /// and how far it fills must not depend on when the host last committed.
+    pub(super) fn flush_before_end(&mut self) -> Result<()> {
+        if self.timers.fills_to_watermark && self.timers.has_unflushed_changes {
+            self.flush()?;
         }
         Ok(())
     }
