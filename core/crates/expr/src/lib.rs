@@ -23,6 +23,7 @@ mod monotonic;
 mod regex;
 mod registry;
 mod resolve;
+mod subquery;
 mod table;
 mod tree;
 mod types;

@@ -1,7 +1,7 @@
 //! Matching text with wildcards, as `LIKE` and file patterns do, without backtracking.
 //!
-//! A pattern is the segments between its `%`s. The first and last are anchored to the ends of the text,
-//! and each of the others takes the earliest place that it fits: a later one never helps.
+//! A pattern is the segments between its `%`s. The first and last are anchored to the ends of the
+//! text, and each of the others takes the earliest place that it fits: a later one never helps.
 
 use tumblehop_diagnostics::prelude::*;
 

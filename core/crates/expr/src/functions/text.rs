@@ -35,11 +35,11 @@ table! { "Text"
     "UPPER,UCASE" as "UPPER(text)", "UPPER('Café')" returns "CAFÉ" {
         UNARY => Strict(|call| change_case(call, |_| true));
     }
-    /// In small characters.
+    /// In small letters.
     "LOWER,LCASE" as "LOWER(text)", "LOWER('CAFÉ')" returns "café" {
         UNARY => Strict(|call| change_case(call, |_| false));
     }
-    /// Each word with a capital, and then small characters.
+    /// Each word with a capital, and then small letters.
     "INITCAP" as "INITCAP(text)", "INITCAP('new YORK')" returns "New York" {
         UNARY => Strict(|call| change_case(call, |before| !before.is_alphanumeric()));
     }

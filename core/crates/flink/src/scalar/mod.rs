@@ -76,6 +76,7 @@ impl Writer<'_> {
             "+" | "-" | "*" | "/" | "%" => self.arithmetic(call),
             "CAST" | "TRY_CAST" | "WHOLE" => self.cast(&call.args[0], call.whole.ty, call.columns),
             "REGEXP_LIKE" | "REGEXP_EXTRACT" | "REGEXP_REPLACE" | "SIMILAR TO" => self.regex(call),
+            Expr::SEVERAL_ROWS => Ok(Sql::atom("NULL").cast(&sql::type_name(call.whole.ty))),
             "NOT" => self.negation(&call.args[0], call.columns),
             _ => match self.operator(call)? {
                 Some(sql) => Ok(sql),

@@ -15,7 +15,7 @@ use crate::syntax::tree::{self, Call, ExprKind};
 
 /// Other engines' aggregates and functions that the table of functions does not know of.
 const OTHER_FUNCTIONS: &str = "ALL ANY BIT_AND BIT_OR BIT_XOR COLLECT CONVERT CUME_DIST \
-    EXP_WEIGHTED_AVG GROUP_CONCAT GROUP_ID GROUPING GROUPING_ID HOP_PROCTIME LWM_AVG \
+    EXP_WEIGHTED_AVG GROUP_CONCAT GROUP_ID HOP_PROCTIME LWM_AVG \
     MEANDEVIATION NEXTVAL NTH NTH_VALUE NTILE PERCENT_RANK RECENT REGR_COUNT SESSION_PROCTIME \
     SINGLE_VALUE TO_JSON TUMBLE_PROCTIME TYPEOF VALUEINSERTED VWAP WEIGHTED_AVG";
 
@@ -36,6 +36,7 @@ impl Binder<'_> {
         if !expr::is_function(name) {
             return self
                 .window_bound(call, span, context)
+                .or_else(|| self.grouping_function(call, span, context))
                 .unwrap_or_else(|| self.unknown_function(call, span, context));
         }
         if call.star

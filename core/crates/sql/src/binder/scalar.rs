@@ -37,6 +37,7 @@ impl Binder<'_> {
                 let value = self.scalar(value, context);
                 self.explicit_cast(value, *ty, *is_try, expr.span)
             }
+            ExprKind::Subquery(subquery) => self.subquery(subquery, expr.span, context),
             _ => self.leaf(expr, context),
         };
         context.depth -= 1;
@@ -72,6 +73,9 @@ impl Binder<'_> {
 
     #[inline(never)]
     fn leaf(&mut self, expr: &tree::Expr, context: &mut ExprContext) -> Expr {
+        if let Some(outer) = self.outer_reference(expr, context) {
+            return outer;
+        }
         let span = expr.span;
         match &*expr.kind {
             ExprKind::Column { table, name } => {
@@ -100,8 +104,11 @@ impl Binder<'_> {
         table: Option<&Name>,
         name: &Name,
         span: Span,
-        context: &ExprContext,
+        context: &mut ExprContext,
     ) -> Expr {
+        if let Some(pseudo) = self.pseudo_column(table, name, span, context) {
+            return pseudo;
+        }
         if table.is_none() && self.charge(context.aliases.len(), span) {
             if let Some(aliased) = context.alias(&name.text) {
                 // Where the alias can't stand, the name may be a column that is yet to be known.

@@ -29,7 +29,7 @@ pub enum AggregateKind {
 
 pub const AGGREGATE_NAMES: [(&str, AggregateKind); 28] = [
     ("COUNT", AggregateKind::Count),
-    ("APPROX_COUNT_DISTINCT", AggregateKind::CountDistinct),
+    ("APPROX_COUNT_DISTINCT COUNT_DISTINCT", AggregateKind::CountDistinct),
     ("COUNT_IF COUNTIF", AggregateKind::CountIf),
     ("SUM", AggregateKind::Sum),
     ("AVG", AggregateKind::Avg),

@@ -8,7 +8,7 @@ use tumblehop_windows::time::DAY;
 use super::cursor::{Parser, unsupported};
 use super::expression::Precedence;
 use crate::syntax::lexer::TokenKind;
-use crate::syntax::tree::{Call, Expr, ExprKind, Frame, FrameBound, Over};
+use crate::syntax::tree::{Call, Expr, ExprKind, Frame, FrameBound, Over, SubqueryKind};
 
 impl Parser<'_> {
     #[inline(never)]
@@ -18,9 +18,9 @@ impl Parser<'_> {
         match call.name.text.as_str() {
             "CAST" => return self.cast(start, false),
             "TRY_CAST" | "SAFE_CAST" => return self.cast(start, true),
-            "EXISTS" => return Ok(self.subquery("EXISTS", start)),
+            "EXISTS" => return self.subquery(SubqueryKind::Exists, None, start),
             _ if self.peek_query() && self.peek_any(1, "SELECT WITH") => {
-                return Ok(self.subquery("A subquery in an expression", start));
+                return Ok(self.query_as_argument(start));
             }
             _ => self.expect("(")?,
         }

@@ -8,7 +8,7 @@ use tumblehop_diagnostics::prelude::*;
 
 use super::cursor::{MAX_HEIGHT, Parser, unsupported};
 use crate::syntax::lexer::TokenKind;
-use crate::syntax::tree::{Expr, ExprKind, Order};
+use crate::syntax::tree::{Expr, ExprKind, Order, SubqueryKind};
 
 /// How tightly an operator binds, from loosest to tightest.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -51,8 +51,6 @@ static BINARY: [Binary; 16] = [
     ("AT TIME ZONE", "AT TIME ZONE", Precedence::Zone),
 ];
 
-const USE_A_JOIN: &str = "Put the subquery in FROM, and join with it.";
-
 impl Parser<'_> {
     pub(super) fn expression(&mut self) -> Result<Expr> {
         self.expression_above(Precedence::Any)
@@ -72,6 +70,7 @@ impl Parser<'_> {
         self.unfinished += 1;
         let expr = self.climb(floor);
         self.unfinished -= 1;
+        self.tallest = self.tallest.max(expr.as_ref().map_or(0, |it| it.height));
         expr
     }
 
@@ -83,6 +82,10 @@ impl Parser<'_> {
             left = match (level, binary) {
                 (_, Some(&(spelling, name, _))) => {
                     self.eat(spelling);
+                    if self.peek_quantifier(name) {
+                        left = self.quantified(left, name)?;
+                        continue;
+                    }
                     let (start, right) = (left.span, self.expression_above(level)?);
                     self.operator(name, vec![left, right], start)
                 }
@@ -174,7 +177,7 @@ impl Parser<'_> {
         let negated = self.eat_any("NOT !");
         let name = if self.eat("IN") {
             if self.peek_query() {
-                return Ok(self.subquery("IN with a subquery", start));
+                return self.in_subquery(args.pop(), negated, start);
             }
             self.expect("(")?;
             args.append(&mut self.nested(Self::expressions)?);
@@ -263,7 +266,7 @@ impl Parser<'_> {
     fn parenthesised(&mut self) -> Result<Expr> {
         let start = self.span();
         if self.peek_query() {
-            return Ok(self.subquery("A subquery in an expression", start));
+            return self.subquery(SubqueryKind::Scalar, None, start);
         }
         self.expect("(")?;
         let mut items = if self.peek(")") { Vec::new() } else { self.nested(Self::expressions)? };
@@ -293,13 +296,6 @@ impl Parser<'_> {
             ));
         }
         Ok(())
-    }
-
-    /// Skips a subquery in parentheses, and records that it is not supported here.
-    #[inline(never)]
-    pub(super) fn subquery(&mut self, feature: &str, start: Span) -> Expr {
-        self.skip_parentheses();
-        self.invalid(unsupported(feature, USE_A_JOIN, start), start)
     }
 
     #[inline(never)]
@@ -377,6 +373,7 @@ impl Parser<'_> {
                 tallest(subject.as_slice()).max(tallest(branches))
             }
             ExprKind::Cast { value, .. } => value.height,
+            ExprKind::Subquery(subquery) => subquery.height,
             ExprKind::Call(call) => {
                 let over = call.over.as_ref();
                 let order = call.order.iter().chain(over.into_iter().flat_map(|over| &over.order));

@@ -40,6 +40,7 @@ pub enum ExprKind {
     Call(Box<Call>),
     /// `(a, b)`.
     Tuple(Vec<Expr>),
+    Subquery(Box<super::Subquery>),
     /// It had an error.
     Invalid,
 }
@@ -63,6 +64,7 @@ impl Expr {
                     pending.extend(subject.iter().chain(branches));
                 }
                 ExprKind::Cast { value, .. } => pending.push(value),
+                ExprKind::Subquery(_) => return true,
                 ExprKind::Call(call) => {
                     pending.extend(call.args.iter().chain(&call.filter));
                     pending.extend(call.order.iter().map(|key| &key.value));
