@@ -126,13 +126,8 @@ impl Reader {
                 let keys = keep.per.iter().chain(key.iter().flatten());
                 keys.for_each(|&key| self.column(key, ColumnUsage::KEY));
             }
-            Relation::Input(_)
-            | Relation::Values(_)
-            | Relation::Union(_)
-            | Relation::Stream { .. }
-            | Relation::Series(_)
-            | Relation::Fill { .. }
-            | Relation::Emit { .. } => {}
+            // The others only pass their columns on.
+            _ => {}
         }
     }
 

@@ -17,6 +17,7 @@ mod repair;
 mod settings;
 mod source;
 mod statement;
+mod subquery;
 mod types;
 mod watermarks;
 
