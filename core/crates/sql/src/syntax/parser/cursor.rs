@@ -131,18 +131,18 @@ impl<'a> Parser<'a> {
 
     #[inline(never)]
     pub(super) fn eat(&mut self, phrase: &str) -> bool {
-        let seen = self.peek(phrase);
-        if seen {
+        let is_match = self.peek(phrase);
+        if is_match {
             self.at += 1 + phrase.bytes().filter(|&byte| byte == b' ').count();
         }
-        seen
+        is_match
     }
 
     #[inline(never)]
     pub(super) fn eat_any(&mut self, choices: &str) -> bool {
-        let seen = self.peek_any(0, choices);
-        self.at += usize::from(seen);
-        seen
+        let is_match = self.peek_any(0, choices);
+        self.at += usize::from(is_match);
+        is_match
     }
 
     #[inline(never)]
@@ -183,7 +183,7 @@ impl<'a> Parser<'a> {
         let awaits_operand = match kind {
             TokenKind::Symbol => !is_among(text, ") ]"),
             _ => {
-                is_among(text, RESERVED) && !is_among(text, "NULL TRUE FALSE")
+                (is_among(text, RESERVED) && !is_among(text, "NULL TRUE FALSE"))
                     || is_among(text, "BY FOR")
             }
         };
@@ -291,18 +291,18 @@ impl<'a> Parser<'a> {
                 (format!("Expected {what}, but the script ends here."), last)
             }
             _ => {
-                let shown: String = found.chars().take(40).collect();
-                (format!("Expected {what}, but found `{shown}`."), self.span())
+                let excerpt: String = found.chars().take(40).collect();
+                (format!("Expected {what}, but found `{excerpt}`."), self.span())
             }
         };
         let error = Diagnostic::error(Code::Syntax, message).at(span);
-        match self.obvious_hint(what) {
+        match self.common_mistake_hint(what) {
             Some(hint) => error.with_hint(hint),
             None => error,
         }
     }
 
-    fn obvious_hint(&self, wanted: &str) -> Option<&'static str> {
+    fn common_mistake_hint(&self, wanted: &str) -> Option<&'static str> {
         let previous = self.tokens[self.at.saturating_sub(1)];
         Some(if self.kind(0) == TokenKind::Unclosed {
             "Close it. A quote inside quotes is written twice, as in 'it''s'."

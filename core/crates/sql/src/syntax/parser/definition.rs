@@ -9,7 +9,7 @@ use crate::syntax::lexer::TokenKind;
 use crate::syntax::tree::{Column, Definition, Element, Ignored, Key, Name, Schema, Statement};
 
 /// What other engines can create.
-const OTHER_OBJECTS: &str = "AGGREGATE BINDING CATALOG CONNECTION DATABASE DEFAULT ERROR EXTENSION \
+const UNSUPPORTED_OBJECTS: &str = "AGGREGATE BINDING CATALOG CONNECTION DATABASE DEFAULT ERROR EXTENSION \
     EXTERNAL FLEX FOREIGN FUNCTION GLOBAL INDEX KEYED LIBRARY LINEAR LOG MACRO MEMORY MODEL MODULE \
     PARAMETER PROCEDURE RECURSIVE REFERENCE ROLE SECRET SEQUENCE SERVICE SINK SPLITTER STORE \
     SUBSCRIPTION SYSTEM TRIGGER TYPE UNIQUE UNLOGGED USER VARIABLE";
@@ -42,7 +42,7 @@ impl Parser<'_> {
             Element::Stream
         } else if self.eat("DELTA STREAM") {
             Element::DeltaStream
-        } else if self.peek_any(0, OTHER_OBJECTS) {
+        } else if self.peek_any(0, UNSUPPORTED_OBJECTS) {
             let words = 1 + usize::from(self.peek_any(1, "STORE STREAM FUNCTION INDEX VIEW TABLE"));
             let span = self.span().to(self.token(words - 1).span);
             let feature = format!("CREATE {}", self.source_text(span).to_ascii_uppercase());
@@ -80,7 +80,7 @@ impl Parser<'_> {
         if has_columns {
             self.table_columns(&mut table)?;
         }
-        self.options(&mut table)?;
+        self.storage_options(&mut table)?;
         self.reject_unsupported(&[("LIKE", "CREATE TABLE … LIKE", "Write the columns out.")])?;
         if self.peek("KEEP") {
             let error = Diagnostic::error(Code::Retention, "A table has no KEEP of its own.")
@@ -118,13 +118,13 @@ impl Parser<'_> {
                 self.at += options.end;
             }
         }
-        self.options(&mut view)?;
+        self.storage_options(&mut view)?;
         self.expect("AS")?;
         Ok(Statement::Derived(view, self.query()?))
     }
 
     /// Clauses that tell another engine where the rows are, or how to store them.
-    fn options(&mut self, definition: &mut Definition) -> Result<()> {
+    fn storage_options(&mut self, definition: &mut Definition) -> Result<()> {
         loop {
             let start = self.span();
             if self.eat("COMMENT") {
@@ -183,7 +183,7 @@ impl Parser<'_> {
                 table.watermarks.push(self.watermark()?);
             } else if self.eat("FOREIGN KEY") {
                 self.skip_parentheses();
-                self.references(table, start)?;
+                self.foreign_key_reference(table, start)?;
             } else {
                 columns.push(self.table_column(table)?);
             }
@@ -236,7 +236,7 @@ impl Parser<'_> {
             } else if self.eat("AS") || self.eat("GENERATED ALWAYS AS") {
                 column.computed = Some(self.expression()?);
             } else if self.eat("FOREIGN KEY") || self.peek("REFERENCES") {
-                self.references(table, start)?;
+                self.foreign_key_reference(table, start)?;
             } else if self.eat("COMMENT") || self.eat("METADATA FROM") {
                 if self.kind(0) != TokenKind::Text {
                     return Err(self.expected("text in quotes"));
@@ -274,7 +274,7 @@ impl Parser<'_> {
             .at(span))
     }
 
-    fn references(&mut self, table: &mut Definition, start: Span) -> Result<()> {
+    fn foreign_key_reference(&mut self, table: &mut Definition, start: Span) -> Result<()> {
         self.expect("REFERENCES")?;
         self.table_name()?;
         self.skip_parentheses();

@@ -156,7 +156,7 @@ impl Parser<'_> {
     /// `5 MINUTES`, or an interval as it is written elsewhere.
     fn duration(&mut self) -> Result<Expr> {
         let start = self.span();
-        if self.kind(0) == TokenKind::Number || self.peek_unit(2) && self.peek_any(0, "- :") {
+        if self.kind(0) == TokenKind::Number || (self.peek_any(0, "- :") && self.peek_unit(2)) {
             return self.interval(start);
         }
         self.expression()

@@ -44,12 +44,13 @@ impl Parser<'_> {
     pub(super) fn query(&mut self) -> Result<Box<Query>> {
         let start = self.span();
         self.reject_unsupported(&[("WITH RECURSIVE", "", "")])?;
-        let with = if self.eat("WITH") { self.list(Self::common_table)? } else { Vec::new() };
-        let body = self.combined(false)?;
-        self.end_query(with, body, start)
+        let with =
+            if self.eat("WITH") { self.list(Self::common_table_expression)? } else { Vec::new() };
+        let body = self.set_operations(false)?;
+        self.query_suffix(with, body, start)
     }
 
-    fn common_table(&mut self) -> Result<(Alias, Box<Query>)> {
+    fn common_table_expression(&mut self) -> Result<(Alias, Box<Query>)> {
         let alias = self.alias()?;
         self.expect("AS")?;
         let _ = self.eat("MATERIALIZED") || self.eat("NOT MATERIALIZED");
@@ -57,7 +58,7 @@ impl Parser<'_> {
     }
 
     #[inline(never)]
-    fn end_query(
+    fn query_suffix(
         &mut self,
         with: Vec<(Alias, Box<Query>)>,
         body: Body,
@@ -104,25 +105,27 @@ impl Parser<'_> {
         Ok(Box::new(Query { with, body, order, offset, limit, emit, span }))
     }
 
-    /// A run of `INTERSECT`, or one of the looser `UNION` and `EXCEPT`.
-    fn combined(&mut self, tight: bool) -> Result<Body> {
-        let operand = |parser: &mut Self| if tight { parser.body() } else { parser.combined(true) };
+    /// A chain of `INTERSECT`, or one of `UNION` and `EXCEPT`, which have a lower precedence.
+    fn set_operations(&mut self, is_intersect: bool) -> Result<Body> {
+        let operand = |parser: &mut Self| {
+            if is_intersect { parser.query_primary() } else { parser.set_operations(true) }
+        };
         let (first, mut rest) = (operand(self)?, Vec::new());
-        while let Some((operator, span)) = self.set_operator(tight)? {
+        while let Some((operator, span)) = self.set_operator(is_intersect)? {
             rest.push(Combination { operator, right: operand(self)?, span });
         }
         Ok(if rest.is_empty() { first } else { Body::Combined(Box::new(first), rest) })
     }
 
     #[inline(never)]
-    fn set_operator(&mut self, tight: bool) -> Result<Option<(SetOperator, Span)>> {
+    fn set_operator(&mut self, is_intersect: bool) -> Result<Option<(SetOperator, Span)>> {
         let start = self.span();
         self.reject_unsupported(&[
             ("INTERSECT ALL", "", ""),
             ("EXCEPT ALL", "", ""),
             ("UNION BY NAME", "", ""),
         ])?;
-        let operator = match tight {
+        let operator = match is_intersect {
             true if self.eat("INTERSECT") => SetOperator::Intersect,
             false if self.eat("UNION ALL") => SetOperator::UnionAll,
             false if self.eat("UNION") => SetOperator::Union,
@@ -135,7 +138,7 @@ impl Parser<'_> {
         Ok(Some((operator, self.span_since(start))))
     }
 
-    fn body(&mut self) -> Result<Body> {
+    fn query_primary(&mut self) -> Result<Body> {
         if self.peek("(") {
             return self.parenthesised_query().map(Body::Nested);
         }
@@ -192,7 +195,7 @@ impl Parser<'_> {
         } else {
             select.distinct = self.eat("DISTINCT");
         }
-        select.items = self.list(Self::item)?;
+        select.items = self.list(Self::select_item)?;
         self.reject_unsupported(&[("INTO", "SELECT INTO", "Use CREATE VIEW.")])?;
         if self.peek("TABLE") {
             return Err(self.expected("`FROM`"));
@@ -200,7 +203,7 @@ impl Parser<'_> {
         Ok(select)
     }
 
-    fn item(&mut self) -> Result<Item> {
+    fn select_item(&mut self) -> Result<Item> {
         let start = self.span();
         let mut table = None;
         if self.peek_name(0) && self.peek_at(1, ". *") {
@@ -242,7 +245,7 @@ impl Parser<'_> {
     fn select_clauses(&mut self, select: &mut Select) -> Result<()> {
         self.reject_unsupported(&[("MATCHING", "", "")])?;
         let window = self.window_clause()?;
-        select.filter = self.clause("WHERE")?;
+        select.filter = self.optional_condition("WHERE")?;
         self.reject_unsupported(&[
             ("GROUP FILTER", "", "Use KEEP n ROWS PER (…) in FROM."),
             ("GROUP ORDER BY", "", ""),
@@ -270,8 +273,8 @@ impl Parser<'_> {
             // It chooses the key of the Kafka records, and leaves the rows as they are.
             self.expressions()?;
         }
-        select.having = self.clause("HAVING")?;
-        select.qualify = self.clause("QUALIFY")?;
+        select.having = self.optional_condition("HAVING")?;
+        select.qualify = self.optional_condition("QUALIFY")?;
         if let Some(misplaced) = self.window_clause()? {
             let error = Diagnostic::error(Code::Syntax, "This WINDOW clause comes too late.");
             return Err(error.with_hint("Put it before WHERE and GROUP BY.").at(misplaced.span));
@@ -284,13 +287,13 @@ impl Parser<'_> {
             })?;
         }
         if select.qualify.is_none() {
-            select.qualify = self.clause("QUALIFY")?;
+            select.qualify = self.optional_condition("QUALIFY")?;
         }
         select.span = self.span_since(select.span);
         Ok(())
     }
 
-    fn clause(&mut self, keyword: &str) -> Result<Option<Expr>> {
+    fn optional_condition(&mut self, keyword: &str) -> Result<Option<Expr>> {
         if self.eat(keyword) { self.expression().map(Some) } else { Ok(None) }
     }
 }

@@ -1,5 +1,5 @@
-//! Hints for syntax errors, by trial repair: a small edit near the error is offered only if the
-//! statement then parses.
+//! Hints for syntax errors, by local error repair: a small edit near the error is suggested only
+//! if the statement then parses.
 
 use core::ops::Range;
 
@@ -13,9 +13,9 @@ use crate::syntax::lexer::TokenKind;
 /// How many bytes all the trials of one script may parse.
 pub(super) const TRIAL_BYTES: usize = 1 << 20;
 /// How many tokens on each side of an error may belong to a name that lacks its quotes.
-const NAME_TOKENS: usize = 8;
+const MAX_NAME_TOKENS: usize = 8;
 /// Unreserved words that are syntax, and not part of a name, when they are next to one.
-const BESIDE_NAMES: &str = "ASC BY DESC END EXISTS NULLS TABLE VIEW";
+const NAME_DELIMITERS: &str = "ASC BY DESC END EXISTS NULLS TABLE VIEW";
 
 /// A statement that failed to parse. Positions count tokens from the start of the script.
 struct Repair<'p, 'a> {
@@ -85,7 +85,7 @@ impl Repair<'_, '_> {
 
     /// A misspelt keyword is often taken for a name or an alias, so the error shows after it.
     fn replace_keyword(&mut self) -> Option<String> {
-        let is_near = |a: &str, b: &str| names::suggest(a, [b]).is_some();
+        let is_similar = |a: &str, b: &str| names::suggest(a, [b]).is_some();
         for at in [0, 1, 2].map(|count| self.before_error(count)).into_iter().flatten() {
             let word = self.parser.text(at);
             if self.parser.kind(at) != TokenKind::Word
@@ -94,10 +94,12 @@ impl Repair<'_, '_> {
             {
                 continue;
             }
-            let near = KEYWORDS.iter().copied().filter(|it| is_near(word, it) && is_near(it, word));
-            let fitting: Vec<_> = near.filter(|it| self.parses_with(self.span(at), it)).collect();
-            if !fitting.is_empty() {
-                return Some(format!("For `{word}`, did you mean {}?", fitting.join(" or ")));
+            let similar =
+                KEYWORDS.iter().copied().filter(|it| is_similar(word, it) && is_similar(it, word));
+            let candidates: Vec<_> =
+                similar.filter(|it| self.parses_with(self.span(at), it)).collect();
+            if !candidates.is_empty() {
+                return Some(format!("For `{word}`, did you mean {}?", candidates.join(" or ")));
             }
         }
         None
@@ -105,15 +107,15 @@ impl Repair<'_, '_> {
 
     fn insert_comma(&mut self) -> Option<String> {
         let parser = self.parser;
-        let mut places = [0, 1, 2].map(|count| self.before_error(count));
+        let mut positions = [0, 1, 2].map(|count| self.before_error(count));
         // In `a SUM(x)`, `a b + 1` and `a DATE '2026-03-04'`, the next item starts a token earlier.
-        let follows_type = places[1].is_some_and(|at| parser.peek_type_at(at));
+        let follows_type = positions[1].is_some_and(|at| parser.peek_type_at(at));
         match parser.kind(self.failed_at) {
-            TokenKind::Symbol => places.swap(0, 1),
-            TokenKind::Text if follows_type => places.swap(0, 1),
+            TokenKind::Symbol => positions.swap(0, 1),
+            TokenKind::Text if follows_type => positions.swap(0, 1),
             _ => {}
         }
-        let at = places.into_iter().flatten().find(|&at| {
+        let at = positions.into_iter().flatten().find(|&at| {
             // `FROM t GROUP a` would parse as two tables, and `DESCRIPTOR('a')` as two arguments.
             let starts_clause = parser.peek_any(at, CLAUSE_WORDS) && !parser.peek_at(at + 1, "(");
             let is_accepted_symbol = at < self.failed_at && parser.kind(at) == TokenKind::Symbol;
@@ -135,7 +137,7 @@ impl Repair<'_, '_> {
     /// A `DESCRIPTOR` holds only names, so there all that is between the commas is one.
     fn quote_in_descriptor(&mut self) -> Option<String> {
         let parser = self.parser;
-        let mut earlier = (1..=4 * NAME_TOKENS).map_while(|count| self.before_error(count));
+        let mut earlier = (1..=4 * MAX_NAME_TOKENS).map_while(|count| self.before_error(count));
         let open = 1 + earlier.find(|&at| parser.peek_at(at, "DESCRIPTOR ("))?;
         let close = (parser.token(open).after_close - 1).min(self.statement.end - 1);
         let is_comma = |&at: &usize| parser.peek_at(at, ",");
@@ -150,16 +152,17 @@ impl Repair<'_, '_> {
     /// The longest run of words at the error that parses as one name.
     fn quote_words(&mut self) -> Option<String> {
         let parser = self.parser;
-        let earlier = (1..=NAME_TOKENS).map_while(|count| self.before_error(count));
+        let earlier = (1..=MAX_NAME_TOKENS).map_while(|count| self.before_error(count));
         let first = earlier.take_while(|&at| self.may_be_in_name(at)).last()?;
-        let later = (self.failed_at..self.statement.end).take(NAME_TOKENS);
+        let later = (self.failed_at..self.statement.end).take(MAX_NAME_TOKENS);
         let mut end = self.failed_at + later.take_while(|&at| self.may_be_in_name(at)).count();
         // In `a INT b INT`, the type ends a column's definition.
         if let Some(ty) = (first + 1..self.failed_at).find(|&at| parser.peek_known_type_at(at)) {
             end = ty + 1;
         }
-        let mut lasts = (first + 1..end).rev().filter(|&at| parser.kind(at) != TokenKind::Symbol);
-        lasts
+        let mut last_tokens =
+            (first + 1..end).rev().filter(|&at| parser.kind(at) != TokenKind::Symbol);
+        last_tokens
             .find_map(|last| self.quote(first, last))
             .filter(|_| parser.kind(first) == TokenKind::Word)
     }
@@ -177,7 +180,7 @@ impl Repair<'_, '_> {
             }
             TokenKind::Word => {
                 parser.peek_name(at)
-                    && !parser.peek_any(at, BESIDE_NAMES)
+                    && !parser.peek_any(at, NAME_DELIMITERS)
                     && !parser.peek_at(at + 1, "(")
             }
             _ => false,

@@ -11,11 +11,11 @@ use crate::syntax::lexer::TokenKind;
 use crate::syntax::tree::{InsertQuery, Statement};
 
 /// Words that start a statement in some engine, but none here.
-const OTHER_STATEMENTS: &str = "ADAPTER ADD ALTER ANALYZE BEGIN CALL COMMENT COMMIT COPY DECLARE \
+const UNSUPPORTED_STATEMENTS: &str = "ADAPTER ADD ALTER ANALYZE BEGIN CALL COMMENT COMMIT COPY DECLARE \
     DELETE DESC DESCRIBE DROP END EXECUTE EXPLAIN FLUSH GRANT IMPORT LOAD MERGE PRAGMA \
     REMOVE RESET REVOKE ROLLBACK SHOW TRUNCATE UNLOAD UPDATE UPSERT USE";
 
-const NO_REPAIR: &str =
+const FALLBACK_HINT: &str =
     "Look here and just before for a missing comma, parenthesis or quote, or a misspelt keyword.";
 
 impl Parser<'_> {
@@ -43,8 +43,8 @@ impl Parser<'_> {
                 Ok(statement) => statements.extend(statement),
                 Err(error) => {
                     let failed_at = self.at;
-                    statements.push(self.skip_statement(start, error.code()));
-                    self.report(error, start..self.at, failed_at, earlier_errors);
+                    statements.push(self.recover(start, error.code()));
+                    self.report_with_hint(error, start..self.at, failed_at, earlier_errors);
                 }
             }
         }
@@ -76,7 +76,7 @@ impl Parser<'_> {
             self.setting()
         } else if self.peek_any(0, "SELECT WITH VALUES TABLE (") {
             self.query().map(Statement::Query)
-        } else if self.peek_any(0, OTHER_STATEMENTS) {
+        } else if self.peek_any(0, UNSUPPORTED_STATEMENTS) {
             let changes_rows = self.peek_any(0, "UPDATE DELETE UPSERT MERGE");
             let hint =
                 if changes_rows { "Send the change as a row with an _op field." } else { "" };
@@ -98,7 +98,7 @@ impl Parser<'_> {
 
     /// Records the error that ended a statement, and finds a hint for it if it has none.
     #[inline(never)]
-    fn report(
+    fn report_with_hint(
         &mut self,
         error: Diagnostic,
         statement: Range<usize>,
@@ -109,36 +109,36 @@ impl Parser<'_> {
             return self.record_error(error);
         }
         let Some(hint) = self.repair(statement, failed_at) else {
-            return self.record_error(error.with_hint(NO_REPAIR));
+            return self.record_error(error.with_hint(FALLBACK_HINT));
         };
         // The repair removes the statement's other errors too, so they only follow from this one.
         self.errors.truncate(earlier_errors);
         self.record_error(error.with_hint(hint));
     }
 
-    /// Moves to the end of the statement that began at `start`, and failed with `code`.
-    fn skip_statement(&mut self, start: usize, code: Code) -> Statement {
+    /// Panic-mode recovery: skips to the end of the statement that began at `start`, and failed with `code`.
+    fn recover(&mut self, start: usize, code: Code) -> Statement {
         let defines = self.defines.take();
         // What a FLEX, a module or a splitter defines is somewhere among its words.
-        let is_foreign = defines.is_none() && code == Code::Unsupported;
+        let is_unsupported = defines.is_none() && code == Code::Unsupported;
         self.at = start;
-        let may_define = is_foreign && self.peek_any(0, "CREATE DECLARE LOAD IMPORT");
+        let may_define = is_unsupported && self.peek_any(0, "CREATE DECLARE LOAD IMPORT");
         let has_blocks = may_define && !self.peek("DECLARE RECURSIVE");
-        let (mut names, mut blocks, mut in_body) = (Vec::new(), 0_usize, false);
+        let (mut names, mut block_depth, mut is_in_dollar_quotes) = (Vec::new(), 0_usize, false);
         loop {
             if has_blocks && self.peek_any(0, "BEGIN DECLARE") {
-                blocks += 1;
+                block_depth += 1;
             } else if self.peek("END ;") {
-                blocks = blocks.saturating_sub(1);
+                block_depth = block_depth.saturating_sub(1);
             }
-            in_body ^= self.peek("$$");
+            is_in_dollar_quotes ^= self.peek("$$");
             if may_define && self.peek_name(0) {
                 names.push(self.take_name());
             } else {
                 self.advance();
             }
             if self.kind(0) == TokenKind::End
-                || (blocks == 0 && !in_body && self.at_statement_end())
+                || (block_depth == 0 && !is_in_dollar_quotes && self.at_statement_end())
             {
                 break;
             }
