@@ -11,7 +11,7 @@ use super::context::Context;
 use super::operators::Operator;
 use super::sink::Sink;
 use super::state::{StateVisitor, debug_assert_valid};
-use super::watermarks::{DerivedWatermarks, Promises};
+use super::watermarks::{AwaitedWatermarks, DerivedWatermarks, Promises};
 
 pub struct Node {
     /// `None` for a source, whose batch the engine fills.
@@ -138,6 +138,13 @@ impl Graph {
 
     pub fn next_expiry(&self) -> Option<i64> {
         self.operators().filter_map(Operator::next_expiry).min()
+    }
+
+    pub fn await_watermarks(&self, only_per_record: bool, awaited: &mut AwaitedWatermarks) {
+        let nodes = self.nodes.iter().filter(|node| node.is_per_record || !only_per_record);
+        for operator in nodes.filter_map(|node| node.operator.as_deref()) {
+            operator.await_watermarks(awaited);
+        }
     }
 
     /// All but the outputs' state.

@@ -11,7 +11,7 @@ pub struct Input {
     pub name: String,
     pub columns: Vec<Field>,
     /// Columns that the engine computes from `columns` as each row arrives. They follow those in
-    /// the input's node, and the positions below may be theirs.
+    /// the input's node, and the positions below may be theirs. They may read [`Self::PROCTIME`].
     pub computed: Vec<(String, Expr)>,
     /// The primary key; empty for an input that only takes inserts.
     pub key: Vec<usize>,
@@ -24,4 +24,20 @@ pub struct Input {
     pub keep: Option<Keep>,
     pub watermark: Option<WatermarkStrategy>,
     pub span: Span,
+}
+
+impl Input {
+    /// The position at which a computed column reads the clock. No real column is there.
+    pub const PROCTIME: usize = 1 << 26;
+
+    /// Whether any computed column does.
+    pub fn reads_clock(&self) -> bool {
+        self.computed.iter().any(|(_, expr)| expr.reads(&|column| column == Self::PROCTIME))
+    }
+
+    /// Whether this column of the input's node is just `PROCTIME()`.
+    pub fn is_proctime(&self, column: usize) -> bool {
+        let computed = column.checked_sub(self.columns.len()).and_then(|at| self.computed.get(at));
+        computed.is_some_and(|(_, expr)| expr.as_column() == Some(Self::PROCTIME))
+    }
 }

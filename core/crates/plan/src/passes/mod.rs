@@ -4,12 +4,16 @@
 //! its arguments. [`lower`](crate::physical) applies them. To add a rewrite, add a pass here, read its
 //! result there, and give it a case in `core/tests/plans.rs`.
 
+mod clock_comparisons;
 mod demand;
 mod final_readers;
 mod join_conditions;
 mod rank_limits;
 mod window_groupings;
 
+pub use clock_comparisons::{
+    ClockComparison, as_clock_comparisons, clock_comparisons, expires_every_row,
+};
 pub use demand::dependent_outputs;
 pub use final_readers::read_only_when_final;
 pub use join_conditions::{JoinConditions, join_conditions};

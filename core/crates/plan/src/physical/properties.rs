@@ -51,6 +51,9 @@ pub enum WatermarkLoss {
     Over,
     TableFunction,
     Emit,
+    /// An arrival time in rows that may be retracted.
+    Retraction,
+    TemporalFilter,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -24,7 +24,7 @@ use crate::build::Builder;
 use crate::context::Context;
 use crate::state::{NONE, StateVisitor, entry_or_default};
 use crate::trace::JoinRecorder;
-use crate::watermarks::HeldWatermarks;
+use crate::watermarks::{AwaitedWatermarks, HeldWatermarks};
 
 /// The pick of a left row that has not been emitted yet.
 const NOT_PICKED: u32 = NONE - 1;
@@ -282,6 +282,10 @@ impl Operator for AsOfJoin {
             self.held.publish(cx);
         }
         Ok(())
+    }
+
+    fn await_watermarks(&self, awaited: &mut AwaitedWatermarks) {
+        self.left.await_watermarks(awaited);
     }
 
     fn visit_state(&self, visitor: &mut StateVisitor) {

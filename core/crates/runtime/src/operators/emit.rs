@@ -16,7 +16,7 @@ use crate::build::Builder;
 use crate::context::{Context, UNSET};
 use crate::state::StateVisitor;
 use crate::trace::EmitRecorder;
-use crate::watermarks::HeldWatermarks;
+use crate::watermarks::{AwaitedWatermarks, HeldWatermarks};
 
 pub struct Emit {
     // Parameters.
@@ -168,6 +168,11 @@ impl Operator for Emit {
             self.release_all(out);
             self.record(out, first_row, cx);
         }
+    }
+
+    fn await_watermarks(&self, awaited: &mut AwaitedWatermarks) {
+        self.inserts.await_watermarks(awaited);
+        self.retractions.await_watermarks(awaited);
     }
 
     fn visit_state(&self, visitor: &mut StateVisitor) {

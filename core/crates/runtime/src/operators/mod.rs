@@ -26,6 +26,7 @@ pub mod filter;
 pub mod fixed_aggregate;
 pub mod join;
 pub mod over;
+pub mod processing_time;
 pub mod project;
 pub mod results;
 pub mod retain;
@@ -51,6 +52,7 @@ use tumblehop_diagnostics::prelude::*;
 
 use super::context::Context;
 use super::state::StateVisitor;
+use super::watermarks::AwaitedWatermarks;
 
 pub trait Operator: Send {
     /// Processes changes from its input number `side`. It may emit their effect now or at the next
@@ -86,6 +88,10 @@ pub trait Operator: Send {
 
     /// Called when the clock reaches any operator's next expiry, not only this one's.
     fn expire(&mut self, _out: &mut Batch, _cx: &mut Context) {}
+
+    /// Reports the values of watermarks at which it will emit a row or stop holding a watermark back,
+    /// as of its last flush. A watermark that follows the clock gets there without any input.
+    fn await_watermarks(&self, _awaited: &mut AwaitedWatermarks) {}
 
     /// Reports all that it holds between steps. A pooled value that is not reported may be freed.
     fn visit_state(&self, _visitor: &mut StateVisitor) {}

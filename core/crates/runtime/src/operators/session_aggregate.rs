@@ -25,6 +25,7 @@ use super::window_watermarks::bounds;
 use crate::accumulate::{Accumulators, Changes};
 use crate::context::Context;
 use crate::state::{NONE, StateVisitor, sorted};
+use crate::watermarks::AwaitedWatermarks;
 
 const MAX_DEFERRED_BYTES: u64 = 1 << 23;
 
@@ -217,6 +218,10 @@ impl Operator for SessionAggregate {
             self.results.evict_before(final_before, &mut |_| {});
         }
         Ok(())
+    }
+
+    fn await_watermarks(&self, awaited: &mut AwaitedWatermarks) {
+        self.sessions.await_watermarks(awaited);
     }
 
     fn visit_state(&self, visitor: &mut StateVisitor) {

@@ -16,6 +16,7 @@ use super::sessions::Sessions;
 use super::window_watermarks::bounds;
 use crate::context::Context;
 use crate::state::StateVisitor;
+use crate::watermarks::AwaitedWatermarks;
 
 pub struct SessionRows {
     // Parameters.
@@ -144,6 +145,10 @@ impl Operator for SessionRows {
         }
         self.sessions.finish_flush(cx, &mut |_, _| {}, &mut |_| {});
         Ok(())
+    }
+
+    fn await_watermarks(&self, awaited: &mut AwaitedWatermarks) {
+        self.sessions.await_watermarks(awaited);
     }
 
     fn visit_state(&self, visitor: &mut StateVisitor) {

@@ -18,6 +18,7 @@ use crate::build::Builder;
 use crate::context::Context;
 use crate::state::{StateVisitor, entry_or_default};
 use crate::trace::{FrameRecorder, FrameRule};
+use crate::watermarks::AwaitedWatermarks;
 
 #[derive(Clone, Copy, Default, PartialEq)]
 enum Status {
@@ -216,6 +217,10 @@ impl Operator for TopN {
         }
         self.partitions.held.publish(cx);
         Ok(())
+    }
+
+    fn await_watermarks(&self, awaited: &mut AwaitedWatermarks) {
+        self.partitions.await_watermarks(awaited);
     }
 
     fn visit_state(&self, visitor: &mut StateVisitor) {

@@ -9,6 +9,7 @@ use tumblehop_plan::physical::EvictionWatermark;
 
 use crate::context::Context;
 use crate::state::{KeyedRows, StateVisitor, TimerQueue};
+use crate::watermarks::AwaitedWatermarks;
 
 /// A row is due as soon as any of its watermarked columns is behind its watermark. There may be
 /// several, as when an outer join pads one side's with NULL.
@@ -72,6 +73,12 @@ impl WatermarkBuffer {
     /// Appends every stored row to `out`, as an insert.
     pub fn copy_to(&self, out: &mut Batch) {
         self.rows.slots().for_each(|slot| out.push(Op::Insert, self.rows.cells(slot)));
+    }
+
+    pub fn await_watermarks(&self, awaited: &mut AwaitedWatermarks) {
+        for (by, timers) in &self.timer_queues {
+            awaited.pass(Some(by.watermark), timers.earliest());
+        }
     }
 
     pub fn visit_state(&self, visitor: &mut StateVisitor) {

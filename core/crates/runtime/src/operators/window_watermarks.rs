@@ -6,6 +6,7 @@ use tumblehop_windows::time::MILLISECOND;
 use tumblehop_windows::window::Window;
 
 use crate::context::{Context, UNSET};
+use crate::watermarks::AwaitedWatermarks;
 
 /// A window as the columns `window_start`, `window_end` and `window_time`.
 #[inline]
@@ -37,6 +38,11 @@ impl WindowWatermarkTracker {
     /// Windows that end at or before this are final, by the input's watermark as it is now.
     pub fn final_until(&self, cx: &Context) -> Option<i64> {
         self.final_until_at(cx.watermark(self.spec.source))
+    }
+
+    /// Awaits the watermark that makes a window with this `end` final.
+    pub fn await_end(&self, end: i64, awaited: &mut AwaitedWatermarks) {
+        awaited.reach(self.spec.source, end - self.spec.final_before_end);
     }
 
     /// Catches up with the input, and returns [`final_until`](Self::final_until) if that moved.

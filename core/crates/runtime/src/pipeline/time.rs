@@ -1,5 +1,7 @@
 //! How the host moves time: the clock, with all that falls due on it, and the inputs' watermarks.
 
+use core::cell::RefCell;
+
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_plan::physical::{Operator, Origin, PhysicalPlan};
 use tumblehop_windows::time::{MILLISECOND, SECOND};
@@ -10,7 +12,9 @@ use crate::context::UNSET;
 use crate::graph::Pass;
 use crate::operators::emit::next_multiple;
 use crate::trace::Cause;
-use crate::watermarks::{InputWatermark, follow_active_inputs};
+use crate::watermarks::{
+    AwaitedWatermarks, ClockDeadlines, Deadline, InputWatermark, follow_active_inputs,
+};
 
 pub struct Timers {
     pub uses_clock: bool,
@@ -21,6 +25,8 @@ pub struct Timers {
     emit_intervals: Vec<i64>,
     /// Whether a `FILL` adds windows up to a watermark.
     fills_to_watermark: bool,
+    /// Set if a watermark follows the clock.
+    deadlines: Option<RefCell<ClockDeadlines>>,
     /// Whether operators may hold changes that have not reached an `EMIT` yet.
     pub has_unflushed_changes: bool,
 }
@@ -40,6 +46,7 @@ impl Timers {
             idle_groups: plan.idle_groups.clone(),
             emit_intervals: intervals.collect(),
             fills_to_watermark,
+            deadlines: ClockDeadlines::new(plan, config.zones).map(RefCell::new),
             has_unflushed_changes: false,
         }
     }
@@ -57,8 +64,9 @@ impl Engine {
         self.start()?;
         loop {
             let expiry = self.next_expiry().filter(|&expiry| expiry <= time);
-            if self.next_emit_tick().is_some_and(|tick| tick <= expiry.unwrap_or(time)) {
+            if let Some(tick) = self.next_emit_tick().filter(|&it| it <= expiry.unwrap_or(time)) {
                 // What is emitted at a tick must not depend on when the host last committed.
+                self.cx.clock = tick - 1;
                 self.flush()?;
                 continue;
             }
@@ -107,10 +115,24 @@ impl Engine {
         if !self.timers.uses_clock || self.cx.is_ending {
             return None;
         }
+        // A node with a flush to come does not know what it awaits. Nor need it: it will catch up at
+        // that flush, and no reader can tell when that was.
+        let deadline = self.deadline(&|awaited| {
+            self.graph.await_watermarks(self.timers.has_unflushed_changes, awaited);
+            if self.cx.recorder.is_on() {
+                self.cx.recorder.await_watermarks(awaited);
+            }
+        });
         self.input_watermarks()
             .filter_map(InputWatermark::next_idle)
             .chain(self.graph.next_expiry())
+            .chain(deadline.and_then(|deadline| deadline.next))
             .min()
+    }
+
+    fn deadline(&self, report: &dyn Fn(&mut AwaitedWatermarks)) -> Option<Deadline> {
+        let deadlines = self.timers.deadlines.as_ref().filter(|_| !self.cx.is_ending)?;
+        Some(deadlines.borrow_mut().find(report, &self.cx))
     }
 
     /// Applies the option `idle`.

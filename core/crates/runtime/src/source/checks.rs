@@ -90,7 +90,13 @@ impl Source {
 
     fn check_not_ahead(&self, cell: &dyn Fn(usize) -> Cell, cx: &Context) -> Result<(), Rejection> {
         let Some(most) = self.max_ahead.filter(|_| cx.clock != UNSET) else { return Ok(()) };
-        let first_time = || self.input.columns.iter().position(|field| field.ty == Type::Timestamp);
+        let Input { columns, computed, .. } = &self.input;
+        let reads_clock = |column: usize| {
+            let at = (column + computed.len()).checked_sub(columns.len());
+            at.is_some_and(|at| computed[at].1.reads(&|it| it == Input::PROCTIME))
+        };
+        let is_own_time = |&at: &usize| columns[at].ty == Type::Timestamp && !reads_clock(at);
+        let first_time = || (0..columns.len()).find(is_own_time);
         let time = self
             .input
             .watermark

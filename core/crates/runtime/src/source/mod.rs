@@ -15,6 +15,7 @@ use tumblehop_plan::physical::{LateInserts, SourceSpec};
 
 use super::InputStats;
 use super::context::{Context, UNSET};
+use super::operators::processing_time::now;
 use super::state::{KeyedRows, StateVisitor};
 use super::watermarks::InputWatermark;
 
@@ -43,6 +44,8 @@ impl Source {
         let width = input.columns.len() + 1 + usize::from(input.is_history);
         let rows = || KeyedRows::new(width, Some(input.key.clone()), cx.pool().seed());
         let versioned_by = input.watermark.as_ref().filter(|_| input.is_history);
+        let stored = input.columns.len() - input.computed.len();
+        let with_clock = |column| if column == Input::PROCTIME { stored } else { column };
         Self {
             rows: spec.stores_rows.then(rows),
             history: versioned_by.map(|strategy| History::new(strategy.column)),
@@ -58,7 +61,7 @@ impl Source {
             computed: input
                 .computed
                 .iter()
-                .map(|(_, expr)| Evaluator::new(expr, cx.pool_mut()))
+                .map(|(_, expr)| Evaluator::new(&expr.remap(&with_clock), cx.pool_mut()))
                 .collect(),
         }
     }
@@ -75,11 +78,14 @@ impl Source {
         }
         let columns = records.columns.iter().map(|column| column[rows.clone()].to_vec()).collect();
         let mut batch = Batch { ops: vec![Op::Insert; rows.len()], columns };
+        // The clock follows the stored columns, for as long as the others are computed.
+        batch.columns.push(vec![now(cx); rows.len()]);
         for evaluator in &mut self.computed {
             let mut column = Vec::new();
             evaluator.evaluate(&batch, &mut column, &mut cx.values);
             batch.columns.push(column);
         }
+        batch.columns.remove(records.columns.len());
         let (operations, indexes) =
             (records.operations[rows.clone()].to_vec(), records.indexes[rows].to_vec());
         Some(Records { operations, columns: batch.columns, indexes })

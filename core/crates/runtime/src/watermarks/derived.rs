@@ -1,4 +1,4 @@
-//! Computes the watermarks that are a function of other watermarks.
+//! Computes the watermarks that are a function of the clock or of other watermarks.
 
 use tumblehop_data::{Batch, Cell, Op, Type};
 use tumblehop_diagnostics::prelude::*;
@@ -68,6 +68,7 @@ impl Mapping {
 }
 
 enum Rule {
+    Clock,
     Least(Vec<(WatermarkId, i64)>),
     Mapped { of: WatermarkId, mapping: Mapping, next_change: i64 },
 }
@@ -79,7 +80,9 @@ pub struct DerivedWatermarks(Vec<(WatermarkId, Rule)>);
 impl DerivedWatermarks {
     /// A rule by which a source or an operator sets the watermark itself is ignored.
     pub fn add(&mut self, id: WatermarkId, rule: &WatermarkRule, cx: &mut Context) {
-        if let WatermarkRule::Least(all) = rule {
+        if let WatermarkRule::Clock = rule {
+            self.0.push((id, Rule::Clock));
+        } else if let WatermarkRule::Least(all) = rule {
             self.0.push((id, Rule::Least(all.clone())));
         } else if let Some((of, mapping)) = Mapping::of(rule, &mut cx.watermark_values) {
             self.0.push((id, Rule::Mapped { of, mapping, next_change: UNSET + 1 }));
@@ -90,6 +93,7 @@ impl DerivedWatermarks {
     pub fn update(&mut self, cx: &mut Context) {
         for (id, rule) in &mut self.0 {
             let value = match rule {
+                Rule::Clock => cx.clock,
                 Rule::Least(all) => {
                     let shifted = |&(of, shift): &(WatermarkId, i64)| match cx.watermark(of) {
                         UNSET => UNSET,

@@ -93,6 +93,12 @@ fn loss(loss: WatermarkLoss) -> &'static str {
         WatermarkLoss::TableFunction => {
             "The time loses its watermark in a table function. Use the bounds of its windows, over a time that has a watermark."
         }
+        WatermarkLoss::Retraction => {
+            "A processing time has no watermark in rows that can be updated or deleted, since a retraction carries the old time. Take it from rows that are only inserted."
+        }
+        WatermarkLoss::TemporalFilter => {
+            "The time loses its watermark in a comparison with NOW(), which lets rows of any age come and go. To decide once, on arrival, compare with PROCTIME()."
+        }
         WatermarkLoss::Emit => {
             "The time loses its watermark in an EMIT that holds its rows until the input ends. Group by a window before it."
         }

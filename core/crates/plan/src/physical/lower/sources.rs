@@ -71,9 +71,27 @@ pub fn source(builder: &mut Builder, position: usize) -> Result<PlanProperties> 
             properties.push(ColumnProperties::of(Type::Boolean));
         }
     }
+    if declared.reads_clock() {
+        follow_clock(builder, declared, &mut properties);
+    }
     let properties = builder.add(Operator::Source(Box::new(spec)), Vec::new(), properties)?;
     builder.physical.nodes[position].span = declared.span;
     Ok(properties)
+}
+
+/// Gives the clock's watermark to the computed columns that rise with it.
+fn follow_clock(builder: &mut Builder, input: &Input, properties: &mut PlanProperties) {
+    let columns = vec![builder.arrival_time(properties.retracts)];
+    let clock = PlanProperties { columns, ..PlanProperties::default() };
+    let computed = &mut properties.columns[input.columns.len()..];
+    for ((_, expr), column) in input.computed.iter().zip(computed) {
+        if expr.reads(&|at| at == Input::PROCTIME) && !expr.reads(&|at| at != Input::PROCTIME) {
+            let own = builder.computed_column(&clock, &expr.remap(&|_| 0));
+            column.watermark = own.watermark.or(column.watermark);
+            column.lost_watermark = own.lost_watermark.filter(|_| column.watermark.is_none());
+            properties.reads_watermarked_input = true;
+        }
+    }
 }
 
 /// The column with the input's watermark, and that.

@@ -49,7 +49,9 @@ impl Builder<'_> {
         basis: Basis,
         copies: &BTreeMap<WatermarkId, WatermarkId>,
     ) -> WatermarkId {
-        use WatermarkRule::{Expression, Held, Input, Least, SessionStart, WindowEnd, WindowStart};
+        use WatermarkRule::{
+            Clock, Expression, Held, Input, Least, SessionStart, WindowEnd, WindowStart,
+        };
         let original = self.physical.watermarks[id.0].rule.clone();
         let rule = match (original, basis) {
             (Input { input, .. }, Basis::OnTime) => {
@@ -58,7 +60,8 @@ impl Builder<'_> {
                 };
                 return spec.watermarks.map_or(id, |watermarks| watermarks.on_time);
             }
-            (Input { .. }, Basis::Delayed(delay)) => Least(vec![(id, -delay)]),
+            (Clock, Basis::OnTime) => return id,
+            (Input { .. } | Clock, Basis::Delayed(delay)) => Least(vec![(id, -delay)]),
             (rule, _) if rule.sources().iter().all(|(of, _)| copies[of] == *of) => return id,
             (Least(all), _) => Least(all.iter().map(|(of, shift)| (copies[of], *shift)).collect()),
             (Expression { of, ty, expr }, _) => Expression { of: copies[&of], ty, expr },

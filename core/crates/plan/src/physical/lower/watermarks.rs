@@ -11,6 +11,7 @@
 
 use alloc::collections::BTreeMap;
 
+use tumblehop_data::Type;
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_expr::{Expr, as_shifted_column, watermark_expression};
 
@@ -26,8 +27,23 @@ impl Builder<'_> {
             WatermarkRule::Input { input, .. } => vec![Origin { input, shift: 0 }],
             _ => self.origins(&rule.sources()),
         };
-        self.physical.watermarks.push(Watermark { rule, node: self.next_id(), origins });
+        let follows_clock = matches!(rule, WatermarkRule::Clock)
+            || rule.sources().iter().any(|(of, _)| self.physical.watermarks[of.0].follows_clock);
+        let watermark = Watermark { rule, node: self.next_id(), origins, follows_clock };
+        self.physical.watermarks.push(watermark);
         WatermarkId(self.physical.watermarks.len() - 1)
+    }
+
+    /// A column in which the next node puts the clock's time as each row comes.
+    pub fn arrival_time(&mut self, is_retracted: bool) -> ColumnProperties {
+        let mut column = ColumnProperties::of(Type::Timestamp);
+        if is_retracted {
+            column.lost_watermark = Some(WatermarkLoss::Retraction);
+        } else {
+            let (id, role) = (self.derive_watermark(WatermarkRule::Clock), WatermarkRole::Decides);
+            column.watermark = Some(ColumnWatermark { id, is_strict: true, role });
+        }
+        column
     }
 
     /// The least of some watermarks, each with a length of time added.

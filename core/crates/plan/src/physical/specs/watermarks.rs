@@ -19,6 +19,8 @@ pub struct Watermark {
     pub node: usize,
     /// The inputs that it follows.
     pub origins: Vec<Origin>,
+    /// Whether it follows the clock too, and so can rise without a row.
+    pub follows_clock: bool,
 }
 
 /// How a watermark follows from others. While one of those is not set, neither is it.
@@ -26,6 +28,8 @@ pub struct Watermark {
 pub enum WatermarkRule {
     /// An input's watermark less `allowed_lateness`. The source sets it.
     Input { input: usize, allowed_lateness: i64 },
+    /// The clock, for a column of arrival times.
+    Clock,
     /// The least of these, each with a length of time added.
     Least(Vec<(WatermarkId, i64)>),
     /// An expression that never falls as its one column, which is of type `ty`, rises.
@@ -44,7 +48,7 @@ impl WatermarkRule {
     /// The watermarks that it follows, each with about how far it is ahead of that one.
     pub fn sources(&self) -> Vec<(WatermarkId, i64)> {
         match *self {
-            Self::Input { .. } => Vec::new(),
+            Self::Input { .. } | Self::Clock => Vec::new(),
             Self::Least(ref all) => all.clone(),
             Self::Expression { of, .. }
             | Self::WindowEnd { of, .. }

@@ -25,6 +25,7 @@ use crate::build::Builder;
 use crate::context::{Context, UNSET};
 use crate::state::{NONE, StateVisitor};
 use crate::trace::StageHandle;
+use crate::watermarks::AwaitedWatermarks;
 
 struct Fill {
     // Parameters.
@@ -232,6 +233,11 @@ impl Operator for Fill {
             self.results.finish_flush(first_open_end);
         }
         Ok(())
+    }
+
+    fn await_watermarks(&self, awaited: &mut AwaitedWatermarks) {
+        let has_keys = self.results.rows.len() > 0;
+        awaited.pass(self.spec.first_open_end, has_keys.then_some(self.horizon));
     }
 
     fn visit_state(&self, visitor: &mut StateVisitor) {

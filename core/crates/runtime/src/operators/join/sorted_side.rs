@@ -8,6 +8,7 @@ use super::keys::JoinKeys;
 use super::sorted_index::SortedIndex;
 use crate::context::Context;
 use crate::state::{Rows, StateVisitor, TimerQueue, compare, entry_or_default};
+use crate::watermarks::AwaitedWatermarks;
 
 #[derive(Clone, Copy, Default)]
 struct RowState {
@@ -94,6 +95,10 @@ impl SortedSide {
     /// A row that is due. It is returned only once.
     pub fn next_due(&mut self, cx: &Context) -> Option<u32> {
         self.timers.pop_before(cx.watermark(self.spec.eviction?))
+    }
+
+    pub fn await_watermarks(&self, awaited: &mut AwaitedWatermarks) {
+        awaited.pass(self.spec.eviction, self.timers.earliest());
     }
 
     pub fn visit_state(&self, visitor: &mut StateVisitor) {

@@ -39,6 +39,7 @@ use crate::build::Builder;
 use crate::context::Context;
 use crate::state::{StateVisitor, TimerQueue, entry_or_default};
 use crate::trace::{FrameRecorder, FrameRule};
+use crate::watermarks::AwaitedWatermarks;
 
 #[derive(Clone, Copy, Default, PartialEq)]
 enum Status {
@@ -163,6 +164,12 @@ impl Operator for Over {
         self.follow_watermarks(out, cx)?;
         self.partitions.held.publish(cx);
         Ok(())
+    }
+
+    fn await_watermarks(&self, awaited: &mut AwaitedWatermarks) {
+        self.partitions.await_watermarks(awaited);
+        let order = self.spec.time_order.as_ref();
+        awaited.pass(order.map(|order| order.watermark), self.timers.earliest());
     }
 
     fn visit_state(&self, visitor: &mut StateVisitor) {

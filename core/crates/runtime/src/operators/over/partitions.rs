@@ -7,7 +7,7 @@ use tumblehop_plan::physical::{PartitionSpec, Ranking};
 use crate::build::Builder;
 use crate::context::Context;
 use crate::state::{Forest, KeyedRows, NONE, StateVisitor, TimerQueue, compare, entry_or_default};
-use crate::watermarks::HeldWatermarks;
+use crate::watermarks::{AwaitedWatermarks, HeldWatermarks};
 
 /// A partition is its slot in `keys`, called `key`.
 pub struct Partitions {
@@ -162,6 +162,10 @@ impl Partitions {
         let root = core::mem::replace(&mut self.roots[key as usize], NONE);
         self.forest.all(root).into_iter().for_each(|slot| self.free(slot));
         self.keys.remove(key);
+    }
+
+    pub fn await_watermarks(&self, awaited: &mut AwaitedWatermarks) {
+        awaited.pass(self.spec.eviction.map(|by| by.watermark), self.timers.earliest());
     }
 
     pub fn visit_state(&self, visitor: &mut StateVisitor) {

@@ -6,6 +6,7 @@ use tumblehop_windows::window::Window;
 use super::Sessions;
 use crate::context::{Context, UNSET};
 use crate::state::NONE;
+use crate::watermarks::AwaitedWatermarks;
 
 impl Sessions {
     /// Ends a flush: passes each session that has become final to `on_final`, and evicts those and
@@ -47,6 +48,12 @@ impl Sessions {
         }
         self.windows_before.clear();
         final_before
+    }
+
+    pub fn await_watermarks(&self, awaited: &mut AwaitedWatermarks) {
+        if let Some((watermarks, end)) = self.watermarks.zip(self.by_end.earliest()) {
+            watermarks.await_end(end, awaited);
+        }
     }
 
     /// Ends the last flush, after which only the watermark matters.

@@ -2,11 +2,13 @@
 
 use tumblehop_data::{Batch, Cell, Op, Pool};
 use tumblehop_diagnostics::prelude::*;
+use tumblehop_plan::physical::WatermarkId;
 use tumblehop_windows::grid::WindowFinder;
 use tumblehop_windows::window::Window;
 
 use super::{Recorder, StageHandle, map_key};
 use crate::trace::StageEvent;
+use crate::watermarks::AwaitedWatermarks;
 
 impl Recorder {
     fn identity(&self, stage: usize, batch: &Batch, row: usize) -> Vec<i64> {
@@ -116,6 +118,17 @@ impl Recorder {
             false => StageEvent::Unfilled { lane, window },
         };
         self.record(stage, event);
+    }
+
+    /// So that a window which the clock makes final is recorded at that time.
+    pub fn await_watermarks(&self, awaited: &mut AwaitedWatermarks) {
+        for stage in &self.stage_states {
+            let first_open = stage.open.keys().next();
+            if let Some(((id, margin), &(end, ..))) = stage.columns.final_watermark.zip(first_open)
+            {
+                awaited.reach(WatermarkId(id), end - margin);
+            }
+        }
     }
 
     /// Records each open window that its watermark, or the end of input, has made final.
