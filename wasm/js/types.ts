@@ -75,6 +75,16 @@ export interface TextOptions {
 }
 
 /**
+ * A file's content, as `text` marks it.
+ * @example
+ * const read = (log: MarkedContent) => query('SELECT line FROM log', { log });
+ */
+export interface MarkedContent {
+  /** Only for the compiler: no other type has it. */
+  readonly '~marked': true;
+}
+
+/**
  * An input's rows: objects, one object, columns, Arrow tables or batches, the content of a file
  * or an array of several, or the lines of a log.
  * @example
