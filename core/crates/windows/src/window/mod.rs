@@ -1,7 +1,8 @@
 //! TUMBLE, HOP, CUMULATE and SESSION as plain arithmetic.
 //!
 //! Times and lengths are integers in any one unit. Windows are aligned to time 0, hold their start
-//! and not their end, and work before time 0 as after it.
+//! and not their end, and work before time 0 as after it. [`LiveWindows`] builds them a row at
+//! a time.
 //!
 //! ```
 //! use tumblehop::window::{Fixed, Session, Window};
@@ -19,10 +20,12 @@
 
 mod bounds;
 mod fixed;
+mod live;
 mod session;
 
 #[doc(hidden)]
 pub use bounds::positive;
 pub use bounds::{MAX, Window};
 pub use fixed::Fixed;
+pub use live::{Inserted, LiveWindows, WindowRows};
 pub use session::Session;
