@@ -77,6 +77,8 @@ fn join_key(
         if let Some(("=", [a, b])) = term.as_call()
             && let (Some(a), Some(b)) = (a.as_column(), b.as_column())
             && (a < left_width) != (b < left_width)
+            // A subquery's condition may read a column of the query around it.
+            && a.max(b) < is_equated.len()
         {
             (is_equated[a], is_equated[b]) = (true, true);
         }
@@ -85,7 +87,7 @@ fn join_key(
         key.as_ref().is_some_and(|key| key.iter().all(|&column| is_equated[column]))
     };
     match kind {
-        JoinKind::AsOf(_) => left_key,
+        JoinKind::AsOf(_) | JoinKind::Existence(_) => left_key,
         JoinKind::Inner | JoinKind::Left if is_looked_up(&right_key) => left_key,
         JoinKind::Inner | JoinKind::Right if is_looked_up(&left_key) => right_key,
         _ => Some([left_key?, right_key?].concat()),

@@ -3,7 +3,7 @@
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_expr::Expr;
 
-use crate::logical::{Aggregate, NodeId, Plan, Relation};
+use crate::logical::{Aggregate, JoinKind, NodeId, Plan, Relation};
 
 /// The [`timecol`](crate::Node::timecol) of a node with this `relation`. Of `plan`, it reads only
 /// the relation's sources.
@@ -20,6 +20,7 @@ pub fn derive_timecol(plan: &Plan, relation: &Relation) -> Option<usize> {
             let time = timecol(*from)?;
             exprs.iter().position(|expr| expr.as_column() == Some(time))
         }
+        Relation::Join { left, kind: JoinKind::Existence(_), .. } => timecol(*left),
         Relation::Join { left, right, .. } => {
             let left_width = plan.nodes[*left].columns.len();
             timecol(*left).or(timecol(*right).map(|time| left_width + time))
@@ -58,10 +59,15 @@ pub fn column_lineage(plan: &Plan, node: NodeId, column: usize) -> Vec<(NodeId, 
 pub fn copied_from(plan: &Plan, node: NodeId, column: usize) -> Vec<(NodeId, usize)> {
     let width = |node: NodeId| plan.nodes[node].columns.len();
     let if_column = |from: NodeId, expr: Option<&Expr>| match expr.and_then(Expr::as_column) {
-        Some(column) => vec![(from, column)],
-        None => Vec::new(),
+        Some(column) if column < width(from) => vec![(from, column)],
+        _ => Vec::new(),
     };
     match &plan.nodes[node].relation {
+        // While a subquery is bound, it may read a column of the query around it.
+        _ if column >= width(node) => Vec::new(),
+        Relation::Join { left, kind: JoinKind::Existence(_), .. } if column >= width(*left) => {
+            Vec::new()
+        }
         Relation::Project { from, exprs } => if_column(*from, exprs.get(column)),
         Relation::Aggregate { from, keys, .. } if column < keys.len() => {
             if_column(*from, keys.get(column))

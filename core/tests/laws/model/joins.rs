@@ -2,7 +2,7 @@
 
 use tumblehop_data::Value;
 use tumblehop_expr::Expr;
-use tumblehop_plan::{JoinKind, Plan};
+use tumblehop_plan::{Existence, JoinKind, Plan};
 
 use super::row::{Row, anonymous_row};
 use super::values::{compare, evaluate_all, is_true};
@@ -20,6 +20,18 @@ pub fn join(
         let result = built[left].iter().filter_map(|ours| {
             let unmatched = as_of.is_outer.then(|| [ours.values.clone(), nulls(right)].concat());
             nearest_pair(ours, &built[right], as_of.keys, condition).or(unmatched)
+        });
+        return result.map(anonymous_row).collect();
+    }
+    if let JoinKind::Existence(existence) = *kind {
+        let result = built[left].iter().filter_map(|ours| {
+            let matches = |theirs: &Row| is_true(condition, &[&ours.values[..], &theirs.values].concat());
+            let is_matched = built[right].iter().any(matches);
+            match existence {
+                Existence::Semi => is_matched.then(|| ours.values.clone()),
+                Existence::Anti => (!is_matched).then(|| ours.values.clone()),
+                Existence::Mark => Some([&ours.values[..], &[Value::Boolean(is_matched)]].concat()),
+            }
         });
         return result.map(anonymous_row).collect();
     }

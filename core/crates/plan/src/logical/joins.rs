@@ -1,5 +1,7 @@
 //! The kinds of join.
 
+use tumblehop_expr::Expr;
+
 /// A cross join is an inner one without a condition.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum JoinKind {
@@ -8,6 +10,25 @@ pub enum JoinKind {
     Right,
     Full,
     AsOf(AsOf),
+    Existence(Existence),
+}
+
+/// A join that only asks whether a left row has a match. Its result has no right columns.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Existence {
+    /// The left rows that have one.
+    Semi,
+    /// Those that have none.
+    Anti,
+    /// All left rows, with one more column that says whether they have. It is never NULL.
+    Mark,
+}
+
+impl Existence {
+    /// Whether the result has a left row that is matched, or one that is not.
+    pub fn keeps(self, is_matched: bool) -> bool {
+        self != if is_matched { Self::Anti } else { Self::Semi }
+    }
 }
 
 /// Each left row picks at most one right row: the nearest in time, and of several there the last.
@@ -34,4 +55,11 @@ pub enum Candidates {
     /// `FOR SYSTEM_TIME AS OF` a keyed table: all versions that it has had. The right side is the
     /// node of this input, whose own rows are only the newest.
     InputVersions(usize),
+}
+
+/// The operands of `a IS NOT DISTINCT FROM b`.
+pub fn as_null_safe_equality(condition: &Expr) -> Option<&[Expr]> {
+    let ("NOT", [distinct]) = condition.as_call()? else { return None };
+    let ("IS DISTINCT FROM", operands) = distinct.as_call()? else { return None };
+    Some(operands)
 }

@@ -126,7 +126,8 @@ pub enum Relation {
         from: NodeId,
         fill: Fill,
     },
-    /// `left`'s columns, then `right`'s, which is also what the condition reads.
+    /// `left`'s columns, then `right`'s, which is also what the condition reads. An [`Existence`]
+    /// join's condition reads the same, but its result differs.
     Join {
         left: NodeId,
         right: NodeId,

@@ -1,5 +1,6 @@
 //! Joins: the script's own, and those that pair each row with the totals of its group.
 
+mod existence;
 mod temporal;
 
 use tumblehop_diagnostics::Result;
@@ -26,27 +27,16 @@ impl Writer<'_> {
             JoinKind::Right => "RIGHT JOIN",
             JoinKind::Full => "FULL JOIN",
             JoinKind::AsOf(as_of) => return self.temporal_join([left, right], as_of, condition),
+            JoinKind::Existence(kind) => {
+                let sides = self.tables_of([left, right]);
+                return self.existence_join(sides, kind, condition);
+            }
         };
-        let [left, right] = [left, right].map(|node| {
-            let side = self.source(node);
-            self.as_table(side, node)
-        });
+        let [left, right] = self.tables_of([left, right]);
         let mut select = pair(&left, keyword, &right);
         select.updates |= kind != JoinKind::Inner;
 
-        // Flink plans any join on both bounds as a window join, and rejects one of different
-        // windows. A cast hides the bounds from it.
-        let is_window_join =
-            matches!((&left.windows, &right.windows), (Some(a), Some(b)) if are_same_windows(a, b));
-        let mut operands = select.columns.clone();
-        for column in &mut operands[left.columns.len()..] {
-            if left.windows.is_some()
-                && !is_window_join
-                && matches!(column.role, Some(WindowRole::Start | WindowRole::End))
-            {
-                column.sql = column.sql.cast("TIMESTAMP(6)");
-            }
-        }
+        let operands = operands(&left, &right, &select);
         if let Some(condition) = condition {
             select.from += &format!("\n  ON {}", self.scalar(condition, &operands)?);
         } else if kind != JoinKind::Inner {
@@ -64,6 +54,13 @@ impl Writer<'_> {
         select.drop_time_properties();
         select.columns.iter_mut().for_each(|column| column.role = None);
         Ok(select)
+    }
+
+    fn tables_of(&mut self, sides: [NodeId; 2]) -> [Select; 2] {
+        sides.map(|node| {
+            let side = self.source(node);
+            self.as_table(side, node)
+        })
     }
 
     /// `rows`, each followed by `totals` over the rows of `all` that share its `keys`. Both are
@@ -116,6 +113,24 @@ fn pair(left: &Select, keyword: &str, right: &Select) -> Select {
         has_early_results: left.has_early_results || right.has_early_results,
         ..Select::default()
     }
+}
+
+/// The columns of `pair` as its condition must read them. Flink plans any join on both bounds as a
+/// window join, and rejects one of different windows. A cast hides the bounds from it.
+fn operands(left: &Select, right: &Select, pair: &Select) -> Vec<Column> {
+    let is_window_join =
+        matches!((&left.windows, &right.windows), (Some(a), Some(b)) if are_same_windows(a, b));
+    let mut operands = pair.columns.clone();
+    for column in &mut operands[left.columns.len()..] {
+        if left.windows.is_some() && !is_window_join && is_bound(column.role) {
+            column.sql = column.sql.cast("TIMESTAMP(6)");
+        }
+    }
+    operands
+}
+
+fn is_bound(role: Option<WindowRole>) -> bool {
+    matches!(role, Some(WindowRole::Start | WindowRole::End))
 }
 
 fn are_same_windows(a: &Windows, b: &Windows) -> bool {

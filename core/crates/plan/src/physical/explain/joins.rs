@@ -4,6 +4,7 @@ use tumblehop_diagnostics::prelude::*;
 
 use super::describe::{Describe, Growth, Names, clause};
 use super::growth::missing_watermark;
+use crate::logical::Existence;
 use crate::physical::properties::PlanProperties;
 use crate::physical::specs::{AsOfJoinSpec, JoinSpec};
 
@@ -12,19 +13,27 @@ const SIDES: [&str; 2] = ["left", "right"];
 impl Describe for JoinSpec {
     fn title(&self, names: &Names) -> String {
         let [left, right] = &self.sides;
-        let kind = match (left.is_outer, right.is_outer) {
-            (false, false) => "Inner",
-            (true, false) => "Left",
-            (false, true) => "Right",
-            (true, true) => "Full",
+        let kind = match (self.existence.map(|it| it.kind), left.is_outer, right.is_outer) {
+            (Some(Existence::Semi), ..) => "Semi",
+            (Some(Existence::Anti), ..) => "Anti",
+            (Some(Existence::Mark), ..) => "Mark",
+            (None, false, false) => "Inner",
+            (None, true, false) => "Left",
+            (None, false, true) => "Right",
+            (None, true, true) => "Full",
         };
         let keys = equalities([&left.keys, &right.keys], names);
         let (sort, keys) = match (left.index.is_some(), keys.is_empty()) {
             (true, _) => (" interval", clause(" on", keys)),
+            (false, true) if self.existence.is_some() && self.residual.is_none() => {
+                ("", " with any right row".into())
+            }
             (false, true) => ("", " of every pair of rows".into()),
             (false, false) => ("", clause(" on", keys)),
         };
-        let residual = self.residual.as_ref().map(|residual| names.own.expression(residual));
+        let pair = names.inputs[0].beside(&names.inputs[1]);
+        let own = if self.existence.is_some() { &pair } else { &names.own };
+        let residual = self.residual.as_ref().map(|residual| own.expression(residual));
         format!("{kind}{sort} join{keys}{}", clause(", where", residual.unwrap_or_default()))
     }
 
@@ -47,22 +56,33 @@ impl Describe for JoinSpec {
                 false => ", each freed when the other side's watermark passes its interval".into(),
             }
         });
+        let existence = self.existence.filter(|it| it.is_match_final);
         match until {
+            [left, right] if existence.is_some() => {
+                let is_one = existence.is_some_and(|it| it.is_decided_by_key);
+                let rows = if is_one { "one right row for each key" } else { "the right rows" };
+                format!("the left rows without a match{left}; {rows}{right}")
+            }
             [left, right] if left == right => format!("the rows of both sides{left}"),
             [left, right] => format!("the left rows{left}; the right rows{right}"),
         }
     }
 
     fn growth(&self, inputs: &[&PlanProperties]) -> Option<Growth> {
+        let keeps_one_row = self.existence.is_some_and(|it| it.is_match_final && it.is_decided_by_key)
+            && self.sides[1].keys.is_empty();
         let grows = [0, 1].map(|side| {
             self.constant_side.is_none()
+                && !(side == 1 && keeps_one_row)
                 && self.sides[side].eviction.is_empty()
                 && !inputs[side].is_bounded
         });
         let (side, message) = growing_side(grows)?;
         let closing = self.bounds.iter().filter(|bound| bound.earlier != side);
         let times: Vec<usize> = closing.map(|bound| bound.columns[1 - side]).collect();
-        let hint = if self.bounds.is_empty() {
+        let hint = if self.bounds.is_empty() && self.existence.is_some() {
+            "Nothing limits how far apart in time two rows can match. In the subquery's WHERE, bound its time by the outer row's with BETWEEN or equal windows, or limit the rows with KEEP.".into()
+        } else if self.bounds.is_empty() {
             "Nothing limits how far apart in time two rows can match. Join on equal windows or with BETWEEN, over times that have a watermark, or limit the rows with KEEP.".into()
         } else if times.is_empty() {
             format!(

@@ -55,15 +55,19 @@ impl ColumnNames {
             Operator::Project(exprs) => exprs.iter().map(|expr| input.expression(expr)).collect(),
             Operator::WindowAggregate(window, _) => select(&window.keys),
             Operator::Aggregate(spec) => select(&spec.keys),
-            Operator::Join(_) | Operator::AsOfJoin(_) => {
-                [input.0.as_slice(), &earlier[node.inputs[1]].0].concat()
-            }
+            Operator::Join(spec) if spec.existence.is_some() => input.0.clone(),
+            Operator::Join(_) | Operator::AsOfJoin(_) => input.beside(&earlier[node.inputs[1]]).0,
             _ => input.0.clone(),
         };
         if matches!(node.operator, Operator::Window(_) | Operator::WindowAggregate(..)) {
             names.extend(["window_start", "window_end", "window_time"].map(String::from));
         }
         Self(names)
+    }
+
+    /// These names, and then `other`'s.
+    pub fn beside(&self, other: &Self) -> Self {
+        Self([self.0.as_slice(), &other.0].concat())
     }
 
     /// Gives the `visible` columns the names of `fields`.

@@ -5,6 +5,7 @@ use tumblehop_diagnostics::prelude::*;
 use tumblehop_expr::Expr;
 
 use super::{EvictionWatermark, HeldWatermark, StoreSpec, WatermarkId};
+use crate::logical::Existence;
 
 #[derive(Clone, Debug)]
 pub struct JoinSpec {
@@ -15,7 +16,19 @@ pub struct JoinSpec {
     pub bounds: Vec<TimeBound>,
     /// A side that has all its rows before any record, so that the other's need not be stored.
     pub constant_side: Option<usize>,
+    /// Set if it emits left rows, and not pairs.
+    pub existence: Option<ExistenceSpec>,
     pub trace: Option<JoinTraceSpec>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct ExistenceSpec {
+    pub kind: Existence,
+    /// No right row is ever retracted, so a left row's first match settles it.
+    pub is_match_final: bool,
+    /// All right rows of a key match the same left rows, and none is evicted before it is retracted.
+    /// So only the first to come and the last to go change anything.
+    pub is_decided_by_key: bool,
 }
 
 #[derive(Clone, Debug)]

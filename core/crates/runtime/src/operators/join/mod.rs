@@ -4,13 +4,14 @@
 //! - **Input:** any changes, on two inputs, none of them behind a watermark that it evicts by.
 //! - **Output:** only inserts and deletes, normally at once, in the columns that [`output`] gives.
 //!   An outer join's padded row is retracted when its first match arrives, and emitted again when
-//!   its last match goes.
+//!   its last match goes. For semi, anti and mark joins, see [`existence`].
 //! - **State:** both sides' rows, except those with a NULL in a key or a time, and those that are
 //!   joined with a constant table. A row is evicted when it is retracted, or at the first flush at
 //!   which no later change on the other side can match it. Without a bound on time and a watermark,
 //!   the state grows with the input.
 
 mod backlog;
+mod existence;
 pub mod keys;
 pub mod output;
 mod side;
@@ -18,6 +19,7 @@ mod sorted_index;
 pub mod sorted_side;
 
 use core::mem::take;
+use core::ops::Range;
 
 use backlog::{Backlog, PAIRS_PER_CHANGE, PAIRS_PER_CHUNK};
 use keys::JoinKeys;
@@ -27,7 +29,7 @@ pub use side::limits;
 use tumblehop_data::{Batch, Cell, Op};
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_expr::Evaluator;
-use tumblehop_plan::physical::{JoinSpec, PhysicalNode};
+use tumblehop_plan::physical::{ExistenceSpec, JoinSpec, PhysicalNode};
 
 use super::Operator;
 use crate::build::Builder;
@@ -44,6 +46,7 @@ pub fn build(
     Ok(Box::new(Join {
         residual: spec.residual.as_ref().map(|residual| builder.evaluator(residual)),
         constant_side: spec.constant_side,
+        existence: spec.existence,
         sides: [Side::new(left, builder), Side::new(right, builder)],
         keys: JoinKeys::new(left.keys.len(), builder.seed),
         awaits_constants: spec.constant_side.is_some(),
@@ -63,6 +66,7 @@ struct Join {
     residual: Option<Evaluator>,
     /// If set, the only side whose rows are stored.
     constant_side: Option<usize>,
+    existence: Option<ExistenceSpec>,
 
     // Lasting state.
     sides: [Side; 2],
@@ -97,6 +101,12 @@ impl Join {
         let op = if batch.ops[row].adds() { Op::Insert } else { Op::Delete };
         self.row.clear();
         self.row.extend(batch.row(row));
+        if let Some(spec) = self.existence {
+            return match side {
+                0 => self.process_left_change(spec, batch, row, out, cx),
+                _ => self.process_right_change(spec, batch, row, out, cx),
+            };
+        }
         self.recorder.record_change(side, op, &self.row, cx);
         let mut matches = 0;
         if self.sides[side].can_match(&self.row) {
@@ -128,31 +138,15 @@ impl Join {
         out: &mut Batch,
         cx: &mut Context,
     ) -> Result<u32> {
-        let other = &mut self.sides[1 - side];
-        let positions = other.candidates(key, &self.row);
+        let positions = self.sides[1 - side].candidates(key, &self.row);
         if positions.is_empty() {
             return Ok(0);
         }
-        let pairs = positions.len() as u64;
-        cx.check_room(out, pairs)?;
-        cx.check_join_pairs(pairs)?;
-        cx.pairs += pairs;
-        self.pair_budget -= pairs as i64;
-        self.slots.clear();
-        other.collect(key, positions, &mut self.slots);
-        self.residual_values.clear();
-        if let Some(residual) = &mut self.residual {
-            self.candidates.clear();
-            for &slot in &self.slots {
-                emit_pair(side, &self.row, other.stored.rows.get(slot), op, &mut self.candidates);
-            }
-            residual.evaluate(&self.candidates, &mut self.residual_values, &mut cx.values);
-        }
-        let mut matches = 0;
-        for (position, &slot) in self.slots.iter().enumerate() {
-            if self.residual_values.get(position).is_some_and(|&verdict| verdict != Cell::TRUE) {
-                continue;
-            }
+        cx.check_room(out, positions.len() as u64)?;
+        self.pair_budget -= positions.len() as i64;
+        self.find_matches(side, key, positions, cx)?;
+        let other = &mut self.sides[1 - side];
+        for &slot in &self.slots {
             let (theirs, count) =
                 (other.stored.rows.get(slot), &mut other.row_states[slot as usize].matches);
             let was_unmatched = *count == 0;
@@ -165,9 +159,38 @@ impl Join {
                 emit_padded(1 - side, theirs, Op::Insert, out);
             }
             self.recorder.record_pair(side, &self.row, theirs, op, cx);
-            matches += 1;
         }
-        Ok(matches)
+        Ok(self.slots.len() as u32)
+    }
+
+    /// Leaves in `self.slots` those of the other side's rows at `positions` that match `self.row`.
+    fn find_matches(
+        &mut self,
+        side: usize,
+        key: u32,
+        positions: Range<usize>,
+        cx: &mut Context,
+    ) -> Result<()> {
+        self.slots.clear();
+        if positions.is_empty() {
+            return Ok(());
+        }
+        cx.check_join_pairs(positions.len() as u64)?;
+        cx.pairs += positions.len() as u64;
+        let other = &self.sides[1 - side];
+        other.collect(key, positions, &mut self.slots);
+        if let Some(residual) = &mut self.residual {
+            self.candidates.clear();
+            for &slot in &self.slots {
+                let theirs = other.stored.rows.get(slot);
+                emit_pair(side, &self.row, theirs, Op::Insert, &mut self.candidates);
+            }
+            self.residual_values.clear();
+            residual.evaluate(&self.candidates, &mut self.residual_values, &mut cx.values);
+            let mut verdicts = self.residual_values.iter();
+            self.slots.retain(|_| verdicts.next() == Some(&Cell::TRUE));
+        }
+        Ok(())
     }
 }
 
@@ -197,7 +220,7 @@ impl Operator for Join {
         let Some(side) = self.backlogs.iter().position(|it| !it.changes.is_empty()) else {
             return Ok(false);
         };
-        if self.backlogs[side].position == 0 {
+        if self.backlogs[side].position == 0 && self.existence.is_none() {
             cx.check_join_pairs(backlog::count_pairs(&self.backlogs, &self.sides, &mut self.keys))?;
         }
         let Backlog { changes, mut position } = take(&mut self.backlogs[side]);

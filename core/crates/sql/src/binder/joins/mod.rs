@@ -129,7 +129,7 @@ impl Binder<'_> {
                 column.visibility = Visibility::QualifiedOnly;
             }
             let (position, ty) = match kind {
-                JoinKind::Inner | JoinKind::Left | JoinKind::AsOf(_) => (left.position, left.ty),
+                JoinKind::Inner | JoinKind::Left | JoinKind::AsOf(_) | JoinKind::Existence(_) => (left.position, left.ty),
                 JoinKind::Right => (right.position, right.ty),
                 // Types that don't go together had an error in the condition.
                 JoinKind::Full if tumblehop_expr::common_type(left.ty, right.ty).is_none() => {

@@ -1,9 +1,10 @@
 //! Takes a join's condition apart into equal keys, bounds on time, and the rest.
 
-use tumblehop_data::Type;
+use tumblehop_data::{Type, Value};
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_expr::{Expr, as_shifted_column, call};
 
+use crate::logical::as_null_safe_equality;
 use crate::physical::lower::builder::Builder;
 use crate::physical::lower::expressions::PendingColumns;
 use crate::physical::properties::PlanProperties;
@@ -11,24 +12,39 @@ use crate::physical::specs::{TimeBound, TimeRange};
 
 pub struct Condition {
     pub keys: [Vec<usize>; 2],
+    /// A row with NULL in one of these columns matches nothing.
+    pub required: [Vec<usize>; 2],
     pub bounds: Vec<TimeBound>,
     /// It includes the inequalities behind `bounds`, since a shift that leaves the range of time is NULL.
     pub residual: Vec<Expr>,
 }
 
 impl Condition {
-    /// Adds to `inputs` the keys and times that are not columns yet.
+    /// Adds to `inputs` the keys and times that are not columns yet. With `filters_sides`, a conjunct
+    /// that reads one side alone becomes a required column, so the rows that fail it are not stored.
     pub fn new(
         builder: &mut Builder,
         inputs: &mut [PlanProperties; 2],
         conjuncts: &[&Expr],
+        filters_sides: bool,
     ) -> Result<Self> {
         let mut operands = Operands::new(inputs);
         let (mut keys, mut bounds, mut residual) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut null_safe_keys, mut required) = (Vec::new(), [Vec::new(), Vec::new()]);
         for &conjunct in conjuncts {
-            match operands.equi_join_key(conjunct) {
-                Some(key) => keys.push(key),
-                None => residual.push(conjunct.clone()),
+            let only_side = (0..2).find(|&side| filters_sides && operands.is_on(side, conjunct));
+            if let Some(side) = only_side {
+                let falsity = Expr::literal(Value::Boolean(false), Type::Boolean, conjunct.span);
+                let or_null = call("NULLIF", vec![conjunct.clone(), falsity], conjunct.span)?;
+                required[side].push(operands.add_one(side, &or_null));
+            } else if let Some(("=", sides)) = conjunct.as_call()
+                && let Some(key) = operands.key(sides)
+            {
+                keys.push(key);
+            } else if let Some(key) = as_null_safe_equality(conjunct).and_then(|it| operands.key(it)) {
+                null_safe_keys.push(key);
+            } else {
+                residual.push(conjunct.clone());
             }
             for comparison in comparisons(conjunct) {
                 bounds.extend(operands.time_bound(comparison));
@@ -50,8 +66,22 @@ impl Condition {
                 _ => {}
             }
         }
+        for (side, required) in required.iter_mut().enumerate() {
+            required.extend(keys.iter().map(|key| key[side]));
+            required.iter_mut().for_each(|operand| *operand = columns[side][*operand]);
+            required.extend(tightest.iter().map(|bound| bound.columns[side]));
+        }
+        // Two NULL times match too. They are outside every watermark's promise, so they stay stored.
+        for key in &null_safe_keys {
+            let columns = [0, 1].map(|side| columns[side][key[side]]);
+            if (0..2).all(|side| inputs[side].columns[columns[side]].strict_watermark().is_some()) {
+                let bound = |earlier| TimeBound { earlier, columns, gap: 0, is_equality: true };
+                tightest.extend([bound(0), bound(1)]);
+            }
+        }
+        keys.append(&mut null_safe_keys);
         let keys = [0, 1].map(|side| keys.iter().map(|key| columns[side][key[side]]).collect());
-        Ok(Self { keys, bounds: tightest, residual })
+        Ok(Self { keys, required, bounds: tightest, residual })
     }
 }
 
@@ -112,8 +142,12 @@ impl Operands {
 
     /// Adds an operand for each side.
     pub fn add(&mut self, [left, right]: [&Expr; 2]) -> [usize; 2] {
-        let right = right.remap(&|column| column - self.left_width);
-        [self.pending[0].add(left.clone()), self.pending[1].add(right)]
+        [self.add_one(0, left), self.add_one(1, right)]
+    }
+
+    fn add_one(&mut self, side: usize, operand: &Expr) -> usize {
+        let offset = side * self.left_width;
+        self.pending[side].add(operand.remap(&|column| column - offset))
     }
 
     /// The column of each operand. One that is a column already is not copied.
@@ -135,9 +169,9 @@ impl Operands {
         Ok(columns)
     }
 
-    /// The two sides of `left = right`, if each reads one side of the join and their cells compare.
-    fn equi_join_key(&mut self, condition: &Expr) -> Option<[usize; 2]> {
-        let ("=", [a, b]) = condition.as_call()? else { return None };
+    /// The two operands of an equality, if each reads one side of the join and their cells compare.
+    fn key(&mut self, operands: &[Expr]) -> Option<[usize; 2]> {
+        let [a, b] = operands else { return None };
         let is_split = |[left, right]: &[&Expr; 2]| self.is_on(0, left) && self.is_on(1, right);
         let key = [[a, b], [b, a]].into_iter().find(is_split)?;
         have_comparable_cells(a.ty, b.ty).then(|| self.add(key))

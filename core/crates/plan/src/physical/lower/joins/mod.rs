@@ -2,6 +2,7 @@
 
 mod as_of;
 mod condition;
+mod existence;
 mod watermarks;
 
 use condition::{Condition, time_range};
@@ -27,13 +28,13 @@ pub fn join(
         return as_of::join(builder, [left, right], as_of, conjuncts);
     }
     let mut inputs = [builder.prune_columns(left)?, builder.prune_columns(right)?];
-    let Condition { keys, bounds, residual } = Condition::new(builder, &mut inputs, conjuncts)?;
+    if let JoinKind::Existence(kind) = kind {
+        return existence::join(builder, inputs, kind, conjuncts);
+    }
+    let condition = Condition::new(builder, &mut inputs, conjuncts, false)?;
     let constant_side = inputs.iter().rposition(|input| input.is_constant);
-    let times = [0, 1].map(|side| bounds.iter().map(|it| it.columns[side]).collect::<Vec<_>>());
     if constant_side.is_none() {
-        for (input, times) in inputs.iter_mut().zip(&times) {
-            defer_retractions(builder, input, times)?;
-        }
+        defer_retractions(builder, &mut inputs, &condition.bounds)?;
     }
 
     let is_outer = [JoinKind::Left, JoinKind::Right].map(|it| kind == it || kind == JoinKind::Full);
@@ -49,21 +50,17 @@ pub fn join(
         (result.retracts, result.retractable_if) = (true, Some(padding));
     }
 
-    let ranges: Vec<TimeBound> = bounds.iter().filter(|it| !it.is_equality).copied().collect();
-    let mut sides = [0, 1].map(|side| JoinSide {
-        keys: keys[side].clone(),
-        is_outer: is_outer[side],
-        store: inputs[side].store(),
-        required: [keys[side].as_slice(), &times[side]].concat(),
-        index: time_range(&ranges, side),
-        eviction: Vec::new(),
-        held: Vec::new(),
-    });
+    let mut sides = sides(&inputs, &condition, is_outer);
+    let Condition { keys, required, bounds, residual } = condition;
     match constant_side {
         Some(constant) => watermarks::pass(&inputs, 1 - constant, &mut result),
-        None => watermarks::derive(builder, &inputs, &bounds, &mut sides, &mut result),
+        None => watermarks::derive(builder, &inputs, &bounds, &mut sides, &mut result, 2),
     }
-    let traced = if ranges.is_empty() { &bounds } else { &ranges };
+    // The trace draws pairs by their times, so it takes no bound that two NULLs can meet.
+    let has_times = |it: &&TimeBound| required[0].contains(&it.columns[0]);
+    let (equalities, ranges): (Vec<_>, Vec<_>) =
+        bounds.iter().filter(has_times).partition(|it: &&TimeBound| it.is_equality);
+    let traced = if ranges.is_empty() { &equalities } else { &ranges };
     let times = time_range(traced, 0).zip(time_range(traced, 1));
     let spec = JoinSpec {
         trace: times.and_then(|times| trace(builder, &inputs, &keys, times.into())),
@@ -71,26 +68,45 @@ pub fn join(
         residual: conjunction(builder, residual, &result)?,
         bounds,
         constant_side,
+        existence: None,
     };
     builder.add(Operator::Join(Box::new(spec)), vec![inputs[0].node, inputs[1].node], result)
+}
+
+/// They evict nothing yet.
+fn sides(inputs: &[PlanProperties; 2], condition: &Condition, is_outer: [bool; 2]) -> [JoinSide; 2] {
+    let ranges: Vec<TimeBound> =
+        condition.bounds.iter().filter(|it| !it.is_equality).copied().collect();
+    [0, 1].map(|side| JoinSide {
+        keys: condition.keys[side].clone(),
+        is_outer: is_outer[side],
+        store: inputs[side].store(),
+        required: condition.required[side].clone(),
+        index: time_range(&ranges, side),
+        eviction: Vec::new(),
+        held: Vec::new(),
+    })
 }
 
 /// Each change of a row would be joined with all its matches again, so where nothing reads those
 /// changes the row waits until it is final.
 fn defer_retractions(
     builder: &mut Builder,
-    input: &mut PlanProperties,
-    times: &[usize],
+    inputs: &mut [PlanProperties; 2],
+    bounds: &[TimeBound],
 ) -> Result<()> {
-    if !input.retracts || !builder.is_read_only_when_final {
-        return Ok(());
+    for (side, input) in inputs.iter_mut().enumerate() {
+        let times: Vec<usize> = bounds.iter().map(|it| it.columns[side]).collect();
+        if !input.retracts || !builder.is_read_only_when_final {
+            continue;
+        }
+        if times.is_empty() {
+            input.keep_watermarks(&[], WatermarkLoss::Join);
+        } else if input.eviction_by(&times).is_none() {
+            continue;
+        }
+        *input = defer(builder, core::mem::take(input), &times)?;
     }
-    if times.is_empty() {
-        input.keep_watermarks(&[], WatermarkLoss::Join);
-    } else if input.eviction_by(times).is_none() {
-        return Ok(());
-    }
-    *input = defer(builder, core::mem::take(input), times)?;
     Ok(())
 }
 

@@ -16,13 +16,15 @@ use crate::physical::specs::{
     EvictionWatermark, HeldWatermark, JoinSide, TimeBound, WatermarkId, WatermarkRule,
 };
 
-/// Fills in the eviction of `sides` and the watermarks of `result`.
+/// Fills in the eviction of `sides` and the watermarks of `result`. Only the columns of the first
+/// `emitted_sides` get any.
 pub fn derive(
     builder: &mut Builder,
     inputs: &[PlanProperties; 2],
     bounds: &[TimeBound],
     sides: &mut [JoinSide; 2],
     result: &mut PlanProperties,
+    emitted_sides: usize,
 ) {
     for (side, spec) in sides.iter_mut().enumerate() {
         let (input, columns) = (&inputs[side], columns_of(inputs, side, result));
@@ -42,14 +44,14 @@ pub fn derive(
             // rows to drop. It does so after a join on equal times alone.
             let passes =
                 (ours.is_strict && theirs.is_strict) || (bound.is_equality && bound.gap == 0);
-            if passes && columns[column].watermark.is_none() {
+            if passes && side < emitted_sides && columns[column].watermark.is_none() {
                 builder.follow_when_idle(&[ours, theirs]);
                 let least = builder.least_watermark(&[(ours, 0), (theirs, bound.gap)]);
                 columns[column].watermark = Some(least);
                 derived.get_or_insert(least.id);
             }
         }
-        if let Some(by) = spec.eviction.first() {
+        if let Some(by) = spec.eviction.first().filter(|_| side < emitted_sides) {
             spec.held = hold(builder, input, columns, derived.unwrap_or(by.watermark));
         }
     }
