@@ -73,7 +73,7 @@ impl Scope {
             name: field.name.clone(),
             position,
             ty: field.ty,
-            visibility: match field.name == super::grouping::RECORD_TIME {
+            visibility: match super::grouping::is_carried_column(&field.name) {
                 true => Visibility::HiddenFromStar,
                 false => Visibility::Visible,
             },
