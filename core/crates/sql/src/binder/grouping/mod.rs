@@ -22,7 +22,6 @@ use super::context::{
 use super::literals::null;
 use super::state::Binder;
 use super::windows::BOUND_NAMES;
-pub use crate::syntax::tree::RECORD_TIME;
 use crate::syntax::tree::{self, Element, Grouping};
 pub use ksqldb::is_carried_column;
 use windows::{WindowSyntax, bound_placeholder, is_window};
