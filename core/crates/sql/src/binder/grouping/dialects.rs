@@ -14,6 +14,11 @@ use crate::syntax::tree::{Call, Name, RECORD_TIME};
 
 const FUNCTIONS: &str = "GROUPING GROUPING_ID EARLIEST_BY_OFFSET LATEST_BY_OFFSET WINDOW_TIME";
 
+pub(super) fn has_modifiers(call: &Call) -> bool {
+    let has_clause = call.filter.is_some() || call.over.is_some() || !call.order.is_empty();
+    has_clause || call.star || call.distinct
+}
+
 impl Binder<'_> {
     /// Spark's `window.start` and the like. `None` if the name is to be looked up as any other.
     #[inline(never)]
@@ -51,12 +56,7 @@ impl Binder<'_> {
         context: &mut ExprContext,
     ) -> Option<Expr> {
         let name = call.name.text.as_str();
-        let has_modifiers = call.star
-            || call.distinct
-            || call.filter.is_some()
-            || call.over.is_some()
-            || !call.order.is_empty();
-        if has_modifiers && is_among(name, FUNCTIONS) {
+        if has_modifiers(call) && is_among(name, FUNCTIONS) {
             let message = format!("{name} takes only plain arguments.");
             let hint = "Remove any *, DISTINCT, ORDER BY, FILTER or OVER.";
             self.error(Code::Argument, span, &message, hint);

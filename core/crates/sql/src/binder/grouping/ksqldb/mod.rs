@@ -1,5 +1,7 @@
 //! Binds ksqlDB's `WINDOW` clause, its pseudo columns and its aggregates by offset.
 
+mod functions;
+
 use tumblehop_data::{Field, Type, Value};
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_expr::Expr;
