@@ -4,7 +4,7 @@
 use tumblehop_data::{Cell, Type};
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_formats::LoadedBatch;
-use tumblehop_plan::{Input, Plan, Relation};
+use tumblehop_plan::{CurrentTime, Input, JoinKind, Node, Plan, Relation};
 use tumblehop_windows::time::{LATEST, SECOND};
 
 /// Where an input's arrival times come from.
@@ -49,6 +49,17 @@ impl ArrivalAssigner {
         column.map_or(ArrivalBasis::Count, ArrivalBasis::Column)
     }
 
+    /// What a snapshot holds: whether a row has had `_arrival`, and the next counted time.
+    #[allow(dead_code)]
+    pub fn progress(&self) -> (bool, i64) {
+        (self.basis == Some(ArrivalBasis::Field), self.next)
+    }
+
+    #[allow(dead_code)]
+    pub fn resume(has_field: bool, next: i64) -> Self {
+        Self { basis: has_field.then_some(ArrivalBasis::Field), next }
+    }
+
     pub fn has_begun(&self) -> bool {
         self.basis.is_some()
     }
@@ -84,6 +95,16 @@ fn clock_dependence(plan: &Plan) -> Option<(&'static str, Span)> {
     let mut keeps = plan.inputs.iter().filter_map(|input| input.keep.as_ref()).chain(of_nodes);
     if let Some(keep) = keeps.find(|keep| keep.policy.uses_clock()) {
         return Some(("Time retention", keep.span));
+    }
+    let is_timed = |node: &&Node| match node.relation {
+        Relation::Input(input) => plan.inputs[input].reads_clock(),
+        Relation::CurrentTime { time, .. } => !matches!(time, CurrentTime::Watermark(_)),
+        Relation::Join { kind, .. } => matches!(kind, JoinKind::Lookup { .. }),
+        _ => false,
+    };
+    if let Some(node) = plan.nodes.iter().find(is_timed) {
+        let is_join = matches!(node.relation, Relation::Join { .. });
+        return Some((if is_join { "A look-up join" } else { "PROCTIME() or NOW()" }, node.span));
     }
     let can_idle = |input: &&Input| input.watermark.as_ref().is_some_and(|it| it.idle.is_some());
     plan.inputs.iter().find(can_idle).map(|input| ("IDLE", input.span))

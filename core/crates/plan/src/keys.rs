@@ -27,6 +27,7 @@ pub fn derive_key(plan: &Plan, id: NodeId, relation: &Relation) -> Option<Key> {
             Some(Key { columns, dropped: None, declared_by: None, is_implied: true })
         }
         Relation::Filter { from, .. }
+        | Relation::CurrentTime { from, .. }
         | Relation::Over { from, .. }
         | Relation::Sort { from, .. }
         | Relation::Retain { from, key: None, .. }
@@ -88,7 +89,9 @@ fn join_key(
     };
     match kind {
         JoinKind::AsOf(_) | JoinKind::Existence(_) => left_key,
-        JoinKind::Inner | JoinKind::Left if is_looked_up(&right_key) => left_key,
+        JoinKind::Inner | JoinKind::Left | JoinKind::Lookup { .. } if is_looked_up(&right_key) => {
+            left_key
+        }
         JoinKind::Inner | JoinKind::Right if is_looked_up(&left_key) => right_key,
         _ => Some([left_key?, right_key?].concat()),
     }

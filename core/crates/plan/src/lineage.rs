@@ -30,6 +30,7 @@ pub fn derive_timecol(plan: &Plan, relation: &Relation) -> Option<usize> {
             if branches.iter().all(|&branch| timecol(branch) == first) { first } else { None }
         }
         Relation::Filter { from, .. }
+        | Relation::CurrentTime { from, .. }
         | Relation::Over { from, .. }
         | Relation::Sort { from, .. }
         | Relation::Retain { from, .. }

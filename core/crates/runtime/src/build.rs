@@ -14,6 +14,7 @@ use crate::operators::aggregate::Aggregate;
 use crate::operators::consolidate::Consolidate;
 use crate::operators::emit::Emit;
 use crate::operators::filter::Filter;
+use crate::operators::processing_time::{lookup_join, stamp, temporal_filter};
 use crate::operators::project::Project;
 use crate::operators::retain::Retain;
 use crate::operators::retain_append_only::AppendOnlyRetain;
@@ -93,11 +94,9 @@ impl Builder<'_> {
                 let recorder = EmitRecorder::new(spec, node, self.plan, self.cx);
                 Box::new(Emit::new(spec, recorder, self))
             }
-            #[allow(unreachable_patterns)]
-            _ => {
-                let code = tumblehop_diagnostics::Code::Internal;
-                return Err(Diagnostic::error(code, "This operator can't be built."));
-            }
+            physical::Operator::Stamp(spec) => stamp::build(spec, node, self),
+            physical::Operator::TemporalFilter(spec) => temporal_filter::build(spec, self),
+            physical::Operator::LookupJoin(spec) => lookup_join::build(spec, node, self),
         }))
     }
 

@@ -9,6 +9,7 @@ use super::operators::consolidate::Consolidate;
 use super::operators::watermark_buffer::WatermarkBuffer;
 use super::report::Shape;
 use super::state::{KeyedRows, StateVisitor, sorted};
+use crate::watermarks::AwaitedWatermarks;
 
 /// Rows are only listed until one must be found, which in a one-shot query is seldom.
 struct Store {
@@ -142,6 +143,10 @@ impl Sink {
         self.store.iter_mut().for_each(|store| store.listed.clear());
         self.drained += rows.len();
         rows
+    }
+
+    pub fn await_watermarks(&self, awaited: &mut AwaitedWatermarks) {
+        self.store.iter().for_each(|store| store.indexed.await_watermarks(awaited));
     }
 
     pub fn visit_state(&self, visitor: &mut StateVisitor) {

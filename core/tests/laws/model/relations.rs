@@ -31,6 +31,7 @@ pub fn compute(
             rows.iter().map(|exprs| anonymous_row(evaluate_all(exprs, &nothing))).collect()
         }
         Relation::Emit { .. } => rows.to_vec(),
+        Relation::CurrentTime { .. } => unreachable!("processing time has a model of its own"),
         Relation::Union(all) => all.iter().flat_map(|&from| built[from].clone()).collect(),
         Relation::Sort { order, offset, limit, .. } => sorted(order, rows.to_vec())
             .into_iter()

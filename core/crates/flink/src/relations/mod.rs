@@ -3,6 +3,7 @@
 mod aggregates;
 mod joins;
 mod over;
+mod processing_time;
 mod ranking;
 mod retention;
 mod union;
@@ -26,6 +27,7 @@ impl Writer<'_> {
             Relation::Values(ref rows) => self.values(rows),
             Relation::Project { from, ref exprs } => self.project(from, exprs),
             Relation::Filter { from, ref condition } => self.filter(from, condition),
+            Relation::CurrentTime { from, time } => self.current_time(from, time),
             Relation::Window { from, time, windowing, ref keys } => {
                 self.window(from, time, windowing, keys)
             }

@@ -32,6 +32,7 @@ pub fn is_unique(plan: &Plan, mut node: NodeId, mut columns: Vec<usize>) -> bool
             | Relation::Sort { from, .. }
             | Relation::Retain { from, .. }
             | Relation::Stream { from }
+            | Relation::CurrentTime { from, .. }
             | Relation::Emit { from, .. } => *from,
             _ => return false,
         };

@@ -11,6 +11,10 @@ pub enum JoinKind {
     Full,
     AsOf(AsOf),
     Existence(Existence),
+    /// Each left row is joined with the right rows that there are when it comes, and never again.
+    Lookup {
+        is_outer: bool,
+    },
 }
 
 /// A join that only asks whether a left row has a match. Its result has no right columns.

@@ -107,6 +107,11 @@ pub enum Relation {
         from: NodeId,
         condition: Expr,
     },
+    /// `from`'s columns, then a time that is read as each row passes.
+    CurrentTime {
+        from: NodeId,
+        time: CurrentTime,
+    },
     /// A table function: `from`'s columns, then `window_start`, `window_end` and `window_time`.
     /// `keys` are a session's; a fixed window has none.
     Window {
@@ -183,6 +188,7 @@ impl Relation {
             Self::Union(ref all) => all.clone(),
             Self::Project { from, .. }
             | Self::Filter { from, .. }
+            | Self::CurrentTime { from, .. }
             | Self::Window { from, .. }
             | Self::Aggregate { from, .. }
             | Self::Over { from, .. }

@@ -2,7 +2,7 @@
 
 use tumblehop_diagnostics::prelude::*;
 
-use crate::logical::{EmitPolicy, Plan, Relation};
+use crate::logical::{CurrentTime, EmitPolicy, JoinKind, Plan, Relation};
 
 /// For each node, whether none of `outputs` can see its rows before they are final.
 pub fn read_only_when_final(plan: &Plan, outputs: impl Iterator<Item = usize>) -> Vec<bool> {
@@ -17,6 +17,12 @@ pub fn read_only_when_final(plan: &Plan, outputs: impl Iterator<Item = usize>) -
             Relation::Emit { policy, .. } => own || policy == EmitPolicy::FINAL,
             // Their rows depend on each change on the way, and not just on the last.
             Relation::Retain { .. } | Relation::Stream { .. } => false,
+            // Theirs depend on when each change comes.
+            Relation::CurrentTime {
+                time: CurrentTime::Arrival | CurrentTime::Watermark(_),
+                ..
+            }
+            | Relation::Join { kind: JoinKind::Lookup { .. }, .. } => false,
             _ => own,
         };
         for source in node.relation.sources() {

@@ -79,6 +79,7 @@ fn pass_on(plan: &Plan, relation: &Relation, side: usize, own: &Bounds) -> Bound
         Relation::Project { exprs, .. } => moved(own, true, &|column| exprs[column].as_column()),
         Relation::Filter { condition, .. } => with_condition(own.clone(), Some(condition)),
         Relation::Union(_)
+        | Relation::CurrentTime { .. }
         | Relation::Emit { .. }
         | Relation::Sort { offset: 0, limit: None, .. } => own.clone(),
         // A stream's order is that of every change that has reached it.

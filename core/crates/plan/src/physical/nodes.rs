@@ -62,6 +62,10 @@ pub enum Operator {
     Series(SeriesSpec),
     Project(Vec<Expr>),
     Filter(Expr),
+    /// A filter whose rows come and go as the clock moves.
+    TemporalFilter(Box<TemporalFilterSpec>),
+    /// Adds the time that each row finds.
+    Stamp(Box<StampSpec>),
     /// Each row once for each of its windows, with the bounds.
     Window(Box<WindowSpec>),
     /// A table function and the `GROUP BY` over it. It emits the keys, the three bounds and the calls.
@@ -71,6 +75,7 @@ pub enum Operator {
     /// Both kinds of join emit the left columns and then the right ones.
     Join(Box<JoinSpec>),
     AsOfJoin(Box<AsOfJoinSpec>),
+    LookupJoin(Box<LookupJoinSpec>),
     Union,
     /// Functions with `OVER`.
     Over(Box<OverSpec>),
@@ -122,7 +127,10 @@ impl PhysicalPlan {
         self.nodes.iter().any(|node| match &node.operator {
             Operator::Source(spec) => {
                 spec.input.watermark.as_ref().is_some_and(|watermark| watermark.idle.is_some())
+                    || spec.input.reads_clock()
             }
+            Operator::Stamp(spec) => spec.watermark.is_none(),
+            Operator::TemporalFilter(_) => true,
             Operator::Retain(spec) => spec.policy.uses_clock(),
             Operator::Emit(spec) => spec.policy.every.is_some(),
             _ => false,

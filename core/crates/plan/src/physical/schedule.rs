@@ -59,6 +59,8 @@ fn window_of(operator: &Operator) -> Option<&WindowSpec> {
 fn needs_single_records(operator: &Operator) -> bool {
     let watermarks = window_of(operator).and_then(|window| window.watermarks);
     matches!(operator, Operator::Consolidate { .. })
+        || matches!(operator, Operator::Stamp(spec) if spec.watermark.is_some())
+        || matches!(operator, Operator::LookupJoin(spec) if spec.needs_single_records)
         || matches!(operator, Operator::Emit(spec) if spec.traced_outputs.is_some())
         || matches!(operator, Operator::Join(spec) if spec.is_traced())
         || matches!(operator, Operator::AsOfJoin(spec) if spec.is_traced())
@@ -78,7 +80,7 @@ fn is_traced_operator(operator: &Operator) -> bool {
 /// About the most rows that it emits for one.
 fn fan_out(operator: &Operator) -> usize {
     match operator {
-        Operator::Join(_) => JOIN_FAN_OUT,
+        Operator::Join(_) | Operator::LookupJoin(_) => JOIN_FAN_OUT,
         Operator::Window(window) => match window.windowing {
             Windowing::Fixed(fixed) => {
                 usize::try_from(fixed.most_windows()).unwrap_or(usize::MAX).max(1)

@@ -159,7 +159,13 @@ impl Engine {
             let (begins, tick) = (arrived + idle, idle.clamp(10 * MILLISECOND, SECOND));
             Some(if begins > self.cx.clock { begins } else { self.cx.clock + tick })
         });
-        quiet.chain(self.next_expiry()).min()
+        let sinks = &self.graph.sinks;
+        let retention =
+            self.deadline(&|awaited| sinks.iter().for_each(|it| it.await_watermarks(awaited)));
+        // An output deletes no row in the commit that brought it.
+        let retention = retention
+            .and_then(|it| if it.is_overdue { Some(self.cx.clock + SECOND) } else { it.next });
+        quiet.chain(self.next_expiry()).chain(retention).min()
     }
 
     /// Sets an input's watermark, unless it has none or is past `time` already.

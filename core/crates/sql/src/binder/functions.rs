@@ -34,6 +34,9 @@ impl Binder<'_> {
             };
         }
         if !expr::is_function(name) {
+            if let Some(time) = self.current_time_call(call, span, context) {
+                return time;
+            }
             return self
                 .window_bound(call, span, context)
                 .or_else(|| self.grouping_function(call, span, context))

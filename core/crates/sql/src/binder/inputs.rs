@@ -103,7 +103,8 @@ impl<'a> Binder<'a> {
         let mut context = ExprContext::new(&scope, "a computed column");
         for Column { name, ty, computed, .. } in declared {
             if let Some(computed) = computed.as_ref().filter(|_| self.budget > 0) {
-                let expr = self.scalar(computed, &mut context);
+                let mut expr = self.scalar(computed, &mut context);
+                Self::in_computed_column(&mut expr);
                 let expr = if *ty == Type::Null { expr } else { self.cast(expr, *ty) };
                 context.aliases.push((&name.text, expr));
             }

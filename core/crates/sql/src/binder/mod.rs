@@ -16,6 +16,7 @@ mod coercion;
 mod columns;
 mod constants;
 mod context;
+mod current_time;
 mod definitions;
 mod elements;
 mod functions;

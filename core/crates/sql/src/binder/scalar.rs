@@ -121,7 +121,7 @@ impl Binder<'_> {
             if is_among(self.source_text(span), CURRENT_TIME_WORDS)
                 && context.scope.find(None, &name.text).is_err()
             {
-                return self.call_function(&name.text.to_ascii_uppercase(), Vec::new(), span);
+                return self.current_time(&name.text.to_ascii_uppercase(), span, context);
             }
         }
         self.resolve_column(context.scope, table, name)

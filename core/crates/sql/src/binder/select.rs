@@ -84,6 +84,7 @@ impl Binder<'_> {
             }
         }
         node = self.filter(node, having);
+        node = self.add_current_times_before(node, &mut overs, &mut later);
         let (node, positions) = self.add_overs(node, &overs);
         if self.budget == 0 {
             return self.error_relation(span);

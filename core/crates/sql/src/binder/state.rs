@@ -7,6 +7,7 @@ use tumblehop_expr::Expr;
 use tumblehop_names::{self as names, Found, Indexed, Named};
 use tumblehop_plan::{Node, NodeId, Relation, column_lineage, derive_key, derive_timecol};
 
+use super::current_time::is_current_time;
 use super::scope::{BoundRelation, ExtraColumns};
 use super::settings::Settings;
 use crate::syntax::MAX_DIAGNOSTICS;
@@ -154,6 +155,7 @@ impl<'a> Binder<'a> {
         columns: Vec<Field>,
         span: Span,
     ) -> NodeId {
+        let relation = self.with_current_times(relation);
         let id = self.bound.plan.nodes.len();
         if id == MAX_NODES {
             let message = "The script has more steps than the limit of 10,000.";
@@ -181,6 +183,9 @@ impl<'a> Binder<'a> {
 
     pub(super) fn filter(&mut self, from: NodeId, condition: Option<Expr>) -> NodeId {
         condition.map_or(from, |condition| {
+            if condition.reads(&is_current_time) {
+                return self.filter_by_current_time(from, &condition);
+            }
             let span = condition.span;
             self.add_with_same_columns(from, Relation::Filter { from, condition }, span)
         })

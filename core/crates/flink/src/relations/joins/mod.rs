@@ -26,6 +26,7 @@ impl Writer<'_> {
             JoinKind::Left => "LEFT JOIN",
             JoinKind::Right => "RIGHT JOIN",
             JoinKind::Full => "FULL JOIN",
+            JoinKind::Lookup { .. } => return self.lookup_join(),
             JoinKind::AsOf(as_of) => return self.temporal_join([left, right], as_of, condition),
             JoinKind::Existence(kind) => {
                 let sides = self.tables_of([left, right]);

@@ -6,14 +6,25 @@ use tumblehop_diagnostics::prelude::*;
 use super::describe::{Describe, Growth, Names, clause, when_final};
 use super::growth::missing_watermark;
 use super::names::ColumnNames;
-use crate::logical::EmitPolicy;
+use crate::logical::{EmitPolicy, WatermarkStrategy};
 use crate::physical::properties::PlanProperties;
 use crate::physical::specs::{EmitSpec, LateInserts, SourceSpec};
 
-pub fn source_watermark(spec: &SourceSpec, names: &ColumnNames) -> String {
-    let Some(strategy) = &spec.input.watermark else {
-        return "none; declare one with LATENESS on the time column".into();
-    };
+/// `on_clock` are the columns whose watermark follows the clock.
+pub fn source_watermark(spec: &SourceSpec, on_clock: &[usize], names: &ColumnNames) -> String {
+    let clock = clause("the clock, on", names.list(on_clock));
+    match &spec.input.watermark {
+        Some(strategy) => declared_watermark(spec, strategy, names) + &clause("; and", clock),
+        None if on_clock.is_empty() => "none; declare one with LATENESS on the time column".into(),
+        None => clock,
+    }
+}
+
+fn declared_watermark(
+    spec: &SourceSpec,
+    strategy: &WatermarkStrategy,
+    names: &ColumnNames,
+) -> String {
     let (column, delay) = (names.get(strategy.column), duration(strategy.delay));
     let mut text = format!("on {column}, {delay} behind its latest value");
     text += &clause(" in the slowest partition by", names.list(&strategy.per));

@@ -7,6 +7,7 @@ mod growth;
 mod joins;
 mod names;
 mod over;
+mod processing_time;
 mod simple;
 mod sources;
 mod windows;
@@ -60,7 +61,14 @@ pub fn steps(logical: &Plan, physical: &PhysicalPlan, settings: SettingNames) ->
             Step { state, ..Step::new(title, &node.inputs, &node.properties, own, node.span) };
         (step.growth, step.is_per_record) = (node_growth(physical, node), node.is_per_record);
         match &node.operator {
-            Operator::Source(spec) => step.watermark = emit::source_watermark(spec, own),
+            Operator::Source(spec) => {
+                let follows_clock = |&column: &usize| {
+                    let watermark = node.properties.columns[column].watermark;
+                    watermark.is_some_and(|it| physical.watermarks[it.id.0].follows_clock)
+                };
+                let on_clock: Vec<_> = (0..node.properties.width()).filter(follows_clock).collect();
+                step.watermark = emit::source_watermark(spec, &on_clock, own);
+            }
             Operator::Emit(spec) => step.finality = emit::emit_finality(spec, own),
             _ => {}
         }

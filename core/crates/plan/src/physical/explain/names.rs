@@ -57,6 +57,7 @@ impl ColumnNames {
             Operator::Aggregate(spec) => select(&spec.keys),
             Operator::Join(spec) if spec.existence.is_some() => input.0.clone(),
             Operator::Join(_) | Operator::AsOfJoin(_) => input.beside(&earlier[node.inputs[1]]).0,
+            Operator::LookupJoin(_) => earlier[node.inputs[1]].beside(input).0,
             _ => input.0.clone(),
         };
         if matches!(node.operator, Operator::Window(_) | Operator::WindowAggregate(..)) {
@@ -77,6 +78,11 @@ impl ColumnNames {
                 self.0[column].clone_from(&field.name);
             }
         }
+    }
+
+    /// These names, and one more.
+    pub fn and(&self, name: &str) -> Self {
+        Self([self.0.as_slice(), &[name.into()]].concat())
     }
 
     pub fn get(&self, column: usize) -> &str {

@@ -7,6 +7,7 @@ mod expressions;
 mod fill;
 mod joins;
 mod ordering;
+mod processing_time;
 mod retention;
 mod series;
 mod sinks;
@@ -91,6 +92,12 @@ impl Lowering<'_> {
             Relation::Project { from, exprs } => builder.project(input(from), exprs),
             Relation::Filter { from, .. } if self.join_conditions.is_pushed_down[id] => {
                 Ok(input(from))
+            }
+            Relation::Filter { from, condition } if processing_time::is_clock(logical, *from) => {
+                processing_time::temporal_filter(builder, input(from), condition)
+            }
+            Relation::CurrentTime { from, time } => {
+                processing_time::current_time(builder, input(from), *time)
             }
             Relation::Filter { from, condition } => builder.filter(input(from), condition),
             Relation::Window { from, .. } => windows::window(builder, id, input(from), None),

@@ -50,7 +50,7 @@ pub fn stream(builder: &mut Builder, input: PlanProperties) -> Result<PlanProper
 }
 
 /// Makes `input` emit each record's net change by `key`, whatever the batching.
-fn consolidate(
+pub fn consolidate(
     builder: &mut Builder,
     input: PlanProperties,
     key: Option<Vec<usize>>,

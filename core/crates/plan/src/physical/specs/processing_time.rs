@@ -49,6 +49,8 @@ pub enum Crossing {
 pub struct LookupJoinSpec {
     /// Of the left side and the right.
     pub keys: [Vec<usize>; 2],
+    /// A right row with NULL in one of these columns matches nothing.
+    pub required: Vec<usize>,
     pub right: StoreSpec,
     pub is_outer: bool,
     /// It reads the left columns and then the right ones.

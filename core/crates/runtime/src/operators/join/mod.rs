@@ -36,6 +36,7 @@ use crate::build::Builder;
 use crate::context::Context;
 use crate::state::StateVisitor;
 use crate::trace::JoinRecorder;
+use crate::watermarks::AwaitedWatermarks;
 
 pub fn build(
     spec: &JoinSpec,
@@ -249,6 +250,10 @@ impl Operator for Join {
             own.held.publish(cx);
         }
         Ok(())
+    }
+
+    fn await_watermarks(&self, awaited: &mut AwaitedWatermarks) {
+        self.sides.iter().for_each(|side| side.stored.await_watermarks(awaited));
     }
 
     fn visit_state(&self, visitor: &mut StateVisitor) {

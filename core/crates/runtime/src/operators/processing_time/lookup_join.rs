@@ -25,6 +25,7 @@ use crate::state::StateVisitor;
 struct LookupJoin {
     // Parameters.
     keys: [Vec<usize>; 2],
+    required: Vec<usize>,
     is_outer: bool,
     residual: Option<Evaluator>,
     /// The columns that tell left rows apart.
@@ -55,6 +56,7 @@ pub fn build(
     let right = WatermarkBuffer::new(builder.store(&spec.right), &[]);
     Box::new(LookupJoin {
         keys: spec.keys.clone(),
+        required: spec.required.clone(),
         is_outer: spec.is_outer,
         residual: spec.residual.as_ref().map(|residual| builder.evaluator(residual)),
         left_identity: spec.decisions.as_ref().map(|it| it.identity.clone()).unwrap_or_default(),
@@ -72,7 +74,7 @@ impl LookupJoin {
             if let Some(slot) = self.right.stored.rows.find_row(batch, row) {
                 self.right.remove(slot);
             }
-        } else if self.keys[1].iter().all(|&column| !batch.columns[column][row].is_null()) {
+        } else if self.required.iter().all(|&column| !batch.columns[column][row].is_null()) {
             self.right.add(batch, row);
         }
     }

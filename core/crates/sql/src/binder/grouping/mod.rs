@@ -19,6 +19,7 @@ use super::context::{
     AGGREGATE_PLACEHOLDERS, BOUND_PLACEHOLDERS, BoundAggregate, ExprClass, ExprContext,
     OVER_PLACEHOLDERS,
 };
+use super::current_time::is_current_time;
 use super::literals::null;
 use super::state::Binder;
 use super::windows::BOUND_NAMES;
@@ -139,6 +140,7 @@ impl Binder<'_> {
                     self.rewrite_over_groups(arg, false, is_error_free, context);
                 }
             }
+            ExprKind::Column(position) if is_current_time(*position) => {}
             ExprKind::Column(position) if *position < AGGREGATE_PLACEHOLDERS => {
                 self.handle_ungrouped_column(expr, is_error_free, context)
             }

@@ -73,7 +73,7 @@ impl Binder<'_> {
         }
     }
 
-    fn conjunction(&mut self, mut terms: Vec<Expr>, span: Span) -> Option<Expr> {
+    pub(super) fn conjunction(&mut self, mut terms: Vec<Expr>, span: Span) -> Option<Expr> {
         if terms.len() > 1 { Some(self.call_function("AND", terms, span)) } else { terms.pop() }
     }
 
@@ -129,7 +129,7 @@ impl Binder<'_> {
                 column.visibility = Visibility::QualifiedOnly;
             }
             let (position, ty) = match kind {
-                JoinKind::Inner | JoinKind::Left | JoinKind::AsOf(_) | JoinKind::Existence(_) => (left.position, left.ty),
+                JoinKind::Inner | JoinKind::Left | JoinKind::AsOf(_) | JoinKind::Lookup { .. } | JoinKind::Existence(_) => (left.position, left.ty),
                 JoinKind::Right => (right.position, right.ty),
                 // Types that don't go together had an error in the condition.
                 JoinKind::Full if tumblehop_expr::common_type(left.ty, right.ty).is_none() => {

@@ -1,9 +1,9 @@
-//! Binds `JOIN b FOR SYSTEM_TIME AS OF a.ts`, as an as-of join with the versions of `b`.
+//! Binds `JOIN b FOR SYSTEM_TIME AS OF a.ts`, as an as-of join with the versions of `b`. With a
+//! processing time it is a look-up in the current rows of `b`.
 
 use tumblehop_data::Type;
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_expr::Expr;
-use tumblehop_names::keywords::is_among;
 use tumblehop_plan::JoinKind;
 
 use super::as_of::{Comparison, Sides, compares_with_null, never_matching};
@@ -13,12 +13,11 @@ use crate::binder::scope::{ExtraColumns, Scope};
 use crate::binder::state::Binder;
 use crate::syntax::tree::Join;
 
-const CLOCKS: &str = "PROCTIME NOW CURRENT_TIMESTAMP";
-
 pub struct TemporalJoin {
     /// Of the left row.
     time: Expr,
-    versions: Versions,
+    /// `None` for a look-up.
+    versions: Option<Versions>,
 }
 
 impl Binder<'_> {
@@ -41,17 +40,6 @@ impl Binder<'_> {
             );
             return None;
         }
-        let function = self.source_text(span).split('(').next().unwrap_or_default().trim();
-        if is_among(function, CLOCKS) && left.find(None, function).is_err() {
-            let hint =
-                "Name a time column of the left side, or use a plain join for the current rows.";
-            self.unsupported(
-                "A look-up join (FOR SYSTEM_TIME AS OF a processing time)",
-                hint,
-                span,
-            );
-            return None;
-        }
         let errors_before = self.error_count;
         let time = self.scalar(written, &mut ExprContext::new(left, "FOR SYSTEM_TIME AS OF"));
         if self.error_count > errors_before || right.extra_columns(None) == ExtraColumns::Unknown {
@@ -63,7 +51,10 @@ impl Binder<'_> {
             self.error(Code::Type, span, &message, "Name a time column of the left side.");
             return None;
         }
-        Some(TemporalJoin { time, versions: self.versions(right, join.right.span)? })
+        if self.is_processing_time(left.node, &time) {
+            return Some(TemporalJoin { time, versions: None });
+        }
+        Some(TemporalJoin { time, versions: Some(self.versions(right, join.right.span)?) })
     }
 
     /// Equalities with the right side's key say whose version to pick. The other `terms` test that.
@@ -74,6 +65,10 @@ impl Binder<'_> {
         terms: Vec<&Expr>,
         join: &Join,
     ) -> Option<(JoinKind, Option<Expr>)> {
+        let Some(versions) = versions else {
+            let condition = self.conjunction(terms.into_iter().cloned().collect(), join.span);
+            return Some((JoinKind::Lookup { is_outer: join.preserves_left }, condition));
+        };
         let in_join = |expr: &Expr| expr.remap(&|column| column + sides.left_width);
         let (span, operands) = (time.span, [time, in_join(&versions.time)]);
         let mut comparisons = vec![Comparison { operator: ">=", operands, span }];

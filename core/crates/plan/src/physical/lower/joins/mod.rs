@@ -3,6 +3,7 @@
 mod as_of;
 mod condition;
 mod existence;
+mod lookup;
 mod watermarks;
 
 use condition::{Condition, time_range};
@@ -24,6 +25,9 @@ pub fn join(
     kind: JoinKind,
     conjuncts: &[&Expr],
 ) -> Result<PlanProperties> {
+    if let JoinKind::Lookup { is_outer } = kind {
+        return lookup::join(builder, [left, right], is_outer, conjuncts);
+    }
     if let JoinKind::AsOf(as_of) = kind {
         return as_of::join(builder, [left, right], as_of, conjuncts);
     }
