@@ -14,7 +14,8 @@ pub fn read_watermarks(plan: &PhysicalPlan) -> Vec<bool> {
     }
     for node in &plan.nodes {
         if let Operator::Emit(spec) = &node.operator {
-            spec.emit_when.iter().for_each(|column| is_read[column.watermark.0] = true);
+            let columns = spec.emit_when.iter().chain(&spec.also_retract_when);
+            columns.for_each(|column| is_read[column.watermark.0] = true);
         } else if may_evict(&node.operator) {
             let columns =
                 node.inputs.iter().flat_map(|&input| &plan.nodes[input].properties.columns);

@@ -40,13 +40,14 @@ pub struct Emit {
 
 impl Emit {
     pub fn new(spec: &EmitSpec, recorder: Option<EmitRecorder>, builder: &Builder) -> Self {
-        let buffer = || WatermarkBuffer::new(builder.store(&spec.store), &spec.emit_when);
+        let buffer = |due_when| WatermarkBuffer::new(builder.store(&spec.store), due_when);
+        let retract_when = [&spec.emit_when[..], &spec.also_retract_when].concat();
         Self {
             every: spec.policy.every,
             retractable_if: spec.retractable_if,
             lookup: spec.store.lookup.clone().unwrap_or_default(),
-            inserts: buffer(),
-            retractions: buffer(),
+            inserts: buffer(&spec.emit_when),
+            retractions: buffer(&retract_when),
             held: builder.held_watermarks(&spec.held),
             next_tick: None,
             recorder,

@@ -7,7 +7,7 @@ use super::watermark_copies::Basis;
 use crate::logical::EmitPolicy;
 use crate::physical::explain::missing_watermark;
 use crate::physical::nodes::Operator;
-use crate::physical::properties::{PlanProperties, WatermarkLoss};
+use crate::physical::properties::{PlanProperties, WatermarkLoss, WatermarkRole};
 use crate::physical::specs::{EmitSpec, EvictionWatermark, StoreSpec, WatermarkId};
 
 pub fn emit(
@@ -66,6 +66,17 @@ fn hold_back(
         _ => properties.store(),
     };
     let releasing: Vec<WatermarkId> = final_when.iter().map(|column| column.watermark).collect();
+    let mut also_retract_when = Vec::new();
+    if emits_early && properties.retracts {
+        for (column, found) in properties.columns.iter().enumerate() {
+            let implying = found.watermark.filter(|it| {
+                it.is_strict
+                    && matches!(it.role, WatermarkRole::Implies(id) if releasing.contains(&id))
+            });
+            also_retract_when
+                .extend(implying.map(|it| EvictionWatermark { column, watermark: it.id }));
+        }
+    }
     let held =
         builder.hold_other_watermarks(&mut properties.columns, &releasing, WatermarkLoss::Emit);
     let is_traced = builder.options.trace && !is_deferral;
@@ -73,6 +84,7 @@ fn hold_back(
         policy,
         store,
         emit_when,
+        also_retract_when,
         final_when,
         retractable_if: properties
             .retractable_if

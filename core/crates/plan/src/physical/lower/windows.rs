@@ -121,13 +121,8 @@ fn bound_watermarks(
     let time = builder.derive_watermark(WatermarkRule::Least(time));
 
     for (column, id) in bounds.iter_mut().zip([start, Some(end), Some(time)]) {
-        let role = match windowing {
-            _ if id == Some(end) => WatermarkRole::Decides,
-            // A retracted session that EMIT EVERY still holds can start before every open one, and
-            // yet end after the watermark.
-            Windowing::Session(_) if id == start => WatermarkRole::WaitsFor(end),
-            _ => WatermarkRole::Implies(end),
-        };
+        let role =
+            if id == Some(end) { WatermarkRole::Decides } else { WatermarkRole::Implies(end) };
         column.watermark = id.map(|id| ColumnWatermark { id, is_strict: true, role });
     }
     WindowWatermarks {

@@ -12,7 +12,11 @@ pub struct EmitSpec {
     pub store: StoreSpec,
     /// A change is emitted as soon as one of these columns is behind its watermark.
     pub emit_when: Vec<EvictionWatermark>,
-    /// The same columns, with the watermarks that make a row final. They differ under `ON TIME`.
+    /// The further columns that make a retraction due. Their watermarks imply one of the others only
+    /// for rows that still exist: a session that is gone may start before every open one, and yet
+    /// end after the watermark.
+    pub also_retract_when: Vec<EvictionWatermark>,
+    /// The columns of `emit_when`, with the watermarks that make a row final. They differ under `ON TIME`.
     pub final_when: Vec<EvictionWatermark>,
     /// A row with NULL in this column is never retracted, so it is emitted at once.
     pub retractable_if: Option<usize>,
