@@ -25,14 +25,8 @@ impl Binder<'_> {
         declared: &[Column],
         table: &Scope,
     ) -> Option<WatermarkStrategy> {
-        let Written { column: name, delay, clauses } = self.only_watermark(definition, declared)?;
-        if let Some(Value::BigInt(_)) = delay.and_then(tree::Expr::as_literal)
-            && table.find(None, &name.text).is_ok_and(|column| column.ty == Type::BigInt)
-        {
-            let hint = "Declare the column as TIMESTAMP, and give an interval.";
-            self.unsupported("A watermark on a number", hint, name.span);
-            return None;
-        }
+        let Written { column: name, delay, clauses } =
+            self.only_watermark(definition, declared, table)?;
         let delay = delay.map_or(Some(0), |delay| {
             let length = self.length_of_time(delay, table, "lateness", 0)?;
             self.record_tunable(TunableKind::Lateness, delay, definition.name.span);
@@ -55,6 +49,7 @@ impl Binder<'_> {
         &mut self,
         definition: &'a Definition,
         declared: &'a [Column],
+        table: &Scope,
     ) -> Option<Written<'a>> {
         let mut written = Vec::new();
         for Column { name, lateness, .. } in declared.iter().filter(|it| it.lateness.is_some()) {
@@ -79,11 +74,40 @@ impl Binder<'_> {
             };
             written.push(Written { column, delay, clauses: Some(watermark) });
         }
-        if let Some(second) = written.get(1) {
-            let hint = "Keep the one that the windows use.";
-            self.unsupported("A second watermark on one input", hint, second.column.span);
+        let mut only: Option<Written> = None;
+        for watermark in written {
+            let (name, delay) =
+                (watermark.column, watermark.delay.and_then(tree::Expr::as_literal));
+            let is_number = matches!(delay, Some(Value::BigInt(_)));
+            let (what, hint) = match (table.find(None, &name.text).map(|it| it.ty), &only) {
+                (Ok(ty), _) if ty == Type::Date || (ty == Type::BigInt && is_number) => (
+                    format!("A watermark on {ty}"),
+                    "Declare the column as TIMESTAMP, and give an interval.",
+                ),
+                (_, None) => {
+                    only = Some(watermark);
+                    continue;
+                }
+                (Ok(Type::Timestamp), Some(first))
+                    if !same_ignoring_case(&first.column.text, &name.text) =>
+                {
+                    (
+                        "A second watermark on one input".into(),
+                        "Keep only the one that the windows use.",
+                    )
+                }
+                _ => {
+                    self.unsupported("A second watermark on one input", "Keep one.", name.span);
+                    continue;
+                }
+            };
+            // Without it no row is lost, so a script for Feldera, which has these, can still run.
+            let message = format!("{what} is ignored: it makes no row late and frees no state.");
+            self.report(
+                Diagnostic::warning(Code::Unsupported, message).at(name.span).with_hint(hint),
+            );
         }
-        written.into_iter().next()
+        only
     }
 
     /// All but the column and the delay.

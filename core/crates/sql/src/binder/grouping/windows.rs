@@ -178,6 +178,10 @@ impl Binder<'_> {
     /// Spark and ksqlDB judge a row at the aggregate, so the inputs that `time` comes from must let
     /// it get there. A grace period counts from the largest time so far, which is a watermark too.
     fn admit_late_rows(&mut self, from: NodeId, time: usize, closing: WindowClosing, span: Span) {
+        if self.is_processing_time(from, &Expr::column(time, Type::Timestamp, span)) {
+            // The clock is its watermark, and no row is behind that.
+            return;
+        }
         let has_grace = matches!(closing, WindowClosing::AfterGrace(_));
         let mut has_watermark = false;
         for (node, column) in self.lineage(from, time, span) {
