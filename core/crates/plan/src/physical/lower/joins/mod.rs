@@ -110,6 +110,8 @@ fn defer_retractions(
             continue;
         }
         *input = defer(builder, core::mem::take(input), &times)?;
+        // The joined rows must show in the same step as they do where nothing is deferred.
+        input.is_windowed = true;
     }
     Ok(())
 }
