@@ -25,7 +25,8 @@ pub fn join(
     }
     if let JoinKind::Existence(existence) = *kind {
         let result = built[left].iter().filter_map(|ours| {
-            let matches = |theirs: &Row| is_true(condition, &[&ours.values[..], &theirs.values].concat());
+            let matches =
+                |theirs: &Row| is_true(condition, &[&ours.values[..], &theirs.values].concat());
             let is_matched = built[right].iter().any(matches);
             match existence {
                 Existence::Semi => is_matched.then(|| ours.values.clone()),

@@ -180,6 +180,26 @@ pub struct SortKey {
 }
 
 impl Relation {
+    /// Every expression that it evaluates.
+    pub fn expressions_mut(&mut self) -> Vec<&mut Expr> {
+        match self {
+            Self::Values(rows) => rows.iter_mut().flatten().collect(),
+            Self::Project { exprs, .. } => exprs.iter_mut().collect(),
+            Self::Filter { condition, .. } => vec![condition],
+            Self::Aggregate { keys, calls, .. } => keys
+                .iter_mut()
+                .chain(calls.iter_mut().flat_map(AggregateCall::expressions_mut))
+                .collect(),
+            Self::Join { condition, .. } => condition.iter_mut().collect(),
+            Self::Over { partition, order, calls, .. } => {
+                let keys = partition.iter_mut().chain(order.iter_mut().map(|key| &mut key.expr));
+                keys.chain(calls.iter_mut().flat_map(OverCall::expressions_mut)).collect()
+            }
+            Self::Sort { order, .. } => order.iter_mut().map(|key| &mut key.expr).collect(),
+            _ => Vec::new(),
+        }
+    }
+
     /// The nodes that it reads.
     pub fn sources(&self) -> Vec<NodeId> {
         match *self {

@@ -17,6 +17,9 @@ use crate::syntax::tree::{self, Name};
 pub const BOUND_PLACEHOLDERS: usize = 1 << 28;
 pub const AGGREGATE_PLACEHOLDERS: usize = 2 << 28;
 pub const OVER_PLACEHOLDERS: usize = 3 << 28;
+/// These are for the columns of an enclosing query, and for subqueries.
+pub const OUTER_PLACEHOLDERS: usize = 6 << 28;
+pub const SUBQUERY_PLACEHOLDERS: usize = 7 << 28;
 
 /// Where in a query an expression stands, and what its `SELECT` has collected so far.
 pub struct ExprContext<'s> {
@@ -35,6 +38,11 @@ pub struct ExprContext<'s> {
     pub named_windows: &'s [(Name, tree::Over)],
     pub aggregates: Indexed<BoundAggregate>,
     pub overs: Indexed<BoundOverCall>,
+    pub allows_subqueries: bool,
+    /// Whether a name may mean a column of an enclosing query.
+    pub allows_outer_references: bool,
+    /// The numbers of its subqueries.
+    pub subqueries: Vec<usize>,
     /// How many expressions enclose the current one.
     pub depth: usize,
 }
@@ -49,9 +57,10 @@ pub enum ExprClass {
 
 impl ExprClass {
     pub fn of(expr: &Expr) -> Self {
-        if expr.reads(&|position| position >= OVER_PLACEHOLDERS) {
+        let reads_from = |first| expr.reads(&|at| (first..OUTER_PLACEHOLDERS).contains(&at));
+        if reads_from(OVER_PLACEHOLDERS) {
             Self::Over
-        } else if expr.reads(&|position| position >= AGGREGATE_PLACEHOLDERS) {
+        } else if reads_from(AGGREGATE_PLACEHOLDERS) {
             Self::Aggregate
         } else {
             Self::Scalar
@@ -73,8 +82,16 @@ impl<'s> ExprContext<'s> {
             named_windows: &[],
             aggregates: Indexed::default(),
             overs: Indexed::default(),
+            allows_subqueries: false,
+            allows_outer_references: false,
+            subqueries: Vec::new(),
             depth: 0,
         }
+    }
+
+    /// For the clauses in which subqueries can be planned.
+    pub fn allow_subqueries(&mut self) {
+        (self.allows_subqueries, self.allows_outer_references) = (true, true);
     }
 
     /// Switches to another clause. Returns the previous one, for the caller to restore.

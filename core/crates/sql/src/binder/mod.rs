@@ -135,6 +135,7 @@ impl<'a> Binder<'a> {
     }
 
     fn finish(mut self) -> BoundScript {
+        self.discard_correlated_nodes();
         self.check_wall_times();
         self.bound.plan.flink = self.settings.flink;
         self.bound.time_options = self.settings.time_options;

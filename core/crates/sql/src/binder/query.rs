@@ -5,7 +5,7 @@ use tumblehop_diagnostics::prelude::*;
 use tumblehop_expr::Expr;
 use tumblehop_plan::{NodeId, Relation, SortKey};
 
-use super::context::ExprContext;
+use super::context::{ExprContext, OUTER_PLACEHOLDERS};
 use super::literals::null;
 use super::scope::{BoundRelation, ExtraColumns, Scope};
 use super::state::{Binder, CatalogEntry};
@@ -150,7 +150,9 @@ impl Binder<'_> {
         let scope = Scope::default();
         let mut all = Vec::new();
         for row in rows {
-            let values = self.scalars(&row.values, &mut ExprContext::new(&scope, "VALUES"));
+            let context = &mut ExprContext::new(&scope, "VALUES");
+            context.allows_outer_references = true;
+            let values = self.scalars(&row.values, context);
             if self.check_row_width(row, width) {
                 all.push(values);
             }
@@ -161,9 +163,27 @@ impl Binder<'_> {
             let ty = self.unify(&mut cells, "The values of a column");
             columns.push(Field::new(format!("column{}", at + 1), ty));
         }
-        BoundRelation {
-            node: self.add_node(Relation::Values(all), columns, span),
-            extra_columns: ExtraColumns::None,
+        let node = match all.iter().flatten().any(|it| it.reads(&|at| at >= OUTER_PLACEHOLDERS)) {
+            true => self.correlated_values(all, columns, span),
+            false => self.add_node(Relation::Values(all), columns, span),
+        };
+        BoundRelation { node, extra_columns: ExtraColumns::None }
+    }
+
+    /// Rows that read an enclosing query are no constants, so each is a `SELECT` without `FROM`.
+    fn correlated_values(
+        &mut self,
+        rows: Vec<Vec<Expr>>,
+        columns: Vec<Field>,
+        span: Span,
+    ) -> NodeId {
+        let (from, mut nodes) =
+            (self.add_node(Relation::Values(vec![Vec::new()]), Vec::new(), span), Vec::new());
+        for exprs in rows {
+            if self.budget > 0 {
+                nodes.push(self.add_node(Relation::Project { from, exprs }, columns.clone(), span));
+            }
         }
+        self.add_node(Relation::Union(nodes), columns, span)
     }
 }

@@ -100,7 +100,8 @@ impl Scope {
     }
 
     pub fn names(&self, table: Option<&str>) -> Vec<&str> {
-        self.within(table).map(|column| column.name.as_str()).collect()
+        let names = self.within(table).map(|column| column.name.as_str());
+        names.filter(|name| !super::grouping::is_carried_column(name)).collect()
     }
 
     /// The column as a script must write it: qualified, unless its name alone is unambiguous.

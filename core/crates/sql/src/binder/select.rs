@@ -46,6 +46,7 @@ impl Binder<'_> {
 
         let errors_before = self.error_count;
         self.group_window(group, context);
+        context.allow_subqueries();
         let mut is_error_free = self.error_count == errors_before;
         let (mut items, extra_columns) = self.items(&select.items, context);
         context.enter(("WHERE", ExprClass::Scalar));
@@ -63,7 +64,7 @@ impl Binder<'_> {
         let mut order = self.bind_order_by(end.map_or(&[], |query| &query.order), &items, context);
         let mut first_of_each = self.distinct_on(select, &order, &items, context);
 
-        let mut node = self.filter(scope.node, filter);
+        let mut node = self.filter_with_subqueries(scope.node, filter);
         let mut overs = context.overs.take();
         let mut later: Vec<&mut Expr> = items.iter_mut().map(|(_, expr)| expr).collect();
         later.extend(qualify.iter_mut().chain(&mut first_of_each));
@@ -78,23 +79,29 @@ impl Binder<'_> {
             if self.budget == 0 {
                 return self.error_relation(span);
             }
+            node = self.join_subqueries_to_group(node, context);
             node = self.add_aggregate(node, context, span);
             if let Some(fill) = select.fill {
                 node = self.add_fill(node, fill);
             }
         }
-        node = self.filter(node, having);
+        node = self.filter_with_subqueries(node, having);
         node = self.add_current_times_before(node, &mut overs, &mut later);
+        node =
+            self.join_subqueries(node, overs.iter_mut().flat_map(BoundOverCall::exprs).collect());
         let (node, positions) = self.add_overs(node, &overs);
         if self.budget == 0 {
             return self.error_relation(span);
         }
         for expr in later.into_iter().filter(|_| !overs.is_empty()) {
-            *expr = expr
-                .remap(&|at| at.checked_sub(OVER_PLACEHOLDERS).map_or(at, |over| positions[over]));
+            let over = |at: usize| positions.get(at.checked_sub(OVER_PLACEHOLDERS)?).copied();
+            *expr = expr.remap(&|at| over(at).unwrap_or(at));
         }
-        let node = self.filter(node, qualify);
+        let node = self.filter_with_subqueries(node, qualify);
         let node = self.filter(node, first_of_each);
+        let keys = order.iter_mut().map(|key| &mut key.expr);
+        let node =
+            self.join_subqueries(node, items.iter_mut().map(|it| &mut it.1).chain(keys).collect());
         BoundRelation { node: self.add_select_list(node, items, order, select, end), extra_columns }
     }
 

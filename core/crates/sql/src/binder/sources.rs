@@ -31,6 +31,9 @@ impl Binder<'_> {
                 let mut scope = self.source(first);
                 for join in joins {
                     if self.budget > 0 {
+                        if join.right.is_lateral {
+                            self.enter_subquery(&scope, join.span);
+                        }
                         let right = self.current_source(&join.right);
                         self.join(&mut scope, right, join);
                     }

@@ -10,6 +10,7 @@ use tumblehop_plan::{Node, NodeId, Relation, column_lineage, derive_key, derive_
 use super::current_time::is_current_time;
 use super::scope::{BoundRelation, ExtraColumns};
 use super::settings::Settings;
+use super::subqueries::Subqueries;
 use crate::syntax::MAX_DIAGNOSTICS;
 use crate::syntax::tree::{Column, Element, Name};
 use crate::{BoundScript, Environment};
@@ -50,6 +51,7 @@ pub struct Binder<'a> {
     /// earlier count, and stays silent if what it checks already had an error.
     pub error_count: usize,
     pub budget: usize,
+    pub subqueries: Subqueries,
 }
 
 /// A table, view or common table expression that a `FROM` can name.
@@ -83,6 +85,7 @@ impl<'a> Binder<'a> {
             element: Element::Table,
             error_count: 0,
             budget,
+            subqueries: Subqueries::default(),
         }
     }
 

@@ -8,7 +8,7 @@ use tumblehop_data::{Type, Value};
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_expr::Expr;
 use tumblehop_names::keywords::is_among;
-use tumblehop_plan::{Node, OverCall, Plan, Relation, SortKey};
+use tumblehop_plan::{JoinKind, Node, OverCall, Plan, Relation, SortKey};
 
 use super::state::Binder;
 use crate::syntax::MAX_DIAGNOSTICS;
@@ -94,7 +94,12 @@ impl WallTimes<'_> {
                 columns.clone_from(&input);
                 match relation {
                     Relation::Filter { condition, .. } => others.push(condition),
-                    Relation::Join { condition, .. } => others.extend(condition),
+                    Relation::Join { left, kind, condition, .. } => {
+                        others.extend(condition);
+                        if matches!(kind, JoinKind::Existence(_)) {
+                            columns.truncate(self.nodes[*left].len());
+                        }
+                    }
                     Relation::Sort { order, .. } => others.extend(sorted_by(order)),
                     _ => {}
                 }

@@ -105,7 +105,8 @@ impl Writer<'_> {
 
     /// A table of the distinct values in `keys`, and then a column that is never NULL.
     fn distinct_with_marker(&mut self, rows: Select, keys: &[usize]) -> Select {
-        let mut groups = Select { last_clause: Clause::Groups, columns: Vec::new(), ..rows.clone() };
+        let mut groups =
+            Select { last_clause: Clause::Groups, columns: Vec::new(), ..rows.clone() };
         groups.drop_time_properties();
         for Column { name, sql, role, .. } in keys.iter().map(|&key| &rows.columns[key]) {
             // Flink takes a grouping by a window's bounds for a window aggregate.

@@ -69,8 +69,9 @@ impl Describe for JoinSpec {
     }
 
     fn growth(&self, inputs: &[&PlanProperties]) -> Option<Growth> {
-        let keeps_one_row = self.existence.is_some_and(|it| it.is_match_final && it.is_decided_by_key)
-            && self.sides[1].keys.is_empty();
+        let keeps_one_row =
+            self.existence.is_some_and(|it| it.is_match_final && it.is_decided_by_key)
+                && self.sides[1].keys.is_empty();
         let grows = [0, 1].map(|side| {
             self.constant_side.is_none()
                 && !(side == 1 && keeps_one_row)

@@ -6,7 +6,7 @@ mod versions;
 
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_expr::Expr;
-use tumblehop_plan::{JoinKind, Relation};
+use tumblehop_plan::JoinKind;
 
 use self::as_of::Sides;
 use super::context::ExprContext;
@@ -19,12 +19,19 @@ impl Binder<'_> {
     #[inline(never)]
     pub(super) fn join(&mut self, scope: &mut Scope, mut right: Scope, join: &Join) {
         let (left_node, span, errors_before) = (scope.node, join.span, self.error_count);
+        let lateral = if join.right.is_lateral { self.leave_subquery() } else { None };
+        let left_scope = join.existence.map(|_| scope.clone());
         let kind = match (join.preserves_left, join.preserves_right) {
             (false, false) => JoinKind::Inner,
             (true, false) => JoinKind::Left,
             (false, true) => JoinKind::Right,
             (true, true) => JoinKind::Full,
         };
+        let kind = join.existence.map_or(kind, JoinKind::Existence);
+        if let (Some(time), Some(_)) = (&join.right.system_time, join.existence) {
+            let hint = "Use LEFT JOIN, and test whether the right side IS NULL.";
+            self.unsupported("FOR SYSTEM_TIME AS OF in a SEMI or ANTI join", hint, time.span);
+        }
         let temporal = self.temporal_join(scope, &mut right, join);
         for column in right.columns.iter_mut() {
             column.position += self.columns(left_node).len();
@@ -48,7 +55,11 @@ impl Binder<'_> {
         }
         let condition = match &join.condition {
             JoinCondition::On(condition) => {
-                Some(self.condition(condition, &mut ExprContext::new(scope, "ON")))
+                let context = &mut ExprContext::new(scope, "ON");
+                if !join.is_as_of && join.right.system_time.is_none() {
+                    context.allow_subqueries();
+                }
+                Some(self.condition(condition, context))
             }
             _ => self.conjunction(equalities, span),
         };
@@ -64,11 +75,11 @@ impl Binder<'_> {
             None => None,
         };
         let (planned_kind, condition) = picking.unwrap_or((kind, condition));
-        let columns = [self.columns(left_node), self.columns(right.node)].concat();
-        let relation =
-            Relation::Join { left: left_node, right: right.node, kind: planned_kind, condition };
-        scope.node = self.add_node(relation, columns, span);
-        if !pairs.is_empty() {
+        let sides = [left_node, right.node];
+        scope.node = self.add_join_with_subqueries(sides, planned_kind, condition, lateral, span);
+        if let Some(left_scope) = left_scope {
+            *scope = Scope { node: scope.node, ..left_scope };
+        } else if !pairs.is_empty() {
             self.merge_using_columns(scope, pairs, kind, span);
         }
     }
@@ -129,7 +140,11 @@ impl Binder<'_> {
                 column.visibility = Visibility::QualifiedOnly;
             }
             let (position, ty) = match kind {
-                JoinKind::Inner | JoinKind::Left | JoinKind::AsOf(_) | JoinKind::Lookup { .. } | JoinKind::Existence(_) => (left.position, left.ty),
+                JoinKind::Inner
+                | JoinKind::Left
+                | JoinKind::AsOf(_)
+                | JoinKind::Lookup { .. }
+                | JoinKind::Existence(_) => (left.position, left.ty),
                 JoinKind::Right => (right.position, right.ty),
                 // Types that don't go together had an error in the condition.
                 JoinKind::Full if tumblehop_expr::common_type(left.ty, right.ty).is_none() => {

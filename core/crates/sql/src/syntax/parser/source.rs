@@ -1,6 +1,7 @@
 //! Parses a `FROM`: names, subqueries, table functions, and joins of them.
 
 use tumblehop_diagnostics::prelude::*;
+use tumblehop_plan::Existence;
 
 use super::cursor::{Parser, unsupported};
 use crate::syntax::lexer::TokenKind;
@@ -18,6 +19,9 @@ struct JoinWords {
     preserves_left: bool,
     preserves_right: bool,
     is_as_of: bool,
+    existence: Option<Existence>,
+    /// `CROSS APPLY` or `OUTER APPLY`, which is a lateral join without a condition.
+    is_apply: bool,
     span: Span,
 }
 
@@ -33,6 +37,7 @@ impl Parser<'_> {
                 preserves_left: false,
                 preserves_right: false,
                 is_as_of: false,
+                existence: None,
                 right,
                 match_condition: None,
                 condition,
@@ -52,12 +57,15 @@ impl Parser<'_> {
 
     #[inline(never)]
     fn chain_of_joins(&self, first: Box<Source>, joins: Vec<Join>) -> Box<Source> {
-        let start = first.span;
         if joins.is_empty() {
-            first
-        } else {
-            self.plain_source(SourceKind::Joined(first, joins), start)
+            return first;
         }
+        // In `a, b JOIN LATERAL (…) c`, the subquery may read `a` too.
+        let is_lateral = first.is_lateral || joins.iter().any(|join| join.right.is_lateral);
+        let start = first.span;
+        let mut source = self.plain_source(SourceKind::Joined(first, joins), start);
+        source.is_lateral = is_lateral;
+        source
     }
 
     #[inline(never)]
@@ -67,15 +75,24 @@ impl Parser<'_> {
             alias: None,
             keep: None,
             system_time: None,
+            is_lateral: false,
             span: self.span_since(start),
         })
     }
 
     #[inline(never)]
     fn join(&mut self) -> Result<Join> {
-        let JoinWords { natural, cross, preserves_left, preserves_right, is_as_of, span } =
-            self.join_words()?;
-        let (right, match_condition) = if is_as_of {
+        let JoinWords {
+            natural,
+            cross,
+            preserves_left,
+            preserves_right,
+            is_as_of,
+            existence,
+            is_apply,
+            span,
+        } = self.join_words()?;
+        let (mut right, match_condition) = if is_as_of {
             self.as_of_source()?
         } else if natural || cross {
             (self.source()?, None)
@@ -83,6 +100,7 @@ impl Parser<'_> {
             // In `a JOIN b JOIN c ON … ON …`, the second join is the right side of the first.
             (self.joined(true)?, None)
         };
+        right.is_lateral |= is_apply;
         let condition = if natural {
             JoinCondition::Natural
         } else if !cross && self.eat("ON") {
@@ -102,6 +120,7 @@ impl Parser<'_> {
             preserves_left,
             preserves_right,
             is_as_of,
+            existence,
             right,
             match_condition,
             condition,
@@ -113,26 +132,46 @@ impl Parser<'_> {
     #[inline(never)]
     fn join_words(&mut self) -> Result<JoinWords> {
         let start = self.span();
+        let is_outer_apply = self.peek("OUTER APPLY");
+        let is_apply = is_outer_apply || self.peek("CROSS APPLY");
         let (natural, mut is_as_of) = (self.eat("NATURAL"), self.eat("ASOF"));
-        let cross = self.peek("CROSS");
+        let cross = is_apply || self.peek("CROSS");
         let (preserves_left, preserves_right) =
-            (self.peek_any(0, "LEFT FULL"), self.peek_any(0, "RIGHT FULL"));
-        self.reject_unsupported(&[("OUTER APPLY", "", ""), ("CROSS APPLY", "", "")])?;
-        if self.eat_any("INNER LEFT RIGHT FULL CROSS") && (preserves_left || preserves_right) {
+            (is_outer_apply || self.peek_any(0, "LEFT FULL"), self.peek_any(0, "RIGHT FULL"));
+        let has_side = self.eat_any("INNER LEFT RIGHT FULL CROSS");
+        if is_outer_apply || (has_side && (preserves_left || preserves_right)) {
             self.eat("OUTER");
         }
         is_as_of = is_as_of || self.eat("ASOF");
-        self.reject_unsupported(&[
-            ("SEMI", "SEMI JOIN", "Join with a SELECT DISTINCT of the other side's keys."),
-            ("ANTI", "ANTI JOIN", "Use LEFT JOIN, and keep the rows where the other side IS NULL."),
-        ])?;
-        self.expect("JOIN")?;
+        let existence = match self.eat("SEMI") {
+            true => Some(Existence::Semi),
+            false => self.eat("ANTI").then_some(Existence::Anti),
+        };
+        self.expect(if is_apply { "APPLY" } else { "JOIN" })?;
         let span = self.span_since(start);
+        if existence.is_some() && (is_as_of || cross || preserves_right) {
+            let hint =
+                "Put the table whose rows you want on the left of a plain SEMI JOIN or ANTI JOIN.";
+            return Err(unsupported(
+                "A RIGHT, FULL, CROSS or ASOF join with SEMI or ANTI",
+                hint,
+                span,
+            ));
+        }
         if is_as_of && (natural || cross || preserves_right) {
             let hint = "Use ASOF JOIN or ASOF LEFT JOIN, where each left row picks a right row.";
             return Err(unsupported("A RIGHT, FULL, CROSS or NATURAL ASOF JOIN", hint, span));
         }
-        Ok(JoinWords { natural, cross, preserves_left, preserves_right, is_as_of, span })
+        Ok(JoinWords {
+            natural,
+            cross,
+            preserves_left,
+            preserves_right,
+            is_as_of,
+            existence,
+            is_apply,
+            span,
+        })
     }
 
     /// The right side of an as-of join, and the `MATCH_CONDITION` after it.
@@ -152,19 +191,27 @@ impl Parser<'_> {
 
     #[inline(never)]
     fn unnamed_source(&mut self) -> Result<Box<Source>> {
-        let start = self.span();
+        let (start, is_lateral) = (self.span(), self.eat("LATERAL"));
         self.reject_unsupported(&[
-            ("LATERAL", "", ""),
             ("UNNEST (", "UNNEST", ""),
             ("VALUES (", "A bare VALUES in FROM", "Put it in parentheses."),
         ])?;
         if self.peek("TABLE (") {
+            if is_lateral
+                && self.peek_at(3, "(")
+                && !self.peek_any(2, TABLE_FUNCTIONS)
+                && !self.peek_at(2, "UNNEST")
+            {
+                let hint = "Use a LATERAL subquery, or UNNEST.";
+                return Err(unsupported("LATERAL with a user-defined table function", hint, start));
+            }
             self.advance();
         }
         let kind = if self.peek_query() {
             SourceKind::Query(self.parenthesised_query()?)
         } else if self.eat("(") {
-            let inner = self.nested(Self::sources)?;
+            let mut inner = self.nested(Self::sources)?;
+            inner.is_lateral |= is_lateral;
             self.expect(")")?;
             if inner.alias.is_none() && inner.keep.is_none() && inner.system_time.is_none() {
                 return Ok(inner);
@@ -175,7 +222,9 @@ impl Parser<'_> {
         } else {
             SourceKind::Named(self.table_name()?)
         };
-        Ok(self.plain_source(kind, start))
+        let mut source = self.plain_source(kind, start);
+        source.is_lateral = is_lateral;
+        Ok(source)
     }
 
     /// An alias, a `KEEP` and a `FOR SYSTEM_TIME`, in any order.
@@ -193,6 +242,11 @@ impl Parser<'_> {
                 ("UNPIVOT", "", "Use UNION ALL."),
                 ("WITH ORDINALITY", "", ""),
             ])?;
+            let length = 1 + usize::from(self.peek_at(1, "("));
+            if self.peek("WITHIN") && self.kind(length) == TokenKind::Number {
+                let hint = "Put the bounds in ON, as in b.ts BETWEEN a.ts - INTERVAL '1' HOUR AND a.ts + INTERVAL '1' HOUR.";
+                return Err(unsupported("ksqlDB's JOIN … WITHIN", hint, self.span()));
+            }
             let is_bare = peek_bare_alias(self);
             if source.alias.is_none() && (is_bare || self.eat("AS")) {
                 let alias = self.alias()?;

@@ -38,7 +38,8 @@ impl Parser<'_> {
         tallest_before: usize,
         start: Span,
     ) -> Result<Expr> {
-        let height = HEIGHT_OF_A_QUERY + self.tallest.max(operand.as_ref().map_or(0, |it| it.height));
+        let height =
+            HEIGHT_OF_A_QUERY + self.tallest.max(operand.as_ref().map_or(0, |it| it.height));
         self.tallest = tallest_before;
         let subquery = Box::new(Subquery { kind, operand, query, height });
         self.composite(ExprKind::Subquery(subquery), start)
@@ -46,7 +47,12 @@ impl Parser<'_> {
 
     /// What follows `value [NOT] IN`.
     #[inline(never)]
-    pub(super) fn in_subquery(&mut self, value: Option<Expr>, negated: bool, start: Span) -> Result<Expr> {
+    pub(super) fn in_subquery(
+        &mut self,
+        value: Option<Expr>,
+        negated: bool,
+        start: Span,
+    ) -> Result<Expr> {
         let any = self.subquery(SubqueryKind::Any("="), value, start)?;
         if negated { self.operator("NOT", vec![any], start) } else { Ok(any) }
     }

@@ -1,6 +1,7 @@
 //! What stands in a `FROM`.
 
 use tumblehop_diagnostics::prelude::*;
+use tumblehop_plan::Existence;
 
 use super::{Expr, Keep, Name, Query};
 
@@ -11,6 +12,8 @@ pub struct Source {
     pub keep: Option<Box<Keep>>,
     /// The time after `FOR SYSTEM_TIME AS OF`.
     pub system_time: Option<Box<Expr>>,
+    /// Whether it may read the columns of what stands before it in the `FROM`.
+    pub is_lateral: bool,
     pub span: Span,
 }
 
@@ -37,6 +40,8 @@ pub struct Join {
     pub preserves_left: bool,
     pub preserves_right: bool,
     pub is_as_of: bool,
+    /// Set for `SEMI JOIN` and `ANTI JOIN`.
+    pub existence: Option<Existence>,
     pub right: Box<Source>,
     /// An as-of join's inequality, if that is written apart from its keys.
     pub match_condition: Option<Box<Expr>>,

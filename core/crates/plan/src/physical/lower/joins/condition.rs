@@ -41,7 +41,9 @@ impl Condition {
                 && let Some(key) = operands.key(sides)
             {
                 keys.push(key);
-            } else if let Some(key) = as_null_safe_equality(conjunct).and_then(|it| operands.key(it)) {
+            } else if let Some(key) =
+                as_null_safe_equality(conjunct).and_then(|it| operands.key(it))
+            {
                 null_safe_keys.push(key);
             } else {
                 residual.push(conjunct.clone());

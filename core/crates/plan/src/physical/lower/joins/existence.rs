@@ -43,7 +43,8 @@ pub fn join(
         None => !only_inserts || kind != Existence::Semi,
     };
     if kind == Existence::Mark {
-        let [mark, tag] = [Type::Boolean, Type::BigInt].map(|ty| result.push(ColumnProperties::of(ty)));
+        let [mark, tag] =
+            [Type::Boolean, Type::BigInt].map(|ty| result.push(ColumnProperties::of(ty)));
         result.visible.push(mark);
         result.order.push(OrderKey::ascending(tag));
         result.retractable_if = (result.retracts && only_inserts).then_some(tag);

@@ -78,7 +78,11 @@ pub fn join(
 }
 
 /// They evict nothing yet.
-fn sides(inputs: &[PlanProperties; 2], condition: &Condition, is_outer: [bool; 2]) -> [JoinSide; 2] {
+fn sides(
+    inputs: &[PlanProperties; 2],
+    condition: &Condition,
+    is_outer: [bool; 2],
+) -> [JoinSide; 2] {
     let ranges: Vec<TimeBound> =
         condition.bounds.iter().filter(|it| !it.is_equality).copied().collect();
     [0, 1].map(|side| JoinSide {
