@@ -10,7 +10,9 @@
 
 #![forbid(unsafe_code)]
 
+mod edits;
 mod encoding;
+mod feed;
 #[cfg(feature = "flink")]
 mod flink;
 mod host_chunks;

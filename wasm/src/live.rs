@@ -14,11 +14,12 @@ use tumblehop_driver::{Pipeline, Replay, RunMode};
 use tumblehop_formats::Data;
 use wasm_bindgen::prelude::*;
 
+use crate::edits::read_edits;
 use crate::encoding::CellEncoder;
+use crate::feed::Feed;
 use crate::inputs::{data, inputs};
 use crate::print::Printer;
 use crate::protocol::{EncodedType, ReplayStatus, ResponseField, ResponseFlag, Verb, encode_type};
-use crate::query::read_table;
 use crate::report::{BindingError, Report, Result, Stats, to_js};
 use crate::settings::Settings;
 use crate::table::{Column, columns};
@@ -198,6 +199,11 @@ impl LivePipeline {
         self.change(|pipeline| pipeline.write(input, verb.into(), &mut data(file), micros(now)))
     }
 
+    #[wasm_bindgen(js_name = insertBatch)]
+    pub fn insert_batch(&mut self, feed: &mut Feed, now: f64) -> *const f64 {
+        self.change(|pipeline| pipeline.insert_batch(&mut feed.0, micros(now)))
+    }
+
     #[wasm_bindgen(js_name = advanceClock)]
     pub fn advance_clock(&mut self, time: f64) -> *const f64 {
         self.change(|pipeline| pipeline.advance_clock(micros(time)))
@@ -274,7 +280,22 @@ impl LivePipeline {
     }
 
     pub fn read(&mut self, output: usize) -> Result<JsValue> {
-        Ok(read_table(self.state.pipeline()?, output)?)
+        Ok(crate::query::read_table(self.state.pipeline()?, output)?)
+    }
+
+    #[wasm_bindgen(js_name = readEdits)]
+    pub fn read_edits(&mut self, output: usize) -> Result<JsValue> {
+        Ok(read_edits(self.state.pipeline()?, output)?)
+    }
+
+    #[wasm_bindgen(js_name = hasEnded)]
+    pub fn has_ended(&mut self) -> bool {
+        self.state.pipeline().is_ok_and(|pipeline| pipeline.has_ended())
+    }
+
+    #[wasm_bindgen(js_name = startFeed)]
+    pub fn start_feed(&mut self, input: usize, source: JsValue) -> Result<Feed> {
+        Ok(Feed(self.state.pipeline()?.start_insert(input, data(source))))
     }
 
     /// An output's last changes as CSV, with an `_op` column, so that they can be read back.

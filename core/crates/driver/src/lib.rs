@@ -43,7 +43,7 @@ pub use describe::Description;
 pub use explain::explain;
 pub use files::{File, Files};
 pub use options::{Clock, Inputs, LiveOptions, Options, RunMode};
-pub use pipeline::{Pipeline, Report};
+pub use pipeline::{Pipeline, Report, StreamedInsert};
 pub use program::{declared_inputs, input_names};
 pub use replay::{QueryResult, Replay, check, query};
 pub use source::Progress;

@@ -8,6 +8,7 @@ use super::context::Context;
 use super::operators::consolidate::Consolidate;
 use super::operators::watermark_buffer::WatermarkBuffer;
 use super::report::Shape;
+use super::result_edits::{EditTracker, ResultEdits};
 use super::state::{KeyedRows, StateVisitor, sorted};
 use crate::watermarks::AwaitedWatermarks;
 
@@ -35,6 +36,8 @@ pub struct Sink {
     pub is_append_only: bool,
     /// How many rows [`Sink::drain`] has taken out.
     drained: usize,
+    /// Set once the host has called [`Sink::read_edits`].
+    tracker: Option<EditTracker>,
 }
 
 impl Sink {
@@ -67,6 +70,7 @@ impl Sink {
             has_changed: false,
             is_append_only: spec.properties.is_append_only(),
             drained: 0,
+            tracker: None,
         }
     }
 
@@ -77,6 +81,7 @@ impl Sink {
     /// May leave `batch` empty, if it `is_last_reader`.
     pub fn process(&mut self, batch: &mut Batch, is_last_reader: bool, cx: &Context) -> Result<()> {
         self.has_changed = true;
+        self.tracker.iter_mut().for_each(|tracker| tracker.record(batch, cx.pool()));
         if let Some(net) = &mut self.net {
             net.pending.append(batch);
         }
@@ -112,6 +117,7 @@ impl Sink {
             indexed.schedule_added();
             self.has_changed |= !listed.is_empty();
             self.net.iter_mut().for_each(|net| net.pending.append(listed));
+            self.tracker.iter_mut().for_each(|tracker| tracker.record(listed, cx.pool()));
             listed.clear();
         }
         self.changes.clear();
@@ -123,17 +129,29 @@ impl Sink {
     }
 
     pub fn read(&self, pool: &Pool) -> Batch {
-        let Some(store) = &self.store else { return Batch::new(self.visible.len()) };
+        self.read_columns(&self.visible, pool)
+    }
+
+    /// How the rows differ from those at the last call.
+    pub fn read_edits(&mut self, pool: &Pool) -> ResultEdits {
+        if let Some(edits) = self.tracker.as_mut().and_then(|tracker| tracker.take_edits(pool)) {
+            return edits;
+        }
+        let read = |columns: &[usize]| self.read_columns(columns, pool);
+        let (tracker, whole) = EditTracker::start(&self.visible, &self.order, &read);
+        self.tracker = Some(tracker);
+        whole
+    }
+
+    fn read_columns(&self, columns: &[usize], pool: &Pool) -> Batch {
+        let Some(store) = &self.store else { return Batch::new(columns.len()) };
         let mut copied = Batch::new(store.listed.columns.len());
         store.indexed.copy_to(&mut copied);
         let all = if copied.is_empty() { &store.listed } else { &copied };
         let rows = sorted((0..all.len() as u32).collect(), all, &self.order, pool);
         let gather =
             |&column: &usize| rows.iter().map(|&row| all.columns[column][row as usize]).collect();
-        Batch {
-            ops: vec![Op::Insert; rows.len()],
-            columns: self.visible.iter().map(gather).collect(),
-        }
+        Batch { ops: vec![Op::Insert; rows.len()], columns: columns.iter().map(gather).collect() }
     }
 
     /// Reads the rows so far, which are the start of the final result, and forgets them.
@@ -155,6 +173,7 @@ impl Sink {
             store.indexed.visit_state(visitor);
         }
         self.net.iter().for_each(|net| visitor.batch(&net.pending));
+        self.tracker.iter().for_each(|tracker| tracker.visit_state(visitor));
         visitor.batch(&self.changes);
     }
 }

@@ -13,9 +13,11 @@ mod event_log;
 mod feed;
 mod rebind;
 mod state;
+mod streamed_insert;
 mod transactions;
 
 pub use state::{Pipeline, Report};
+pub use streamed_insert::StreamedInsert;
 
 const _: fn() = || {
     fn is_send<T: Send>() {}

@@ -136,6 +136,17 @@ impl Pipeline {
     }
 
     pub fn read(&mut self, output: usize) -> Result<Batch> {
+        self.ensure_readable()?;
+        Ok(self.engine.read(output))
+    }
+
+    /// As [`Engine::read_edits`].
+    pub fn read_edits(&mut self, output: usize) -> Result<tumblehop_runtime::ResultEdits> {
+        self.ensure_readable()?;
+        Ok(self.engine.read_edits(output))
+    }
+
+    fn ensure_readable(&mut self) -> Result<()> {
         if self.state == State::Failed {
             self.ensure_open()?;
         } else if !self.config.store {
@@ -147,7 +158,7 @@ impl Pipeline {
             let hint = format!("Use the changes that it reports, or open it without {option}.");
             return Err(error.with_hint(hint));
         }
-        Ok(self.engine.read(output))
+        Ok(())
     }
 
     /// As [`Engine::drain`].
@@ -214,7 +225,7 @@ impl Pipeline {
         self.state == State::Failed
     }
 
-    pub(crate) fn has_ended(&self) -> bool {
+    pub fn has_ended(&self) -> bool {
         self.state == State::Ended
     }
 

@@ -284,6 +284,12 @@ impl Engine {
         self.sink(output).map(|sink| sink.read(self.pool())).unwrap_or_default()
     }
 
+    /// How an output's rows at the last commit differ from those at the last call of this.
+    pub fn read_edits(&mut self, output: usize) -> crate::ResultEdits {
+        let sink = self.graph.sinks.iter_mut().find(|sink| sink.output == output);
+        sink.map(|sink| sink.read_edits(&self.cx.values.pool)).unwrap_or_default()
+    }
+
     /// Takes out an output's rows so far, if they are the start of its final result and are worth
     /// `least_bytes` of memory.
     pub fn drain(&mut self, output: usize, least_bytes: usize) -> Option<Batch> {
