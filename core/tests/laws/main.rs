@@ -15,6 +15,7 @@ mod input_watermarks;
 mod joins;
 mod model;
 mod pipelines;
+mod processing_time;
 mod scripts;
 mod standalone;
 mod state;

@@ -12,7 +12,7 @@ use tumblehop_sql::BoundScript;
 use crate::differences::{self, unsupported};
 use crate::formats::TableSchema;
 use crate::sample::{MAX_EMBEDDED_ROWS, Sample};
-use crate::select::Select;
+use crate::select::{Column, Select};
 use crate::sql::{self, Sql};
 use crate::target::{Connector, Target};
 use crate::writer::{Writer, render_comments};
@@ -52,7 +52,12 @@ impl Writer<'_> {
         self.check_input(position, embeds_rows)?;
         let mut schema = self.table_schema(position);
         for (name, expr) in &input.computed {
-            let value = self.value(expr, &schema.inlined_columns)?;
+            let mut operands = schema.inlined_columns.clone();
+            if expr.reads(&|column| column == Input::PROCTIME) {
+                operands.push(Column::new("", self.clock(expr.span)));
+            }
+            let clock = schema.inlined_columns.len();
+            let value = self.value(&expr.remap(&|column| column.min(clock)), &operands)?;
             schema.add_column(name, value, false);
         }
         let (time_attribute, watermark) = self.watermark(input, sample, &mut schema)?.unzip();

@@ -1,7 +1,7 @@
 //! Derives what the readers of each node need of it, from the outputs back to the inputs.
 
-use tumblehop_plan::passes::rank_limits;
-use tumblehop_plan::{JoinKind, NodeId, Plan, Relation};
+use tumblehop_plan::passes::{is_arrival_time, rank_limits};
+use tumblehop_plan::{CurrentTime, JoinKind, NodeId, Plan, Relation};
 
 #[derive(Clone, Default)]
 pub struct Usage {
@@ -51,8 +51,21 @@ fn usage_of_sources(plan: &Plan, node: NodeId, own: &Usage) -> Usage {
         | Relation::Stream { .. }
         | Relation::Emit { .. } => own.clone(),
         Relation::Sort { limit: None, .. } => own.clone(),
+        Relation::CurrentTime { time: CurrentTime::Watermark(column), .. } => {
+            Usage { needs_time_attribute: true, time: Some(*column), ..*own }
+        }
+        Relation::CurrentTime { from, .. } => {
+            Usage { time: own.time.filter(|&time| time < plan.nodes[*from].columns.len()), ..*own }
+        }
+        // These make a time attribute of their own.
+        Relation::Window { from, time, .. } if is_arrival_time(plan, *from, *time) => {
+            Usage::default()
+        }
         Relation::Window { time, .. } => by_time(Some(*time)),
-        Relation::Over { order, .. } => match &order[..] {
+        Relation::Over { from, order, .. } => match &order[..] {
+            [key] if key.expr.as_column().is_some_and(|at| is_arrival_time(plan, *from, at)) => {
+                Usage::default()
+            }
             [key] if own.rank_limit.is_none() && !key.descending => by_time(key.expr.as_column()),
             _ => Usage::default(),
         },

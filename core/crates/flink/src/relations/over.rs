@@ -8,7 +8,7 @@ use tumblehop_plan::{Aggregate, Frame, FrameOffset, FrameUnits, NodeId, OverCall
 use tumblehop_windows::time::MILLISECOND;
 
 use super::ranking::over;
-use crate::differences::{DROPS_LATE, unsupported};
+use crate::differences::{ARRIVAL, DROPS_LATE, unsupported};
 use crate::select::{Clause, Select, WindowRole};
 use crate::sql::{self, Sql};
 use crate::writer::Writer;
@@ -35,6 +35,7 @@ impl Writer<'_> {
                 self.top_n(select, from, partition, order, limit == Some(1))
             }
             [key] if !key.descending && !select.updates => {
+                let select = self.go_by_processing_time(select, from, key.expr.as_column());
                 self.running(select, from, partition, key, calls)
             }
             _ => {
@@ -52,6 +53,12 @@ impl Writer<'_> {
         order: &[SortKey],
         is_one: bool,
     ) -> Result<Select> {
+        if let Some(over) = self.by_arrival(&select, from, partition, order)?.filter(|_| is_one) {
+            self.note(&ARRIVAL, self.span());
+            select.add("row_number", Sql::atom(format!("ROW_NUMBER(){over}")));
+            select.drop_time_properties();
+            return Ok(Select { last_clause: Clause::Over, updates: true, ..select });
+        }
         self.note_ties(from, order.iter().map(|key| &key.expr).chain(partition));
         let is_raw = select.windows.as_ref().is_none_or(|windows| !windows.is_aggregated);
         let is_ordered_by_time = order

@@ -56,7 +56,8 @@ impl Writer<'_> {
             WindowClosing::AtWatermark => self.note_once(&SPARK_LATE_RULE, self.span()),
             WindowClosing::BySemantics | WindowClosing::Never => {}
         }
-        let mut data = self.source_at(from, Clause::Over);
+        let data = self.source_at(from, Clause::Over);
+        let mut data = self.go_by_processing_time(data, from, Some(time));
         data.columns.iter_mut().for_each(|column| column.role = None);
         data.columns[time].role = Some(WindowRole::Timecol);
         let attribute_offset = data.columns[time]

@@ -4,6 +4,7 @@
 //! its arguments. [`lower`](crate::physical) applies them. To add a rewrite, add a pass here, read its
 //! result there, and give it a case in `core/tests/plans.rs`.
 
+mod arrival_times;
 mod clock_comparisons;
 mod demand;
 mod final_readers;
@@ -11,6 +12,7 @@ mod join_conditions;
 mod rank_limits;
 mod window_groupings;
 
+pub use arrival_times::is_arrival_time;
 pub use clock_comparisons::{
     ClockComparison, as_clock_comparisons, clock_comparisons, expires_every_row,
 };

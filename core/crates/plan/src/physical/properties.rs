@@ -65,12 +65,21 @@ pub struct ColumnProperties {
     pub lost_watermark: Option<WatermarkLoss>,
     /// The input, and the column there, that it is a copy of.
     pub input_column: Option<(usize, usize)>,
+    /// Whether it is `PROCTIME()`, or a copy of that.
+    pub is_arrival_time: bool,
 }
 
 impl ColumnProperties {
     /// A column of which only the type is known.
     pub fn of(ty: Type) -> Self {
-        Self { ty, window_bound: None, watermark: None, lost_watermark: None, input_column: None }
+        Self {
+            ty,
+            window_bound: None,
+            watermark: None,
+            lost_watermark: None,
+            input_column: None,
+            is_arrival_time: false,
+        }
     }
 
     /// A value that is computed from `sources`, in a way that keeps none of their watermarks.

@@ -10,7 +10,7 @@ use tumblehop_data::{Field, Type, Value};
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_expr::{Expr, ExprKind};
 use tumblehop_names::keywords::is_among;
-use tumblehop_plan::passes::as_clock_comparisons;
+use tumblehop_plan::passes::{as_clock_comparisons, is_arrival_time};
 use tumblehop_plan::{AggregateCall, CurrentTime, Input, NodeId, Relation, Windowing};
 
 use super::context::{BoundOverCall, ExprContext};
@@ -122,15 +122,7 @@ impl Binder<'_> {
         let Some(column) = time.as_column() else {
             return matches!(marker(time), Some(ARRIVAL | NOW));
         };
-        self.lineage(node, column, time.span).into_iter().any(|(node, column)| {
-            match self.bound.plan.nodes[node].relation {
-                Relation::Input(input) => self.bound.plan.inputs[input].is_proctime(column),
-                Relation::CurrentTime { from, time: CurrentTime::Arrival } => {
-                    column == self.columns(from).len()
-                }
-                _ => false,
-            }
-        })
+        self.charge(node, time.span) && is_arrival_time(&self.bound.plan, node, column)
     }
 
     /// Reads the times for the rest of a `SELECT` at once, so that an `OVER` or a `LIMIT` that

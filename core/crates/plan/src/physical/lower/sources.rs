@@ -88,6 +88,7 @@ fn follow_clock(builder: &mut Builder, input: &Input, properties: &mut PlanPrope
         if expr.reads(&|at| at == Input::PROCTIME) && !expr.reads(&|at| at != Input::PROCTIME) {
             let own = builder.computed_column(&clock, &expr.remap(&|_| 0));
             column.watermark = own.watermark.or(column.watermark);
+            column.is_arrival_time = own.is_arrival_time;
             column.lost_watermark = own.lost_watermark.filter(|_| column.watermark.is_none());
             properties.reads_watermarked_input = true;
         }

@@ -109,6 +109,7 @@ fn merged_column(
     }
     let mut merged = ColumnProperties::computed(ty, columns.iter().copied(), WatermarkLoss::Union);
     let Some(first) = columns.first() else { return merged };
+    merged.is_arrival_time = columns.iter().all(|column| column.is_arrival_time);
     merged.window_bound = first
         .window_bound
         .filter(|_| columns.iter().all(|it| it.window_bound == first.window_bound));

@@ -36,7 +36,8 @@ impl Builder<'_> {
 
     /// A column in which the next node puts the clock's time as each row comes.
     pub fn arrival_time(&mut self, is_retracted: bool) -> ColumnProperties {
-        let mut column = ColumnProperties::of(Type::Timestamp);
+        let mut column =
+            ColumnProperties { is_arrival_time: true, ..ColumnProperties::of(Type::Timestamp) };
         if is_retracted {
             column.lost_watermark = Some(WatermarkLoss::Retraction);
         } else {

@@ -172,13 +172,16 @@ fn with_tie_breakers(
     input: &PlanProperties,
 ) -> Vec<OrderKey> {
     let mut order: Vec<OrderKey> = keys.iter().map(|key| key.at(columns[key.column])).collect();
+    // The rows of one call share their processing time, but the last of them is still the newest.
+    let is_newest_first =
+        order.iter().any(|key| key.descending && input.columns[key.column].is_arrival_time);
     let mut is_used = vec![false; input.width()];
     for key in &order {
         is_used[key.column] = true;
     }
     for key in &input.order {
         if !core::mem::replace(&mut is_used[key.column], true) {
-            order.push(*key);
+            order.push(if is_newest_first && !key.descending { key.reversed() } else { *key });
         }
     }
     order
