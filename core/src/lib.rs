@@ -26,7 +26,7 @@ pub use pipeline::Pipeline;
 pub use query::{check, query};
 pub use step::{Change, Row, Step};
 pub use table::Table;
-pub use tumblehop_data::{Field, Reason, Rejected, Type, Value};
+pub use tumblehop_data::{Field, NestedType, Reason, Rejected, Type, Value};
 pub use tumblehop_diagnostics::{Code, Diagnostic, Location, Severity};
 pub use tumblehop_runtime::{InputStats, PartitionStats, Stats};
 pub use tumblehop_windows::{retention, window};

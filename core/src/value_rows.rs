@@ -42,18 +42,12 @@ impl<'a, R: AsRef<[Value]>> ValueRows<'a, R> {
     }
 }
 
+/// A nested value is JSON text to an input, as it is from any host.
 fn type_of(value: &Value) -> Type {
-    match *value {
-        Value::Boolean(_) => Type::Boolean,
-        Value::BigInt(_) => Type::BigInt,
-        Value::Double(_) => Type::Double,
-        Value::Decimal { scale, .. } => Type::Decimal { precision: 38, scale },
-        Value::Varchar(_) => Type::Varchar,
-        Value::Date(_) => Type::Date,
-        Value::Timestamp(_) => Type::Timestamp,
-        Value::Interval(_) => Type::Interval,
-        Value::Months(_) => Type::Months,
-        _ => Type::Null,
+    match value.ty() {
+        Type::Decimal { scale, .. } => Type::Decimal { precision: 38, scale },
+        Type::Nested(_) => Type::Varchar,
+        ty => ty,
     }
 }
 

@@ -1,14 +1,15 @@
 //! Reads rows from a JavaScript source, a batch of columns at a time.
 
 use std::ops::Range;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use tumblehop_data::Type;
 use tumblehop_diagnostics::{Diagnostic, Result};
-use tumblehop_formats::{Column, HostType, Kinds, RecordError, Rows};
+use tumblehop_formats::{Column, HostType, Kinds, RecordError, Rows, Selection};
 
 use crate::memory::grow_ahead;
-use crate::packed_strings::unpack;
+use crate::packed_strings::{pack, unpack};
 use crate::protocol::{BatchFlag, SourceStatus, decode_type};
 use crate::source::Source;
 use crate::time::EPOCH_UNITS;
@@ -52,7 +53,8 @@ pub struct HostRows {
     dictionary: Dictionary,
     warnings: Vec<Diagnostic>,
     record_errors: Vec<(usize, RecordError)>,
-    /// One field after another, each `length` long.
+    selection: Option<Arc<Selection>>,
+    /// One field after another, and then each selected path, each `length` long.
     values: Vec<f64>,
     kinds: Vec<u8>,
 }
@@ -68,6 +70,7 @@ impl HostRows {
             dictionary: Dictionary::new(),
             warnings: Vec::new(),
             record_errors: Vec::new(),
+            selection: None,
             values: Vec::new(),
             kinds: Vec::new(),
         }
@@ -111,7 +114,8 @@ impl Rows for HostRows {
             if has(BatchFlag::HasWarnings) { self.source.warnings() } else { Vec::new() };
         self.length = status as usize / BatchFlag::RowCountUnit as usize;
         self.next = if has(BatchFlag::Last) { None } else { Some(start + self.length) };
-        let cells = self.length * self.names.len();
+        let paths = self.selection.as_ref().map_or(0, |selection| selection.paths.len());
+        let cells = self.length * (self.names.len() + paths);
         self.values.resize(cells, 0.0);
         self.kinds.resize(cells, 0);
         self.source.copy_to(self.values.as_mut_ptr(), self.kinds.as_mut_ptr());
@@ -124,8 +128,35 @@ impl Rows for HostRows {
 
     fn column(&self, field: usize) -> Column<'_> {
         let cells = field * self.length..(field + 1) * self.length;
-        let (kinds, host_type) = (Kinds::Each(&self.kinds[cells.clone()]), self.host_types[field]);
+        let (kinds, host_type) = (
+            Kinds::Each(&self.kinds[cells.clone()]),
+            self.host_types.get(field).copied().flatten(),
+        );
         Column { kinds, values: &self.values[cells], host_type }
+    }
+
+    fn select(&mut self, selection: &Arc<Selection>) {
+        if self.selection.as_ref().is_some_and(|known| Arc::ptr_eq(known, selection)) {
+            return;
+        }
+        let [paths, whole] = [&selection.paths, &selection.whole].map(|names| {
+            let mut packed = String::new();
+            names.iter().for_each(|name| pack(&mut packed, name));
+            packed
+        });
+        self.source.select(&paths, &whole);
+        self.selection = Some(selection.clone());
+    }
+
+    fn path_column(&self, path: &str) -> Option<Column<'_>> {
+        let field =
+            self.names.len() + self.selection.as_ref()?.paths.iter().position(|it| it == path)?;
+        // At the end of the rows, the buffers may still be those of another selection.
+        ((field + 1) * self.length <= self.values.len()).then(|| self.column(field))
+    }
+
+    fn deferred_json(&self, number: u32) -> String {
+        self.source.deferred_json(number)
     }
 
     fn text(&self, code: u32) -> &str {

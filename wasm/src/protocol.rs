@@ -36,7 +36,7 @@ export_enum! {
     /// What the double in an input's cell stands for.
     Kind = tumblehop_formats::Kind {
         Missing, Null, Number, Text, Date, Boolean, Digits, Nested, Invalid, Integer, Micros,
-        Unsupported
+        Unsupported, Deferred
     }
 }
 
@@ -137,6 +137,8 @@ pub enum TypeTag {
     Timestamp,
     Interval,
     Months,
+    /// An array, row or map.
+    Nested,
 }
 
 /// A type's tag, precision and scale. The last two are 0 unless it is a DECIMAL.
@@ -157,13 +159,20 @@ pub fn encode_type(ty: Type) -> EncodedType {
     if let Type::Decimal { precision, scale } = ty {
         return [TypeTag::Decimal as u8, precision, scale];
     }
+    if ty.is_nested() {
+        return [TypeTag::Nested as u8, 0, 0];
+    }
     let found = UNPARAMETERISED_TYPES.iter().find(|&&(_, known)| known == ty);
     [found.map_or(TypeTag::Null, |&(tag, _)| tag) as u8, 0, 0]
 }
 
+/// The tag of a nested type does not say what it holds.
 pub fn decode_type([tag, precision, scale]: EncodedType) -> Type {
     if tag == TypeTag::Decimal as u8 {
         return Type::Decimal { precision, scale };
+    }
+    if tag == TypeTag::Nested as u8 {
+        return Type::array(Type::Null);
     }
     let found = UNPARAMETERISED_TYPES.iter().find(|&&(known, _)| known as u8 == tag);
     found.map_or(Type::Null, |&(_, ty)| ty)

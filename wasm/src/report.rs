@@ -112,23 +112,8 @@ impl FieldEncoder {
     }
 
     fn encode<'a>(&mut self, name: &'a str, value: &Value) -> EncodedField<'a> {
-        let (cell, ty) = (self.pool.cell(value), type_of(value));
+        let (cell, ty) = (self.pool.cell(value), value.ty());
         (name, encode_type(ty), self.cells.encode(cell, ty, &self.pool))
-    }
-}
-
-fn type_of(value: &Value) -> Type {
-    match *value {
-        Value::Boolean(_) => Type::Boolean,
-        Value::BigInt(_) => Type::BigInt,
-        Value::Double(_) => Type::Double,
-        Value::Decimal { scale, .. } => Type::Decimal { precision: 38, scale },
-        Value::Varchar(_) => Type::Varchar,
-        Value::Date(_) => Type::Date,
-        Value::Timestamp(_) => Type::Timestamp,
-        Value::Interval(_) => Type::Interval,
-        Value::Months(_) => Type::Months,
-        _ => Type::Null,
     }
 }
 

@@ -154,6 +154,7 @@ fn params(packed: &str) -> Vec<(String, Value)> {
             "integer" => parse::bigint(text).map(Value::BigInt),
             "number" => parse::double(text).map(Value::Double),
             "time" => parse::double(text).map(micros).map(Value::Timestamp),
+            "list" => Some(Value::Nested(text.into())),
             "text" => Some(Value::Varchar(text.into())),
             _ => None,
         };

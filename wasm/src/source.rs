@@ -40,6 +40,11 @@ extern "C" {
     /// The position and problem of each unreadable row in the batch, packed.
     #[wasm_bindgen(method, js_name = recordErrors)]
     fn packed_record_errors(this: &Source) -> String;
+    /// The paths to read, and the fields to serialise, each packed.
+    #[wasm_bindgen(method)]
+    pub fn select(this: &Source, paths: &str, whole: &str);
+    #[wasm_bindgen(method, js_name = deferredJSON)]
+    pub fn deferred_json(this: &Source, number: u32) -> String;
     #[wasm_bindgen(method, js_name = copyTo)]
     pub fn copy_to(this: &Source, values: *mut f64, kinds: *mut u8);
 

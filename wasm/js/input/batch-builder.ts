@@ -6,6 +6,7 @@ import { staging, STAGING_CELLS, type Cells } from './staging.js';
 import { Dictionary, MAX_HASHED_LENGTH } from './dictionary.js';
 import type { HostType } from './host-type.js';
 import { toJSON, TOO_LONG } from './json.js';
+import { isPlain, type Selection } from './paths.js';
 import type { Source } from './source.js';
 
 /** Stands for a value that no SQL type can hold. It is an error only where a script reads it. */
@@ -33,6 +34,10 @@ export class BatchBuilder {
   recordErrors = '';
   /** Whether `names` or `hostTypes` has been changed since this was last cleared. */
   hasSchemaChanged = false;
+  /** Until wasm gives one, every object is serialised. */
+  selection: Selection | undefined;
+  /** The objects and arrays of this batch that have not been. A `Deferred` cell holds a position here. */
+  objects: object[] = [];
   readonly #positions = new Map<string, number>();
   /** For each field, how many of this batch's strings were new, and whether to skip lookups. */
   readonly #newTexts: number[] = [];
@@ -45,18 +50,24 @@ export class BatchBuilder {
     const threshold = Math.max(HIGH_CARDINALITY_SHARE * this.length, MIN_NEW_TEXTS);
     this.length = length;
     this.recordErrors = '';
-    for (let field = 0; field < this.width; field++) {
+    if (this.objects.length > 0) this.objects = [];
+    for (let field = 0; field < this.#columns; field++) {
       this.isHighCardinality[field] ||= this.#newTexts[field]! > threshold;
-      this.#clear(field);
+      this.clear(field);
     }
   }
 
   /** The most rows that fit the staging buffer. Writes past its end are lost, and must be redone. */
   get maxRows(): number {
-    return Math.floor(STAGING_CELLS / this.width);
+    return Math.floor(STAGING_CELLS / this.#columns);
   }
 
-  #clear(field: number): void {
+  /** The fields, and after them the selected paths. */
+  get #columns(): number {
+    return this.width + (this.selection?.paths.length ?? 0);
+  }
+
+  clear(field: number): void {
     const start = field * this.length;
     if (this.length === 1) staging.kinds[start] = Kind.Missing;
     else staging.kinds.fill(Kind.Missing, start, start + this.length);
@@ -75,7 +86,7 @@ export class BatchBuilder {
     if (this.names[position] !== name) this.#rename(position, name);
     this.setHostType(position, undefined);
     this.isHighCardinality[position] = false;
-    this.#clear(position);
+    this.clear(position);
     return this.width++;
   }
 
@@ -124,19 +135,41 @@ export class BatchBuilder {
     else this.set(cell, Kind.Digits, String(value));
   }
 
-  /** An object is its JSON. That of a URL, or of a date from a library, is a string. */
   #writeObject(cell: number, value: object): void {
+    if (this.selection && isPlain(value))
+      this.set(cell, Kind.Deferred, this.objects.push(value) - 1);
+    else this.serialise(cell, value);
+  }
+
+  /** The JSON of a `Deferred` value, or else why it has none. */
+  deferredJSON(position: number): string {
+    try {
+      return toJSON(this.objects[position]!);
+    } catch (error) {
+      if (error === TOO_LONG) return 'an object with more text than the limit of 32 MB';
+      return `an object whose JSON threw ${describeThrown(error)}`;
+    }
+  }
+
+  /** An object is its JSON. That of a URL, or of a date from a library, is a string. */
+  serialise(cell: number, value: object): void {
     if (this.dictionary.hasOverflowed) return;
     try {
       const json = toJSON(value);
       if (json[0] === '{' || json[0] === '[') return this.set(cell, Kind.Nested, json);
       const field = Math.floor(cell / this.length);
-      if (json === 'null') this.#warnOfNull(this.names[field]!);
+      if (json === 'null') this.#warnOfNull(this.#nameOf(field));
       writeValue(this, field, cell, JSON.parse(json));
     } catch (error) {
       if (error === TOO_LONG) return void (this.dictionary.hasOverflowed = true);
       this.set(cell, Kind.Invalid, `an object whose JSON threw ${describeThrown(error)}`);
     }
+  }
+
+  #nameOf(column: number): string {
+    return column < this.width
+      ? this.names[column]!
+      : this.selection!.paths[column - this.width]!.field;
   }
 
   #warnOfNull(column: string): void {
@@ -153,7 +186,7 @@ export class BatchBuilder {
     kinds: Uint8Array,
     kindsAt: number,
   ): void {
-    const cells = this.width * this.length;
+    const cells = this.#columns * this.length;
     if (cells > FEW_CELLS) {
       values.set(from.values.subarray(0, cells), valuesAt);
       kinds.set(from.kinds.subarray(0, cells), kindsAt);

@@ -2,13 +2,14 @@
 import { BatchFlag } from '../../generated/enums.js';
 import type { Engine } from '../engine.js';
 import { createError } from '../create-error.js';
-import { pack } from '../packed-strings.js';
+import { pack, unpack } from '../packed-strings.js';
 import type { RecordBatches } from './record-batches.js';
 import { staging, isStagedBy, withStaging, type Cells } from './staging.js';
 import { Dictionary } from './dictionary.js';
 import { HOST_TYPE_BYTES, NO_HOST_TYPE } from './host-type.js';
 import { writeObjects } from './objects.js';
 import { BatchBuilder } from './batch-builder.js';
+import { Selection } from './paths.js';
 import { Source } from './source.js';
 import { writeVectors } from './vectors.js';
 
@@ -53,6 +54,17 @@ export class RowSource extends Source {
 
   override close(): void {
     this.#rows = NO_ROWS;
+    if (this.#builder.objects.length > 0) this.#builder.objects = [];
+  }
+
+  select(paths: string, whole: string): void {
+    const builder = this.#builder;
+    if (paths || builder.selection?.paths.length || builder.objects.length > 0) this.#loaded = -1;
+    builder.selection = new Selection(unpack(paths), unpack(whole));
+  }
+
+  deferredJSON(position: number): string {
+    return this.#builder.deferredJSON(position);
   }
 
   load(start: number): number {
@@ -110,6 +122,7 @@ export class RowSource extends Source {
       builder.begin(Math.min(most, batch.length - offset));
       writeVectors(builder, batch, offset);
     }
+    if (builder.length <= builder.maxRows) builder.selection?.complete(builder);
   }
 
   #writeOversizedRow(): void {

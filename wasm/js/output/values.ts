@@ -4,6 +4,8 @@ import type { TimestampForm } from '../types.js';
 
 const DAY = 86_400_000;
 
+export type DecimalForm = 'number' | 'text';
+
 /** `EncodedType` in `../../src/protocol.rs`. */
 export type EncodedType = readonly [tag: TypeTag, precision: number, scale: number];
 
@@ -71,12 +73,18 @@ export class ValueDecoder {
   readonly #tag: TypeTag;
   readonly #timestamps: TimestampForm;
   readonly #scale: number;
+  readonly #decimals: DecimalForm;
   /** The rows of a window are adjacent, so the previous timestamp can often be reused. */
   #lastMicros = NaN;
   #lastTime: unknown = null;
 
-  constructor([tag, , scale]: EncodedType, timestamps: TimestampForm) {
+  constructor(
+    [tag, , scale]: EncodedType,
+    timestamps: TimestampForm,
+    decimals: DecimalForm = 'number',
+  ) {
     this.#tag = tag;
+    this.#decimals = decimals;
     this.#timestamps = timestamps;
     this.#scale = scale;
   }
@@ -91,6 +99,7 @@ export class ValueDecoder {
     const tag = this.#tag;
     if (tag === TypeTag.Double) return value;
     if (tag === TypeTag.Varchar) return texts[value | 0];
+    if (tag === TypeTag.Nested) return this.#readNested(texts[value | 0]!);
     if (value !== Math.floor(value)) return this.#readBeyond53Bits(BigInt(texts[value | 0]!));
     if (tag === TypeTag.BigInt) return value;
     if (tag !== TypeTag.Timestamp) return this.#readOtherType(value);
@@ -116,6 +125,30 @@ export class ValueDecoder {
     return column;
   }
 
+  /** A new array or object each time, since they are mutable. */
+  #readNested(text: string): unknown {
+    const marked = text.indexOf('\n') + 1;
+    try {
+      if (!marked) return JSON.parse(text);
+      return JSON.parse(text.slice(marked), (_, part: unknown) =>
+        typeof part === 'string' && part[0] === '\uFDD0' ? this.#readMarked(part) : part,
+      );
+    } catch {
+      // Only a damaged snapshot holds such a value.
+      return null;
+    }
+  }
+
+  #readMarked(part: string): unknown {
+    const [, tag, scale, content] = /^.(\d+) (\d+) (.*)$/s.exec(part)!;
+    const type: EncodedType = [Number(tag), 0, Number(scale)];
+    if (type[0] === TypeTag.Varchar) return content;
+    if (type[0] === TypeTag.Double) return Number(content);
+    return new ValueDecoder(type, this.#timestamps, this.#decimals).#readBeyond53Bits(
+      BigInt(content!),
+    );
+  }
+
   #readOtherType(value: number): unknown {
     switch (this.#tag) {
       case TypeTag.Boolean:
@@ -127,15 +160,35 @@ export class ValueDecoder {
       case TypeTag.Months:
         return `${value} months`;
       default:
-        return Number(`${value}e-${this.#scale}`);
+        return this.#readDecimal(value);
     }
+  }
+
+  #readDecimal(units: number | bigint): number | string {
+    const scale = this.#scale;
+    if (this.#decimals === 'number') return Number(`${units}e-${scale}`);
+    const digits = String(units < 0 ? -units : units).padStart(scale + 1, '0');
+    const point = digits.length - scale;
+    return `${units < 0 ? '-' : ''}${digits.slice(0, point)}${scale ? '.' : ''}${digits.slice(point)}`;
   }
 
   #readBeyond53Bits(value: bigint): unknown {
     if (this.#tag === TypeTag.BigInt) return value;
-    if (this.#tag === TypeTag.Decimal) return Number(`${value}e-${this.#scale}`);
+    if (this.#tag === TypeTag.Decimal) return this.#readDecimal(value);
     if (this.#tag !== TypeTag.Timestamp) return this.#readOtherType(Number(value));
     const micros = ((value % 1000n) + 1000n) % 1000n;
     return convertTime(this.#timestamps, Number((value - micros) / 1000n), Number(micros));
   }
+}
+
+/** A value of which JSON loses nothing. An array or object is changed in place. */
+export function toJSONValue(value: unknown): unknown {
+  if (typeof value === 'bigint' || (typeof value === 'number' && !Number.isFinite(value))) {
+    return String(value);
+  }
+  if (typeof value !== 'object' || value === null) return value;
+  if (value instanceof Date) return value.toISOString();
+  const parts = value as Record<string, unknown>;
+  for (const name of Object.keys(parts)) parts[name] = toJSONValue(parts[name]);
+  return parts;
 }

@@ -164,7 +164,7 @@ impl Pool {
             Value::BigInt(value) => self.intern_exact(value.into()),
             Value::Double(value) => Cell::double(value),
             Value::Decimal { units, .. } => self.intern_exact(units),
-            Value::Varchar(ref text) => self.intern(text),
+            Value::Varchar(ref text) | Value::Nested(ref text) => self.intern(text),
             Value::Date(n) | Value::Timestamp(n) | Value::Interval(n) | Value::Months(n) => Cell(n),
         }
     }
@@ -178,6 +178,7 @@ impl Pool {
             Type::Double => Value::Double(cell.as_double()),
             Type::Decimal { scale, .. } => Value::Decimal { units: self.exact(cell), scale },
             Type::Varchar => Value::Varchar(self.text(cell).to_string()),
+            Type::Nested(_) => Value::Nested(self.text(cell).to_string()),
             Type::Date => Value::Date(cell.0),
             Type::Timestamp => Value::Timestamp(cell.0),
             Type::Interval => Value::Interval(cell.0),

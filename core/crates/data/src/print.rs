@@ -13,7 +13,7 @@ use super::{Cell, Pool, Type, Value};
 pub fn write(out: &mut String, cell: Cell, ty: Type, pool: &Pool) {
     match ty {
         _ if cell.is_null() => {}
-        Type::Varchar => out.push_str(pool.text(cell)),
+        Type::Varchar | Type::Nested(_) => out.push_str(pool.text(cell)),
         _ => value(out, &pool.value(cell, ty)),
     }
 }
@@ -33,7 +33,7 @@ fn value(out: &mut String, value: &Value) {
         Value::BigInt(value) => padded(out, value, 1),
         Value::Double(value) => out.push_str(ryu_js::Buffer::new().format(value)),
         Value::Decimal { units, scale } => decimal(out, units, scale),
-        Value::Varchar(ref text) => out.push_str(text),
+        Value::Varchar(ref text) | Value::Nested(ref text) => out.push_str(text),
         Value::Date(days) => date(out, days.saturating_mul(DAY)),
         Value::Timestamp(time) => {
             date(out, time);

@@ -2,7 +2,7 @@
 
 use tumblehop_diagnostics::prelude::*;
 
-use super::{Cell, Value};
+use super::{Cell, Value, path};
 
 /// The operation that a record applies to its input.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -119,15 +119,21 @@ impl Rejected {
         index: usize,
         reason: Reason,
         message: String,
-        row: Vec<(String, Value)>,
+        mut row: Vec<(String, Value)>,
     ) -> Self {
+        for (name, _) in row.iter_mut().filter(|(name, _)| path::has_steps(name)) {
+            *name = path::display(name);
+        }
         Self { input, index, reason, message, row }
     }
 
     /// The approximate memory that it takes.
     #[doc(hidden)]
     pub fn bytes(&self) -> usize {
-        let text = |value: &Value| if let Value::Varchar(text) = value { text.len() } else { 0 };
+        let text = |value: &Value| match value {
+            Value::Varchar(text) | Value::Nested(text) => text.len(),
+            _ => 0,
+        };
         let fields = self.row.iter().map(|(name, value)| 100 + name.len() + text(value));
         200 + self.message.len() + fields.sum::<usize>()
     }

@@ -5,6 +5,8 @@ use core::fmt;
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_names::Named;
 
+use crate::NestedType;
+
 /// The type of a column or value.
 ///
 /// Displayed, it is its name in SQL.
@@ -42,6 +44,8 @@ pub enum Type {
     Interval,
     /// An interval in months, whose length depends on the calendar.
     Months,
+    /// An `ARRAY`, `ROW` or `MAP`. Displayed, it names the types inside it.
+    Nested(NestedType),
 }
 
 impl Type {
@@ -57,6 +61,7 @@ impl fmt::Display for Type {
             Self::Decimal { precision, scale } => {
                 return write!(f, "DECIMAL({precision}, {scale})");
             }
+            Self::Nested(nested) => return nested.fmt(f),
             Self::Null => "NULL",
             Self::Boolean => "BOOLEAN",
             Self::BigInt => "BIGINT",

@@ -2,6 +2,8 @@
 
 use tumblehop_diagnostics::prelude::*;
 
+use crate::Type;
+
 /// One value of any [`Type`](super::Type).
 ///
 /// Displayed, it is what `CAST` to VARCHAR gives, or `NULL`.
@@ -43,4 +45,33 @@ pub enum Value {
     Interval(i64),
     /// Calendar months.
     Months(i64),
+    /// An array, row or map, as JSON. As a parameter, a JSON array is a list for `IN (:name)`.
+    Nested(String),
+}
+
+impl Value {
+    /// The narrowest type that holds it. JSON does not say its types, so a nested value has that
+    /// of an array of unknown ones.
+    ///
+    /// ```
+    /// assert_eq!(tumblehop::Value::Decimal { units: 150, scale: 2 }.ty().to_string(), "DECIMAL(3, 2)");
+    /// ```
+    pub fn ty(&self) -> Type {
+        match *self {
+            Self::Null => Type::Null,
+            Self::Boolean(_) => Type::Boolean,
+            Self::BigInt(_) => Type::BigInt,
+            Self::Double(_) => Type::Double,
+            Self::Decimal { units, scale } => {
+                let digits = units.unsigned_abs().checked_ilog10().map_or(1, |log| log as u8 + 1);
+                Type::Decimal { precision: digits.max(scale), scale }
+            }
+            Self::Varchar(_) => Type::Varchar,
+            Self::Date(_) => Type::Date,
+            Self::Timestamp(_) => Type::Timestamp,
+            Self::Interval(_) => Type::Interval,
+            Self::Months(_) => Type::Months,
+            Self::Nested(_) => Type::array(Type::Null),
+        }
+    }
 }

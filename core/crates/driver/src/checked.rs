@@ -28,7 +28,7 @@ pub struct CheckedScript<'a> {
 impl<'a> CheckedScript<'a> {
     /// An adapter whose files are missing is no error here: its input is empty.
     pub fn new(script: &str, inputs: Inputs<'a>, options: Options) -> Result<Self> {
-        let mut prepared = PreparedScript::new(script, inputs, options);
+        let mut prepared = PreparedScript::to_translate(script, inputs, options);
         prepared.missing_files.clear();
         prepared.infer_all_sources();
         prepared.check_script()?;

@@ -1,6 +1,6 @@
 //! Reports the detected format, columns and record positions of each input's text, for an editor.
 
-use tumblehop_data::Field;
+use tumblehop_data::{Field, path};
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_formats::{Data, NextBatch, RawBatch, Reader, SchemaInference};
 use tumblehop_names as names;
@@ -48,7 +48,8 @@ impl Replay<'_> {
                 input: source.origin.input.clone(),
                 file: source.origin.file.clone(),
                 columns: if is_typed {
-                    bound.plan.inputs[source.input].columns.clone()
+                    let columns = bound.plan.inputs[source.input].columns.iter();
+                    columns.filter(|column| !path::has_steps(&column.name)).cloned().collect()
                 } else {
                     inference.columns()
                 },

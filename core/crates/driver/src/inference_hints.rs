@@ -1,7 +1,7 @@
 //! Adds hints and warnings to a bound script where the cause of a problem is in the data of an
 //! undeclared input, such as one `n/a` that made a column VARCHAR.
 
-use tumblehop_data::{Field, Type};
+use tumblehop_data::{Field, Type, path};
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_formats::SchemaInference;
 use tumblehop_names as names;
@@ -22,7 +22,9 @@ pub fn add(script: &str, bound: &mut BoundScript, input: usize, inference: &Sche
         let name = written(error).trim_matches(['"', '`']);
         if let Some(holder) = inference.column_with_nested_key(name) {
             let hint = format!(
-                "{name} is nested in the JSON of {holder}. Supply flat objects, one for each row."
+                "{name} is nested in {}. Write the path to it, such as {0}.{}.",
+                path::display(holder),
+                quoted(name)
             );
             *error = error.clone().with_hint(hint);
         } else if let Some(advice) = inference.format_advice() {
@@ -35,6 +37,11 @@ pub fn add(script: &str, bound: &mut BoundScript, input: usize, inference: &Sche
         }
     }
     for (position, column) in inferred.columns.iter().enumerate() {
+        // A column that is read in another way has had its own turn.
+        if path::has_steps(&column.name) && path::steps(&column.name).next().is_none() {
+            continue;
+        }
+        let column = &Field::new(path::plain(&column.name), column.ty);
         let is_wanted = |(a, b): &(String, String)| *a == inferred.name && *b == column.name;
         let Some(hint) = type_hint(inference, column, wanted_as_time.iter().any(is_wanted)) else {
             continue;
@@ -80,14 +87,15 @@ fn text_warning(
         return Some(Diagnostic::warning(Code::Data, why).with_hint(VARCHAR_HINT).in_input(input));
     }
     let (span, example) = ordered_at.zip(inference.first_quoted_number(column))?;
+    let shown = path::display(column);
     let message = format!(
-        "This compares {column} as text, in which '9' is greater than '10'. The column is VARCHAR \
+        "This compares {shown} as text, in which '9' is greater than '10'. The column is VARCHAR \
          because its numbers are strings, such as {example}."
     );
     let hint = format!(
         "To compare numbers, write `CAST({} AS DOUBLE)`. To compare text, declare the input with \
          CREATE TABLE.",
-        quoted(column)
+        if path::has_steps(column) { shown } else { quoted(column) }
     );
     Some(Diagnostic::warning(Code::Data, message).with_hint(hint).at(span))
 }

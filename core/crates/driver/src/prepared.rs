@@ -4,11 +4,12 @@
 use alloc::sync::Arc;
 
 use tumblehop_diagnostics::prelude::*;
-use tumblehop_formats::{Data, Dialect, Origin, Positional, Reader, SchemaInference};
+use tumblehop_formats::{Data, Dialect, Origin, Positional, Reader, SchemaInference, Selection};
 use tumblehop_names as names;
 use tumblehop_plan::Relation;
 use tumblehop_sql::{Adapter, AdapterFormat, BoundScript, Undeclared};
 
+use crate::loaders::named_paths;
 use crate::options::{Inputs, Options};
 use crate::program::{Program, open_input};
 use crate::source::{Progress, Source};
@@ -30,18 +31,52 @@ pub struct PreparedScript<'a> {
     unused_data: Vec<Diagnostic>,
     /// How many inputs the script declares. They come first in the plan's inputs.
     declared: usize,
+    /// Whether it goes on from a snapshot, whose types it keeps.
+    pub is_restored: bool,
 }
 
 impl<'a> PreparedScript<'a> {
     pub fn new(script: &str, inputs: Inputs<'a>, options: Options) -> Self {
+        Self::resuming(script, inputs, options, None)
+    }
+
+    /// `restored` are the undeclared inputs of a snapshot, whose rows include the script's own and
+    /// those of its adapters.
+    pub fn resuming(
+        script: &str,
+        inputs: Inputs<'a>,
+        options: Options,
+        restored: Option<Vec<Undeclared>>,
+    ) -> Self {
         let (options, files) = options.split();
-        let program = Arc::new(Program::new(script, options));
+        Self::of(Program::new(script, options), inputs, files.as_deref(), restored)
+    }
+
+    /// One whose plan has every path as the script has it.
+    pub fn to_translate(script: &str, inputs: Inputs<'a>, options: Options) -> Self {
+        let (options, files) = options.split();
+        let mut program = Program::new(script, options);
+        program.keeps_paths = true;
+        Self::of(program, inputs, files.as_deref(), None)
+    }
+
+    fn of(
+        program: Program,
+        inputs: Inputs<'a>,
+        files: Option<&dyn files::Files>,
+        restored: Option<Vec<Undeclared>>,
+    ) -> Self {
+        let (program, is_restored) = (Arc::new(program), restored.is_some());
         let declared = program.declared_inputs();
         let position =
             |name: &str| names::find(name, declared.iter().map(String::as_str)).position();
-        let mut undeclared: Vec<Undeclared> = Vec::new();
+        let mut undeclared = restored.unwrap_or_default();
+        let restored: Vec<String> = undeclared.iter().map(|input| input.name.clone()).collect();
         for (name, _) in &inputs {
-            if position(name).is_none() && undeclared.iter().all(|known| known.name != *name) {
+            let is_known = position(name).is_some()
+                || undeclared.iter().any(|known| known.name == *name)
+                || names::find(name, restored.iter().map(String::as_str)).position().is_some();
+            if !is_known {
                 undeclared.push(open_input(name));
             }
         }
@@ -54,6 +89,7 @@ impl<'a> PreparedScript<'a> {
             missing_files: Vec::new(),
             unused_data: Vec::new(),
             declared: declared.len(),
+            is_restored,
         };
 
         let mut unused = Vec::new();
@@ -75,7 +111,11 @@ impl<'a> PreparedScript<'a> {
                 prepared.add_source(input, supplied, file, data, adapter);
             }
         }
-        prepared.add_files(files.as_deref());
+        if is_restored {
+            prepared.bound.inserts.clear();
+        } else {
+            prepared.add_files(files);
+        }
         for name in &unused {
             prepared.warn_of_unused_data(name);
         }
@@ -145,12 +185,17 @@ impl<'a> PreparedScript<'a> {
         input: usize,
         supplied: usize,
         file: Option<String>,
-        data: Data<'a>,
+        mut data: Data<'a>,
         adapter: Option<Adapter>,
     ) {
         let origin = Origin { file, ..self.origin(input) };
         let reader = Reader::new(self.dialect(input, adapter.as_ref()));
-        let inference = (!self.is_declared(input)).then(SchemaInference::default);
+        let inference = (!self.is_declared(input)).then(|| {
+            let selection = Selection { paths: named_paths(&self.bound, input), whole: Vec::new() };
+            let inference = SchemaInference::with_paths(&selection.paths);
+            data.select(&Arc::new(selection));
+            inference
+        });
         self.sources.push(Source {
             input,
             supplied,
@@ -236,7 +281,7 @@ impl<'a> PreparedScript<'a> {
 
     /// Binds the script to the inferred schemas.
     pub fn bind(&mut self) {
-        if self.undeclared.is_empty() {
+        if self.undeclared.is_empty() || self.is_restored {
             return;
         }
         let mut inferences: Vec<Option<SchemaInference>> = vec![None; self.undeclared.len()];
@@ -249,14 +294,14 @@ impl<'a> PreparedScript<'a> {
         }
         let inference = |position: usize| inferences[position].as_ref();
         for (position, input) in self.undeclared.iter_mut().enumerate() {
-            input.columns = inference(position).map(SchemaInference::columns).unwrap_or_default();
+            input.columns = inference(position).map(SchemaInference::schema).unwrap_or_default();
             input.open = input.columns.is_empty();
         }
+        let could_be_time = |position, column: &str, has_unit| {
+            inference(position).is_some_and(|inference| inference.could_be_time(column, has_unit))
+        };
         self.bound =
-            self.program.bind_with_times(&mut self.undeclared, &|position, column, has_unit| {
-                inference(position)
-                    .is_some_and(|inference| inference.could_be_time(column, has_unit))
-            });
+            self.program.bind_with_times(&mut self.undeclared, &could_be_time, &|_, _| true);
         for position in 0..self.undeclared.len() {
             if let Some(inference) = inference(position) {
                 inference_hints::add(

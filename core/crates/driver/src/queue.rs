@@ -102,6 +102,7 @@ impl InputQueue {
             }
             return Ok(progress);
         }
+        source.data.select(target.loader_and_pool(self.input).0.selection());
         let next = source.reader.next(&mut source.data, &source.origin)?;
         source.reader.take_warnings(&source.data, &source.origin, &mut self.loaded.warnings);
         let load_options = self.load_options(source, target);
@@ -137,7 +138,7 @@ impl InputQueue {
                     &mut self.loaded,
                 );
                 if matches!(loaded, Err(LoadError::NeedsInference)) {
-                    source.inference = Some(SchemaInference::default());
+                    source.inference = Some(loader.new_inference());
                 }
                 loaded?;
             }

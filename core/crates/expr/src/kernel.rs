@@ -1,8 +1,9 @@
 //! The interface of a kernel, which is the code of one function: its arguments and its result.
 
 use tumblehop_data::pattern::Pattern;
-use tumblehop_data::{Cell, Pool, Type, decimal, print};
+use tumblehop_data::{Cell, Pool, Type, Value, decimal, print};
 use tumblehop_diagnostics::prelude::*;
+use tumblehop_formats::nested::write_cell;
 use tumblehop_windows::DateOrder;
 use tumblehop_windows::calendar::Unit;
 use tumblehop_windows::time::{self, DAY, LONGEST, LONGEST_IN_MONTHS};
@@ -209,6 +210,28 @@ impl<'a> Call<'a> {
 
     pub fn zone(&mut self, at: usize) -> Result<&mut Zone, KernelError> {
         self.zones.get(self.text(at)).ok_or("there is no such time zone")
+    }
+
+    /// Makes `value` the result.
+    pub fn give(&mut self, value: Value) -> KernelResult {
+        match value {
+            Value::Boolean(value) => boolean(value),
+            Value::Double(number) => Ok(KernelValue::Cell(Cell::double(number))),
+            Value::Decimal { units, .. } => exact(units),
+            Value::BigInt(n)
+            | Value::Date(n)
+            | Value::Timestamp(n)
+            | Value::Interval(n)
+            | Value::Months(n) => exact(n),
+            Value::Varchar(text) | Value::Nested(text) => self.write(&text),
+            _ => NULL,
+        }
+    }
+
+    /// Appends an argument to the result as JSON.
+    pub fn write_json(&mut self, at: usize) -> KernelResult {
+        write_cell(self.out, self.cells[at], self.types[at], self.pool);
+        self.write("")
     }
 
     /// Appends to the result.

@@ -5,6 +5,7 @@ use core::mem;
 use tumblehop_data::decimal::MAX_DIGITS;
 use tumblehop_data::{Type, Value, parse};
 use tumblehop_diagnostics::prelude::*;
+use tumblehop_names::is_listed;
 use tumblehop_windows::DateOrder;
 use tumblehop_windows::calendar::Unit;
 use tumblehop_windows::time::ZoneOffsets;
@@ -18,10 +19,11 @@ use super::tree::PendingCall;
 use super::{Expr, ExprKind, Function, cast, constant};
 
 /// Other engines' functions that we lack, and what to say. A name that ends in `_` is a prefix.
-const UNSUPPORTED: [(&str, &str); 5] = [
+const UNSUPPORTED: [(&str, &str); 6] = [
+    ("UNNEST,EXPLODE", "Put it in FROM, as in FROM t CROSS JOIN UNNEST(t.items) AS u (item)."),
     (
-        "NOW,PROCTIME,CURRENT_,LOCALTIME,LOCALTIMESTAMP,GETDATE,SYSDATE,CLOCK_TIMESTAMP,TODAY",
-        "A result depends only on the rows. Put the time in a column, or pass it as a :parameter.",
+        "CURRENT_,LOCALTIME,GETDATE,SYSDATE,CLOCK_TIMESTAMP,TODAY",
+        "For the time on the pipeline's clock, use NOW() or CURRENT_DATE.",
     ),
     (
         "RAND,RAND_INTEGER,RANDOM,UUID,GEN_RANDOM_UUID",
@@ -30,7 +32,7 @@ const UNSUPPORTED: [(&str, &str); 5] = [
     ("REGEXP_", "Use REGEXP_LIKE, REGEXP_EXTRACT or REGEXP_REPLACE."),
     ("DATE_ADD,DATE_SUB,AGE", "Use TIMESTAMPADD or TIMESTAMPDIFF."),
     (
-        "JSON_,JSONB_,ARRAY,ARRAY_,MAP,MAP_,ROW,UNNEST,CARDINALITY,ELEMENT,SPLIT,STRING_TO_ARRAY,\
+        "JSON_,JSONB_,ARRAY_,MAP_,ELEMENT,\
          MD5,SHA1,SHA256,ENCODE,DECODE,TO_BASE64,FROM_BASE64,TO_HEX,HEX,FORMAT,TO_NUMBER,\
          PARSE_URL,GCD,LCM,COT,SINH,COSH,TANH",
         "Compute the value before you supply the rows.",
@@ -86,8 +88,22 @@ pub fn call_with_settings(
     if let Some(rule) = signature.function.rule {
         rule(&mut pending)?;
     }
+    if pending.args.iter().any(|arg| arg.ty.is_nested())
+        && is_listed(name, "< <= > >= BETWEEN GREATEST LEAST", b' ')
+    {
+        return Err(unordered_error(span));
+    }
     let ty = if is_type_pending { Type::Null } else { pending.result };
     Ok(Expr { kind: ExprKind::Call(pending.function, pending.args), ty, span })
+}
+
+/// The error for putting nested values in order.
+pub fn unordered_error(span: Span) -> Diagnostic {
+    let error = Diagnostic::error(
+        Code::Unsupported,
+        "Putting arrays, rows or maps in order is not supported.",
+    );
+    error.at(span).with_hint("Use their fields or elements, one by one.")
 }
 
 /// Checks that the constant zones among one call's own arguments exist.

@@ -1,7 +1,8 @@
 //! The rules for combining types, and for the digits of a DECIMAL.
 
-use tumblehop_data::Type;
 use tumblehop_data::decimal::MAX_DIGITS;
+use tumblehop_data::{Field, Shape, Type};
+use tumblehop_diagnostics::prelude::*;
 
 use super::kernel::scale_of;
 
@@ -11,9 +12,28 @@ pub fn common_type(a: Type, b: Type) -> Option<Type> {
         _ if a == b => a,
         (Type::Null, other) | (other, Type::Null) => other,
         (Type::Date, Type::Timestamp) | (Type::Timestamp, Type::Date) => Type::Timestamp,
+        (Type::Nested(_), Type::Nested(_)) => {
+            common_shape(a.shape()?, b.shape()?)?.into_type().ok()?
+        }
         _ if !a.is_number() || !b.is_number() => return None,
         (Type::Double, _) | (_, Type::Double) => Type::Double,
         _ => decimal_type(whole_digits(a).max(whole_digits(b)), scale_of(a).max(scale_of(b))),
+    })
+}
+
+/// Rows go by position, and have the names of the first.
+fn common_shape(a: &Shape, b: &Shape) -> Option<Shape> {
+    Some(match (a, b) {
+        (Shape::Array(a), Shape::Array(b)) => Shape::Array(common_type(*a, *b)?),
+        (Shape::Map(a, x), Shape::Map(b, y)) => {
+            Shape::Map(common_type(*a, *b)?, common_type(*x, *y)?)
+        }
+        (Shape::Row(a), Shape::Row(b)) if a.len() == b.len() => {
+            let field =
+                |(a, b): (&Field, &Field)| Some(Field::new(&a.name, common_type(a.ty, b.ty)?));
+            Shape::Row(a.iter().zip(b).map(field).collect::<Option<Vec<_>>>()?)
+        }
+        _ => return None,
     })
 }
 

@@ -2,8 +2,9 @@
 
 use std::fmt;
 
-use tumblehop_data::{Type, Value};
+use tumblehop_data::{Field, Shape, Type, Value};
 use tumblehop_diagnostics::{Result, Span};
+use tumblehop_expr::{json, json_value};
 use tumblehop_windows::time::{DAY, HOUR, MILLISECOND, MINUTE, SECOND};
 
 use crate::differences::unsupported;
@@ -166,7 +167,18 @@ pub fn type_name(ty: Type) -> String {
         Type::Varchar | Type::Null => "STRING".into(),
         Type::Timestamp => "TIMESTAMP(3)".into(),
         Type::Interval | Type::Months => "BIGINT".into(),
-        _ => ty.to_string(),
+        _ => match ty.shape() {
+            Some(&Shape::Array(element)) => format!("ARRAY<{}>", type_name(element)),
+            Some(&Shape::Map(key, value)) => {
+                format!("MAP<{}, {}>", type_name(key), type_name(value))
+            }
+            Some(Shape::Row(fields)) => {
+                let field =
+                    |field: &Field| format!("{} {}", name(&field.name), type_name(field.ty));
+                format!("ROW<{}>", list(fields.iter().map(field), ", "))
+            }
+            None => ty.to_string(),
+        },
     }
 }
 
@@ -217,6 +229,7 @@ pub fn literal(value: &Value, ty: Type, span: Span) -> Result<Sql> {
         Value::Date(_) => format!("DATE '{value}'"),
         Value::Timestamp(_) => format!("TIMESTAMP '{value}'"),
         Value::Interval(micros) => whole_millis(micros, span)?.to_string(),
+        Value::Nested(ref json) => return nested_literal(json, ty, span),
         Value::Null => format!("CAST(NULL AS {})", type_name(ty)),
         _ => {
             let reason =
@@ -225,6 +238,36 @@ pub fn literal(value: &Value, ty: Type, span: Span) -> Result<Sql> {
         }
     };
     Ok(Sql::new(if text.starts_with('-') { Precedence::Sum } else { Precedence::Atom }, text))
+}
+
+fn nested_literal(json: &str, ty: Type, span: Span) -> Result<Sql> {
+    let types: Vec<Type> = match ty.shape() {
+        Some(&Shape::Array(element)) => vec![element],
+        Some(&Shape::Map(key, value)) => vec![key, value],
+        Some(Shape::Row(fields)) => fields.iter().map(|field| field.ty).collect(),
+        None => Vec::new(),
+    };
+    let is_row = matches!(ty.shape(), Some(Shape::Row(_)));
+    let parts = json::parts(json).skip(is_row.into()).step_by(1 + usize::from(is_row));
+    let part = |(part, &ty)| Ok(literal(&json_value(part, ty), ty, span)?.cast(&type_name(ty)));
+    constructor(&parts.zip(types.iter().cycle()).map(part).collect::<Result<Vec<_>>>()?, ty, span)
+}
+
+/// An array, row or map of these parts, which have its types.
+pub fn constructor(parts: &[Sql], ty: Type, span: Span) -> Result<Sql> {
+    let made = match (ty.shape(), list(parts, ", ")) {
+        // Flink has no way to write an empty one.
+        (Some(&Shape::Array(element)), _) if parts.is_empty() => {
+            format!("ARRAY_REMOVE(ARRAY[{0}], {0})", literal(&Value::Null, element, span)?)
+        }
+        _ if parts.is_empty() => {
+            return unsupported(span, "Flink can't write an empty map.", "Use NULL.");
+        }
+        (Some(Shape::Array(_)), parts) => format!("ARRAY[{parts}]"),
+        (Some(Shape::Map(..)), parts) => format!("MAP[{parts}]"),
+        (_, parts) => format!("ROW({parts})"),
+    };
+    Ok(Sql::atom(made).cast(&type_name(ty)))
 }
 
 /// Comment lines of at most 100 characters, each with `indent` before it.

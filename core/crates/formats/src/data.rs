@@ -1,6 +1,7 @@
 //! The forms in which a host supplies an input's data.
 
 use alloc::borrow::Cow;
+use alloc::sync::Arc;
 
 use tumblehop_data::Type;
 use tumblehop_diagnostics::prelude::*;
@@ -41,6 +42,14 @@ impl Data<'_> {
             Self::Text(text) => text.options,
             Self::Chunks(chunks) => chunks.options(),
             Self::Rows(_) => TextOptions::default(),
+        }
+    }
+
+    /// Tells a host which of its nested values the next pass needs.
+    #[inline]
+    pub fn select(&mut self, selection: &Arc<Selection>) {
+        if let Self::Rows(rows) = self {
+            rows.select(selection);
         }
     }
 
@@ -111,6 +120,15 @@ pub enum NextBatch {
     End,
 }
 
+/// What a pass needs of the objects and arrays in a host's rows. It saves work, and changes no result.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Selection {
+    /// The [paths](tumblehop_data::path) that it reads.
+    pub paths: Vec<String>,
+    /// The fields that it needs whole, in any letter case. Any other may be [`Kind::Deferred`].
+    pub whole: Vec<String>,
+}
+
 /// A host's rows, as columns of raw values, a batch at a time. The host owns the buffers.
 pub trait Rows {
     /// Called before every pass, the first too.
@@ -129,6 +147,19 @@ pub trait Rows {
     fn names(&self) -> &[String];
 
     fn column(&self, field: usize) -> Column<'_>;
+
+    /// Applies from the next batch on.
+    fn select(&mut self, _selection: &Arc<Selection>) {}
+
+    /// The values of a selected path. One is [`Kind::Missing`] if the host has left it undecided.
+    fn path_column(&self, _path: &str) -> Option<Column<'_>> {
+        None
+    }
+
+    /// The JSON of a [`Kind::Deferred`] value, or else a description of why it has none.
+    fn deferred_json(&self, _number: u32) -> String {
+        String::new()
+    }
 
     /// An entry of the dictionary, which all columns share. Codes are small and dense.
     fn text(&self, code: u32) -> &str;
@@ -223,4 +254,6 @@ kinds! {
     Micros,
     /// The code of a description, such as "a Uint8Array", of a value that no type of ours holds.
     Unsupported,
+    /// The number of an object or array whose JSON the host makes only if it is asked to.
+    Deferred,
 }

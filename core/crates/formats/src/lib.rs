@@ -14,6 +14,7 @@
 //! an optional first pass over those, and [`Loader`] converts them to the input's column types. One
 //! conversion serves every format and host, so they agree on what a value means.
 //!
+//! [`nested`] finds the values at paths, and converts JSON to arrays, rows and maps.
 //! [`read_times`] applies that conversion to a list of times, and [`write_csv`] prints a result.
 
 #![no_std]
@@ -25,6 +26,7 @@ extern crate std;
 
 mod data;
 mod load;
+pub mod nested;
 mod origin;
 mod raw_batch;
 mod raw_value;
@@ -34,7 +36,9 @@ mod text;
 mod typing;
 mod write;
 
-pub use data::{Chunks, Column, Data, HostType, Kind, Kinds, NextBatch, ReadStatus, Rows, Text};
+pub use data::{
+    Chunks, Column, Data, HostType, Kind, Kinds, NextBatch, ReadStatus, Rows, Selection, Text,
+};
 pub use load::{LoadError, LoadOptions, LoadedBatch, Loader, WriteMode};
 pub use origin::Origin;
 pub use raw_batch::RawBatch;
@@ -44,5 +48,6 @@ pub use record_error::RecordError;
 pub use text::{BATCH_RECORDS, Delimiter, Dialect, Format, Positional, TextOptions};
 pub use typing::date_like::DateLikeNumber;
 pub use typing::inference::SchemaInference;
+pub use typing::time_reader;
 pub use typing::times::{ParsedTimes, TimeReadError, read_times};
 pub use write::write_csv;

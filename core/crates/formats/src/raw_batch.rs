@@ -7,7 +7,7 @@ use crate::data::{Column, Kind, Kinds, Rows};
 use crate::origin::Origin;
 use crate::raw_value::{RawValue, scaled};
 use crate::record_error::RecordError;
-use crate::text::{Separators, TextReader, Token};
+use crate::text::{Form, Separators, TextReader, Token};
 
 /// One field of a batch.
 #[derive(Clone, Copy)]
@@ -18,6 +18,41 @@ pub enum Values<'p> {
 }
 
 impl<'p> Values<'p> {
+    /// The same values, but with one kind if all the first `rows` have it.
+    #[inline]
+    pub fn compacted(mut self, rows: usize) -> Self {
+        if let Self::Host(column, _) = &mut self
+            && let Kinds::Each(kinds) = column.kinds
+            && let Some([first, rest @ ..]) = kinds.get(..rows)
+            // No early exit, so that the loop is vectorised.
+            && rest.iter().fold(0, |differs, kind| differs | (kind ^ first)) == 0
+        {
+            column.kinds = Kinds::All(column.kinds.at(0));
+        }
+        self
+    }
+
+    #[inline]
+    pub fn is_missing(self, row: usize) -> bool {
+        match self {
+            Self::Tokens(tokens, _) => {
+                tokens.get(row).is_none_or(|token| token.form == Form::Missing)
+            }
+            Self::Host(column, _) => column.kinds.at(row) == Kind::Missing,
+        }
+    }
+
+    /// Whether it is an object or array, which [`get`](Self::get) would have to write out.
+    #[inline]
+    pub fn is_unwritten(self, row: usize) -> bool {
+        match self {
+            Self::Tokens(tokens, _) => {
+                tokens.get(row).is_some_and(|token| token.form == Form::Nested)
+            }
+            Self::Host(column, _) => column.kinds.at(row) == Kind::Deferred,
+        }
+    }
+
     /// Text with escapes in it is written out to `scratch`.
     pub fn get<'s>(self, row: usize, scratch: &'s mut String) -> RawValue<'s>
     where
@@ -54,6 +89,14 @@ impl<'p> Values<'p> {
                 count(parse::bigint(digits)).unwrap_or(RawValue::Digits(digits))
             }
             Kind::Nested => RawValue::Nested(rows.text(number as u32)),
+            Kind::Deferred => {
+                *scratch = rows.deferred_json(number as u32);
+                if scratch.starts_with(['[', '{']) {
+                    RawValue::Nested(scratch)
+                } else {
+                    RawValue::Invalid(scratch)
+                }
+            }
             Kind::Invalid => RawValue::Invalid(rows.text(number as u32)),
             Kind::Unsupported => RawValue::Unsupported(rows.text(number as u32)),
         }
@@ -83,16 +126,7 @@ impl<'p> RawBatch<'p> {
     /// One field's values, to be read in bulk.
     #[inline]
     pub fn values(&self, field: usize) -> Values<'p> {
-        let mut values = self.field(field);
-        if let Values::Host(column, _) = &mut values
-            && let Kinds::Each(kinds) = column.kinds
-            && let Some([first, rest @ ..]) = kinds.get(..self.rows)
-            // No early exit, so that the loop is vectorised.
-            && rest.iter().fold(0, |differs, kind| differs | (kind ^ first)) == 0
-        {
-            column.kinds = Kinds::All(column.kinds.at(0));
-        }
-        values
+        self.field(field).compacted(self.rows)
     }
 
     pub fn raw<'s>(&'s self, field: usize, row: usize, scratch: &'s mut String) -> RawValue<'s> {

@@ -20,7 +20,9 @@ pub struct Reader {
 }
 
 impl Reader {
-    pub fn new(dialect: Dialect) -> Self {
+    pub fn new(mut dialect: Dialect) -> Self {
+        // A column that is filled from a path has no place in the text.
+        dialect.columns.retain(|name| !tumblehop_data::path::has_steps(name));
         Self { dialect: Some(Box::new(dialect)), ..Self::default() }
     }
 

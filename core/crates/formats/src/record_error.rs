@@ -9,7 +9,7 @@ use crate::text::Alternative;
 #[derive(Clone, Debug)]
 pub struct RecordError {
     pub span: Span,
-    code: Code,
+    pub(crate) code: Code,
     /// Completes the sentence "The record in line 3 of input t …".
     problem: String,
     hint: &'static str,

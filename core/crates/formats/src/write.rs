@@ -19,7 +19,7 @@ pub fn write_csv(columns: &[Field], rows: &Batch, pool: &Pool, raw: bool) -> Str
             match column.ty {
                 _ if is_all_null => out.push_str("NULL"),
                 _ if cell.is_null() => {}
-                Type::Varchar => write_text(&mut out, pool.text(cell), raw),
+                Type::Varchar | Type::Nested(_) => write_text(&mut out, pool.text(cell), raw),
                 ty => print::write(&mut out, cell, ty, pool),
             }
         }

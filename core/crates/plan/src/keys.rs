@@ -1,5 +1,6 @@
 //! Derives the [`Key`] of a node of the logical plan from the keys of its sources.
 
+use tumblehop_data::Shape;
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_expr::Expr;
 
@@ -19,6 +20,12 @@ pub fn derive_key(plan: &Plan, id: NodeId, relation: &Relation) -> Option<Key> {
         | Relation::Series(_)
         | Relation::Union(_)
         | Relation::Stream { .. } => None,
+        Relation::Unnest { from, array, .. } => {
+            let (mut key, is_map) =
+                (plan.nodes[*from].key.clone()?, matches!(array.ty.shape(), Some(Shape::Map(..))));
+            key.columns.push(plan.nodes[*from].columns.len() + 1 + usize::from(is_map));
+            Some(Key { is_implied: true, ..key })
+        }
         Relation::Project { from, exprs } => projected_key(&plan.nodes[*from], exprs),
         Relation::Window { from, windowing, .. } => windowed_key(&plan.nodes[*from], *windowing),
         Relation::Join { left, right, kind, condition } => {

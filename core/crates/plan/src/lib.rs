@@ -12,10 +12,11 @@ mod keys;
 mod lineage;
 mod logical;
 pub mod passes;
+pub mod paths;
 pub mod physical;
 mod usage;
 
 pub use keys::derive_key;
 pub use lineage::{column_lineage, copied_from, derive_timecol};
 pub use logical::*;
-pub use usage::{ColumnUsage, input_usage};
+pub use usage::{ColumnUsage, input_usage, node_usage};

@@ -32,6 +32,7 @@ pub fn derive_timecol(plan: &Plan, relation: &Relation) -> Option<usize> {
         Relation::Filter { from, .. }
         | Relation::CurrentTime { from, .. }
         | Relation::Over { from, .. }
+        | Relation::Unnest { from, .. }
         | Relation::Sort { from, .. }
         | Relation::Retain { from, .. }
         | Relation::Stream { from }

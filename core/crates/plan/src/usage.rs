@@ -1,10 +1,11 @@
 //! What a plan does with each column of its inputs, worked out from the outputs back.
 
+use tumblehop_data::Type;
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_expr::Expr;
 use tumblehop_names::is_listed;
 
-use super::{Aggregate, AggregateCall, NodeId, OverCall, Plan, Relation, SortKey};
+use super::{Aggregate, AggregateCall, Input, NodeId, OverCall, Plan, Relation, SortKey};
 
 /// The functions that order their arguments.
 const ORDERING: &str = "< <= > >= BETWEEN GREATEST LEAST";
@@ -38,17 +39,25 @@ impl ColumnUsage {
 
 /// By input, then by column.
 pub fn input_usage(plan: &Plan) -> Vec<Vec<ColumnUsage>> {
+    let mut inputs: Vec<_> =
+        plan.inputs.iter().map(|it| vec![ColumnUsage::default(); it.columns.len()]).collect();
+    for (node, own) in plan.nodes.iter().zip(node_usage(plan)) {
+        if let Relation::Input(input) = node.relation {
+            let mut reader = Reader(own);
+            reader.input(&plan.inputs[input]);
+            inputs[input].iter_mut().zip(reader.0).for_each(|(column, usage)| column.merge(usage));
+        }
+    }
+    inputs
+}
+
+/// By node, then by column.
+pub fn node_usage(plan: &Plan) -> Vec<Vec<ColumnUsage>> {
     let unused = |width| vec![ColumnUsage::default(); width];
     let mut nodes: Vec<_> = plan.nodes.iter().map(|node| unused(node.columns.len())).collect();
-    let mut inputs: Vec<_> = plan.inputs.iter().map(|input| unused(input.columns.len())).collect();
     plan.outputs.iter().for_each(|output| nodes[output.node].fill(ColumnUsage::READ));
 
     for (id, node) in plan.nodes.iter().enumerate().rev() {
-        let own = core::mem::take(&mut nodes[id]);
-        if let Relation::Input(input) = node.relation {
-            inputs[input].iter_mut().zip(own).for_each(|(column, usage)| column.merge(usage));
-            continue;
-        }
         let sources = node.relation.sources();
         let width = |&source: &NodeId| plan.nodes[source].columns.len();
         let is_join = matches!(node.relation, Relation::Join { .. });
@@ -58,7 +67,7 @@ pub fn input_usage(plan: &Plan) -> Vec<Vec<ColumnUsage>> {
             sources.first().map_or(0, width)
         };
         let mut reader = Reader(unused(read));
-        reader.relation(&node.relation, &own);
+        reader.relation(&node.relation, &nodes[id]);
         let mut offset = 0;
         for source in &sources {
             let columns = nodes[*source].iter_mut().zip(&reader.0[offset..]);
@@ -66,13 +75,20 @@ pub fn input_usage(plan: &Plan) -> Vec<Vec<ColumnUsage>> {
             offset += if is_join { width(source) } else { 0 };
         }
     }
-    inputs
+    nodes
 }
 
 /// The usage, by one relation, of the columns that its expressions count in.
 struct Reader(Vec<ColumnUsage>);
 
 impl Reader {
+    fn input(&mut self, input: &Input) {
+        input.computed.iter().for_each(|(_, expr)| self.expr(expr, ColumnUsage::READ));
+        let partitions = input.watermark.iter().flat_map(|watermark| &watermark.per);
+        let keys = input.keep.iter().flat_map(|keep| &keep.per).chain(&input.key).chain(partitions);
+        keys.for_each(|&key| self.column(key, ColumnUsage::KEY));
+    }
+
     /// `own` is the usage of the relation's result.
     fn relation(&mut self, relation: &Relation, own: &[ColumnUsage]) {
         let passed = self.0.len();
@@ -121,6 +137,7 @@ impl Reader {
                     }
                 }
             }
+            Relation::Unnest { array, .. } => self.expr(array, ColumnUsage::READ),
             Relation::Sort { order, .. } => self.order(order),
             Relation::Retain { keep, key, .. } => {
                 let keys = keep.per.iter().chain(key.iter().flatten());
@@ -163,6 +180,10 @@ impl Reader {
             if let Some(column) = expr.as_column() {
                 self.column(column, usage);
             } else if let Some((name, args)) = expr.as_call() {
+                // A path that has no type yet is NULL, whatever it starts from.
+                if name == "PATH" && expr.ty == Type::Null {
+                    continue;
+                }
                 let usage = if is_listed(name, ORDERING, b' ') {
                     ColumnUsage::ordered(expr.span)
                 } else if is_listed(name, SELECTING, b' ') {

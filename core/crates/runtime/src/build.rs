@@ -20,6 +20,7 @@ use crate::operators::retain::Retain;
 use crate::operators::retain_append_only::AppendOnlyRetain;
 use crate::operators::stream::Stream;
 use crate::operators::union::Union;
+use crate::operators::unnest::Unnest;
 use crate::operators::values::Values;
 use crate::operators::{Operator, as_of_join, fill, join, over, series, top_n};
 use crate::sink::Sink;
@@ -80,6 +81,10 @@ impl Builder<'_> {
             physical::Operator::Fill(spec) => fill::build(spec, node, self)?,
             physical::Operator::Join(spec) => join::build(spec, node, self)?,
             physical::Operator::AsOfJoin(spec) => as_of_join::build(spec, node, self)?,
+            &physical::Operator::Unnest { array, is_outer } => {
+                let input = &self.plan.nodes[node.inputs[0]];
+                Box::new(Unnest::new(array, is_outer, node, input.properties.width()))
+            }
             physical::Operator::Union => Box::new(Union),
             physical::Operator::Over(spec) => over::build(spec, node, self)?,
             physical::Operator::TopN(spec) => top_n::build(spec, node, self)?,

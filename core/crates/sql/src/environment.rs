@@ -3,6 +3,7 @@
 use tumblehop_data::{Field, Value};
 use tumblehop_diagnostics::Limits;
 use tumblehop_diagnostics::prelude::*;
+use tumblehop_names::Indexed;
 use tumblehop_plan::{ColumnUsage, Plan};
 use tumblehop_windows::TimeParseOptions;
 use tumblehop_windows::time::ZoneOffsets;
@@ -11,6 +12,9 @@ use tumblehop_windows::time::ZoneOffsets;
 pub struct Environment {
     /// Rows supplied under a name that the script does not declare.
     pub undeclared: Vec<Undeclared>,
+    /// For each of those, the rest of its inferred schema: the types of its
+    /// [paths](tumblehop_data::path), and the facts about what its values spell.
+    pub inferred: Vec<Indexed<Field>>,
     /// The values of `:name`.
     pub params: Vec<(String, Value)>,
     pub limits: Limits,
@@ -42,6 +46,14 @@ pub struct BoundScript {
     /// Undeclared columns that are a window's time column but not a TIMESTAMP, as (input, column).
     /// Each has a `type` error, which goes away if it is retyped and the script is bound again.
     pub wanted_as_time: Vec<(String, String)>,
+    /// Whether any expression has a path.
+    pub has_paths: bool,
+    /// The paths into undeclared inputs that the script names, each with its input.
+    pub named_paths: Vec<(usize, String)>,
+    /// Those of them that have had no value yet. The caller of `bind` fills it in.
+    pub untyped_paths: Vec<(usize, String)>,
+    /// The `DEFAULT`s, each with its input and column.
+    pub defaults: Vec<(usize, usize, Value)>,
     /// By input and column, for the reader of undeclared inputs. The caller of `bind` fills it in.
     pub usage: Vec<Vec<ColumnUsage>>,
     /// The literals that size a window, a `KEEP` or a watermark, in script order.

@@ -44,7 +44,7 @@ impl LoadTarget for Pipeline {
 
     fn resolve_schema_from_batch(&mut self, input: usize, batch: &RawBatch) -> Result<()> {
         if self.log.is_some() {
-            let mut inference = SchemaInference::default();
+            let mut inference = self.inputs[input].loader.new_inference();
             inference.add(batch, false)?;
             self.resolve_schema(input, &inference)?;
         }

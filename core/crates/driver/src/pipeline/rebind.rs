@@ -4,7 +4,7 @@
 //! rows supply one, the script is bound again and the old engine's event log is replayed into a new
 //! engine. The log is bounded: once it is full, every untyped column is given a default.
 
-use tumblehop_data::{Field, Type};
+use tumblehop_data::{Field, Type, path};
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_formats::{BATCH_RECORDS, Loader, SchemaInference};
 use tumblehop_names as names;
@@ -47,7 +47,7 @@ impl Pipeline {
         let Some(position) = self.undeclared_position(input).filter(|_| self.log.is_some()) else {
             return Ok(None);
         };
-        let (mut undeclared, found) = (self.undeclared.clone(), inference.columns());
+        let (mut undeclared, found) = (self.undeclared.clone(), inference.schema());
         let (before, after) = (&self.undeclared[position], &mut undeclared[position]);
         let field = |column: &str| {
             names::find(column, found.iter().map(|field| field.name.as_str())).position()
@@ -55,8 +55,24 @@ impl Pipeline {
         if before.open && !found.is_empty() {
             (after.columns, after.open) = (found.clone(), false);
         }
-        for column in after.columns.iter_mut().filter(|column| column.ty == Type::Null) {
-            column.ty = field(&column.name).map_or(Type::Null, |field| found[field].ty);
+        for at in 0..after.columns.len() {
+            let Field { name, ty, .. } = after.columns[at].clone();
+            let typed = field(&name)
+                .map(|field| &found[field])
+                .filter(|it| ty == Type::Null && it.ty != Type::Null);
+            let Some(typed) = typed else { continue };
+            after.columns[at].ty = typed.ty;
+            // The paths into it, and the facts about it, come with its first values.
+            for inner in &found {
+                let steps = inner
+                    .name
+                    .strip_prefix(&typed.name)
+                    .filter(|it| path::first_step(it).is_some());
+                let inner = steps.map(|steps| Field::new([&name, steps].concat(), inner.ty));
+                after.columns.extend(
+                    inner.filter(|inner| after.columns.iter().all(|it| it.name != inner.name)),
+                );
+            }
         }
         if after.columns == before.columns {
             return Ok(None);
@@ -66,13 +82,17 @@ impl Pipeline {
                 && field(column)
                     .is_some_and(|field| inference.could_be_time(&found[field].name, has_unit))
         };
-        let mut bound = self.program.bind_with_times(&mut undeclared, &could_be_time);
+        let is_new = |asked: usize, name: &str| {
+            asked == position
+                && before.columns.iter().all(|it| it.name != name || it.ty == Type::Null)
+        };
+        let mut bound = self.program.bind_with_times(&mut undeclared, &could_be_time, &is_new);
         if before.open && self.program.first_error(&bound.diagnostics).is_err() {
             // The first rows may lack a column that the script names.
             undeclared[position].open = true;
-            bound = self.program.bind_with_times(&mut undeclared, &could_be_time);
+            bound = self.program.bind_with_times(&mut undeclared, &could_be_time, &is_new);
             if let Some(input) = bound.plan.inputs.get(input) {
-                undeclared[position] = with_bound_columns(input);
+                undeclared[position] = with_bound_columns(&undeclared[position], input);
             }
         }
         inference_hints::add(&self.program.text, &mut bound, input, inference);
@@ -115,7 +135,10 @@ impl Pipeline {
         let locate = |error| self.program.locate(error);
         let mut engine =
             Engine::new(&bound.plan, self.pool().clone(), self.config.clone()).map_err(locate)?;
-        if let Some(log) = &self.log {
+        if let Some(log) = &mut self.log {
+            for (position, input) in bound.plan.inputs.iter().enumerate() {
+                log.widen(position, input.columns.len());
+            }
             log.replay(&mut engine).map_err(locate)?;
         }
         self.engine = engine;
@@ -138,14 +161,16 @@ impl Pipeline {
         if let Some(position) = self.undeclared_position(input)
             && self.undeclared[position].open
         {
-            self.undeclared[position] = with_bound_columns(&self.plan.inputs[input]);
+            self.undeclared[position] =
+                with_bound_columns(&self.undeclared[position], &self.plan.inputs[input]);
         }
         if self.has_room_in_log(rows) {
             return Ok(());
         }
         let first = self.inputs.len() - self.undeclared.len();
+        let inputs = self.undeclared.iter().zip(&self.plan.inputs[first..]);
         let mut undeclared: Vec<_> =
-            self.plan.inputs[first..].iter().map(with_bound_columns).collect();
+            inputs.map(|(schema, input)| with_bound_columns(schema, input)).collect();
         let mut warnings = Vec::new();
         for input in 0..undeclared.len() {
             for column in 0..undeclared[input].columns.len() {
@@ -180,6 +205,7 @@ impl Pipeline {
         }
         let (name, Field { name: column, ty, .. }) =
             (&undeclared[input].name, &undeclared[input].columns[column]);
+        let column = path::display(column);
         let message = format!(
             "The column {column} of input {name} has had no value in the pipeline's first 10,000 rows, and is taken to be {ty}."
         );
@@ -189,7 +215,13 @@ impl Pipeline {
     }
 }
 
-/// An undeclared input with just the columns that it was bound to.
-fn with_bound_columns(input: &Input) -> Undeclared {
-    Undeclared { name: input.name.clone(), columns: input.columns.clone(), open: false }
+/// An undeclared input with just the columns that it was bound to, and what is known of its paths.
+fn with_bound_columns(schema: &Undeclared, input: &Input) -> Undeclared {
+    let columns = input.columns.iter().filter(|column| !path::has_steps(&column.name));
+    let paths = schema.columns.iter().filter(|column| path::has_steps(&column.name));
+    Undeclared {
+        name: input.name.clone(),
+        columns: columns.chain(paths).cloned().collect(),
+        open: false,
+    }
 }

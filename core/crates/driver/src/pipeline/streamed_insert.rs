@@ -55,7 +55,7 @@ impl Pipeline {
             data,
             reader: Reader::new(Dialect { columns, ..Dialect::default() }),
             has_started: false,
-            inference: SchemaInference::default(),
+            inference: self.inputs[input].loader.new_inference(),
             warnings: Vec::new(),
             loaded: LoadedBatch::default(),
         }

@@ -73,7 +73,9 @@ impl Pipeline {
                 loaded => return loaded.map_err(LoadError::into_error),
             }
         }
-        let (mut inference, origin) = (SchemaInference::default(), &self.inputs[input].origin);
+        let (loader, origin) = (&self.inputs[input].loader, &self.inputs[input].origin);
+        let mut inference = loader.new_inference();
+        data.select(loader.inference_selection());
         loop {
             let next = reader.next(data, origin)?;
             if let Some(batch) = reader.batch(data, origin) {
@@ -112,6 +114,7 @@ impl Pipeline {
         out: &mut LoadedBatch,
     ) -> Result<(), LoadError> {
         let (input_state, pool) = (&mut self.inputs[input], self.engine.pool_mut());
+        data.select(input_state.loader.selection());
         out.clear(input_state.loader.columns().len());
         let row_bytes = 8 * input_state.loader.columns().len() as u64 + 16;
         let (pool_bytes, mut rejected_bytes) = (pool.bytes(), 0);

@@ -5,6 +5,7 @@ use tumblehop_data::parse::{self, TimestampError};
 use tumblehop_windows::time::DAY;
 
 use super::prelude::*;
+use crate::nested;
 
 // `cast` makes these calls itself, since a type is not an argument.
 table! { "Conversion"
@@ -43,6 +44,8 @@ pub fn conversion(from: Type, to: Type) -> Option<fn(&mut Call) -> KernelResult>
     use Type::{BigInt, Boolean, Date, Decimal, Double, Timestamp, Varchar};
     Some(match (from, to) {
         (_, Varchar) => |call| call.write_argument(0),
+        (Varchar, Type::Nested(_)) => |call| nested::read(call, "", None),
+        (Type::Nested(_), Type::Nested(_)) if nested::can_cast(from, to) => nested::cast_parts,
         (Varchar, _) => from_text,
         (Boolean | BigInt | Decimal { .. }, BigInt | Decimal { .. }) => {
             |call| exact(call.aligned(0)?)
@@ -85,7 +88,11 @@ pub fn from_text(call: &mut Call) -> KernelResult {
         }
         Type::Double => Ok(KernelValue::Cell(Cell::double(parse::double(text).ok_or(NO_NUMBER)?))),
         Type::Decimal { scale, .. } => exact(parse::decimal(text, scale).ok_or(NO_NUMBER)?),
-        Type::Date | Type::Timestamp => time_or_date(call, read_time(call, 0)?),
+        Type::Date | Type::Timestamp => match read_time(call, 0) {
+            // A small number is more likely a mistake than a moment in 1970.
+            Err(_) if is_epoch(text) => nested::read(call, "", None),
+            time => time_or_date(call, time?),
+        },
         result => match (parse::interval(text), result) {
             (Ok(Value::Interval(n)), Type::Interval) | (Ok(Value::Months(n)), Type::Months) => {
                 exact(n)
@@ -93,6 +100,11 @@ pub fn from_text(call: &mut Call) -> KernelResult {
             _ => Err("the text is not an interval of this kind"),
         },
     }
+}
+
+/// Whether text spells a count from 1970, in whichever unit.
+pub fn is_epoch(text: &str) -> bool {
+    parse::double(text).is_some_and(|count| count >= 1e8)
 }
 
 pub fn read_time(call: &Call, at: usize) -> Result<i64, KernelError> {

@@ -1,10 +1,11 @@
 //! Times to and from text.
 
+use tumblehop_data::parse;
 use tumblehop_data::pattern::Dialect::{self, Java, Postgres, Strftime};
 use tumblehop_data::pattern::Pattern;
 use tumblehop_windows::time::{SECOND, in_range};
 
-use super::conversion::{from_text, time_or_date};
+use super::conversion::{from_text, is_epoch, time_or_date};
 use super::epochs::from_epoch;
 use super::prelude::*;
 
@@ -14,7 +15,7 @@ table! { "Times as text and numbers"
     /// A time from seconds since 1970, or from text. The pattern may be in any of the three styles.
     "TO_TIMESTAMP,STRPTIME" as "TO_TIMESTAMP(x [, pattern])",
     "TO_TIMESTAMP('14/03/26 9:05', 'DD/MM/YY HH24:MI')" returns "2026-03-14 09:05:00" {
-        "VARCHAR -> TIMESTAMP" => Strict(from_text);
+        "VARCHAR -> TIMESTAMP" => Strict(from_text_or_seconds);
         "VARCHAR, VARCHAR -> TIMESTAMP" => Strict(|call| parse_time(call, 0, 1)),
             |call| check_pattern(&call.args[1], None);
         @monotonic(Argument(0))
@@ -96,6 +97,14 @@ fn check_pattern(pattern: &Expr, dialect: Option<Dialect>) -> Result<()> {
         let error =
             Diagnostic::error(Code::Argument, "This pattern has a field that is not known.");
         error.at(pattern.span).with_hint(hint)
+    })
+}
+
+/// Seconds in quotes are read as they are without them.
+fn from_text_or_seconds(call: &mut Call) -> KernelResult {
+    let text = call.text(0).trim();
+    from_text(call).or_else(|error| {
+        checked(parse::decimal(text, 6).filter(|_| is_epoch(text))).map_err(|_| error)
     })
 }
 

@@ -2,11 +2,13 @@
 
 mod arithmetic;
 mod buckets;
+pub(crate) mod collections;
 mod conversion;
 mod dates;
 mod epochs;
 mod fields;
 mod formats;
+mod json;
 mod like;
 mod logic;
 mod maths;
@@ -27,6 +29,19 @@ macro_rules! topics {
 }
 
 topics!(
-    logic, conversion, arithmetic, maths, text, like, regexes, dates, buckets, zones, fields,
-    formats, epochs
+    logic,
+    conversion,
+    arithmetic,
+    maths,
+    text,
+    like,
+    regexes,
+    dates,
+    buckets,
+    zones,
+    fields,
+    formats,
+    epochs,
+    collections,
+    json
 );

@@ -37,7 +37,7 @@ impl ValueFormats {
         let printed;
         let written = match raw {
             RawValue::Missing | RawValue::Null => return,
-            _ if matches!(ty, Type::Varchar | Type::Null) => return,
+            _ if matches!(ty, Type::Varchar | Type::Null | Type::Nested(_)) => return,
             RawValue::Instant(_) => {
                 (self.needs_cast, self.has_text_time, self.has_t_or_z) = (true, true, true);
                 return;

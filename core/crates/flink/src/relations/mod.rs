@@ -8,6 +8,7 @@ mod ranking;
 mod retention;
 mod union;
 mod uniqueness;
+mod unnest;
 mod windows;
 
 use tumblehop_diagnostics::Result;
@@ -41,6 +42,7 @@ impl Writer<'_> {
             Relation::Sort { from, ref order, offset, limit } => {
                 self.sort(from, order, offset, limit)
             }
+            Relation::Unnest { from, ref array, is_outer } => self.unnest(from, array, is_outer),
             Relation::Union(ref sides) => Ok(self.union(sides)),
             Relation::Retain { from, ref keep, ref key } => self.retain(from, keep, key.as_deref()),
             Relation::Stream { from } => self.stream(from),

@@ -1,6 +1,6 @@
 //! Casts, which must round, print and fail as ours do.
 
-use tumblehop_data::Type;
+use tumblehop_data::{Shape, Type};
 use tumblehop_diagnostics::Result;
 use tumblehop_expr::Expr;
 
@@ -17,6 +17,12 @@ impl Writer<'_> {
             (Type::Interval | Type::Months, _) | (Type::Varchar, Type::Interval | Type::Months) => {
                 let reason = "Flink neither reads nor prints intervals as text.";
                 return unsupported(expr.span, reason, "Use a number of seconds.");
+            }
+            (Type::Nested(_), Type::Nested(_)) if casts_alike(expr.ty, to) => value.cast(&name),
+            (Type::Nested(_), _) | (Type::Varchar, Type::Nested(_)) => {
+                let reason =
+                    format!("Flink does not cast {} to {to} as this script does.", expr.ty);
+                return unsupported(expr.span, reason, "Cast its fields or elements one by one.");
             }
             (Type::Null, _) => Sql::atom(format!("TRY_CAST({value} AS {name})")),
             (Type::Varchar, _) => {
@@ -38,6 +44,20 @@ impl Writer<'_> {
             (Type::Timestamp, Type::Date) => value.as_date(),
             _ => value.cast(&name),
         })
+    }
+}
+
+/// Whether a cast of a nested value only renames its fields, or widens its numbers.
+fn casts_alike(from: Type, to: Type) -> bool {
+    match (from.shape(), to.shape()) {
+        (Some(Shape::Array(from)), Some(Shape::Array(to))) => casts_alike(*from, *to),
+        (Some(Shape::Map(a, x)), Some(Shape::Map(b, y))) => {
+            casts_alike(*a, *b) && casts_alike(*x, *y)
+        }
+        (Some(Shape::Row(from)), Some(Shape::Row(to))) => {
+            from.iter().zip(to).all(|(a, b)| casts_alike(a.ty, b.ty))
+        }
+        _ => from == to || (from.is_number() && tumblehop_expr::common_type(from, to) == Some(to)),
     }
 }
 

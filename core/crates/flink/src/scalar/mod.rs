@@ -3,6 +3,7 @@
 mod call;
 mod casts;
 mod functions;
+mod nested;
 mod regexes;
 mod times;
 
@@ -71,6 +72,9 @@ impl Writer<'_> {
 
     fn call(&mut self, call: &Call) -> Result<Sql> {
         let is_of_time = |arg: &Expr| matches!(arg.ty, Type::Timestamp | Type::Date);
+        if let Some(sql) = self.nested_call(call)? {
+            return Ok(sql);
+        }
         match call.name {
             "+" | "-" if call.args.iter().any(is_of_time) => self.time_arithmetic(call),
             "+" | "-" | "*" | "/" | "%" => self.arithmetic(call),

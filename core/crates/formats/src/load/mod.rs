@@ -4,6 +4,7 @@ mod loaded;
 mod loader;
 mod operations;
 mod options;
+mod paths;
 mod row_errors;
 
 pub use loaded::{LoadError, LoadedBatch};

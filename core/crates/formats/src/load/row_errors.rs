@@ -1,11 +1,12 @@
 //! Handles the rows of a batch that can't be read: each is either an error or a rejected row.
 
-use tumblehop_data::{Field, Reason, Rejected};
+use tumblehop_data::{Field, Reason, Rejected, path};
 use tumblehop_diagnostics::prelude::*;
 
 use super::loaded::LoadedBatch;
 use super::operations::is_delete;
 use super::options::LoadOptions;
+use crate::nested::{Mismatch, json};
 use crate::raw_batch::RawBatch;
 use crate::raw_value::RawValue;
 use crate::typing::conversion_error::ConversionError;
@@ -13,12 +14,20 @@ use crate::typing::convert::ColumnConverter;
 use crate::typing::error_messages::{declaration, widened};
 
 /// The first value of a row that can't be read.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct RowError {
     pub field: usize,
     /// The index of its column. One past the last stands for `_arrival` and `_op`.
     pub column: usize,
     pub cause: ConversionError,
+    /// Set if the value is inside the field's.
+    pub mismatch: Option<Box<Mismatch>>,
+}
+
+impl RowError {
+    pub fn new(field: usize, column: usize, cause: ConversionError) -> Self {
+        Self { field, column, cause, mismatch: None }
+    }
 }
 
 /// The first error of each row in a batch. Empty if there are none.
@@ -58,7 +67,7 @@ pub fn remove_bad_rows(
         }
         let failure = match (malformed, row_errors.0.get(row)) {
             (Some((_, error)), _) => Some(batch.record_diagnostic(row, error)),
-            (None, Some(&Some(row_error))) => {
+            (None, Some(Some(row_error))) => {
                 Some(value_diagnostic(batch, row, row_error, columns, converters))
             }
             _ => None,
@@ -89,25 +98,45 @@ pub fn remove_bad_rows(
 fn value_diagnostic(
     batch: &RawBatch,
     row: usize,
-    row_error: RowError,
+    row_error: &RowError,
     columns: &[Field],
     converters: &[ColumnConverter],
 ) -> (Diagnostic, Option<Span>) {
-    let RowError { field, column, cause } = row_error;
+    let RowError { field, column, cause, ref mismatch } = *row_error;
     let mut suggested = columns.to_vec();
     if let Some(column) = suggested.get_mut(column) {
         column.ty = widened(column.ty, cause);
     }
+    suggested.retain(|column| !path::has_steps(&column.name));
     let (span, scratch) = (batch.span(row, Some(field)), &mut String::new());
+    let (mut name, mut converter) = (batch.names[field].clone(), converters[column].clone());
+    let raw = match mismatch.as_deref() {
+        Some(Mismatch { steps, json, ty, .. }) => {
+            (name, converter.ty) = (path::display(&(name + steps)), *ty);
+            match json.as_bytes() {
+                [b'"', .., b'"'] => json::raw(json, scratch),
+                [b'[' | b'{', ..] => RawValue::Nested(json),
+                _ => RawValue::Digits(json),
+            }
+        }
+        None => batch.raw(field, row, scratch),
+    };
     let diagnostic = cause.to_diagnostic(
-        batch.raw(field, row, scratch),
-        &batch.names[field],
+        raw,
+        &name,
         &batch.place(row, span),
-        &converters[column],
+        &converter,
         &declaration(&batch.origin.input, &suggested),
         batch.origin.setting_names,
     );
-    (diagnostic, span)
+    let Some(obstacle) = mismatch.as_ref().filter(|it| !it.steps_left.is_empty()) else {
+        return (diagnostic, span);
+    };
+    let wanted =
+        path::display(&[&*batch.names[field], &obstacle.steps, &obstacle.steps_left].concat());
+    let message =
+        format!("{}, so {wanted} can't be read.", diagnostic.message().trim_end_matches('.'));
+    (Diagnostic::error(diagnostic.code(), message).with_hint(diagnostic.hint().unwrap_or("")), span)
 }
 
 fn rejected_row(batch: &RawBatch, row: usize, index: u32, error: &Diagnostic) -> Rejected {

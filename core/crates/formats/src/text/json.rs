@@ -8,6 +8,7 @@ use super::token::{Form, Token};
 use super::token_buffer::TokenBuffer;
 use crate::raw_value::RawValue;
 use crate::record_error::RecordError;
+use crate::typing::conversion_error::ConversionError;
 
 /// How deep a value may nest.
 const MAX_DEPTH: usize = 200;
@@ -56,6 +57,17 @@ impl Json {
 
     pub fn finish(&self, cursor: Cursor) -> Result<usize, ScanError> {
         if self.is_inside_array { Err(cursor.end_of_text()) } else { Ok(cursor.at) }
+    }
+}
+
+/// Checks that `text` is one JSON value.
+pub fn check_json(text: &str) -> Result<(), ConversionError> {
+    let cursor = Cursor { text, at: 0, is_last: true };
+    let mut scanner = ValueScanner { cursor, at: 0, scratch: &mut String::new() };
+    match scanner.value(1) {
+        Ok(_) if cursor.skip_spaces(scanner.at) == text.len() => Ok(()),
+        Err(ScanError::Fatal(error)) if error.code == Code::Limit => Err(ConversionError::TooDeep),
+        _ => Err(ConversionError::InvalidJson),
     }
 }
 

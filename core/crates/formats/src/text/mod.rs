@@ -23,6 +23,7 @@ mod token_buffer;
 mod xml;
 
 pub use dialect::{Dialect, Positional};
+pub use json::check_json;
 pub use layout::Separators;
 pub use misreading::Alternative;
 pub use options::{Delimiter, Format, TextOptions};

@@ -23,6 +23,17 @@ pub enum AmbiguityWarning {
 }
 
 impl AmbiguityWarning {
+    /// Each is reported once for a field.
+    pub const KINDS: [&'static str; 3] = ["decimal point", "like a date", "respelt key"];
+
+    pub fn kind(&self) -> &'static str {
+        Self::KINDS[match self {
+            Self::DecimalPoint => 0,
+            Self::DateLike(_) => 1,
+            Self::RespeltKey(_) => 2,
+        }]
+    }
+
     pub fn warning(&self, raw: RawValue, field: &str, place: &str) -> Diagnostic {
         let (problem, hint) = match self {
             Self::DecimalPoint => (

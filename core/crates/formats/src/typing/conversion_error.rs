@@ -23,6 +23,14 @@ pub enum ConversionError {
     AmbiguousDecimalMark,
     /// A number that is not likely to be milliseconds.
     LikelyEpochUnit(EpochUnit),
+    /// A path goes on through a value of another shape.
+    NotAnObject,
+    NotAnArray,
+    /// Text that starts as an object or array does, and is none.
+    InvalidJson,
+    TooDeep,
+    /// An array or map past the limit on its length.
+    TooLong,
     /// Two fields match the column when case is ignored, and neither exactly.
     AmbiguousField,
     /// An `_op` that names no operation.

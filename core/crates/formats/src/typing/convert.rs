@@ -13,6 +13,7 @@ use super::ambiguity::{AmbiguityWarning, KeySpellings};
 use super::conversion_error::ConversionError;
 use super::date_like::{DateLikeNumber, SMALLEST_EPOCH};
 use super::numeral::{self, DecimalMarks, Numeral};
+use crate::nested::{self, Mismatch};
 use crate::raw_value::{RawValue, scaled};
 use crate::text::Separators;
 
@@ -46,11 +47,13 @@ pub struct ConversionContext<'a> {
     pub marks: Option<DecimalMarks>,
     /// Set when the value was converted, but may have been meant otherwise.
     pub ambiguity: Option<AmbiguityWarning>,
+    /// Set with an error that is about a value inside the one that was converted.
+    pub mismatch: Option<Box<Mismatch>>,
 }
 
 impl<'a> ConversionContext<'a> {
     pub fn new(pool: &'a mut Pool, plain: &'a mut String, separators: Separators) -> Self {
-        Self { pool, plain, separators, marks: None, ambiguity: None }
+        Self { pool, plain, separators, marks: None, ambiguity: None, mismatch: None }
     }
 }
 
@@ -164,6 +167,7 @@ impl ColumnConverter {
                 Some(Ok(Value::Months(months))) => Ok(Cell(months)),
                 _ => Err(ConversionError::Unreadable),
             },
+            Type::Nested(_) => nested::convert(self, raw, cx),
             _ => Err(ConversionError::Untyped),
         }
     }
@@ -221,7 +225,11 @@ impl ColumnConverter {
         Ok(Number::Plain(cx.plain))
     }
 
-    fn time(&mut self, raw: RawValue, cx: &mut ConversionContext) -> Result<i64, ConversionError> {
+    pub(super) fn time(
+        &mut self,
+        raw: RawValue,
+        cx: &mut ConversionContext,
+    ) -> Result<i64, ConversionError> {
         if let RawValue::Instant(time) = raw {
             return Ok(time);
         } else if let RawValue::Count(count, unit) = raw {

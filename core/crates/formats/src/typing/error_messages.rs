@@ -71,6 +71,22 @@ impl ConversionError {
                 ),
                 unit_hint(raw, field, unit),
             ),
+            Self::NotAnObject | Self::NotAnArray => (
+                format!("is not an {}", if self == Self::NotAnArray { "array" } else { "object" }),
+                "Where the shape varies, use JSON_VALUE, which gives NULL for another shape."
+                    .to_string(),
+            ),
+            Self::InvalidJson => (
+                "is not valid JSON".to_string(),
+                "To read what is valid and skip the rest, use JSON_VALUE.".to_string(),
+            ),
+            Self::TooDeep => {
+                ("nests deeper than the limit of 200 levels".to_string(), "Flatten it.".to_string())
+            }
+            Self::TooLong => (
+                "passes the limit of 1,000,000 elements or 32 MB".to_string(),
+                "Spread it over several rows.".to_string(),
+            ),
             Self::AmbiguousField => (
                 "is in one of two fields that both match the column when case is ignored"
                     .to_string(),
@@ -110,7 +126,7 @@ impl ConversionError {
             hint
         };
         let error = Diagnostic::error(
-            Code::Data,
+            if matches!(self, Self::TooDeep | Self::TooLong) { Code::Limit } else { Code::Data },
             format!("The value {} in column {field}, {place}, {problem}.", raw.excerpt()),
         );
         if hint.is_empty() { error } else { error.with_hint(hint.trim_start()) }
@@ -134,8 +150,10 @@ fn format_hint(raw: RawValue, converter: &ColumnConverter) -> String {
         return format!("The adapter reads this column as '{}'.", pattern.1);
     }
     match converter.ty {
+        ty if ty.element().is_some() => "Write a JSON array, such as [1, 2].",
+        Type::Nested(_) => "Write a JSON object, such as {\"a\": 1}.",
         _ if matches!(raw, RawValue::Nested(_)) => {
-            "An object or array can only be read as VARCHAR, which holds its JSON."
+            "An object or array is read as a ROW, MAP or ARRAY, or as VARCHAR, which holds its JSON."
         }
         Type::Timestamp | Type::Date => "Write a date that exists, such as 2026-03-04 10:15:00.",
         Type::Boolean => "Write true or false.",

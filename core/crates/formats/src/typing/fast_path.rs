@@ -105,7 +105,7 @@ impl FastPath<'_> {
         let is_text = |token: &Token| matches!(token.form, Form::Untyped | Form::Text);
         let number = |token: Token| {
             let bytes = text.as_bytes().get(token.start as usize..token.end as usize)?;
-            let is_numeral = matches!(token.form, Form::Untyped | Form::Digits);
+            let is_numeral = matches!(token.form, Form::Untyped | Form::Digits | Form::Text);
             is_numeral.then(|| short_number(bytes, self.separators))?
         };
         match self.converter.ty {
@@ -154,6 +154,7 @@ impl FastPath<'_> {
                 out.fill(Cell::NULL);
                 length
             }
+            (Kind::Deferred, _) if self.converter.is_unread => length,
             (Kind::Number | Kind::Integer, Type::Double) => run_numbers(numbers, out, Cell::double),
             (Kind::Number | Kind::Integer, Type::BigInt) => {
                 run_numbers(numbers, out, |number| whole(number).map_or(Cell::NULL, Cell))

@@ -62,6 +62,28 @@ impl FieldMapping {
         self.names = None;
     }
 
+    /// Has no data warned of for lacking this one of `width` columns.
+    pub fn allow_missing(&mut self, column: usize, width: usize) {
+        self.accounted.resize(width, false);
+        self.accounted[column] = true;
+    }
+
+    /// Adds the facts that keep a warning from being given twice.
+    pub fn learnt(&self, columns: &[Field], facts: &mut Vec<(&'static str, String)>) {
+        let accounted = columns.iter().zip(&self.accounted).filter(|(_, is)| **is);
+        facts.extend(accounted.map(|(column, _)| ("accounted for", column.name.clone())));
+        facts.extend(self.ignored.iter().map(|name| ("ignored", name.clone())));
+        facts.extend(self.has_had_data.then(|| ("has had data", String::new())));
+    }
+
+    pub fn recall(&mut self, columns: &[Field], fact: &str, name: &str) {
+        match (fact, columns.iter().position(|column| column.name == name)) {
+            ("accounted for", Some(column)) => self.allow_missing(column, columns.len()),
+            ("ignored", _) if self.ignored.len() < MAX_IGNORED => self.ignored.push(name.into()),
+            _ => self.has_had_data |= fact == "has had data",
+        }
+    }
+
     /// Has the next data warned of if it lacks a column that the last had.
     pub fn expect_same_fields(&mut self) {
         for (sources, accounted) in self.sources.iter().zip(&mut self.accounted) {

@@ -7,6 +7,8 @@ pub mod date_like;
 pub mod error_messages;
 pub mod fast_path;
 pub mod field_mapping;
+mod field_stats;
 pub mod inference;
 mod numeral;
+pub mod time_reader;
 pub mod times;

@@ -26,6 +26,17 @@ impl AggregateCall {
         Self { function, argument, second_argument: None, distinct: false, filter: None, order }
     }
 
+    /// The call that gives `value` in the row whose argument this one gives, if it gives one row's.
+    pub fn picking(&self, value: Expr) -> Option<Self> {
+        let mut call = Self { argument: Some(value), ..self.clone() };
+        if let Aggregate::Min | Aggregate::Max = self.function {
+            let (expr, descending) = (self.argument.clone()?, self.function == Aggregate::Max);
+            (call.function, call.order) =
+                (Aggregate::First, vec![SortKey { expr, descending, nulls_first: false }]);
+        }
+        matches!(call.function, Aggregate::First | Aggregate::Last).then_some(call)
+    }
+
     /// Every expression that it evaluates for a row.
     pub fn expressions(&self) -> impl Iterator<Item = &Expr> {
         let order = self.order.iter().map(|key| &key.expr);

@@ -153,6 +153,13 @@ pub enum Relation {
         offset: u64,
         limit: Option<u64>,
     },
+    /// Each row once for each element of `array`: `from`'s columns, the element or a map's key and
+    /// value, and then its position from 1. If `is_outer`, a row without any stays, with NULLs.
+    Unnest {
+        from: NodeId,
+        array: Expr,
+        is_outer: bool,
+    },
     /// `UNION ALL` of relations with the same types.
     Union(Vec<NodeId>),
     /// A window with retention. With a `key` that `from` lacks, a row replaces the one with its key.
@@ -186,6 +193,7 @@ impl Relation {
             Self::Values(rows) => rows.iter_mut().flatten().collect(),
             Self::Project { exprs, .. } => exprs.iter_mut().collect(),
             Self::Filter { condition, .. } => vec![condition],
+            Self::Unnest { array, .. } => vec![array],
             Self::Aggregate { keys, calls, .. } => keys
                 .iter_mut()
                 .chain(calls.iter_mut().flat_map(AggregateCall::expressions_mut))
@@ -212,6 +220,7 @@ impl Relation {
             | Self::Window { from, .. }
             | Self::Aggregate { from, .. }
             | Self::Over { from, .. }
+            | Self::Unnest { from, .. }
             | Self::Sort { from, .. }
             | Self::Retain { from, .. }
             | Self::Stream { from }

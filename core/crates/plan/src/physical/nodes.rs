@@ -77,6 +77,11 @@ pub enum Operator {
     AsOfJoin(Box<AsOfJoinSpec>),
     LookupJoin(Box<LookupJoinSpec>),
     Union,
+    /// Each row once for each element in the column `array`, with that and its position.
+    Unnest {
+        array: usize,
+        is_outer: bool,
+    },
     /// Functions with `OVER`.
     Over(Box<OverSpec>),
     /// The first rows of each partition: a filter on a rank, or a `LIMIT`.

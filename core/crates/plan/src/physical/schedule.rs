@@ -80,7 +80,7 @@ fn is_traced_operator(operator: &Operator) -> bool {
 /// About the most rows that it emits for one.
 fn fan_out(operator: &Operator) -> usize {
     match operator {
-        Operator::Join(_) | Operator::LookupJoin(_) => JOIN_FAN_OUT,
+        Operator::Join(_) | Operator::LookupJoin(_) | Operator::Unnest { .. } => JOIN_FAN_OUT,
         Operator::Window(window) => match window.windowing {
             Windowing::Fixed(fixed) => {
                 usize::try_from(fixed.most_windows()).unwrap_or(usize::MAX).max(1)

@@ -40,6 +40,7 @@ pub mod stream;
 pub mod top_n;
 mod two_stacks;
 pub mod union;
+pub mod unnest;
 pub mod values;
 pub mod watermark_buffer;
 pub mod window_assigner;

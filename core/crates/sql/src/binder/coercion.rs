@@ -15,9 +15,7 @@ impl Binder<'_> {
     pub(super) fn call_function(&mut self, name: &str, args: Vec<Expr>, span: Span) -> Expr {
         let zones = self.environment.zones;
         let capital_m: Vec<_> = args.iter().filter_map(capital_m_text).collect();
-        let date_order = self.settings.time_options.date_order;
-        let settings = expr::ScriptSettings { date_order, is_flink: self.settings.flink };
-        let call = expr::call_with_settings(name, args, span, settings);
+        let call = expr::call_with_settings(name, args, span, self.script_settings());
         let coerced = call.as_ref().ok().and_then(Expr::as_call).map_or(&[][..], |(_, args)| args);
         for (text, span) in capital_m.into_iter().take(MAX_DIAGNOSTICS) {
             if coerced.iter().any(|arg| arg.span == span && arg.ty == Type::Interval) {
@@ -28,6 +26,13 @@ impl Binder<'_> {
             call.and_then(|call| expr::check_zones(&call, zones).map(|()| call)),
             span,
         )
+    }
+
+    pub(super) fn script_settings(&self) -> expr::ScriptSettings {
+        expr::ScriptSettings {
+            date_order: self.settings.time_options.date_order,
+            is_flink: self.settings.flink,
+        }
     }
 
     pub(super) fn cast(&mut self, expr: Expr, ty: Type) -> Expr {
@@ -87,7 +92,7 @@ impl Binder<'_> {
         ty
     }
 
-    fn report_or_null(&mut self, expr: Result<Expr>, span: Span) -> Expr {
+    pub(super) fn report_or_null(&mut self, expr: Result<Expr>, span: Span) -> Expr {
         expr.unwrap_or_else(|error| {
             self.report(error);
             null(span)

@@ -38,8 +38,8 @@ impl Binder<'_> {
         {
             if scope.find(None, &table.text).is_ok() {
                 self.unsupported(
-                    "A field inside a column",
-                    "Give each field its own column.",
+                    "A field of a column in this place",
+                    "Name each field in a query, or declare a computed column, as in k AS data.k.",
                     table.span,
                 );
             } else {
@@ -86,7 +86,7 @@ impl Binder<'_> {
 
     /// The position of a column that a `DESCRIPTOR`, `PER` or `PARTITION BY` names.
     pub(super) fn named_column(&mut self, scope: &Scope, expr: &tree::Expr) -> Option<usize> {
-        if let ExprKind::Column { table, name } = &*expr.kind {
+        if let ExprKind::Column { table, name, .. } = &*expr.kind {
             return self.resolve_column(scope, table.as_ref(), name).map(|column| column.position);
         }
         let hint = "Compute the value in a subquery, and name its column here.";

@@ -16,6 +16,10 @@ impl Binder<'_> {
         let params = &self.environment.params;
         let known: Vec<&str> = params.iter().map(|(name, _)| name.as_str()).collect();
         if let Some(position) = names::find(&name.text, known.iter().copied()).position() {
+            if let Value::Nested(list) = &params[position].1 {
+                let elements = self.list_elements(list, span);
+                return self.call_function("ARRAY", elements, span);
+            }
             return self.copy_expr(&literal(params[position].1.clone(), span), span);
         }
         let setting = self.environment.limits.setting_names.get(Setting::Parameters);
@@ -94,7 +98,9 @@ pub fn cost_and_height(expr: &Expr) -> (usize, usize) {
                 (all.0.saturating_add(cost), all.1.max(height + 1))
             })
         }
-        expr::ExprKind::Literal(Value::Varchar(text)) => (ALLOCATION_COST + text.len(), 1),
+        expr::ExprKind::Literal(Value::Varchar(text) | Value::Nested(text)) => {
+            (ALLOCATION_COST + text.len(), 1)
+        }
         _ => (ALLOCATION_COST, 1),
     }
 }

@@ -5,7 +5,7 @@ use tumblehop_diagnostics::prelude::*;
 use tumblehop_expr::{self as expr, Expr};
 use tumblehop_names::keywords::is_among;
 
-use super::aggregates::{AGGREGATE_NAMES, is_aggregate};
+use super::aggregates::{AGGREGATE_NAMES, ARRAY_AGG, is_aggregate};
 use super::context::{BOUND_PLACEHOLDERS, ExprContext};
 use super::literals::{literal, null};
 use super::over::OVER_NAMES;
@@ -26,11 +26,19 @@ const UNIT_FIRST: &str =
 impl Binder<'_> {
     #[inline(never)]
     pub(super) fn call(&mut self, call: &Call, span: Span, context: &mut ExprContext) -> Expr {
+        if let Some(translated) = self.ksqldb_function(call, span, context) {
+            return translated;
+        }
         let name = call.name.text.as_str();
         if is_aggregate(name) || is_among(name, OVER_NAMES) {
-            return match &call.over {
+            let result = match &call.over {
                 Some(over) => self.over(call, over, span, context),
                 None => self.aggregate(call, span, context),
+            };
+            return if is_among(name, ARRAY_AGG) {
+                self.collected_array(result, call, context)
+            } else {
+                result
             };
         }
         if !expr::is_function(name) {
@@ -65,14 +73,14 @@ impl Binder<'_> {
             && let Some(unit) = bare_unit(unit)
         {
             let time = self.scalar(time, context);
-            return self.call_function(name, vec![time, unit], span);
+            return self.call_giving_way(name, vec![time, unit], span, context);
         }
         let unit = call.args.first().and_then(bare_unit).filter(|_| is_among(name, UNIT_FIRST));
         let mut args = self.scalars(&call.args[usize::from(unit.is_some())..], context);
         if let Some(unit) = unit {
             args.insert(0, unit);
         }
-        self.call_function(name, args, span)
+        self.scalar_call(call, args, span, context)
     }
 
     #[inline(never)]

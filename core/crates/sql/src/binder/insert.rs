@@ -1,4 +1,4 @@
-//! `INSERT INTO … VALUES`: rows that are written in the script.
+//! Values that are written in the script: the rows of `INSERT INTO … VALUES`, and columns' `DEFAULT`s.
 
 use tumblehop_data::{Field, Type, Value};
 use tumblehop_diagnostics::prelude::*;
@@ -6,7 +6,7 @@ use tumblehop_diagnostics::prelude::*;
 use super::scope::{BoundRelation, ExtraColumns, Scope};
 use super::state::{ALLOCATION_COST, Binder};
 use crate::Insert;
-use crate::syntax::tree::{self, Name, Row};
+use crate::syntax::tree::{self, Name, Row, Schema};
 
 impl Binder<'_> {
     pub(super) fn insert(&mut self, table: &Name, names: &[Name], rows: &[Row], span: Span) {
@@ -35,17 +35,62 @@ impl Binder<'_> {
             return;
         }
         let mut columns = vec![vec![Value::Null; rows.len()]; fields.len()];
+        for (_, column, default) in
+            self.bound.defaults.clone().into_iter().filter(|it| it.0 == input)
+        {
+            let length = if let Value::Varchar(text) | Value::Nested(text) = &default {
+                text.len()
+            } else {
+                0
+            };
+            if self.charge(length.saturating_mul(rows.len()), span) {
+                columns[column].fill(default);
+            }
+        }
         for (index, row) in rows.iter().enumerate() {
             if !self.check_row_width(row, targets.len()) {
                 continue;
             }
             for (value, &target) in row.values.iter().zip(&targets) {
+                if self.source_text(value.span).eq_ignore_ascii_case("DEFAULT") {
+                    continue;
+                }
                 columns[target][index] = self
                     .inserted_value(value, &fields[target], self.is_declared(input))
                     .unwrap_or(Value::Null);
             }
         }
         self.bound.inserts.push(Insert { input, columns, span });
+    }
+
+    /// Call it after the input that `definition` declares is added.
+    pub(super) fn column_defaults(&mut self, definition: &tree::Definition) {
+        let (Some(Schema::Columns(declared)), Some(input)) =
+            (&definition.schema, self.bound.plan.inputs.len().checked_sub(1))
+        else {
+            return;
+        };
+        for column in declared {
+            let Some(value) = self.default_value(column) else { continue };
+            let stored = &self.bound.plan.inputs[input].columns;
+            let position = stored.iter().position(|field| field.name == column.name.text);
+            self.bound.defaults.extend(position.map(|position| (input, position, value)));
+        }
+    }
+
+    /// `None` if the column has no `DEFAULT`, or after an error.
+    pub(super) fn default_value(&mut self, column: &tree::Column) -> Option<Value> {
+        let written = column.default.as_ref().filter(|_| self.budget > 0)?;
+        if column.computed.is_some() {
+            self.error(
+                Code::Argument,
+                written.span,
+                "A computed column has no DEFAULT.",
+                "Use COALESCE in its expression.",
+            );
+            return None;
+        }
+        self.inserted_value(written, &Field::new(&column.name.text, column.ty), true)
     }
 
     /// The input's column for each value of a row.
@@ -112,8 +157,8 @@ impl Binder<'_> {
         self.check_minutes_as(&expr, column.ty);
         let error = match self.constant_as(expr, column.ty) {
             // A short call can make long text.
-            Ok(Value::Varchar(text)) => {
-                return self.charge(text.len(), value.span).then_some(Value::Varchar(text));
+            Ok(ref made @ (Value::Varchar(ref text) | Value::Nested(ref text))) => {
+                return self.charge(text.len(), value.span).then(|| made.clone());
             }
             Ok(value) => return Some(value),
             Err(error) => error,

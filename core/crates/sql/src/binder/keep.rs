@@ -25,8 +25,9 @@ impl Binder<'_> {
                 "Read it into a window first, or allow this with SET keep_on_streams = true.";
             self.error(Code::Retention, keep.span, "A stream in FROM can't have a KEEP.", hint);
         }
-        let from = scope.node;
-        match self.keep(keep, scope) {
+        let mut from = scope.node;
+        let per = self.columns_for(scope, &mut from, &keep.per);
+        match self.keep(keep, per, scope) {
             Some(keep) => {
                 let span = keep.span;
                 self.add_with_same_columns(from, Relation::Retain { from, keep, key: None }, span)
@@ -43,7 +44,10 @@ impl Binder<'_> {
     ) -> Option<Keep> {
         let keep = definition.keep.as_ref()?;
         let (message, hint) = match definition.element {
-            Element::Window | Element::Table => return self.keep(keep, scope),
+            Element::Window | Element::Table => {
+                let per = self.named_columns(scope, &keep.per);
+                return self.keep(keep, per, scope);
+            }
             Element::Stream => (
                 "A stream retains no rows, so it can't have a KEEP.",
                 "Make it a WINDOW with a PRIMARY KEY.",
@@ -58,8 +62,7 @@ impl Binder<'_> {
     }
 
     /// `None` for `KEEP ALL`, which is the same as no `KEEP`, and after an error.
-    fn keep(&mut self, keep: &tree::Keep, scope: &Scope) -> Option<Keep> {
-        let per = self.named_columns(scope, &keep.per);
+    fn keep(&mut self, keep: &tree::Keep, per: Vec<usize>, scope: &Scope) -> Option<Keep> {
         let (counts, times) = (
             matches!(keep.amount, Amount::Rows(_) | Amount::Last),
             matches!(keep.amount, Amount::Time(_)),

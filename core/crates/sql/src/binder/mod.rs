@@ -105,6 +105,7 @@ impl<'a> Binder<'a> {
                 && !sinks.is_declared_by(definition)
             {
                 self.declared_input(definition);
+                self.column_defaults(definition);
             }
         }
         for undeclared in &self.environment.undeclared {
@@ -137,6 +138,7 @@ impl<'a> Binder<'a> {
     fn finish(mut self) -> BoundScript {
         self.discard_correlated_nodes();
         self.check_wall_times();
+        self.check_nested_orders();
         self.bound.plan.flink = self.settings.flink;
         self.bound.time_options = self.settings.time_options;
         self.bound

@@ -4,9 +4,10 @@ use tumblehop_diagnostics::prelude::*;
 use tumblehop_names as names;
 use tumblehop_names::keywords::is_among;
 
+use super::scalar::is_path_or_column;
 use super::wording::suggestion_hint;
 use crate::TunableKind;
-use crate::syntax::tree::{Argument, ArgumentValue, ExprKind, Name};
+use crate::syntax::tree::{Argument, ArgumentValue, Name};
 
 const OPTIONAL: &str = "KEY OFFSET TIME_ZONE MAX_DURATION";
 
@@ -162,9 +163,7 @@ impl WindowKind {
 
 pub fn names_columns(argument: &Argument, may_be_bare: bool) -> bool {
     match &argument.value {
-        ArgumentValue::Value(value) => {
-            may_be_bare && matches!(*value.kind, ExprKind::Column { .. })
-        }
+        ArgumentValue::Value(value) => may_be_bare && is_path_or_column(value),
         _ => true,
     }
 }

@@ -1,18 +1,18 @@
 //! `INSERT INTO sink SELECT …`. A table that a query writes to is no input. It is an output with the
 //! table's name and columns, and the rows of all its `INSERT`s.
 
-use tumblehop_data::Field;
+use tumblehop_data::{Field, Value};
 use tumblehop_diagnostics::prelude::*;
+use tumblehop_expr::Expr;
 use tumblehop_names::{Indexed, same_ignoring_case};
 use tumblehop_plan::{Keep, NodeId, Output, Relation};
 use tumblehop_windows::retention::Policy;
 
-use super::literals::null;
 use super::scope::{BoundRelation, ExtraColumns, Scope};
 use super::state::{Binder, CatalogEntry};
 use super::wording::pluralised;
 use crate::syntax::Script;
-use crate::syntax::tree::{Definition, Element, Name, SetOperator, Statement};
+use crate::syntax::tree::{Column, Definition, Element, Name, SetOperator, Statement};
 
 pub struct Sink<'a> {
     name: &'a Name,
@@ -92,10 +92,7 @@ impl<'a> Binder<'a> {
         let sink = &mut sinks.all[position];
         let schema = sink.definition.and_then(|definition| definition.schema.as_ref());
         let rows = match schema.and_then(|schema| self.schema_columns(schema)) {
-            Some(declared) => {
-                let fields = self.fields(declared);
-                self.in_sink_columns(rows, &fields, columns, span)
-            }
+            Some(declared) => self.in_sink_columns(rows, declared, columns, span),
             None => self.rename_columns(rows, columns),
         };
         sink.branches.push((rows, span));
@@ -105,14 +102,15 @@ impl<'a> Binder<'a> {
         }
     }
 
-    /// `rows` go to the `named` columns of the sink, or to all its `fields`. Any other is NULL.
+    /// `rows` go to the `named` columns of the sink, or to all of them. Any other has its default.
     fn in_sink_columns(
         &mut self,
         rows: BoundRelation,
-        fields: &[Field],
+        declared: &[Column],
         named: &[Name],
         span: Span,
     ) -> BoundRelation {
+        let fields = &self.fields(declared);
         let errors_before = self.error_count;
         let targets = match named {
             [] => (0..fields.len()).collect(),
@@ -133,8 +131,10 @@ impl<'a> Binder<'a> {
             return self.error_relation(span);
         }
         let mut items = Vec::new();
-        for field in fields {
-            items.push((field.name.clone(), self.cast(null(span), field.ty)));
+        for (field, column) in fields.iter().zip(declared.iter().filter(|it| it.computed.is_none()))
+        {
+            let default = self.default_value(column).unwrap_or(Value::Null);
+            items.push((field.name.clone(), Expr::literal(default, field.ty, span)));
         }
         let filled: Vec<Field> = targets.iter().map(|&target| fields[target].clone()).collect();
         for (target, item) in targets.into_iter().zip(self.cast_columns(rows.node, &filled, span)) {

@@ -17,6 +17,9 @@ impl Binder<'_> {
 
     /// Leaves a `FOR SYSTEM_TIME AS OF` to the caller.
     fn current_source(&mut self, source: &Source) -> Scope {
+        if let Some(scope) = self.lone_unnest(source) {
+            return scope;
+        }
         let mut is_stream = false;
         let mut scope = match &source.kind {
             SourceKind::Named(name) => self.named_source(name, &mut is_stream),
@@ -30,7 +33,7 @@ impl Binder<'_> {
             SourceKind::Joined(first, joins) => {
                 let mut scope = self.source(first);
                 for join in joins {
-                    if self.budget > 0 {
+                    if self.budget > 0 && !self.join_unnest(&mut scope, join) {
                         if join.right.is_lateral {
                             self.enter_subquery(&scope, join.span);
                         }

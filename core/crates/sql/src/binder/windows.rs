@@ -26,7 +26,7 @@ impl Binder<'_> {
             return;
         }
         let lineage = time.as_column().map(|column| self.lineage(node, column, time.span));
-        let mut is_undeclared = false;
+        let mut is_undeclared = self.want_path_as_time(node, time);
         for (node, column) in lineage.unwrap_or_default() {
             if let Relation::Input(input) = self.bound.plan.nodes[node].relation
                 && !self.is_declared(input)

@@ -25,8 +25,8 @@ pub struct Token {
     pub after_close: usize,
 }
 
-const LONG_SYMBOLS: [&str; 11] =
-    ["<=>", "<=", ">=", "<>", "!=", "==", "=>", "||", "::", "->", "$$"];
+const LONG_SYMBOLS: [&str; 12] =
+    ["<=>", "->>", "<=", ">=", "<>", "!=", "==", "=>", "||", "::", "->", "$$"];
 
 /// The script's tokens, the last of which is [`TokenKind::End`].
 pub fn tokens(script: &str) -> Vec<Token> {

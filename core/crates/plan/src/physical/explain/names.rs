@@ -1,5 +1,6 @@
 //! Names for the columns of physical nodes, and expressions written with those names.
 
+use tumblehop_data::path;
 use tumblehop_data::{OrderKey, Value};
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_expr::{Expr, ExprKind};
@@ -49,7 +50,7 @@ impl ColumnNames {
             |columns: &[usize]| columns.iter().map(|&column| input.0[column].clone()).collect();
         let mut names: Vec<String> = match &node.operator {
             Operator::Source(spec) => {
-                let declared = spec.input.columns.iter().map(|field| field.name.clone());
+                let declared = spec.input.columns.iter().map(|field| path::display(&field.name));
                 declared.chain(["its arrival".into()]).collect()
             }
             Operator::Project(exprs) => exprs.iter().map(|expr| input.expression(expr)).collect(),
@@ -115,6 +116,10 @@ impl ColumnNames {
     fn write(&self, expr: &Expr, depth: usize, text: &mut String) {
         if text.len() > 4 * LONGEST_EXPRESSION {
             return;
+        }
+        if let Some((start, steps)) = tumblehop_expr::as_path(expr).filter(|_| depth < 8) {
+            self.write(start, depth + 1, text);
+            return text.push_str(&path::display(&steps));
         }
         match &expr.kind {
             ExprKind::Column(column) => text.push_str(self.get(*column)),

@@ -27,6 +27,7 @@ impl Describe for Stateless<'_> {
             Operator::Filter(condition) => {
                 format!("Filter by {}", names.inputs[0].expression(condition))
             }
+            Operator::Unnest { array, .. } => format!("UNNEST {}", names.inputs[0].get(*array)),
             Operator::Union => "UNION ALL".into(),
             Operator::Consolidate { .. } => "Net the changes of each record".into(),
             Operator::Stream => "Turn updates into inserts, and drop deletes".into(),

@@ -13,6 +13,7 @@ mod series;
 mod sinks;
 mod sources;
 mod unions;
+mod unnest;
 mod watermark_copies;
 mod watermarks;
 mod windows;
@@ -119,6 +120,9 @@ impl Lowering<'_> {
             }
             Relation::Sort { from, order, offset, limit } => {
                 ordering::sort(builder, input(from), order, *offset, *limit)
+            }
+            Relation::Unnest { from, array, is_outer } => {
+                unnest::unnest(builder, input(from), array, *is_outer)
             }
             Relation::Union(all) => {
                 unions::union(builder, &all.iter().map(input).collect::<Vec<_>>())

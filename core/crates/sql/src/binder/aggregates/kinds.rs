@@ -25,9 +25,12 @@ pub enum AggregateKind {
     ArgMin,
     ArgMax,
     StringAgg,
+    ArrayAgg,
 }
 
-pub const AGGREGATE_NAMES: [(&str, AggregateKind); 28] = [
+pub const ARRAY_AGG: &str = "ARRAY_AGG COLLECT_LIST";
+
+pub const AGGREGATE_NAMES: [(&str, AggregateKind); 29] = [
     ("COUNT", AggregateKind::Count),
     ("APPROX_COUNT_DISTINCT COUNT_DISTINCT", AggregateKind::CountDistinct),
     ("COUNT_IF COUNTIF", AggregateKind::CountIf),
@@ -63,6 +66,7 @@ pub const AGGREGATE_NAMES: [(&str, AggregateKind); 28] = [
     ("ARG_MIN MIN_BY", AggregateKind::ArgMin),
     ("ARG_MAX MAX_BY", AggregateKind::ArgMax),
     ("STRING_AGG LISTAGG", AggregateKind::StringAgg),
+    (ARRAY_AGG, AggregateKind::ArrayAgg),
 ];
 
 pub fn kind(name: &str) -> Option<AggregateKind> {

@@ -11,9 +11,10 @@ use tumblehop_plan::{Aggregate, AggregateCall, SortKey};
 
 use super::context::{BoundAggregate, ExprClass, ExprContext};
 use super::literals::{literal, null};
+use super::scalar::Reading;
 use super::state::Binder;
 use crate::syntax::tree::Call;
-pub use kinds::{AGGREGATE_NAMES, is_aggregate};
+pub use kinds::{AGGREGATE_NAMES, ARRAY_AGG, is_aggregate};
 use kinds::{AggregateKind, kind};
 use types::CONTINUOUS;
 
@@ -99,6 +100,22 @@ impl Binder<'_> {
             self.error(Code::Argument, span, &format!("{name} takes {takes}."), hint);
             return None;
         }
+        if matches!(
+            kind,
+            AggregateKind::Sum
+                | AggregateKind::Avg
+                | AggregateKind::Median
+                | CONTINUOUS
+                | AggregateKind::Variance { .. }
+                | AggregateKind::Bivariate(_)
+        ) {
+            let takes_times = matches!(kind, AggregateKind::Median | CONTINUOUS);
+            for arg in args.iter_mut().filter(|arg| !(takes_times && arg.ty == Type::Timestamp)) {
+                if let Some(number) = self.read_as(arg, Reading::Number, context) {
+                    *arg = number;
+                }
+            }
+        }
         let mut second = if args.len() == 2 { args.pop() } else { None };
         let function = match kind {
             AggregateKind::Count | AggregateKind::CountDistinct | AggregateKind::CountIf => {
@@ -143,6 +160,24 @@ impl Binder<'_> {
                 );
                 Aggregate::First
             }
+            // Its caller makes an array of the elements' JSON, and sorts those that are distinct.
+            AggregateKind::ArrayAgg => {
+                if call.distinct
+                    && core::mem::take(&mut order).iter().any(|key| key.expr != args[0])
+                {
+                    let message = "With DISTINCT, only the value itself can order the elements.";
+                    self.error(
+                        Code::Argument,
+                        span,
+                        message,
+                        "Remove DISTINCT, or order by the value.",
+                    );
+                }
+                if ignores_nulls || name == "COLLECT_LIST" {
+                    filters.push(self.is_not_null(&args[0]));
+                }
+                Aggregate::StringAgg { separator: ",".into() }
+            }
             AggregateKind::StringAgg => {
                 Aggregate::StringAgg { separator: self.separator(second.take())? }
             }
@@ -163,7 +198,7 @@ impl Binder<'_> {
         } else if kind == AggregateKind::AnyValue || (picks_a_row && ignores_nulls) {
             filters.push(self.is_not_null(argument.as_ref()?));
         }
-        if !picks_a_row && kind != AggregateKind::StringAgg {
+        if !picks_a_row && !matches!(function, Aggregate::StringAgg { .. }) {
             order.clear();
         }
         let filter = if filters.len() > 1 {

@@ -39,6 +39,9 @@ impl Binder<'_> {
                 | AggregateKind::Bivariate(_),
                 Null | BigInt | Double | Decimal { .. },
             ) => (Double, Double),
+            (AggregateKind::ArrayAgg, _) => {
+                return Some((tumblehop_expr::element_json(argument), Varchar));
+            }
             (AggregateKind::StringAgg, _) => (Varchar, Varchar),
             (
                 AggregateKind::Min

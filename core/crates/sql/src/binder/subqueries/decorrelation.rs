@@ -138,6 +138,9 @@ impl Planner<'_, '_> {
                 Relation::Sort { from: rows.node, order, offset, limit }
             }
             Relation::Emit { policy, .. } => Relation::Emit { from: rows.node, policy },
+            Relation::Unnest { array, is_outer, .. } => {
+                Relation::Unnest { from: rows.node, array, is_outer }
+            }
             Relation::Over { mut partition, order, calls, .. } => {
                 partition.extend(
                     self.grouping_keys(&mut rows).iter().map(|&key| self.column(rows.node, key)),

@@ -216,14 +216,15 @@ impl Binder<'_> {
         expr: &tree::Expr,
         context: &ExprContext,
     ) -> Option<Expr> {
-        let ExprKind::Column { table, name } = &*expr.kind else { return None };
+        let ExprKind::Column { outer, table, name } = &*expr.kind else { return None };
         let has_it = |scope: &Scope| {
             let has_column = |name| !matches!(scope.find(None, name), Err(Found::None));
             let tables = scope.tables.iter().map(|(name, _)| name.as_str());
             match table {
-                Some(table) => {
-                    names::find(&table.text, tables) != Found::None || has_column(&table.text)
-                }
+                Some(table) => [outer.first().unwrap_or(table), table].iter().any(|first| {
+                    names::find(&first.text, tables.clone()) != Found::None
+                        || has_column(&first.text)
+                }),
                 None => has_column(&name.text) || scope.extra_columns(None) != ExtraColumns::None,
             }
         };
@@ -255,6 +256,14 @@ impl Binder<'_> {
         let (correlation, ty) = (&mut self.subqueries.enclosing[level].1, value.ty);
         let position = correlation.parameters.intern(value, Expr::eq);
         Some(Expr::column(correlation.first_placeholder + position, ty, span))
+    }
+
+    /// What the placeholder for a value of an enclosing query stands for, and the node that it reads.
+    pub(super) fn outer_value(&self, placeholder: usize) -> Option<(NodeId, &Expr)> {
+        let position = placeholder.checked_sub(OUTER_PLACEHOLDERS)?;
+        let (scope, correlation) =
+            self.subqueries.enclosing.get(position / PLACEHOLDERS_PER_LEVEL)?;
+        Some((scope.node, correlation.parameters.get(position % PLACEHOLDERS_PER_LEVEL)?))
     }
 
     /// Empties the nodes of correlated subqueries as they were written, which nothing reads any

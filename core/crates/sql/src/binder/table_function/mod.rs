@@ -1,11 +1,12 @@
 //! Binds the table functions TUMBLE, HOP, CUMULATE and SESSION in a `FROM`.
 
 mod series;
+mod unnest;
 
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_expr::Expr;
 use tumblehop_names::keywords::is_among;
-use tumblehop_plan::Windowing;
+use tumblehop_plan::{NodeId, Windowing};
 
 use super::scope::{BoundRelation, Scope, Visibility};
 use super::signature::{WindowKind, names_columns};
@@ -15,7 +16,7 @@ use crate::syntax::tree::{self, Argument, ArgumentValue, ExprKind, Name};
 
 /// Table functions of other engines.
 const OTHER_FUNCTIONS: &str = "EXPLODE FLATTEN JSON_TABLE JSONB_ARRAY_ELEMENTS \
-    ML_PREDICT RANGE READ_CSV READ_CSV_AUTO READ_JSON READ_PARQUET UNNEST VECTOR_SEARCH";
+    ML_PREDICT RANGE READ_CSV READ_CSV_AUTO READ_JSON READ_PARQUET VECTOR_SEARCH";
 
 impl Binder<'_> {
     #[inline(never)]
@@ -91,7 +92,9 @@ impl Binder<'_> {
         let table = if let [(name, _)] = &data.tables[..] { name.as_str() } else { "" };
         let data = &self.scope(relation, table, span);
 
-        let time = slots[1].and_then(|argument| self.timecol(kind, data, argument));
+        // It gets one more column for each path among the arguments.
+        let mut from = relation.node;
+        let time = slots[1].and_then(|argument| self.timecol(kind, data, &mut from, argument));
         let (key, lengths) =
             if kind == WindowKind::Session { (slots[2], &slots[3..]) } else { (None, &slots[2..]) };
         if let Some(first) =
@@ -101,11 +104,13 @@ impl Binder<'_> {
             self.report(kind.argument_error(first.span, message.into()));
         }
         let keys = key.map_or(partition, |key| self.descriptor_columns(kind, key));
-        let keys = self.named_columns(data, keys);
+        let keys = self.columns_for(data, &mut from, keys);
         let windowing = self.table_windowing(kind, lengths, data, span);
 
-        let node = self.add_window(relation.node, time, windowing, keys, span);
+        let node = self.add_window(from, time, windowing, keys, span);
         let mut scope = self.scope(BoundRelation { node, ..relation }, table, span);
+        let paths = self.columns(relation.node).len()..self.columns(from).len();
+        scope.retain(&|column| !paths.contains(&column.position));
         self.set_bound_visibility(&mut scope, data, span);
         scope
     }
@@ -179,7 +184,13 @@ impl Binder<'_> {
         &[]
     }
 
-    fn timecol(&mut self, kind: WindowKind, data: &Scope, argument: &Argument) -> Option<usize> {
+    fn timecol(
+        &mut self,
+        kind: WindowKind,
+        data: &Scope,
+        from: &mut NodeId,
+        argument: &Argument,
+    ) -> Option<usize> {
         let [column, others @ ..] = self.descriptor_columns(kind, argument) else { return None };
         if !others.is_empty() {
             self.report(kind.argument_error(
@@ -188,10 +199,10 @@ impl Binder<'_> {
             ));
             return None;
         }
-        let position = self.named_column(data, column)?;
+        let position = self.column_for(data, from, column, true)?;
         self.check_time(
-            data.node,
-            &Expr::column(position, self.columns(data.node)[position].ty, column.span),
+            *from,
+            &Expr::column(position, self.columns(*from)[position].ty, column.span),
         );
         Some(position)
     }

@@ -38,6 +38,7 @@ impl Parser<'_> {
                 call.args.push(self.expression()?);
                 self.reject_unsupported(&[("FROM", "POSITION with FROM", "")])?;
             }
+            "JSON_VALUE" | "JSON_QUERY" | "JSON_EXISTS" => return self.json_call(call, start),
             "TRIM" => self.trim_arguments(&mut call)?,
             _ => self.arguments(&mut call)?,
         }
@@ -81,9 +82,39 @@ impl Parser<'_> {
         self.composite(ExprKind::Cast { value, ty, is_try }, start)
     }
 
+    /// `RETURNING` is a cast. Of the clauses after it, only those that say what happens anyway are taken.
+    #[inline(never)]
+    fn json_call(&mut self, mut call: Box<Call>, start: Span) -> Result<Expr> {
+        call.args = self.expressions()?;
+        let ty = if self.eat("RETURNING") { Some(self.data_type()?) } else { None };
+        for clause in [
+            "WITHOUT ARRAY WRAPPER",
+            "WITHOUT WRAPPER",
+            "NULL ON EMPTY",
+            "NULL ON ERROR",
+            "FALSE ON ERROR",
+        ] {
+            self.eat(clause);
+        }
+        if self.peek_any(0, "DEFAULT ERROR EMPTY TRUE UNKNOWN WITH PASSING") {
+            let feature = format!("{} in {}", self.text(0).to_ascii_uppercase(), call.name.text);
+            return Err(unsupported(
+                &feature,
+                "For a value in place of NULL, use COALESCE.",
+                self.span(),
+            ));
+        }
+        self.close_list()?;
+        let value = self.composite(ExprKind::Call(call), start)?;
+        match ty {
+            Some(ty) => self.composite(ExprKind::Cast { value, ty, is_try: true }, start),
+            None => Ok(value),
+        }
+    }
+
     /// A unit such as the `HOUR` of `EXTRACT(HOUR FROM …)`, which functions take as text.
     #[inline(never)]
-    fn word_as_text(&mut self) -> Expr {
+    pub(super) fn word_as_text(&mut self) -> Expr {
         let word = self.take_name();
         self.leaf(ExprKind::Literal(Value::Varchar(word.text)), word.span)
     }

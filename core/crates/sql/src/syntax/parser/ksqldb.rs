@@ -85,7 +85,8 @@ impl Parser<'_> {
         }
         let Some(Name { text, span }) = column else { return Ok(None) };
         let name = Name { text: text.trim_matches('`').into(), span };
-        let mut args = vec![self.leaf(ExprKind::Column { table: None, name }, span)];
+        let mut args =
+            vec![self.leaf(ExprKind::Column { outer: Vec::new(), table: None, name }, span)];
         if let Some(Name { text, span }) = format {
             args.push(self.leaf(ExprKind::Literal(Value::Varchar(text)), span));
         }
@@ -113,7 +114,10 @@ impl Parser<'_> {
         let Some(Grouping::Windowed(clause, _)) = &select.group else { return };
         for text in CARRIED_BOUNDS.into_iter().filter(|_| !select.distinct) {
             let name = Name { text: text.into(), span: clause.span };
-            let value = self.leaf(ExprKind::Column { table: None, name: name.clone() }, name.span);
+            let value = self.leaf(
+                ExprKind::Column { outer: Vec::new(), table: None, name: name.clone() },
+                name.span,
+            );
             select.items.push(Item::Value { value, alias: Some(name), has_as: true });
         }
     }

@@ -52,16 +52,13 @@ impl Parser<'_> {
             && (self.kind(1) == TokenKind::Text || has_zone || self.peek("TIMESTAMP ("))
     }
 
-    /// `name` or `table.name`. Anything before those two is a namespace, of which there is one.
+    /// One name, or several with dots between them.
     fn column(&mut self) -> Result<Expr> {
         let (start, positional) = (self.span(), "Use a name, such as :size.");
         self.reject_unsupported(&[
             ("?", "A parameter without a name", positional),
             ("$", "A numbered parameter", positional),
             ("$$", "Text between dollar signs", "Use single quotes."),
-            ("[", "An array", ""),
-            ("ARRAY [", "An array", ""),
-            ("MAP [", "A map", ""),
             ("~", "The operator ~", ""),
             ("U &", "Text with Unicode escapes", "Write the characters themselves."),
         ])?;
@@ -75,7 +72,7 @@ impl Parser<'_> {
                 start,
             ));
         }
-        let (mut table, mut name) = (None, self.take_name());
+        let (mut outer, mut name) = (Vec::new(), self.take_name());
         while self.eat(".") {
             self.reject_unsupported(&[(
                 "*",
@@ -85,17 +82,26 @@ impl Parser<'_> {
             if !matches!(self.kind(0), TokenKind::Word | TokenKind::Quoted) {
                 return Err(self.expected("a column's name"));
             }
-            table = Some(core::mem::replace(&mut name, self.take_name()));
+            outer.push(core::mem::replace(&mut name, self.take_name()));
         }
-        Ok(self.leaf(ExprKind::Column { table, name }, self.span_since(start)))
+        let table = outer.pop();
+        Ok(self.leaf(ExprKind::Column { outer, table, name }, self.span_since(start)))
+    }
+
+    fn column_or_path(&mut self) -> Result<Expr> {
+        let mut path = self.column()?;
+        while self.peek_any(0, "[ .") {
+            path = self.postfix(path)?;
+        }
+        Ok(path)
     }
 
     /// `(a, t.b, …)`, or one column without the parentheses.
     pub(super) fn columns(&mut self) -> Result<Vec<Expr>> {
         if !self.eat("(") {
-            return Ok(vec![self.column()?]);
+            return Ok(vec![self.column_or_path()?]);
         }
-        let columns = self.list(Self::column)?;
+        let columns = self.list(Self::column_or_path)?;
         self.close_list()?;
         Ok(columns)
     }

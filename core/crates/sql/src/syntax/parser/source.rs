@@ -192,10 +192,11 @@ impl Parser<'_> {
     #[inline(never)]
     fn unnamed_source(&mut self) -> Result<Box<Source>> {
         let (start, is_lateral) = (self.span(), self.eat("LATERAL"));
-        self.reject_unsupported(&[
-            ("UNNEST (", "UNNEST", ""),
-            ("VALUES (", "A bare VALUES in FROM", "Put it in parentheses."),
-        ])?;
+        self.reject_unsupported(&[(
+            "VALUES (",
+            "A bare VALUES in FROM",
+            "Put it in parentheses.",
+        )])?;
         if self.peek("TABLE (") {
             if is_lateral
                 && self.peek_at(3, "(")
@@ -217,6 +218,8 @@ impl Parser<'_> {
                 return Ok(inner);
             }
             SourceKind::Joined(inner, Vec::new())
+        } else if self.peek("UNNEST (") {
+            self.nested(Self::unnest)?
         } else if self.peek_name(0) && self.peek_at(1, "(") {
             self.nested(Self::table_function)?
         } else {

@@ -1,7 +1,7 @@
 //! The names of types, as each engine spells them.
 
 use tumblehop_data::decimal::MAX_DIGITS;
-use tumblehop_data::{Type, parse};
+use tumblehop_data::{Field, Shape, Type, parse};
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_names as names;
 use tumblehop_names::keywords::is_among;
@@ -58,6 +58,11 @@ impl Parser<'_> {
             Some(Type::Decimal { .. }) if self.peek("(") => self.decimal_type(start, is_money)?,
             Some(Type::Interval) => self.interval_type(),
             Some(ty) => ty,
+            None if is_among(word, "JSON JSONB") => Type::Varchar,
+            None if is_among(word, "ARRAY MAP ROW STRUCT") && self.peek_any(0, "< (") => {
+                let shape = self.shape(word)?;
+                self.nested_type(shape, start)
+            }
             None => self.unknown_type(word, start),
         };
         self.skip_parentheses();
@@ -65,12 +70,66 @@ impl Parser<'_> {
         let _ = self.eat("WITH TIME ZONE")
             || self.eat("WITHOUT TIME ZONE")
             || self.eat("WITH LOCAL TIME ZONE");
-        while self.eat("[ ]") || self.eat_any("ARRAY MULTISET") {
-            if ty != Type::Null {
-                ty = self.unknown_type("ARRAY", self.span_since(start));
-            }
+        while self.eat("[ ]") || self.eat("ARRAY") {
+            ty = self.nested_type(Shape::Array(ty), start);
+        }
+        if self.eat("MULTISET") {
+            ty = self.unknown_type("MULTISET", self.span_since(start));
         }
         Ok(ty)
+    }
+
+    /// What follows `ARRAY`, `MAP`, `ROW` or `STRUCT`, in `<…>` or `(…)`.
+    #[inline(never)]
+    fn shape(&mut self, word: &str) -> Result<Shape> {
+        let close = if self.advance() == "<" { ">" } else { ")" };
+        let shape = if is_among(word, "ARRAY") {
+            Shape::Array(self.part_type()?)
+        } else if is_among(word, "MAP") {
+            let key = self.part_type()?;
+            self.expect(",")?;
+            Shape::Map(key, self.part_type()?)
+        } else {
+            Shape::Row(self.row_fields()?)
+        };
+        self.expect(close).map(|()| shape)
+    }
+
+    fn part_type(&mut self) -> Result<Type> {
+        let ty = self.nested(Self::data_type)?;
+        _ = self.eat("NOT NULL") || self.eat("NULL");
+        Ok(ty)
+    }
+
+    fn row_fields(&mut self) -> Result<Vec<Field>> {
+        let mut fields = names::Indexed::<Field>::default();
+        while fields.is_empty() || self.eat(",") {
+            if !matches!(self.kind(0), TokenKind::Word | TokenKind::Quoted) {
+                return Err(self.expected("a field's name"));
+            }
+            let name = self.take_name();
+            if fields.exactly(&name.text).is_some() {
+                let error = Diagnostic::error(
+                    Code::DuplicateName,
+                    format!("There are two fields named `{}`.", name.text),
+                );
+                self.record_error(error.at(name.span).with_hint("Rename one of them."));
+            }
+            self.eat(":");
+            fields.push(Field::new(name.text, self.part_type()?));
+            self.eat("COMMENT");
+            self.at += usize::from(self.kind(0) == TokenKind::Text);
+        }
+        Ok(fields.take())
+    }
+
+    /// [`Type::Null`] if it, or a type in it, has an error.
+    fn nested_type(&mut self, shape: Shape, start: Span) -> Type {
+        let ty = shape.into_type().unwrap_or_else(|error| {
+            self.record_error(error.at(self.span_since(start)));
+            Type::Null
+        });
+        if ty.has_leaf(|ty| ty == Type::Null) { Type::Null } else { ty }
     }
 
     fn decimal_type(&mut self, start: Span, is_money: bool) -> Result<Type> {
@@ -108,7 +167,12 @@ impl Parser<'_> {
     }
 
     fn unknown_type(&mut self, word: &str, span: Span) -> Type {
-        let error = if is_among(word, OTHER_TYPES) {
+        let error = if is_among(word, "ARRAY MAP ROW STRUCT") {
+            let error = Diagnostic::error(Code::Type, "This type must say what it holds.").at(span);
+            error.with_hint(
+                "Write ARRAY<BIGINT>, MAP<VARCHAR, DOUBLE> or ROW<id BIGINT, name VARCHAR>.",
+            )
+        } else if is_among(word, OTHER_TYPES) {
             let feature = format!("The type {}", word.to_ascii_uppercase());
             unsupported(&feature, "Leave the column out, or read it as VARCHAR.", span)
         } else {
@@ -124,7 +188,7 @@ impl Parser<'_> {
             Diagnostic::error(Code::Type, message).with_hint(hint).at(span)
         };
         self.record_error(error);
-        // The members of `MAP<STRING, ARRAY<INT>>`.
+        // The members of `MULTISET<ARRAY<INT>>`.
         let mut depth = usize::from(self.eat("<"));
         while depth > 0 && !self.at_statement_end() {
             depth = depth + usize::from(self.peek("<")) - usize::from(self.peek(">"));

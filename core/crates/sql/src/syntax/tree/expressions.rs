@@ -16,7 +16,10 @@ pub struct Expr {
 
 #[derive(Debug)]
 pub enum ExprKind {
+    /// Names with dots between them. Only the binder can tell `table.column` from `column.field`.
     Column {
+        /// Those before `table`: a namespace, or the start of a path.
+        outer: Vec<Name>,
         table: Option<Name>,
         name: Name,
     },
@@ -24,7 +27,7 @@ pub enum ExprKind {
     /// `DATE '2026-03-04'`.
     Typed(Type, String),
     Parameter(Name),
-    /// An operator, by its name in the table of functions.
+    /// An operator, by its name in the table of functions. `a[b]` is `ELEMENT_AT`, as is `(a).b`.
     Operator(&'static str, Vec<Expr>),
     /// The branches are `when`, `then`, …, `else`.
     Case {
@@ -48,7 +51,7 @@ pub enum ExprKind {
 impl Expr {
     /// The name, if that is all there is to it.
     pub fn as_name(&self) -> Option<&Name> {
-        if let ExprKind::Column { table: None, name } = &*self.kind { Some(name) } else { None }
+        if let ExprKind::Column { table: None, name, .. } = &*self.kind { Some(name) } else { None }
     }
 
     /// Whether a column of this name, of any table, is anywhere in it.
@@ -56,8 +59,11 @@ impl Expr {
         let mut pending = vec![self];
         while let Some(expr) = pending.pop() {
             match &*expr.kind {
-                ExprKind::Column { name, .. } if names::same_ignoring_case(&name.text, column) => {
-                    return true;
+                ExprKind::Column { outer, table, name } => {
+                    let mut all = outer.iter().chain(table).chain([name]);
+                    if all.any(|name| names::same_ignoring_case(&name.text, column)) {
+                        return true;
+                    }
                 }
                 ExprKind::Operator(_, args) | ExprKind::Tuple(args) => pending.extend(args),
                 ExprKind::Case { subject, branches } => {

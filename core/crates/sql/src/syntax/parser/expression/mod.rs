@@ -3,6 +3,8 @@
 //! The functions that recurse stay small, and leave the rest to ones that are never inlined:
 //! two hundred levels of them must fit the stack.
 
+mod nested;
+
 use tumblehop_data::Value;
 use tumblehop_diagnostics::prelude::*;
 
@@ -93,7 +95,7 @@ impl Parser<'_> {
                 (Precedence::And, _) => self.chain(left, "AND", level),
                 (Precedence::Is, _) => self.predicate(left),
                 (Precedence::Membership, _) => self.membership(left),
-                _ => self.postfix_cast(left),
+                _ => self.postfix(left),
             }?;
         }
         Ok(left)
@@ -116,9 +118,9 @@ impl Parser<'_> {
             Precedence::Is
         } else if self.peek_any(negated, "IN BETWEEN LIKE ILIKE") || self.peek_regex_operator() {
             Precedence::Membership
-        } else if self.peek("::") {
+        } else if self.peek_any(0, ":: [ . -> ->>") {
             Precedence::Cast
-        } else if self.peek_any(negated, "OVERLAPS COLLATE XOR & | -> [ #")
+        } else if self.peek_any(negated, "OVERLAPS COLLATE XOR & | #")
             && !self.peek_any(1, ", FROM")
         {
             let feature = format!("The operator {}", self.text(negated).to_ascii_uppercase());
@@ -223,13 +225,6 @@ impl Parser<'_> {
         Ok(())
     }
 
-    #[inline(never)]
-    fn postfix_cast(&mut self, value: Expr) -> Result<Expr> {
-        self.expect("::")?;
-        let (start, ty) = (value.span, self.data_type()?);
-        self.composite(ExprKind::Cast { value, ty, is_try: false }, start)
-    }
-
     fn prefixed(&mut self) -> Result<Expr> {
         let start = self.span();
         let is_literal = self.kind(1) == TokenKind::Number && !self.peek_at(2, "::");
@@ -250,6 +245,8 @@ impl Parser<'_> {
         let start = self.span();
         if self.peek("(") {
             self.parenthesised()
+        } else if self.peek("[") || self.peek("ARRAY [") || self.peek("MAP [") {
+            self.nested(Self::constructor)
         } else if self.peek("CASE") {
             self.nested(Self::case)
         } else if self.peek("INTERVAL") && self.peek_interval() {
@@ -272,11 +269,6 @@ impl Parser<'_> {
         let mut items = if self.peek(")") { Vec::new() } else { self.nested(Self::expressions)? };
         self.expect(")")?;
         if items.len() == 1 {
-            self.reject_unsupported(&[(
-                ".",
-                "A field of a nested value",
-                "Give each field its own column.",
-            )])?;
             self.reject_interval_qualifier(&items[0])?;
             return Ok(Expr { span: self.span_since(start), ..items.remove(0) });
         }

@@ -1,11 +1,18 @@
 //! Binds scalar expressions: columns, aliases, operators, `CASE` and `CAST`.
 
+mod collections;
+mod inferred;
+mod paths;
+mod readings;
+
 use tumblehop_data::{Type, Value};
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_expr::Expr;
 use tumblehop_names::keywords::is_among;
 use tumblehop_plan::SortKey;
 
+pub(super) use self::inferred::Reading;
+pub(super) use self::paths::{is_path_or_column, step_to_field};
 use super::constants::cost_and_height;
 use super::context::{ExprClass, ExprContext};
 use super::literals::{literal, null};
@@ -25,9 +32,12 @@ impl Binder<'_> {
     pub(super) fn scalar(&mut self, expr: &tree::Expr, context: &mut ExprContext) -> Expr {
         context.depth += 1;
         let bound = match &*expr.kind {
+            ExprKind::Operator(name, args) if collections::is_bound_apart(name, args) => {
+                self.collection_operator(name, args, expr.span, context)
+            }
             ExprKind::Operator(name, args) => {
                 let args = self.scalars(args, context);
-                self.call_function(name, args, expr.span)
+                self.call_giving_way(name, args, expr.span, context)
             }
             ExprKind::Call(call) => self.call(call, expr.span, context),
             ExprKind::Case { subject, branches } => {
@@ -35,7 +45,7 @@ impl Binder<'_> {
             }
             ExprKind::Cast { value, ty, is_try } => {
                 let value = self.scalar(value, context);
-                self.explicit_cast(value, *ty, *is_try, expr.span)
+                self.cast_giving_way(value, *ty, *is_try, expr.span, context)
             }
             ExprKind::Subquery(subquery) => self.subquery(subquery, expr.span, context),
             _ => self.leaf(expr, context),
@@ -78,8 +88,8 @@ impl Binder<'_> {
         }
         let span = expr.span;
         match &*expr.kind {
-            ExprKind::Column { table, name } => {
-                return self.name(table.as_ref(), name, span, context);
+            ExprKind::Column { outer, table, name } => {
+                return self.name(outer, table.as_ref(), name, span, context);
             }
             ExprKind::Literal(value) => {
                 if matches!(value, Value::Interval(_)) {
@@ -92,7 +102,11 @@ impl Binder<'_> {
                 return self.typed_literal(literal(Value::Varchar(text.clone()), span), *ty);
             }
             ExprKind::Tuple(_) => {
-                self.unsupported("A row of several values", "Compare the values one by one.", span);
+                self.unsupported(
+                    "A row of several values in this place",
+                    "Write ROW(a, b), or compare the values one by one.",
+                    span,
+                );
             }
             _ => self.error_count += 1,
         }
@@ -101,6 +115,7 @@ impl Binder<'_> {
 
     fn name(
         &mut self,
+        outer: &[Name],
         table: Option<&Name>,
         name: &Name,
         span: Span,
@@ -108,6 +123,9 @@ impl Binder<'_> {
     ) -> Expr {
         if let Some(pseudo) = self.pseudo_column(table, name, span, context) {
             return pseudo;
+        }
+        if let Some(path) = table.and_then(|table| self.dotted_path(outer, table, name, context)) {
+            return path;
         }
         if table.is_none() && self.charge(context.aliases.len(), span) {
             if let Some(aliased) = context.alias(&name.text) {
@@ -195,9 +213,9 @@ impl Binder<'_> {
             };
             let mut operands = self.scalars(choices, context);
             operands.insert(0, self.copy_expr(subject, branch.span));
-            args.push(self.call_function(operator, operands, branch.span));
+            args.push(self.call_giving_way(operator, operands, branch.span, context));
         }
-        self.call_function("CASE", args, span)
+        self.call_giving_way("CASE", args, span, context)
     }
 
     /// The selected item that an integer in `GROUP BY` or `ORDER BY` refers to. `None` if the key
