@@ -5,6 +5,7 @@ import { gzipSync } from 'node:zlib';
 import { writeDeclarations } from './declarations.js';
 import { bundledInto, linkedInto } from './licences/dependencies.js';
 import { noticesOf } from './licences/notices.js';
+import { writeInParts } from './parts.js';
 import { fromRoot } from './support/shell.mjs';
 import { step, type Mode } from './support/step.js';
 import { buildWasm } from './wasm.js';
@@ -12,6 +13,7 @@ import { buildWasm } from './wasm.js';
 const GENERATED = 'wasm/generated';
 const WASM = `${GENERATED}/engine_bg.wasm`;
 const FLINK = `${GENERATED}/flink`;
+const WINDOWS = `${GENERATED}/windows`;
 
 const redirect = (filter: RegExp, path: string): Plugin => ({
   name: 'redirect',
@@ -31,8 +33,16 @@ const COMMON: BuildOptions = {
   logLevel: 'warning',
 };
 
+/** Only the ES module is in parts. The other entries are not tree-shaken, and use the full wasm. */
+const PARTS: Record<string, BuildOptions> = {
+  sql: { entryPoints: ['wasm/js/entries/sql-part.ts'] },
+  windows: {
+    entryPoints: ['wasm/js/entries/windows-part.ts'],
+    plugins: [redirect(/generated\/glue\.js$/, `${WINDOWS}/glue.js`)],
+  },
+};
+
 const BUNDLES: Record<string, BuildOptions & { entry: string }> = {
-  'index.js': { entry: 'index', format: 'esm' },
   'slim.js': { entry: 'slim', format: 'esm' },
   // With this platform, esbuild names the exports in a way that Node's `import` can see.
   'cjs/index.js': { entry: 'index', format: 'cjs', platform: 'node' },
@@ -86,11 +96,18 @@ async function wrapGlue(folder: string): Promise<void> {
 }
 
 export async function buildPackage(mode: Mode): Promise<void> {
-  const engine = { crate: 'wasm', target: 'web', name: 'engine' } as const;
+  const reads = ['wasm/windows/src', 'wasm/windows/Cargo.toml'];
+  const parts = ['data', 'formats', 'wasm-windows', 'windows'];
+  const shrinks = ['talc', ...parts.map(part => `tumblehop-${part}`)];
+  const engine = { crate: 'wasm', target: 'web' as const, name: 'engine', reads };
   await buildWasm({ ...engine, writes: GENERATED }, mode);
   await buildWasm({ ...engine, writes: FLINK, feature: 'flink' }, mode);
-  const built = [GENERATED, FLINK].flatMap(it => [`${it}/engine_bg.wasm`, `${it}/engine.js`]);
-  const reads = [
+  await buildWasm({ ...engine, crate: 'wasm/windows/standalone', writes: WINDOWS, shrinks }, mode);
+  const built = [GENERATED, FLINK, WINDOWS].flatMap(it => [
+    `${it}/engine_bg.wasm`,
+    `${it}/engine.js`,
+  ]);
+  const sources = [
     'wasm/js',
     ...built,
     'scripts',
@@ -98,11 +115,10 @@ export async function buildPackage(mode: Mode): Promise<void> {
     'package-lock.json',
     'Cargo.lock',
   ];
-  await step({ what: 'the package', reads, writes: 'dist', mode }, async () => {
+  await step({ what: 'the package', reads: sources, writes: 'dist', mode }, async () => {
     rmSync(fromRoot('dist'), { recursive: true, force: true });
     writeEnums();
-    await wrapGlue(GENERATED);
-    await wrapGlue(FLINK);
+    for (const folder of [GENERATED, FLINK, WINDOWS]) await wrapGlue(folder);
     const bundles = [];
     for (const [file, { entry, ...options }] of Object.entries(BUNDLES)) {
       const entryPoints = [`wasm/js/entries/${entry}.ts`];
@@ -116,6 +132,7 @@ export async function buildPackage(mode: Mode): Promise<void> {
       });
       bundles.push(metafile);
     }
+    bundles.push(...(await writeInParts('dist/index.js', COMMON, PARTS)));
     const notices = noticesOf([...linkedInto('wasm'), ...bundledInto(bundles, fromRoot())]);
     writeFileSync(fromRoot('dist/NOTICES.md'), notices);
     copyFileSync(fromRoot(WASM), fromRoot('dist/tumblehop.wasm'));

@@ -13,6 +13,8 @@ interface WasmBuild {
   name: string;
   /** Cargo's profile, unless the build is quick. */
   profile?: string;
+  /** Crates to optimise for size, whatever the profile says of them. */
+  shrinks?: string[];
   /** A Cargo feature to turn on. */
   feature?: string;
   /** Files that the crate includes from outside its folder. */
@@ -39,6 +41,10 @@ export function buildWasm(build: WasmBuild, mode: Mode): Promise<void> {
     const output = ['--target', target, '--out-dir', fromRoot(writes), '--out-name', name];
     const offline = ['--no-pack', '--mode', 'no-install'];
     const features = feature ? ['--features', feature] : [];
-    run('wasm-pack', ['--quiet', 'build', crate, ...profile, ...output, ...offline, ...features]);
+    const levels = (build.shrinks ?? []).map(
+      it => `--config=profile.release.package.${it}.opt-level='z'`,
+    );
+    const forCargo = [...features, ...levels];
+    run('wasm-pack', ['--quiet', 'build', crate, ...profile, ...output, ...offline, ...forCargo]);
   });
 }

@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { after, test } from 'node:test';
 import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
+import { gzipSync } from 'node:zlib';
 import { root, runIn } from '../support/folders.mjs';
 import { launch, serve } from '../support/site.mjs';
 import { namedSnippetsIn } from '../support/snippets.mjs';
@@ -40,16 +41,19 @@ function copiesOfWasm(folder) {
   return files.reduce((sum, file) => sum + (file.endsWith('.wasm') ? 1 : inline(file)), 0);
 }
 
-async function builtByVite(entry) {
+/** The full wasm and the small one, for an app that uses both kinds of function. */
+const BOTH = 2;
+
+async function builtByVite(entry, wasms = BOTH) {
   const [page, outDir] = [writePage(`${entry}.html`, module(entry)), `vite/${entry}`];
   await vite.build({ ...VITE, build: { outDir, rollupOptions: { input: join(project, page) } } });
-  assert.equal(copiesOfWasm(outDir), 1);
+  assert.equal(copiesOfWasm(outDir), wasms);
   return `${outDir}/${page}`;
 }
 
 for (const entry of ['mixed.js', 'slim.js', 'starts-worker.js']) {
   test(`Vite builds ${entry}`, async () =>
-    assert.equal(await shown(await builtByVite(entry)), ANSWER));
+    assert.equal(await shown(await builtByVite(entry, entry === 'slim.js' ? 1 : BOTH)), ANSWER));
 }
 
 test("Vite's dev server", async context => {
@@ -77,7 +81,7 @@ test('webpack', async () => {
   };
   const stats = await promisify(require('webpack'))(config);
   assert.deepEqual([...stats.compilation.errors, ...stats.compilation.warnings], []);
-  assert.equal(copiesOfWasm('webpack'), 1);
+  assert.equal(copiesOfWasm('webpack'), BOTH);
   assert.equal(
     await shown(writePage('webpack.html', '<script src="webpack/main.js"></script>')),
     ANSWER,
@@ -92,11 +96,33 @@ test('esbuild', async () => {
     outdir: 'esbuild',
   };
   assert.deepEqual(require('esbuild').buildSync(options).warnings, []);
-  assert.equal(copiesOfWasm('esbuild'), 1);
+  assert.equal(copiesOfWasm('esbuild'), BOTH);
   assert.equal(
     await shown(writePage('esbuild.html', '<script src="esbuild/mixed.js"></script>')),
     ANSWER,
   );
+});
+
+test('an app without SQL ships at most 60 kB in each bundler (not from a quick build)', async () => {
+  const [entry, folder] = [join(project, 'without-sql.js'), join(project, 'small')];
+  require('esbuild').buildSync({
+    entryPoints: [entry],
+    bundle: true,
+    minify: true,
+    outfile: join(folder, 'esbuild.js'),
+  });
+  const output = { path: folder, filename: 'webpack.js' };
+  await promisify(require('webpack'))({ mode: 'production', context: project, entry, output });
+  const rollupOptions = { input: entry, output: { entryFileNames: 'vite.js' } };
+  await vite.build({ ...VITE, build: { outDir: folder, emptyOutDir: false, rollupOptions } });
+  for (const bundler of ['esbuild', 'webpack', 'vite']) {
+    assert.equal(
+      await shown(writePage('small.html', module(`small/${bundler}.js`))),
+      '1 1 2 1 1 1',
+    );
+    const { length } = gzipSync(readFileSync(join(folder, `${bundler}.js`)), { level: 9 });
+    assert.ok(length <= 60_000, `${bundler} ships ${length} bytes`);
+  }
 });
 
 const SCRIPT_TAG = `<script src="node_modules/tumblehop/dist/tumblehop.min.js"></script>${module('global.js')}`;
@@ -139,5 +165,21 @@ test('Vitest with jsdom', () => {
 test("the docs' recipe for a worker", async () => {
   const files = namedSnippetsIn(readFileSync(join(root, 'docs/recipes.md'), 'utf8'));
   for (const [name, code] of Object.entries(files)) writeFileSync(join(project, name), code);
-  assert.equal(await shown(await builtByVite('page.ts')), 'Total: 3');
+  assert.equal(await shown(await builtByVite('page.ts', 1)), 'Total: 3');
+});
+
+test("the docs' hook under React's StrictMode", async () => {
+  const files = namedSnippetsIn(readFileSync(join(root, 'docs/getting-started.md'), 'utf8'));
+  for (const [name, code] of Object.entries(files)) writeFileSync(join(project, name), code);
+  // Only React's development build runs effects twice.
+  require('esbuild').buildSync({
+    absWorkingDir: project,
+    entryPoints: ['strict-mode.jsx'],
+    bundle: true,
+    jsx: 'automatic',
+    define: { 'process.env.NODE_ENV': '"development"' },
+    outdir: 'react',
+  });
+  const page = writePage('react.html', `<body>${module('react/strict-mode.js')}`);
+  assert.equal(await shown(page), 'A 3, B 1; 2 requests, 2 aborted');
 });

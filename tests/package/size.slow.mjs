@@ -6,21 +6,26 @@ import { test } from 'node:test';
 import { gzipSync } from 'node:zlib';
 import { root } from '../support/folders.mjs';
 
-const MOST_BYTES = 550_000;
+const MOST_BYTES = {
+  'query, queryAsync, open': 550_000,
+  'tumble, hop, cumulate, session, jumping, liveWindows': 60_000,
+};
 const { buildSync } = createRequire(join(root, 'package.json'))('esbuild');
 
-test(`an app that runs SQL ships at most ${MOST_BYTES} bytes of it, minified and gzipped`, () => {
-  const stdin = {
-    contents: "export { query, queryAsync, open } from 'tumblehop';",
-    resolveDir: root,
-  };
-  const [bundle] = buildSync({
-    stdin,
-    bundle: true,
-    minify: true,
-    format: 'esm',
-    write: false,
-  }).outputFiles;
-  const { length } = gzipSync(bundle.contents, { level: 9 });
-  assert.ok(length <= MOST_BYTES, `it has ${length} bytes`);
-});
+for (const [names, most] of Object.entries(MOST_BYTES)) {
+  test(`an app that imports ${names} ships at most ${most} bytes, minified and gzipped`, () => {
+    const stdin = {
+      contents: `export { ${names} } from 'tumblehop';`,
+      resolveDir: root,
+    };
+    const [bundle] = buildSync({
+      stdin,
+      bundle: true,
+      minify: true,
+      format: 'esm',
+      write: false,
+    }).outputFiles;
+    const { length } = gzipSync(bundle.contents, { level: 9 });
+    assert.ok(length <= most, `it has ${length} bytes`);
+  });
+}

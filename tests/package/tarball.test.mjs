@@ -1,10 +1,11 @@
 // The packed tarball, installed in an empty folder.
 import assert from 'node:assert/strict';
 import { readdirSync, readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { runInNewContext } from 'node:vm';
-import { projectWith, runIn } from '../support/folders.mjs';
+import { projectWith, root, runIn } from '../support/folders.mjs';
 
 const ANSWER = `query('SELECT SUM(n) AS n FROM t', { t: [{ n: 40 }, { n: 2 }] }).rows[0].n`;
 
@@ -14,9 +15,10 @@ const project = projectWith({
   'common.cjs': `const { query } = require('tumblehop'); console.log(${ANSWER});`,
   'slim.mjs': `import { readFile } from 'node:fs/promises';
     import { createRequire } from 'node:module';
-    import { check, init, query } from 'tumblehop/slim';
+    import { check, init, liveWindows, query } from 'tumblehop/slim';
     console.log(check('SELECT 1')[0].message);
     await init(readFile(createRequire(import.meta.url).resolve('tumblehop/wasm')));
+    liveWindows('jumping', { rows: 1 }).end();
     console.log(${ANSWER});`,
   'both.mjs': `import { createRequire } from 'node:module';
     import { columns, TumblehopError } from 'tumblehop';
@@ -61,5 +63,18 @@ test('no entry looks for the wasm by URL, and slim does not hold it', () => {
   }
   // In base64, a wasm starts with the first, and a gzipped one with the second.
   assert.doesNotMatch(installed('slim.js'), /AGFzbQ|H4sIAAAAAAAC/);
-  assert.equal(installed('index.js').split('H4sIAAAAAAAC').length, 2);
+  assert.equal(installed('cjs/index.js').split('H4sIAAAAAAAC').length, 2);
+});
+
+test('a bundle holds only the wasm of what it imports', () => {
+  const { buildSync } = createRequire(join(root, 'package.json'))('esbuild');
+  const inlineWasms = names => {
+    const stdin = { contents: `export { ${names} } from 'tumblehop';`, resolveDir: project };
+    const [bundle] = buildSync({ stdin, bundle: true, format: 'esm', write: false }).outputFiles;
+    return bundle.text.match(/H4sIAAAAAAAC[^'"]*/g).map(base64 => base64.length);
+  };
+  const [full, small] = inlineWasms('query, session');
+  assert.ok(small < full / 4);
+  assert.deepEqual(inlineWasms('query, open, text'), [full]);
+  assert.deepEqual(inlineWasms('session, liveWindows, TumblehopError'), [small]);
 });

@@ -8,9 +8,11 @@ export { queryAsync } from './query-async.js';
 export { check, query } from './query.js';
 export { cumulate, hop, tumble } from './windows/grid.js';
 export { jumping } from './windows/jumping.js';
+export { liveWindows } from './windows/live.js';
 export { session } from './windows/session.js';
 
 export type { Change, OpenOptions, Pipeline, Stats, Step } from './live/types.js';
+export type { ScriptTypes, TypedPipeline } from './script-types.js';
 export type {
   ArrowTable,
   Columns,
@@ -18,6 +20,7 @@ export type {
   Diagnostic,
   Duration,
   Inputs,
+  MarkedContent,
   Options,
   Progress,
   QueryAsyncOptions,
@@ -30,4 +33,4 @@ export type {
   Time,
   TimestampForm,
 } from './types.js';
-export type { RowWindow } from './windows/types.js';
+export type { LiveWindows, RowWindow } from './windows/types.js';

@@ -17,10 +17,10 @@ import type { Inputs, QueryOptions } from './types.js';
 export function explain(
   script: string,
   inputs?: Inputs,
-  options?: OpenOptions & QueryOptions,
+  options?: Omit<OpenOptions, 'restore'> & QueryOptions,
 ): string {
   expectString('The script', script);
-  const read = readOptions('options', options, { ...OPEN_OPTIONS, ...QUERY_OPTIONS });
+  const read = readOptions('options', options, { ...OPEN_OPTIONS, output: QUERY_OPTIONS.output });
   return withOneShotEngine((wasm, engine) => {
     const settings = toSettings(engine, read);
     return wasm.explain(script, ...toWasmInputs(engine, inputs, settings), settings, Date.now());

@@ -48,13 +48,14 @@ export const LIMITS = {
 
 export const COMMON_OPTIONS = {
   timestamps: readTimestampForm,
+  decimals: oneOf('number', 'text'),
   files: each(readFile),
   params: each(readParam),
   onBadRow: oneOf('throw', 'reject'),
   limits: (name: string, value: unknown) => readOptions(name, value, LIMITS),
 };
 
-export const QUERY_OPTIONS = { ...COMMON_OPTIONS, output: expectString };
+export const QUERY_OPTIONS = { ...COMMON_OPTIONS, output: expectString, allOutputs: readBoolean };
 
 export const ASYNC_OPTIONS = {
   ...QUERY_OPTIONS,
@@ -71,11 +72,17 @@ export const OPEN_OPTIONS = {
   maxAhead: readDuration,
 };
 
+export function readSnapshot(name: string, value: unknown): Uint8Array {
+  const bytes = asBytes(value);
+  if (!bytes) throw argumentError(name, 'the bytes that snapshot() gave', value);
+  return bytes;
+}
+
 export type Settings = ReturnType<typeof toSettings>;
 
 export function toSettings(
   engine: Engine,
-  options: Read<typeof ASYNC_OPTIONS & typeof OPEN_OPTIONS>,
+  options: Read<typeof ASYNC_OPTIONS & typeof OPEN_OPTIONS> & { restore?: Uint8Array | undefined },
 ) {
   const { params = [], files = [], timestamps = 'date', limits, ...rest } = options;
   return {

@@ -1,4 +1,4 @@
-// Packs many strings into one, in the format that `../src/packed_strings.rs` describes.
+// Packs many strings into one, in the format that `../windows/src/packed_strings.rs` describes.
 
 const ZERO = 48;
 const COLON = 58;

@@ -12,10 +12,10 @@ import type { Progress } from './types.js';
 
 const RECORDS_PER_STEP = 4096;
 /** How long to run before yielding: half a frame. */
-const TURN_MS = 8;
+export const TURN_MS = 8;
 
 /** Lets timers, input and painting run. A timeout would take 4 ms, or a second in a hidden tab. */
-function yieldToEventLoop(): Promise<unknown> {
+export function yieldToEventLoop(): Promise<unknown> {
   return new Promise(resolve => {
     // Through `globalThis`, so that no bundler adds a polyfill.
     if (typeof globalThis.setImmediate === 'function') return void globalThis.setImmediate(resolve);

@@ -1,10 +1,9 @@
 // Reads the times and intervals that callers pass.
+import { TimeKind } from '../generated/enums.js';
 import { withOneShotEngine } from './engine.js';
 import { createError, argumentError } from './create-error.js';
 import { describe, isDate, isObject } from './inspect.js';
-import { ChunkList } from './input/chunk-list.js';
-import { RowSource } from './input/rows.js';
-import { vectorOf } from './input/vectors.js';
+import { packOne } from './packed-strings.js';
 import type { Diagnostic } from './types.js';
 
 /** 0001-01-01 and 10000-01-01. */
@@ -13,7 +12,7 @@ const PAST_LATEST = 253_402_300_800_000;
 
 export type EpochUnit = 's' | 'ms' | 'us' | 'ns';
 
-/** `Problem` in `../src/parse_time.rs`. */
+/** `Problem` in `../windows/src/parse_time.rs`. */
 interface Problem {
   row: number;
   isOrderAmbiguous?: boolean;
@@ -35,16 +34,54 @@ interface TimeReading {
   code: string;
 }
 
+/** Splits values into the arrays that wasm takes. An object is its JSON, as it is in a query. */
+function encodeTimes(values: unknown[]): [kinds: Uint8Array, numbers: Float64Array, texts: string] {
+  const [kinds, numbers] = [new Uint8Array(values.length), new Float64Array(values.length)];
+  let texts = '';
+  for (let at = 0; at < values.length; at++) {
+    let value = values[at];
+    if (typeof value === 'object' && value && !isDate(value)) value = snapshotOfTime(value);
+    if (typeof value === 'number') {
+      kinds[at] = TimeKind.Number;
+      numbers[at] = value;
+    } else if (typeof value === 'string') {
+      kinds[at] = TimeKind.Text;
+      texts += packOne(value);
+    } else if (value == null) {
+      kinds[at] = TimeKind.Null;
+    } else if (isDate(value)) {
+      kinds[at] = TimeKind.Date;
+      numbers[at] = value.getTime();
+    } else if (typeof value !== 'bigint') {
+      kinds[at] = TimeKind.Other;
+    } else if (Number.isSafeInteger((numbers[at] = Number(value)))) {
+      kinds[at] = TimeKind.Integer;
+    } else {
+      kinds[at] = TimeKind.Digits;
+      texts += packOne(String(value));
+    }
+  }
+  return [kinds, numbers, texts];
+}
+
+/** What a time is now, even if its owner changes it later. What is no time is left as it is. */
+export function snapshotOfTime(value: unknown): unknown {
+  if (!isObject(value)) return value;
+  if (isDate(value)) return new Date(value.getTime());
+  try {
+    const json = typeof value.toJSON === 'function' ? value.toJSON() : value.valueOf();
+    // The JSON of a library's invalid date is null.
+    return json === null || (isObject(json) && !isDate(json)) ? value : (json ?? value);
+  } catch {
+    return value;
+  }
+}
+
 /** Reads values as a query reads a TIMESTAMP column: as milliseconds from 1970, and NULL as NaN. */
 export function readTimes(values: unknown[], { epochUnit, nameOf, code }: TimeReading) {
-  const batch = { length: values.length, vectors: [vectorOf('time', values)] };
-  const raw: RawTimes = withOneShotEngine((wasm, engine) =>
-    wasm.readTimes(new RowSource(engine, 'rows', false).use(new ChunkList([batch])), epochUnit),
-  );
-  const times = raw.milliseconds;
-  // The JSON of a library's invalid date is null.
-  const row = times.findIndex((time, at) => Number.isNaN(time) && isObject(values[at]));
-  const error = raw.error ?? (row < 0 ? undefined : { row });
+  const encoded = encodeTimes(values);
+  const raw: RawTimes = withOneShotEngine(wasm => wasm.readTimes(...encoded, epochUnit));
+  const { milliseconds: times, error } = raw;
   if (error) {
     const message = `${nameOf(error.row)} must be a time, but it is ${describe(values[error.row])}.`;
     throw createError(code, message, { hint: hintFor(error) });
@@ -110,6 +147,7 @@ const INTERVAL_OPTIONS = [
   'gap',
   'offset',
   'every',
+  'lateness',
   'retain',
   'idle',
   'maxAhead',

@@ -115,6 +115,8 @@ export type Inputs = Record<string, Data>;
 export interface Options {
   /** How results give a timestamp. The default is `'date'`. */
   timestamps?: TimestampForm | undefined;
+  /** With `'text'`, results give a DECIMAL exactly, as in `'12.50'`. The default is `'number'`. */
+  decimals?: 'number' | 'text' | undefined;
   /** The files that adapters read, found by `dir/file` or by file name. */
   files?: Record<string, string | Uint8Array> | undefined;
   /** Values for `:name`, wherever a constant may stand. */

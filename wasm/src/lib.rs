@@ -1,7 +1,8 @@
 //! The wasm-bindgen layer between the core and the TypeScript API in `../js`. It converts values,
 //! and leaves the semantics to the core.
 //!
-//! - `query`, `live`, `windows` and `flink` are the entry points.
+//! - `query`, `live` and `flink` are the entry points. The functions without SQL and the allocator
+//!   come from the crate in `../windows`.
 //! - Rows come in through `inputs` and go out through `encoding`, both as columns of doubles with
 //!   their text in a dictionary.
 //! - `protocol` defines the enums and flags that both sides use.
@@ -20,8 +21,6 @@ mod host_rows;
 mod inputs;
 mod live;
 mod memory;
-mod packed_strings;
-mod parse_time;
 mod print;
 mod protocol;
 mod query;
@@ -29,5 +28,5 @@ mod report;
 mod settings;
 mod source;
 mod table;
-mod time;
-mod windows;
+
+use tumblehop_wasm_windows::{packed_strings, time};

@@ -1,14 +1,9 @@
-//! The allocator, and the policy for growing wasm memory.
+//! The policy for growing wasm memory.
 
 use std::hint::black_box;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 const PAGE_BYTES: usize = 1 << 16;
-
-/// As fast as the standard one, and 2 kB smaller.
-#[cfg(target_family = "wasm")]
-#[global_allocator]
-static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
 
 /// If the memory has grown since the last call, ensures that a further eighth of its size is free.
 ///

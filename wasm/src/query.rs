@@ -11,7 +11,7 @@ use crate::packed_strings::unpack;
 use crate::protocol::ReplayStatus;
 use crate::report::{Report, Result, diagnostics, to_js};
 use crate::settings::Settings;
-use crate::table::Table;
+use crate::table::{Table, columns};
 
 pub fn read_table(pipeline: &mut Pipeline, output: usize) -> diagnostic::Result<JsValue> {
     let rows = pipeline.read(output)?;
@@ -94,6 +94,34 @@ pub fn explain(
     Ok(tumblehop_driver::explain(script, inputs(names, sources), settings.options(), goal)?)
 }
 
+/// The columns of a script's inputs and outputs, as `../js/command/types.ts` takes them.
+#[wasm_bindgen(js_name = describeScript)]
+pub fn describe_script(
+    script: &str,
+    names: &str,
+    sources: Vec<JsValue>,
+    settings: &Settings,
+) -> Result<Array> {
+    let (inputs, live) = (inputs(names, sources), settings.live(0.0));
+    let pipeline = Pipeline::open(script, inputs, settings.options(), live)?;
+    let last = pipeline.output(None)?;
+    let (inputs, outputs) = (Array::new(), Array::new());
+    for input in &pipeline.plan().inputs {
+        inputs.push(&Array::of2(&input.name.as_str().into(), &to_js(&columns(&input.columns))));
+    }
+    for output in 0..pipeline.outputs() {
+        let Some(shape) = pipeline.shape(output) else { continue };
+        outputs.push(&Array::of5(
+            &shape.name.as_str().into(),
+            &to_js(&columns(&shape.columns)),
+            &shape.key.is_some().into(),
+            &shape.reported.into(),
+            &(output == last).into(),
+        ));
+    }
+    Ok(Array::of2(&inputs, &outputs))
+}
+
 #[wasm_bindgen(js_name = inputNames)]
 pub fn input_names(script: &str, only_declared: bool) -> Vec<String> {
     if only_declared { run::declared_inputs(script) } else { run::input_names(script) }
@@ -103,10 +131,4 @@ pub fn input_names(script: &str, only_declared: bool) -> Vec<String> {
 #[wasm_bindgen(js_name = distinctNames)]
 pub fn distinct_names(packed: &str) -> Vec<String> {
     names::distinct(&unpack(packed).map(String::from).collect())
-}
-
-/// The one of the packed `candidates` that `name` is probably a misspelling of.
-#[wasm_bindgen]
-pub fn suggest(name: &str, candidates: &str) -> Option<String> {
-    names::suggest(name, unpack(candidates)).map(String::from)
 }

@@ -2,7 +2,7 @@
 import { argumentError, createError, expectString, guardRead } from '../create-error.js';
 import { isObject, tagOf } from '../inspect.js';
 import { accepting, oneOf, readBoolean, readOptions } from '../option-readers.js';
-import type { Data, TextOptions } from '../types.js';
+import type { MarkedContent, TextOptions } from '../types.js';
 import { asBytes } from './bytes.js';
 import { joinLines, readingOfLines } from './lines.js';
 import { isBlob, isStream } from './streams.js';
@@ -105,7 +105,11 @@ export function filesIn(data: unknown): MarkedText[] | undefined {
  * const bytes = Uint8Array.of(0x63, 0x0a, 0xa3, 0xf3, 0x64, 0x9f);
  * query('SELECT c FROM t', { t: text(bytes, { encoding: 'windows-1250' }) }).rows; // [{ c: 'Łódź' }]
  */
-export function text(source: string | object, options?: TextOptions): Data {
+export function text(source: string | object, options?: TextOptions): MarkedContent {
+  return mark(source, options) as MarkedContent;
+}
+
+function mark(source: unknown, options: unknown): unknown {
   const reading = readTextOptions(options);
   if (typeof source === 'string' || isContent(source))
     return new MarkedText({ ...reading, source });
@@ -114,6 +118,6 @@ export function text(source: string | object, options?: TextOptions): Data {
     const lines = joinLines(items);
     return new MarkedText({ ...readingOfLines(reading, lines), source: lines });
   }
-  if (items && items.every(isContent)) return items.map(file => text(file as object, options));
+  if (items && items.every(isContent)) return items.map(file => mark(file, options));
   throw argumentError('The source', 'a string, bytes, a Blob, a stream, lines or files', source);
 }

@@ -19,10 +19,16 @@ export class Connection {
   /** When the wall clock must next be read, in milliseconds from 1970. */
   nextWake = Infinity;
   schemas: (OutputSchema | undefined)[] = [];
+  /** Counts the calls that may have changed it. */
+  transactions = 0;
   isClosed = false;
-  readonly #engine: Engine;
+  /** The error that closed it, if one did. */
+  failure: unknown;
+  /** Called once it is closed, for whatever reason. */
+  onClose: (() => void) | undefined;
+  readonly engine: Engine;
   readonly #live: LivePipeline;
-  readonly #settings: Settings;
+  readonly settings: Settings;
   readonly #inputs = new Map<string, { position: number; source: RowSource }>();
   readonly #sources: RowSource[] = [];
   #decoders: (ChangeDecoder | undefined)[] = [];
@@ -37,9 +43,9 @@ export class Connection {
     settings: Settings,
     readonly clock: WallClock,
   ) {
-    this.#engine = engine;
+    this.engine = engine;
     this.#live = live;
-    this.#settings = settings;
+    this.settings = settings;
   }
 
   #enter(input?: string): void {
@@ -57,8 +63,11 @@ export class Connection {
   /** A trap, or a `limit` error once the engine has begun, closes this pipeline. */
   #fail(thrown: unknown): never {
     this.#isBusy = false;
-    const error = this.#engine.translateError(thrown);
-    if (Engine.isTrap(thrown) || this.#live.isClosed()) this.close();
+    const error = this.engine.translateError(thrown);
+    if (Engine.isTrap(thrown) || this.#live.isClosed()) {
+      this.failure = error;
+      this.close();
+    }
     throw error;
   }
 
@@ -84,7 +93,7 @@ export class Connection {
     try {
       const { position, source } = this.#inputs.get(input) ?? this.#attach(input);
       const given = rowsOf(input, data);
-      const lines = asLines(given, this.#settings);
+      const lines = asLines(given, this.settings);
       const rows = lines ? undefined : given;
       const now = this.#needsNow ? this.clock.now() : 0;
       if (rows) source.use(rows);
@@ -93,7 +102,7 @@ export class Connection {
         : this.#live.writeFile(
             position,
             verb,
-            fileToWasmInput(this.#engine, input, lines ?? data),
+            fileToWasmInput(this.engine, input, lines ?? data),
             now,
           );
       source.close();
@@ -110,7 +119,7 @@ export class Connection {
     const position = this.#live.input(input);
     let source = this.#sources[position];
     if (!source) {
-      source = new RowSource(this.#engine, input, this.#settings.rejectBadRows);
+      source = new RowSource(this.engine, input, this.settings.rejectBadRows);
       this.#live.attach(position, (this.#sources[position] = source));
     }
     this.#inputs.set(input, { position, source });
@@ -118,14 +127,15 @@ export class Connection {
   }
 
   #readResponse(address: number): Step {
+    this.transactions++;
     const at = address >>> 3;
-    const flags = this.#engine.doubles[at + ResponseField.Flags]!;
+    const flags = this.engine.doubles[at + ResponseField.Flags]!;
     this.#needsNow = (flags & (ResponseFlag.NeedsNow | ResponseFlag.Failed)) !== 0;
     const report = flags & ~ResponseFlag.NeedsNow ? this.#handleFlags(flags) : undefined;
     const rejected = report ? report.rejected : [];
     const warnings = report ? report.warnings : [];
 
-    const { doubles } = this.#engine;
+    const { doubles } = this.engine;
     const length = doubles[at + ResponseField.Length]!;
     this.nextWake = doubles[at + ResponseField.NextWake]!;
     if (length > FEW_DOUBLES) {
@@ -145,15 +155,19 @@ export class Connection {
   }
 
   #handleFlags(flags: number): Report | undefined {
-    const [live, { timestamps }] = [this.#live, this.#settings];
+    const [live, { timestamps, decimals }] = [this.#live, this.settings];
     if (flags & ResponseFlag.Failed) throw live.takeError();
     if (flags & ResponseFlag.NewSchemas) {
       this.schemas = live.schemas();
-      this.#decoders = this.schemas.map(shape => shape && new ChangeDecoder(shape, timestamps));
+      this.#decoders = this.schemas.map(
+        shape => shape && new ChangeDecoder(shape, timestamps, decimals),
+      );
     }
     if (flags & ResponseFlag.NewDictionary) this.#texts = [];
     if (flags & ResponseFlag.NewTexts) unpack(live.takeTexts(), this.#texts);
-    return flags & ResponseFlag.HasReport ? toReport(live.takeReport(), timestamps) : undefined;
+    return flags & ResponseFlag.HasReport
+      ? toReport(live.takeReport(), timestamps, decimals)
+      : undefined;
   }
 
   #lazyStep(values: Float64Array, report: Report): Step {
@@ -172,7 +186,8 @@ export class Connection {
     this.#enter();
     this.isClosed = true;
     this.nextWake = Infinity;
-    this.#engine.free(this.#live);
+    this.engine.free(this.#live);
     liveEngines.releaseIfRetired();
+    this.onClose?.();
   }
 }

@@ -21,6 +21,13 @@ export interface OpenOptions extends Options {
   idle?: Duration | undefined;
   /** Rejects as `future` a row that is this far ahead of the clock. */
   maxAhead?: Duration | undefined;
+  /** What `snapshot` gave. The pipeline goes on from there, and `initial` has its stored rows. */
+  restore?: Uint8Array | ArrayBuffer | undefined;
+}
+
+export interface FeedOptions {
+  /** Cancels the source. The call then rejects with the signal's reason. */
+  signal?: AbortSignal | undefined;
 }
 
 /**
@@ -86,14 +93,15 @@ export interface Stats {
 }
 
 /**
- * A running script. Its methods need no `this`, so they can be handed on as they are.
+ * A running script. Its methods need no `this`, so they can be handed on as they are. `for await`
+ * gives each later step, until `end` or `close`.
  * @example
  * const live: Pipeline = open('SELECT SUM(n) AS total FROM t', { t: [] });
  * live.insert('t', [{ n: 1 }, { n: 2 }]);
  * live.read().rows; // [{ total: 3 }]
  * live.close();
  */
-export interface Pipeline<R = Row> {
+export interface Pipeline<R = Row> extends AsyncIterable<Step<R>> {
   /** What `inputs`, `INSERT` and adapters brought. */
   readonly initial: Step<R>;
   /** Adds rows. In this and the next three, a row with its own `_op` is a `data` error. */
@@ -106,13 +114,18 @@ export interface Pipeline<R = Row> {
   delete(input: string, data: Data): Step<R>;
   /** Does what each row says in its `_op` or `ESP_OPS`. */
   apply(input: string, data: Data): Step<R>;
+  /**
+   * Inserts what a stream, a Response, a Blob or an async iterable gives, as it comes. It yields to
+   * the page, and waits for `for await` loops that are behind. It does not call `end`.
+   */
+  feed(input: string, source: Data, options?: FeedOptions): Promise<void>;
   /** Moves the clock, for time retention, `IDLE` and `EMIT EVERY`. It is an error on the wall clock. */
   advanceClock(time: Time): Step<R>;
   /** Sets an input's watermark, which never goes back. */
   advanceWatermark(input: string, time: Time): Step<R>;
   /** Makes every window final. After it reads work, and writes throw `closed`. */
   end(): Step<R>;
-  /** An output or named window, by default the last. It is the same object until it changes. */
+  /** An output or named window, by default the last. It is the same object until it changes, and so is each of its rows. */
   read<T = R>(name?: string): Table<T>;
   /**
    * Hears every call's step, and what the wall clock brings, in order. Returns a function that
@@ -120,6 +133,8 @@ export interface Pipeline<R = Row> {
    */
   subscribe(listener: (step: Step<R>) => void): () => void;
   stats(): Stats;
+  /** Its whole state, for the option `restore`. It also works after `end`. */
+  snapshot(): Uint8Array;
   /** Frees its memory and its timer. Later calls throw `closed`. */
   close(): void;
   /** The same as `close`, for `using`. */

@@ -4,7 +4,7 @@ import type { Change } from '../live/types.js';
 import { packOne } from '../packed-strings.js';
 import type { TimestampForm } from '../types.js';
 import { RowDecoder } from './rows.js';
-import { ValueDecoder, type EncodedType, type RawColumn } from './values.js';
+import { ValueDecoder, type DecimalForm, type EncodedType, type RawColumn } from './values.js';
 
 export interface OutputSchema {
   name: string;
@@ -21,9 +21,13 @@ export class ChangeDecoder {
   /** The doubles that one row takes. */
   readonly width: number;
 
-  constructor({ name, columns, key }: OutputSchema, timestamps: TimestampForm) {
+  constructor(
+    { name, columns, key }: OutputSchema,
+    timestamps: TimestampForm,
+    decimals?: DecimalForm,
+  ) {
     this.#output = name;
-    this.#rows = new RowDecoder(columns, timestamps);
+    this.#rows = new RowDecoder(columns, timestamps, decimals);
     this.#key = key?.map(type => new ValueDecoder(type, timestamps));
     this.width = 1 + columns.length + (key?.length ?? 0);
   }

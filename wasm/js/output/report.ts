@@ -3,7 +3,7 @@ import { TumblehopError } from '../error.js';
 import { isObject } from '../inspect.js';
 import { unpack } from '../packed-strings.js';
 import type { Diagnostic, Rejected, Row, TimestampForm } from '../types.js';
-import { ValueDecoder, type EncodedType } from './values.js';
+import { ValueDecoder, type DecimalForm, type EncodedType } from './values.js';
 
 export interface RawDiagnostic extends Omit<Diagnostic, 'span'> {
   span?: [start: number, end: number, line: number, column: number];
@@ -42,15 +42,23 @@ export const toError = (raw: RawDiagnostic) =>
   new TumblehopError(toDiagnostic(raw), { message: raw.rendered });
 
 /** Reads single rows, whose texts are in the dictionary `packedTexts`. */
-export function rowDecoder(packedTexts: string, timestamps: TimestampForm): (row: RawRow) => Row {
+export function rowDecoder(
+  packedTexts: string,
+  timestamps: TimestampForm,
+  decimals?: DecimalForm,
+): (row: RawRow) => Row {
   const texts = unpack(packedTexts);
   const read = (type: EncodedType, value: number) =>
-    new ValueDecoder(type, timestamps).read(value, texts);
+    new ValueDecoder(type, timestamps, decimals).read(value, texts);
   return row => Object.fromEntries(row.map(([name, type, value]) => [name, read(type, value)]));
 }
 
-export function toReport(raw: RawReport, timestamps: TimestampForm): Report {
-  const decode = rowDecoder(raw.texts, timestamps);
+export function toReport(
+  raw: RawReport,
+  timestamps: TimestampForm,
+  decimals?: DecimalForm,
+): Report {
+  const decode = rowDecoder(raw.texts, timestamps, decimals);
   const rejected = raw.rejected.map(({ row, ...details }) => ({ ...details, row: decode(row) }));
   return { rejected, warnings: raw.warnings.map(toDiagnostic) };
 }

@@ -1,6 +1,6 @@
 // Builds row objects from encoded columns.
 import type { Row, TimestampForm } from '../types.js';
-import { ValueDecoder, type RawColumn } from './values.js';
+import { ValueDecoder, type DecimalForm, type RawColumn } from './values.js';
 
 export class RowDecoder {
   readonly names: readonly string[];
@@ -8,13 +8,13 @@ export class RowDecoder {
   /** Copies of it share a hidden class, and a column named `__proto__` is a plain property in them. */
   readonly #template: Row;
 
-  constructor(columns: readonly RawColumn[], timestamps: TimestampForm) {
+  constructor(columns: readonly RawColumn[], timestamps: TimestampForm, decimals?: DecimalForm) {
     // An object from JSON.parse stores all its properties in-object, which makes copies faster.
     this.#template = JSON.parse(`{${columns.map(({ name }) => `${JSON.stringify(name)}:null`)}}`);
     // Keys read back from an object are internalised, so a store compares them by identity.
     const keys = Object.keys(this.#template);
     this.names = columns.map(({ name }) => keys[keys.indexOf(name)]!);
-    this.decoders = columns.map(({ type }) => new ValueDecoder(type, timestamps));
+    this.decoders = columns.map(({ type }) => new ValueDecoder(type, timestamps, decimals));
   }
 
   /** The row whose first value is at `at`, and whose others are `stride` apart. */

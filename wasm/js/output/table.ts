@@ -3,44 +3,51 @@ import type { Printer } from '../../generated/engine.js';
 import { createError } from '../create-error.js';
 import { describe, isDate, joinWords } from '../inspect.js';
 import { readBoolean, readOptions } from '../option-readers.js';
-import { unpack } from '../packed-strings.js';
 import type { Diagnostic, Rejected, Row, Table, TimestampForm } from '../types.js';
 import { printInBatches } from './print.js';
 import type { Report } from './report.js';
+import { RowStore, type Selection } from './row-store.js';
 import { RowDecoder } from './rows.js';
-import type { EncodedType, RawTable } from './values.js';
+import type { DecimalForm, EncodedType, RawTable } from './values.js';
 
 /** The longest string in V8. Other engines allow more. */
 const MAX_STRING_LENGTH = 2 ** 29 - 24;
+
+interface Details {
+  decimals?: DecimalForm | undefined;
+  report?: Report;
+}
 
 export class ResultTable<R = Row> implements Table<R> {
   readonly columns: Table['columns'];
   readonly length: number;
   readonly rejected: Rejected[];
   readonly warnings: Diagnostic[];
-  readonly #raw: RawTable;
-  readonly #maker: RowDecoder;
-  #texts: string[] | undefined;
+  readonly #store: RowStore;
+  readonly #slots: Uint32Array | undefined;
   #rows: R[] | undefined;
 
-  constructor(raw: RawTable, timestamps: TimestampForm, report?: Report) {
-    this.columns = raw.columns.map(({ name, typeName }) => ({ name, type: typeName }));
-    this.length = raw.length;
+  constructor(rows: RawTable | Selection, timestamps: TimestampForm, details: Details = {}) {
+    const { decimals, report } = details;
+    const { store, slots }: Selection =
+      'store' in rows
+        ? rows
+        : { store: new RowStore(rows, new RowDecoder(rows.columns, timestamps, decimals)) };
+    this.columns = store.raw.columns.map(({ name, typeName }) => ({ name, type: typeName }));
+    this.length = (slots ?? store.raw).length;
     this.rejected = report?.rejected ?? [];
     this.warnings = report?.warnings ?? [];
-    this.#raw = raw;
-    this.#maker = new RowDecoder(raw.columns, timestamps);
-  }
-
-  get #dictionary(): string[] {
-    return (this.#texts ??= unpack(this.#raw.texts));
+    this.#store = store;
+    this.#slots = slots;
   }
 
   get rows(): R[] {
     if (this.#rows) return this.#rows;
-    const [{ values, length }, maker, texts] = [this.#raw, this.#maker, this.#dictionary];
+    if (this.#slots) return (this.#rows = this.#store.sharedRows(this.#slots) as R[]);
+    const { raw, decoder, texts } = this.#store;
+    const { values, length } = raw;
     const rows = new Array(length);
-    for (let at = 0; at < length; at++) rows[at] = maker.make(values, at, length, texts);
+    for (let at = 0; at < length; at++) rows[at] = decoder.make(values, at, length, texts);
     return (this.#rows = rows);
   }
 
@@ -49,7 +56,7 @@ export class ResultTable<R = Row> implements Table<R> {
   }
 
   column<K extends keyof R & string>(name: K): R[K][] {
-    const { names, decoders } = this.#maker;
+    const { names, decoders } = this.#store.decoder;
     const position = names.indexOf(name);
     const decoder = decoders[position];
     if (!decoder) {
@@ -57,9 +64,7 @@ export class ResultTable<R = Row> implements Table<R> {
         hint: `It has ${joinWords(names, 'and')}.`,
       });
     }
-    const [{ values, length }, texts] = [this.#raw, this.#dictionary];
-    const first = position * length;
-    return decoder.readAll(values.subarray(first, first + length), texts) as R[K][];
+    return decoder.readAll(this.#store.column(position, this.#slots), this.#store.texts) as R[K][];
   }
 
   toCSV(options?: { raw?: boolean | undefined }): string {
@@ -88,15 +93,25 @@ export class ResultTable<R = Row> implements Table<R> {
 
   /** A new object for one row. This and the methods below are static to keep them off the public `Table`. */
   static rowAt(table: ResultTable<unknown>, at: number): Row {
-    return table.#maker.make(table.#raw.values, at, table.#raw.length, table.#dictionary);
+    return table.#store.newRow(table.#slots ? table.#slots[at]! : at);
   }
 
   static print<T>(table: ResultTable<unknown>, format: (printer: Printer, isFirst: boolean) => T) {
-    return printInBatches(table.#raw, table.#maker.decoders, table.#dictionary, format);
+    const [store, slots] = [table.#store, table.#slots];
+    let { raw } = store;
+    if (slots) {
+      raw = {
+        ...raw,
+        length: slots.length,
+        values: new Float64Array(raw.columns.length * slots.length),
+      };
+      raw.columns.forEach((_, at) => raw.values.set(store.column(at, slots), at * slots.length));
+    }
+    return printInBatches(raw, store.decoder.decoders, store.texts, format);
   }
 
   static columnTypes(table: ResultTable<unknown>): EncodedType[] {
-    return table.#raw.columns.map(({ type }) => type);
+    return table.#store.raw.columns.map(({ type }) => type);
   }
 }
 

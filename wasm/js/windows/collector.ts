@@ -1,8 +1,14 @@
 // Builds the window objects from the assignments that wasm returns. Wasm has checked their count.
 import type { KeyedRows } from './rows.js';
-import type { RowWindow } from './types.js';
+import type { RowOrder, RowWindow } from './types.js';
 
-type CollectedWindow = RowWindow<unknown, number, number>;
+/** Its rows are positions, and its key is an id. */
+type CollectedWindow = RowWindow<number, number, number>;
+
+/** Sorts positions in `times`. Equal times keep their order, and a row without one comes last. */
+export function sortByTime(positions: number[], times: ArrayLike<number>): number[] {
+  return positions.sort((a, b) => times[a]! - times[b]! || +isNaN(times[a]!) - +isNaN(times[b]!));
+}
 
 export class WindowCollector {
   readonly #input: KeyedRows;
@@ -26,14 +32,10 @@ export class WindowCollector {
 
   /** `assignments` has a row's position, a start and an end for each window that a row is in. */
   add(assignments: Float64Array): this {
+    const { keys } = this.#input;
     for (let at = 0; at < assignments.length; at += 3) {
-      const row = assignments[at]!;
-      const window = this.#window(
-        this.#input.keys[row]!,
-        assignments[at + 1]!,
-        assignments[at + 2]!,
-      );
-      window.rows.push(this.#input.rows[row]);
+      const row = assignments[at]! | 0;
+      this.#window(keys[row]!, assignments[at + 1]!, assignments[at + 2]!).rows.push(row);
     }
     return this;
   }
@@ -46,13 +48,14 @@ export class WindowCollector {
   }
 
   /** By start, then end, then the order in which keys first appear. */
-  finish(present: (bound: number) => unknown): RowWindow<unknown, unknown, unknown>[] {
+  finish(present: (bound: number) => unknown, order: RowOrder | undefined): never[] {
+    const { rows: all, times, keyValues } = this.#input;
     this.#windows.sort((a, b) => a.start - b.start || a.end - b.end || a.key - b.key);
     return this.#windows.map(({ start, end, key, rows }) => ({
       start: present(start),
       end: present(end),
-      key: this.#input.keyValues[key],
-      rows,
-    }));
+      key: keyValues[key],
+      rows: (order === 'time' ? sortByTime(rows, times) : rows).map(row => all[row]),
+    })) as never[];
   }
 }

@@ -7,7 +7,7 @@ import { presentTime } from '../output/values.js';
 import { readInterval } from '../time.js';
 import type { Duration, TimestampForm } from '../types.js';
 import { WindowCollector } from './collector.js';
-import { GRID, gridLength, KEYED, readFill, required, type Fill } from './options.js';
+import { GRID, gridLength, readFill, required, type Fill } from './options.js';
 import { readRows } from './rows.js';
 import type { BoundIn, KeyBy, FillOptions, GridOptions, Windows } from './types.js';
 
@@ -19,16 +19,11 @@ import type { BoundIn, KeyBy, FillOptions, GridOptions, Windows } from './types.
  * const hours = tumble(sales, { time: 'at', size: '1 hour', fill: true });
  * hours.map(hour => hour.rows.length); // [1, 0, 1]
  */
-export function tumble<T, By extends KeyBy<T> = KeyBy<T>, F extends TimestampForm = 'date'>(
+export function tumble<T, const By extends KeyBy<T> = KeyBy<T>, F extends TimestampForm = 'date'>(
   rows: Iterable<T>,
   options: GridOptions<T, By, F> & FillOptions,
 ): Windows<T, By, BoundIn<F>> {
-  const readers = { ...GRID, fill: readFill };
-  const { size, offset = 0, timeZone, ...rest } = readOptions('options', options, readers);
-  const length = gridLength('size', size, timeZone);
-  return assignWindows(rows, rest, options, ({ WindowAssigner }) =>
-    WindowAssigner.tumble(length, offset, timeZone),
-  );
+  return assignWindows('tumble', rows, options);
 }
 
 /**
@@ -38,19 +33,11 @@ export function tumble<T, By extends KeyBy<T> = KeyBy<T>, F extends TimestampFor
  * const windows = hop([{ at: 7000 }], { time: 'at', size: '5s', slide: '2s', timestamps: 'epochMs' });
  * windows.map(window => window.start); // [4000, 6000]
  */
-export function hop<T, By extends KeyBy<T> = KeyBy<T>, F extends TimestampForm = 'date'>(
+export function hop<T, const By extends KeyBy<T> = KeyBy<T>, F extends TimestampForm = 'date'>(
   rows: Iterable<T>,
   options: GridOptions<T, By, F> & FillOptions & { slide: Duration },
 ): Windows<T, By, BoundIn<F>> {
-  const readers = { ...GRID, slide: readInterval, fill: readFill };
-  const { slide, size, offset = 0, timeZone, ...rest } = readOptions('options', options, readers);
-  const lengths = [
-    gridLength('slide', slide, timeZone),
-    gridLength('size', size, timeZone),
-  ] as const;
-  return assignWindows(rows, rest, options, ({ WindowAssigner }) =>
-    WindowAssigner.hop(...lengths, offset, timeZone),
-  );
+  return assignWindows('hop', rows, options);
 }
 
 /**
@@ -60,36 +47,46 @@ export function hop<T, By extends KeyBy<T> = KeyBy<T>, F extends TimestampForm =
  * const sofar = cumulate([{ at: 0 }, { at: 1500 }], { time: 'at', step: '1s', size: '3s' });
  * sofar.map(window => window.rows.length); // [1, 2, 2]
  */
-export function cumulate<T, By extends KeyBy<T> = KeyBy<T>, F extends TimestampForm = 'date'>(
+export function cumulate<T, const By extends KeyBy<T> = KeyBy<T>, F extends TimestampForm = 'date'>(
   rows: Iterable<T>,
   options: GridOptions<T, By, F> & { step: Duration },
 ): Windows<T, By, BoundIn<F>> {
-  const readers = { ...GRID, step: readInterval };
-  const { step, size, offset = 0, timeZone, ...rest } = readOptions('options', options, readers);
-  const lengths = [gridLength('step', step, timeZone), gridLength('size', size, timeZone)] as const;
-  return assignWindows(rows, rest, options, ({ WindowAssigner }) =>
-    WindowAssigner.cumulate(...lengths, offset, timeZone),
-  );
+  return assignWindows('cumulate', rows, options);
 }
 
-type Common = Read<typeof KEYED> & { fill?: Fill | undefined };
+/** @internal */
+export const GRID_OPTIONS = {
+  tumble: { ...GRID, fill: readFill },
+  hop: { ...GRID, slide: readInterval, fill: readFill },
+  cumulate: { ...GRID, step: readInterval },
+};
 
-function assignWindows(
-  given: unknown,
-  read: Common,
-  options: unknown,
-  createAssigner: (wasm: Glue) => WindowAssigner,
-): never[] {
-  const { time, key, epochUnit, timestamps = 'date' } = read;
+/** @internal */
+type GridKind = keyof typeof GRID_OPTIONS;
+/** @internal */
+type Readers = typeof GRID_OPTIONS.hop & typeof GRID_OPTIONS.cumulate;
+
+/** @internal */
+export function createAssigner(wasm: Glue, kind: GridKind, read: Read<Readers>): WindowAssigner {
+  const { offset = 0, timeZone } = read;
+  const length = (name: 'size' | 'slide' | 'step') => gridLength(name, read[name], timeZone);
+  if (kind === 'tumble') return wasm.WindowAssigner.tumble(length('size'), offset, timeZone);
+  const first = length(kind === 'hop' ? 'slide' : 'step');
+  return wasm.WindowAssigner[kind](first, length('size'), offset, timeZone);
+}
+
+function assignWindows(kind: GridKind, given: unknown, options: unknown): never[] {
+  const read = readOptions('options', options, GRID_OPTIONS[kind] as Readers);
+  const { time, key, epochUnit, order, timestamps = 'date' } = read;
   const fill = read.fill?.(epochUnit);
   const rows = readRows(given, { time: required('time', time), key, epochUnit }, options);
   const { times, keys, keyValues } = rows;
   const collector = new WindowCollector(rows);
   withOneShotEngine((wasm, engine) => {
-    const assigner = createAssigner(wasm);
+    const assigner = createAssigner(wasm, kind, read);
     try {
       const range = new Float64Array(fill && keyValues.length ? fillRange(fill, times) : []);
-      const [assignments, filled] = engine.call(() =>
+      const { assignments, filled } = engine.call(() =>
         assigner.assign(times, keys, keyValues.length, range, fill?.to === undefined),
       );
       collector.add(assignments).fill(filled);
@@ -97,7 +94,7 @@ function assignWindows(
       engine.free(assigner);
     }
   });
-  return collector.finish(bound => presentTime(timestamps, bound)) as never[];
+  return collector.finish(bound => presentTime(timestamps, bound), order);
 }
 
 /** `[from, to]`, by default the rows' earliest and latest time. Empty if a bound is unknown. */

@@ -3,7 +3,7 @@ import { createError, argumentError, expectString } from '../create-error.js';
 import { isObject } from '../inspect.js';
 import { oneOf, readOptions, readTimestampForm } from '../option-readers.js';
 import { readInterval, readTime, type EpochUnit, type Interval } from '../time.js';
-import { readAccessor } from './rows.js';
+import { readAccessor, readKeyAccessor } from './accessors.js';
 
 export function required<T>(name: string, value: T | undefined): T {
   if (value === undefined) throw createError('argument', `The option ${name} is missing.`);
@@ -44,6 +44,7 @@ export const TIMED = {
   time: readAccessor,
   timestamps: readTimestampForm,
   epochUnit: oneOf('s', 'ms', 'us', 'ns'),
+  order: oneOf('given', 'time'),
 };
-export const KEYED = { ...TIMED, key: readAccessor };
+export const KEYED = { ...TIMED, key: readKeyAccessor };
 export const GRID = { ...KEYED, size: readInterval, offset: readFixed, timeZone: expectString };

@@ -48,6 +48,5 @@ pub use record_error::RecordError;
 pub use text::{BATCH_RECORDS, Delimiter, Dialect, Format, Positional, TextOptions};
 pub use typing::date_like::DateLikeNumber;
 pub use typing::inference::SchemaInference;
-pub use typing::time_reader;
-pub use typing::times::{ParsedTimes, TimeReadError, read_times};
+pub use typing::time_reader::{ParsedTimes, TimeReadError, read_times};
 pub use write::write_csv;

@@ -11,4 +11,3 @@ mod field_stats;
 pub mod inference;
 mod numeral;
 pub mod time_reader;
-pub mod times;

@@ -3,24 +3,25 @@
 //! Every function returns assignments: `row, start, end` for each window that a row is in. A time
 //! that is NaN is NULL, and in no window. `keys` has each row's key, numbered densely from 0.
 
-use std::mem;
+use std::collections::BinaryHeap;
 use std::ops::Range;
 
-use js_sys::{Array, Float64Array};
 use tumblehop_diagnostics::{Code, Diagnostic, Limits};
 use tumblehop_windows::calendar::Unit;
 use tumblehop_windows::grid::{Grid, GridKind, WindowFinder};
-use tumblehop_windows::retention::{Policy, Retainer};
+use tumblehop_windows::retention::Policy;
 use tumblehop_windows::window::{Fixed, Session, Window};
 use tumblehop_windows::zone::ZoneId;
 use wasm_bindgen::prelude::*;
 
-use crate::report::Result;
+use crate::counted::{Batch, CountedBatches};
+use crate::error::{Result, object};
 use crate::time::{micros, millis, zone_offset};
 
 /// Each window becomes several JavaScript objects, and this many fill much of a tab's memory.
-const MAX_WINDOWS: u64 = 5_000_000;
-const ASSIGNMENTS_HINT: &str = "Use longer windows, a longer slide or step, or a shorter range.";
+pub const MAX_WINDOWS: u64 = 5_000_000;
+pub const ASSIGNMENTS_HINT: &str =
+    "Use longer windows, a longer slide or step, or a shorter range.";
 
 fn non_null(times: &[f64]) -> impl Iterator<Item = (usize, i64)> + Clone {
     times.iter().enumerate().filter(|(_, time)| !time.is_nan()).map(|(row, &ms)| (row, micros(ms)))
@@ -30,7 +31,7 @@ fn assignment(row: usize, window: Window) -> [f64; 3] {
     [row as f64, millis(window.start), millis(window.end)]
 }
 
-fn check_limit(count: u64, limit: u64, what: &str, hint: &str) -> Result<()> {
+pub fn check_limit(count: u64, limit: u64, what: &str, hint: &str) -> Result<()> {
     if count <= limit {
         return Ok(());
     }
@@ -47,14 +48,15 @@ fn check_window_count(runs: impl Iterator<Item = WindowRun> + Clone) -> Result<(
     if upper_bound <= MAX_WINDOWS {
         return Ok(());
     }
-    let mut runs: Vec<WindowRun> = runs.collect();
-    runs.sort_unstable_by_key(|(key, ids)| (*key, ids.start));
+    // A heap sort is a tenth of the code of the usual one, and this is seldom reached.
+    let runs: BinaryHeap<_> = runs.map(|(key, ids)| (key, ids.start, ids.end)).collect();
+    let runs = runs.into_sorted_vec();
     let mut count = 0;
     for runs_of_key in runs.chunk_by(|a, b| a.0 == b.0) {
         let mut first_uncounted = i64::MIN;
-        for (_, ids) in runs_of_key {
-            count += (ids.end - ids.start.max(first_uncounted)).max(0) as u64;
-            first_uncounted = first_uncounted.max(ids.end);
+        for &(_, start, end) in runs_of_key {
+            count += (end - start.max(first_uncounted)).max(0) as u64;
+            first_uncounted = first_uncounted.max(end);
         }
     }
     let hint = "Use longer windows, fewer keys or a shorter range, or aggregate with query().";
@@ -92,6 +94,10 @@ impl WindowAssigner {
         Ok(Self(WindowFinder::new(grid)))
     }
 
+    pub(crate) fn grid(&self) -> Grid {
+        *self.0.grid()
+    }
+
     pub fn tumble(size: &[f64], offset: f64, zone: Option<String>) -> Result<Self> {
         Self::new(GridKind::Tumble, size, offset, zone)
     }
@@ -104,7 +110,7 @@ impl WindowAssigner {
         Self::new(GridKind::Cumulate { step: length(step) }, size, offset, zone)
     }
 
-    /// Returns `[assignments, filled]`. If `fill` is a range `from, to` and not empty, `filled` has
+    /// Returns `{ assignments, filled }`. If `fill` is a range `from, to` and not empty, `filled` has
     /// the start and end of each window that overlaps it, and each of `key_count` keys gets them all.
     pub fn assign(
         &mut self,
@@ -113,7 +119,7 @@ impl WindowAssigner {
         key_count: u32,
         fill: &[f64],
         includes_to: bool,
-    ) -> Result<Array> {
+    ) -> Result<JsValue> {
         let mut filled = Vec::new();
         if let [from, to] = *fill {
             let (from, to) = (micros(from), micros(to) + i64::from(includes_to));
@@ -130,8 +136,7 @@ impl WindowAssigner {
         };
         let bounds = filled.iter().flat_map(|window| [millis(window.start), millis(window.end)]);
         let bounds: Vec<f64> = bounds.collect();
-        let to_js = |values: &[f64]| JsValue::from(Float64Array::from(values));
-        Ok(Array::of2(&to_js(&assignments), &to_js(&bounds)))
+        Ok(object(&[("assignments", assignments.into()), ("filled", bounds.into())]))
     }
 }
 
@@ -181,6 +186,11 @@ fn assign_local(
     Ok(assignments)
 }
 
+pub fn session(gap: f64, max_duration: Option<f64>) -> Result<Session> {
+    let session = Session::new(micros(gap))?;
+    Ok(max_duration.map_or(Ok(session), |length| session.with_max_duration(micros(length)))?)
+}
+
 #[wasm_bindgen]
 pub fn sessions(
     times: &[f64],
@@ -188,16 +198,13 @@ pub fn sessions(
     gap: f64,
     max_duration: Option<f64>,
 ) -> Result<Vec<f64>> {
-    let mut session = Session::new(micros(gap))?;
-    if let Some(length) = max_duration {
-        session = session.with_max_duration(micros(length))?;
-    }
+    let session = session(gap, max_duration)?;
     let key_count = keys.iter().max().map_or(0, |&last| last as usize + 1);
     let mut times_by_key = vec![Vec::new(); key_count];
     for (row, time) in non_null(times) {
         times_by_key[keys[row] as usize].push(time);
     }
-    let by_key: Vec<_> = times_by_key.into_iter().map(|times| session.windows(times)).collect();
+    let by_key: Vec<_> = times_by_key.into_iter().map(|times| split(session, times)).collect();
     let mut assignments = Vec::new();
     for (row, time) in non_null(times) {
         let windows = &by_key[keys[row] as usize];
@@ -208,23 +215,33 @@ pub fn sessions(
     Ok(assignments)
 }
 
+/// As `Session::windows`, whose sort would add 2 kB to the wasm.
+fn split(session: Session, mut times: Vec<i64>) -> Vec<Window> {
+    if !times.is_sorted() {
+        times = BinaryHeap::from(times).into_sorted_vec();
+    }
+    let mut windows: Vec<Window> = Vec::new();
+    for time in times {
+        match windows.last_mut() {
+            Some(last) if last.contains(time) => *last = session.window(last.start, time),
+            _ => windows.push(session.window(time, time)),
+        }
+    }
+    windows
+}
+
 /// `KEEP EVERY count ROWS`. A batch's bounds are the positions of its first row and past its last.
 #[wasm_bindgen(js_name = batchesOfRows)]
 pub fn batches_of_rows(keys: &[u32], count: f64) -> Result<Vec<f64>> {
-    let mut window = Retainer::new(Policy::EveryRows { count: count as u64 })?;
-    let (mut assignments, mut batch) = (Vec::new(), Vec::new());
-    let mut finish = |batch: Vec<usize>| {
-        if let (Some(&first), Some(&last)) = (batch.first(), batch.last()) {
-            assignments
-                .extend(batch.iter().flat_map(|&row| [row, first, last + 1].map(|n| n as f64)));
-        }
-    };
-    for (row, &key) in keys.iter().enumerate() {
-        window.insert(key as usize, row, |evicted| batch.push(evicted));
-        finish(mem::take(&mut batch));
+    let mut batches = CountedBatches::new(count)?;
+    for (&key, row) in keys.iter().zip(0..) {
+        batches.insert(key, row.into(), row);
     }
-    for key in 0..=keys.iter().copied().max().unwrap_or(0) {
-        finish(window.rows(key as usize).copied().collect());
+    let mut assignments = Vec::with_capacity(3 * keys.len());
+    for Batch { bounds: [start, end], rows, .. } in batches.full.iter().chain(&batches.filling) {
+        for &row in rows {
+            assignments.extend([row.into(), *start, *end]);
+        }
     }
     check_window_count(assigned_runs(&assignments, keys))?;
     Ok(assignments)
