@@ -1,6 +1,6 @@
 //! Resolves the names and functions that only a `GROUP BY` or a ksqlDB stream gives a meaning.
 
-use tumblehop_data::Value;
+use tumblehop_data::{Field, Shape, Type, Value, path};
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_expr::Expr;
 use tumblehop_names::keywords::is_among;
@@ -12,6 +12,7 @@ use crate::binder::literals::{literal, null};
 use crate::binder::state::Binder;
 use crate::syntax::tree::{Call, Name, RECORD_TIME};
 
+const FIELDS: [&str; 2] = ["start", "end"];
 const FUNCTIONS: &str = "GROUPING GROUPING_ID EARLIEST_BY_OFFSET LATEST_BY_OFFSET WINDOW_TIME";
 
 pub(super) fn has_modifiers(call: &Call) -> bool {
@@ -32,19 +33,24 @@ impl Binder<'_> {
         if !context.is_spark_window(table.unwrap_or(name)) {
             return self.ksqldb_column(table, name, span, context);
         }
-        let bound = ["start", "end"].iter().position(|it| name.text.eq_ignore_ascii_case(it));
+        let bound = FIELDS.iter().position(|it| name.text.eq_ignore_ascii_case(it));
         if let Some(bound) = bound {
             return Some(bound_placeholder(bound, span));
         }
-        let window = &table.unwrap_or(name).text;
+        let Some(Name { text: window, .. }) = table else { return Some(self.window_row(span)) };
+        let message = format!("`{window}` has no field `{}`.", name.text);
         let hint = format!("Write {window}.start or {window}.end.");
-        if table.is_some() {
-            let message = format!("`{window}` has no field `{}`.", name.text);
-            self.error(Code::UnknownColumn, name.span, &message, &hint);
-        } else {
-            self.unsupported("A window as one value", &hint, span);
-        }
+        self.error(Code::UnknownColumn, name.span, &message, &hint);
         Some(null(span))
+    }
+
+    /// Spark's window as one value, with the fields `start` and `end`.
+    fn window_row(&mut self, span: Span) -> Expr {
+        let fields = [0, 1].map(|bound| (FIELDS[bound].into(), bound_placeholder(bound, span)));
+        tumblehop_expr::row(fields.into(), span).unwrap_or_else(|error| {
+            self.report(error);
+            null(span)
+        })
     }
 
     /// `None` if the call is to no such function.
@@ -70,7 +76,7 @@ impl Binder<'_> {
             RECORD_TIME => self.record_time_call(call, span, context),
             "WINDOW" | "SESSION_WINDOW" => {
                 let name = name.to_ascii_lowercase();
-                let hint = format!("Put it in GROUP BY, and select {name}.start and {name}.end.");
+                let hint = format!("Put it in GROUP BY, and select {name} or {name}.start.");
                 self.unsupported(&format!("{name}(…) outside GROUP BY"), &hint, span);
                 null(span)
             }
@@ -78,16 +84,37 @@ impl Binder<'_> {
         })
     }
 
-    /// Spark's last instant of a window is a microsecond before its end.
-    fn window_time(&mut self, call: &Call, span: Span, context: &ExprContext) -> Expr {
-        if !matches!(&call.args[..], [only] if only.as_name().is_some_and(|it| context.is_spark_window(it)))
-        {
-            let message = "window_time takes the window of its own query's GROUP BY.";
-            let hint = "Write window_time(window), with GROUP BY window(ts, '10 minutes').";
-            self.error(Code::Argument, span, message, hint);
-            return null(span);
+    fn window_time(&mut self, call: &Call, span: Span, context: &mut ExprContext) -> Expr {
+        let errors_before = self.error_count;
+        let end = match &call.args[..] {
+            [only] if only.as_name().is_some_and(|name| context.is_spark_window(name)) => {
+                Some(bound_placeholder(1, span))
+            }
+            [only] => end_of_window(&self.scalar(only, context)),
+            _ => None,
+        };
+        if let Some(end) = end {
+            return self.last_instant(end);
         }
-        let args = vec![bound_placeholder(1, span), literal(Value::Interval(1), span)];
-        self.call_function("-", args, span)
+        if self.error_count == errors_before {
+            let hint = "Write window_time(window), with GROUP BY window(ts, '10 minutes').";
+            self.error(Code::Argument, span, "window_time takes a window.", hint);
+        }
+        null(span)
     }
+
+    /// In Spark, it is a microsecond before the window's end.
+    pub(super) fn last_instant(&mut self, end: Expr) -> Expr {
+        let span = end.span;
+        self.call_function("-", vec![end, literal(Value::Interval(1), span)], span)
+    }
+}
+
+/// The field `end`, if the value is a window that another query has selected.
+pub(super) fn end_of_window(window: &Expr) -> Option<Expr> {
+    let fields = FIELDS.map(|name| Field::new(name, Type::Timestamp));
+    let is_window = matches!(window.ty.shape(), Some(Shape::Row(own)) if *own == fields);
+    let steps = path::join("", path::Step::Key(FIELDS[1]));
+    is_window
+        .then(|| tumblehop_expr::follow(window.clone(), &steps, Type::Timestamp, None, window.span))
 }

@@ -6,6 +6,7 @@ use tumblehop_diagnostics::prelude::*;
 use tumblehop_expr::Expr;
 use tumblehop_plan::{NodeId, Relation, WatermarkStrategy, WindowClosing, Windowing};
 
+use super::dialects::end_of_window;
 use super::{flattened, written_keys};
 use crate::binder::context::{BOUND_PLACEHOLDERS, ExprClass, ExprContext, GroupWindow};
 use crate::binder::literals::{literal, null};
@@ -69,6 +70,9 @@ impl Binder<'_> {
             let mut time = null(span);
             if kind.takes(lengths.len()) {
                 time = self.scalar(&call.args[0], context);
+                if let Some(end) = end_of_window(&time) {
+                    time = self.last_instant(end);
+                }
                 if syntax != WindowSyntax::Calcite && kind == WindowKind::Hop {
                     // Spark puts the size before the slide.
                     lengths.swap(0, 1);
