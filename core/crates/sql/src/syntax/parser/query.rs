@@ -4,6 +4,7 @@ use tumblehop_data::Value;
 use tumblehop_diagnostics::prelude::*;
 
 use super::cursor::{MAX_NESTING, Parser, unsupported};
+use super::grouping::order_windows_by_start;
 use crate::syntax::lexer::TokenKind;
 use crate::syntax::tree::{
     Alias, Body, Combination, Expr, ExprKind, Fill, Grouping, Item, Query, Row, Select, SetOperator,
@@ -64,7 +65,8 @@ impl Parser<'_> {
         body: Body,
         span: Span,
     ) -> Result<Box<Query>> {
-        let order = if self.eat("ORDER BY") { self.order()? } else { Vec::new() };
+        let mut order = if self.eat("ORDER BY") { self.order()? } else { Vec::new() };
+        order_windows_by_start(&body, &mut order);
         let (mut offset, mut limit) = (None, None);
         loop {
             let start = self.span();
