@@ -23,6 +23,12 @@ fn start(rng: &mut Rng, trace: bool) -> (Query, Run) {
     (query, run)
 }
 
+#[allow(dead_code)]
+pub fn random_script_and_actions(rng: &mut Rng) -> (String, Vec<Action>) {
+    let query = KINDS[rng.usize(..KINDS.len())](rng);
+    (format!("{INPUTS} {}", query.text), World::random_actions(rng))
+}
+
 #[test]
 fn results_are_the_models_however_rows_and_the_clock_are_batched() {
     each_seed(300, |rng| {

@@ -9,9 +9,11 @@ use tumblehop_windows::time::{DAY, SECOND};
 use super::world::{Row, World};
 use crate::harness::Values;
 
+type Model = dyn Fn(&World) -> Vec<Values>;
+
 pub struct Query {
     pub text: String,
-    pub rows: Box<dyn Fn(&World) -> Vec<Values>>,
+    pub rows: Box<Model>,
     /// Whether only the rows of `u` are left in the engine once the clock is far ahead.
     pub frees_all: bool,
 }

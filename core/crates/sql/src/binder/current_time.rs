@@ -102,11 +102,14 @@ impl Binder<'_> {
         if CLAUSES.split(',').any(|clause| clause == context.clause) {
             return self.call_function("COALESCE", args, span);
         }
-        let hint = match context.clause {
-            "ON" | "MATCH_CONDITION" => "Move that part of the condition to WHERE.",
-            _ => "Write a constant, or declare a column AS PROCTIME().",
+        let (place, hint) = match context.clause {
+            "ON" | "MATCH_CONDITION" => {
+                ("in the condition of a join", "Move that part of the condition to WHERE.")
+            }
+            "VALUES" => ("in VALUES", "Write the time, or declare a column AS PROCTIME()."),
+            _ => ("in place of a constant", "Write the value, or pass it as a :parameter."),
         };
-        self.unsupported(&format!("{name} outside the clauses of a SELECT"), hint, span);
+        self.unsupported(&format!("{name} {place}"), hint, span);
         null(span)
     }
 
