@@ -15,6 +15,7 @@ const GROUPS = {
     'sliding',
     'frames',
     'joins',
+    'subqueries',
     'clocks',
     'watermarks',
   ],

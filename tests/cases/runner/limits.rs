@@ -131,3 +131,48 @@ fn a_flood_of_errors_is_cut_short() {
         assert!((100..=300).contains(&problems.len()), "{statement}");
     }
 }
+
+#[test]
+fn a_subquery_in_an_expression_is_four_levels() {
+    for (open, core, close) in [
+        ("SELECT (", "SELECT n FROM t", ") FROM t"),
+        ("SELECT n FROM t WHERE n IN (", "SELECT n FROM t", ")"),
+        ("SELECT n FROM t WHERE n >= ALL (", "SELECT n FROM t", ")"),
+        ("SELECT MAX(n) FROM t HAVING 1 = (", "SELECT n FROM t", ")"),
+        ("SELECT t.n FROM t LEFT JOIN t u ON u.n IN (", "SELECT n FROM t", ")"),
+        // The innermost reads the outermost, so each level is rewritten again for all around it.
+        ("SELECT n FROM t WHERE n IN (", "SELECT n FROM t WHERE n = top", ")"),
+        ("SELECT (", "SELECT top", ") FROM t"),
+    ] {
+        let nested = |depth: usize| {
+            let inner = [&open.repeat(depth - 1), core, &close.repeat(depth - 1)].concat();
+            format!("SELECT ({inner}) FROM t AS outermost (at, top)")
+        };
+        assert_eq!(outcome(nested(50)), ONE, "{open}{core}");
+        assert_eq!(outcome(nested(51)), LIMIT, "{open}");
+        assert_eq!(outcome(nested(20_000)), LIMIT, "{open}");
+    }
+}
+
+#[test]
+fn the_height_of_an_expression_includes_its_subqueries() {
+    let sums = |depth: usize, terms: usize| {
+        let close = format!("{})", " * n".repeat(terms));
+        format!("SELECT {}n{} FROM t", "(SELECT ".repeat(depth), close.repeat(depth))
+    };
+    assert_eq!(outcome(sums(49, 9)), ONE);
+    assert_eq!(outcome(sums(1, 980)), ONE);
+    assert_eq!(outcome(sums(49, 900)), LIMIT);
+    let chain = |count| format!("SELECT n FROM t WHERE TRUE{}", " IN (SELECT TRUE)".repeat(count));
+    assert_eq!(outcome(chain(80)), ONE);
+    assert_eq!(outcome(chain(2000)), LIMIT);
+    let many =
+        |count| repeated(count, " AND ", |at| format!("n IN (SELECT n FROM t WHERE n > -{at})"));
+    assert_eq!(outcome(format!("SELECT n FROM t WHERE {}", many(500))), ONE);
+    assert_eq!(outcome(format!("SELECT n FROM t WHERE {}", many(20_000))), LIMIT);
+    let lateral = |depth| {
+        ["SELECT x.n FROM t, LATERAL (".repeat(depth), "SELECT t.n".into(), ") x".repeat(depth)]
+            .concat()
+    };
+    assert_eq!(outcome(lateral(200)), ONE);
+}

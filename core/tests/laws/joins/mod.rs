@@ -2,6 +2,7 @@
 
 mod history;
 mod queries;
+mod subqueries;
 mod trace;
 
 use fastrand::Rng;

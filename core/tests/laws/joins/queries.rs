@@ -9,6 +9,8 @@ use crate::scripts::{minutes, pick};
 pub struct Join {
     /// With `{l}` and `{r}` for the relations.
     text: String,
+    /// An interval join's.
+    pub condition: String,
     pub has_key: bool,
     /// The least and the most that `r.ts - l.ts` can be in a match.
     pub lower: Option<i64>,
@@ -79,7 +81,7 @@ pub fn interval_join(rng: &mut Rng) -> Join {
         "," => format!("{{l}} l, {{r}} r WHERE {terms}"),
         kind => format!("{{l}} l {kind} JOIN {{r}} r ON {terms}"),
     };
-    Join { text, has_key, lower, upper, shift: 0 }
+    Join { text, condition: terms, has_key, lower, upper, shift: 0 }
 }
 
 pub fn as_of_join(rng: &mut Rng) -> Join {
@@ -95,12 +97,16 @@ pub fn as_of_join(rng: &mut Rng) -> Join {
     let (shift, gap) = (shift * MINUTE, i64::from(operator.len() == 1));
     let is_forward = operator.starts_with('<');
     let (lower, upper) = (is_forward.then_some(shift + gap), (!is_forward).then_some(shift - gap));
-    Join { text, has_key, lower, upper, shift }
+    Join { text, condition: String::new(), has_key, lower, upper, shift }
 }
 
 /// A query with the columns `ts`, `k` and `v`, over two relations with those. Its rows do not depend
 /// on the order of theirs.
 pub fn random_join(rng: &mut Rng, left: &str, right: &str) -> String {
+    if rng.u8(..4) == 0 {
+        let condition = interval_join(rng).condition;
+        return super::subqueries::random_subquery(rng, left, right, &condition);
+    }
     let from = match rng.u8(..5) {
         0..=1 => interval_join(rng).from(left, right),
         2..=3 => {
