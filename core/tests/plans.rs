@@ -186,3 +186,16 @@ fn an_operator_that_needs_single_records_slows_only_what_feeds_it() {
     let [clicks, views] = plan.batch_sizes[..] else { panic!("two inputs") };
     assert!(1 < clicks && clicks < views, "{clicks} and {views}");
 }
+
+#[test]
+fn a_subquery_is_a_join_on_its_equalities() {
+    let rows = "FROM views v WHERE v.who = c.who";
+    assert_operators(
+        &format!("SELECT n FROM clicks c WHERE n > 0 AND NOT EXISTS (SELECT 1 {rows})"),
+        &["Filter by n > 0", "Anti join on who = who"],
+    );
+    assert_operators(
+        &format!("SELECT n FROM clicks c WHERE n IN (SELECT n {rows})"),
+        &["Semi join on who = who, n = n"],
+    );
+}

@@ -139,7 +139,7 @@ fn a_subquery_in_an_expression_is_four_levels() {
         ("SELECT n FROM t WHERE n IN (", "SELECT n FROM t", ")"),
         ("SELECT n FROM t WHERE n >= ALL (", "SELECT n FROM t", ")"),
         ("SELECT MAX(n) FROM t HAVING 1 = (", "SELECT n FROM t", ")"),
-        ("SELECT t.n FROM t LEFT JOIN t u ON u.n IN (", "SELECT n FROM t", ")"),
+        ("SELECT t.n FROM t JOIN t u ON u.n IN (", "SELECT n FROM t", ")"),
         // The innermost reads the outermost, so each level is rewritten again for all around it.
         ("SELECT n FROM t WHERE n IN (", "SELECT n FROM t WHERE n = top", ")"),
         ("SELECT (", "SELECT top", ") FROM t"),

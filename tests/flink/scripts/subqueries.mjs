@@ -1,7 +1,7 @@
 // Subqueries and lateral joins. Flink drops late rows in a join on time, so none is late here.
 
 const near = `u.k = t.k AND u.ts BETWEEN t.ts AND t.ts + INTERVAL '20' SECOND`;
-const windows = table => `TUMBLE(${table}, ts, INTERVAL '1' MINUTE)`;
+const windows = table => `TABLE(TUMBLE(TABLE ${table}, DESCRIPTOR(ts), INTERVAL '1' MINUTE))`;
 const sameWindow = 'a.window_start = b.window_start AND a.window_end = b.window_end';
 
 const QUERIES = {

@@ -10,7 +10,10 @@ use tumblehop_expr::Expr;
 use tumblehop_names::{self as names, Found, Indexed};
 use tumblehop_plan::{NodeId, OverCall, Relation, SortKey};
 
-use super::context::{BoundOverCall, ExprClass, ExprContext, OVER_PLACEHOLDERS};
+use super::context::{
+    AGGREGATE_PLACEHOLDERS, BOUND_PLACEHOLDERS, BoundOverCall, ExprClass, ExprContext,
+    OVER_PLACEHOLDERS,
+};
 use super::literals::{literal, null};
 use super::scalar::sort_key;
 use super::scope::{BoundRelation, ExtraColumns, Scope, Visibility};
@@ -50,7 +53,7 @@ impl Binder<'_> {
         let mut is_error_free = self.error_count == errors_before;
         let (mut items, extra_columns) = self.items(&select.items, context);
         context.enter(("WHERE", ExprClass::Scalar));
-        let filter = select.filter.as_ref().map(|filter| self.condition(filter, context));
+        let filter = select.filter.as_ref().map(|filter| self.where_condition(filter, context));
         let errors_before = self.error_count;
         self.group_keys(group, &items, context);
         is_error_free &= self.error_count == errors_before;
@@ -103,6 +106,22 @@ impl Binder<'_> {
         let node =
             self.join_subqueries(node, items.iter_mut().map(|it| &mut it.1).chain(keys).collect());
         BoundRelation { node: self.add_select_list(node, items, order, select, end), extra_columns }
+    }
+
+    /// `WHERE` comes before a window in `GROUP BY`, so it can't read the bounds.
+    fn where_condition(&mut self, filter: &tree::Expr, context: &mut ExprContext) -> Expr {
+        let condition = self.condition(filter, context);
+        if !condition.reads(&|at| (BOUND_PLACEHOLDERS..AGGREGATE_PLACEHOLDERS).contains(&at)) {
+            return condition;
+        }
+        let message = "The bounds of a window in GROUP BY are not known in WHERE.";
+        self.error(
+            Code::Grouping,
+            condition.span,
+            message,
+            "Move the condition on them to HAVING.",
+        );
+        null(condition.span)
     }
 
     /// Adds the nodes for the select list, `DISTINCT` and `ORDER BY`.

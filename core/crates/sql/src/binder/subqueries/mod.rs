@@ -67,11 +67,16 @@ impl Binder<'_> {
         span: Span,
         context: &mut ExprContext,
     ) -> Expr {
-        if !context.allows_subqueries {
+        if !context.allows_subqueries || self.budget == 0 {
             return self.refuse_subquery(span, context);
         }
         let operands = match &subquery.operand {
-            Some(tree::Expr { kind, .. }) if let ExprKind::Tuple(values) = &**kind => &values[..],
+            Some(tree::Expr { kind, .. })
+                if let ExprKind::Tuple(values) = &**kind
+                    && !values.is_empty() =>
+            {
+                &values[..]
+            }
             operand => operand.as_slice(),
         };
         let operands = self.scalars(operands, context);
@@ -138,7 +143,11 @@ impl Binder<'_> {
     ) -> Option<usize> {
         let (correlation, kind) = (self.leave_subquery()?, subquery.kind);
         let (width, wanted) = (self.columns(node).len(), operands.max(1));
-        if kind != SubqueryKind::Exists && width != wanted {
+        let has_wrong_width = kind != SubqueryKind::Exists && width != wanted;
+        if has_wrong_width && matches!(extra_columns, ExtraColumns::OfEmptyInput(_)) {
+            // An input without rows has as many columns as are needed.
+            node = self.project(node, vec![(String::new(), null(span)); wanted], span);
+        } else if has_wrong_width {
             if extra_columns == ExtraColumns::None {
                 let message = format!(
                     "This subquery has {}, but must have {wanted}.",
