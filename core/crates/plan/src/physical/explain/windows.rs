@@ -52,7 +52,7 @@ impl Describe for TableFunction<'_> {
             }
         };
         let hint = match self.spec.closing {
-            WindowClosing::Never => "Give the WINDOW clause a GRACE PERIOD.".into(),
+            WindowClosing::Never => "Give the WINDOW clause a GRACE PERIOD.",
             _ => missing_watermark(inputs[0], &[self.spec.time]),
         };
         Some(Growth { span, ..Growth::new(message, hint) })
