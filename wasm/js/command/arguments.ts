@@ -25,6 +25,7 @@ Options:
       --on-bad-row WHAT  throw (the default), or reject to list the row and go on
       --limit NAME=N     Set windowsPerRow, resultRows, joinPairs or memoryBytes. May be repeated
       --explain          Print the plan, in place of running it. Files then give types
+      --to types         Print a TypeScript type for open and query, in the same way
   -h, --help             Print this
   -V, --version          Print the version
 
@@ -108,6 +109,10 @@ export function parseArguments(args: string[]) {
       throw new UsageError(`--${option} does not go with --${other}.`);
     }
   }
+  const ofFlink = ['rows', 'path', 'kafka', 'format'].find(option => option in values);
+  if (values.to === 'types' && ofFlink) {
+    throw new UsageError(`--${ofFlink} does not go with --to types.`);
+  }
   if (values.format === 'lines' || values.format === 'xml') {
     throw new UsageError(
       `--format is that of the output. For the data, use --input-format ${values.format}.`,
@@ -117,7 +122,7 @@ export function parseArguments(args: string[]) {
     ...values,
     paths: positionals,
     format: oneOf('--format', values.format, ['table', 'csv', 'json', 'jsonl']),
-    to: oneOf('--to', values.to, ['flink']),
+    to: oneOf('--to', values.to, ['flink', 'types']),
     clock: oneOf('--clock', values.clock, ['wall', 'data']),
     textOptions: readTextOptions(values),
     durations: {

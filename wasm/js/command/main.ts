@@ -17,6 +17,7 @@ import { printFlink } from './flink.js';
 import { ResultPrinter } from './formats.js';
 import { diskRelativeTo, isRegularFile, sourceAt, synchronousSourceAt } from './sources.js';
 import { printError, print, ProgressBar, showReport, escapeControls } from './terminal.js';
+import { printTypes } from './types.js';
 
 export async function main(argv: string[]): Promise<number> {
   process.stdout.on('error', (error: NodeJS.ErrnoException) => {
@@ -74,12 +75,12 @@ function pathsOf(engine: Engine, script: Script, args: Arguments): Map<string, s
 async function run(args: Arguments): Promise<void> {
   const engine = oneShotEngines.acquire();
   const script = readScript(args);
-  if (args.to) return printFlink(script.text, pathsOf(engine, script, args), args);
+  if (args.to === 'flink') return printFlink(script.text, pathsOf(engine, script, args), args);
   const inputs: [string, ByteSource][] = [];
   const bar = new ProgressBar();
   try {
     const paths = pathsOf(engine, script, args);
-    const openSource = args.explain ? synchronousSourceAt : sourceAt;
+    const openSource = args.explain || args.to ? synchronousSourceAt : sourceAt;
     for (const [input, files] of paths) {
       for (const path of files) {
         inputs.push([input, openSource(engine, input, path, readingOf(args, path, files))]);
@@ -104,6 +105,7 @@ async function run(args: Arguments): Promise<void> {
     const allOutputs = isTerminal && format === 'table' && output === undefined;
     const job: Job = { engine, script: script.text, inputs, settings, allOutputs };
     if (args.explain) return await printPlan(job);
+    if (args.to) return await printTypes(job);
     if (args.changes) return await followChanges(job, format, raw);
 
     const printer = new ResultPrinter(format, raw);
