@@ -146,7 +146,12 @@ impl LivePipeline {
         now: f64,
     ) -> Result<Self> {
         let (inputs, live) = (inputs(names, sources), settings.live(now));
-        let pipeline = Pipeline::open(script, inputs, settings.options(), live)?;
+        let pipeline = match settings.restore() {
+            Some(snapshot) => {
+                Pipeline::restore(script, inputs, settings.options(), live, &snapshot)?
+            }
+            None => Pipeline::open(script, inputs, settings.options(), live)?,
+        };
         Ok(Self::new(State::Open(Box::new(pipeline))))
     }
 
@@ -161,10 +166,13 @@ impl LivePipeline {
         sources: Vec<JsValue>,
         settings: &Settings,
         now: f64,
-    ) -> Self {
-        let goal = RunMode::Live(settings.live(now));
-        let replay = Replay::new(script, inputs(names, sources), settings.options(), goal);
-        Self::new(State::Following(Box::new(replay)))
+    ) -> Result<Self> {
+        let (inputs, live) = (inputs(names, sources), settings.live(now));
+        let replay = match settings.restore() {
+            Some(snapshot) => Replay::restore(script, inputs, settings.options(), live, &snapshot)?,
+            None => Replay::new(script, inputs, settings.options(), RunMode::Live(live)),
+        };
+        Ok(Self::new(State::Following(Box::new(replay))))
     }
 
     /// Reads at most one more row of the initial inputs. `commit` then returns the changes.
@@ -265,6 +273,10 @@ impl LivePipeline {
     #[wasm_bindgen(js_name = isClosed)]
     pub fn is_closed(&mut self) -> bool {
         self.state.pipeline().is_ok_and(|pipeline| pipeline.is_closed())
+    }
+
+    pub fn snapshot(&mut self) -> Result<Vec<u8>> {
+        Ok(self.state.pipeline()?.snapshot()?)
     }
 
     pub fn input(&mut self, name: &str) -> Result<usize> {

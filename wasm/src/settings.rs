@@ -53,6 +53,8 @@ extern "C" {
     fn idle(this: &Settings) -> Option<f64>;
     #[wasm_bindgen(method, getter, js_name = maxAhead)]
     fn max_ahead(this: &Settings) -> Option<f64>;
+    #[wasm_bindgen(method, getter)]
+    pub fn restore(this: &Settings) -> Option<Vec<u8>>;
 }
 
 impl Settings {

@@ -50,12 +50,11 @@ impl ArrivalAssigner {
     }
 
     /// What a snapshot holds: whether a row has had `_arrival`, and the next counted time.
-    #[allow(dead_code)]
+
     pub fn progress(&self) -> (bool, i64) {
         (self.basis == Some(ArrivalBasis::Field), self.next)
     }
 
-    #[allow(dead_code)]
     pub fn resume(has_field: bool, next: i64) -> Self {
         Self { basis: has_field.then_some(ArrivalBasis::Field), next }
     }

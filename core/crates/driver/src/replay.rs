@@ -101,6 +101,23 @@ impl Pipeline {
         pipeline.note_unbounded();
         Ok(pipeline)
     }
+
+    /// Goes on from a [`snapshot`](Self::snapshot), and then takes `inputs`. The script's `INSERT`s and
+    /// adapters do not run again. Its changes are an insert for each stored row.
+    pub fn restore(
+        script: &str,
+        inputs: Inputs,
+        options: Options,
+        live: LiveOptions,
+        snapshot: &[u8],
+    ) -> Result<Self> {
+        let (pipeline, prepared) = Self::from_snapshot(script, inputs, options, live, snapshot)?;
+        let saved_clock = pipeline.engine().clock();
+        let mut pipeline = Replay::resume(pipeline, prepared, live)?.into_pipeline()?;
+        pipeline.report_restored_rows(saved_clock)?;
+        pipeline.note_unbounded();
+        Ok(pipeline)
+    }
 }
 
 impl<'a> Replay<'a> {
@@ -108,6 +125,31 @@ impl<'a> Replay<'a> {
         // Changes that a live replay has emitted can't be retracted, so it must not restart.
         let may_restart = run_mode.live().is_none();
         Self::start(script, inputs, options, run_mode, may_restart)
+    }
+
+    /// A live replay that goes on from a snapshot. Its changes are only those that `inputs` bring.
+    pub fn restore(
+        script: &str,
+        inputs: Inputs<'a>,
+        options: Options,
+        live: LiveOptions,
+        snapshot: &[u8],
+    ) -> Result<Self> {
+        let (pipeline, prepared) =
+            Pipeline::from_snapshot(script, inputs, options, live, snapshot)?;
+        Self::resume(pipeline, prepared, live)
+    }
+
+    fn resume(
+        mut pipeline: Pipeline,
+        mut prepared: PreparedScript<'a>,
+        live: LiveOptions,
+    ) -> Result<Self> {
+        pipeline.catch_up(live.now)?;
+        prepared.infer_all_sources();
+        let mut replay = Self::of(prepared, RunMode::Live(live));
+        replay.start_feeding(pipeline);
+        Ok(replay)
     }
 
     fn start(
@@ -121,6 +163,10 @@ impl<'a> Replay<'a> {
         if !(may_restart && prepared.sources.iter().all(|source| source.data.can_rewind())) {
             prepared.infer_all_sources();
         }
+        Self::of(prepared, run_mode)
+    }
+
+    fn of(prepared: PreparedScript<'a>, run_mode: RunMode) -> Self {
         let failure = prepared.check_script().err();
         Self {
             prepared,
@@ -254,12 +300,16 @@ impl<'a> Replay<'a> {
             Err(_) if is_early => return Ok(progress),
             pipeline => pipeline?,
         };
+        self.start_feeding(pipeline);
+        Ok(Progress::Working)
+    }
+
+    fn start_feeding(&mut self, pipeline: Pipeline) {
         let plan = pipeline.plan();
         self.queues = (0..plan.inputs.len()).map(InputQueue::new).collect();
         self.interleaves =
             pipeline.is_replayed() && (pipeline.follows_arrivals() || combines_inputs(plan));
         self.pipeline = Some(pipeline);
-        Ok(Progress::Working)
     }
 
     fn step(&mut self, most: usize) -> Result<Progress, LoadError> {

@@ -28,6 +28,8 @@ pub struct Context {
     pub clock: i64,
     /// Nothing comes after this step, so no operator needs to remember what it emits.
     pub is_ending: bool,
+    /// Whether the state came from a snapshot, and so operators can't be trusted to agree.
+    pub is_restored: bool,
     /// The position in its batch of the record that per-record nodes are taking.
     pub record: usize,
     /// The records of this batch that window operators have dropped, in order.
@@ -51,6 +53,7 @@ impl Context {
             watermark_values: expr::Context::new(Pool::default(), config.zones),
             clock: UNSET,
             is_ending: false,
+            is_restored: false,
             record: 0,
             late_rows: Vec::new(),
             pairs: 0,

@@ -12,6 +12,7 @@ use super::operators::Operator;
 use super::sink::Sink;
 use super::state::{StateVisitor, debug_assert_valid};
 use super::watermarks::{AwaitedWatermarks, DerivedWatermarks, Promises};
+use crate::snapshot::{Restorer, Saver};
 
 pub struct Node {
     /// `None` for a source, whose batch the engine fills.
@@ -166,6 +167,20 @@ impl Node {
             promises: Promises::new(&node.properties),
             span: node.span,
         }
+    }
+
+    pub fn save(&self, saver: &mut Saver) {
+        self.operator.iter().for_each(|operator| operator.save(saver));
+    }
+
+    /// Restores and flushes the operator, and returns the memory that is taken with it. `batches`
+    /// are empty.
+    pub fn restore(&mut self, batches: &[Batch], restorer: &mut Restorer) -> Result<usize> {
+        self.operator.iter_mut().try_for_each(|operator| operator.restore(restorer))?;
+        let mut out = restorer.discarded();
+        while self.run(batches, &mut out, Pass::Flush, restorer.cx)? {}
+        restorer
+            .check_memory(&|visitor| self.operator.iter().for_each(|it| it.visit_state(visitor)))
     }
 
     /// Says whether the node is still catching up.

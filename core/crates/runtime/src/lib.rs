@@ -22,6 +22,7 @@ mod pipeline;
 mod report;
 mod result_edits;
 mod sink;
+pub mod snapshot;
 mod source;
 mod state;
 #[cfg(feature = "trace")]

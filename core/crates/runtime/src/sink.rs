@@ -10,6 +10,7 @@ use super::operators::watermark_buffer::WatermarkBuffer;
 use super::report::Shape;
 use super::result_edits::{EditTracker, ResultEdits};
 use super::state::{KeyedRows, StateVisitor, sorted};
+use crate::snapshot::{PlanLayout, Restorer, Saver, Step};
 use crate::watermarks::AwaitedWatermarks;
 
 /// Rows are only listed until one must be found, which in a one-shot query is seldom.
@@ -175,5 +176,53 @@ impl Sink {
         self.net.iter().for_each(|net| visitor.batch(&net.pending));
         self.tracker.iter().for_each(|tracker| tracker.visit_state(visitor));
         visitor.batch(&self.changes);
+    }
+}
+
+const STORED_ROWS: &str = "rows";
+
+/// For snapshots.
+impl Sink {
+    pub fn step<'a>(&self, layout: &'a PlanLayout) -> Step<'a> {
+        Step { name: format!("output {}", self.shape.name), ..layout.step(self.node) }
+    }
+
+    pub fn save(&self, saver: &mut Saver) {
+        let output = saver.step.output;
+        match &self.store {
+            Some(Store { listed, .. }) if !listed.is_empty() => {
+                saver.table(STORED_ROWS, &output.columns, listed, &self.order);
+            }
+            Some(Store { indexed, .. }) => {
+                let rows = indexed
+                    .rows
+                    .gather(&indexed.rows.slots().collect::<Vec<_>>(), output.columns.len());
+                saver.table(STORED_ROWS, &output.columns, &rows, &self.order);
+            }
+            None => {}
+        }
+    }
+
+    pub fn restore(&mut self, restorer: &mut Restorer) -> Result<()> {
+        if self.store.is_none() {
+            // They were kept only for `retain`, which is no longer set.
+            restorer.reader.skip((&restorer.step.name, STORED_ROWS));
+            return Ok(());
+        }
+        let mut rows = restorer.table(STORED_ROWS, &restorer.step.output.columns)?;
+        let net = self.net.take();
+        self.process(&mut rows, true, restorer.cx)?;
+        // The first commit after rows come spares them from retention, as the saved one has done.
+        self.commit(restorer.cx);
+        self.net = net;
+        Ok(())
+    }
+
+    pub fn report_stored_rows(&mut self, pool: &Pool) {
+        let (Some(store), Some(net)) = (&self.store, &mut self.net) else { return };
+        net.pending.append(&store.listed);
+        store.indexed.copy_to(&mut net.pending);
+        self.changes.clear();
+        net.consolidate_into(&mut self.changes, pool);
     }
 }

@@ -43,7 +43,7 @@ impl Event {
 
 #[derive(Default)]
 pub struct EventLog {
-    events: Vec<Event>,
+    pub events: Vec<Event>,
     /// The positions of the last two commits, the earlier first. Older commits are dropped since
     /// they change no state. These two matter because result retention spares the rows that changed
     /// between them.

@@ -62,6 +62,10 @@ impl Pipeline {
         wants_arrivals: bool,
     ) -> Result<()> {
         self.report.warnings.append(&mut loaded.warnings);
+        if !loaded.records.is_empty() || !loaded.rejected.is_empty() {
+            // A pipeline may be restored after its end, with rows.
+            self.ensure_open()?;
+        }
         if loaded.records.is_empty() {
             return self.report_rejected(input, loaded, 0);
         }

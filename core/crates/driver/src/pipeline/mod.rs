@@ -4,6 +4,7 @@
 //!
 //! ```text
 //! transactions   writes, watermarks and clock moves, each ending in a commit
+//! snapshot       saves all of it, and restores that
 //! feed           passes loaded records to the engine and reports rejected rows
 //! rebind         replaces the engine when new rows resolve an input's types
 //! state          the struct, its accessors, and error handling
@@ -12,6 +13,7 @@
 mod event_log;
 mod feed;
 mod rebind;
+mod snapshot;
 mod state;
 mod streamed_insert;
 mod transactions;

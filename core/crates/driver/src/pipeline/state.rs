@@ -64,16 +64,29 @@ pub struct Pipeline {
     /// The approximate size of the report's rejected rows.
     pub(super) rejected_bytes: u64,
     /// The script's warnings that have been reported. A rebuilt engine would repeat them.
-    reported: Vec<Diagnostic>,
+    pub(super) reported: Vec<Diagnostic>,
     /// The last write's buffers, kept for reuse.
     pub(super) spare_buffers: LoadedBatch,
 }
 
 impl Pipeline {
     pub(crate) fn new(prepared: &PreparedScript, run_mode: &RunMode) -> Result<Self> {
+        let mut pipeline = Self::unstarted(prepared, run_mode)?;
+        pipeline.report_once(prepared.diagnostics());
+        if let Some(live) = run_mode.live().filter(|live| !live.trace) {
+            pipeline.log = pipeline.has_unresolved_types().then(EventLog::default);
+            pipeline.set_wall_time(live.now)?;
+        }
+        if pipeline.clock == Clock::Manual {
+            pipeline.apply(Event::Clock(0))?;
+        }
+        Ok(pipeline)
+    }
+
+    /// Its clock is not set, and it has reported nothing.
+    pub(super) fn unstarted(prepared: &PreparedScript, run_mode: &RunMode) -> Result<Self> {
         let (program, plan) = (prepared.program.clone(), prepared.bound.plan.clone());
-        let warnings = prepared.diagnostics();
-        program.first_error(&warnings)?;
+        program.first_error(&prepared.diagnostics())?;
         let (options, live) = (&program.options, run_mode.live());
         let config = engine_config(prepared, run_mode)?;
         let input_state = |input| InputState {
@@ -82,7 +95,7 @@ impl Pipeline {
             arrivals: ArrivalAssigner::default(),
             has_ignored_arrivals: false,
         };
-        let mut pipeline = Self {
+        Ok(Self {
             engine: Engine::new(&plan, Pool::new(options.seed), config.clone())?,
             inputs: (0..plan.inputs.len()).map(input_state).collect(),
             undeclared: prepared.undeclared.clone(),
@@ -98,16 +111,7 @@ impl Pipeline {
             program,
             plan,
             config,
-        };
-        pipeline.report_once(warnings);
-        if let Some(live) = live.filter(|live| !live.trace) {
-            pipeline.log = pipeline.has_unresolved_types().then(EventLog::default);
-            pipeline.set_wall_time(live.now)?;
-        }
-        if pipeline.clock == Clock::Manual {
-            pipeline.apply(Event::Clock(0))?;
-        }
-        Ok(pipeline)
+        })
     }
 
     /// The position of an input, which never changes.
@@ -264,7 +268,11 @@ impl Pipeline {
     pub(super) fn report_once(&mut self, warnings: Vec<Diagnostic>) {
         for warning in warnings {
             let warning = self.program.locate(warning);
-            if !self.reported.contains(&warning) {
+            let is_same = |given: &Diagnostic| {
+                (given.code(), given.span(), given.message())
+                    == (warning.code(), warning.span(), warning.message())
+            };
+            if !self.reported.iter().any(is_same) {
                 self.reported.push(warning.clone());
                 self.report.warnings.push(warning);
             }

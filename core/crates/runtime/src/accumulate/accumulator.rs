@@ -20,6 +20,16 @@ impl<'a> Changes<'a> {
         Self { batch, first_row: 0, slots }
     }
 
+    /// Each row's slot, and its position in `batch`.
+    pub fn rows(self) -> impl Iterator<Item = (u32, usize)> {
+        self.slots.iter().copied().zip(self.first_row..)
+    }
+
+    /// Whether no row has NULL in `column`.
+    pub fn has_values(self, column: usize) -> bool {
+        !self.batch.columns[column][self.first_row..][..self.slots.len()].contains(&Cell::NULL)
+    }
+
     /// Visits each row whose `column` is not NULL, with its slot's state.
     #[inline]
     pub fn for_each_non_null<S>(
@@ -66,5 +76,10 @@ pub trait Accumulator: Send {
     /// Appends each slot's result to `out`.
     fn read(&self, slots: &[u32], out: &mut Vec<Cell>, cx: &mut Context);
 
+    /// Appends the rows that a slot's state is saved as, to the first columns of `out`. Which those
+    /// are is said in [`snapshot`](super::snapshot).
+    fn save(&self, slot: u32, out: &mut Batch);
+    /// Adds such rows to their slots. Returns false if one of them can't have been saved.
+    fn restore(&mut self, saved: Changes, pool: &Pool) -> bool;
     fn visit_state(&self, visitor: &mut StateVisitor);
 }

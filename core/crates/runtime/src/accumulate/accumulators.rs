@@ -49,17 +49,18 @@ fn accumulator(call: &AccumulatorSpec, retracts: bool, seed: u64) -> Option<Box<
 
 /// The accumulators of all the calls of one aggregate, and each slot's row count.
 pub struct Accumulators {
-    counts: Vec<i64>,
+    pub(super) specs: Vec<AccumulatorSpec>,
+    pub(super) counts: Vec<i64>,
     /// `None` for `COUNT(*)`, which reads `counts`.
-    calls: Vec<Option<Box<dyn Accumulator>>>,
+    pub(super) calls: Vec<Option<Box<dyn Accumulator>>>,
 }
 
 impl Accumulators {
     /// Unless the input `retracts`, MIN, MAX, FIRST_VALUE and LAST_VALUE keep one value instead of
     /// every row.
-    pub fn new(calls: &[AccumulatorSpec], retracts: bool, seed: u64) -> Self {
-        let calls = calls.iter().map(|call| accumulator(call, retracts, seed)).collect();
-        Self { counts: Vec::new(), calls }
+    pub fn new(specs: &[AccumulatorSpec], retracts: bool, seed: u64) -> Self {
+        let calls = specs.iter().map(|call| accumulator(call, retracts, seed)).collect();
+        Self { specs: specs.to_vec(), counts: Vec::new(), calls }
     }
 
     pub fn width(&self) -> usize {
@@ -115,7 +116,7 @@ impl Accumulators {
     /// slot has no rows. The caller fills the other columns.
     pub fn read(&self, slots: &[u32], out: &mut Batch, cx: &mut Context) {
         debug_assert!(
-            slots.iter().all(|&slot| self.counts[slot as usize] >= 0),
+            cx.is_restored || slots.iter().all(|&slot| self.counts[slot as usize] >= 0),
             "more rows were retracted than were added"
         );
         let op = |&slot: &u32| if self.is_empty(slot) { Op::Delete } else { Op::Insert };

@@ -1,11 +1,12 @@
 //! Covariance, correlation and linear regression, from exact sums of two arguments and of their
 //! products. A retraction subtracts.
 
-use tumblehop_data::{Cell, Pool};
+use tumblehop_data::{Batch, Cell, Pool};
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_plan::BivariateStatistic;
 
 use super::accumulator::{Accumulator, Changes, sign};
+use super::exact_sum;
 use super::exact_sum::{ExactSum, difference_of_products};
 use crate::context::Context;
 use crate::state::StateVisitor;
@@ -142,6 +143,22 @@ impl Accumulator for Bivariate {
                 None => Cell::NULL,
             });
         }
+    }
+
+    fn save(&self, slot: u32, out: &mut Batch) {
+        let CoMoments { count, sums } = &self.states[slot as usize];
+        exact_sum::save(*count, &sums.each_ref(), out);
+    }
+
+    fn restore(&mut self, saved: Changes, _: &Pool) -> bool {
+        for (slot, row) in saved.rows() {
+            let state = &mut self.states[slot as usize];
+            self.spills -= state.spills();
+            state.count += saved.batch.columns[0][row].0;
+            exact_sum::restore(&mut state.sums.each_mut(), saved.batch, row);
+            self.spills += state.spills();
+        }
+        true
     }
 
     fn visit_state(&self, visitor: &mut StateVisitor) {

@@ -42,7 +42,10 @@ impl Distinct {
         let root = self.roots[set as usize];
         let position = |members: &Forest, entry| members.position(root, &|other| other < entry);
         let Some(entry) = self.seen.find(&[Cell(set.into()), value]) else {
-            debug_assert!(copies > 0, "a value is retracted that was never added");
+            // A value is retracted that was never added, as only a damaged snapshot brings about.
+            if copies <= 0 {
+                return false;
+            }
             let entry = self.seen.add([Cell(set.into()), value, Cell(copies)]);
             self.roots[set as usize] =
                 self.members.insert(root, position(&self.members, entry), entry);
@@ -114,6 +117,27 @@ impl Accumulator for Distinct {
 
     fn read(&self, slots: &[u32], out: &mut Vec<Cell>, cx: &mut Context) {
         self.inner.read(slots, out, cx);
+    }
+
+    fn save(&self, slot: u32, out: &mut Batch) {
+        let root = self.roots[self.sets[slot as usize] as usize];
+        for entry in (0..).map_while(|position| self.members.get(root, position)) {
+            out.push(Op::Insert, self.seen.cells(entry).skip(VALUE));
+        }
+    }
+
+    fn restore(&mut self, saved: Changes, pool: &Pool) -> bool {
+        let mut values = Batch::new(self.argument + 1);
+        self.forwarded.clear();
+        for (slot, row) in saved.rows() {
+            let [value, copies] = [0, 1].map(|column| saved.batch.columns[column][row]);
+            if self.add_copies(slot, value, copies.0) {
+                values.push(Op::Insert, core::iter::repeat(value));
+                self.forwarded.push(slot);
+            }
+        }
+        self.inner.update(Changes::new(&values, &self.forwarded), pool);
+        saved.has_values(0)
     }
 
     fn visit_state(&self, visitor: &mut StateVisitor) {

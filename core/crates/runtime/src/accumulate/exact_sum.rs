@@ -4,6 +4,7 @@
 //! Two doubles hold 106 bits, which is enough for nearly all data. What they can't hold spills into
 //! a fixed-point number wide enough for every double.
 
+use tumblehop_data::{Batch, Cell, Op};
 use tumblehop_diagnostics::prelude::*;
 
 #[derive(Clone, Default)]
@@ -93,6 +94,55 @@ pub fn difference_of_products(added: [[f64; 3]; 2], subtracted: [[f64; 3]; 2]) -
         }
     }
     difference.value()
+}
+
+/// In the order of [`Spill::non_finite`].
+const NON_FINITE: [f64; 3] = [f64::NAN, f64::INFINITY, f64::NEG_INFINITY];
+
+/// Appends rows of a count, a number of copies, and a term or NULL for each of `sums`, which add up
+/// to `count` and to those. Each finite term is the double nearest to what is left of its sum, so equal
+/// sums have equal terms. Only a term that is not finite has more than one copy.
+pub fn save(count: i64, sums: &[&ExactSum], out: &mut Batch) {
+    if count == 0 {
+        return;
+    }
+    let first = out.len();
+    let pad = |out: &mut Batch, rows: usize| {
+        out.ops.resize(rows, Op::Insert);
+        for (column, cells) in out.columns[..2 + sums.len()].iter_mut().enumerate() {
+            cells.resize(rows, if column < 2 { Cell(column as i64) } else { Cell::NULL });
+        }
+    };
+    let mut rows = first + 1;
+    for (sum, terms) in sums.iter().zip(&mut out.columns[2..]) {
+        let mut rest = ExactSum::clone(sum);
+        rest.spill.iter_mut().for_each(|spill| spill.non_finite = [0; 3]);
+        while let term = rest.value().clamp(f64::MIN, f64::MAX)
+            && term != 0.0
+        {
+            terms.push(Cell::double(term));
+            rest.add(term, -1);
+        }
+        rows = rows.max(terms.len());
+    }
+    pad(out, rows);
+    out.columns[0][first] = Cell(count);
+    for (sum, column) in sums.iter().zip(2..) {
+        let copies = sum.spill.as_ref().map_or([0; 3], |spill| spill.non_finite);
+        for (term, copies) in NON_FINITE.into_iter().zip(copies).filter(|it| it.1 != 0) {
+            let row = out.len();
+            pad(out, row + 1);
+            (out.columns[1][row], out.columns[column][row]) = (Cell(copies), Cell::double(term));
+        }
+    }
+}
+
+/// Adds the terms in one such row to `sums`.
+pub fn restore(sums: &mut [&mut ExactSum], saved: &Batch, row: usize) {
+    for (sum, terms) in sums.iter_mut().zip(&saved.columns[2..]).filter(|it| !it.1[row].is_null()) {
+        let term = terms[row].as_double();
+        sum.add(term, if term.is_finite() { 1 } else { saved.columns[1][row].0 });
+    }
 }
 
 const DIGITS: usize = 68;

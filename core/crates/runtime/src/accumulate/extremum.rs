@@ -3,7 +3,7 @@
 
 use alloc::borrow::ToOwned;
 
-use tumblehop_data::{Batch, Cell, OrderKey, Pool};
+use tumblehop_data::{Batch, Cell, Op, OrderKey, Pool};
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_plan::Aggregate;
 use tumblehop_plan::physical::AccumulatorSpec;
@@ -68,6 +68,20 @@ impl Accumulator for Extremum {
 
     fn read(&self, slots: &[u32], out: &mut Vec<Cell>, _: &mut Context) {
         out.extend(slots.iter().map(|&slot| self.best[slot as usize]));
+    }
+
+    fn save(&self, slot: u32, out: &mut Batch) {
+        if !self.best[slot as usize].is_null() {
+            out.push(Op::Insert, [self.best[slot as usize]]);
+        }
+    }
+
+    fn restore(&mut self, saved: Changes, pool: &Pool) -> bool {
+        let is_max = self.is_max;
+        saved.for_each_non_null(0, &mut self.best, |best, cell, _| {
+            *best = better(*best, cell, is_max, pool)
+        });
+        true
     }
 
     fn visit_state(&self, visitor: &mut StateVisitor) {
@@ -174,6 +188,21 @@ impl Accumulator for First {
 
     fn read(&self, slots: &[u32], out: &mut Vec<Cell>, _: &mut Context) {
         out.extend(slots.iter().map(|&slot| self.tuples[self.tuple_range(slot).start]));
+    }
+
+    fn save(&self, slot: u32, out: &mut Batch) {
+        if self.filled[slot as usize] {
+            out.push(Op::Insert, self.tuples[self.tuple_range(slot)].iter().copied());
+        }
+    }
+
+    fn restore(&mut self, saved: Changes, pool: &Pool) -> bool {
+        for (slot, row) in saved.rows() {
+            self.candidate.clear();
+            self.candidate.extend(saved.batch.row(row).take(self.tuple_order.width()));
+            self.keep_if_better(slot, pool);
+        }
+        true
     }
 
     fn visit_state(&self, visitor: &mut StateVisitor) {

@@ -12,8 +12,10 @@ mod exact_sum;
 mod extremum;
 mod most_frequent;
 mod percentile;
+mod snapshot;
 mod sorted_values;
 mod sums;
 
 pub use accumulator::Changes;
 pub use accumulators::Accumulators;
+pub use snapshot::read_groups;

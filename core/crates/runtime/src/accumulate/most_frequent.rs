@@ -3,7 +3,7 @@
 
 use core::mem;
 
-use tumblehop_data::{Cell, OrderKey, Pool};
+use tumblehop_data::{Batch, Cell, Op, OrderKey, Pool};
 use tumblehop_diagnostics::prelude::*;
 
 use super::accumulator::{Accumulator, Changes, sign};
@@ -71,8 +71,9 @@ impl MostFrequent {
                 by_frequency.remove(slot, entry, entries, pool);
                 entry
             }
+            // A value is retracted that was never added, as only a damaged snapshot brings about.
+            _ if copies <= 0 => return,
             _ => {
-                debug_assert!(copies > 0, "a value is retracted that was never added");
                 let entry = entries.add([value, Cell(0)]);
                 by_value.insert(slot, entry, entries, pool);
                 entry
@@ -137,6 +138,21 @@ impl Accumulator for MostFrequent {
             let first = self.by_frequency.forest.get(self.by_frequency.roots[slot as usize], 0);
             first.map_or(Cell::NULL, |entry| self.entries.get(entry)[VALUE])
         }));
+    }
+
+    fn save(&self, slot: u32, out: &mut Batch) {
+        let root = self.by_value.roots[slot as usize];
+        for entry in (0..).map_while(|position| self.by_value.forest.get(root, position)) {
+            out.push(Op::Insert, self.entries.cells(entry));
+        }
+    }
+
+    fn restore(&mut self, saved: Changes, pool: &Pool) -> bool {
+        for (slot, row) in saved.rows() {
+            let [value, copies] = [VALUE, COUNT].map(|column| saved.batch.columns[column][row]);
+            self.add(slot as usize, value, copies.0, pool);
+        }
+        saved.has_values(VALUE)
     }
 
     fn visit_state(&self, visitor: &mut StateVisitor) {

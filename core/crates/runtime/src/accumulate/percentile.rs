@@ -7,7 +7,7 @@
 use core::cell::RefCell;
 use core::mem;
 
-use tumblehop_data::{Batch, Cell, OrderKey, Pool, Type};
+use tumblehop_data::{Batch, Cell, Op, OrderKey, Pool, Type};
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_plan::physical::AccumulatorSpec;
 
@@ -202,6 +202,18 @@ impl Accumulator for Percentile {
                 self.position.result(buffer.values.len(), self.ty, &|rank| buffer.values[rank])
             });
         }
+    }
+
+    fn save(&self, slot: u32, out: &mut Batch) {
+        for &value in &self.buffers.borrow()[slot as usize].values {
+            out.push(Op::Insert, [value]);
+        }
+        self.trees.save(slot, out);
+    }
+
+    fn restore(&mut self, saved: Changes, _: &Pool) -> bool {
+        saved.rows().for_each(|(slot, row)| self.push(slot, saved.batch.columns[0][row]));
+        saved.has_values(0)
     }
 
     fn visit_state(&self, visitor: &mut StateVisitor) {

@@ -2,7 +2,7 @@
 //! MAX, FIRST_VALUE and the like over retractions, to find the next value when the current one is
 //! retracted.
 
-use tumblehop_data::{Cell, Pool};
+use tumblehop_data::{Batch, Cell, Op, Pool};
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_plan::Aggregate;
 use tumblehop_plan::physical::AccumulatorSpec;
@@ -147,6 +147,22 @@ impl Accumulator for SortedValues {
                 _ => self.value(slot, 0),
             }
         }));
+    }
+
+    fn save(&self, slot: u32, out: &mut Batch) {
+        for position in 0..self.len(slot) {
+            let tuple_slot =
+                self.forest.get(self.roots[slot as usize], position).unwrap_or_default();
+            out.push(Op::Insert, self.tuples.cells(tuple_slot));
+        }
+    }
+
+    fn restore(&mut self, saved: Changes, pool: &Pool) -> bool {
+        for (slot, row) in saved.rows() {
+            let tuple_slot = self.tuples.add(saved.batch.row(row));
+            self.insert_sorted(slot, tuple_slot, pool);
+        }
+        true
     }
 
     fn visit_state(&self, visitor: &mut StateVisitor) {

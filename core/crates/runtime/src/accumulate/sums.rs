@@ -1,15 +1,17 @@
 //! COUNT, SUM, AVG and the variances. Their states are invertible: a retraction subtracts.
 
-use tumblehop_data::{Cell, Pool, Type};
+use tumblehop_data::{Batch, Cell, Pool, Type};
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_plan::Aggregate;
 use tumblehop_plan::physical::AccumulatorSpec;
 use tumblehop_windows::time;
 
 use super::accumulator::{Accumulator, Changes, sign};
+use super::exact_sum;
 use super::exact_sum::{ExactSum, difference_of_products};
 use crate::context::Context;
 use crate::state::StateVisitor;
+use tumblehop_data::Op;
 
 pub fn accumulator(call: &AccumulatorSpec, argument: usize) -> Box<dyn Accumulator> {
     fn of<T: Total + 'static>(call: &AccumulatorSpec, argument: usize) -> Box<dyn Accumulator> {
@@ -34,6 +36,10 @@ trait Total: Send + Clone + Default {
     /// The result over `count` values, or `None` if it overflows.
     fn result(&self, count: i64, call: &AccumulatorSpec, pool: &mut Pool) -> Option<Cell>;
 
+    /// Appends rows that start with `count`.
+    fn save(&self, count: i64, out: &mut Batch);
+    /// Adds one such row, and says whether it is valid.
+    fn restore(&mut self, saved: &Batch, row: usize) -> bool;
     /// How many heap allocations of [`ExactSum::SPILL_BYTES`] it has.
     fn spills(&self) -> usize {
         0
@@ -95,6 +101,24 @@ impl<T: Total> Accumulator for Sums<T> {
         }));
     }
 
+    fn save(&self, slot: u32, out: &mut Batch) {
+        let (count, total) = &self.states[slot as usize];
+        if *count != 0 {
+            total.save(*count, out);
+        }
+    }
+
+    fn restore(&mut self, saved: Changes, _: &Pool) -> bool {
+        saved.rows().all(|(slot, row)| {
+            let (count, total) = &mut self.states[slot as usize];
+            self.spills -= total.spills();
+            *count += saved.batch.columns[0][row].0;
+            let is_valid = total.restore(saved.batch, row);
+            self.spills += total.spills();
+            is_valid
+        })
+    }
+
     fn visit_state(&self, visitor: &mut StateVisitor) {
         visitor.list(&self.states);
         visitor.bytes += self.spills * ExactSum::SPILL_BYTES;
@@ -106,6 +130,14 @@ impl Total for () {
     fn add(&mut self, _: Cell, _: i64, _: &Pool) {}
 
     fn plus(&self, (): &Self) {}
+
+    fn save(&self, count: i64, out: &mut Batch) {
+        out.push(Op::Insert, [Cell(count)]);
+    }
+
+    fn restore(&mut self, _: &Batch, _: usize) -> bool {
+        true
+    }
 
     fn result(&self, count: i64, _: &AccumulatorSpec, _: &mut Pool) -> Option<Cell> {
         Some(Cell(count))
@@ -155,6 +187,39 @@ impl WideSum {
 }
 
 impl Total for WideSum {
+    /// As three signed digits in base 2^62, of which the last two are nearly always 0.
+    fn save(&self, count: i64, out: &mut Batch) {
+        let mut whole = Self { small: 0, wide: self.wide.clone() };
+        let (sum, wraps) = match whole.wide {
+            None => (self.small.into(), 0),
+            Some(_) => {
+                whole.add_wide(self.small.into(), 0);
+                whole.wide.map_or((0, 0), |wide| *wide)
+            }
+        };
+        let (low, rest) = split_digit(sum, 62);
+        let (middle, high) = split_digit(rest, 62);
+        out.push(Op::Insert, [count, low, middle, high as i64 + (wraps << 4)].map(Cell));
+    }
+
+    fn restore(&mut self, saved: &Batch, row: usize) -> bool {
+        let [low, middle, high] = [1, 2, 3].map(|column| saved.columns[column][row].0);
+        let is_new = self.small == 0 && self.wide.is_none();
+        if !is_new
+            || (low.unsigned_abs() | middle.unsigned_abs()) >> 62 != 0
+            || high.unsigned_abs() >> 32 != 0
+        {
+            return false;
+        }
+        self.small = low;
+        if (middle, high) != (0, 0) {
+            let (high, wraps) = split_digit(high.into(), 4);
+            self.add_wide(i128::from(middle) << 62, 0);
+            self.add_wide(i128::from(high) << 124, wraps as i64);
+        }
+        true
+    }
+
     #[inline]
     fn add(&mut self, cell: Cell, sign: i64, pool: &Pool) {
         if cell.is_inline() {
@@ -182,7 +247,7 @@ impl Total for WideSum {
                 let divisor = (0..scale).fold(count as f64, |divisor, _| divisor * 10.0);
                 return Some(Cell::double(sum as f64 / divisor));
             }
-            (Aggregate::Avg, _) => sum / i128::from(count),
+            (Aggregate::Avg, _) => sum.checked_div(count.into())?,
             _ => sum,
         };
         let fits = match call.ty {
@@ -194,7 +259,22 @@ impl Total for WideSum {
     }
 }
 
+/// `number` as its lowest `bits`, read with a sign, and what is left above them.
+fn split_digit(number: i128, bits: u32) -> (i64, i128) {
+    let digit = (number << (128 - bits)) >> (128 - bits);
+    (digit as i64, (number >> bits) + i128::from(digit < 0))
+}
+
 impl Total for ExactSum {
+    fn save(&self, count: i64, out: &mut Batch) {
+        exact_sum::save(count, &[self], out);
+    }
+
+    fn restore(&mut self, saved: &Batch, row: usize) -> bool {
+        exact_sum::restore(&mut [self], saved, row);
+        true
+    }
+
     #[inline]
     fn add(&mut self, cell: Cell, sign: i64, _: &Pool) {
         self.add(cell.as_double(), sign);
@@ -225,6 +305,15 @@ struct Moments {
 }
 
 impl Total for Moments {
+    fn save(&self, count: i64, out: &mut Batch) {
+        exact_sum::save(count, &[&self.sum, &self.squares], out);
+    }
+
+    fn restore(&mut self, saved: &Batch, row: usize) -> bool {
+        exact_sum::restore(&mut [&mut self.sum, &mut self.squares], saved, row);
+        true
+    }
+
     fn add(&mut self, cell: Cell, sign: i64, _: &Pool) {
         let value = cell.as_double();
         self.sum.add(value, sign);

@@ -14,8 +14,10 @@ use tumblehop_plan::physical::EvictionWatermark;
 
 use super::Operator;
 use super::results::EmittedResults;
+use crate::accumulate::read_groups;
 use crate::accumulate::{Accumulators, Changes};
 use crate::context::Context;
+use crate::snapshot::{Restorer, Saver, Snapshot};
 use crate::state::{KeyedRows, StateVisitor};
 
 pub struct Aggregate {
@@ -60,18 +62,24 @@ impl Aggregate {
         let is_dirty = vec![true; dirty.len()];
         Self { keys, eviction, groups, accumulators, results, dirty, is_dirty, slots: Vec::new() }
     }
-}
 
-impl Operator for Aggregate {
-    fn process(&mut self, _: usize, batch: &Batch, _: &mut Batch, cx: &mut Context) -> Result<()> {
-        self.groups.intern_all(batch, &self.keys, &mut self.slots);
-        self.accumulators.resize(self.groups.capacity());
+    /// Marks the groups in `slots`.
+    #[inline]
+    fn mark_dirty(&mut self) {
         self.is_dirty.resize(self.groups.capacity(), false);
         for &slot in &self.slots {
             if !core::mem::replace(&mut self.is_dirty[slot as usize], true) {
                 self.dirty.push(slot);
             }
         }
+    }
+}
+
+impl Operator for Aggregate {
+    fn process(&mut self, _: usize, batch: &Batch, _: &mut Batch, cx: &mut Context) -> Result<()> {
+        self.groups.intern_all(batch, &self.keys, &mut self.slots);
+        self.accumulators.resize(self.groups.capacity());
+        self.mark_dirty();
         self.accumulators.update(Changes::new(batch, &self.slots), cx.pool());
         Ok(())
     }
@@ -111,5 +119,32 @@ impl Operator for Aggregate {
         self.results.visit_state(visitor);
         visitor.list(&self.dirty);
         visitor.list(&self.is_dirty);
+    }
+}
+
+impl Snapshot for Aggregate {
+    fn save(&self, saver: &mut Saver) {
+        // The results follow from the accumulators.
+        let Self {
+            keys,
+            groups,
+            accumulators,
+            eviction: _,
+            results: _,
+            dirty: _,
+            is_dirty: _,
+            slots: _,
+        } = self;
+        let (slots, columns): (Vec<u32>, _) =
+            (groups.slots().collect(), saver.step.output.columns.split_at(keys.len()));
+        accumulators.save(saver, "groups", columns, groups.gather(&slots, keys.len()), &slots);
+    }
+
+    fn restore(&mut self, restorer: &mut Restorer) -> Result<()> {
+        let (keys, results) = restorer.step.output.columns.split_at(self.keys.len());
+        let groups = read_groups(restorer, "groups", keys)?;
+        self.groups.intern_all(&groups, &(0..keys.len()).collect::<Vec<_>>(), &mut self.slots);
+        self.mark_dirty();
+        self.accumulators.restore(restorer, results, &groups, &self.slots)
     }
 }

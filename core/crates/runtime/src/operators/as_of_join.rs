@@ -22,6 +22,7 @@ use super::join::output::{emit_padded, emit_pair};
 use super::join::sorted_side::SortedSide;
 use crate::build::Builder;
 use crate::context::Context;
+use crate::snapshot::{Restorer, Saver, Snapshot};
 use crate::state::{NONE, StateVisitor, entry_or_default};
 use crate::trace::JoinRecorder;
 use crate::watermarks::{AwaitedWatermarks, HeldWatermarks};
@@ -296,5 +297,43 @@ impl Operator for AsOfJoin {
         for list in [&self.picks, &self.added_left, &self.added_right, &self.removed_right] {
             visitor.list(list);
         }
+    }
+}
+
+const PARTS: [&str; 2] = ["left rows", "right rows"];
+
+impl Snapshot for AsOfJoin {
+    fn save(&self, saver: &mut Saver) {
+        let Self {
+            left,
+            right,
+            spec: _,
+            residual: _,
+            // Rebuilt.
+            keys: _,
+            picks: _,
+            held: _,
+            // Of no use after a flush, or without a trace.
+            recorder: _,
+            added_left: _,
+            added_right: _,
+            removed_right: _,
+            row: _,
+            pair: _,
+            residual_values: _,
+        } = self;
+        for (side, own) in [left, right].into_iter().enumerate() {
+            saver.rows(PARTS[side], saver.step.inputs[side], &own.rows);
+        }
+    }
+
+    fn restore(&mut self, restorer: &mut Restorer) -> Result<()> {
+        for (side, part) in PARTS.into_iter().enumerate() {
+            let rows = restorer.table(part, &restorer.step.inputs[side].columns)?;
+            restorer.replay(self, side, &rows)?;
+        }
+        // Every left row is new, and so makes its pick anyway.
+        self.added_right = Vec::new();
+        Ok(())
     }
 }

@@ -14,6 +14,7 @@ use super::Operator;
 use super::window_assigner::WindowAssigner;
 use super::window_watermarks::bounds;
 use crate::context::Context;
+use crate::snapshot::saves_nothing;
 use crate::state::StateVisitor;
 
 pub struct Assign {
@@ -65,3 +66,5 @@ impl Operator for Assign {
         self.windows.visit_state(visitor);
     }
 }
+
+saves_nothing!(Assign { windows, rows });

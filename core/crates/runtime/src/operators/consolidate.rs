@@ -17,6 +17,7 @@ use tumblehop_diagnostics::prelude::*;
 
 use super::Operator;
 use crate::context::Context;
+use crate::snapshot::saves_nothing;
 use crate::state::{KeyedRows, NONE, StateVisitor, debug_assert_valid, entry_or_default, sorted};
 
 pub struct Consolidate {
@@ -180,3 +181,5 @@ impl Operator for Consolidate {
         visitor.batch(&self.pending);
     }
 }
+
+saves_nothing!(Consolidate { columns, key, order, keeps_no_op_updates, pending });

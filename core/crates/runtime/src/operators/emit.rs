@@ -14,6 +14,7 @@ use super::Operator;
 use super::watermark_buffer::WatermarkBuffer;
 use crate::build::Builder;
 use crate::context::{Context, UNSET};
+use crate::snapshot::{Restorer, Saver, Snapshot};
 use crate::state::StateVisitor;
 use crate::trace::EmitRecorder;
 use crate::watermarks::{AwaitedWatermarks, HeldWatermarks};
@@ -122,7 +123,7 @@ impl Operator for Emit {
         }
         for row in 0..batch.len() {
             if self.retractable_if.is_some_and(|column| batch.columns[column][row].is_null()) {
-                debug_assert_eq!(batch.ops[row], Op::Insert);
+                debug_assert!(cx.is_restored || batch.ops[row] == Op::Insert);
                 out.push(Op::Insert, batch.row(row));
             } else {
                 self.hold(batch, row);
@@ -186,4 +187,34 @@ impl Operator for Emit {
 /// The first multiple of `every` after `clock`.
 pub fn next_multiple(clock: i64, every: i64) -> i64 {
     (clock.div_euclid(every) + 1) * every
+}
+
+const WAITING: [&str; 2] = ["waiting inserts", "waiting retractions"];
+
+impl Snapshot for Emit {
+    fn save(&self, saver: &mut Saver) {
+        let Self {
+            inserts,
+            retractions,
+            every: _,
+            retractable_if: _,
+            lookup: _,
+            held: _,
+            next_tick: _,
+            recorder: _,
+            key: _,
+        } = self;
+        for (part, buffer) in WAITING.into_iter().zip([inserts, retractions]) {
+            saver.rows(part, saver.step.inputs[0], &buffer.rows);
+        }
+    }
+
+    fn restore(&mut self, restorer: &mut Restorer) -> Result<()> {
+        for (part, op) in WAITING.into_iter().zip([Op::Insert, Op::Delete]) {
+            let mut rows = restorer.table(part, &restorer.step.inputs[0].columns)?;
+            rows.ops.fill(op);
+            restorer.replay(self, 0, &rows)?;
+        }
+        Ok(())
+    }
 }

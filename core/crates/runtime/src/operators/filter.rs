@@ -11,6 +11,7 @@ use tumblehop_expr::Evaluator;
 
 use super::Operator;
 use crate::context::Context;
+use crate::snapshot::saves_nothing;
 use crate::state::debug_assert_valid;
 
 pub struct Filter {
@@ -53,3 +54,5 @@ impl Operator for Filter {
         Ok(())
     }
 }
+
+saves_nothing!(Filter { condition, condition_values, matching });

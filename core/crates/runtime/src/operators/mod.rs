@@ -11,7 +11,7 @@
 //! when, and what state it keeps and when it evicts that. Its fields are in these groups:
 //!
 //! - *Parameters* come from the plan and never change.
-//! - *Lasting state* outlives a transaction. It is what a snapshot would have to hold.
+//! - *Lasting state* outlives a transaction. A [`Snapshot`] holds what of it can't be rebuilt.
 //! - *Pending* work is left by one step for the next flush, and is empty after it.
 //! - *Caches* only save time, and can be rebuilt.
 //! - *Scratch space* means nothing between two method calls, and is kept only to reuse its memory.
@@ -54,8 +54,9 @@ use tumblehop_diagnostics::prelude::*;
 use super::context::Context;
 use super::state::StateVisitor;
 use super::watermarks::AwaitedWatermarks;
+use crate::snapshot::Snapshot;
 
-pub trait Operator: Send {
+pub trait Operator: Send + Snapshot {
     /// Processes changes from its input number `side`. It may emit their effect now or at the next
     /// flush.
     fn process(

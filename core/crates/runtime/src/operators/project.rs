@@ -11,6 +11,7 @@ use tumblehop_expr::Evaluator;
 
 use super::Operator;
 use crate::context::Context;
+use crate::snapshot::saves_nothing;
 
 pub struct Project(pub Vec<Evaluator>);
 
@@ -30,3 +31,5 @@ impl Operator for Project {
         Ok(())
     }
 }
+
+saves_nothing!(Project { 0 });

@@ -16,7 +16,10 @@ use tumblehop_diagnostics::prelude::*;
 use tumblehop_windows::retention::Policy;
 
 use super::Operator;
+use super::retain::snapshot::{NUMBERED, ROWS};
 use crate::context::Context;
+use crate::snapshot::{Restorer, Saver, Snapshot};
+use crate::state::entry_or_default;
 use crate::state::{KeyedRows, StateVisitor};
 
 const MAX_BUFFER_BYTES: usize = 1 << 21;
@@ -155,8 +158,14 @@ impl Queue {
 }
 
 impl Operator for AppendOnlyRetain {
-    fn process(&mut self, _: usize, batch: &Batch, out: &mut Batch, _: &mut Context) -> Result<()> {
-        debug_assert!(batch.only_inserts());
+    fn process(
+        &mut self,
+        _: usize,
+        batch: &Batch,
+        out: &mut Batch,
+        cx: &mut Context,
+    ) -> Result<()> {
+        debug_assert!(cx.is_restored || batch.only_inserts());
         self.buffer.append(batch);
         if self.buffer.bytes() >= MAX_BUFFER_BYTES {
             self.apply_buffer(out);
@@ -185,5 +194,46 @@ impl Operator for AppendOnlyRetain {
         if let Some(marks) = &mut visitor.marks {
             self.queues.iter().for_each(|queue| marks.keep(&queue.cells[queue.first..]));
         }
+    }
+}
+
+impl Snapshot for AppendOnlyRetain {
+    fn save(&self, saver: &mut Saver) {
+        let Self {
+            queues,
+            last_sequence_number,
+            policy: _,
+            per: _,
+            // Rebuilt.
+            groups: _,
+            emitted_rows: _,
+            capacity: _,
+            // Of no use after a flush.
+            buffer: _,
+            dirty: _,
+            buffered_groups: _,
+            counts: _,
+            group_slots: _,
+        } = self;
+        let output = saver.step.output;
+        let mut rows = Batch::new(output.columns.len());
+        queues.iter().for_each(|queue| queue.emit(0..queue.len, Op::Insert, &mut rows));
+        saver.table(ROWS, &output.columns, &rows, &output.order);
+        saver.count(NUMBERED, *last_sequence_number);
+    }
+
+    fn restore(&mut self, restorer: &mut Restorer) -> Result<()> {
+        let mut rows = restorer.table(ROWS, &restorer.step.output.columns)?;
+        let (numbers, mut groups) = (rows.columns.pop().unwrap_or_default(), Vec::new());
+        self.groups.intern_all(&rows, &self.per, &mut groups);
+        for (row, (group, number)) in groups.into_iter().zip(numbers).enumerate() {
+            restorer.check_memory_at(row, &|visitor| self.visit_state(visitor))?;
+            let queue = entry_or_default(&mut self.queues, group);
+            self.capacity += queue.push(&rows, row, number);
+            queue.emitted += 1;
+        }
+        self.emitted_rows = rows.len();
+        self.last_sequence_number = restorer.count(NUMBERED)?;
+        Ok(())
     }
 }

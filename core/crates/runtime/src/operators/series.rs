@@ -11,6 +11,7 @@ use tumblehop_plan::physical::{PhysicalNode, SeriesSpec};
 use super::Operator;
 use crate::build::Builder;
 use crate::context::Context;
+use crate::snapshot::saves_nothing;
 
 /// `None` once it is emitted.
 struct Series(Option<SeriesSpec>);
@@ -35,3 +36,5 @@ impl Operator for Series {
         Ok(())
     }
 }
+
+saves_nothing!(Series { 0 });

@@ -22,8 +22,10 @@ use super::results::EmittedResults;
 use super::sessions::{Move, SessionChange, Sessions};
 use super::window_rows::WindowRowBuilder;
 use super::window_watermarks::bounds;
+use crate::accumulate::read_groups;
 use crate::accumulate::{Accumulators, Changes};
 use crate::context::Context;
+use crate::snapshot::{Restorer, Saver, Snapshot};
 use crate::state::{NONE, StateVisitor, sorted};
 use crate::watermarks::AwaitedWatermarks;
 
@@ -171,7 +173,7 @@ impl SessionAggregate {
 
 impl Operator for SessionAggregate {
     fn process(&mut self, _: usize, batch: &Batch, _: &mut Batch, cx: &mut Context) -> Result<()> {
-        debug_assert!(self.sessions.members.is_some() || batch.only_inserts());
+        debug_assert!(cx.is_restored || self.sessions.members.is_some() || batch.only_inserts());
         self.sessions.intern_keys(batch, &mut self.slots);
         self.deferred.columns.resize(batch.columns.len() + 1, Vec::new());
         self.process_rows(batch, true, cx);
@@ -229,5 +231,41 @@ impl Operator for SessionAggregate {
         self.accumulators.visit_state(visitor);
         self.results.visit_state(visitor);
         visitor.batch(&self.deferred);
+    }
+}
+
+impl Snapshot for SessionAggregate {
+    fn save(&self, saver: &mut Saver) {
+        // The results follow from the accumulators.
+        let Self {
+            sessions,
+            accumulators,
+            filter_column: _,
+            results: _,
+            deferred: _,
+            row_builder: _,
+            slots: _,
+            accumulated_rows: _,
+        } = self;
+        let output = &saver.step.output.columns;
+        let results = &output[output.len() - accumulators.width()..];
+        let (summaries, slots) = sessions.save(saver);
+        accumulators.save(
+            saver,
+            "sessions",
+            (&sessions.summary_columns(output), results),
+            summaries,
+            &slots,
+        );
+    }
+
+    fn restore(&mut self, restorer: &mut Restorer) -> Result<()> {
+        let output = &restorer.step.output.columns;
+        let results = &output[output.len() - self.accumulators.width()..];
+        let summaries = read_groups(restorer, "sessions", &self.sessions.summary_columns(output))?;
+        let slots = self.sessions.restore_summaries(&summaries, restorer)?;
+        self.accumulators.restore(restorer, results, &summaries, &slots)?;
+        let rows = self.sessions.read_rows(restorer)?;
+        restorer.replay(self, 0, &rows)
     }
 }

@@ -15,6 +15,7 @@ use super::Operator;
 use super::sessions::Sessions;
 use super::window_watermarks::bounds;
 use crate::context::Context;
+use crate::snapshot::{Restorer, Saver, Snapshot};
 use crate::state::StateVisitor;
 use crate::watermarks::AwaitedWatermarks;
 
@@ -154,5 +155,17 @@ impl Operator for SessionRows {
     fn visit_state(&self, visitor: &mut StateVisitor) {
         self.sessions.visit_state(visitor);
         visitor.list(&self.new_rows);
+    }
+}
+
+impl Snapshot for SessionRows {
+    fn save(&self, saver: &mut Saver) {
+        let Self { sessions, emits_when_final: _, new_rows: _, keys: _ } = self;
+        sessions.save(saver);
+    }
+
+    fn restore(&mut self, restorer: &mut Restorer) -> Result<()> {
+        let rows = self.sessions.read_rows(restorer)?;
+        restorer.replay(self, 0, &rows)
     }
 }

@@ -67,6 +67,13 @@ impl Slices {
         slot
     }
 
+    /// The slot of each slice, with its key's slot and its start.
+    pub fn all(&self) -> impl Iterator<Item = (u32, u32, i64)> {
+        self.index
+            .slots()
+            .map(|slot| (slot, self.index.get(slot)[0].0 as u32, self.index.get(slot)[1].0))
+    }
+
     /// Removes a slice, and returns its key's slot.
     pub fn remove(&mut self, slot: u32) -> u32 {
         let key = self.index.get(slot)[0].0 as u32;

@@ -10,6 +10,7 @@ use tumblehop_diagnostics::prelude::*;
 
 use super::Operator;
 use crate::context::Context;
+use crate::snapshot::{Restorer, Saver, Snapshot};
 
 #[derive(Default)]
 pub struct Stream {
@@ -22,6 +23,18 @@ impl Operator for Stream {
             out.push(Op::Insert, batch.row(row).chain([Cell(self.next_sequence_number)]));
             self.next_sequence_number += 1;
         }
+        Ok(())
+    }
+}
+
+impl Snapshot for Stream {
+    fn save(&self, saver: &mut Saver) {
+        let Self { next_sequence_number } = *self;
+        saver.count("numbered rows", next_sequence_number);
+    }
+
+    fn restore(&mut self, restorer: &mut Restorer) -> Result<()> {
+        self.next_sequence_number = restorer.count("numbered rows")?;
         Ok(())
     }
 }

@@ -16,6 +16,7 @@ use super::Operator;
 use super::over::Partitions;
 use crate::build::Builder;
 use crate::context::Context;
+use crate::snapshot::{Restorer, Saver, Snapshot};
 use crate::state::{StateVisitor, entry_or_default};
 use crate::trace::{FrameRecorder, FrameRule};
 use crate::watermarks::AwaitedWatermarks;
@@ -189,9 +190,8 @@ impl Operator for TopN {
             if op.adds() {
                 let slot = self.partitions.store(batch, row);
                 self.add(key, slot, out, cx);
-            } else if let Some(slot) = self.partitions.rows.find_row(batch, row) {
-                let position =
-                    self.partitions.position(key, self.partitions.rows.get(slot), cx.pool());
+            } else if let Some(slot) = self.partitions.find(batch, row) {
+                let position = self.partitions.position_of(key, slot, cx.pool());
                 self.mark_dirty(key, position);
                 self.recorder.removed(slot, cx);
                 self.remove(key, position, slot, out);
@@ -228,5 +228,27 @@ impl Operator for TopN {
         visitor.list(&self.statuses);
         visitor.list(&self.dirty);
         visitor.list(&self.first_changes);
+    }
+}
+
+impl Snapshot for TopN {
+    fn save(&self, saver: &mut Saver) {
+        // The rows are numbered again.
+        let Self {
+            partitions,
+            spec: _,
+            most_rows: _,
+            statuses: _,
+            recorder: _,
+            dirty: _,
+            first_changes: _,
+            values: _,
+        } = self;
+        saver.rows("ranked rows", saver.step.inputs[0], &partitions.rows);
+    }
+
+    fn restore(&mut self, restorer: &mut Restorer) -> Result<()> {
+        let rows = restorer.table("ranked rows", &restorer.step.inputs[0].columns)?;
+        restorer.replay(self, 0, &rows)
     }
 }

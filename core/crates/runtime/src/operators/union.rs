@@ -10,6 +10,7 @@ use tumblehop_diagnostics::prelude::*;
 
 use super::Operator;
 use crate::context::Context;
+use crate::snapshot::saves_nothing;
 
 pub struct Union;
 
@@ -26,3 +27,5 @@ impl Operator for Union {
         Ok(())
     }
 }
+
+saves_nothing!(Union {});

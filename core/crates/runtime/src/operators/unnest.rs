@@ -13,6 +13,7 @@ use tumblehop_plan::physical::PhysicalNode;
 
 use super::Operator;
 use crate::context::Context;
+use crate::snapshot::saves_nothing;
 
 pub struct Unnest {
     // Parameters.
@@ -77,3 +78,5 @@ impl Operator for Unnest {
         Ok(())
     }
 }
+
+saves_nothing!(Unnest { array, is_outer, types, rows, json });

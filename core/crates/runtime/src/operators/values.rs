@@ -9,6 +9,7 @@ use tumblehop_diagnostics::prelude::*;
 
 use super::Operator;
 use crate::context::Context;
+use crate::snapshot::saves_nothing;
 use crate::state::StateVisitor;
 
 pub struct Values(pub Batch);
@@ -27,3 +28,5 @@ impl Operator for Values {
         visitor.batch(&self.0);
     }
 }
+
+saves_nothing!(Values { 0 });

@@ -1,5 +1,6 @@
 //! The engine as its host sees it. Records, the clock and watermarks go in; a commit ends a transaction.
 
+mod snapshot;
 mod time;
 
 use core::ops::Range;

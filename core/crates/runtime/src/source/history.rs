@@ -77,6 +77,13 @@ impl History {
         }
     }
 
+    /// Takes note of a stored version from a snapshot.
+    pub fn restore(&mut self, version: &[Cell], slot: u32) {
+        if is_deletion(version) {
+            self.deletions.add(version[self.time], slot);
+        }
+    }
+
     /// Forgets the deletions that no record can come before any more.
     pub fn evict(&mut self, rows: &mut KeyedRows, promised: i64) {
         while let Some(slot) = self.deletions.pop_before(promised) {

@@ -3,6 +3,7 @@
 
 mod checks;
 mod history;
+mod snapshot;
 
 use core::ops::Range;
 

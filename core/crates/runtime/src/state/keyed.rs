@@ -78,6 +78,13 @@ impl KeyedRows {
         self.find(&self.lookup_key)
     }
 
+    /// The same, if the rows agree in the columns `group` too. After a damaged snapshot they may not.
+    pub fn find_in_group(&mut self, batch: &Batch, row: usize, group: &[usize]) -> Option<u32> {
+        let slot = self.find_row(batch, row)?;
+        let stored = self.rows.get(slot);
+        group.iter().all(|&column| stored[column] == batch.columns[column][row]).then_some(slot)
+    }
+
     #[inline]
     pub fn add(&mut self, cells: impl IntoIterator<Item = Cell>) -> u32 {
         let slot = self.rows.add(cells);

@@ -1,6 +1,6 @@
 //! A slab of fixed-width rows, stored contiguously in one allocation. Freed slots are reused.
 
-use tumblehop_data::Cell;
+use tumblehop_data::{Batch, Cell, Op};
 use tumblehop_diagnostics::prelude::*;
 
 use super::StateVisitor;
@@ -87,6 +87,12 @@ impl Rows {
 
     pub fn slots(&self) -> impl Iterator<Item = u32> + '_ {
         (0..self.live.len() as u32).filter(|&slot| self.contains(slot))
+    }
+
+    /// The first `width` columns of the rows in `slots`, as inserts.
+    pub fn gather(&self, slots: &[u32], width: usize) -> Batch {
+        let column = |column| slots.iter().map(|&slot| self.get(slot)[column]).collect();
+        Batch { ops: vec![Op::Insert; slots.len()], columns: (0..width).map(column).collect() }
     }
 
     pub fn visit_state(&self, visitor: &mut StateVisitor) {

@@ -11,7 +11,7 @@ pub struct Partition {
     /// [`UNSET`] until it has had a row with a time.
     pub watermark: i64,
     /// The clock when its last row arrived, if it can become idle and is not.
-    last_arrival: i64,
+    pub last_arrival: i64,
     pub is_idle: bool,
 }
 
@@ -74,10 +74,15 @@ impl Partitions {
     /// Makes one partition idle whose last row arrived at or before `time`, and returns it.
     pub fn make_idle(&mut self, time: i64) -> Option<u32> {
         let slot = self.by_last_arrival.pop_before(time + 1)?;
+        self.set_idle(slot);
+        Some(slot)
+    }
+
+    pub fn set_idle(&mut self, slot: u32) {
         let state = &mut self.states[slot as usize];
+        self.by_last_arrival.remove(Cell(state.last_arrival), slot);
         (state.is_idle, state.last_arrival) = (true, UNSET);
         self.by_watermark.remove(queued(state.watermark), slot);
-        Some(slot)
     }
 
     pub fn visit_state(&self, visitor: &mut StateVisitor) {

@@ -21,7 +21,7 @@ impl Promises {
     /// `out` is what the node has just emitted.
     #[inline]
     pub fn check(&mut self, out: &Batch, has_flushed: bool, cx: &Context) {
-        if !cfg!(debug_assertions) {
+        if !cfg!(debug_assertions) || cx.is_restored {
             return;
         }
         for (EvictionWatermark { column, watermark }, promised) in &mut self.0 {

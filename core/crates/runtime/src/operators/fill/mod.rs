@@ -23,6 +23,7 @@ use super::Operator;
 use super::window_watermarks::bounds;
 use crate::build::Builder;
 use crate::context::{Context, UNSET};
+use crate::snapshot::{Restorer, Saver, Snapshot};
 use crate::state::{NONE, StateVisitor};
 use crate::trace::StageHandle;
 use crate::watermarks::AwaitedWatermarks;
@@ -86,6 +87,15 @@ impl Fill {
             1 => time,
             _ => time + MILLISECOND,
         }
+    }
+
+    /// Takes in the changes since the last flush. Returns the ends of the first window that is not
+    /// final, and of the horizon.
+    fn next_horizon(&mut self, cx: &Context) -> (i64, i64) {
+        let first_open_end = self.spec.first_open_end.map_or(UNSET, |id| cx.watermark(id));
+        let newest = self.results.update_newest_end();
+        let after_newest = newest.map_or(UNSET, |end| self.windows.first_ending_after(end).end);
+        (first_open_end, after_newest.max(first_open_end))
     }
 
     fn cells(&self, source: Source, window: Window) -> impl Iterator<Item = Cell> {
@@ -214,6 +224,10 @@ impl Operator for Fill {
     fn process(&mut self, _: usize, batch: &Batch, _: &mut Batch, _: &mut Context) -> Result<()> {
         self.results.intern_keys(batch, &self.spec.keys, &mut self.keys);
         for row in 0..batch.len() {
+            // Only a damaged snapshot leads to a row without a window.
+            if batch.columns[self.spec.window.0][row].is_null() {
+                continue;
+            }
             let end = self.end_of(batch, row);
             self.results.apply(self.keys[row], end, batch, row);
         }
@@ -221,10 +235,7 @@ impl Operator for Fill {
     }
 
     fn flush(&mut self, out: &mut Batch, cx: &mut Context) -> Result<()> {
-        let first_open_end = self.spec.first_open_end.map_or(UNSET, |id| cx.watermark(id));
-        let newest = self.results.update_newest_end();
-        let after_newest = newest.map_or(UNSET, |end| self.windows.first_ending_after(end).end);
-        let horizon = after_newest.max(first_open_end);
+        let (first_open_end, horizon) = self.next_horizon(cx);
         let runs = self.changed_runs([self.horizon, horizon], cx);
         self.check_size(&runs, out, cx)?;
         runs.into_iter().for_each(|run| self.emit(run, out, cx));
@@ -243,5 +254,22 @@ impl Operator for Fill {
     fn visit_state(&self, visitor: &mut StateVisitor) {
         self.results.visit_state(visitor);
         visitor.allocation(self.windows.bytes());
+    }
+}
+
+impl Snapshot for Fill {
+    fn save(&self, saver: &mut Saver) {
+        let Self { results, spec: _, trace_stage: _, horizon: _, windows: _, keys: _ } = self;
+        saver.rows("results", saver.step.inputs[0], &results.rows);
+    }
+
+    fn restore(&mut self, restorer: &mut Restorer) -> Result<()> {
+        let rows = restorer.table("results", &restorer.step.inputs[0].columns)?;
+        restorer.replay(self, 0, &rows)?;
+        // A flush would build every added row, only for it to be discarded.
+        let (first_open_end, horizon) = self.next_horizon(restorer.cx);
+        self.horizon = horizon;
+        self.results.finish_flush(first_open_end);
+        Ok(())
     }
 }

@@ -80,7 +80,9 @@ impl Join {
         let adds = batch.ops[row].adds();
         let key = self.keys.find(&self.row, &self.sides[RIGHT].keys);
         let has_equals = spec.is_decided_by_key
-            && key.is_some_and(|key| self.sides[RIGHT].candidates(key, &[]).len() > usize::from(!adds));
+            && key.is_some_and(|key| {
+                self.sides[RIGHT].candidates(key, &[]).len() > usize::from(!adds)
+            });
         // The row holds its key while left rows are dropped, so it is added first and removed last.
         if adds && !(has_equals && spec.is_match_final) {
             self.sides[RIGHT].add(self.keys.acquire(key), batch, row, 0);

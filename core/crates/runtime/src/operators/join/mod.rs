@@ -15,6 +15,7 @@ mod existence;
 pub mod keys;
 pub mod output;
 mod side;
+mod snapshot;
 mod sorted_index;
 pub mod sorted_side;
 

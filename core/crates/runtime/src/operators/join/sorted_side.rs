@@ -72,7 +72,12 @@ impl SortedSide {
     /// The row can still be read until it is [freed](Self::free).
     pub fn unindex(&mut self, slot: u32, pool: &Pool) {
         let key = self.key(slot);
-        self.index.remove(key, self.position(key, self.rows.get(slot), pool));
+        let mut position = self.position(key, self.rows.get(slot), pool);
+        // Only after a damaged snapshot are two rows equal in the order.
+        while self.index.get(key, position).is_some_and(|other| other != slot) {
+            position += 1;
+        }
+        self.index.remove(key, position);
         self.set_timer(slot, Cell::NULL);
     }
 

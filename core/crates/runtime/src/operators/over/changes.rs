@@ -118,7 +118,7 @@ impl Over {
         if status == Status::Emitted {
             out.push(Op::Delete, partitions.rows.cells(slot));
         }
-        let position = partitions.position(key, partitions.rows.get(slot), pool);
+        let position = partitions.position_of(key, slot, pool);
         let copy = pending.removed.add(partitions.rows.cells(slot));
         pending.push(Change { key, slot: copy, adds: false });
         partitions.unlink(key, position);

@@ -53,11 +53,9 @@ impl Over {
     /// Brings one partition up to the watermark of its time, and frees it if it is then empty.
     pub(super) fn advance(&mut self, key: u32, out: &mut Batch, cx: &mut Context) -> Result<()> {
         if let Some(order) = self.spec.time_order.as_ref().filter(|_| !cx.is_ending) {
-            let (watermark, time) = (cx.watermark(order.watermark), self.spec.partitions.order[0]);
+            let watermark = cx.watermark(order.watermark);
             let view = View::new(&self.partitions, &self.indexes, key);
-            // Rows without a time are never final, even where they come first.
-            let first =
-                if time.nulls_first { view.search(&|row| row[time.column].is_null()) } else { 0 };
+            let first = self.first_timed_row(&view);
             let start = first + self.progress[key as usize].final_rows;
             let (mut end, mut next_final) = (start, None);
             while next_final.is_none() {
@@ -84,6 +82,12 @@ impl Over {
             self.evict_partition(key, cx);
         }
         Ok(())
+    }
+
+    /// Rows without a time are never final, even where they come first.
+    pub(super) fn first_timed_row(&self, view: &View) -> usize {
+        let time = self.spec.partitions.order[0];
+        if time.nulls_first { view.search(&|row| row[time.column].is_null()) } else { 0 }
     }
 
     fn evict_rows(&mut self, key: u32, range: Range<usize>, cx: &mut Context) {

@@ -56,6 +56,16 @@ impl Index {
         self.position(key, row, side, pool) as i64 + offset - i64::from(side == Side::End)
     }
 
+    pub fn entries_before(
+        &self,
+        key: u32,
+        row: &[Cell],
+        pool: &Pool,
+    ) -> impl Iterator<Item = &[Cell]> {
+        (0..self.position(key, row, Side::Start, pool) as i64)
+            .filter_map(move |at| self.get(key, at))
+    }
+
     pub fn add(&mut self, key: u32, row: &[Cell], pool: &Pool) {
         if self.skips(row) {
             return;

@@ -23,6 +23,7 @@ mod finality;
 mod index;
 mod partitions;
 mod recompute;
+mod snapshot;
 mod view;
 
 use tumblehop_data::{Batch, Cell};
@@ -113,6 +114,15 @@ impl Over {
         self.spec.time_order.as_ref().is_some_and(|order| order.emits_only_final)
     }
 
+    /// Finds each row's partition, and makes room for new ones.
+    fn find_keys(&mut self, batch: &Batch) {
+        self.partitions.find_keys(batch);
+        let keys = self.partitions.keys.capacity();
+        self.progress.resize(keys, Progress::default());
+        self.indexes.iter_mut().for_each(|index| index.resize(keys));
+        self.aggregates.iter_mut().flatten().for_each(|aggregates| aggregates.resize(keys));
+    }
+
     /// Frees a partition without emitting anything.
     fn evict_partition(&mut self, key: u32, cx: &mut Context) {
         self.set_timer(key, None);
@@ -140,18 +150,14 @@ impl Operator for Over {
         out: &mut Batch,
         cx: &mut Context,
     ) -> Result<()> {
-        self.partitions.find_keys(batch);
-        let keys = self.partitions.keys.capacity();
-        self.progress.resize(keys, Progress::default());
-        self.indexes.iter_mut().for_each(|index| index.resize(keys));
-        self.aggregates.iter_mut().flatten().for_each(|aggregates| aggregates.resize(keys));
+        self.find_keys(batch);
         for (row, op) in batch.ops.iter().enumerate() {
             let key = self.partitions.batch_keys[row];
             if op.adds() {
                 let slot = self.partitions.store(batch, row);
                 self.recorder.added(slot, self.partitions.rows.get(slot), cx);
                 *entry_or_default(&mut self.statuses, slot) = self.pending.add(key, slot);
-            } else if let Some(slot) = self.partitions.rows.find_row(batch, row) {
+            } else if let Some(slot) = self.partitions.find(batch, row) {
                 self.recorder.removed(slot, cx);
                 self.retract(key, slot, out, cx.pool());
             }

@@ -68,6 +68,21 @@ impl Partitions {
         self.forest.position(self.roots[key as usize], &is_before)
     }
 
+    /// The stored row that a row of `batch` retracts.
+    pub fn find(&mut self, batch: &Batch, row: usize) -> Option<u32> {
+        self.rows.find_in_group(batch, row, &self.spec.keys)
+    }
+
+    /// Where the row in `slot` is in its partition.
+    pub fn position_of(&self, key: u32, slot: u32, pool: &Pool) -> usize {
+        let mut position = self.position(key, self.rows.get(slot), pool);
+        // Only after a damaged snapshot are two rows equal in the order.
+        while self.slot(key, position).is_some_and(|other| other != slot) {
+            position += 1;
+        }
+        position
+    }
+
     /// Peers are rows that are equal in the `ORDER BY`.
     pub fn are_peers(&self, a: &[Cell], b: &[Cell]) -> bool {
         self.spec.order[..self.spec.peer_keys].iter().all(|key| a[key.column] == b[key.column])
@@ -85,7 +100,9 @@ impl Partitions {
             (Ranking::RowNumber, _) | (_, None) => Cell(number),
             (_, Some(previous)) if self.are_peers(previous, row) => previous[column],
             (Ranking::Rank, _) => Cell(number),
-            (Ranking::DenseRank, Some(previous)) => Cell(previous[column].0 + 1),
+            (Ranking::DenseRank, Some(previous)) => {
+                Cell(previous[column].0.clamp(0, number - 1) + 1)
+            }
         }
     }
 

@@ -20,6 +20,7 @@ use crate::build::Builder;
 use crate::context::Context;
 use crate::operators::Operator;
 use crate::operators::watermark_buffer::WatermarkBuffer;
+use crate::snapshot::{Restorer, Saver, Snapshot};
 use crate::state::StateVisitor;
 
 struct LookupJoin {
@@ -157,5 +158,38 @@ impl Operator for LookupJoin {
         self.emitted.iter().for_each(|emitted| emitted.visit_state(visitor));
         visitor.list(&self.slots);
         visitor.batch(&self.pairs);
+    }
+}
+
+impl Snapshot for LookupJoin {
+    fn save(&self, saver: &mut Saver) {
+        let Self {
+            right,
+            emitted,
+            keys: _,
+            required: _,
+            is_outer: _,
+            residual: _,
+            left_identity: _,
+            slots: _,
+            pairs: _,
+            residual_values: _,
+        } = self;
+        saver.rows("right rows", saver.step.inputs[0], &right.stored.rows);
+        emitted
+            .iter()
+            .for_each(|it| saver.rows("emitted rows", saver.step.output, &it.stored.rows));
+    }
+
+    fn restore(&mut self, restorer: &mut Restorer) -> Result<()> {
+        let rows = restorer.table("right rows", &restorer.step.inputs[0].columns)?;
+        restorer.replay(self, 0, &rows)?;
+        let Some(emitted) = &mut self.emitted else { return Ok(()) };
+        let rows = restorer.table("emitted rows", &restorer.step.output.columns)?;
+        for row in 0..rows.len() {
+            restorer.check_memory_at(row, &|visitor| emitted.visit_state(visitor))?;
+            emitted.add(&rows, row);
+        }
+        Ok(())
     }
 }

@@ -16,6 +16,7 @@ use crate::build::Builder;
 use crate::context::{Context, UNSET};
 use crate::operators::Operator;
 use crate::operators::watermark_buffer::WatermarkBuffer;
+use crate::snapshot::{Restorer, Saver, Snapshot};
 use crate::state::StateVisitor;
 
 struct Stamp {
@@ -81,5 +82,19 @@ impl Operator for Stamp {
 
     fn visit_state(&self, visitor: &mut StateVisitor) {
         self.emitted.iter().for_each(|emitted| emitted.visit_state(visitor));
+    }
+}
+
+impl Snapshot for Stamp {
+    fn save(&self, saver: &mut Saver) {
+        // A flush brings `seen` back.
+        let Self { emitted, watermark: _, seen: _ } = self;
+        emitted.iter().for_each(|it| saver.rows("emitted rows", saver.step.output, &it.rows));
+    }
+
+    fn restore(&mut self, restorer: &mut Restorer) -> Result<()> {
+        let Some(emitted) = &mut self.emitted else { return Ok(()) };
+        emitted.apply(&restorer.table("emitted rows", &restorer.step.output.columns)?);
+        Ok(())
     }
 }

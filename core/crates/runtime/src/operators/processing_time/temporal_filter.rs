@@ -16,6 +16,7 @@ use super::now;
 use crate::build::Builder;
 use crate::context::Context;
 use crate::operators::Operator;
+use crate::snapshot::{Restorer, Saver, Snapshot};
 use crate::state::{KeyedRows, StateVisitor, TimerQueue};
 
 const NEVER: i64 = i64::MAX;
@@ -214,5 +215,28 @@ impl Operator for TemporalFilter {
         self.rows.visit_state(visitor);
         self.timers.visit_state(visitor);
         visitor.batch(&self.judged);
+    }
+}
+
+impl Snapshot for TemporalFilter {
+    fn save(&self, saver: &mut Saver) {
+        // The rows are judged again, by the same clock.
+        let Self {
+            rows,
+            condition: _,
+            crossings: _,
+            timers: _,
+            judged: _,
+            passes: _,
+            next_change: _,
+            values: _,
+            probed: _,
+        } = self;
+        saver.rows("filtered rows", saver.step.inputs[0], rows);
+    }
+
+    fn restore(&mut self, restorer: &mut Restorer) -> Result<()> {
+        let rows = restorer.table("filtered rows", &restorer.step.inputs[0].columns)?;
+        restorer.replay(self, 0, &rows)
     }
 }

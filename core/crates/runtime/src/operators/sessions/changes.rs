@@ -87,7 +87,7 @@ impl Sessions {
     }
 
     /// Whether no insert can move the session's start any more, and so none of its rows either.
-    fn has_fixed_start(&self, slot: u32) -> bool {
+    pub(super) fn has_fixed_start(&self, slot: u32) -> bool {
         let flushed = self.entries[slot as usize].flushed_window;
         flushed.zip(self.watermarks).is_some_and(|(window, by)| by.has_reached(window.start))
     }
@@ -100,6 +100,11 @@ impl Sessions {
         cx: &mut Context,
     ) -> Option<SessionChange> {
         let time = Some(batch.columns[self.time][row]).filter(|time| !time.is_null())?.0;
+        // Only a damaged snapshot leads to such a row. It would have a session cut that has no rows.
+        if self.keeps_rows_only_to_cut && self.watermarks.is_some_and(|it| it.has_reached(time + 1))
+        {
+            return None;
+        }
         let (before, after, is_last) = self.joined_sessions(key, time);
         if let Some(watermarks) = self.watermarks.as_ref().filter(|_| self.judges_rows_alone)
             && watermarks.has_closed(self.rule.window(time, time).end)
@@ -150,7 +155,7 @@ impl Sessions {
         if let Some(stage) = self.trace_stage.stage() {
             cx.recorder.record_removed(stage, batch, row);
         }
-        let member = self.members.as_mut()?.find_row(batch, row)?;
+        let member = self.members.as_mut()?.find_in_group(batch, row, &self.key_columns)?;
         let position = self.position(key, self.time_of(member));
         let slot = self.by_time.before(self.by_key[key as usize].root, position)?;
         self.mark_dirty(slot);

@@ -8,6 +8,7 @@
 mod changes;
 mod eviction;
 mod regrouping;
+mod snapshot;
 mod trace;
 
 use alloc::collections::BTreeMap;
@@ -156,6 +157,10 @@ impl Sessions {
     /// [`remove`](Self::remove).
     pub fn intern_keys(&mut self, batch: &Batch, keys: &mut Vec<u32>) {
         self.keys.intern_all(batch, &self.key_columns, keys);
+        self.resize_keys();
+    }
+
+    fn resize_keys(&mut self) {
         self.by_key.resize(self.keys.capacity(), KeySessions { root: NONE, latest: NONE });
     }
 

@@ -44,6 +44,13 @@ pub trait FrameAggregates: Send {
         cx: &mut Context,
     );
 
+    /// For a frame without a start: the slot of a state over the partition's evicted rows and so many
+    /// of the others.
+    fn running_total(&self, view: &View) -> Option<(u32, usize)>;
+    /// The slot to which such a state, with one of the others, is to be restored.
+    fn resume_running_total(&mut self, view: &View) -> Option<u32>;
+    fn accumulators(&self) -> &Accumulators;
+    fn accumulators_mut(&mut self) -> &mut Accumulators;
     fn visit_state(&self, visitor: &mut StateVisitor);
 }
 

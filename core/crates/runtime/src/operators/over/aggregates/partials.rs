@@ -17,6 +17,7 @@ use tumblehop_data::{Batch, Cell, Op, Pool};
 use tumblehop_diagnostics::prelude::*;
 
 use super::{FrameAggregates, States, View, after_change, after_eviction};
+use crate::accumulate::Accumulators;
 use crate::context::Context;
 use crate::state::StateVisitor;
 
@@ -175,6 +176,24 @@ impl FrameAggregates for Partials {
             }
         }
         self.read(view, &frames[unread..], results, cx);
+    }
+
+    fn running_total(&self, view: &View) -> Option<(u32, usize)> {
+        let first = view.slot(0).filter(|_| self.covered[view.key as usize].end > 0)?;
+        Some((first + 1, 1))
+    }
+
+    fn resume_running_total(&mut self, view: &View) -> Option<u32> {
+        self.covered[view.key as usize].end = 1;
+        Some(view.slot(0)? + 1)
+    }
+
+    fn accumulators(&self) -> &Accumulators {
+        &self.states.accumulators
+    }
+
+    fn accumulators_mut(&mut self) -> &mut Accumulators {
+        &mut self.states.accumulators
     }
 
     fn visit_state(&self, visitor: &mut StateVisitor) {

@@ -7,6 +7,7 @@ use tumblehop_data::{Batch, Cell, Op, Pool};
 use tumblehop_diagnostics::prelude::*;
 
 use super::{FrameAggregates, States, View, after_change, after_eviction};
+use crate::accumulate::Accumulators;
 use crate::context::Context;
 use crate::state::StateVisitor;
 
@@ -92,6 +93,23 @@ impl FrameAggregates for Sliding {
                 self.states.accumulators.read(&[view.key], results, cx);
             }
         }
+    }
+
+    fn running_total(&self, view: &View) -> Option<(u32, usize)> {
+        Some((view.key, self.covered[view.key as usize].end))
+    }
+
+    fn resume_running_total(&mut self, view: &View) -> Option<u32> {
+        self.covered[view.key as usize] = 0..1;
+        Some(view.key)
+    }
+
+    fn accumulators(&self) -> &Accumulators {
+        &self.states.accumulators
+    }
+
+    fn accumulators_mut(&mut self) -> &mut Accumulators {
+        &mut self.states.accumulators
     }
 
     fn visit_state(&self, visitor: &mut StateVisitor) {

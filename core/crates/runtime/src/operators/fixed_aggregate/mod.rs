@@ -17,6 +17,8 @@
 //!   window. A slice is evicted when it is empty or its last window is final, a result when its
 //!   window is final, and a key with its last slice. Without a watermark no window is ever final.
 
+mod snapshot;
+
 use tumblehop_data::{Batch, Cell, OrderKey};
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_windows::grid::Slice;
@@ -108,6 +110,14 @@ impl FixedAggregate {
             maybe_empty_keys: Vec::new(),
             slots: Vec::new(),
         }
+    }
+
+    /// For the keys that there are, and a new slice for each of `rows`.
+    #[inline]
+    fn make_room(&mut self, rows: usize) {
+        self.recent.resize(self.keys.capacity(), (EMPTY_WINDOW, NONE));
+        self.slices.resize_keys(self.keys.capacity());
+        self.is_dirty.resize(self.slices.capacity() + rows, false);
     }
 
     /// The slot of the slice for a row that is not in its key's `recent` one, or `NONE` if the row
@@ -229,9 +239,7 @@ impl Operator for FixedAggregate {
         self.windows.trace(batch, cx);
         let mut slots = core::mem::take(&mut self.slots);
         self.keys.intern_all(batch, &self.key_columns, &mut slots);
-        self.recent.resize(self.keys.capacity(), (EMPTY_WINDOW, NONE));
-        self.slices.resize_keys(self.keys.capacity());
-        self.is_dirty.resize(self.slices.capacity() + batch.len(), false);
+        self.make_room(batch.len());
         for (slot, &time) in slots.iter_mut().zip(&batch.columns[self.windows.time]) {
             *slot = match self.recent[*slot as usize] {
                 (slice, recent) if slice.contains(time.0) => recent,

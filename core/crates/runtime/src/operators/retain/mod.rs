@@ -9,6 +9,8 @@
 //! - **State:** the retained rows. The policy evicts them as rows arrive or the clock advances, and
 //!   a group is evicted with its last row. Watermarks play no part.
 
+pub mod snapshot;
+
 use tumblehop_data::{Batch, Cell, Op};
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_plan::physical::RowIdentity;
@@ -22,6 +24,8 @@ use crate::trace::StageHandle;
 #[derive(Clone, Copy, Default)]
 struct RowState {
     handle: Option<Handle>,
+    /// The clock when it came or was last updated.
+    since: i64,
     group: u32,
     is_emitted: bool,
     /// Whether the slot is in `Store::new_slots`.
@@ -67,10 +71,10 @@ struct Store {
 
 impl Store {
     #[inline]
-    fn add(&mut self, cells: impl Iterator<Item = Cell>, group: u32) -> u32 {
+    fn add(&mut self, cells: impl Iterator<Item = Cell>, group: u32, clock: i64) -> u32 {
         let slot = self.rows.add(cells);
         let state = entry_or_default(&mut self.row_states, slot);
-        (state.group, state.is_emitted) = (group, false);
+        (state.group, state.since, state.is_emitted) = (group, clock, false);
         if !core::mem::replace(&mut state.is_listed, true) {
             self.new_slots.push(slot);
         }
@@ -139,7 +143,7 @@ impl Retain {
     #[inline]
     fn insert(&mut self, batch: &Batch, row: usize, out: &mut Batch, cx: &mut Context) {
         let (group, number) = (self.group_slots[row], self.next_sequence_number());
-        let slot = self.store.add(batch.row(row).chain([number]), group);
+        let slot = self.store.add(batch.row(row).chain([number]), group, cx.clock);
         let mut evicted = Vec::new();
         let handle = self.retainer.insert(group as usize, slot, |old| {
             self.store.remove(old, Op::Delete, out);
@@ -175,7 +179,7 @@ impl Retain {
             self.store.remove(slot, Op::Before, out);
             self.store.maybe_empty_groups.push(before.group);
         }
-        let slot = self.store.add(batch.row(row).chain([number]), group);
+        let slot = self.store.add(batch.row(row).chain([number]), group, cx.clock);
         let handle =
             self.retainer.update(before.and_then(|before| before.handle), group as usize, slot);
         self.store.row_states[slot as usize].handle = handle;

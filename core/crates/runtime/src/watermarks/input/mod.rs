@@ -5,6 +5,8 @@
 //! partition 1   ──────▶ 10:02                 the least is the input's, until that is idle
 //! ```
 
+mod snapshot;
+
 use tumblehop_data::{Cell, Type, Value};
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_plan::physical::{InputWatermarks, Origin};
