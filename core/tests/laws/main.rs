@@ -17,6 +17,7 @@ mod model;
 mod pipelines;
 mod processing_time;
 mod scripts;
+mod snapshots;
 mod standalone;
 mod state;
 mod trace;

@@ -91,6 +91,8 @@ const literals = [...whole, read('docs/functions.md')].flatMap(text =>
 );
 const cells = data.flatMap(text => text.split(/[,;|\t\n"]/)).filter(cell => /\d[-/:. ]/.test(cell));
 
+const SNAPSHOTS = 'tests/stored/1-snapshots';
+
 const SEEDS: Record<string, (string | Buffer)[]> = {
   script: samples.map(({ script }) => script),
   delimited: encoded(starting(/^\s*[^[{<\s]/)),
@@ -102,6 +104,7 @@ const SEEDS: Record<string, (string | Buffer)[]> = {
   times: [...literals, ...cells],
   run: whole,
   playground: whole,
+  snapshot: readdirSync(SNAPSHOTS).filter(name => name.endsWith('.snapshot')).map(name => readFileSync(join(SNAPSHOTS, name))),
   share_link: pictured.map(({ script, texts }, step) => {
     const inputs = texts.map(([name, text]) => ({ name, text }));
     return JSON.stringify({ tumblehop: 1, script, inputs, step });

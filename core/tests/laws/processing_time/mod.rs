@@ -23,7 +23,6 @@ fn start(rng: &mut Rng, trace: bool) -> (Query, Run) {
     (query, run)
 }
 
-#[allow(dead_code)]
 pub fn random_script_and_actions(rng: &mut Rng) -> (String, Vec<Action>) {
     let query = KINDS[rng.usize(..KINDS.len())](rng);
     (format!("{INPUTS} {}", query.text), World::random_actions(rng))
