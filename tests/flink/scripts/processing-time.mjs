@@ -21,8 +21,7 @@ export const SCRIPTS = {
     ending,
   },
   'processing time: a filter on arrival, over windows': {
-    script: `SET semantics = 'flink';
-      SELECT window_start, window_end, COUNT(*) AS n FROM TUMBLE(t, ts, INTERVAL '30' SECOND)
+    script: `SELECT window_start, window_end, COUNT(*) AS n FROM TUMBLE(TABLE t, DESCRIPTOR(ts), INTERVAL '30' SECOND)
       WHERE ts < NOW() + INTERVAL '36500' DAY GROUP BY window_start, window_end`,
   },
   'processing time: the watermark that a row finds': {
