@@ -194,9 +194,6 @@ impl Binder<'_> {
         context: &mut ExprContext,
         span: Span,
     ) -> NodeId {
-        if context.group_window.is_some() {
-            self.reject_bounds_in_where(from);
-        }
         let grouping = &context.grouping;
         if grouping.omitted_keys.is_empty() && grouping.grouping_calls.is_empty() {
             let keys = context.keys.take();

@@ -1,7 +1,7 @@
 //! Binds a window in `GROUP BY`: Calcite's `TUMBLE(ts, size)` and its siblings, and Spark's
 //! `window(ts, size)` and `session_window(ts, gap)`.
 
-use tumblehop_data::{Type, Value};
+use tumblehop_data::Type;
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_expr::Expr;
 use tumblehop_plan::{NodeId, Relation, WatermarkStrategy, WindowClosing, Windowing};
@@ -9,7 +9,7 @@ use tumblehop_plan::{NodeId, Relation, WatermarkStrategy, WindowClosing, Windowi
 use super::dialects::end_of_window;
 use super::{flattened, written_keys};
 use crate::binder::context::{BOUND_PLACEHOLDERS, ExprClass, ExprContext, GroupWindow};
-use crate::binder::literals::{literal, null};
+use crate::binder::literals::null;
 use crate::binder::signature::WindowKind;
 use crate::binder::state::Binder;
 use crate::syntax::tree::{self, Call, Grouping, Name};
@@ -135,18 +135,6 @@ impl Binder<'_> {
         context.grouping.window_syntax = syntax;
         context.add_key(bound_placeholder(0, span));
         context.add_key(bound_placeholder(1, span));
-    }
-
-    /// `WHERE` comes before the window, so its node can't read the bounds.
-    pub(super) fn reject_bounds_in_where(&mut self, from: NodeId) {
-        if let Relation::Filter { condition, .. } = &mut self.bound.plan.nodes[from].relation
-            && condition.reads(&|position| position >= BOUND_PLACEHOLDERS)
-        {
-            let span = condition.span;
-            *condition = literal(Value::Boolean(true), span);
-            let message = "The bounds of a window in GROUP BY are not known in WHERE.";
-            self.error(Code::Grouping, span, message, "Move the condition on them to HAVING.");
-        }
     }
 
     /// Adds the node for a window in `GROUP BY`, after a projection of any of its arguments that is
