@@ -61,7 +61,7 @@ fn needs_single_records(operator: &Operator) -> bool {
     matches!(operator, Operator::Consolidate { .. })
         || matches!(operator, Operator::Stamp(spec) if spec.watermark.is_some())
         || matches!(operator, Operator::LookupJoin(spec) if spec.needs_single_records)
-        || matches!(operator, Operator::Emit(spec) if spec.traced_outputs.is_some())
+        || matches!(operator, Operator::Emit(spec) if spec.needs_single_records || spec.traced_outputs.is_some())
         || matches!(operator, Operator::Join(spec) if spec.is_traced())
         || matches!(operator, Operator::AsOfJoin(spec) if spec.is_traced())
         || matches!(operator, Operator::TopN(spec) if spec.is_traced())

@@ -65,6 +65,8 @@ fn hold_back(
         }
         _ => properties.store(),
     };
+    let needs_single_records = emit_when != final_when
+        && store.lookup.as_ref().is_some_and(|key| can_change(&properties, key, &emit_when));
     let releasing: Vec<WatermarkId> = final_when.iter().map(|column| column.watermark).collect();
     let mut also_retract_when = Vec::new();
     if emits_early && properties.retracts {
@@ -90,10 +92,19 @@ fn hold_back(
             .retractable_if
             .filter(|_| !properties.is_windowed && !is_deferral),
         held,
+        needs_single_records,
         is_deferral,
         traced_outputs: is_traced.then(|| builder.dependent_outputs.to_vec()),
     };
     properties.retracts &= emits_early;
     (properties.keeps_record_boundaries, properties.is_constant) = (false, false);
     builder.add_unary(Operator::Emit(Box::new(spec)), properties)
+}
+
+/// Whether two rows with one `key` may differ in any of `columns`. One bound of a window fixes the
+/// others.
+fn can_change(properties: &PlanProperties, key: &[usize], columns: &[EvictionWatermark]) -> bool {
+    let is_bound = |column: usize| properties.columns[column].window_bound.is_some();
+    let has_bound = key.iter().any(|&column| is_bound(column));
+    columns.iter().any(|it| !(key.contains(&it.column) || has_bound && is_bound(it.column)))
 }

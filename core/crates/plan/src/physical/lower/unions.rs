@@ -62,7 +62,7 @@ pub fn union(builder: &mut Builder, branches: &[PlanProperties]) -> Result<PlanP
     for (at, (column, positions)) in result.columns.iter_mut().zip(&merged).enumerate() {
         *column = merged_column(builder, branches, at, positions, column.ty);
     }
-    wait_for_windows(&mut result, branches, &merged);
+    wait_for_windows(&mut result, branches, &merged[..width]);
     // Only the union of grouping sets has a key. Like any groups, its rows go by window first.
     result.key = builder.declared_key(&result);
     if result.key.is_some() {
@@ -123,7 +123,8 @@ fn merged_column(
 }
 
 /// A column by which no branch's rows are final, such as the time of a table function's rows, does
-/// not make them final in the union either.
+/// not make them final in the union either. It waits only for a visible column, because the hidden
+/// one can lag far behind a branch's windows.
 fn wait_for_windows(
     union: &mut PlanProperties,
     branches: &[PlanProperties],
