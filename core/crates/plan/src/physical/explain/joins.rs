@@ -31,8 +31,8 @@ impl Describe for JoinSpec {
             (false, true) => ("", " of every pair of rows".into()),
             (false, false) => ("", clause(" on", keys)),
         };
-        let pair = names.inputs[0].beside(&names.inputs[1]);
-        let own = if self.existence.is_some() { &pair } else { &names.own };
+        let pair = names.inputs[0].beside(names.inputs[1]);
+        let own = if self.existence.is_some() { &pair } else { names.own };
         let residual = self.residual.as_ref().map(|residual| own.expression(residual));
         format!("{kind}{sort} join{keys}{}", clause(", where", residual.unwrap_or_default()))
     }
