@@ -22,7 +22,8 @@ export const SCRIPTS = {
   },
   'processing time: a filter on arrival, over windows': {
     script: `SELECT window_start, window_end, COUNT(*) AS n FROM TUMBLE(TABLE t, DESCRIPTOR(ts), INTERVAL '30' SECOND)
-      WHERE ts < NOW() + INTERVAL '36500' DAY GROUP BY window_start, window_end`,
+      WHERE ts < NOW() + INTERVAL '1' DAY GROUP BY window_start, window_end`,
+    start: Date.UTC(2020, 2, 14, 8, 58),
   },
   'processing time: the watermark that a row finds': {
     script: `SELECT id FROM t WHERE CURRENT_WATERMARK(ts) IS NULL OR ts > CURRENT_WATERMARK(ts)`,
