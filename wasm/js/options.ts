@@ -30,7 +30,15 @@ function readParam(name: string, value: unknown): [string, string] {
   }
   if (typeof value === 'bigint' && BigInt.asIntN(64, value) === value)
     return ['integer', `${value}`];
-  throw argumentError(name, 'a string, number, 64-bit bigint, boolean, Date or null', value);
+  if (Array.isArray(value)) return ['list', `[${Array.from(value, it => readElement(name, it))}]`];
+  throw argumentError(name, 'a string, number, 64-bit bigint, boolean, Date, null or array', value);
+}
+
+/** Its JSON. A time is text, which is read as the type that it is compared with. */
+function readElement(name: string, value: unknown): string {
+  if (Array.isArray(value)) throw argumentError(`An element of ${name}`, 'a single value', value);
+  const [type, text] = readParam(`An element of ${name}`, value);
+  return type === 'text' || type === 'time' ? JSON.stringify(value) : text || 'null';
 }
 
 function readFile(name: string, value: unknown): unknown {

@@ -1,7 +1,7 @@
 //! Diagnostics, rejected rows and statistics. They are small, so serde converts them.
 
 use serde::Serialize;
-use tumblehop_data::{Field, Pool, Type, Value};
+use tumblehop_data::{Field, Pool, Value};
 use tumblehop_driver as run;
 use tumblehop_runtime::{self as engine, InputStats, PartitionStats};
 use wasm_bindgen::prelude::*;

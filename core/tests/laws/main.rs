@@ -14,6 +14,7 @@ mod harness;
 mod input_watermarks;
 mod joins;
 mod model;
+mod nested;
 mod pipelines;
 mod processing_time;
 mod scripts;

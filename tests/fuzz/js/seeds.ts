@@ -101,6 +101,7 @@ const SEEDS: Record<string, (string | Buffer)[]> = {
   pipe_table: encoded([...starting(/[|│]/), ...tables.map(markdown)]),
   lines: encoded(data),
   named_format: encoded([...data, ...starting(/^\s*[[{<]/).map(text => `Connected\n${text}`)]),
+  nested: starting(/^\s*\{/).flatMap(text => text.split('\n')),
   times: [...literals, ...cells],
   run: whole,
   playground: whole,

@@ -52,6 +52,7 @@ interface ArrowType {
   bitWidth?: number;
   /** The type of a dictionary's entries. */
   dictionary: ArrowType;
+  children?: { name: string; type: ArrowType }[] | null;
 }
 
 export interface ArrowChunk {
@@ -92,7 +93,8 @@ const int64At = (chunk: ArrowChunk, at: number) => bytesOf(chunk).getBigInt64(8 
 
 export function readerOf(column: ArrowColumn): ColumnReader {
   const { typeId, unit, precision, bitWidth } = column.type;
-  const get = (_: ArrowChunk, __: number, row: number) => column.get(row);
+  const exact = exactDecimals(column.type) ?? (value => value);
+  const get = (_: ArrowChunk, __: number, row: number) => exact(column.get(row));
   const stored = { read: (chunk: ArrowChunk, at: number) => chunk.values[at], isDirect: true };
   switch (typeId) {
     case TypeId.Int:
@@ -136,9 +138,9 @@ export function readerOf(column: ArrowColumn): ColumnReader {
     case TypeId.FixedSizeList:
     case TypeId.ListView:
     case TypeId.LargeListView:
-      return { read: (_, __, row) => [...(column.get(row) as Iterable<unknown>)] };
+      return { read: (...at) => [...(get(...at) as Iterable<unknown>)] };
     case TypeId.Map:
-      return { read: (_, __, row) => new Map(column.get(row) as Iterable<[unknown, unknown]>) };
+      return { read: (...at) => new Map(get(...at) as Iterable<[unknown, unknown]>) };
     default: {
       const value = new UnsupportedValue('binary, or of another Arrow type that is not supported');
       return { read: () => value };
@@ -157,6 +159,36 @@ function decimalText(units: bigint, scale: number): string {
   if (scale <= 0) return String(units * 10n ** BigInt(-scale));
   const digits = String(units < 0n ? -units : units).padStart(scale + 1, '0');
   return `${units < 0n ? '-' : ''}${digits.slice(0, -scale)}.${digits.slice(-scale)}`;
+}
+
+type Convert = (value: unknown) => unknown;
+
+/**
+ * Gives the decimals inside a value their point, which apache-arrow's getters leave out. Undefined
+ * for a type that has none.
+ */
+function exactDecimals({ typeId, scale, children }: ArrowType): Convert | undefined {
+  if (typeId === TypeId.Decimal) {
+    return value =>
+      value == null || typeof value === 'number'
+        ? value
+        : decimalText(BigInt(String(value)), scale);
+  }
+  const fields = (typeId === TypeId.Map ? children![0]!.type.children : children) ?? [];
+  const converts = fields.map(({ type }) => exactDecimals(type));
+  if (typeId === TypeId.Union || !converts.some(Boolean)) return undefined;
+  const part = (value: unknown, at: number) => (converts[at] ? converts[at](value) : value);
+  return value => {
+    if (value == null) return value;
+    if (typeId === TypeId.Struct) {
+      const row = value as Record<string, unknown>;
+      return Object.fromEntries(fields.map(({ name }, at) => [name, part(row[name], at)]));
+    }
+    if (typeId !== TypeId.Map) return Array.from(value as Iterable<unknown>, it => part(it, 0));
+    return new Map(
+      Array.from(value as Iterable<unknown[]>, entry => [part(entry[0], 0), part(entry[1], 1)]),
+    );
+  };
 }
 
 /** A decimal is 32-bit words in two's complement, the lowest first. */

@@ -1,14 +1,14 @@
 // The `Table` of a result. It holds encoded columns, and decodes them on demand.
 import type { Printer } from '../../generated/engine.js';
 import { createError } from '../create-error.js';
-import { describe, isDate, joinWords } from '../inspect.js';
+import { describe, joinWords } from '../inspect.js';
 import { readBoolean, readOptions } from '../option-readers.js';
 import type { Diagnostic, Rejected, Row, Table, TimestampForm } from '../types.js';
 import { printInBatches } from './print.js';
 import type { Report } from './report.js';
 import { RowStore, type Selection } from './row-store.js';
 import { RowDecoder } from './rows.js';
-import type { DecimalForm, EncodedType, RawTable } from './values.js';
+import { toJSONValue, type DecimalForm, type EncodedType, type RawTable } from './values.js';
 
 /** The longest string in V8. Other engines allow more. */
 const MAX_STRING_LENGTH = 2 ** 29 - 24;
@@ -116,13 +116,4 @@ export class ResultTable<R = Row> implements Table<R> {
 }
 
 /** Changes `row` so that JSON loses nothing of it. */
-export function toJSONRow(row: Row): Row {
-  for (const [name, value] of Object.entries(row)) {
-    if (typeof value === 'bigint' || (typeof value === 'number' && !Number.isFinite(value))) {
-      row[name] = String(value);
-    } else if (typeof value === 'object' && isDate(value)) {
-      row[name] = value.toISOString();
-    }
-  }
-  return row;
-}
+export const toJSONRow = (row: Row): Row => toJSONValue(row) as Row;

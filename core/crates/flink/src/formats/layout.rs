@@ -9,6 +9,7 @@ use tumblehop_plan::Input;
 use tumblehop_sql::{Adapter, AdapterFormat};
 
 use super::value_formats::ValueFormats;
+use crate::differences::unsupported;
 
 #[derive(Clone, PartialEq)]
 pub enum Format {
@@ -71,6 +72,15 @@ impl Layout {
             layout.add_values(batch, input, adapter);
             layout.add_records(batch, text, input);
         })?;
+        let is_csv = matches!(layout.format, Some(Format::Csv { .. }));
+        if is_csv && input.columns.iter().any(|column| column.ty.is_nested()) {
+            let reason = "Flink does not read an ARRAY, ROW or MAP from JSON in a cell of CSV.";
+            return unsupported(input.span, reason, "Supply the rows as JSON Lines.");
+        }
+        if checked.bound().defaults.iter().any(|default| default.0 == position) {
+            let reason = "Flink has no DEFAULT: a field that a row lacks is NULL.";
+            return unsupported(input.span, reason, "Use COALESCE in the query.");
+        }
         Ok(layout)
     }
 

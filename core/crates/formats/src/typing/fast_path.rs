@@ -154,7 +154,7 @@ impl FastPath<'_> {
                 out.fill(Cell::NULL);
                 length
             }
-            (Kind::Deferred, _) if self.converter.is_unread => length,
+            (Kind::Deferred, Type::Varchar | Type::Nested(_)) if self.converter.is_unread => length,
             (Kind::Number | Kind::Integer, Type::Double) => run_numbers(numbers, out, Cell::double),
             (Kind::Number | Kind::Integer, Type::BigInt) => {
                 run_numbers(numbers, out, |number| whole(number).map_or(Cell::NULL, Cell))
