@@ -150,12 +150,13 @@ fn a_column_has_the_first_type_that_fits_all_of_it() {
 fn the_value_that_made_a_column_text_is_named() {
     let data = "n\n1\n2\nn/a\n10";
     fails("SELECT SUM(n) FROM t", data, Code::Type, &["'n/a' in line 4"]);
-    fails("SELECT n + 1 FROM t", r#"{"n": "1.5"}"#, Code::Type, &["string '1.5' in line 1"]);
+    let quoted = r#"{"n": "1.5"} {"n": "none"}"#;
+    fails("SELECT n + 1 FROM t", quoted, Code::Type, &["value '1.5' in line 1"]);
     fails(
         "SELECT n FROM t",
         r#"{"rows": [{"n": 1}]}"#,
         Code::UnknownColumn,
-        &["nested in the JSON of rows"],
+        &["nested in rows", "rows.n"],
     );
     assert_eq!(read(ALL, "| n |\n|---|\n| <NULL> |\n| 1 |"), "n BIGINT: NULL; 1");
     assert!(read("SELECT MAX(n) FROM t", data).contains("! The column n is VARCHAR because of"));
