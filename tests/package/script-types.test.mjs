@@ -11,6 +11,8 @@ const folder = folderWith({
     CREATE VIEW "it's */ \\" AS SELECT n > 1 AS "}; evil()\n//" FROM trades;
     CREATE VIEW b AS SELECT n FROM trades;`,
   'undeclared.sql': 'SELECT page, COUNT(*) AS n FROM clicks GROUP BY page',
+  'nested.sql': `CREATE TABLE t (r ROW<id BIGINT, "a, <b>" ARRAY<DECIMAL(9, 2)>>, m MAP<VARCHAR, BOOLEAN>);
+    SELECT r, m FROM t`,
   'clicks.csv': 'page\n/home\n',
 });
 const typesOf = (...args) =>
@@ -20,6 +22,11 @@ const TYPED = String.raw`import { columns, open, query, queryAsync, text } from 
   import type { Script } from './script.js';
   import type { Script as Sampled } from './sampled.js';
   import type { Script as Unsampled } from './unsampled.js';
+  import type { Script as Nested } from './nested.js';
+  const [{ r, m }] = query<Nested>('', { t: { r: { id: 1n }, m: { on: true } } }).rows;
+  const inner: [(number | null)[] | null, boolean | null] = [r!['a, <b>'], m!.on];
+  // @ts-expect-error
+  r!.other;
   const live = open<Script>('', { trades: [{ symbol: 'A' }] });
   live.insert('trades', { symbol: 'A', price: '1.50', ts: new Date(), n: null });
   for (const data of ['n\n1', text(''), columns({ n: [1] }), [{ n: 1 }]]) live.upsert('trades', data);
@@ -90,6 +97,7 @@ test("a script's type checks names and rows, and a row's type works as before", 
     'script.ts': typesOf('script.sql'),
     'sampled.ts': typesOf('undeclared.sql', 'clicks.csv'),
     'unsampled.ts': typesOf('undeclared.sql'),
+    'nested.ts': typesOf('nested.sql'),
     'typed.mts': TYPED,
     'rows.mts': ROW_TYPES,
   });

@@ -7,8 +7,9 @@
 //! ```
 
 use tumblehop_diagnostics::Limits;
+use tumblehop_windows::grid::Grid;
 use tumblehop_windows::retention::Policy;
-use tumblehop_windows::window::{Fixed, Inserted, LiveWindows, WindowRows};
+use tumblehop_windows::window::{DenseLiveWindows, Fixed, Inserted, WindowRows};
 use wasm_bindgen::prelude::*;
 
 use crate::batch::{ASSIGNMENTS_HINT, MAX_WINDOWS, WindowAssigner, check_limit, session};
@@ -26,17 +27,17 @@ pub enum RowFate {
 }
 
 enum Windows {
-    ByTime(LiveWindows<u32, u32>),
+    ByTime(DenseLiveWindows<u32>),
     /// `KEEP EVERY interval`: a row counts as being at the latest time so far, which is the
     /// watermark of these windows.
-    ByClock(LiveWindows<u32, u32>),
+    ByClock(DenseLiveWindows<u32>),
     ByCount(CountedBatches),
 }
 
 #[wasm_bindgen]
 pub struct LiveAssigner {
     windows: Windows,
-    /// Jumping windows keep no watermark for late rows, so this one judges rows for all kinds.
+    /// It says which rows are late, for jumping windows too.
     watermark: i64,
     lateness: i64,
     pushed: f64,
@@ -50,19 +51,20 @@ impl LiveAssigner {
     }
 
     pub fn grid(assigner: &WindowAssigner, lateness: f64) -> Self {
-        Self::new(Windows::ByTime(LiveWindows::grid(assigner.grid()).lateness(u64::MAX)), lateness)
+        Self::new(Windows::ByTime(DenseLiveWindows::grid(assigner.grid())), lateness)
     }
 
     pub fn sessions(gap: f64, max_duration: Option<f64>, lateness: f64) -> Result<Self> {
-        let windows = LiveWindows::sessions(session(gap, max_duration)?);
-        Ok(Self::new(Windows::ByTime(windows.lateness(u64::MAX)), lateness))
+        let windows = DenseLiveWindows::sessions(session(gap, max_duration)?);
+        Ok(Self::new(Windows::ByTime(windows), lateness))
     }
 
     #[wasm_bindgen(js_name = batchesOfTime)]
     pub fn batches_of_time(interval: f64, offset: f64, lateness: f64) -> Result<Self> {
         let (interval, offset) = (micros(interval), micros(offset));
         Policy::EveryTime { interval, offset }.checked()?;
-        let windows = LiveWindows::fixed(Fixed::tumble(interval)?.offset(offset));
+        let windows =
+            DenseLiveWindows::grid(Grid::Absolute(Fixed::tumble(interval)?.offset(offset)));
         Ok(Self::new(Windows::ByClock(windows), lateness))
     }
 
@@ -93,9 +95,10 @@ impl LiveAssigner {
                 Inserted::Held
             }
             (_, None) => Inserted::InNoWindow(row),
-            (Windows::ByTime(windows), Some(time)) => windows.insert(key, time, row),
+            (Windows::ByTime(windows), Some(time)) => windows.insert(key as usize, time, row),
             (Windows::ByClock(windows), Some(time)) => {
-                windows.insert(key, time.max(windows.watermark()), row)
+                windows.advance(time);
+                windows.insert(key as usize, windows.watermark(), row)
             }
         };
         if inserted == Inserted::Held { RowFate::Held } else { RowFate::InNoWindow }
@@ -127,21 +130,21 @@ impl LiveAssigner {
     pub fn current(&mut self) -> Result<Vec<f64>> {
         match &mut self.windows {
             Windows::ByTime(windows) | Windows::ByClock(windows) => {
-                encode_all(&mut windows.iter_current())
+                encode_all(&mut windows.current())
             }
             Windows::ByCount(batches) => Ok(encode_batches(&batches.filling)),
         }
     }
 }
 
-fn encode_all(windows: &mut dyn Iterator<Item = WindowRows<u32, u32>>) -> Result<Vec<f64>> {
+fn encode_all(windows: &mut dyn Iterator<Item = WindowRows<usize, u32>>) -> Result<Vec<f64>> {
     let (mut encoded, mut row_count) = (Vec::new(), 0);
     let most_rows = Limits::default().result_rows;
     for (WindowRows { key, window, rows, evicted, .. }, count) in windows.zip(1..) {
         row_count += rows.len() as u64;
         check_limit(row_count, most_rows, "rows in all the windows", ASSIGNMENTS_HINT)?;
         check_limit(count, MAX_WINDOWS, "windows", ASSIGNMENTS_HINT)?;
-        encode(&mut encoded, key, [window.start, window.end].map(millis), evicted, &rows);
+        encode(&mut encoded, key as u32, [window.start, window.end].map(millis), evicted, &rows);
     }
     Ok(encoded)
 }

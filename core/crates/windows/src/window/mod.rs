@@ -27,5 +27,7 @@ mod session;
 pub use bounds::positive;
 pub use bounds::{MAX, Window};
 pub use fixed::Fixed;
+#[doc(hidden)]
+pub use live::DenseLiveWindows;
 pub use live::{Inserted, LiveWindows, WindowRows};
 pub use session::Session;
