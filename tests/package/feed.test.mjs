@@ -36,8 +36,9 @@ for (const [name, source] of Object.entries({
   'a string': () => CSV,
 })) {
   test(`feed takes ${name}`, async () => {
-    for (const live of [open(SCRIPT), open('SELECT n, s FROM t', { t: [] })]) {
-      if (name === 'marked text' && !live.read().columns[0].type.includes('INT')) continue;
+    // Without a header, only a declaration names the columns.
+    const scripts = name === 'marked text' ? [SCRIPT] : [SCRIPT, 'SELECT n, s FROM t'];
+    for (const live of scripts.map(script => open(script, { t: [] }))) {
       await live.feed('t', source());
       assert.deepEqual(live.read().rows, ROWS);
     }
@@ -143,6 +144,14 @@ test('a failing source or a bad row rejects feed, and the pipeline goes on', asy
     [0],
   );
   assert.deepEqual(lenient.read().column('n'), [4]);
+});
+
+test('a rejected row has its position in the stream', async () => {
+  const [live, indexes] = [open(SCRIPT, {}, { onBadRow: 'reject' }), []];
+  live.subscribe(step => indexes.push(...step.rejected.map(row => row.index)));
+  const rows = Array.from({ length: 3000 }, (_, n) => ({ n: n === 2500 ? 'x' : n }));
+  await live.feed('t', streamOf(rows));
+  assert.deepEqual(indexes, [2500]);
 });
 
 test('a loop gets the steps in order, and ends with the pipeline or throws what closed it', async () => {

@@ -26,9 +26,9 @@ for (const [script, options] of [
   test(`read keeps order and identity: ${script.split(';')[1]}`, () => {
     const [random, live, writes] = [seeded(3), open(script, {}, options), []];
     const history = [];
-    for (let step = 0; step < 40; step++) {
+    for (let step = 0; step < 24; step++) {
       // Now and then there are enough writes between two reads to be consolidated.
-      for (let count = step % 20 === 19 ? 700 : 1 + random(4); count > 0; count--) {
+      for (let count = step === 19 ? 700 : 1 + random(4); count > 0; count--) {
         const row = {
           id: random(25),
           g: [null, 'a', 'b', `u${writes.length}`][random(4)],

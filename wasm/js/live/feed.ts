@@ -2,7 +2,7 @@
 import { ReplayStatus, Verb } from '../../generated/enums.js';
 import { expectString, guardRead, readError } from '../create-error.js';
 import { toAsyncInput } from '../input/async-data.js';
-import type { WasmInput } from '../input/data.js';
+import { rowsOf, type WasmInput } from '../input/data.js';
 import { unpackedIfGzip } from '../input/gzip-sources.js';
 import { isReadline, readingOfLines } from '../input/lines.js';
 import { asChunk, openStream, StreamSource, type Stream } from '../input/streams.js';
@@ -108,9 +108,11 @@ class FeedCall {
   async #insertRows(stream: Stream): Promise<void> {
     const batches = new RowBatches(stream);
     this.cancellers.push({ cancel: () => batches.stop() });
-    for (let rows; (rows = await this.#waitFor(batches.next()));) {
+    for (let rows, count = 0; (rows = await this.#waitFor(batches.next()));) {
       await this.#waitForReaders();
-      if (rows.length) this.#running.write(this.#input, Verb.Insert, rows);
+      if (!rows.length) continue;
+      this.#running.write(this.#input, Verb.Insert, rows, count);
+      count += rowsOf(this.#input, rows)!.length;
     }
   }
 

@@ -47,13 +47,15 @@ export class RunningPipeline {
     connection.onClose = () => this.#finishReaders();
   }
 
-  write(input: string, verb: Verb, data: unknown): Step {
+  /** `firstIndex` is the position of `data` in a stream. */
+  write(input: string, verb: Verb, data: unknown, firstIndex = 0): Step {
     let step;
     try {
       step = this.connection.write(input, verb, data);
     } finally {
       this.#updateTimer();
     }
+    if (firstIndex) for (const rejected of step.rejected) rejected.index += firstIndex;
     this.#publish(step);
     return step;
   }
