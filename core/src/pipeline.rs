@@ -67,6 +67,30 @@ impl Options {
             driver::Pipeline::open(script, for_driver(inputs), self.for_driver(), self.live)?;
         Ok(Pipeline::new(driver, self))
     }
+
+    /// Goes on from a [`snapshot`](Pipeline::snapshot) of the same script. Its
+    /// [`last_step`](Pipeline::last_step) has an insert for each stored row.
+    ///
+    /// ```
+    /// use tumblehop::{Data, Options};
+    ///
+    /// let script = "SELECT SUM(n) AS total FROM t";
+    /// let saved = Options::new().open(script, [("t", Data::text("n\n1"))])?.snapshot()?;
+    /// let mut live = Options::new().restore(script, &saved)?;
+    /// live.insert("t", Data::text("n\n2"))?;
+    ///
+    /// assert_eq!(live.read("result")?.to_csv(), "total\n3\n");
+    /// # Ok::<(), tumblehop::Diagnostic>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// `snapshot`, if it is damaged, or was made by a script or options that mean something else.
+    pub fn restore(&self, script: &str, snapshot: &[u8]) -> Result<Pipeline, Diagnostic> {
+        let options = self.for_driver();
+        let driver = driver::Pipeline::restore(script, Vec::new(), options, self.live, snapshot)?;
+        Ok(Pipeline::new(driver, self))
+    }
 }
 
 impl Pipeline {
@@ -202,6 +226,11 @@ impl Pipeline {
         let rows = self.driver.read(output)?;
         let columns = self.driver.shape(output).map(|shape| shape.columns.clone());
         Ok(Table::copied(columns.unwrap_or_default(), rows, self.driver.pool()))
+    }
+
+    /// All its state, which opens in every later release. See [`Options::restore`] for an example.
+    pub fn snapshot(&self) -> Result<Vec<u8>, Diagnostic> {
+        self.driver.snapshot()
     }
 
     /// What it holds, and what its inputs have seen. See

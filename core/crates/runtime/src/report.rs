@@ -14,21 +14,31 @@ pub struct Shape {
     pub reported: bool,
 }
 
+/// What a pipeline holds, and what its inputs have seen.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Stats {
     /// Rows, groups and sessions that operators hold to work with.
     pub working_rows: usize,
     /// Rows that outputs keep for reading.
     pub stored_rows: usize,
+    /// The memory that counts against its limit.
     pub bytes: usize,
+    /// In the script's order.
     pub inputs: Vec<InputStats>,
 }
 
+/// What one input has seen. Times are microseconds from 1970.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct InputStats {
+    /// As the script spells it.
     pub name: String,
+    /// How many rows it has taken.
     pub accepted: u64,
+    /// How many it has rejected, for each reason that has occurred.
     pub rejected: Vec<(Reason, u64)>,
+    /// Whether the script gives it one.
     pub has_watermark: bool,
     /// `None` until its first row.
     pub watermark: Option<i64>,
@@ -42,12 +52,15 @@ pub struct InputStats {
     pub awaited_partitions: u64,
 }
 
+/// One partition of a watermark with `PER`.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct PartitionStats {
     /// Its values in the columns of `PER`.
     pub key: Vec<Value>,
     /// `None` until it has had a row with a time.
     pub watermark: Option<i64>,
+    /// Whether it has had no row for its input's `IDLE`.
     pub is_idle: bool,
     /// Whether no active partition has an earlier watermark, so that it holds the input's back.
     pub is_slowest: bool,

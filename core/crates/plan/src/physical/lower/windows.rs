@@ -161,7 +161,10 @@ pub fn window(
     // Any row of an open session may be emitted again, so only its time keeps a watermark.
     if is_session {
         properties.keep_watermarks(&[], WatermarkLoss::TableFunction);
-        properties.columns[spec.time].watermark = bounds[0].watermark;
+        // It has the start's value under an id of its own, since columns that share one are copies.
+        properties.columns[spec.time].watermark = bounds[0].watermark.map(|start| {
+            ColumnWatermark { role: start.role, ..builder.least_watermark(&[(start, 0)]) }
+        });
     }
     let end = bounds[1].watermark.map(|end| end.id);
     for column in &mut properties.columns {
