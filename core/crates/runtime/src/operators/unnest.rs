@@ -1,8 +1,8 @@
 //! `UNNEST`: repeats each row for each element of its array, or each entry of its map.
 //!
 //! - **Input:** any changes.
-//! - **Output:** at once, each row with an element, or a key and a value, and then its position from
-//!   1. An update becomes deletes and inserts. A row whose array is NULL or empty yields nothing, or
+//! - **Output:** at once, each row with an element, or a key and a value, and then its position.
+//!   An update becomes deletes and inserts. A row whose array is NULL or empty yields nothing, or
 //!   if the join is outer one row with NULLs.
 //! - **State:** none. The rows of one step count against the limit on memory.
 

@@ -245,14 +245,11 @@ impl Binder<'_> {
                 Relation::Sort { order, .. } => (order, Vec::new()),
                 Relation::Aggregate { calls, .. } => (&[], calls.iter().collect()),
                 Relation::Over { order, calls, .. } => {
-                    let aggregate = |call| {
-                        if let &OverCall::Aggregate(ref call, _) = call {
-                            Some(&**call)
-                        } else {
-                            None
-                        }
-                    };
-                    (order, calls.iter().filter_map(aggregate).collect())
+                    let aggregates = calls.iter().filter_map(|call| match call {
+                        OverCall::Aggregate(call, _) => Some(&**call),
+                        _ => None,
+                    });
+                    (order, aggregates.collect())
                 }
                 _ => continue,
             };
