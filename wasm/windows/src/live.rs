@@ -27,11 +27,11 @@ pub enum RowFate {
 }
 
 enum Windows {
-    ByTime(DenseLiveWindows<u32>),
+    EventTime(DenseLiveWindows<u32>),
     /// `KEEP EVERY interval`: a row counts as being at the latest time so far, which is the
     /// watermark of these windows.
-    ByClock(DenseLiveWindows<u32>),
-    ByCount(CountedBatches),
+    Clocked(DenseLiveWindows<u32>),
+    Counted(CountedBatches),
 }
 
 #[wasm_bindgen]
@@ -51,12 +51,12 @@ impl LiveAssigner {
     }
 
     pub fn grid(assigner: &WindowAssigner, lateness: f64) -> Self {
-        Self::new(Windows::ByTime(DenseLiveWindows::grid(assigner.grid())), lateness)
+        Self::new(Windows::EventTime(DenseLiveWindows::grid(assigner.grid())), lateness)
     }
 
     pub fn sessions(gap: f64, max_duration: Option<f64>, lateness: f64) -> Result<Self> {
         let windows = DenseLiveWindows::sessions(session(gap, max_duration)?);
-        Ok(Self::new(Windows::ByTime(windows), lateness))
+        Ok(Self::new(Windows::EventTime(windows), lateness))
     }
 
     #[wasm_bindgen(js_name = batchesOfTime)]
@@ -65,12 +65,12 @@ impl LiveAssigner {
         Policy::EveryTime { interval, offset }.checked()?;
         let windows =
             DenseLiveWindows::grid(Grid::Absolute(Fixed::tumble(interval)?.offset(offset)));
-        Ok(Self::new(Windows::ByClock(windows), lateness))
+        Ok(Self::new(Windows::Clocked(windows), lateness))
     }
 
     #[wasm_bindgen(js_name = batchesOfRows)]
     pub fn batches_of_rows(count: f64, lateness: f64) -> Result<Self> {
-        Ok(Self::new(Windows::ByCount(CountedBatches::new(count)?), lateness))
+        Ok(Self::new(Windows::Counted(CountedBatches::new(count)?), lateness))
     }
 
     /// Returns each row's `RowFate`. A time that is NaN is NULL.
@@ -90,13 +90,13 @@ impl LiveAssigner {
             self.watermark = self.watermark.max(time.saturating_sub(self.lateness));
         }
         let inserted = match (&mut self.windows, time) {
-            (Windows::ByCount(batches), _) => {
+            (Windows::Counted(batches), _) => {
                 batches.insert(key, position, row);
                 Inserted::Held
             }
             (_, None) => Inserted::InNoWindow(row),
-            (Windows::ByTime(windows), Some(time)) => windows.insert(key as usize, time, row),
-            (Windows::ByClock(windows), Some(time)) => {
+            (Windows::EventTime(windows), Some(time)) => windows.insert(key as usize, time, row),
+            (Windows::Clocked(windows), Some(time)) => {
                 windows.advance(time);
                 windows.insert(key as usize, windows.watermark(), row)
             }
@@ -116,23 +116,23 @@ impl LiveAssigner {
     #[wasm_bindgen(js_name = takeClosed)]
     pub fn take_closed(&mut self) -> Result<Vec<f64>> {
         match &mut self.windows {
-            Windows::ByTime(windows) | Windows::ByClock(windows) => {
+            Windows::EventTime(windows) | Windows::Clocked(windows) => {
                 windows.advance(self.watermark);
                 encode_all(&mut std::iter::from_fn(|| windows.pop_closed()))
             }
-            Windows::ByCount(batches) if self.watermark == i64::MAX => {
+            Windows::Counted(batches) if self.watermark == i64::MAX => {
                 Ok(encode_batches(&batches.filling))
             }
-            Windows::ByCount(batches) => Ok(encode_batches(&std::mem::take(&mut batches.full))),
+            Windows::Counted(batches) => Ok(encode_batches(&std::mem::take(&mut batches.full))),
         }
     }
 
     pub fn current(&mut self) -> Result<Vec<f64>> {
         match &mut self.windows {
-            Windows::ByTime(windows) | Windows::ByClock(windows) => {
+            Windows::EventTime(windows) | Windows::Clocked(windows) => {
                 encode_all(&mut windows.current())
             }
-            Windows::ByCount(batches) => Ok(encode_batches(&batches.filling)),
+            Windows::Counted(batches) => Ok(encode_batches(&batches.filling)),
         }
     }
 }
