@@ -7,6 +7,7 @@ mod hints;
 mod limits;
 mod outcome;
 mod properties;
+mod snapshots;
 mod tunables;
 mod zones;
 

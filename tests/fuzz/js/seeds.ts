@@ -105,7 +105,9 @@ const SEEDS: Record<string, (string | Buffer)[]> = {
   times: [...literals, ...cells],
   run: whole,
   playground: whole,
-  snapshot: readdirSync(SNAPSHOTS).filter(name => name.endsWith('.snapshot')).map(name => readFileSync(join(SNAPSHOTS, name))),
+  snapshot: readdirSync(SNAPSHOTS)
+    .filter(name => name.endsWith('.snapshot'))
+    .map(name => readFileSync(join(SNAPSHOTS, name))),
   share_link: pictured.map(({ script, texts }, step) => {
     const inputs = texts.map(([name, text]) => ({ name, text }));
     return JSON.stringify({ tumblehop: 1, script, inputs, step });

@@ -1,6 +1,6 @@
 //! Reads the tables of a snapshot, and trusts nothing in it.
 
-use tumblehop_data::{Batch, Cell, Op, Pool, Value};
+use tumblehop_data::{Batch, Cell, Op, Pool, Type, Value};
 use tumblehop_diagnostics::Limits;
 use tumblehop_diagnostics::prelude::*;
 
@@ -26,10 +26,20 @@ pub struct Reader<'a> {
     stored: Names,
     asked: Names,
     limits: Limits,
+    /// The memory that what has been restored takes, beside the pool.
+    pub(super) held: u64,
 }
 
 fn refusal(message: String, hint: &str) -> Diagnostic {
     Diagnostic::error(Code::Snapshot, message).with_hint(hint)
+}
+
+/// How the fields of a `ROW` are spelt and quoted is of no account.
+fn is_type(name: &[u8], ty: Type) -> bool {
+    let letters = |name: &[u8]| -> Vec<u8> {
+        name.iter().filter(|&&byte| byte != b'"').map(u8::to_ascii_lowercase).collect()
+    };
+    letters(name) == letters(ty.to_string().as_bytes())
 }
 
 /// `what` completes a sentence.
@@ -63,7 +73,7 @@ impl<'a> Reader<'a> {
             _ => return Err(damaged("it has no version")),
         }
         let (stored, asked) = Default::default();
-        let mut reader = Self { tables: Vec::new(), stored, asked, limits };
+        let mut reader = Self { tables: Vec::new(), stored, asked, limits, held: 0 };
         while !rest.0.is_empty() {
             reader.list_table(&mut rest).ok_or_else(|| damaged("a table can't be read"))?;
             if reader.tables.len() as u64 * BYTES_PER_TABLE > limits.memory_bytes {
@@ -111,7 +121,7 @@ impl<'a> Reader<'a> {
         if rows > if columns.is_empty() { 1 } else { rest.0.len() } {
             return Err(damaged(&format!("`{name}` has too many rows")));
         }
-        let bytes = rows as u64 * (columns.len() * size_of::<Cell>()) as u64;
+        let bytes = self.held + rows as u64 * (columns.len() * size_of::<Cell>()) as u64;
         let room = self.limits.memory_bytes.checked_sub(bytes).ok_or_else(|| self.too_large())?;
         let most_text = usize::try_from(room).unwrap_or(usize::MAX);
 
@@ -122,9 +132,7 @@ impl<'a> Reader<'a> {
         for _ in 0..width {
             let [label, ty, values] = [(); 3].map(|()| Bytes(rest.bytes().unwrap_or_default()));
             let position = positions.number(str::from_utf8(label.0).unwrap_or_default()) as usize;
-            if let Some(column) =
-                columns.get(position).filter(|it| it.ty.to_string().as_bytes() == ty.0)
-            {
+            if let Some(column) = columns.get(position).filter(|it| is_type(ty.0, it.ty)) {
                 batch.columns[position] =
                     values.values(column, rows, pool, most_text).unwrap_or_default();
             }

@@ -51,6 +51,7 @@ impl Restorer<'_, '_> {
     pub const CHUNK: usize = 4096;
 
     pub fn table(&mut self, part: &str, columns: &[Column]) -> Result<Batch> {
+        self.reader.held = self.held as u64;
         self.reader.table((&self.step.name, part), columns, self.cx.pool_mut())
     }
 

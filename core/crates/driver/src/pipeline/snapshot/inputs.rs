@@ -5,6 +5,7 @@ use tumblehop_diagnostics::prelude::*;
 use tumblehop_runtime::snapshot::{Column, Reader, Writer, damaged};
 use tumblehop_sql::Undeclared;
 
+use super::types::read_type;
 use super::{as_count, as_text, count, is_true, text};
 use crate::arrival::ArrivalAssigner;
 use crate::pipeline::state::{InputState, Pipeline};
@@ -31,16 +32,6 @@ fn fact_columns() -> [Column; 2] {
     ["fact", "name"].map(|label| Column::new(label, Type::Varchar))
 }
 
-/// One that inference can give, by its name in SQL.
-fn inferred_type(name: &str) -> Option<Type> {
-    use Type::{BigInt, Boolean, Date, Double, Interval, Null, Timestamp, Varchar};
-    let scalars = [Null, Boolean, BigInt, Double, Varchar, Date, Timestamp, Interval];
-    scalars
-        .into_iter()
-        .chain(scalars.into_iter().map(Type::array))
-        .find(|ty| ty.to_string() == name)
-}
-
 pub fn read_undeclared(reader: &mut Reader) -> Result<Vec<Undeclared>> {
     let input = |row: &[Value]| Undeclared {
         name: as_text(&row[0]).into(),
@@ -50,7 +41,7 @@ pub fn read_undeclared(reader: &mut Reader) -> Result<Vec<Undeclared>> {
     let mut inputs: Vec<_> =
         reader.values(UNDECLARED, &undeclared_columns())?.chunks(2).map(input).collect();
     for row in reader.values(COLUMNS, &field_columns())?.chunks(3) {
-        let found = inputs.get_mut(as_count(&row[0])).zip(inferred_type(as_text(&row[2])));
+        let found = inputs.get_mut(as_count(&row[0])).zip(read_type(as_text(&row[2])));
         let (input, ty) = found.ok_or_else(|| damaged("an inferred column can't be read"))?;
         input.columns.push(Field::new(as_text(&row[1]), ty));
     }
@@ -63,7 +54,7 @@ impl Pipeline {
         for (position, Undeclared { name, columns, open }) in self.undeclared.iter().enumerate() {
             inputs.extend([text(name), Value::Boolean(*open)]);
             for column in columns {
-                debug_assert_eq!(inferred_type(&column.ty.to_string()), Some(column.ty));
+                debug_assert_eq!(read_type(&column.ty.to_string()), Some(column.ty));
                 fields.extend([count(position), text(&column.name), text(&column.ty.to_string())]);
             }
         }

@@ -11,6 +11,7 @@
 mod inputs;
 mod log;
 mod script;
+mod types;
 mod warnings;
 
 use tumblehop_data::{Type, Value};
