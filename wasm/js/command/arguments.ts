@@ -21,6 +21,7 @@ Options:
       --raw              In CSV, put no ' before text that looks like a formula
       --changes          Print each change as its row arrives. Its default format is jsonl
       --clock CLOCK      With --changes: wall (the default for a pipe) or data
+      --state FILE       Go on from the state in this file, if it is there, and save to it
   -p, --param NAME=VALUE A value for :NAME. May be repeated
       --on-bad-row WHAT  throw (the default), or reject to list the row and go on
       --limit NAME=N     Set windowsPerRow, resultRows, joinPairs or memoryBytes. May be repeated
@@ -60,6 +61,7 @@ const OPTIONS = {
   raw: { type: 'boolean' },
   changes: { type: 'boolean' },
   clock: { type: 'string' },
+  state: { type: 'string' },
   param: { type: 'string', short: 'p', multiple: true },
   encoding: { type: 'string' },
   'input-format': { type: 'string' },
@@ -84,6 +86,8 @@ const OPTIONS = {
 const NEEDS = { clock: 'changes', rows: 'to', path: 'to', kafka: 'to', topic: 'kafka' };
 const EXCLUDES = [
   ['changes', 'to'],
+  ['state', 'to'],
+  ['state', 'explain'],
   ['header', 'no-header'],
   ['raw', 'to'],
   ['limit', 'to'],
@@ -113,6 +117,7 @@ export function parseArguments(args: string[]) {
   if (values.to === 'types' && ofFlink) {
     throw new UsageError(`--${ofFlink} does not go with --to types.`);
   }
+  if (values.state === '') throw new UsageError('--state takes the name of a file.');
   if (values.format === 'lines' || values.format === 'xml') {
     throw new UsageError(
       `--format is that of the output. For the data, use --input-format ${values.format}.`,

@@ -1,16 +1,11 @@
 // `--changes`: prints what each row changes, as it arrives.
-import type { LivePipeline } from '../../generated/engine.js';
-import { ReplayStatus } from '../../generated/enums.js';
-import { Source, waitForAny } from '../input/source.js';
-import { StreamSource } from '../input/streams.js';
-import { WakeTimer } from '../live/wake-timer.js';
-import { Connection } from '../live/connection.js';
+import type { Connection } from '../live/connection.js';
 import type { Change, Step } from '../live/types.js';
-import { WallClock } from '../live/wall-clock.js';
 import { toJSONRow } from '../output/table.js';
 import type { Job } from '../replay.js';
-import { pack } from '../packed-strings.js';
 import type { Format } from './arguments.js';
+import { connect, follow, type StepReader } from './follow.js';
+import type { StateFile } from './state.js';
 import { print, showReport, escapeControls } from './terminal.js';
 
 const BUFFERED_UNITS = 1 << 16;
@@ -28,7 +23,8 @@ function asWords({ op, output, row }: Change): string {
 }
 
 /** Buffers the text of steps, so that a burst of rows is one write. */
-class ChangeLog {
+class ChangeLog implements StepReader {
+  readonly rowsPerStep = 1;
   text = '';
   #isFirst = true;
 
@@ -38,6 +34,10 @@ class ChangeLog {
     readonly raw: boolean,
     readonly output: string | undefined,
   ) {}
+
+  get isFull(): boolean {
+    return this.text.length > BUFFERED_UNITS;
+  }
 
   add(step: Step): void {
     showReport(step);
@@ -74,44 +74,20 @@ class ChangeLog {
   }
 }
 
-export async function followChanges(job: Job, format: Format, raw: boolean): Promise<void> {
-  const { engine, script, inputs, settings } = job;
-  const [names, wasmInputs] = [
-    pack(inputs.map(([name]) => name)),
-    inputs.map(([, wasmInput]) => wasmInput),
-  ];
-  const [sources, clock] = [
-    wasmInputs.filter(wasmInput => wasmInput instanceof Source),
-    new WallClock(),
-  ];
-  for (const source of sources) if (source instanceof StreamSource) source.follow();
-  const live = engine.call(wasm =>
-    wasm.LivePipeline.follow(script, names, wasmInputs, settings, clock.now()),
-  );
-  const connection = new Connection(engine, live, settings, clock);
-  const log = new ChangeLog(connection, format, raw, settings.output);
-  const change = (action: (live: LivePipeline) => number) => log.add(connection.change(action));
-  const timerTarget = { wake: () => {} };
-  const timer = new WakeTimer(timerTarget, clock);
+export async function followChanges(
+  job: Job,
+  format: Format,
+  raw: boolean,
+  state: StateFile | undefined,
+): Promise<void> {
+  const connection = connect(job);
+  const log = new ChangeLog(connection, format, raw, job.settings.output);
   try {
-    for (let hasStarted = false; ;) {
-      if (hasStarted && settings.clock === 'wall') change(live => live.tick(clock.now()));
-      const state = connection.call(live => live.advance());
-      if (!hasStarted && (hasStarted = live.hasStarted())) log.selectedOutput();
-      if (hasStarted) change(live => live.commit());
-      if (state === ReplayStatus.Done) break;
-      if (state !== ReplayStatus.Working || log.text.length > BUFFERED_UNITS) await log.flush();
-      if (state === ReplayStatus.Working) continue;
-      timer.set(connection.nextWake);
-      await new Promise<void>(resolve => {
-        timerTarget.wake = resolve;
-        void waitForAny(sources).then(resolve);
-      });
-    }
-    change(live => live.end(clock.now()));
+    await follow(job, connection, log, state);
+    // With a state, the input goes on in the next run.
+    if (!state) log.add(connection.change(live => live.end(connection.clock.now())));
     log.finish();
   } finally {
-    timer.set(Infinity);
     await log.flush();
   }
 }

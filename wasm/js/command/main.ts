@@ -14,8 +14,10 @@ import { followChanges } from './changes.js';
 import { printPlan } from './explain.js';
 import { matchFiles, readingOf, readScript, type Script } from './files.js';
 import { printFlink } from './flink.js';
+import { resultsWithState } from './follow.js';
 import { ResultPrinter } from './formats.js';
 import { diskRelativeTo, isRegularFile, sourceAt, synchronousSourceAt } from './sources.js';
+import { StateFile } from './state.js';
 import { printError, print, ProgressBar, showReport, escapeControls } from './terminal.js';
 import { printTypes } from './types.js';
 
@@ -72,6 +74,12 @@ function pathsOf(engine: Engine, script: Script, args: Arguments): Map<string, s
   }
 }
 
+async function results(job: Job, bar: ProgressBar): Promise<RawTable[]> {
+  const [report, ...tables] = await replay(job).finally(() => bar.erase());
+  showReport(toReport(report, 'iso'));
+  return tables;
+}
+
 async function run(args: Arguments): Promise<void> {
   const engine = oneShotEngines.acquire();
   const script = readScript(args);
@@ -87,9 +95,13 @@ async function run(args: Arguments): Promise<void> {
       }
     }
     const { params, onBadRow, limits, output, raw = false } = args;
-    const clock = args.clock ?? ([...paths.values()].flat().every(isRegularFile) ? 'data' : 'wall');
-    // To report that old results are deleted, it must have kept them.
-    const store = !args.changes || args.durations.retain !== undefined;
+    const readsPipe = ![...paths.values()].flat().every(isRegularFile);
+    const state = args.state === undefined ? undefined : new StateFile(args.state, readsPipe);
+    // A result with a state must be that of a query, which is replayed.
+    const clock = args.clock ?? (readsPipe && (args.changes || !state) ? 'wall' : 'data');
+    // To report that old results are deleted, it must have kept them. The engine then does so
+    // anyway, and a state must not depend on `--retain`.
+    const store = !args.changes || (!state && args.durations.retain !== undefined);
     const options = readOptions(
       '--',
       { params, onBadRow, limits, clock, store, ...args.durations },
@@ -98,6 +110,7 @@ async function run(args: Arguments): Promise<void> {
     const settings = {
       ...toSettings(engine, { ...options, output, timestamps: 'iso', onProgress: bar.show }),
       isCommand: true,
+      restore: state?.initial,
       disk: diskRelativeTo(engine, script.path, args.textOptions.encoding),
     };
     const isTerminal = process.stdout.isTTY;
@@ -106,7 +119,7 @@ async function run(args: Arguments): Promise<void> {
     const job: Job = { engine, script: script.text, inputs, settings, allOutputs };
     if (args.explain) return await printPlan(job);
     if (args.to) return await printTypes(job);
-    if (args.changes) return await followChanges(job, format, raw);
+    if (args.changes) return await followChanges(job, format, raw, state);
 
     const printer = new ResultPrinter(format, raw);
     const printRows = (rows: RawTable) => {
@@ -115,8 +128,9 @@ async function run(args: Arguments): Promise<void> {
     };
     // The widths of an aligned table depend on all its rows.
     const takeRows = format === 'table' ? undefined : printRows;
-    const [report, ...tables] = await replay({ ...job, takeRows }).finally(() => bar.erase());
-    showReport(toReport(report, 'iso'));
+    const tables = await (state
+      ? resultsWithState(job, state)
+      : results({ ...job, takeRows }, bar));
     for (const [at, table] of tables.entries()) {
       if (tables.length > 1) await print(`${at ? '\n' : ''}${escapeControls(table.name)}\n`);
       await printRows(table);
