@@ -39,6 +39,22 @@ test('the market dashboard', async context => {
   const [time, price] = await page.locator('tbody tr').last().locator('td').allTextContents();
   assert.match(time, /^10:05:0[56]$/);
   assert.equal(await birch.locator('strong').textContent(), price);
+
+  // Prices are random, so the same candles can only have come from the snapshot.
+  const candles = () => page.locator('.candle').evaluateAll(all => all.map(it => it.outerHTML));
+  const before = await candles();
+  await page.evaluate(async () => {
+    document.dispatchEvent(new Event('visibilitychange'));
+    // A read waits for the write before it.
+    const done = request =>
+      new Promise(resolve => (request.onsuccess = () => resolve(request.result)));
+    const database = await done(indexedDB.open('market'));
+    await done(database.transaction('snapshots').objectStore('snapshots').count());
+  });
+  await page.reload();
+  await birch.click();
+  await page.getByRole('img', { name: 'The price of BIRCH' }).waitFor();
+  assert.deepEqual(await candles(), before);
 });
 
 test('the click log', async context => {

@@ -14,9 +14,12 @@ function trade(ts: number): Trade {
   return { id: count, symbol, price: prices[symbol], volume: Math.ceil(Math.random() * 500), ts };
 }
 
-/** Starts in the past, so that the chart is full at once. */
-export function startFeed(send: (trades: Trade[]) => void): void {
+/** Goes on after the `earlier` trades, or starts in the past, so that the chart is full at once. */
+export function startFeed(earlier: Trade[], send: (trades: Trade[]) => void): void {
   let sent = 0;
+  for (const { id, symbol, price, ts } of earlier) {
+    [count, sent, prices[symbol]] = [Math.max(count, id), Math.max(sent, ts), price];
+  }
   const catchUp = () => {
     const [now, trades] = [Date.now(), [] as Trade[]];
     sent = Math.max(sent, now - HISTORY_MS);

@@ -3,7 +3,7 @@ import { useState } from 'react';
 import { createRoot } from 'react-dom/client';
 import { Chart } from './chart';
 import { startFeed, SYMBOLS } from './feed';
-import { live, SCRIPT, useView } from './market';
+import { live, SCRIPT, useView, type Trade } from './market';
 
 function Quote({ symbol }: { symbol: string }) {
   const candles = useView('candles', symbol);
@@ -76,5 +76,5 @@ function Dashboard() {
   );
 }
 
-startFeed(trades => live.insert('trades', trades));
+startFeed(live.read<Trade>('latest').rows, trades => live.insert('trades', trades));
 createRoot(document.querySelector('main')!).render(<Dashboard />);

@@ -1,6 +1,7 @@
 // The pipeline: every number on the page comes from this script.
-import { open } from 'tumblehop';
+import { open, TumblehopError } from 'tumblehop';
 import { useSyncExternalStore } from 'react';
+import { loadSnapshot, storeSnapshot } from './storage';
 
 export const CANDLE_MS = 5_000;
 export const HISTORY_MS = 180_000;
@@ -43,12 +44,29 @@ export interface Candle {
 export type Average = Pick<Trade, 'symbol' | 'price' | 'ts'>;
 
 /** With these options it can run for weeks: old windows go, and one bad row harms no other. */
-export const live = open(SCRIPT, undefined, {
+const OPTIONS = {
   timestamps: 'epochMs',
   retain: HISTORY_MS,
   maxAhead: '10 seconds',
   onBadRow: 'reject',
-});
+} as const;
+
+function start(restore: Uint8Array | undefined) {
+  try {
+    return open(SCRIPT, undefined, { ...OPTIONS, restore });
+  } catch (error) {
+    // The script has changed since the snapshot was taken, or that is damaged.
+    if (error instanceof TumblehopError && error.code === 'snapshot')
+      return open(SCRIPT, undefined, OPTIONS);
+    throw error;
+  }
+}
+
+export const live = start(await loadSnapshot());
+
+const save = () => storeSnapshot(live.snapshot());
+setInterval(save, CANDLE_MS);
+document.addEventListener('visibilitychange', save);
 
 interface Views {
   candles: Candle;
