@@ -11,6 +11,7 @@ import { compareJobs } from './jobs.mjs';
 import { againstRxJS } from './live.mjs';
 import { duckDBInNode } from './peers/duckdb-node.mjs';
 import { scaling } from './scaling.mjs';
+import { snapshots } from './snapshots.mjs';
 
 const asked = process.argv.slice(2);
 
@@ -32,6 +33,7 @@ const PARTS = {
   growth,
   held,
   scaling,
+  snapshots,
 };
 
 for (const name of asked.length ? asked : Object.keys(PARTS)) {
