@@ -130,15 +130,17 @@ impl Over {
     fn restore_progress(&mut self, restorer: &mut Restorer) -> Result<()> {
         let table = restorer.table(PARTITIONS, &self.partition_columns(restorer.step))?;
         let counts = &table.columns[table.columns.len() - 2..];
-        for row in 0..table.len() {
+        for (row, (&Cell(evicted), &Cell(final_rows))) in
+            counts[0].iter().zip(&counts[1]).enumerate()
+        {
             let key = self.partitions.keys.find_row(&table, row).unwrap_or(NONE);
             restorer.require(key != NONE && self.spec.time_order.is_some())?;
             let view = View::new(&self.partitions, &self.indexes, key);
-            let (first, final_rows) = (self.first_timed_row(&view), counts[1][row].0);
+            let first = self.first_timed_row(&view);
             restorer.require(final_rows <= (view.len - first) as i64)?;
             let progress = &mut self.progress[key as usize];
             restorer.require((progress.evicted, progress.final_rows) == (0, 0))?;
-            (progress.evicted, progress.final_rows) = (counts[0][row].0, final_rows as usize);
+            (progress.evicted, progress.final_rows) = (evicted, final_rows as usize);
             for position in first..first + final_rows as usize {
                 let slot = self.partitions.slot(key, position).unwrap_or_default();
                 self.statuses[slot as usize] = Status::Emitted;
