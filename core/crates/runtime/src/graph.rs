@@ -218,6 +218,9 @@ impl Node {
             }
             self.watermarks.update(cx);
             operator.flush(out, cx)?;
+            if self.watermarks.follows_operator {
+                self.watermarks.update(cx);
+            }
         }
         self.promises.check(out, flushes, cx);
         cx.check_text().map(|()| false)

@@ -75,23 +75,28 @@ enum Rule {
 
 /// Those that one node sets.
 #[derive(Default)]
-pub struct DerivedWatermarks(Vec<(WatermarkId, Rule)>);
+pub struct DerivedWatermarks {
+    rules: Vec<(WatermarkId, Rule)>,
+    /// Whether the node's operator sets a watermark during its flush, which those here may follow.
+    pub follows_operator: bool,
+}
 
 impl DerivedWatermarks {
     /// A rule by which a source or an operator sets the watermark itself is ignored.
     pub fn add(&mut self, id: WatermarkId, rule: &WatermarkRule, cx: &mut Context) {
+        self.follows_operator |= matches!(rule, WatermarkRule::SessionStart { .. });
         if let WatermarkRule::Clock = rule {
-            self.0.push((id, Rule::Clock));
+            self.rules.push((id, Rule::Clock));
         } else if let WatermarkRule::Least(all) = rule {
-            self.0.push((id, Rule::Least(all.clone())));
+            self.rules.push((id, Rule::Least(all.clone())));
         } else if let Some((of, mapping)) = Mapping::of(rule, &mut cx.watermark_values) {
-            self.0.push((id, Rule::Mapped { of, mapping, next_change: UNSET + 1 }));
+            self.rules.push((id, Rule::Mapped { of, mapping, next_change: UNSET + 1 }));
         }
     }
 
     #[inline]
     pub fn update(&mut self, cx: &mut Context) {
-        for (id, rule) in &mut self.0 {
+        for (id, rule) in &mut self.rules {
             let value = match rule {
                 Rule::Clock => cx.clock,
                 Rule::Least(all) => {

@@ -117,7 +117,7 @@ impl WindowFinder {
     /// `last_end`.
     pub fn slice_starts(&mut self, first: Window, last_end: i64, starts: &mut Vec<i64>) {
         if let Grid::Absolute(fixed) = self.grid {
-            return starts.extend(fixed.slice_starts(first.start..last_end));
+            return starts.extend(fixed.slice_starts_between(first.start, last_end));
         }
         let mut start = first.start;
         while start < last_end {

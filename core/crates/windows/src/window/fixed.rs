@@ -155,8 +155,16 @@ impl Fixed {
         }
     }
 
-    /// Where each [`slice`](Self::slice) starts, ascending, from one window's start to another's end.
-    pub fn slice_starts(self, Range { start, end }: Range<i64>) -> impl Iterator<Item = i64> {
+    /// Where each [`slice`](Self::slice) of some consecutive windows starts, ascending.
+    pub fn slice_starts(self, numbers: Range<i64>) -> impl Iterator<Item = i64> {
+        self.slice_starts_between(
+            self.window(numbers.start).start,
+            self.window(numbers.end - 1).end,
+        )
+    }
+
+    /// The same, from one window's `start` to another's `end`.
+    pub(crate) fn slice_starts_between(self, start: i64, end: i64) -> impl Iterator<Item = i64> {
         // A size that is no multiple of the step cuts each step in two.
         let cut = self.size % self.step;
         let next = move |&(at, length): &(i64, i64)| {
