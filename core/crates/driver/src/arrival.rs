@@ -50,7 +50,6 @@ impl ArrivalAssigner {
     }
 
     /// What a snapshot holds: whether a row has had `_arrival`, and the next counted time.
-
     pub fn progress(&self) -> (bool, i64) {
         (self.basis == Some(ArrivalBasis::Field), self.next)
     }

@@ -73,7 +73,9 @@ impl Emit {
     }
 
     /// Emits the change in `slot`, together with the other half if it is part of an update.
-    fn release(&mut self, slot: u32, is_insert: bool, out: &mut Batch) {
+    /// With `due_by`, a retraction leaves alone unless its insert is due too: otherwise what shows
+    /// early would depend on which changes happened to be held together.
+    fn release(&mut self, slot: u32, is_insert: bool, due_by: Option<&Context>, out: &mut Batch) {
         let (own, opposite) = match is_insert {
             true => (&self.inserts, &self.retractions),
             false => (&self.retractions, &self.inserts),
@@ -81,6 +83,7 @@ impl Emit {
         self.key.clear();
         self.key.extend(self.lookup.iter().map(|&column| own.rows.get(slot)[column]));
         let other = if opposite.rows.len() > 0 { opposite.rows.find(&self.key) } else { None };
+        let other = other.filter(|&other| due_by.is_none_or(|cx| opposite.is_due(other, cx)));
         let (before, after) = if is_insert { (other, Some(slot)) } else { (Some(slot), other) };
         let ops = if other.is_some() { [Op::Before, Op::After] } else { [Op::Delete, Op::Insert] };
         let halves = [(&mut self.retractions, before), (&mut self.inserts, after)];
@@ -97,7 +100,7 @@ impl Emit {
         for is_insert in [false, true] {
             let buffer = if is_insert { &self.inserts } else { &self.retractions };
             for slot in buffer.rows.slots().collect::<Vec<u32>>() {
-                self.release(slot, is_insert, out);
+                self.release(slot, is_insert, None, out);
             }
         }
     }
@@ -139,10 +142,10 @@ impl Operator for Emit {
             self.retractions.schedule_added();
             self.inserts.schedule_added();
             while let Some(slot) = self.retractions.next_due(cx) {
-                self.release(slot, false, out);
+                self.release(slot, false, Some(cx), out);
             }
             while let Some(slot) = self.inserts.next_due(cx) {
-                self.release(slot, true, out);
+                self.release(slot, true, None, out);
             }
         } else if self.retractions.rows.len() == 0 {
             self.inserts.copy_to(out);

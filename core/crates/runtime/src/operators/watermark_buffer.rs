@@ -63,6 +63,13 @@ impl WatermarkBuffer {
         }
     }
 
+    pub fn is_due(&self, slot: u32, cx: &Context) -> bool {
+        self.timer_queues.iter().any(|(by, _)| {
+            let time = self.rows.get(slot)[by.column];
+            !time.is_null() && time.0 < cx.watermark(by.watermark)
+        })
+    }
+
     /// A row that is due. It stays so until it is removed.
     pub fn next_due(&self, cx: &Context) -> Option<u32> {
         self.timer_queues.iter().find_map(|(by, timers)| {

@@ -65,7 +65,8 @@ fn hold_back(
         }
         _ => properties.store(),
     };
-    let needs_single_records = emit_when != final_when
+    let needs_single_records = policy.every.is_some()
+        && emit_when != final_when
         && store.lookup.as_ref().is_some_and(|key| can_change(&properties, key, &emit_when));
     let releasing: Vec<WatermarkId> = final_when.iter().map(|column| column.watermark).collect();
     let mut also_retract_when = Vec::new();

@@ -21,8 +21,8 @@ pub struct EmitSpec {
     /// A row with NULL in this column is never retracted, so it is emitted at once.
     pub retractable_if: Option<usize>,
     pub held: Vec<HeldWatermark>,
-    /// Whether an update may move a row from on time to early. Its new half then leaves with the
-    /// old, so what shows depends on every version of the row.
+    /// Whether updates may move a row that was shown early to on time and back. That takes the early
+    /// version away, so what shows depends on every version of the row.
     pub needs_single_records: bool,
     /// Whether the script has no such `EMIT`, and this only saves the next operator work.
     pub is_deferral: bool,
