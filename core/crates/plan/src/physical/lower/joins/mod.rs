@@ -114,8 +114,8 @@ fn defer_retractions(
             continue;
         }
         *input = defer(builder, core::mem::take(input), &times)?;
-        // The joined rows must show in the same step as they do where nothing is deferred.
-        input.is_windowed = true;
+        // It no longer does, but the joined rows must show in the same step as if it did.
+        input.retracts = true;
     }
     Ok(())
 }
