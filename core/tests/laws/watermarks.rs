@@ -201,12 +201,14 @@ fn batching_never_changes_a_chain_under_either_semantics() {
         }
         text += &format!("SELECT * FROM v{} KEEP 3 ROWS", chain.views.len() - 1);
         let plan = plan(&text);
-        let config = Config { store: true, trace: rng.u8(..4) == 0, ..Config::default() };
+        let live = || Config { store: true, report_changes: true, ..Config::default() };
+        let config = Config { trace: rng.u8(..4) == 0, ..live() };
         let (mut row_by_row, mut batched) = (Run::new(&plan), Run::with(&plan, config));
+        // A query defers nothing, since only its last rows are read.
+        let mut once = Run::with(&plan, Config { report_changes: false, ..live() });
         // Without the `KEEP`, which reads it, the chain takes whole batches.
         let views = row_by_row.outputs[..chain.views.len()].to_vec();
-        let mut whole =
-            Run::with(&plan, Config { outputs: views, store: true, ..Config::default() });
+        let mut whole = Run::with(&plan, Config { outputs: views, ..live() });
         let all =
             |run: &Run| run.outputs.iter().map(|&output| run.read(output)).collect::<Vec<_>>();
         for transaction in split_into_transactions(rng, &actions) {
@@ -220,8 +222,13 @@ fn batching_never_changes_a_chain_under_either_semantics() {
                 assert_eq!(all(run), expected[..run.outputs.len()], "{text}");
                 assert_eq!(run.rejected(), rejected, "{text}");
             }
+            once.transact(transaction);
         }
         row_by_row.engine.end().unwrap();
+        once.engine.end().unwrap();
+        // The `KEEP` has other rows if they came in other steps.
+        let views = ..chain.views.len();
+        assert_eq!(all(&once)[views], all(&row_by_row)[views], "{text}");
         Coverage::completed(!row_by_row.result().is_empty())
     });
 }

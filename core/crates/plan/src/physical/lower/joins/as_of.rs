@@ -69,8 +69,7 @@ pub fn join(
     let is_right_constant = inputs[1].is_constant;
     // A forward pick changes only for a row that is out of order, so there is little to save.
     let emits_when_final = builder.is_read_only_when_final && !is_forward && !is_right_constant;
-    // Also where the rows are held here, so that they show in the same step either way.
-    result.retracts = inputs[0].retracts || !is_right_constant;
+    result.retracts = inputs[0].retracts || !(is_right_constant || emits_when_final);
     result.is_bounded = inputs[0].is_bounded;
     let ranges = time_range(&[bound], 0).zip(time_range(&[bound], 1));
     let mut spec = AsOfJoinSpec {

@@ -114,8 +114,6 @@ fn defer_retractions(
             continue;
         }
         *input = defer(builder, core::mem::take(input), &times)?;
-        // It no longer does, but the joined rows must show in the same step as if it did.
-        input.retracts = true;
     }
     Ok(())
 }
