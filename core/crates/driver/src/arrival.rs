@@ -1,7 +1,7 @@
 //! Assigns an arrival time to each replayed row: its `_arrival` field, else its first TIMESTAMP
 //! column, else one second after the row before.
 
-use tumblehop_data::{Cell, Type};
+use tumblehop_data::{Cell, Type, path};
 use tumblehop_diagnostics::prelude::*;
 use tumblehop_formats::LoadedBatch;
 use tumblehop_plan::{CurrentTime, Input, JoinKind, Node, Plan, Relation};
@@ -68,7 +68,8 @@ impl ArrivalAssigner {
         let when = match self.basis.unwrap_or(Self::without_field(input)) {
             ArrivalBasis::Field => "at their _arrival".to_string(),
             ArrivalBasis::Column(column) => {
-                format!("at their {}, its first TIMESTAMP column", input.columns[column].name)
+                let name = path::display(&input.columns[column].name);
+                format!("at their {name}, its first TIMESTAMP column")
             }
             ArrivalBasis::Count => {
                 "a second apart from 0, as it has no TIMESTAMP column".to_string()

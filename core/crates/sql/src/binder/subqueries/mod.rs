@@ -229,11 +229,13 @@ impl Binder<'_> {
         let has_it = |scope: &Scope| {
             let has_column = |name| !matches!(scope.find(None, name), Err(Found::None));
             let tables = scope.tables.iter().map(|(name, _)| name.as_str());
+            let has_table = |name| names::find(name, tables.clone()) != Found::None;
             match table {
-                Some(table) => [outer.first().unwrap_or(table), table].iter().any(|first| {
-                    names::find(&first.text, tables.clone()) != Found::None
-                        || has_column(&first.text)
-                }),
+                // In `a.b.c`, `a` is a table, a column or a schema. Only a table can follow a schema.
+                Some(table) => {
+                    let first = &outer.first().unwrap_or(table).text;
+                    has_table(first) || has_column(first) || has_table(&table.text)
+                }
                 None => has_column(&name.text) || scope.extra_columns(None) != ExtraColumns::None,
             }
         };
