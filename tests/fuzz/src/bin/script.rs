@@ -19,7 +19,8 @@ fuzz_target!(|bytes: &[u8]| {
         driver::input_names(script).into_iter().skip(tumblehop_sql::declared_inputs(&tree).len());
     let undeclared = undeclared.map(|name| Undeclared { name, columns: Vec::new(), open: true });
     let driver::Options { params, limits, zones, .. } = options();
-    let environment = Environment { undeclared: undeclared.collect(), params, limits, zones };
+    let undeclared = undeclared.collect();
+    let environment = Environment { undeclared, params, limits, zones, ..Environment::default() };
     let bound = tumblehop_sql::bind(&tree, script, &environment);
 
     for problem in problems.iter().chain(&bound.diagnostics) {
