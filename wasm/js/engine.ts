@@ -49,8 +49,8 @@ export class Engine {
   #bytes = new Uint8Array(0);
   #doubles = new Float64Array(0);
   #hasTrapped = false;
-  /** Thrown in place of the diagnostic that wasm makes of it, which lacks the `cause`. */
-  lastSourceError: TumblehopError | undefined;
+  /** Thrown in place of the diagnostic in which wasm quotes it, which lacks its `cause` or code. */
+  lastSourceError: { error: TumblehopError; quoted: string } | undefined;
 
   /** A view is valid only until wasm runs again, because growing the memory detaches it. */
   get bytes(): Uint8Array {
@@ -75,8 +75,8 @@ export class Engine {
   translateError(thrown: unknown): TumblehopError {
     if (thrown instanceof TumblehopError) return thrown;
     if (isRawDiagnostic(thrown)) {
-      if (this.lastSourceError?.diagnostic.message === thrown.message) return this.lastSourceError;
-      return toError(thrown);
+      const last = this.lastSourceError;
+      return last && thrown.message.includes(last.quoted) ? last.error : toError(thrown);
     }
     this.#hasTrapped = true;
     // A phone may refuse memory long before the limit, so any large instance is taken to be full.

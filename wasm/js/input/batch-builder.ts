@@ -17,6 +17,8 @@ export class UnsupportedValue {
 const MAX_FIELDS = 10_000;
 /** Below this, a loop is quicker than a call of `fill` or `set`. */
 const FEW_CELLS = 32;
+export const OVERSIZED_OBJECT = 'an object with more text than the limit of 32 MB';
+
 /** Once this share of a field's values in one batch are new, its text is no longer looked up. */
 const HIGH_CARDINALITY_SHARE = 0.93;
 /** Fewer new values than this are too small a sample to judge by. */
@@ -146,7 +148,7 @@ export class BatchBuilder {
     try {
       return toJSON(this.objects[position]!);
     } catch (error) {
-      if (error === TOO_LONG) return 'an object with more text than the limit of 32 MB';
+      if (error === TOO_LONG) return OVERSIZED_OBJECT;
       return `an object whose JSON threw ${describeThrown(error)}`;
     }
   }

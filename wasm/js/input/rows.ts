@@ -1,5 +1,5 @@
 // A source of rows, which wasm reads a batch at a time. A live input reuses one for all its writes.
-import { BatchFlag } from '../../generated/enums.js';
+import { BatchFlag, Kind } from '../../generated/enums.js';
 import type { Engine } from '../engine.js';
 import { createError } from '../create-error.js';
 import { pack, unpack } from '../packed-strings.js';
@@ -8,7 +8,7 @@ import { staging, isStagedBy, withStaging, type Cells } from './staging.js';
 import { Dictionary } from './dictionary.js';
 import { HOST_TYPE_BYTES, NO_HOST_TYPE } from './host-type.js';
 import { writeObjects } from './objects.js';
-import { BatchBuilder } from './batch-builder.js';
+import { BatchBuilder, OVERSIZED_OBJECT } from './batch-builder.js';
 import { Selection } from './paths.js';
 import { Source } from './source.js';
 import { writeVectors } from './vectors.js';
@@ -64,7 +64,14 @@ export class RowSource extends Source {
   }
 
   deferredJSON(position: number): string {
-    return this.#builder.deferredJSON(position);
+    const json = this.#builder.deferredJSON(position);
+    if (json === OVERSIZED_OBJECT) {
+      const { kinds, values } = this.#cells;
+      const cell = values.findIndex((it, at) => it === position && kinds[at] === Kind.Deferred);
+      const error = tooMuchTextError(this.input, this.#loaded + (cell % this.#builder.length));
+      this.engine.lastSourceError = { error, quoted: json };
+    }
+    return json;
   }
 
   load(start: number): number {

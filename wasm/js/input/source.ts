@@ -21,7 +21,8 @@ export abstract class Source {
 
   /** Stores an error for `lastError`, because nothing may be thrown through wasm. */
   protected fail(cause: unknown): SourceStatus.Error {
-    this.engine.lastSourceError = readError(this.input, cause, 'data', this.input);
+    const error = readError(this.input, cause, 'data', this.input);
+    this.engine.lastSourceError = { error, quoted: error.diagnostic.message };
     return SourceStatus.Error;
   }
 
@@ -32,7 +33,7 @@ export abstract class Source {
   }
 
   lastError(): string {
-    const { code, message, hint = '' } = this.engine.lastSourceError!.diagnostic;
+    const { code, message, hint = '' } = this.engine.lastSourceError!.error.diagnostic;
     return pack([code, message, hint, this.input]);
   }
 
