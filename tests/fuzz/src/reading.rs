@@ -50,11 +50,13 @@ pub fn check_with(bytes: &[u8], options: TextOptions) -> &'static str {
     if let Some(answer) = inferred.filter(|answer| !answer.columns.is_empty()) {
         let rows = answer.rows.len() + answer.report.rejected.len();
         assert_eq!(rows, found.records.len(), "each record is a row, or is rejected");
-        assert_reads_back(&answer);
+        // Text that needed its format named, such as the lines of a printed table, may again.
+        let as_csv = TextOptions { header: options.format.map(|_| true), ..TextOptions::default() };
+        assert_reads_back(&answer, as_csv);
         let mut columns = answer.columns;
         let changed = random.usize(..columns.len());
         columns[changed].ty = TYPES[random.usize(..TYPES.len())];
-        same_in_chunks(&declaring(&columns)).iter().for_each(assert_reads_back);
+        same_in_chunks(&declaring(&columns)).iter().for_each(|it| assert_reads_back(it, as_csv));
     }
     found.format
 }
@@ -100,13 +102,13 @@ fn outcome(result: &Result<QueryResult, Diagnostic>) -> String {
     }
 }
 
-fn assert_reads_back(QueryResult { columns, rows, pool, .. }: &QueryResult) {
+fn assert_reads_back(QueryResult { columns, rows, pool, .. }: &QueryResult, options: TextOptions) {
     // A header's names are trimmed, even in quotes, and a blank one is given a name.
     if columns.iter().any(|Field { name, .. }| name.is_empty() || name != name.trim()) {
         return;
     }
     let csv = write_csv(columns, rows, pool, true);
-    let again = query(&declaring(columns), Data::Text(csv.as_str().into()), false);
+    let again = query(&declaring(columns), whole(&csv, options), false);
     let again = again.unwrap_or_else(|error| panic!("our own CSV is refused: {error}\n{csv}"));
     assert_eq!(write_csv(&again.columns, &again.rows, &again.pool, true), csv);
 }
