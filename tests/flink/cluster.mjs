@@ -13,6 +13,8 @@ export function startFlink() {
   const folder = folderWith();
   // Each job is short, so quick compilation pays. The zone shows that a script sets its own.
   const flags = ['-XX:TieredStopAtLevel=1', '-XX:+UseSerialGC', '-Duser.timezone=Asia/Kathmandu'];
+  // The JVM's own warnings would go to standard output, among the answers.
+  flags.push('-Xlog:disable', '-Xlog:all=warning:stderr');
   const places = [`-Djava.io.tmpdir=${folder}`, '-cp', join(FLINK_JARS, '*')];
   const program = fileURLToPath(new URL('RunScripts.java', import.meta.url));
   const java = spawn(JAVA, [...flags, ...places, program], { stdio: ['pipe', 'pipe', 'inherit'] });
