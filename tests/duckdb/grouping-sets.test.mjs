@@ -3,9 +3,7 @@
 // For a longer run: GROUPINGS=5000 node --test tests/duckdb/grouping-sets.test.mjs
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { setUp, startDuckDB, WAYS } from './engines.mjs';
-import { Random } from './random.mjs';
-import { randomEra, randomRow, TABLES } from './rows.mjs';
+import { compareUnordered } from './unordered.mjs';
 
 const count = Number(process.env.GROUPINGS ?? 40);
 
@@ -34,24 +32,7 @@ function randomQuery(random) {
   return `SELECT ${named} FROM a ${filter} GROUP BY ${elements} ${having}`;
 }
 
-const lines = rows => rows.map(row => JSON.stringify(row)).sort();
-
 test(`${count} random queries with grouping sets agree with DuckDB`, async () => {
-  const duckdb = await startDuckDB();
-  let withRows = 0;
-  for (let seed = 1; seed <= count; seed++) {
-    const random = new Random(seed);
-    const era = randomEra(random);
-    const rows = () => random.list(8, 16, id => randomRow(random, id, era));
-    const tables = Object.fromEntries(TABLES.map(table => [table, rows()]));
-    const text = randomQuery(random);
-    const theirs = await duckdb(text, tables);
-    if (theirs.length > 0) withRows++;
-    for (const [way, run] of Object.entries(WAYS)) {
-      const { rows, changed = rows } = run(text, tables, { seed, era });
-      const where = `Seed ${seed}, ${way}:\n${setUp(tables)}${text}`;
-      assert.deepEqual([lines(rows), lines(changed)], [lines(theirs), lines(theirs)], where);
-    }
-  }
+  const withRows = await compareUnordered(count, [8, 16], randomQuery);
   assert.ok(withRows >= count * 0.6, `Only ${withRows} queries had rows.`);
 });

@@ -3,9 +3,8 @@
 // For a longer run: SUBQUERIES=3000 node --test tests/duckdb/subqueries.test.mjs
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { setUp, startDuckDB, WAYS } from './engines.mjs';
-import { Random } from './random.mjs';
-import { randomEra, randomRow, TABLES } from './rows.mjs';
+import { TABLES } from './rows.mjs';
+import { compareUnordered } from './unordered.mjs';
 
 const count = Number(process.env.SUBQUERIES ?? 40);
 
@@ -124,24 +123,7 @@ class Generator {
   }
 }
 
-const lines = rows => rows.map(row => JSON.stringify(row)).sort();
-
 test(`${count} random subqueries agree with DuckDB`, async () => {
-  const duckdb = await startDuckDB();
-  let withRows = 0;
-  for (let seed = 1; seed <= count; seed++) {
-    const random = new Random(seed);
-    const era = randomEra(random);
-    const rows = () => random.list(6, 12, id => randomRow(random, id, era));
-    const tables = Object.fromEntries(TABLES.map(table => [table, rows()]));
-    const text = new Generator(random).query();
-    const theirs = await duckdb(text, tables);
-    if (theirs.length > 0) withRows++;
-    for (const [way, run] of Object.entries(WAYS)) {
-      const { rows, changed = rows } = run(text, tables, { seed, era });
-      const where = `Seed ${seed}, ${way}:\n${setUp(tables)}${text}`;
-      assert.deepEqual([lines(rows), lines(changed)], [lines(theirs), lines(theirs)], where);
-    }
-  }
+  const withRows = await compareUnordered(count, [6, 12], random => new Generator(random).query());
   assert.ok(withRows >= count * 0.7, `Only ${withRows} queries had rows.`);
 });
