@@ -70,7 +70,6 @@ impl EventLog {
     }
 
     /// Gives an input's records the columns that a new binding adds, as NULLs.
-    #[allow(dead_code)]
     pub fn widen(&mut self, widened: usize, width: usize) {
         for event in &mut self.events {
             if let Event::Rows { input, records } = event
